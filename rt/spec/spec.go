@@ -1,0 +1,102 @@
+// Package spec is the data that generated bindings hand to the runtime.
+//
+// Applications do not need it. Later releases may add fields, whose zero
+// values keep today's meaning, so composite literals must use keys.
+package spec
+
+// Program describes one OpenCL program to rt.Embed.
+type Program struct {
+	// Name identifies the program in errors and in binary files.
+	Name string
+	// Source is the snapshot: includes inlined, layout checks appended, and no
+	// #line directives. It is empty in bindings generated with -no-source.
+	Source string
+	// Digest is the SHA-256 of the snapshot in lower-case hexadecimal. It is
+	// set only when Source is empty.
+	Digest string
+	// Options holds one compiler option per element, in order: "-DNAME",
+	// "-DNAME=VALUE", "-UNAME" or "-cl-...". Values are not quoted. The runtime
+	// turns -D and -U into lines above Source, so no driver splits them.
+	Options []string
+	// Lines maps lines of Source to the user's files, in order of Start.
+	Lines []Lines
+	// Binaries holds whole files written by clbindgen compile.
+	Binaries []string
+	// Kernels lists the kernels that have bindings.
+	Kernels []Kernel
+}
+
+// Lines is a run of snapshot lines that lasts until the next run starts.
+type Lines struct {
+	// Start is the run's first line in the snapshot, counted from 1.
+	Start int
+	// File and Line say where that line came from. File is empty for lines
+	// that clbindgen added and that check nothing.
+	File string
+	Line int
+	// Check is set on layout checks, and names what they check, such as
+	// "struct body" or "signature of kernel step". Every line of such a run
+	// maps to Line, where that thing is declared.
+	Check string
+}
+
+// Kernel describes one kernel of a Program.
+type Kernel struct {
+	// Name is the kernel's name in OpenCL C.
+	Name string
+	// Params lists its parameters.
+	Params []Param
+	// Dims is the number of dimensions of the work size that the binding
+	// computes, or 0 if the caller must give one.
+	Dims int
+	// MaxID is set, for each dimension, when that size was proved from the
+	// kernel's guard. Further work-items are idle as long as their ids do not
+	// exceed it, so the runtime may round the size up.
+	MaxID [3]uint64
+	// Group is the default group size, with zeros for unused dimensions. A
+	// reqd_work_group_size that the driver reports takes precedence.
+	Group [3]int
+}
+
+// Param describes one parameter of a Kernel.
+type Param struct {
+	// Name is the parameter's name in OpenCL C.
+	Name string
+	// Kind says what sort of argument it takes.
+	Kind Kind
+	// Size is the size in bytes of a value, or of the element that a pointer
+	// points to. It is 0 for void pointers, images and samplers.
+	Size int
+	// Access is ReadOnly for a pointer to const, or an image's qualifier.
+	Access Access
+}
+
+// Kind is a sort of kernel parameter.
+type Kind uint8
+
+// The kinds of parameter.
+const (
+	Value    Kind = iota // a scalar, vector, struct or union
+	Global               // a pointer to global memory
+	Constant             // a pointer to constant memory
+	Local                // a pointer to local memory
+	Sampler
+	Image1D
+	Image1DArray
+	Image1DBuffer
+	Image2D
+	Image2DArray
+	Image2DDepth
+	Image2DArrayDepth
+	Image3D
+)
+
+// Access says what a kernel may do with a buffer or image.
+type Access uint8
+
+// The kinds of access.
+const (
+	ReadWrite Access = iota
+	ReadOnly
+	WriteOnly
+)
