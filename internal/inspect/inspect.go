@@ -1,0 +1,137 @@
+// Package inspect prints a parsed program as JSON.
+package inspect
+
+import (
+	"encoding/json"
+	"io"
+
+	"github.com/clbindgen/clbindgen/parser"
+)
+
+type program struct {
+	Kernels    []kernel    `json:"kernels"`
+	Directives []directive `json:"directives,omitempty"`
+}
+
+type kernel struct {
+	Name        string      `json:"name"`
+	Pos         string      `json:"pos"`
+	Signature   string      `json:"signature"`
+	Doc         string      `json:"doc,omitempty"`
+	Directives  []directive `json:"directives,omitempty"`
+	Unsupported string      `json:"unsupported,omitempty"`
+	ReqdGroup   []int       `json:"reqd_work_group_size"`
+	Guard       []bound     `json:"guard"`
+	Params      []param     `json:"params"`
+}
+
+type directive struct {
+	Name string `json:"name"`
+	Args string `json:"args"`
+	Pos  string `json:"pos"`
+}
+
+type bound struct {
+	Param string `json:"param"`
+	MaxID uint64 `json:"max_id"`
+}
+
+// param describes what a pointer points to, or else the parameter itself.
+type param struct {
+	Name        string       `json:"name"`
+	Pos         string       `json:"pos"`
+	Space       string       `json:"space"`
+	Pointer     bool         `json:"pointer"`
+	Const       bool         `json:"const"`
+	Access      *string      `json:"access"`
+	Type        string       `json:"type"`
+	Spelling    string       `json:"spelling"`
+	Size        *int         `json:"size"`
+	Align       *int         `json:"align"`
+	Fields      []field      `json:"fields"`
+	Enumerators []enumerator `json:"enumerators,omitempty"`
+}
+
+type field struct {
+	Name     string `json:"name"`
+	Spelling string `json:"spelling"`
+	Offset   int    `json:"offset"`
+	Size     int    `json:"size"`
+}
+
+type enumerator struct {
+	Name  string `json:"name"`
+	Value int64  `json:"value"`
+}
+
+// Write prints the kernels of p, with their layouts, as indented JSON.
+func Write(w io.Writer, p *parser.Program) error {
+	out := program{Kernels: []kernel{}, Directives: directives(p.Directives)}
+	for _, k := range p.Kernels {
+		out.Kernels = append(out.Kernels, describeKernel(k))
+	}
+	enc := json.NewEncoder(w)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	return enc.Encode(out)
+}
+
+func directives(list []parser.Directive) []directive {
+	var out []directive
+	for _, d := range list {
+		out = append(out, directive{d.Name, d.Args, d.Pos.String()})
+	}
+	return out
+}
+
+func describeKernel(k *parser.Kernel) kernel {
+	out := kernel{
+		Name: k.Name, Pos: k.Pos.String(), Signature: k.Signature, Doc: k.Doc,
+		Directives: directives(k.Directives), Params: []param{},
+	}
+	if k.Err != nil {
+		out.Unsupported = k.Err.Error()
+	}
+	if k.ReqdGroup[0] != 0 {
+		out.ReqdGroup = k.ReqdGroup[:]
+	}
+	for _, b := range k.Guard {
+		out.Guard = append(out.Guard, bound{k.Params[b.Param].Name, b.MaxID})
+	}
+	for _, p := range k.Params {
+		out.Params = append(out.Params, describeParam(p))
+	}
+	return out
+}
+
+func describeParam(p parser.Param) param {
+	t := p.Type
+	out := param{
+		Name: p.Name, Pos: p.Pos.String(), Space: p.Space.String(), Pointer: p.Pointer,
+		Const: p.Const, Type: t.Kind.String(), Spelling: t.String(),
+	}
+	if p.Access != parser.NoAccess {
+		access := p.Access.String()
+		out.Access = &access
+	}
+	switch t.Kind {
+	case parser.Vector:
+		out.Type = t.String()
+	case parser.Enum:
+		out.Type = t.Elem.String()
+	case parser.Incomplete:
+		out.Type = parser.Struct.String()
+	case parser.Struct, parser.Union:
+		out.Fields = []field{}
+	}
+	if t.Align != 0 {
+		out.Size, out.Align = &t.Size, &t.Align
+	}
+	for _, f := range t.Fields {
+		out.Fields = append(out.Fields, field{f.Name, f.Type.String(), f.Offset, f.Type.Size})
+	}
+	for _, e := range t.Enumerators {
+		out.Enumerators = append(out.Enumerators, enumerator{e.Name, e.Value})
+	}
+	return out
+}
