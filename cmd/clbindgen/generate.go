@@ -1,0 +1,63 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/clbindgen/clbindgen/gen"
+)
+
+// errStale is the failure of a check, after the diff is printed.
+var errStale = errors.New("the bindings are out of date; run go generate")
+
+func runGenerate(c console, args []string) error {
+	o, err := parseOptions(args)
+	if err != nil {
+		return err
+	}
+	changes, err := o.plan(c)
+	if err != nil {
+		return err
+	}
+	if o.check {
+		for _, ch := range changes {
+			ch.printDiff(c.stdout)
+		}
+		if len(changes) > 0 {
+			return errStale
+		}
+		return nil
+	}
+	if err := apply(changes); err != nil {
+		return err
+	}
+	for _, ch := range changes {
+		if ch.after == nil {
+			c.notef("removed %s, which is no longer generated", ch.path)
+		}
+	}
+	return nil
+}
+
+// plan does all of generating but the writing, and returns what would change.
+func (o *options) plan(c console) ([]change, error) {
+	programs, err := o.load()
+	if err != nil {
+		return nil, err
+	}
+	cfg := o.config
+	cfg.Dir = cmp.Or(cfg.Dir, ".")
+	if cfg.Remove, err = leftovers(cfg.Dir, programs); err != nil {
+		return nil, err
+	}
+	files, err := gen.Generate(cfg, programs...)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(programs, func(p gen.Program) bool { return len(p.Model.Kernels) > 0 }) {
+		c.notef("%s: no kernels found; are they under an #if that needs a -D?", strings.Join(o.patterns, " "))
+	}
+	return compare(cfg.Dir, files)
+}

@@ -1,0 +1,18 @@
+package main
+
+import "github.com/clbindgen/clbindgen/internal/inspect"
+
+func runInspect(c console, args []string) error {
+	o, err := parseOptions(args)
+	if err != nil {
+		return err
+	}
+	programs, err := o.load()
+	if err != nil {
+		return err
+	}
+	if len(programs) != 1 {
+		return usagef("inspect describes one program: give one file, or join them with -program, and at most one -variant")
+	}
+	return inspect.Write(c.stdout, programs[0].Model)
+}

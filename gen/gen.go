@@ -1,0 +1,119 @@
+// Package gen writes Go bindings for parsed OpenCL programs. It is the library
+// behind the clbindgen command, and touches no driver.
+//
+// A fault in the source, in a directive or in a name is a [*parser.Error].
+// Several faults are joined with [errors.Join].
+package gen
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/clbindgen/clbindgen/parser"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// Program is one OpenCL program to bind.
+type Program struct {
+	// Name names the program, and the variable that holds it: "blur" gives
+	// BlurProgram.
+	Name string
+	// Variant, if set, is added to the Go names, so that one source can be
+	// bound under several sets of options.
+	Variant string
+	// Model is the parsed program.
+	Model *parser.Program
+	// Options is the parser.Config.Options that Model was read with.
+	Options []string
+	// Sources lists the paths of the files that were given to parser.Parse.
+	Sources []string
+	// Output is the name, within Config.Dir, of the Go file to hold the
+	// bindings. Programs may share one.
+	Output string
+	// Binaries lists files to embed, as slash-separated paths below Config.Dir.
+	Binaries []string
+}
+
+// Config says how to bind programs.
+//
+// The keys of Names and Types and the elements of Skip, Args and Consts are
+// names in OpenCL C. One that starts with "FILE:" applies only to programs of
+// that name, or with a source of that base name. One that matches nothing is an
+// error.
+type Config struct {
+	// Dir is the folder of the Go package. Empty means the working directory.
+	Dir string
+	// Package is its name. Empty means the one that the files in Dir give, or
+	// else the folder's own name.
+	Package string
+	// Names gives Go names to kernels, constants and enumerators.
+	Names map[string]string
+	// Types gives Go names to types, and to fields, whose keys are "type.field".
+	Types map[string]string
+	// Skip lists kernels that get no binding, as patterns for path.Match.
+	Skip []string
+	// Args lists kernels that also get a struct of named arguments, likewise.
+	Args []string
+	// Consts lists macros and enumerators to export.
+	Consts []string
+	// NoSource leaves the source out, so that only Program.Binaries can run.
+	NoSource bool
+	// Remove names generated files in Dir that are no longer wanted.
+	Remove []string
+}
+
+// File is what a file in Config.Dir should hold.
+type File struct {
+	Name string
+	// Content is nil if the file should be removed.
+	Content []byte
+}
+
+// Describe returns, for each program, what its bindings hand to the runtime,
+// except for the binaries. It needs no Go package, and reads no files.
+func Describe(cfg Config, programs ...Program) ([]spec.Program, error) {
+	bound, err := bind(newRules(cfg), programs)
+	if err != nil {
+		return nil, err
+	}
+	specs := make([]spec.Program, len(bound))
+	for i, p := range bound {
+		specs[i] = p.spec
+	}
+	return specs, nil
+}
+
+// Generate returns the files that bind the programs, in order of name. It
+// writes nothing, but reads the package in cfg.Dir: to report clashes, to share
+// types with the bindings already there, and to refuse to replace a file that
+// it did not generate.
+func Generate(cfg Config, programs ...Program) ([]File, error) {
+	if len(programs) == 0 {
+		return nil, errors.New("no programs to bind")
+	}
+	rules := newRules(cfg)
+	bound, err := bind(rules, programs)
+	if err != nil {
+		return nil, err
+	}
+	pkg, err := openPackage(cfg, programs)
+	if err != nil {
+		return nil, err
+	}
+	g := &generator{rules: rules, pkg: pkg, programs: bound}
+	if g.declare(); len(g.faults) > 0 {
+		return nil, errors.Join(g.faults...)
+	}
+	return g.files()
+}
+
+// faults collects errors, so that one run reports all that it can.
+type faults []error
+
+func (f *faults) at(pos parser.Pos, format string, args ...any) {
+	*f = append(*f, errorAt(pos, format, args...))
+}
+
+func errorAt(pos parser.Pos, format string, args ...any) error {
+	return &parser.Error{Pos: pos, Msg: fmt.Sprintf(format, args...)}
+}
