@@ -1,0 +1,41 @@
+//go:build !race
+
+// The race detector makes sync.Pool drop items at random.
+
+package rt_test
+
+import (
+	"context"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/rt"
+)
+
+func TestLaunchAllocatesNothing(t *testing.T) {
+	q := open(t)
+	a, b := zeroed[int32](t, q, 4), zeroed[int32](t, q, 4)
+	var before, done rt.Event
+	require.NoError(t, rt.Marker(q.Record(&before)))
+	var n int32
+	for name, launch := range map[string]func() error{
+		"queue":   func() error { a, b, n = b, a, n%4+1; return add(q, a, b, n) },
+		"command": func() error { return add(q.After(&before, &done).Record(&done).Group(4), a, b, 4) },
+		"launch":  func() error { return add(q.Over(4).Offset(0).RoundUp(), a, b, 4) },
+		"local":   func() error { return sum(q.Over(4).Group(4), a, b, 4) },
+		"null":    func() error { return add(q.Over(1), rt.Null[int32](), b, 0) },
+		"finish":  func() error { return q.Finish(context.Background()) },
+		"wait":    func() error { return before.Wait(context.Background()) },
+	} {
+		var err error
+		allocations := testing.AllocsPerRun(100, func() {
+			if e := launch(); e != nil {
+				err = e
+			}
+		})
+		require.NoError(t, err, name)
+		require.Zero(t, allocations, name)
+	}
+	require.NoError(t, q.Finish(t.Context()))
+}

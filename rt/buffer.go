@@ -1,0 +1,190 @@
+package rt
+
+import (
+	"errors"
+	"unsafe"
+
+	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// Buffer is an array of T in device memory. Every queue of its context can use
+// it. T may hold sized numbers, bools, arrays and structs, but no pointers,
+// int, uint or uintptr. Lengths and offsets count elements.
+type Buffer[T any] struct {
+	_   [0]*T // without it, one instantiation would convert to another
+	ref *ref[*memory]
+}
+
+// Mem is a [*Buffer] of any element type, for a void pointer.
+type Mem interface {
+	// Len returns the number of elements.
+	Len() int
+	// Size returns the number of bytes.
+	Size() int
+	// Close frees the memory.
+	Close() error
+
+	buffer() *ref[*memory]
+}
+
+func (b *Buffer[T]) buffer() *ref[*memory] {
+	if b == nil {
+		return nil
+	}
+	return b.ref
+}
+
+// NewBuffer returns a buffer of n zeros. It may be empty.
+func NewBuffer[T any](q *Queue, n int, options ...MemOption) (_ *Buffer[T], err error) {
+	defer annotate(&err, "create buffer")
+	if err := checkElement[T](); err != nil {
+		return nil, err
+	}
+	bits, err := combine(options)
+	if err != nil {
+		return nil, err
+	}
+	state, err := q.acquire()
+	if err != nil {
+		return nil, err
+	}
+	defer state.release()
+	size, err := state.device.byteSize(n, sizeOf[T]())
+	if err != nil {
+		return nil, err
+	}
+	m, err := state.allocate(size, bits)
+	if err != nil {
+		return nil, err
+	}
+	return &Buffer[T]{ref: newRef(m)}, nil
+}
+
+// Upload returns a new buffer that holds a copy of src.
+func Upload[T any](q *Queue, src []T, options ...MemOption) (*Buffer[T], error) {
+	b, err := NewBuffer[T](q, len(src), append([]MemOption{Uninitialized()}, options...)...)
+	if err != nil {
+		return nil, err
+	}
+	if err := b.Write(q, src); err != nil {
+		return nil, errors.Join(err, b.Close())
+	}
+	return b, nil
+}
+
+// Download returns a copy of b's elements, once earlier commands have run.
+func Download[T any](q Target, b *Buffer[T]) ([]T, error) {
+	dst := make([]T, b.Len())
+	if err := b.Read(q, dst); err != nil {
+		return nil, err
+	}
+	return dst, nil
+}
+
+// null is the buffer behind Null. It has no context and is never closed.
+var null = Buffer[byte]{ref: &ref[*memory]{newMemory(nil, spec.Global, 0, 0, spec.ReadWrite)}}
+
+// Null returns an empty buffer that a kernel sees as a NULL pointer. Other
+// empty buffers look the same to a kernel, but this one suits every context.
+func Null[T any]() *Buffer[T] { return (*Buffer[T])(unsafe.Pointer(&null)) }
+
+// Size returns the number of bytes, or 0 if b is nil.
+func (b *Buffer[T]) Size() int {
+	if b.buffer() == nil {
+		return 0
+	}
+	return b.ref.state.size
+}
+
+// Len returns the number of elements, or 0 if b is nil.
+func (b *Buffer[T]) Len() int { return b.Size() / max(sizeOf[T](), 1) }
+
+// Close frees the buffer, once the commands and sub-buffers that use it are done.
+func (b *Buffer[T]) Close() error {
+	if b.buffer() == null.ref {
+		return nil
+	}
+	return b.buffer().close()
+}
+
+// Sub returns a buffer that shares n of b's elements, from offset. The offset
+// in bytes must be a multiple of the devices' [MemoryInfo].Alignment. A kernel
+// must not be given overlapping buffers if it writes to either.
+func (b *Buffer[T]) Sub(offset, n int) (_ *Buffer[T], err error) {
+	defer annotate(&err, "create sub-buffer")
+	m, err := b.buffer().acquire("buffer")
+	if err != nil {
+		return nil, err
+	}
+	defer m.release()
+	if err := checkRange(offset, n, b.Len()); err != nil {
+		return nil, err
+	}
+	start, size := m.offset+offset*sizeOf[T](), n*sizeOf[T]()
+	var handle cl.Mem
+	if size > 0 {
+		for _, d := range m.owner.devices {
+			if align := d.info.Memory.Alignment; align > 0 && start%align != 0 {
+				return nil, badArgument("offset %d is at byte %d, but %s needs a multiple of %d", offset, start, d, align)
+			}
+		}
+		// Sub-buffers do not nest, so each is cut from the root.
+		if handle, err = m.root.handle.CreateSubBuffer(0, start, size); err != nil {
+			return nil, err
+		}
+	}
+	sub := newMemory(m.owner, spec.Global, handle, size, m.access)
+	sub.root, sub.offset = m.root, start
+	m.root.hold()
+	return &Buffer[T]{ref: newRef(sub)}, nil
+}
+
+// beginOn starts a command on n of b's elements, from offset. The caller must
+// end the submission.
+func (b *Buffer[T]) beginOn(t Target, offset, n int) (*submission, *memory, error) {
+	s, err := begin(t)
+	if err != nil {
+		return nil, nil, err
+	}
+	m, err := b.useRange(s, offset, n)
+	if err != nil {
+		s.end()
+		return nil, nil, err
+	}
+	return s, m, nil
+}
+
+func (b *Buffer[T]) useRange(s *submission, offset, n int) (*memory, error) {
+	m, err := use(s, b.buffer(), "buffer")
+	if err != nil {
+		return nil, err
+	}
+	return m, checkRange(offset, n, b.Len())
+}
+
+// Read fills dst from the start of b, and waits until it is done.
+func (b *Buffer[T]) Read(q Target, dst []T) error { return b.ReadAt(q, dst, 0) }
+
+// ReadAt fills dst from b's elements at offset, and waits until it is done.
+func (b *Buffer[T]) ReadAt(q Target, dst []T, offset int) error {
+	return b.transfer(q, toHost, dst, offset)
+}
+
+// Write copies src to the start of b, and waits until it is done.
+func (b *Buffer[T]) Write(q Target, src []T) error { return b.WriteAt(q, src, 0) }
+
+// WriteAt copies src into b at offset, and waits until it is done.
+func (b *Buffer[T]) WriteAt(q Target, src []T, offset int) error {
+	return b.transfer(q, toDevice, src, offset)
+}
+
+func (b *Buffer[T]) transfer(t Target, way direction, host []T, offset int) (err error) {
+	defer annotate(&err, string(way))
+	s, m, err := b.beginOn(t, offset, len(host))
+	if err != nil {
+		return err
+	}
+	defer s.end()
+	return s.transfer(way, m.handle, offset*sizeOf[T](), bytesOf(host))
+}

@@ -1,0 +1,93 @@
+// Package cl is a thin layer over the OpenCL library, which it loads at run
+// time. It needs no SDK, headers or C compiler.
+//
+// Most programs only use its error codes, with errors.Is, and its handle
+// types, to share objects with other libraries. The functions check nothing
+// that C would not: a stale handle or a short slice can crash the process.
+// Package rt is the safe way in.
+//
+// Names follow the OpenCL specification without the cl prefix, and size_t is
+// int. Functions that enqueue a command take a [Sync].
+package cl
+
+import (
+	"runtime"
+	"unsafe"
+)
+
+// Handles to the driver's objects. Zero is the null handle.
+type (
+	// Platform is a cl_platform_id.
+	Platform uintptr
+	// Device is a cl_device_id.
+	Device uintptr
+	// Context is a cl_context.
+	Context uintptr
+	// Queue is a cl_command_queue.
+	Queue uintptr
+	// Mem is a cl_mem: a buffer or an image.
+	Mem uintptr
+	// Sampler is a cl_sampler.
+	Sampler uintptr
+	// Program is a cl_program.
+	Program uintptr
+	// Kernel is a cl_kernel.
+	Kernel uintptr
+	// Event is a cl_event.
+	Event uintptr
+)
+
+// Sync holds the events of one command.
+type Sync struct {
+	// Waits must all complete before the command starts.
+	Waits []Event
+	// Done, unless nil, receives the command's event, which the caller releases.
+	Done *Event
+}
+
+// enqueue calls a function whose last three arguments are the events.
+//
+//go:uintptrescapes
+func (s Sync) enqueue(f *function, args ...uintptr) error {
+	return f.status(s.call(f, args, nil))
+}
+
+// call appends the events to args, then the address of status if there is one.
+func (s Sync) call(f *function, args []uintptr, status *int32) uintptr {
+	var pin runtime.Pinner
+	defer pin.Unpin()
+	waits := first(s.Waits)
+	pin.Pin(waits)
+	pin.Pin(s.Done)
+	pin.Pin(status)
+	args = append(args, uintptr(len(s.Waits)), uintptr(waits), uintptr(unsafe.Pointer(s.Done)))
+	if status != nil {
+		args = append(args, uintptr(unsafe.Pointer(status)))
+	}
+	return f.invoke(args)
+}
+
+// first returns the address of a slice's elements, or nil if it has none.
+func first[T any](s []T) unsafe.Pointer {
+	if len(s) == 0 {
+		return nil
+	}
+	return unsafe.Pointer(&s[0])
+}
+
+// cString returns a NUL-terminated copy of s.
+func cString(s string) unsafe.Pointer {
+	return first(append([]byte(s), 0))
+}
+
+// cPointer turns the address of memory that the driver owns into a pointer.
+func cPointer(address uintptr) unsafe.Pointer {
+	return *(*unsafe.Pointer)(unsafe.Pointer(&address))
+}
+
+func cBool(b bool) uintptr {
+	if b {
+		return 1
+	}
+	return 0
+}

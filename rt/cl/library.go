@@ -1,0 +1,102 @@
+package cl
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"github.com/ebitengine/purego"
+)
+
+// library opens the system's OpenCL library, or the one in CLBINDGEN_LIBRARY.
+var library = sync.OnceValues(func() (uintptr, error) {
+	if strconv.IntSize != 64 {
+		return 0, errors.New("OpenCL needs a 64-bit program")
+	}
+	name := libraryName
+	if other := os.Getenv("CLBINDGEN_LIBRARY"); other != "" {
+		name = other
+	}
+	handle, err := openLibrary(name)
+	if err != nil {
+		return 0, fmt.Errorf("load %s: %w", name, err)
+	}
+	return handle, nil
+})
+
+// function is an entry point, which is looked up on first use.
+type function struct {
+	name    string
+	once    sync.Once
+	address uintptr
+	err     error
+}
+
+// find returns the function's address, or 0 with f.err set.
+func (f *function) find() uintptr {
+	f.once.Do(func() {
+		var handle uintptr
+		if handle, f.err = library(); f.err != nil {
+			return
+		}
+		if f.address, f.err = findSymbol(handle, f.name); f.err != nil {
+			f.address, f.err = 0, fmt.Errorf("the OpenCL library has no %s: %w", f.name, errors.ErrUnsupported)
+		}
+	})
+	return f.address
+}
+
+// serial makes calls take turns, for drivers that are not thread-safe.
+var serial struct {
+	sync.Mutex
+	on atomic.Bool
+}
+
+// invoke calls the function. It returns 0 if the function is missing, which
+// status then reports.
+func (f *function) invoke(args []uintptr) uintptr {
+	address := f.find()
+	if address == 0 {
+		return 0
+	}
+	// The call that holds the lock may be waiting for this very user event.
+	if serial.on.Load() && f != clSetUserEventStatus {
+		serial.Lock()
+		defer serial.Unlock()
+	}
+	result, _, _ := purego.SyscallN(address, args...)
+	return result
+}
+
+// status turns a cl_int that the function gave into an error.
+func (f *function) status(code uintptr) error {
+	if f.err != nil {
+		return f.err
+	}
+	if int32(code) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", f.name, Error(code))
+}
+
+// call calls a function that returns a status. Pointers must be converted to
+// uintptr in the argument list itself, which keeps them alive and in place.
+//
+//go:uintptrescapes
+func (f *function) call(args ...uintptr) error {
+	return f.status(f.invoke(args))
+}
+
+// create calls a function that returns an object and ends in errcode_ret.
+//
+//go:uintptrescapes
+func (f *function) create(args ...uintptr) (uintptr, error) {
+	frame := frames.Get().(*frame)
+	defer frames.Put(frame)
+	frame.result = 0
+	object := f.invoke(append(append(frame.args[:0], args...), frame.resultAddress()))
+	return object, f.status(frame.result)
+}

@@ -1,0 +1,12 @@
+package cl
+
+const libraryName = "/System/Library/Frameworks/OpenCL.framework/OpenCL"
+
+// sigaction is struct sigaction in libSystem.
+type sigaction struct {
+	handler uintptr
+	_       uint32
+	flags   int32
+}
+
+const saOnStack = 0x1

@@ -1,0 +1,17 @@
+package cl
+
+import "syscall"
+
+const libraryName = "OpenCL.dll"
+
+func openLibrary(name string) (uintptr, error) {
+	handle, err := syscall.LoadLibrary(name)
+	return uintptr(handle), err
+}
+
+func findSymbol(library uintptr, name string) (uintptr, error) {
+	return syscall.GetProcAddress(syscall.Handle(library), name)
+}
+
+// keepSignals has nothing to do: Windows has no signal handlers to replace.
+func keepSignals() (restore func()) { return func() {} }

@@ -1,0 +1,119 @@
+package rt
+
+import (
+	"math"
+
+	"github.com/clbindgen/clbindgen/rt/cl"
+)
+
+// Copy queues copying all of src to the start of dst.
+func Copy[T any](q Target, dst, src *Buffer[T]) error { return CopyAt(q, dst, 0, src, 0, src.Len()) }
+
+// CopyAt queues copying n elements between buffers, or between two parts of
+// one that do not overlap.
+func CopyAt[T any](q Target, dst *Buffer[T], dstOffset int, src *Buffer[T], srcOffset, n int) (err error) {
+	defer annotate(&err, "copy buffer")
+	s, from, err := src.beginOn(q, srcOffset, n)
+	if err != nil {
+		return err
+	}
+	defer s.end()
+	to, err := dst.useRange(s, dstOffset, n)
+	if err != nil {
+		return err
+	}
+	if n == 0 {
+		return s.nothing()
+	}
+	each := sizeOf[T]()
+	srcStart, dstStart, size := from.offset+srcOffset*each, to.offset+dstOffset*each, n*each
+	if from.root == to.root && srcStart < dstStart+size && dstStart < srcStart+size {
+		return badArgument("the source and the destination overlap")
+	}
+	return s.enqueue(func(q cl.Queue, events cl.Sync) error {
+		return q.CopyBuffer(from.root.handle, to.root.handle, srcStart, dstStart, size, events)
+	})
+}
+
+// Grid places a box in a buffer that holds rows, and perhaps planes of rows.
+// All of its numbers count elements or rows, never bytes.
+type Grid struct {
+	Width  int    // elements in a row of the buffer
+	Height int    // rows in a plane; may be 0 if the buffer has one plane
+	Origin [3]int // the column, row and plane of the box's first element
+}
+
+// CopyRect queues copying a box of elements: size is its width, height and
+// depth. Within one buffer, both grids must have the same Width and Height,
+// and the boxes must not overlap.
+func CopyRect[T any](q Target, dst *Buffer[T], to Grid, src *Buffer[T], from Grid, size [3]int) (err error) {
+	defer annotate(&err, "copy rectangle")
+	s, source, err := src.beginOn(q, 0, 0)
+	if err != nil {
+		return err
+	}
+	defer s.end()
+	target, err := dst.useRange(s, 0, 0)
+	if err != nil {
+		return err
+	}
+	if min(size[0], size[1], size[2]) == 0 {
+		return s.nothing()
+	}
+	if err := from.fit("source", size, src.Len()); err != nil {
+		return err
+	}
+	if err := to.fit("destination", size, dst.Len()); err != nil {
+		return err
+	}
+	if source.root == target.root {
+		if err := checkApart(source, from, target, to, size); err != nil {
+			return err
+		}
+	}
+	each := sizeOf[T]()
+	return s.enqueue(func(q cl.Queue, events cl.Sync) error {
+		return q.CopyBufferRect(source.handle, target.handle, from.rect(each), to.rect(each), [3]int{size[0] * each, size[1], size[2]}, events)
+	})
+}
+
+// fit checks that a box lies within g and a buffer, and completes g.Height.
+func (g *Grid) fit(name string, size [3]int, length int) error {
+	if g.Width <= 0 || g.Height < 0 || g.Width > length {
+		return badArgument("the %s's grid of %d × %d does not suit its length of %d", name, g.Width, g.Height, length)
+	}
+	rows, planes := (length+g.Width-1)/g.Width, math.MaxInt
+	if g.Height == 0 || g.Height >= rows {
+		g.Height, planes = rows, 1
+	}
+	for i, limit := range [3]int{g.Width, g.Height, min(planes, (rows+g.Height-1)/g.Height)} {
+		if checkRange(g.Origin[i], size[i], limit) != nil {
+			return badArgument("a box of %v at %v leaves the %s's grid", size, g.Origin, name)
+		}
+	}
+	lastRow := (g.Origin[2]+size[2]-1)*g.Height + g.Origin[1] + size[1] - 1
+	if lastRow*g.Width+g.Origin[0]+size[0] > length {
+		return badArgument("a box of %v at %v passes the end of the %s", size, g.Origin, name)
+	}
+	return nil
+}
+
+func (g Grid) rect(each int) cl.Rect {
+	return cl.Rect{Origin: [3]int{g.Origin[0] * each, g.Origin[1], g.Origin[2]}, RowPitch: g.Width * each, SlicePitch: g.Width * g.Height * each}
+}
+
+// checkApart refuses two boxes in one allocation that may overlap.
+func checkApart(a *memory, inA Grid, b *memory, inB Grid, size [3]int) error {
+	if a.offset+a.size <= b.offset || b.offset+b.size <= a.offset {
+		return nil
+	}
+	if a != b || inA.Width != inB.Width || inA.Height != inB.Height {
+		return badArgument("the source and the destination share memory, but not one grid")
+	}
+	for i := range size {
+		if inA.Origin[i]+size[i] <= inB.Origin[i] || inB.Origin[i]+size[i] <= inA.Origin[i] {
+			return nil
+		}
+	}
+	return badArgument("the source and the destination overlap")
+}

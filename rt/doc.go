@@ -1,0 +1,35 @@
+// Package rt runs the OpenCL kernels that clbindgen generates bindings for.
+//
+// [Open] returns a [Queue] on the best device. [Upload] and [NewBuffer] make
+// typed buffers, a generated function launches a kernel, and [Download]
+// fetches the result. The OpenCL library is loaded on first use, and each
+// program is built on its first launch, once for each context and device.
+//
+// # Order
+//
+// Commands on one queue run in order. Launches, fills and copies return once
+// they are queued. Transfers to and from Go slices return once they are done.
+// An [Event] orders commands across queues: see [Queue.After] and
+// [Queue.Record]. A [context.Context] cancels a wait, never the work.
+//
+// # Safety
+//
+// Everything is safe to use from any goroutine. Close is idempotent, lets
+// commands already queued finish, and makes any later use fail with
+// [ErrClosed]. The garbage collector closes what a program forgets, but it
+// cannot see device memory, so it may do so late.
+//
+// Bad arguments fail with [ErrArgument] before the driver sees them. Three
+// things are beyond the runtime: a kernel that indexes out of bounds, a slice
+// kept after the function that was lent it returns, and raw handles.
+//
+// # Environment
+//
+//	CLBINDGEN_DEVICE   the device for Open: gpu, cpu, an index, or part of a name
+//	CLBINDGEN_LIBRARY  an OpenCL library to load instead of the system's
+//	CLBINDGEN_CACHE    a folder for built programs, or off
+package rt
+
+// SupportsGenV1 is named by generated code, so that bindings fail to compile
+// against a runtime that cannot run them.
+const SupportsGenV1 = true

@@ -1,0 +1,72 @@
+package rt
+
+import (
+	"fmt"
+	"reflect"
+	"sync"
+	"unsafe"
+)
+
+func sizeOf[T any]() int { return int(unsafe.Sizeof(*new(T))) }
+
+func bytesOf[T any](s []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*sizeOf[T]())
+}
+
+func elementsOf[T any](b []byte) []T {
+	if len(b) == 0 {
+		return []T{}
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(&b[0])), len(b)/sizeOf[T]())
+}
+
+// plainTypes remembers the types that passed checkElement.
+var plainTypes sync.Map
+
+// checkElement refuses a type whose bytes cannot go to a device and back. No
+// constraint can say "a struct without pointers", hence reflection.
+func checkElement[T any]() error {
+	t := reflect.TypeFor[T]()
+	if _, ok := plainTypes.Load(t); ok {
+		return nil
+	}
+	if t.Size() == 0 {
+		return badArgument("element type %s has no size", t)
+	}
+	if fault := unfit(t); fault != "" {
+		return badArgument("element type %s: %s", t, fault)
+	}
+	plainTypes.Store(t, struct{}{})
+	return nil
+}
+
+func unfit(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Bool, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64,
+		reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64,
+		reflect.Float32, reflect.Float64, reflect.Complex64, reflect.Complex128:
+		return ""
+	case reflect.Int, reflect.Uint, reflect.Uintptr:
+		return fmt.Sprintf("the size of %s depends on the platform; use a type such as int32", t.Kind())
+	case reflect.Array:
+		return unfit(t.Elem())
+	case reflect.Struct:
+		for i := range t.NumField() {
+			if fault := unfit(t.Field(i).Type); fault != "" {
+				return fmt.Sprintf("field %s: %s", t.Field(i).Name, fault)
+			}
+		}
+		return ""
+	}
+	return fmt.Sprintf("%s holds a pointer, which a device cannot follow", t)
+}
+
+// checkRange refuses n elements from offset that do not lie within length.
+func checkRange(offset, n, length int) error {
+	if offset < 0 || n < 0 || offset > length || n > length-offset {
+		return badArgument("%d elements at offset %d are out of range for a length of %d", n, offset, length)
+	}
+	return nil
+}
+
+func pointerTo(b []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(b)) }

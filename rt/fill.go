@@ -1,0 +1,68 @@
+package rt
+
+import (
+	"bytes"
+	"errors"
+
+	"github.com/clbindgen/clbindgen/rt/cl"
+)
+
+// Fill queues setting every element of b to value.
+func (b *Buffer[T]) Fill(q Target, value T) error { return b.FillAt(q, value, 0, b.Len()) }
+
+// FillAt queues setting n of b's elements, from offset, to value.
+func (b *Buffer[T]) FillAt(q Target, value T, offset, n int) (err error) {
+	defer annotate(&err, "fill buffer")
+	s, m, err := b.beginOn(q, offset, n)
+	if err != nil {
+		return err
+	}
+	defer s.end()
+	if n == 0 {
+		return s.nothing()
+	}
+	pattern := bytesOf([]T{value})
+	start, size := offset*len(pattern), n*len(pattern)
+	if short := driverPattern(pattern); short != nil {
+		return s.enqueue(func(q cl.Queue, events cl.Sync) error {
+			return q.FillBuffer(m.handle, short, start, size, events)
+		})
+	}
+	return s.fillByCopying(m.handle, pattern, start, size)
+}
+
+// driverPattern returns a pattern that drivers take, a power of two up to 128
+// bytes long, and that repeats to make value. There may be none.
+func driverPattern(value []byte) []byte {
+	n := min(len(value)&-len(value), 128)
+	if bytes.Equal(value[n:], value[:len(value)-n]) {
+		return value[:n]
+	}
+	return nil
+}
+
+// fillByCopying copies in a seed of patterns, then doubles the filled part.
+func (s *submission) fillByCopying(dst cl.Mem, pattern []byte, start, size int) (err error) {
+	const seedSize = 64 << 10
+	data := bytes.Repeat(pattern, max(min(size, seedSize)/len(pattern), 1))
+	seed, err := s.queue.owner.handle.CreateBuffer(cl.MemReadOnly|cl.MemCopyHostPtr, len(data), pointerTo(data))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, seed.Release()) }()
+	return s.enqueue(func(q cl.Queue, events cl.Sync) (err error) {
+		// Each copy waits for the last, as the queue may be out of order.
+		src, from, waits := seed, 0, events.Waits
+		for done, n := 0, len(data); ; n = min(done, size-done) {
+			if done+n == size {
+				return q.CopyBuffer(src, dst, from, start+done, n, cl.Sync{Waits: waits, Done: events.Done})
+			}
+			var step cl.Event
+			if err := q.CopyBuffer(src, dst, from, start+done, n, cl.Sync{Waits: waits, Done: &step}); err != nil {
+				return err
+			}
+			defer newMark(step, s.queue.owner, s.queue).release()
+			src, from, waits, done = dst, start, []cl.Event{step}, done+n
+		}
+	})
+}

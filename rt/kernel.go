@@ -1,0 +1,172 @@
+package rt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// Kernel is one kernel of a [Program]. Generated functions launch it with
+// arguments of the right types; its own methods check them at run time.
+type Kernel struct {
+	program *Program // keeps the program from being collected
+	state   *kernelState
+}
+
+type kernelState struct {
+	program *programState
+	spec    spec.Kernel
+	// declared is false if only the driver knows the kernel's parameters.
+	declared bool
+}
+
+// instance is a kernel object. Each queue has its own, because setting
+// arguments is not thread-safe.
+type instance struct {
+	handle   cl.Kernel
+	launcher *cl.Launcher
+	epoch    uint64 // the program's, when it was built
+	params   []spec.Param
+	set      []setArg
+	info     KernelInfo
+	maxGroup int // the largest group that is not refused
+}
+
+// KernelInfo describes a kernel as built for one device.
+type KernelInfo struct {
+	MaxGroupSize  int    // work-items in a group, as the driver reports it
+	GroupMultiple int    // the group sizes that run best are multiples of this
+	RequiredGroup [3]int // from reqd_work_group_size, or zeros
+	LocalMemory   int    // bytes that it declares, besides its arguments
+	PrivateMemory int    // bytes for each work-item
+}
+
+// Info builds the kernel for q's device if need be, and describes it.
+func (k *Kernel) Info(q *Queue) (_ KernelInfo, err error) {
+	defer k.annotate(&err)
+	state, err := q.acquire()
+	if err != nil {
+		return KernelInfo{}, err
+	}
+	defer state.release()
+	in, err := state.lockInstance(k)
+	if err != nil {
+		return KernelInfo{}, err
+	}
+	defer state.launching.Unlock()
+	return in.info, nil
+}
+
+// Unmet returns the error for a launch whose arguments break a condition.
+// Generated code calls it for //clbindgen:require.
+func (k *Kernel) Unmet(condition string) error {
+	err := badArgument("requires %s", condition)
+	k.annotate(&err)
+	return err
+}
+
+func (k *Kernel) annotate(err *error) {
+	if *err != nil && k != nil && k.state != nil {
+		annotate(err, "kernel "+k.state.spec.Name)
+	}
+}
+
+// lockInstance returns q's instance of k, with q.launching locked unless it fails.
+func (q *queueState) lockInstance(k *Kernel) (*instance, error) {
+	if k == nil || k.state == nil {
+		return nil, badArgument("kernel is nil")
+	}
+	q.launching.Lock()
+	if in := q.instances[k.state]; in != nil && in.epoch == k.state.program.epoch.Load() {
+		return in, nil
+	}
+	q.launching.Unlock() // A build is slow, and other kernels need not wait for it.
+
+	program, err := k.program.acquire()
+	if err != nil {
+		return nil, err
+	}
+	in, err := q.newInstance(k.state)
+	if err != nil {
+		program.release()
+		return nil, err
+	}
+	q.launching.Lock()
+	if old := q.instances[k.state]; old != nil {
+		_ = old.handle.Release() // The launch can go ahead either way.
+	}
+	q.instances[k.state] = in
+	q.launching.Unlock()
+	// If the program was closed meanwhile this frees the instance, which takes
+	// the lock; so look it up afresh.
+	program.release()
+	return q.lockInstance(k)
+}
+
+func (q *queueState) newInstance(k *kernelState) (*instance, error) {
+	epoch := k.program.epoch.Load()
+	built, err := k.program.built(context.Background(), q)
+	if err != nil {
+		return nil, err
+	}
+	handle, err := built.handle.CreateKernel(k.spec.Name)
+	if errors.Is(err, cl.InvalidKernelName) {
+		return nil, k.missing(q.device, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	in := &instance{handle: handle, launcher: cl.NewLauncher(handle), epoch: epoch}
+	if err := in.describe(k, q.device); err != nil {
+		return nil, errors.Join(err, handle.Release())
+	}
+	return in, nil
+}
+
+func (k *kernelState) missing(d *Device, cause error) error {
+	if k.declared {
+		return fmt.Errorf("program %s leaves it out on %s, whose macros or extensions differ: %w", k.program.spec.Name, d, cause)
+	}
+	return fmt.Errorf("program %s has no such kernel on %s: %w", k.program.spec.Name, d, cause)
+}
+
+func (in *instance) describe(k *kernelState, d *Device) (err error) {
+	if in.params, err = k.params(in.handle); err != nil {
+		return err
+	}
+	in.set = make([]setArg, len(in.params))
+	q := &inquiry{object: in.handle.On(d.id)}
+	required, err := cl.Value[[3]int](q.object, cl.KernelCompileWorkGroupSize)
+	q.note(err)
+	in.info = KernelInfo{
+		MaxGroupSize:  q.large(cl.KernelWorkGroupSize),
+		GroupMultiple: q.large(cl.KernelPreferredWorkGroupSizeMultiple),
+		RequiredGroup: required,
+		LocalMemory:   q.large(cl.KernelLocalMemSize),
+		PrivateMemory: q.large(cl.KernelPrivateMemSize),
+	}
+	in.maxGroup = in.info.MaxGroupSize
+	// NVIDIA reports 256 for kernels that run in larger groups, and refuses
+	// cleanly those that do not.
+	if in.maxGroup == 0 || strings.HasPrefix(d.info.Platform.Name, "NVIDIA") {
+		in.maxGroup = d.info.MaxGroupSize
+	}
+	return q.err
+}
+
+// dropInstances frees q's instances of a program's kernels, or of all if p is nil.
+func (q *queueState) dropInstances(p *programState) (err error) {
+	q.launching.Lock()
+	defer q.launching.Unlock()
+	for k, in := range q.instances {
+		if p == nil || k.program == p {
+			delete(q.instances, k)
+			err = errors.Join(err, in.handle.Release())
+		}
+	}
+	return err
+}

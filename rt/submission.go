@@ -1,0 +1,214 @@
+package rt
+
+import (
+	"cmp"
+	"fmt"
+	"sync"
+
+	"github.com/clbindgen/clbindgen/rt/cl"
+)
+
+// submission is one command on its way to the driver. It keeps the queue, the
+// events and whatever else the command uses from being destroyed until end.
+type submission struct {
+	queue  *queueState
+	record *Event
+	held   []*resource
+	marks  []*mark
+	waits  []cl.Event // of the marks
+	done   cl.Event
+}
+
+var submissions = sync.Pool{New: func() any { return new(submission) }}
+
+// begin starts a command on t. The caller must call end.
+func begin(t Target) (*submission, error) {
+	l := resolve(t)
+	return l.command.begin()
+}
+
+func (c *Command) begin() (*submission, error) {
+	q, err := c.queue.acquire("queue")
+	if err != nil {
+		return nil, err
+	}
+	s := submissions.Get().(*submission)
+	s.queue, s.record = q, c.record
+	if c.count > 0 {
+		err = cmp.Or(s.waitFor(c.waits[:c.count]), s.waitFor(c.more))
+	}
+	if err == nil && c.record != nil {
+		err = c.record.recordable()
+	}
+	if err != nil {
+		s.end()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *submission) waitFor(events []*Event) error {
+	for _, e := range events {
+		m, err := e.current()
+		if err != nil {
+			return err
+		}
+		if m == nil {
+			continue
+		}
+		s.marks, s.waits = append(s.marks, m), append(s.waits, m.handle)
+		if m.owner != s.queue.owner {
+			return foreign("event")
+		}
+		if m.queue != s.queue {
+			if err := m.flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func foreign(kind string) error {
+	return badArgument("%s belongs to another context; to share it between devices, open their queues from one rt.NewContext", kind)
+}
+
+func (s *submission) end() {
+	for _, r := range s.held {
+		r.release()
+	}
+	for _, m := range s.marks {
+		m.release()
+	}
+	s.queue.release()
+	clear(s.held)
+	clear(s.marks)
+	*s = submission{held: s.held[:0], marks: s.marks[:0], waits: s.waits[:0]}
+	submissions.Put(s)
+}
+
+// use keeps a resource of the queue's context alive until s ends.
+func use[S managed](s *submission, r *ref[S], kind string) (S, error) {
+	state, err := r.acquire(kind)
+	if err != nil {
+		return state, err
+	}
+	base := state.base()
+	s.held = append(s.held, base)
+	if base.owner != s.queue.owner && base.owner != nil {
+		return state, foreign(base.kind)
+	}
+	return state, nil
+}
+
+// enqueue has f queue the command, without blocking, and records its event.
+func (s *submission) enqueue(f func(cl.Queue, cl.Sync) error) error {
+	_, err := s.submit(f, s.record != nil)
+	return err
+}
+
+// enqueueMarked is enqueue for a caller that needs the command's event, which
+// it may use until s ends.
+func (s *submission) enqueueMarked(f func(cl.Queue, cl.Sync) error) (*mark, error) {
+	return s.submit(f, true)
+}
+
+func (s *submission) submit(f func(cl.Queue, cl.Sync) error, marked bool) (*mark, error) {
+	events := cl.Sync{Waits: s.waits}
+	watch := len(s.waits) > 0 && s.queue.owner.gated.Load()
+	if watch {
+		// PoCL never runs, nor fails, a command that waits for an event which
+		// has failed already.
+		s.queue.owner.failing.RLock()
+		defer s.queue.owner.failing.RUnlock()
+		for _, m := range s.marks {
+			if _, err := m.poll(); err != nil {
+				return nil, fmt.Errorf("an event that it waits for: %w", err)
+			}
+		}
+	}
+	if watch || marked {
+		events.Done = &s.done
+	}
+	if err := f(s.queue.handle, events); err != nil || events.Done == nil {
+		return nil, err
+	}
+	m := s.markDone()
+	if watch {
+		s.queue.watched.add(m)
+	}
+	return m, nil
+}
+
+// markDone takes over the event that the driver has just returned.
+func (s *submission) markDone() *mark {
+	m := newMark(s.done, s.queue.owner, s.queue)
+	s.marks = append(s.marks, m) // so that end releases it
+	if s.record != nil {
+		s.record.set(m)
+	}
+	return m
+}
+
+// nothing stands in for a command with no work, so that its events still count.
+func (s *submission) nothing() error {
+	if len(s.waits) == 0 && s.record == nil {
+		return nil
+	}
+	return s.enqueue(cl.Queue.Marker)
+}
+
+// awaitEvents waits, on the host, for what the command must follow.
+func (s *submission) awaitEvents() error {
+	for _, m := range s.marks {
+		if err := m.block(); err != nil {
+			return fmt.Errorf("an event that it waits for: %w", err)
+		}
+	}
+	s.waits = s.waits[:0]
+	return nil
+}
+
+// complete has f run the command with the driver's blocking call, and reports
+// whether it really succeeded: drivers return success for a transfer that was
+// dropped because a command before it failed.
+func (s *submission) complete(f func(cl.Queue, cl.Sync) error) error {
+	if err := s.awaitEvents(); err != nil {
+		return err
+	}
+	doubtful := s.queue.watched.active()
+	if !doubtful && s.record == nil {
+		return f(s.queue.handle, cl.Sync{})
+	}
+	if err := f(s.queue.handle, cl.Sync{Done: &s.done}); err != nil {
+		return err
+	}
+	_, err := s.markDone().poll()
+	return cmp.Or(s.queue.watched.failure(), err)
+}
+
+// completeNothing is complete for a transfer of no bytes, which drivers refuse.
+func (s *submission) completeNothing() error {
+	if err := s.awaitEvents(); err != nil {
+		return err
+	}
+	return s.nothing()
+}
+
+// Marker queues a command that does nothing. It completes after the events
+// that t waits for or, with none, after every command queued before it.
+func Marker(t Target) error { return synchronize(t, "marker", cl.Queue.Marker) }
+
+// Barrier is a [Marker] that commands queued later also wait for, even on an
+// [OutOfOrder] queue.
+func Barrier(t Target) error { return synchronize(t, "barrier", cl.Queue.Barrier) }
+
+func synchronize(t Target, name string, f func(cl.Queue, cl.Sync) error) (err error) {
+	defer annotate(&err, name)
+	s, err := begin(t)
+	if err != nil {
+		return err
+	}
+	defer s.end()
+	return s.enqueue(f)
+}

@@ -1,0 +1,160 @@
+package rt
+
+import (
+	"slices"
+	"unsafe"
+)
+
+// Target says where and when a command runs. It is a [*Queue], a [Command] or
+// a [Launch]. Commands other than launches ignore its group and size.
+type Target interface {
+	launch() Launch
+}
+
+// Command is a queue together with the events and group size of one command.
+// It is a value: its methods return a changed copy, and run nothing.
+type Command struct {
+	queue  *ref[*queueState]
+	record *Event
+	waits  [4]*Event // the first few, so that most commands allocate nothing
+	more   []*Event
+	count  int // of waits in use
+	group  [3]int
+	// groupDims counts the sizes given to Group, even if they are too many.
+	groupDims int
+}
+
+// Launch is a [Command] with a work size. Kernels whose size clbindgen does
+// not know take a Launch, so that leaving the size out does not compile.
+type Launch struct {
+	command      Command
+	size, offset [3]int
+	dims         int
+	offsetDims   int
+	roundUp      bool
+}
+
+func (q *Queue) command() Command { return Command{queue: q.reference()} }
+
+func (q *Queue) launch() Launch  { return Launch{command: q.command()} }
+func (c Command) launch() Launch { return Launch{command: c} }
+func (l Launch) launch() Launch  { return l }
+
+// resolve is t.launch(), but for the usual types without a call through the
+// interface, which would move every Command and Launch to the heap.
+func resolve(t Target) Launch {
+	switch t := t.(type) {
+	case *Queue:
+		return t.launch()
+	case Command:
+		return t.launch()
+	case Launch:
+		return t
+	case *Command:
+		if t == nil {
+			return Launch{}
+		}
+	case *Launch:
+		if t == nil {
+			return Launch{}
+		}
+	case nil:
+		return Launch{}
+	}
+	// A pointer to one of ours, or a struct that embeds one. The method is
+	// ours and keeps nothing, so t may be hidden from escape analysis; what t
+	// points to is already known to escape, through the cases above.
+	hidden := *(*[2]uintptr)(unsafe.Pointer(&t))
+	return (*(*Target)(unsafe.Pointer(&hidden))).launch()
+}
+
+// After makes the command wait for the events, which may be from other queues
+// of the same context. What counts is what each event holds when the command
+// is queued; one that nothing was recorded into is already complete.
+func (c Command) After(events ...*Event) Command {
+	n := copy(c.waits[c.count:], events)
+	c.count += n
+	if n < len(events) {
+		c.more = append(slices.Clip(c.more), events[n:]...)
+	}
+	return c
+}
+
+// Record makes e stand for the command, in place of whatever it held. If the
+// command is refused, e stays as it was.
+func (c Command) Record(e *Event) Command {
+	c.record = e
+	return c
+}
+
+// Group sets the size of a work-group, in up to three dimensions.
+func (c Command) Group(x int, yz ...int) Command {
+	c.group, c.groupDims = triple(x, yz, 1)
+	return c
+}
+
+func triple(x int, yz []int, missing int) (xyz [3]int, given int) {
+	xyz = [3]int{x, missing, missing}
+	copy(xyz[1:], yz)
+	return xyz, 1 + len(yz)
+}
+
+// Over runs exactly n work-items.
+func (c Command) Over(n int) Launch { return Launch{command: c, size: [3]int{n, 1, 1}, dims: 1} }
+
+// Over2D runs exactly w × h work-items.
+func (c Command) Over2D(w, h int) Launch { return Launch{command: c, size: [3]int{w, h, 1}, dims: 2} }
+
+// Over3D runs exactly w × h × d work-items.
+func (c Command) Over3D(w, h, d int) Launch {
+	return Launch{command: c, size: [3]int{w, h, d}, dims: 3}
+}
+
+// After is [Command.After].
+func (q *Queue) After(events ...*Event) Command { return q.command().After(events...) }
+
+// Record is [Command.Record].
+func (q *Queue) Record(e *Event) Command { return q.command().Record(e) }
+
+// Group is [Command.Group].
+func (q *Queue) Group(x int, yz ...int) Command { return q.command().Group(x, yz...) }
+
+// Over is [Command.Over].
+func (q *Queue) Over(n int) Launch { return q.command().Over(n) }
+
+// Over2D is [Command.Over2D].
+func (q *Queue) Over2D(w, h int) Launch { return q.command().Over2D(w, h) }
+
+// Over3D is [Command.Over3D].
+func (q *Queue) Over3D(w, h, d int) Launch { return q.command().Over3D(w, h, d) }
+
+// After is [Command.After].
+func (l Launch) After(events ...*Event) Launch {
+	l.command = l.command.After(events...)
+	return l
+}
+
+// Record is [Command.Record].
+func (l Launch) Record(e *Event) Launch {
+	l.command.record = e
+	return l
+}
+
+// Group is [Command.Group].
+func (l Launch) Group(x int, yz ...int) Launch {
+	l.command = l.command.Group(x, yz...)
+	return l
+}
+
+// Offset sets the first global id in each dimension.
+func (l Launch) Offset(x int, yz ...int) Launch {
+	l.offset, l.offsetDims = triple(x, yz, 0)
+	return l
+}
+
+// RoundUp lets the size grow to whole groups, and the runtime choose a group
+// if none is given. The kernel must ignore the extra work-items.
+func (l Launch) RoundUp() Launch {
+	l.roundUp = true
+	return l
+}
