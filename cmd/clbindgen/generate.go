@@ -56,6 +56,11 @@ func (o *options) plan(c console) ([]change, error) {
 	if err != nil {
 		return nil, err
 	}
+	if o.build {
+		if err := o.tryBuilds(c, programs); err != nil {
+			return nil, err
+		}
+	}
 	if !slices.ContainsFunc(programs, func(p gen.Program) bool { return len(p.Model.Kernels) > 0 }) {
 		c.notef("%s: no kernels found; are they under an #if that needs a -D?", strings.Join(o.patterns, " "))
 	}

@@ -1,0 +1,134 @@
+package main
+
+import (
+	"bytes"
+	goflag "flag"
+	"fmt"
+	"go/format"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/internal/gopkg"
+)
+
+var update = goflag.Bool("update", false, "rewrite the expected files in testdata/script")
+
+// TestMain also puts this executable on the PATH as clbindgen.
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"clbindgen": main}) }
+
+// TestScripts runs testdata/script/*.txtar. Besides testscript's own commands, there are:
+//
+//	clbindgen ARGS...  run the tool
+//	status N ARGS...   the same, expecting that exit status
+//	module             make the folder a module that uses this checkout
+//	code FILE.go       print a generated file from its package clause to its data
+//	vet                have the folder's Go files, as they are now, pass gofmt and go vet
+//	replace FILE A B   replace the text A with B in FILE; both may hold Go's escapes
+//
+// One run of go vet serves all the scripts, after the last.
+func TestScripts(t *testing.T) {
+	vetted := t.TempDir()
+	t.Run("run", func(t *testing.T) {
+		testscript.Run(t, testscript.Params{
+			Dir: filepath.Join("testdata", "script"), UpdateScripts: *update, Setup: inheritEnvironment,
+			Cmds: map[string]func(*testscript.TestScript, bool, []string){
+				"status": statusCommand, "code": codeCommand, "replace": replaceCommand,
+				"module": func(ts *testscript.TestScript, _ bool, _ []string) { ts.Check(writeModule(ts.MkAbs("."))) },
+				"vet":    func(ts *testscript.TestScript, _ bool, _ []string) { keepForVet(ts, vetted) },
+			},
+		})
+	})
+	if entries, _ := os.ReadDir(vetted); len(entries) > 0 {
+		require.NoError(t, writeModule(vetted))
+		goCommand(t, vetted, "vet", "./...")
+	}
+}
+
+// inheritEnvironment lets scripts find Go's caches and the OpenCL driver.
+func inheritEnvironment(env *testscript.Env) error {
+	for _, pair := range os.Environ() {
+		if name, value, _ := strings.Cut(pair, "="); name != "" && (name == "HOME" || env.Getenv(name) == "") {
+			env.Setenv(name, value)
+		}
+	}
+	env.Setenv("GOWORK", "")
+	env.Setenv("GOFLAGS", "")
+	return nil
+}
+
+func statusCommand(ts *testscript.TestScript, _ bool, args []string) {
+	got := "0"
+	if err := ts.Exec("clbindgen", args[1:]...); err != nil {
+		got = strings.TrimPrefix(err.Error(), "exit status ")
+	}
+	if got != args[0] {
+		ts.Fatalf("exit status %s, want %s", got, args[0])
+	}
+}
+
+func codeCommand(ts *testscript.TestScript, _ bool, args []string) {
+	_, text, _ := strings.Cut(ts.ReadFile(args[0]), "\npackage ")
+	text, _, _ = strings.Cut(text, "\n"+gopkg.DataMarker)
+	fmt.Fprint(ts.Stdout(), "package "+text)
+}
+
+func replaceCommand(ts *testscript.TestScript, _ bool, args []string) {
+	var from, to string
+	_, err := fmt.Sscanf(`"`+args[1]+`" "`+args[2]+`"`, "%q %q", &from, &to)
+	ts.Check(err)
+	text := ts.ReadFile(args[0])
+	if !strings.Contains(text, from) {
+		ts.Fatalf("%s does not contain %q", args[0], from)
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, from, to)), 0o666))
+}
+
+func keepForVet(ts *testscript.TestScript, root string) {
+	dir, err := os.MkdirTemp(root, ts.Name())
+	ts.Check(err)
+	ts.Check(os.CopyFS(dir, os.DirFS(ts.MkAbs("."))))
+	ts.Check(filepath.WalkDir(dir, func(path string, e fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case e.Name() == "go.mod" || e.Name() == "go.work":
+			return os.Remove(path)
+		case filepath.Ext(path) != ".go":
+			return nil
+		}
+		text := []byte(ts.ReadFile(path))
+		if formatted, err := format.Source(text); err != nil || !bytes.Equal(formatted, text) {
+			ts.Fatalf("%s is not as gofmt would have it (%v)", e.Name(), err)
+		}
+		return nil
+	}))
+}
+
+// writeModule makes dir a module in a workspace with this checkout, so that it
+// builds with no network.
+func writeModule(dir string) error {
+	root, err := filepath.Abs(filepath.Join("..", ".."))
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module example.com/app\n\ngo 1.25.0\n"), 0o666); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, "go.work"), fmt.Appendf(nil, "go 1.25.0\n\nuse .\nuse %q\n", root), 0o666)
+}
+
+func goCommand(t *testing.T, dir string, args ...string) {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), "go", args...)
+	cmd.Dir = dir
+	cmd.Env = append(cmd.Environ(), "GOWORK=", "GOFLAGS=")
+	out, err := cmd.CombinedOutput()
+	require.NoError(t, err, "go %s:\n%s", strings.Join(args, " "), out)
+}
