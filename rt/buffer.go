@@ -54,7 +54,7 @@ func NewBuffer[T any](q *Queue, n int, options ...MemOption) (_ *Buffer[T], err 
 	if err != nil {
 		return nil, err
 	}
-	m, err := state.allocate(size, bits)
+	m, err := state.allocate(size, bits, poolOf(options))
 	if err != nil {
 		return nil, err
 	}

@@ -31,6 +31,7 @@ type contextState struct {
 	mu       sync.Mutex
 	services map[*Device]*service
 	queues   map[*queueState]struct{}
+	departed int // queues that have been destroyed
 	builds   buildTable
 }
 
@@ -119,9 +120,14 @@ func (c *Context) Close() error {
 }
 
 func (c *contextState) liveQueues() []*queueState {
+	queues, _ := c.census()
+	return queues
+}
+
+func (c *contextState) census() (queues []*queueState, departed int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return slices.Collect(maps.Keys(c.queues))
+	return slices.Collect(maps.Keys(c.queues)), c.departed
 }
 
 // service is the runtime's own queue on a device. Work such as clearing a new

@@ -20,6 +20,9 @@ type memory struct {
 	// A sub-buffer lies at offset in root, which is never itself a sub-buffer.
 	root   *memory
 	offset int
+
+	// recycle, if not nil, is called instead of releasing the handle.
+	recycle func() error
 }
 
 // newMemory takes over one reference to handle. The caller is using owner.
@@ -38,14 +41,20 @@ func (m *memory) free() error {
 	if m.root != m {
 		defer m.root.release()
 	}
-	if m.handle == 0 {
+	switch {
+	case m.recycle != nil:
+		return m.recycle()
+	case m.handle == 0:
 		return nil
 	}
 	return m.handle.Release()
 }
 
 // MemOption changes how a buffer or image is allocated.
-type MemOption struct{ bits memBits }
+type MemOption struct {
+	bits memBits
+	pool *Pool
+}
 
 type memBits uint8
 
@@ -55,27 +64,28 @@ const (
 	zeroCopy
 	sharedVirtual
 	uninitialized
+	pooled
 )
 
 // ReadOnly promises that kernels only read the memory. A launch refuses it for
 // a parameter that is not const, constant or read_only.
-func ReadOnly() MemOption { return MemOption{readOnly} }
+func ReadOnly() MemOption { return MemOption{bits: readOnly} }
 
 // WriteOnly promises that kernels only write the memory. A launch refuses it
 // for a parameter that is const or constant, or an image not write_only.
-func WriteOnly() MemOption { return MemOption{writeOnly} }
+func WriteOnly() MemOption { return MemOption{bits: writeOnly} }
 
 // ZeroCopy puts a buffer in page-aligned host memory. On a device that shares
 // the host's memory, kernels and [Buffer.Map] then use it without a copy.
-func ZeroCopy() MemOption { return MemOption{zeroCopy} }
+func ZeroCopy() MemOption { return MemOption{bits: zeroCopy} }
 
 // SVM puts a buffer in coarse-grained shared virtual memory, where it has the
 // same address on the host and on every device of its context.
-func SVM() MemOption { return MemOption{sharedVirtual} }
+func SVM() MemOption { return MemOption{bits: sharedVirtual} }
 
 // Uninitialized saves the time of clearing new memory, which then holds
 // arbitrary bytes.
-func Uninitialized() MemOption { return MemOption{uninitialized} }
+func Uninitialized() MemOption { return MemOption{bits: uninitialized} }
 
 func combine(options []MemOption) (bits memBits, err error) {
 	for _, o := range options {
@@ -86,6 +96,8 @@ func combine(options []MemOption) (bits memBits, err error) {
 		return 0, badArgument("ReadOnly and WriteOnly exclude each other")
 	case bits.has(zeroCopy | sharedVirtual):
 		return 0, badArgument("ZeroCopy and SVM exclude each other")
+	case bits.has(pooled) && bits&(zeroCopy|sharedVirtual) != 0:
+		return 0, badArgument("a pool holds no ZeroCopy or SVM buffers")
 	}
 	return bits, nil
 }
@@ -114,12 +126,15 @@ func (d *Device) byteSize(n, each int) (int, error) {
 }
 
 // allocate makes a buffer of size bytes.
-func (q *queueState) allocate(size int, bits memBits) (*memory, error) {
+func (q *queueState) allocate(size int, bits memBits, pool *Pool) (*memory, error) {
 	access, flags := bits.access()
 	var handle cl.Mem
+	var recycle func() error
 	var err error
 	switch {
 	case size == 0:
+	case bits.has(pooled):
+		handle, recycle, err = pool.take(q, flags, size)
 	case bits.has(zeroCopy):
 		handle, err = q.owner.overHostMemory(flags, size)
 	case bits.has(sharedVirtual):
@@ -131,6 +146,7 @@ func (q *queueState) allocate(size int, bits memBits) (*memory, error) {
 		return nil, err
 	}
 	m := newMemory(q.owner, spec.Global, handle, size, access)
+	m.recycle = recycle
 	if size > 0 && bits&(uninitialized|zeroCopy) == 0 {
 		err = q.serve(func(service cl.Queue) error { return service.FillBuffer(handle, zeros(size), 0, size, cl.Sync{}) })
 	}

@@ -85,6 +85,7 @@ func (c *Context) wrapQueue(handle cl.Queue, d *Device, flags cl.QueueFlag) *Que
 func (q *queueState) free() error {
 	q.owner.mu.Lock()
 	delete(q.owner.queues, q)
+	q.owner.departed++
 	q.owner.mu.Unlock()
 	return errors.Join(q.dropInstances(nil), q.watched.free(), q.handle.Release())
 }

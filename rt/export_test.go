@@ -1,0 +1,27 @@
+package rt
+
+import (
+	"slices"
+	"testing"
+)
+
+// StageAlways makes transfers go through pinned blocks of that size on any
+// device, in contexts that have not staged before, until the test ends.
+func StageAlways(t *testing.T, chunk int) {
+	old := stagingChunk
+	stagingChunk, stagingAlways = chunk, true
+	t.Cleanup(func() { stagingChunk, stagingAlways = old, false })
+}
+
+// Choose returns the index of the device that Open would pick among such devices.
+func Choose(wish string, infos ...DeviceInfo) (int, error) {
+	var devices []*Device
+	for _, info := range infos {
+		devices = append(devices, &Device{id: 1, info: info})
+	}
+	d, err := choose(devices, wish)
+	return slices.Index(devices, d), err
+}
+
+// InstallAdvice is what ErrNoDevice says on a system.
+var InstallAdvice = installAdvice
