@@ -19,6 +19,8 @@ type program struct {
 	kernels []*kernel
 	consts  []*parser.Const
 	spec    spec.Program
+	// groupValues holds consts for //clbindgen:group, which cannot wait for Go names.
+	groupValues map[string]namedValue
 
 	// The rest is filled in by generator.declare.
 	goName, specVar string

@@ -8,7 +8,9 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/gopkg"
 	"github.com/clbindgen/clbindgen/parser"
 )
 
@@ -27,6 +29,7 @@ type decl struct {
 	// shape is equal for declarations that differ only in comments and suffixes.
 	// fingerprint covers the suffixes too.
 	shape, fingerprint string
+	use                gopkg.Use
 	needs              []*decl
 
 	slots       []slot
@@ -71,6 +74,21 @@ func (d *decl) origin() string {
 	pos := d.pos
 	pos.File = path.Base(pos.File)
 	return pos.String()
+}
+
+// wording is a hash of all that goes into the declaration's comments.
+func (d *decl) wording() string {
+	words := []string{d.origin(), d.what}
+	if d.typ != nil {
+		words = append(words, d.typ.Doc)
+		for _, e := range d.typ.Enumerators {
+			words = append(words, e.Doc)
+		}
+	}
+	for _, m := range d.members() {
+		words = append(words, m.Name, m.Doc)
+	}
+	return hash([]byte(strings.Join(words, "\x00")))[:6]
 }
 
 func hash(text []byte) string {
@@ -292,6 +310,7 @@ func (g *generator) settle() {
 				text = fmt.Append(text, " ", n.fingerprint)
 			}
 			d.fingerprint = hash(text)
+			d.use = gopkg.Use{Fingerprint: d.fingerprint, File: path.Base(d.pos.File), Wording: d.wording()}
 			if d.value != nil {
 				v := namedValue{goName: d.name, value: goValue(d.value)}
 				p.values[d.key], p.values[d.base] = v, v

@@ -112,7 +112,7 @@ func (g *generator) keepSections() {
 
 func (g *generator) declareShared(d *decl) {
 	if s := g.pkg.sections[d.name]; s != nil && s.fingerprint != d.fingerprint {
-		uses := func(f *gopkg.Generated) bool { return f.Uses[d.name] == s.fingerprint }
+		uses := func(f *gopkg.Generated) bool { return f.Uses[d.name].Fingerprint == s.fingerprint }
 		users := slices.DeleteFunc(slices.Clone(g.users[d.name]), func(f *gopkg.Generated) bool { return !uses(f) })
 		// If these bindings agreed with the others before, a shared header has
 		// changed and the others come next. Until then they do not compile.

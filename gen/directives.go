@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"go/ast"
 	"go/constant"
 	"slices"
 	"strings"
@@ -36,16 +37,22 @@ func words(d parser.Directive) []string {
 
 // readConsts evaluates the constants that directives and rules ask for.
 func (p *program) readConsts(r *rules, errs *faults) {
-	seen := map[string]bool{}
+	p.groupValues = map[string]namedValue{}
 	add := func(name string) error {
-		if seen[name] {
+		if p.groupValues[name].goName == name {
 			return nil
 		}
 		c, err := p.Model.Const(name)
-		if err == nil {
-			p.consts, seen[name] = append(p.consts, c), true
+		if err != nil {
+			return err
 		}
-		return err
+		p.consts = append(p.consts, c)
+		value := namedValue{goName: name, value: goValue(c)}
+		if _, taken := p.groupValues[constName(name)]; !taken {
+			p.groupValues[constName(name)] = value
+		}
+		p.groupValues[name] = value
+		return nil
 	}
 	all := slices.Clone(p.Model.Directives)
 	for _, d := range all {
@@ -143,7 +150,7 @@ func (k *kernel) size(errs *faults) {
 		}
 	}
 	switch {
-	case k.global != nil:
+	case k.global != nil && (!k.repeatsGuard() || len(k.Guard) < required):
 		if k.spec.Dims = len(k.global.exprs); k.spec.Dims < required {
 			errs.at(k.global.Pos, "the work size is %d-D, but the kernel's reqd_work_group_size is %d-D", k.spec.Dims, required)
 		}
@@ -156,12 +163,16 @@ func (k *kernel) size(errs *faults) {
 	copy(k.spec.Group[:max(required, k.spec.Dims)], k.ReqdGroup[:])
 }
 
+// repeatsGuard reports whether //clbindgen:global only names the guard's bounds.
+// Writing down what is proved anyway must not stop the runtime from rounding up.
+func (k *kernel) repeatsGuard() bool {
+	return slices.EqualFunc(k.global.exprs, k.Guard, func(e ast.Expr, b parser.Bound) bool {
+		return k.global.text(e) == k.Params[b.Param].Name
+	})
+}
+
 func (p *program) readGroup(k *kernel, list *exprList, errs *faults) {
-	c := &compiler{list: list, values: map[string]namedValue{}, constOnly: true}
-	for _, v := range p.consts {
-		value := namedValue{goName: v.Name, value: goValue(v)}
-		c.values[v.Name], c.values[constName(v.Name)] = value, value
-	}
+	c := &compiler{list: list, values: p.groupValues, constOnly: true}
 	var group [3]int
 	for i, e := range list.exprs {
 		x, err := c.integer(e)

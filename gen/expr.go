@@ -64,7 +64,9 @@ type operand struct {
 	natural bool
 	// ulong is the Go expression for a bare uint64, which may not fit in an int.
 	ulong string
-	node  ast.Expr
+	// opposite is the negation of a comparison, where one as plain exists.
+	opposite string
+	node     ast.Expr
 }
 
 func primary(code string, kind exprKind) operand {

@@ -27,6 +27,10 @@ func (c *compiler) unary(e *ast.UnaryExpr) (operand, error) {
 }
 
 func negation(x operand) operand {
+	if x.opposite != "" {
+		x.code, x.opposite = x.opposite, x.code
+		return x
+	}
 	return operand{code: "!" + x.within(token.HighestPrec), prec: token.UnaryPrec, kind: boolKind}
 }
 
@@ -45,6 +49,19 @@ func (x operand) as(kind exprKind) operand {
 func join(x operand, op token.Token, y operand, kind exprKind) operand {
 	prec := op.Precedence()
 	return operand{code: x.within(prec) + " " + op.String() + " " + y.within(prec+1), prec: prec, kind: kind}
+}
+
+var opposites = map[token.Token]token.Token{
+	token.EQL: token.NEQ, token.NEQ: token.EQL, token.LSS: token.GEQ, token.GEQ: token.LSS, token.GTR: token.LEQ, token.LEQ: token.GTR,
+}
+
+// compare compares operands of one kind. Floats get no opposite: a NaN fails both.
+func compare(x operand, op token.Token, y operand) operand {
+	out := join(x, op, y, boolKind)
+	if x.kind == intKind {
+		out.opposite = join(x, opposites[op], y, boolKind).code
+	}
+	return out
 }
 
 // commonKind is the kind in which two numbers meet. As in Go, a constant takes
@@ -80,7 +97,7 @@ func (c *compiler) binary(e *ast.BinaryExpr) (operand, error) {
 	}
 	comparison := e.Op.Precedence() == token.EQL.Precedence()
 	if comparison && x.natural && y.natural && x.ulong+y.ulong != "" {
-		return join(x.unsigned(), e.Op, y.unsigned(), boolKind), nil
+		return compare(x.unsigned(), e.Op, y.unsigned()), nil
 	}
 	c.narrow(x)
 	c.narrow(y)
@@ -93,7 +110,7 @@ func (c *compiler) binary(e *ast.BinaryExpr) (operand, error) {
 	kind := commonKind(x, y)
 	switch {
 	case comparison:
-		return join(x.as(kind), e.Op, y.as(kind), boolKind), nil
+		return compare(x.as(kind), e.Op, y.as(kind)), nil
 	case kind != intKind && e.Op != token.ADD && e.Op != token.SUB && e.Op != token.MUL && e.Op != token.QUO:
 		return c.fail(e, "operator %s needs integers, in %s", e.Op, c.list.text(e))
 	case y.value != nil && (e.Op == token.QUO || e.Op == token.REM) && constant.Sign(y.value) == 0:

@@ -105,13 +105,11 @@ func (g *generator) files() ([]File, error) {
 	if len(g.faults) > 0 {
 		return nil, errors.Join(g.faults...)
 	}
-	content, err := g.typesFile()
+	types, err := g.typesFiles()
 	if err != nil {
 		return nil, err
 	}
-	if content != nil || g.pkg.hasTypes {
-		files = append(files, File{g.pkg.typesFile, content})
-	}
+	files = append(files, types...)
 	for _, old := range g.pkg.replaced {
 		if outputs[old.Name] == nil {
 			files = append(files, File{Name: old.Name})
@@ -126,17 +124,15 @@ func (g *generator) bindings(programs []*program) ([]byte, error) {
 	f := newFile(g.pkg)
 	f.add("If this does not compile, the runtime and the clbindgen that generated this\nfile are of different versions. Match them and run go generate.",
 		jen.Const().Id("_").Op("=").Add(f.rt("SupportsGenV1")))
-	stamps := map[string]bool{}
-	for _, p := range programs {
-		for _, d := range p.decls {
-			stamps[gopkg.Stamp(d.name, d.fingerprint)] = true
-		}
+	uses := map[string]gopkg.Use{}
+	for name, d := range firstDecls(programs) {
+		uses[name] = d.use
 	}
-	if len(stamps) > 0 {
-		f.add("If this does not compile, "+g.pkg.typesFile+" has changed since this file was\ngenerated. Run go generate.",
+	if len(uses) > 0 {
+		f.add("If this does not compile, the shared types have changed since this file was\ngenerated. Run go generate.",
 			jen.Const().DefsFunc(func(defs *jen.Group) {
-				for _, stamp := range slices.Sorted(maps.Keys(stamps)) {
-					defs.Id("_").Op("=").Id(stamp)
+				for _, name := range slices.Sorted(maps.Keys(uses)) {
+					defs.Id("_").Op("=").Id(gopkg.Stamp(name, uses[name].Fingerprint))
 				}
 			}))
 	}
@@ -163,7 +159,7 @@ func (g *generator) bindings(programs []*program) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	out, err := assemble(gopkg.Header(g.pkg.name, records), f.imports, body)
+	out, err := assemble(gopkg.Header(g.pkg.name, records, uses), f.imports, body)
 	return slices.Concat(out, []byte("\n"+gopkg.DataMarker+"\n"), data), err
 }
 

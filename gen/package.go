@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"go/token"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,12 +19,14 @@ import (
 type goPackage struct {
 	dir, name string
 	remove    []string
-	// typesFile holds the shared declarations, whose sections are by Go name.
-	typesFile   string
-	hasTypes    bool
+	// external is set for a package of tests whose name ends in _test.
+	external bool
+	// typesFiles lists the files of shared declarations that exist, and sections
+	// holds what is in them, by Go name.
+	typesFiles  []string
 	sections    map[string]*section
 	replaced    []*gopkg.Generated // the bindings that this run rewrites or removes
-	peers       []*gopkg.Generated // those that stay, and share typesFile
+	peers       []*gopkg.Generated // those that stay
 	outdatedMap map[*gopkg.Generated]bool
 	// names holds every package-level name that is known so far.
 	names map[string]*owner
@@ -43,7 +46,7 @@ type owner struct {
 func openPackage(cfg Config, programs []Program) (*goPackage, error) {
 	p := &goPackage{
 		dir: cmp.Or(cfg.Dir, "."), remove: cfg.Remove,
-		names: map[string]*owner{}, outdatedMap: map[*gopkg.Generated]bool{},
+		sections: map[string]*section{}, names: map[string]*owner{}, outdatedMap: map[*gopkg.Generated]bool{},
 	}
 	folder, err := gopkg.Read(p.dir)
 	if err != nil {
@@ -52,17 +55,17 @@ func openPackage(cfg Config, programs []Program) (*goPackage, error) {
 	if p.name, err = packageName(cfg.Package, p.dir, folder, programs[0].Output); err != nil {
 		return nil, err
 	}
-	p.typesFile = typesFileFor(programs[0].Output, p.name)
+	p.external = isExternal(programs[0].Output, p.name)
 
-	touched := map[string]bool{p.typesFile: true}
+	touched := map[string]bool{p.typesFile(true): true, p.typesFile(false): true}
 	for _, program := range programs {
 		switch out := program.Output; {
 		case out != filepath.Base(out) || !gopkg.Compiled(out):
 			return nil, fmt.Errorf("the go command would not read a file named %q; use a name that ends in .go and starts with a letter", out)
 		case strings.HasPrefix(out, typesPrefix):
 			return nil, fmt.Errorf("%s: names that start with %s are kept for shared types", out, typesPrefix)
-		case typesFileFor(out, p.name) != p.typesFile:
-			return nil, errors.New("one run cannot write both test files and others")
+		case isExternal(out, p.name) != p.external:
+			return nil, fmt.Errorf("%s: one run cannot write both package %s and the package that it tests", out, p.name)
 		}
 		touched[program.Output] = true
 	}
@@ -103,22 +106,23 @@ func packageName(given, dir string, folder *gopkg.Folder, output string) (string
 
 const typesPrefix = "clbindgen_types"
 
-// typesFileFor keeps what only tests need out of the package proper.
-func typesFileFor(output, pkg string) string {
+// typesFile names the file for shared declarations. What only tests need stays
+// out of the package proper.
+func (p *goPackage) typesFile(onlyTests bool) string {
 	switch {
-	case !gopkg.IsTest(output):
-		return typesPrefix + ".go"
-	case strings.HasSuffix(pkg, "_test"):
+	case p.external:
 		return typesPrefix + "_external_test.go"
+	case onlyTests:
+		return typesPrefix + "_test.go"
 	}
-	return typesPrefix + "_test.go"
+	return typesPrefix + ".go"
 }
+
+func isExternal(file, pkg string) bool { return gopkg.IsTest(file) && strings.HasSuffix(pkg, "_test") }
 
 // read records the names that stay once the touched files are replaced.
 func (p *goPackage) read(folder *gopkg.Folder, touched map[string]bool) error {
-	visible := func(file, pkg string) bool {
-		return strings.HasSuffix(p.name, "_test") == (gopkg.IsTest(file) && strings.HasSuffix(pkg, "_test"))
-	}
+	visible := func(file, pkg string) bool { return isExternal(file, pkg) == p.external }
 	for _, f := range folder.Files {
 		for _, id := range f.Idents {
 			if visible(f.Name, f.Package) {
@@ -128,35 +132,28 @@ func (p *goPackage) read(folder *gopkg.Folder, touched map[string]bool) error {
 	}
 	for _, g := range folder.Generated {
 		switch {
-		case g.Name == p.typesFile:
-			p.hasTypes = true
+		case g.Name == p.typesFile(true) || g.Name == p.typesFile(false):
+			p.typesFiles = append(p.typesFiles, g.Name)
+			maps.Copy(p.sections, readSections(filepath.Join(p.dir, g.Name)))
 		case touched[g.Name]:
 			p.replaced = append(p.replaced, g)
-		case !visible(g.Name, g.Package):
-		case strings.HasPrefix(g.Name, typesPrefix):
-			for _, s := range readSections(filepath.Join(p.dir, g.Name)) {
-				for _, name := range s.declares {
-					p.names[name] = &owner{what: "the one from " + s.origin + " in " + g.Name}
-				}
-			}
-		default:
+		case visible(g.Name, g.Package):
 			for _, id := range g.Idents {
 				p.names[id.Name] = &owner{what: id.Pos.String() + ", generated from " + sourceNames(g), files: []*gopkg.Generated{g}}
 			}
-			if typesFileFor(g.Name, g.Package) == p.typesFile {
-				p.peers = append(p.peers, g)
-			}
+			p.peers = append(p.peers, g)
 		}
 		delete(touched, g.Name)
 	}
-	for name := range touched {
+	for _, name := range slices.Sorted(maps.Keys(touched)) {
 		path := filepath.Join(p.dir, name)
 		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("%s was not generated by clbindgen, so it stays as it is; move it, or choose another name with -o", path)
+			fix := "move it, or choose another name with -o"
+			if strings.HasPrefix(name, typesPrefix) {
+				fix = "move it, since shared types need that name"
+			}
+			return fmt.Errorf("%s was not generated by clbindgen, so it stays as it is; %s", path, fix)
 		}
-	}
-	if p.hasTypes {
-		p.sections = readSections(filepath.Join(p.dir, p.typesFile))
 	}
 	return nil
 }

@@ -85,23 +85,21 @@ func (s *section) add(d ast.Decl, imports map[string]string) (name string, done 
 	return "", false
 }
 
-// before reports whether one origin's file sorts before another's. Where two
-// files define the same type, the first supplies the comments.
-func before(a, b string) bool {
-	a, _, _ = strings.Cut(a, ":")
-	b, _, _ = strings.Cut(b, ":")
-	return a < b
-}
-
-// typesFile returns the file of shared types, or nil if it would be empty.
-func (g *generator) typesFile() ([]byte, error) {
-	for _, p := range g.programs {
+// firstDecls returns, by Go name, the definition that supplies the comments.
+func firstDecls(programs []*program) map[string]*decl {
+	first := map[string]*decl{}
+	for _, p := range programs {
 		for _, d := range p.decls {
-			if before(d.origin(), g.shared[d.name].origin()) {
-				g.shared[d.name] = d
+			if old := first[d.name]; old == nil || d.use.Compare(old.use) < 0 {
+				first[d.name] = d
 			}
 		}
 	}
+	return first
+}
+
+// sections returns the shared declarations that the package needs after this run.
+func (g *generator) sections() (map[string]*section, error) {
 	sections := map[string]*section{}
 	for name, s := range g.pkg.sections {
 		// This run has taken a name only if the section's users are out of date.
@@ -109,8 +107,11 @@ func (g *generator) typesFile() ([]byte, error) {
 			sections[name] = s
 		}
 	}
-	for name, d := range g.shared {
-		if s := sections[name]; s != nil && s.fingerprint == d.fingerprint && before(s.origin, d.origin()) {
+	for name, d := range firstDecls(g.programs) {
+		earlier := func(peer *gopkg.Generated) bool {
+			return peer.Uses[name].Fingerprint == d.fingerprint && peer.Uses[name].Compare(d.use) < 0
+		}
+		if s := sections[name]; s != nil && s.fingerprint == d.fingerprint && slices.ContainsFunc(g.users[name], earlier) {
 			continue
 		}
 		f := newFile(g.pkg)
@@ -121,16 +122,42 @@ func (g *generator) typesFile() ([]byte, error) {
 		}
 		sections[name] = &section{text: text, imports: f.imports}
 	}
-	if len(sections) == 0 {
-		return nil, nil
+	return sections, nil
+}
+
+// typesFiles returns the files of shared types, and removes those left empty.
+func (g *generator) typesFiles() ([]File, error) {
+	sections, err := g.sections()
+	if err != nil {
+		return nil, err
 	}
-	var body strings.Builder
-	imports := map[string]string{}
+	proper := firstDecls(slices.DeleteFunc(slices.Clone(g.programs), func(p *program) bool { return gopkg.IsTest(p.Output) }))
+	held := map[string][]*section{}
+	for _, name := range g.pkg.typesFiles {
+		held[name] = nil
+	}
 	for _, name := range slices.Sorted(maps.Keys(sections)) {
-		body.WriteString(sections[name].text + "\n")
-		maps.Copy(imports, sections[name].imports)
+		onlyTests := proper[name] == nil && !slices.ContainsFunc(g.users[name], func(f *gopkg.Generated) bool { return !gopkg.IsTest(f.Name) })
+		file := g.pkg.typesFile(onlyTests)
+		held[file] = append(held[file], sections[name])
 	}
-	return assemble(gopkg.Header(g.pkg.name, nil), imports, body.String())
+	var files []File
+	for name, list := range held {
+		var body strings.Builder
+		imports := map[string]string{}
+		for _, s := range list {
+			body.WriteString(s.text + "\n")
+			maps.Copy(imports, s.imports)
+		}
+		out := File{Name: name}
+		if len(list) > 0 {
+			if out.Content, err = assemble(gopkg.Header(g.pkg.name, nil, nil), imports, body.String()); err != nil {
+				return nil, err
+			}
+		}
+		files = append(files, out)
+	}
+	return files, nil
 }
 
 // taken reports whether this run declares name.

@@ -109,17 +109,24 @@ func (f *file) record(d *decl, doc string) {
 	f.add("These compile only if Go lays "+d.name+" out as OpenCL does.", jen.Var().Defs(checks...))
 }
 
-// accessors adds a getter and a setter. They copy, since the bytes may be misaligned.
+// accessors adds a getter and a setter. They move bytes, which may be misaligned,
+// and do so without the built-in copy, which many packages shadow.
 func (f *file) accessors(d *decl, s slot, m member) {
 	typ, start := f.goType(d.program, m.Type), m.Offset-s.offset
-	stored := jen.Id("s").Dot(s.raw).Index(jen.Lit(start), jen.Lit(start+m.Type.Size))
-	value := jen.Parens(jen.Op("*").Add(bytesOf(m.Type.Size))).Call(f.unsafe("Pointer").Call(jen.Op("&").Id("v"))).Index(jen.Empty(), jen.Empty())
-	get := []jen.Code{jen.Var().Id("v").Id(typ), jen.Copy(value, stored), jen.Return(jen.Id("v"))}
+	asBytes := func(x jen.Code) *jen.Statement {
+		return jen.Op("*").Parens(jen.Op("*").Add(bytesOf(m.Type.Size))).Call(x)
+	}
+	stored := jen.Id("s").Dot(s.raw)
+	if m.Type.Size != s.size {
+		stored = asBytes(stored.Index(jen.Lit(start), jen.Empty()))
+	}
+	value := asBytes(f.unsafe("Pointer").Call(jen.Op("&").Id("v")))
+	get := []jen.Code{jen.Var().Id("v").Id(typ), jen.Add(value).Op("=").Add(stored), jen.Return(jen.Id("v"))}
 	if m.Type.Kind == parser.Bool { // another member may have left any byte here
 		get = []jen.Code{jen.Return(jen.Id("s").Dot(s.raw).Index(jen.Lit(start)).Op("!=").Lit(0))}
 	}
 	f.add(paragraphs(fmt.Sprintf("%s returns the member %s.", m.goName, m.Name), m.Doc),
 		jen.Func().Params(jen.Id("s").Id(d.name)).Id(m.goName).Params().Id(typ).Block(get...))
 	f.add(fmt.Sprintf("%s sets the member %s.", setter(m), m.Name),
-		jen.Func().Params(jen.Id("s").Op("*").Id(d.name)).Id(setter(m)).Params(jen.Id("v").Id(typ)).Block(jen.Copy(stored, value)))
+		jen.Func().Params(jen.Id("s").Op("*").Id(d.name)).Id(setter(m)).Params(jen.Id("v").Id(typ)).Block(jen.Add(stored).Op("=").Add(value)))
 }

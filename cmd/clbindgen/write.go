@@ -18,6 +18,8 @@ import (
 type change struct {
 	path          string
 	before, after []byte
+	// saved is the file as it is on disk, which before is with plain line ends.
+	saved []byte
 }
 
 // compare returns the changes that would make dir hold files. Line ends that a
@@ -26,12 +28,12 @@ func compare(dir string, files []gen.File) ([]change, error) {
 	var changes []change
 	for _, f := range files {
 		path := filepath.Join(dir, f.Name)
-		before, err := os.ReadFile(path)
+		saved, err := os.ReadFile(path)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
-		if before = bytes.ReplaceAll(before, []byte("\r\n"), []byte("\n")); !bytes.Equal(before, f.Content) {
-			changes = append(changes, change{path, before, f.Content})
+		if before := bytes.ReplaceAll(saved, []byte("\r\n"), []byte("\n")); !bytes.Equal(before, f.Content) {
+			changes = append(changes, change{path, before, f.Content, saved})
 		}
 	}
 	return changes, nil
@@ -80,8 +82,21 @@ func apply(changes []change) error {
 			err = os.Rename(staged[i], c.path)
 		}
 		if err != nil {
-			return err
+			return errors.Join(err, undo(changes[:i]))
 		}
 	}
 	return nil
+}
+
+// undo takes changes back after a later one is refused, as it is on Windows for
+// a file that another program holds open.
+func undo(changes []change) (err error) {
+	for _, c := range changes {
+		if c.saved == nil {
+			err = errors.Join(err, os.Remove(c.path))
+		} else {
+			err = errors.Join(err, os.WriteFile(c.path, c.saved, 0o666))
+		}
+	}
+	return err
 }

@@ -3,6 +3,7 @@ package gopkg
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -10,8 +11,10 @@ import (
 	"go/token"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -36,10 +39,24 @@ type Generated struct {
 	Package string
 	// Programs is empty in a file of shared types.
 	Programs []Program
-	// Uses maps the shared declarations that it needs to their fingerprints.
-	Uses map[string]string
+	// Uses holds the shared declarations that it needs, by Go name.
+	Uses map[string]Use
 	// Idents lists its package-level names. It is empty in a file of shared types.
 	Idents []Ident
+}
+
+// Use is a shared declaration as one file of bindings needs it.
+type Use struct {
+	// Fingerprint covers all that code can depend on.
+	Fingerprint string
+	// File is the base name of the source that defines it, and Wording is a hash
+	// of its place there and its comments.
+	File, Wording string
+}
+
+// Compare orders the definitions of one declaration. The first supplies the comments.
+func (u Use) Compare(v Use) int {
+	return cmp.Or(cmp.Compare(u.File, v.File), cmp.Compare(u.Wording, v.Wording))
 }
 
 // Program is what a header records about one program.
@@ -114,7 +131,7 @@ func (g *Generated) Orphaned(dir string) bool {
 }
 
 // Header returns the start of a generated file, up to its package clause.
-func Header(pkg string, programs []Program) string {
+func Header(pkg string, programs []Program, uses map[string]Use) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s\n\n//clbindgen:format %d\n", banner, Format)
 	for _, p := range programs {
@@ -130,6 +147,9 @@ func Header(pkg string, programs []Program) string {
 			fmt.Fprintf(&b, "\n//clbindgen:%s %q %s", kind, s.Path, s.Digest)
 		}
 		b.WriteByte('\n')
+	}
+	for _, name := range slices.Sorted(maps.Keys(uses)) {
+		fmt.Fprintf(&b, "//clbindgen:uses %s %s %q %s\n", name, uses[name].Fingerprint, uses[name].File, uses[name].Wording)
 	}
 	fmt.Fprintf(&b, "\npackage %s\n", pkg)
 	return b.String()
@@ -157,7 +177,7 @@ func hasBanner(r *bufio.Reader) bool {
 // readGenerated goes by lines rather than by syntax: a package may hold
 // megabytes of bindings, and one with a merge conflict must still be replaced.
 func readGenerated(path string, r *bufio.Reader) (*Generated, error) {
-	g := &Generated{Name: filepath.Base(path), Uses: map[string]string{}}
+	g := &Generated{Name: filepath.Base(path), Uses: map[string]Use{}}
 	for n := 1; ; n++ {
 		line, err := r.ReadString('\n')
 		if err != nil && !errors.Is(err, io.EOF) {
@@ -173,7 +193,7 @@ func readGenerated(path string, r *bufio.Reader) (*Generated, error) {
 			if rest != strconv.Itoa(Format) {
 				return nil, fmt.Errorf("%s: written in format %s by a newer clbindgen; upgrade, or delete the file", path, rest)
 			}
-		case "//clbindgen:program", "//clbindgen:source", "//clbindgen:external":
+		case "//clbindgen:program", "//clbindgen:source", "//clbindgen:external", "//clbindgen:uses":
 			g.record(first, rest)
 		case "package":
 			if g.Package = rest; len(g.Programs) == 0 {
@@ -182,10 +202,6 @@ func readGenerated(path string, r *bufio.Reader) (*Generated, error) {
 		case "func", "type", "var":
 			if end := strings.IndexAny(rest, " ("); end > 0 {
 				g.Idents = append(g.Idents, Ident{rest[:end], token.Position{Filename: path, Line: n, Column: len(first) + 2}})
-			}
-		case "\t_":
-			if name, fingerprint, ok := ParseStamp(strings.TrimPrefix(rest, "= ")); ok {
-				g.Uses[name] = fingerprint
 			}
 		}
 	}
@@ -197,6 +213,8 @@ func (g *Generated) record(kind, args string) {
 	case err != nil || len(words) == 0:
 	case kind == "//clbindgen:program":
 		g.Programs = append(g.Programs, Program{Name: words[0], Options: words[1:]})
+	case kind == "//clbindgen:uses" && len(words) == 4:
+		g.Uses[words[0]] = Use{words[1], words[2], words[3]}
 	case len(g.Programs) > 0 && len(words) == 2:
 		p := &g.Programs[len(g.Programs)-1]
 		p.Sources = append(p.Sources, Source{words[0], kind == "//clbindgen:external", words[1]})
