@@ -1,0 +1,109 @@
+package rt
+
+import "github.com/clbindgen/clbindgen/rt/cl"
+
+// CopyImage queues copying all of src to the first corner of dst.
+func CopyImage(q Target, dst, src Image) error {
+	return CopyImageAt(q, dst, [3]int{}, src, boundsOf(src))
+}
+
+// CopyImageAt queues copying a box of src to dst, at that X, Y and Z. The images
+// may be of different types, but must have one format. Within one image, the
+// boxes must not overlap.
+func CopyImageAt(q Target, dst Image, at [3]int, src Image, box Box) (err error) {
+	defer annotate(&err, "copy image")
+	s, from, err := beginOnImage(q, src, box)
+	if err != nil {
+		return err
+	}
+	defer s.end()
+	size := from.region
+	to, err := s.useImage(dst, Box{at[0], at[1], at[2], size[0], size[1], size[2]})
+	if err != nil {
+		return err
+	}
+	if from.about.format != to.about.format {
+		return badArgument("the source is %s, but the destination is %s", from.about.format, to.about.format)
+	}
+	if from.byteCount() == 0 {
+		return s.nothing()
+	}
+	if start, ok := from.inBuffer(); ok {
+		return s.copyPixels(toDevice, to, from.root, start)
+	}
+	if start, ok := to.inBuffer(); ok {
+		return s.copyPixels(toHost, from, to.root, start)
+	}
+	if from.handle == to.handle && from.overlaps(to) {
+		return errOverlap()
+	}
+	return s.enqueue(func(q cl.Queue, events cl.Sync) error {
+		return q.CopyImage(from.handle, to.handle, from.origin, to.origin, size, events)
+	})
+}
+
+func errOverlap() error { return badArgument("the source and the destination overlap") }
+
+func (p *imagePart) overlaps(other *imagePart) bool {
+	for d, n := range p.region {
+		if p.origin[d]+n <= other.origin[d] || other.origin[d]+n <= p.origin[d] {
+			return false
+		}
+	}
+	return true
+}
+
+// CopyImageToBuffer queues copying a box of src to dst's elements from offset,
+// as [WriteImage] lays pixels out. The offset must be a whole number of pixels.
+func CopyImageToBuffer[T any](q Target, dst *Buffer[T], offset int, src Image, box Box) (err error) {
+	defer annotate(&err, "copy image to buffer")
+	return copyWithBuffer(q, toHost, src, box, dst, offset)
+}
+
+// CopyBufferToImage is the reverse of [CopyImageToBuffer].
+func CopyBufferToImage[T any](q Target, dst Image, box Box, src *Buffer[T], offset int) (err error) {
+	defer annotate(&err, "copy buffer to image")
+	return copyWithBuffer(q, toDevice, dst, box, src, offset)
+}
+
+func copyWithBuffer[T any](t Target, way direction, i Image, box Box, b *Buffer[T], offset int) error {
+	s, p, err := beginOnImage(t, i, box)
+	if err != nil {
+		return err
+	}
+	defer s.end()
+	if err := checkPixelElement[T](&p.about); err != nil {
+		return err
+	}
+	m, err := b.useRange(s, offset, p.byteCount()/sizeOf[T]())
+	if err != nil {
+		return err
+	}
+	if offset*sizeOf[T]()%p.about.pixelSize != 0 { // GPUs copy whole, aligned pixels.
+		return badArgument("offset %d is no whole number of pixels of %d elements", offset, p.about.pixelSize/sizeOf[T]())
+	}
+	if p.byteCount() == 0 {
+		return s.nothing()
+	}
+	return s.copyPixels(way, p, m.root, m.offset+offset*sizeOf[T]())
+}
+
+// copyPixels copies between p and a root buffer, which stands for the host.
+func (s *submission) copyPixels(way direction, p *imagePart, buffer *memory, start int) error {
+	own, inBuffer := p.inBuffer()
+	size := p.byteCount()
+	if inBuffer && p.root == buffer && own < start+size && start < own+size {
+		return errOverlap()
+	}
+	return s.enqueue(func(q cl.Queue, events cl.Sync) error {
+		switch {
+		case inBuffer && way == toHost:
+			return q.CopyBuffer(p.root.handle, buffer.handle, own, start, size, events)
+		case inBuffer:
+			return q.CopyBuffer(buffer.handle, p.root.handle, start, own, size, events)
+		case way == toHost:
+			return q.CopyImageToBuffer(p.handle, buffer.handle, p.origin, p.region, start, events)
+		}
+		return q.CopyBufferToImage(buffer.handle, p.handle, start, p.origin, p.region, events)
+	})
+}

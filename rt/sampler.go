@@ -1,0 +1,85 @@
+package rt
+
+import "github.com/clbindgen/clbindgen/rt/cl"
+
+// Sampler says how a kernel reads an image, for a sampler_t parameter.
+type Sampler struct{ ref *ref[*samplerState] }
+
+type samplerState struct {
+	resource
+	handle cl.Sampler
+}
+
+// Sampling describes a [Sampler]. The zero value takes coordinates in pixels,
+// clamps them to the edge, and reads the nearest pixel.
+type Sampling struct {
+	// Normalized makes coordinates run from 0 to 1 across the image.
+	Normalized bool
+	// Address says what lies outside the image.
+	Address AddressMode
+	// Linear blends the nearest pixels. It is only for read_imagef and read_imageh.
+	Linear bool
+}
+
+// AddressMode says what a kernel reads outside an image.
+type AddressMode uint8
+
+// The address modes.
+const (
+	AddressClampToEdge    AddressMode = iota // the nearest pixel of the edge
+	AddressClamp                             // zeros, with an alpha of 1 if the format has none
+	AddressRepeat                            // the image, tiled; needs Normalized
+	AddressMirroredRepeat                    // the image, tiled and mirrored; needs Normalized
+	AddressNone                              // the kernel promises to stay inside
+)
+
+var addressModes = map[AddressMode]cl.AddressingMode{
+	AddressClampToEdge:    cl.AddressClampToEdge,
+	AddressClamp:          cl.AddressClamp,
+	AddressRepeat:         cl.AddressRepeat,
+	AddressMirroredRepeat: cl.AddressMirroredRepeat,
+	AddressNone:           cl.AddressNone,
+}
+
+// NewSampler returns a sampler for the queues of q's context.
+func NewSampler(q *Queue, s Sampling) (_ *Sampler, err error) {
+	defer annotate(&err, "create sampler")
+	address, known := addressModes[s.Address]
+	if !known {
+		return nil, badArgument("unknown address mode %d", s.Address)
+	}
+	if !s.Normalized && (s.Address == AddressRepeat || s.Address == AddressMirroredRepeat) {
+		return nil, badArgument("repeating an image needs Normalized coordinates")
+	}
+	state, err := q.acquireForImages()
+	if err != nil {
+		return nil, err
+	}
+	defer state.release()
+	filter := cl.FilterNearest
+	if s.Linear {
+		filter = cl.FilterLinear
+	}
+	handle, err := state.owner.handle.CreateSampler(s.Normalized, address, filter)
+	if err != nil {
+		return nil, err
+	}
+	return wrapSampler(state.owner, handle), nil
+}
+
+// wrapSampler takes over one reference to handle. The caller is using owner.
+func wrapSampler(owner *contextState, handle cl.Sampler) *Sampler {
+	s := &samplerState{handle: handle}
+	s.init("sampler", owner, handle.Release)
+	return &Sampler{newRef(s)}
+}
+
+func (s *Sampler) reference() *ref[*samplerState] {
+	if s == nil {
+		return nil
+	}
+	return s.ref
+}
+
+// Close frees the sampler, once the commands that use it are done.
+func (s *Sampler) Close() error { return s.reference().close() }
