@@ -1,0 +1,71 @@
+// Package runner is the part of the corpus check that needs a device.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/clbindgen/clbindgen/rt"
+)
+
+// File is one file of the corpus, as its bindings embed it.
+type File struct {
+	Name    string
+	Program *rt.Program
+	Kernels []string
+}
+
+// Main builds the files that the command line selects, or all, and exits.
+func Main(files []File) {
+	if filters := os.Args[1:]; len(filters) > 0 {
+		files = slices.DeleteFunc(files, func(f File) bool {
+			return !slices.ContainsFunc(filters, func(part string) bool { return strings.Contains(f.Name, part) })
+		})
+	}
+	if err := buildAll(files); err != nil {
+		fmt.Fprintln(os.Stderr, "corpus:", err)
+		os.Exit(1)
+	}
+}
+
+func buildAll(files []File) error {
+	if len(files) == 0 {
+		return errors.New("no file matches")
+	}
+	q, err := rt.Open()
+	if err != nil {
+		return err
+	}
+	built, kernels := 0, 0
+	for _, f := range files {
+		start := time.Now()
+		if err := build(q, f); err != nil {
+			fmt.Printf("FAIL %s: %v\n", f.Name, err)
+			continue
+		}
+		built, kernels = built+1, kernels+len(f.Kernels)
+		fmt.Printf("ok %5.1fs %s\n", time.Since(start).Seconds(), f.Name)
+	}
+	fmt.Printf("%d of %d files, with %d kernels, build on %s\n", built, len(files), kernels, q.Device())
+	if built < len(files) {
+		err = fmt.Errorf("%d failed", len(files)-built)
+	}
+	return errors.Join(err, q.Close())
+}
+
+// build also asks the driver for each kernel, which must exist and agree with its binding.
+func build(q *rt.Queue, f File) error {
+	err := f.Program.Build(context.Background(), q)
+	if err == nil {
+		for _, name := range f.Kernels {
+			_, fault := f.Program.Kernel(name).Info(q)
+			err = errors.Join(err, fault)
+		}
+	}
+	return errors.Join(err, f.Program.Close())
+}
