@@ -40,7 +40,9 @@ func TestPinnedOutlivesCloseWhileInUse(t *testing.T) {
 	require.NoError(t, host.Access(t.Context(), func(s []int32) error { copy(s, count(0, 1000)); return nil }))
 	require.NoError(t, b.WriteAsync(q.After(&gate.Event), 0, host, 0, 1000))
 
-	require.ErrorIs(t, host.Access(soon(t), func([]int32) error { return nil }), context.DeadlineExceeded)
+	if !onPlatform(q, "Oclgrind") { // There a wait holds up every other call.
+		require.ErrorIs(t, host.Access(soon(t), func([]int32) error { return nil }), context.DeadlineExceeded)
+	}
 	require.NoError(t, host.Close())
 	refused(t, b.WriteAsync(q, 0, host, 0, 1), rt.ErrClosed, "pinned memory")
 	require.NoError(t, gate.Complete())

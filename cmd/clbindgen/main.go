@@ -56,6 +56,7 @@ func commands() []command {
 	return []command{
 		{"check", "[PACKAGE...]", "-check for every go:generate line that runs clbindgen", runCheck},
 		{"inspect", "[flags] FILE.cl", "print kernels and layouts as JSON", runInspect},
+		{"devices", "[-json]", "list this machine's OpenCL devices", runDevices},
 		{"version", "", "print the version", runVersion},
 		{"help", "", "print this text", runHelp},
 	}
