@@ -49,9 +49,22 @@ func classOf(kind spec.Kind) argClass {
 	return imageArg
 }
 
-// ValueArg passes a scalar, vector or struct, which is copied at the launch.
+// ValueArg passes a scalar, vector or struct, which is copied at the launch. T
+// must be a type that a [Buffer] can hold.
 func ValueArg[T any](value *T) Arg {
+	// Only a type aligned like a pointer can hold one, so most pay nothing here.
+	if unsafe.Alignof(*value) >= unsafe.Alignof(uintptr(0)) && !plainValue[T]() {
+		return Arg{class: valueArg}
+	}
 	return Arg{class: valueArg, pointer: unsafe.Pointer(value), size: int(unsafe.Sizeof(*value))}
+}
+
+func plainValue[T any]() bool {
+	switch any((*T)(nil)).(type) {
+	case *int64, *uint64, *float64:
+		return true
+	}
+	return checkElement[T]() == nil
 }
 
 // BufferArg passes a buffer for a global or constant pointer.

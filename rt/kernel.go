@@ -34,6 +34,8 @@ type instance struct {
 	set      []setArg
 	info     KernelInfo
 	maxGroup int // the largest group that is not refused
+	// unproved is set if options may have changed the guard that the generator read.
+	unproved bool
 }
 
 // KernelInfo describes a kernel as built for one device.
@@ -120,7 +122,7 @@ func (q *queueState) newInstance(k *kernelState) (*instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &instance{handle: handle, launcher: cl.NewLauncher(handle), epoch: epoch}
+	in := &instance{handle: handle, launcher: cl.NewLauncher(handle), epoch: epoch, unproved: built.rewritten}
 	if err := in.describe(k, q.device); err != nil {
 		return nil, errors.Join(err, handle.Release())
 	}

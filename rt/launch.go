@@ -128,10 +128,10 @@ func (in *instance) bind(s *submission, args []Arg) error {
 
 func (in *instance) bindValue(i int, arg *Arg) error {
 	if arg.pointer == nil || arg.size == 0 {
-		return badArgument("value is nil or has no size")
+		return badArgument("value is nil, has no size, or holds a pointer, int or uint")
 	}
 	// PoCL takes a value of any size, and reads past a short one.
-	if want := in.params[i].Size; want != arg.size && want != 0 {
+	if want := in.params[i].Size; want != arg.size {
 		return badArgument("takes a value of %d bytes, but was given %d", want, arg.size)
 	}
 	value, set := unsafe.Slice((*byte)(arg.pointer), arg.size), &in.set[i]

@@ -3,39 +3,58 @@ package rt
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
 
+	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
 // Program is a set of kernels. It is built on first use, once for each context
-// and device, however many goroutines ask.
+// and device, however many goroutines ask. Generated code makes one for each
+// program that it binds; [LoadBinaries] and package source make others.
 type Program struct {
 	ref *ref[*programState]
 }
 
+// programState is behind a Program or an Object.
 type programState struct {
 	resource
-	spec spec.Program
+	spec    spec.Program
+	product product
+	headers map[string]string // of an object
 	// epoch changes when kernel objects made earlier must not be used again.
-	epoch atomic.Uint64
+	epoch        atomic.Uint64
+	otherDrivers atomic.Bool
 
 	mu      sync.Mutex
 	kernels map[string]*kernelState
 	extra   map[*Device][]string // from Specialize
+	linked  []*programState      // each has p as a user
 }
 
-// Embed returns the program that generated code describes. It calls no driver.
-func Embed(s spec.Program) *Program {
-	p := &programState{spec: s, kernels: map[string]*kernelState{}, extra: map[*Device][]string{}}
+// product is what building makes.
+type product string
+
+const (
+	executable product = "program"
+	object     product = "object"
+	library    product = "library"
+)
+
+func newProgram(s spec.Program, makes product) *programState {
+	p := &programState{spec: s, product: makes, kernels: map[string]*kernelState{}, extra: map[*Device][]string{}}
 	for _, k := range s.Kernels {
 		p.kernels[k.Name] = &kernelState{program: p, spec: k, declared: true}
 	}
-	p.init("program", nil, p.free)
-	return &Program{newRef(p)}
+	p.init(string(makes), nil, p.free)
+	return p
 }
+
+// Embed returns the program that generated code describes. It calls no driver.
+func Embed(s spec.Program) *Program { return &Program{newRef(newProgram(s, executable))} }
 
 func (p *Program) reference() *ref[*programState] {
 	if p == nil {
@@ -45,6 +64,9 @@ func (p *Program) reference() *ref[*programState] {
 }
 
 func (p *Program) acquire() (*programState, error) { return p.reference().acquire("program") }
+
+// hasSource is false for a program that only its binaries can run.
+func (p *programState) hasSource() bool { return p.spec.Digest == "" }
 
 // Kernel returns the kernel with that name in OpenCL C. It calls no driver, so
 // a wrong name fails when the kernel is used.
@@ -61,38 +83,70 @@ func (p *Program) Kernel(name string) *Kernel {
 	return &Kernel{program: p, state: state.kernels[name]}
 }
 
+// Kernels describes the kernels that can be launched, in source order. It calls
+// no driver, so it lists even those that some device's macros leave out.
+func (p *Program) Kernels() []spec.Kernel {
+	if p.reference() == nil {
+		return nil
+	}
+	kernels := slices.Clone(p.ref.state.spec.Kernels)
+	for i := range kernels {
+		kernels[i].Params = slices.Clone(kernels[i].Params)
+	}
+	return kernels
+}
+
 // Build builds the program now, for all the queues' devices at once, instead
 // of at their first launches. Failures are joined, and each names its device.
+// When ctx ends the wait, the builds go on.
 func (p *Program) Build(ctx context.Context, queues ...*Queue) error {
+	return buildAll(ctx, p.reference(), "program", queues)
+}
+
+func buildAll(ctx context.Context, r *ref[*programState], kind string, queues []*Queue) error {
 	if err := checkContext(ctx); err != nil {
 		return err
 	}
-	state, err := p.acquire()
+	p, err := r.acquire(kind)
 	if err != nil {
 		return err
 	}
-	defer state.release()
-	faults := make([]error, len(queues))
-	var group sync.WaitGroup
-	for i, queue := range queues {
-		group.Go(func() {
-			q, err := queue.acquire()
-			if err == nil {
-				defer q.release()
-				_, err = state.built(ctx, q)
-			}
-			faults[i] = err
-		})
+	defer p.release()
+	if len(queues) == 0 {
+		return badArgument("build %s: no queue given", p.spec.Name)
 	}
-	group.Wait()
+	var faults []error
+	var builds []*build
+	for _, queue := range queues {
+		q, err := queue.acquire()
+		if err != nil {
+			faults = append(faults, fmt.Errorf("build %s for %s: %w", p.spec.Name, queue.Device(), err))
+			continue
+		}
+		if b := p.start(q.owner, q.device); !slices.Contains(builds, b) {
+			builds = append(builds, b)
+		}
+		q.release()
+	}
+	for _, b := range builds {
+		faults = append(faults, b.await(ctx))
+	}
 	return errors.Join(faults...)
 }
 
-// Specialize adds compiler options, one to a string, for later launches on d.
-// They replace those of an earlier call, and override those that the program
-// was generated with. An option that changes a kernel's signature, a struct or
-// an exported constant makes the build fail.
-func (p *Program) Specialize(d *Device, options ...string) error {
+// Specialize adds compiler options, one to a string and unquoted, for later
+// launches on d: "-DTILE=32", "-cl-fast-relaxed-math". They replace those of an
+// earlier call, and override those that the program was generated with. An
+// option that changes a kernel's signature, a struct or an exported constant
+// makes the build fail. Each set of options is built once, and kept.
+//
+// A macro could remove the guard from which a kernel's work size was proved. So
+// under options that can change the source, kernels run over exactly their work
+// size, unless a launch asks for [Launch.RoundUp].
+//
+// A program without source takes no options: the error is [ErrNoBinary].
+func (p *Program) Specialize(d *Device, options ...string) (err error) {
+	defer annotate(&err, "specialize")
 	state, err := p.acquire()
 	if err != nil {
 		return err
@@ -101,18 +155,19 @@ func (p *Program) Specialize(d *Device, options ...string) error {
 	if err := d.valid(); err != nil {
 		return err
 	}
+	if err := clopt.CheckExtra(options); err != nil {
+		return badArgument("%v", err)
+	}
+	if len(options) > 0 && !state.hasSource() {
+		return fmt.Errorf("%w: %s has no source to build with other options; generate a -variant for each set", ErrNoBinary, state.spec.Name)
+	}
 	state.mu.Lock()
 	defer state.mu.Unlock()
-	state.extra[d] = slices.Clone(options)
-	state.epoch.Add(1)
+	if !slices.Equal(state.extra[d], options) {
+		state.extra[d] = slices.Clone(options)
+		state.epoch.Add(1)
+	}
 	return nil
-}
-
-// options returns all compiler options for d.
-func (p *programState) options(d *Device) []string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return slices.Concat(p.spec.Options, p.extra[d])
 }
 
 // Close frees what was built for the program. Generated programs need no closing.
@@ -130,5 +185,6 @@ func (p *programState) free() (err error) {
 		}
 		err = errors.Join(err, c.builds.drop(p))
 	}
+	releaseAll(p.linked)
 	return err
 }

@@ -36,7 +36,7 @@ func (in *instance) plan(work *cl.NDRange, k *spec.Kernel, d *Device, l *Launch,
 	if err != nil || min(size[0], size[1], size[2]) == 0 {
 		return err
 	}
-	rounds := proved || l.roundUp
+	rounds := proved && !in.unproved || l.roundUp
 	automatic := group[0] == 0 && rounds
 	if automatic {
 		group = in.chooseGroup(d, size)

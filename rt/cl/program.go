@@ -69,7 +69,8 @@ func (c Context) LinkProgram(d Device, options string, inputs []Program) (Progra
 }
 
 // Binaries returns CL_PROGRAM_BINARIES, in the order of [ProgramDevices]. An
-// entry is empty if the program was not built for that device.
+// entry is empty if the program was not built for that device, though PoCL 3.1
+// leaves such entries out.
 func (p Program) Binaries() ([][]byte, error) {
 	defer keepSignals()() // PoCL compiles here.
 	sizes, err := Slice[int](p, ProgramBinarySizes)

@@ -1,0 +1,71 @@
+package binfile
+
+import (
+	"slices"
+
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// Kernel is a kernel's signature. Drivers need not keep one in a binary, and
+// without it no argument could be checked.
+type Kernel struct {
+	Name   string  `json:"name"`
+	Params []Param `json:"params,omitempty"`
+	Group  [3]int  `json:"group,omitzero"`
+}
+
+// Param is a spec.Param with its constants spelled out.
+type Param struct {
+	Name   string `json:"name"`
+	Kind   string `json:"kind"`
+	Size   int    `json:"size,omitempty"`
+	Access string `json:"access,omitempty"`
+}
+
+var (
+	kindNames = []string{
+		spec.Value: "value", spec.Global: "global", spec.Constant: "constant", spec.Local: "local", spec.Sampler: "sampler_t",
+		spec.Image1D: "image1d_t", spec.Image1DArray: "image1d_array_t", spec.Image1DBuffer: "image1d_buffer_t",
+		spec.Image2D: "image2d_t", spec.Image2DArray: "image2d_array_t", spec.Image2DDepth: "image2d_depth_t",
+		spec.Image2DArrayDepth: "image2d_array_depth_t", spec.Image3D: "image3d_t",
+	}
+	accessNames = []string{spec.ReadWrite: "", spec.ReadOnly: "read_only", spec.WriteOnly: "write_only"}
+)
+
+func (p Param) unknown() bool {
+	return !slices.Contains(kindNames, p.Kind) || !slices.Contains(accessNames, p.Access)
+}
+
+func nameOf(names []string, i uint8) string {
+	if int(i) >= len(names) {
+		return "unknown"
+	}
+	return names[i]
+}
+
+// Kernels returns the signatures to store for a program.
+func Kernels(kernels []spec.Kernel) []Kernel {
+	stored := make([]Kernel, len(kernels))
+	for i, k := range kernels {
+		stored[i] = Kernel{Name: k.Name, Group: k.Group}
+		for _, p := range k.Params {
+			stored[i].Params = append(stored[i].Params, Param{p.Name, nameOf(kindNames, uint8(p.Kind)), p.Size, nameOf(accessNames, uint8(p.Access))})
+		}
+	}
+	return stored
+}
+
+// Spec describes the file's program, with neither source nor binaries.
+func (h *Header) Spec() spec.Program {
+	program := spec.Program{Name: h.Program, Digest: h.Source, Options: h.Options}
+	for _, k := range h.Kernels {
+		kernel := spec.Kernel{Name: k.Name, Group: k.Group}
+		for _, p := range k.Params {
+			kernel.Params = append(kernel.Params, spec.Param{
+				Name: p.Name, Kind: spec.Kind(slices.Index(kindNames, p.Kind)), Size: p.Size, Access: spec.Access(slices.Index(accessNames, p.Access)),
+			})
+		}
+		program.Kernels = append(program.Kernels, kernel)
+	}
+	return program
+}

@@ -1,0 +1,86 @@
+package rt_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/internal/binfile"
+	"github.com/clbindgen/clbindgen/rt"
+)
+
+// originOfAnswer runs answerSource as a new process would, and says where it came from.
+func originOfAnswer(t *testing.T, q *rt.Queue) rt.Origin {
+	t.Helper()
+	p := embedProgram(t, answerSpec(answerSource))
+	require.EqualValues(t, 42, answer(t, q, p))
+	return buildInfo(t, q, p).Origin
+}
+
+func onlyEntry(t *testing.T, dir string) string {
+	t.Helper()
+	entries, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	require.Len(t, entries, 1)
+	return filepath.Join(dir, entries[0].Name())
+}
+
+func TestCache(t *testing.T) {
+	q, dir := open(t), filepath.Join(t.TempDir(), "new folder")
+	t.Setenv("CLBINDGEN_CACHE", dir)
+	require.Equal(t, rt.OriginSource, originOfAnswer(t, q))
+	require.Equal(t, rt.OriginCache, originOfAnswer(t, q))
+
+	entry := onlyEntry(t, dir)
+	good, err := os.ReadFile(entry)
+	require.NoError(t, err)
+	for _, bad := range append(damaged(good, 4), nil,
+		edited(t, good, func(f *binfile.File) { f.Code = bytes.Repeat([]byte("not code "), 100) }),
+		edited(t, good, func(f *binfile.File) { f.Options = []string{"-DANSWER=0"} })) {
+		require.NoError(t, os.WriteFile(entry, bad, 0o600))
+		require.Equal(t, rt.OriginSource, originOfAnswer(t, q))
+		require.Equal(t, rt.OriginCache, originOfAnswer(t, q), "the entry is mended")
+	}
+
+	p := embedProgram(t, shipped(true, good))
+	require.NoError(t, p.Build(t.Context(), q))
+	require.Equal(t, rt.OriginBinary, buildInfo(t, q, p).Origin, "an embedded binary comes first")
+	require.NoError(t, p.Specialize(q.Device(), "-DANSWER=43"))
+	require.EqualValues(t, 43, answer(t, q, p))
+
+	t.Setenv("CLBINDGEN_CACHE", "off")
+	require.Equal(t, rt.OriginSource, originOfAnswer(t, q))
+	require.NoDirExists(t, "off")
+}
+
+func TestCacheThatCannotBeWritten(t *testing.T) {
+	q, file := open(t), filepath.Join(t.TempDir(), "file")
+	require.NoError(t, os.WriteFile(file, nil, 0o600))
+	t.Setenv("CLBINDGEN_CACHE", filepath.Join(file, "cache"))
+	log := logSteps(t, nil)
+	require.Equal(t, rt.OriginSource, originOfAnswer(t, q))
+	require.Equal(t, 1, log.count("could not write to the cache"))
+}
+
+func TestProcessesRacingOnOneCache(t *testing.T) {
+	q, dir := open(t), t.TempDir()
+	t.Run("race", func(t *testing.T) {
+		for i := range 4 {
+			t.Run(strconv.Itoa(i), func(t *testing.T) {
+				t.Parallel()
+				if inChild(t, "CLBINDGEN_CACHE="+dir) {
+					originOfAnswer(t, q)
+					require.Equal(t, rt.OriginCache, originOfAnswer(t, q))
+				}
+			})
+		}
+	})
+	if os.Getenv("RT_TEST_CHILD") == "" {
+		_, err := binfile.Read(onlyEntry(t, dir))
+		require.NoError(t, err)
+	}
+}

@@ -1,0 +1,137 @@
+package rt
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/clbindgen/clbindgen/internal/clopt"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// Object is a separately compiled unit of OpenCL C, or a library of them. It
+// defines functions that programs only declare: see [Program.Link]. It is built
+// once for each context and device, however many programs link it.
+type Object struct {
+	ref *ref[*programState]
+}
+
+// NewObject returns the object compiled from source, which name stands for in
+// errors. headers holds the files that it can include, by slash-separated name.
+// Options stand one to a string. It calls no driver.
+func NewObject(name, source string, headers map[string]string, options ...string) (_ *Object, err error) {
+	defer annotate(&err, "create object "+name)
+	if _, err := clopt.Parse(options); err != nil {
+		return nil, badArgument("%v", err)
+	}
+	if source, err = sourceText("the source", source); err != nil {
+		return nil, err
+	}
+	headers = maps.Clone(headers)
+	for name, text := range headers {
+		// Drivers write headers to a temporary folder under these names.
+		if !fs.ValidPath(name) || name == "." || strings.ContainsAny(name, "\\:\"\n\x00") {
+			return nil, badArgument("header name %q is not a relative path with forward slashes and no dots", name)
+		}
+		if headers[name], err = sourceText("header "+name, text); err != nil {
+			return nil, err
+		}
+	}
+	p := newProgram(spec.Program{Name: name, Source: source, Options: slices.Clone(options)}, object)
+	p.headers = headers
+	return &Object{newRef(p)}, nil
+}
+
+// sourceText drops a byte-order mark, which compilers accept only at the very start.
+func sourceText(what, text string) (string, error) {
+	if strings.Contains(text, "\x00") {
+		return "", badArgument("%s holds a NUL byte; if it is UTF-16, save it as UTF-8", what)
+	}
+	return strings.TrimPrefix(text, "\uFEFF"), nil
+}
+
+// NewLibrary returns the library linked from objects, which may be libraries
+// too. It calls no driver.
+func NewLibrary(name string, objects ...*Object) (_ *Object, err error) {
+	defer annotate(&err, "create library "+name)
+	if len(objects) == 0 {
+		return nil, badArgument("no object given")
+	}
+	parts, err := acquireObjects(objects)
+	if err != nil {
+		return nil, err
+	}
+	p := newProgram(spec.Program{Name: name}, library)
+	p.linked = parts
+	return &Object{newRef(p)}, nil
+}
+
+func (o *Object) reference() *ref[*programState] {
+	if o == nil {
+		return nil
+	}
+	return o.ref
+}
+
+// Build builds the object now, as [Program.Build] does a program.
+func (o *Object) Build(ctx context.Context, queues ...*Queue) error {
+	return buildAll(ctx, o.reference(), "object", queues)
+}
+
+// Close frees the object, once no program or library links it.
+func (o *Object) Close() error { return o.reference().close() }
+
+// Link has later launches run the program linked with objects, which replace
+// those of an earlier call. Faults show when it is next built. OpenCL's linkers
+// match functions by name alone, so declare each as it is defined.
+//
+// A program without source cannot be linked: the error is [ErrNoBinary].
+func (p *Program) Link(objects ...*Object) (err error) {
+	defer annotate(&err, "link")
+	state, err := p.acquire()
+	if err != nil {
+		return err
+	}
+	defer state.release()
+	if len(objects) > 0 && !state.hasSource() {
+		return fmt.Errorf("%w: %s has no source to link", ErrNoBinary, state.spec.Name)
+	}
+	parts, err := acquireObjects(objects)
+	if err != nil {
+		return err
+	}
+	state.mu.Lock()
+	old := state.linked
+	state.linked = parts
+	state.epoch.Add(1)
+	state.mu.Unlock()
+	releaseAll(old)
+	return nil
+}
+
+// acquireObjects acquires all of the objects, or none.
+func acquireObjects(objects []*Object) ([]*programState, error) {
+	var parts []*programState
+	for _, o := range objects {
+		part, err := o.reference().acquire("object")
+		if err != nil {
+			releaseAll(parts)
+			return nil, err
+		}
+		if slices.Contains(parts, part) {
+			part.release()
+		} else {
+			parts = append(parts, part)
+		}
+	}
+	return parts, nil
+}
+
+func releaseAll(parts []*programState) {
+	for _, part := range parts {
+		part.release()
+	}
+}

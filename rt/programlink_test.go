@@ -1,0 +1,88 @@
+package rt_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/rt"
+)
+
+const callerSource = `int plugin(int x);
+kernel void answer(global int *out, int add) { out[0] = plugin(add + 5); }`
+
+func newObject(t testing.TB, name, source string, headers map[string]string, options ...string) *rt.Object {
+	t.Helper()
+	o, err := rt.NewObject(name, source, headers, options...)
+	require.NoError(t, err)
+	closeLater(t, o)
+	return o
+}
+
+func scaler(t testing.TB, factor string) *rt.Object {
+	return newObject(t, "scale.cl", "\uFEFF#include \"sub/factor.h\"\r\nint plugin(int x) { return x * FACTOR + OFFSET; }",
+		map[string]string{"sub/factor.h": "// The factor.\nenum { FACTOR = " + factor + " };"}, "-DOFFSET=1")
+}
+
+func TestLink(t *testing.T) {
+	t.Setenv("CLBINDGEN_CACHE", "off")
+	q, p := open(t), embedProgram(t, answerSpec(callerSource))
+	triple := scaler(t, "3")
+	require.NoError(t, p.Link(triple, triple))
+	require.NoError(t, triple.Close(), "the program keeps it")
+	require.EqualValues(t, 16, answer(t, q, p))
+	require.EqualValues(t, 16, answer(t, q, loadBinaries(t, binaryOf(t, q, p))))
+
+	library, err := rt.NewLibrary("maths",
+		newObject(t, "outer.cl", "int inner(int x);\nint plugin(int x) { return inner(x) + 1; }", nil),
+		newObject(t, "inner.cl", "int inner(int x) { return x * x; }", nil))
+	require.NoError(t, err)
+	closeLater(t, library)
+	require.NoError(t, library.Build(t.Context(), q))
+	log := logSteps(t, nil)
+	require.NoError(t, p.Link(library))
+	require.EqualValues(t, 26, answer(t, q, p))
+	require.Equal(t, 1, log.count("built"), "the library was built already")
+}
+
+func TestLinkedPartsAreInTheCacheKey(t *testing.T) {
+	t.Setenv("CLBINDGEN_CACHE", t.TempDir())
+	q := open(t)
+	for _, c := range []struct {
+		factor string
+		want   int32
+		origin rt.Origin
+	}{{"3", 16, rt.OriginSource}, {"4", 21, rt.OriginSource}, {"3", 16, rt.OriginCache}} {
+		p := embedProgram(t, answerSpec(callerSource))
+		require.NoError(t, p.Link(scaler(t, c.factor)))
+		require.Equal(t, c.want, answer(t, q, p))
+		require.Equal(t, c.origin, buildInfo(t, q, p).Origin)
+	}
+}
+
+func TestLinkFaults(t *testing.T) {
+	q, p := open(t), embedProgram(t, answerSpec(callerSource))
+	fault := func(objects ...*rt.Object) *rt.BuildError {
+		require.NoError(t, p.Link(objects...))
+		return buildError(t, p.Build(t.Context(), q))
+	}
+	require.ErrorContains(t, fault(scaler(t, "nowhere")), "\nsub/factor.h:2:17: error: use of undeclared identifier 'nowhere'")
+	require.ErrorContains(t, fault(newObject(t, "bad.cl", "\nint plugin(int x) { return y; }", nil, "-DZ")), "\nbad.cl:2:28: error: ")
+	if !onPlatform(q, "Oclgrind") { // which finds out only when the kernel runs
+		require.Equal(t, "answers", fault(newObject(t, "other.cl", "int other(void) { return 1; }", nil)).Program)
+	}
+
+	closed := scaler(t, "3")
+	require.NoError(t, closed.Close())
+	refused(t, p.Link(closed), rt.ErrClosed, "object is closed")
+	refused(t, p.Link(scaler(t, "3"), nil), rt.ErrArgument, "object is nil")
+	refused(t, embedProgram(t, shipped(false)).Link(scaler(t, "3")), rt.ErrNoBinary, "no source")
+	_, err := rt.NewLibrary("empty")
+	refused(t, err, rt.ErrArgument, "no object")
+	_, err = rt.NewObject("a", "", map[string]string{"../a.h": ""})
+	refused(t, err, rt.ErrArgument, "header name")
+	_, err = rt.NewObject("a", "i\x00n\x00t\x00", nil)
+	refused(t, err, rt.ErrArgument, "UTF-16")
+	_, err = rt.NewObject("a", "", nil, "-I/usr/include")
+	refused(t, err, rt.ErrArgument, "no files")
+}
