@@ -362,3 +362,41 @@ func TestImageOverBufferSharesItsMemory(t *testing.T) {
 	require.NoError(t, imageProgram.Kernel("Image1DBuffer").Launch(q.Over3D(4, 1, 1).Group(1), rt.BufferArg(out), rt.ImageArg(i)))
 	require.Equal(t, []int32{7, 7, 9, 3}, download(t, q, out))
 }
+
+// A driver must keep what a queued kernel uses, but PoCL does not keep all of it.
+func TestImagesClosedWhileQueued(t *testing.T) {
+	if !inChild(t, "MALLOC_PERTURB_=165", "GLIBC_TUNABLES=glibc.malloc.tcache_count=0") { // Freed memory turns to rubbish.
+		return
+	}
+	for _, c := range imageCases {
+		q := openApart(t)
+		i, err := c.make(q)
+		require.NoError(t, err)
+		want := count(1, c.size[0]*c.size[1]*c.size[2])
+		require.NoError(t, rt.WriteImage(q, i, want))
+		out := zeroed[int32](t, q, len(want))
+		whileQueued(t, q, func(after rt.Command) error {
+			over := after.Over3D(c.size[0], c.size[1], c.size[2]).Group(1)
+			return errors.Join(imageProgram.Kernel(c.name).Launch(over, rt.BufferArg(out), rt.ImageArg(i)), i.Close())
+		})
+		require.Equal(t, want, download(t, q, out), c.name)
+	}
+
+	q := openApart(t)
+	row, x := image2D(t, q, rt.RFloat, 2, 1), upload(t, q, []float32{0.5})
+	require.NoError(t, rt.WriteImage(q, row, []float32{10, 20}))
+	s, err := rt.NewSampler(q, rt.Sampling{Normalized: true, Linear: true})
+	require.NoError(t, err)
+	whileQueued(t, q, func(after rt.Command) error { return errors.Join(sample(after, x, row, s), s.Close()) })
+	require.Equal(t, []float32{15}, download(t, q, x))
+}
+
+// whileQueued lets f's commands start only after f has returned.
+func whileQueued(t *testing.T, q *rt.Queue, f func(rt.Command) error) {
+	t.Helper()
+	gate, err := rt.NewUserEvent(q)
+	require.NoError(t, err)
+	closeLater(t, gate)
+	require.NoError(t, f(q.After(&gate.Event)))
+	require.NoError(t, gate.Complete())
+}

@@ -88,9 +88,15 @@ func NewImage1DBuffer(q *Queue, format ImageFormat, b Mem) (_ *Image1DBuffer, er
 	if err != nil {
 		return nil, err
 	}
+	m.viewOf(pixels)
+	return &Image1DBuffer{ref: newRef(m), about: l}, nil
+}
+
+// viewOf makes m an image over a buffer that the caller is using.
+func (m *memory) viewOf(pixels *memory) {
 	m.root, m.offset = pixels.root, pixels.offset
 	m.root.hold()
-	return &Image1DBuffer{ref: newRef(m), about: l}, nil
+	m.outlastCommands()
 }
 
 func newImage[S shaper](q *Queue, format ImageFormat, size [3]int, options []MemOption) (_ *ImageOf[S], err error) {
@@ -99,8 +105,8 @@ func newImage[S shaper](q *Queue, format ImageFormat, size [3]int, options []Mem
 	if err != nil {
 		return nil, err
 	}
-	if bits&(zeroCopy|sharedVirtual) != 0 {
-		return nil, badArgument("ZeroCopy and SVM are only for buffers")
+	if bits&^(readOnly|writeOnly|uninitialized) != 0 {
+		return nil, badArgument("ZeroCopy, SVM and Pooled are only for buffers")
 	}
 	state, err := q.acquireForImages()
 	if err != nil {

@@ -15,6 +15,8 @@ type resource struct {
 	id      uint64       // never reused, unlike the driver's handles
 	owner   *contextState
 	destroy func() error
+	// commands, if not nil, follows the queued commands that use it: see outlastCommands.
+	commands *watchList
 }
 
 const (

@@ -8,13 +8,14 @@ import (
 	"github.com/clbindgen/clbindgen/rt"
 )
 
+func sample(q rt.Command, x *rt.Buffer[float32], in *rt.Image2D, s *rt.Sampler) error {
+	return imageProgram.Kernel("sample").Launch(q.Over(x.Len()).Group(1), rt.BufferArg(x), rt.ImageArg(in), rt.SamplerArg(s))
+}
+
 func TestSamplers(t *testing.T) {
 	q := open(t)
 	row := image2D(t, q, rt.RFloat, 4, 1)
 	require.NoError(t, rt.WriteImage(q, row, []float32{10, 20, 30, 40}))
-	sample := func(x *rt.Buffer[float32], s *rt.Sampler) error {
-		return imageProgram.Kernel("sample").Launch(q.Over(x.Len()).Group(1), rt.BufferArg(x), rt.ImageArg(row), rt.SamplerArg(s))
-	}
 	for _, c := range []struct {
 		sampling rt.Sampling
 		at, want []float32
@@ -30,11 +31,11 @@ func TestSamplers(t *testing.T) {
 		s, err := rt.NewSampler(q, c.sampling)
 		require.NoError(t, err)
 		x := upload(t, q, c.at)
-		require.NoError(t, sample(x, s))
-		require.NoError(t, s.Close(), "while the kernel may still be queued")
+		require.NoError(t, sample(q.After(), x, row, s))
+		require.NoError(t, s.Close())
 		require.InDeltaSlice(t, c.want, download(t, q, x), 0.1, "%+v", c.sampling)
-		refused(t, sample(x, s), rt.ErrClosed, "parameter s: sampler is closed")
-		refused(t, sample(x, nil), rt.ErrArgument, "parameter s: sampler is nil")
+		refused(t, sample(q.After(), x, row, s), rt.ErrClosed, "parameter s: sampler is closed")
+		refused(t, sample(q.After(), x, row, nil), rt.ErrArgument, "parameter s: sampler is nil")
 	}
 	refused(t, errorOf(rt.NewSampler(q, rt.Sampling{Address: rt.AddressRepeat})), rt.ErrArgument, "Normalized")
 	refused(t, errorOf(rt.NewSampler(q, rt.Sampling{Address: 99})), rt.ErrArgument, "unknown address mode")

@@ -14,6 +14,7 @@ type submission struct {
 	queue  *queueState
 	record *Event
 	held   []*resource
+	follow bool // one of held follows its commands
 	marks  []*mark
 	waits  []cl.Event // of the marks
 	done   cl.Event
@@ -95,6 +96,7 @@ func use[S managed](s *submission, r *ref[S], kind string) (S, error) {
 	}
 	base := state.base()
 	s.held = append(s.held, base)
+	s.follow = s.follow || base.commands != nil
 	if base.owner != s.queue.owner && base.owner != nil {
 		return state, foreign(base.kind)
 	}
@@ -127,7 +129,7 @@ func (s *submission) submit(f func(cl.Queue, cl.Sync) error, marked bool) (*mark
 			}
 		}
 	}
-	if watch || marked {
+	if watch || marked || s.follow {
 		events.Done = &s.done
 	}
 	if err := f(s.queue.handle, events); err != nil || events.Done == nil {
@@ -136,6 +138,9 @@ func (s *submission) submit(f func(cl.Queue, cl.Sync) error, marked bool) (*mark
 	m := s.markDone()
 	if watch {
 		s.queue.watched.add(m)
+	}
+	if s.follow {
+		s.tellHeld(m)
 	}
 	return m, nil
 }
