@@ -2,8 +2,6 @@ package rt
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/buildlog"
 )
@@ -37,49 +35,20 @@ type Diagnostic struct {
 }
 
 // String returns "file:line:col: severity: message".
-func (d Diagnostic) String() string {
-	if d.Check != "" && d.Severity == "error" {
-		d.Message = d.Check + " differs on this device from the Go side; a macro or an option changes it"
-	}
-	return buildlog.Message(d).Position() + ": " + d.Severity + ": " + d.Message
-}
-
-// shownLines is how much of a log an error's text holds.
-const shownLines = 10
+func (d Diagnostic) String() string { return buildlog.Message(d).String() }
 
 // Error returns the first few errors, each on a line that starts with its position.
 func (e *BuildError) Error() string {
-	text := fmt.Sprintf("build %s for %s", e.Program, e.Device)
+	step := fmt.Sprintf("build %s for %s", e.Program, e.Device)
 	if len(e.Options) > 0 {
-		text += fmt.Sprintf(" with %q", e.Options)
+		step += fmt.Sprintf(" with %q", e.Options)
 	}
-	var faults, checks []string
-	for _, d := range e.Diagnostics {
-		switch {
-		case d.Severity != "error":
-		case d.Check == "":
-			faults = append(faults, d.String())
-		default:
-			checks = append(checks, d.String())
-		}
+	messages := make([]buildlog.Message, len(e.Diagnostics))
+	for i, d := range e.Diagnostics {
+		messages[i] = buildlog.Message(d)
 	}
-	// After a fault in the source, checks fail for no reason of their own.
-	if len(faults) == 0 {
-		faults = slices.Compact(checks)
-	}
-	if len(faults) > 0 {
-		return text + ":\n" + excerpt(strings.Join(faults, "\n"))
-	}
-	return strings.TrimSpace(fmt.Sprintf("%s: %v\n%s", text, e.cause, excerpt(e.Log)))
+	return buildlog.Summary(step, e.cause, e.Log, messages)
 }
 
 // Unwrap returns the driver's error, which holds its code.
 func (e *BuildError) Unwrap() error { return e.cause }
-
-func excerpt(log string) string {
-	lines := strings.Split(log, "\n")
-	if more := len(lines) - shownLines; more > 0 {
-		lines = append(lines[:shownLines], fmt.Sprintf("and %d more", more))
-	}
-	return strings.Join(lines, "\n")
-}

@@ -155,8 +155,8 @@ func (l *loader) fromFile(f *binfile.File, origin Origin) (err error) {
 	err = handle.Build(l.device.id, l.flags())
 	log := strings.TrimSpace(l.logOf(handle))
 	if err != nil {
-		if log != "" {
-			err = fmt.Errorf("%w: %s", err, excerpt(log))
+		if first, _, _ := strings.Cut(log, "\n"); first != "" {
+			err = fmt.Errorf("%w: %s", err, first)
 		}
 		return errors.Join(err, handle.Release())
 	}

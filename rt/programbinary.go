@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/binfile"
 	"github.com/clbindgen/clbindgen/rt/cl"
@@ -140,9 +139,5 @@ func (p *programState) digest(linked []*programState) string {
 
 // target returns what a binary must have been built by to fit d.
 func (d *Device) target() binfile.Target {
-	text := func(s string) string { return strings.ToValidUTF8(s, "?") } // as it survives in a file
-	return binfile.Target{
-		Platform: text(d.info.Platform.Name), Device: text(d.info.Name), Driver: text(d.info.DriverVersion),
-		PlatformVersion: text(d.info.Platform.Version), DeviceVersion: text(d.info.Version),
-	}
+	return binfile.NewTarget(d.info.Platform.Name, d.info.Name, d.info.DriverVersion, d.info.Platform.Version, d.info.Version)
 }

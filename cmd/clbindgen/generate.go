@@ -47,6 +47,9 @@ func (o *options) plan(c console) ([]change, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := o.chooseBinaries(c, programs); err != nil {
+		return nil, err
+	}
 	cfg := o.config
 	cfg.Dir = cmp.Or(cfg.Dir, ".")
 	if cfg.Remove, err = leftovers(cfg.Dir, programs); err != nil {

@@ -31,6 +31,8 @@ Examples:
   //go:generate go tool clbindgen -program filters util.cl blur.cl sharpen.cl
   //go:generate go tool clbindgen -variant F32 -DT=float -variant F64 -DT=double scale.cl
   //go:generate go tool clbindgen -name blur_h=BlurRows -skip debug_* vendor/blur.cl
+  //go:generate go tool clbindgen -binaries prebuilt blur.cl
+  go tool clbindgen compile -binaries prebuilt blur.cl
   go tool clbindgen check ./...
 `
 

@@ -1,11 +1,20 @@
 package main
 
-import "github.com/clbindgen/clbindgen/internal/inspect"
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/clbindgen/clbindgen/internal/binfile"
+	"github.com/clbindgen/clbindgen/internal/inspect"
+)
 
 func runInspect(c console, args []string) error {
 	o, err := parseOptions(args)
 	if err != nil {
 		return err
+	}
+	if slices.ContainsFunc(o.patterns, func(name string) bool { return filepath.Ext(name) == binfile.Extension }) {
+		return inspectBinaries(c.stdout, o.patterns)
 	}
 	programs, err := o.load()
 	if err != nil {

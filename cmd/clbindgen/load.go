@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/clbindgen/clbindgen/gen"
+	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -36,6 +37,9 @@ func (o *options) load() ([]gen.Program, error) {
 		cfg := o.parserConfig(p.Variant)
 		var fault *parser.Error
 		p.Options = cfg.Options
+		if _, err := clopt.Parse(p.Options); err != nil { // as the runtime will
+			return nil, usagef("%v", err)
+		}
 		if p.Model, err = parser.Parse(cfg, p.Sources...); errors.As(err, &fault) {
 			faults = append(faults, err)
 		} else if err != nil {

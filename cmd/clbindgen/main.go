@@ -55,7 +55,8 @@ type command struct {
 func commands() []command {
 	return []command{
 		{"check", "[PACKAGE...]", "-check for every go:generate line that runs clbindgen", runCheck},
-		{"inspect", "[flags] FILE.cl", "print kernels and layouts as JSON", runInspect},
+		{"inspect", "[flags] FILE.cl|FILE.clbin", "print kernels and layouts, or a binary's header, as JSON", runInspect},
+		{"compile", "[-spirv] [flags] FILE...", "build for this machine's devices, or to SPIR-V, into -binaries DIR", runCompile},
 		{"devices", "[-json]", "list this machine's OpenCL devices", runDevices},
 		{"version", "", "print the version", runVersion},
 		{"help", "", "print this text", runHelp},

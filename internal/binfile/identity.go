@@ -47,6 +47,12 @@ type Target struct {
 	DeviceVersion   string `json:"device_version"`
 }
 
+// NewTarget returns a target as it will read back from a file.
+func NewTarget(platform, device, driver, platformVersion, deviceVersion string) Target {
+	text := func(s string) string { return strings.ToValidUTF8(s, "?") }
+	return Target{text(platform), text(device), text(driver), text(platformVersion), text(deviceVersion)}
+}
+
 // SameDevice reports whether two targets differ at most in their versions.
 func (t Target) SameDevice(other Target) bool {
 	return t.Platform == other.Platform && t.Device == other.Device

@@ -36,8 +36,8 @@ type Message struct {
 	Check        string
 }
 
-// Position returns "file:line:col", less what is unknown.
-func (m Message) Position() string {
+// position returns "file:line:col", less what is unknown.
+func (m Message) position() string {
 	switch {
 	case m.Line == 0:
 		return m.File
@@ -71,7 +71,7 @@ func (m Map) Read(log string) (string, []Message) {
 		if message, ok := parse(strings.TrimSpace(line)); ok {
 			m.move(&message)
 			messages = append(messages, message)
-			lines[i] = message.Position() + ": " + message.Severity + ": " + message.Message
+			lines[i] = message.position() + ": " + message.Severity + ": " + message.Message
 		}
 	}
 	return strings.Join(lines, "\n"), messages

@@ -39,6 +39,12 @@ var neutral = map[string]string{
 	"-cl-strict-aliasing": "", "-cl-uniform-work-group-size": "", "-w": "", "-Werror": "", "-g": "",
 }
 
+// Standard reports whether a flag is the OpenCL specification's, not a vendor's.
+func Standard(flag string) bool {
+	_, ok := neutral[flag]
+	return ok || strings.HasPrefix(flag, "-cl-std=")
+}
+
 // MayRewrite reports whether adding options could change the preprocessed source.
 func MayRewrite(source string, options []string) bool {
 	return slices.ContainsFunc(options, func(option string) bool {

@@ -1,0 +1,97 @@
+// Package spirv compiles a program to SPIR-V, with clang and llvm-spirv.
+package spirv
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/clbindgen/clbindgen/internal/buildlog"
+	"github.com/clbindgen/clbindgen/internal/clopt"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// common lists the extensions that the parser assumes. Left to itself, clang
+// claims every vendor's, and source that tests for one would run nowhere else.
+const common = "-all,+cl_khr_fp64,+cl_khr_byte_addressable_store,+cl_khr_3d_image_writes,+cl_khr_depth_images," +
+	"+cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,+cl_khr_local_int32_base_atomics," +
+	"+cl_khr_local_int32_extended_atomics,+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics," +
+	"+__opencl_c_fp64,+__opencl_c_images,+__opencl_c_3d_image_writes,+__opencl_c_read_write_images"
+
+// Compile returns the program as SPIR-V 1.2 or older. Clang runs its layout checks.
+func Compile(p spec.Program) ([]byte, error) {
+	clang, translator, err := findTools()
+	if err != nil {
+		return nil, err
+	}
+	set, err := clopt.Parse(p.Options)
+	if err != nil {
+		return nil, err
+	}
+	// The driver optimises. LLVM's own passes make instructions that SPIR-V lacks,
+	// but at -O0 clang would forbid optimising. Without them, an inline function
+	// needs a definition of its own, which is what it has in GNU C89.
+	args := []string{"-x", "cl", "-cl-std=CL1.2", "-target", "spir64", "-c", "-emit-llvm", "-O2", "-Xclang", "-disable-llvm-passes",
+		"-fgnu89-inline", "-Xclang", "-finclude-default-header", "-fno-color-diagnostics", "-w", "-o", "-", "-"}
+	// A vendor's options are left for the driver, which gets them all.
+	args = append(args, slices.DeleteFunc(set.Flags, func(flag string) bool { return !clopt.Standard(flag) })...)
+	source := []byte(set.Preamble + p.Source)
+	bitcode, log, err := run(source, clang, append(args, "-Xclang", "-cl-ext="+common)...)
+	if err != nil { // It may use an extension without testing for it.
+		bitcode, log, err = run(source, clang, args...)
+	}
+	if err != nil {
+		log, messages := buildlog.Map{Name: p.Name, Preamble: set.Lines, Lines: p.Lines}.Read(log)
+		return nil, errors.New(buildlog.Summary(fmt.Sprintf("compile %s with %s", p.Name, clang), err, log, messages))
+	}
+	code, log, err := run(bitcode, translator, "--spirv-max-version=1.2", "-o", "-", "-")
+	if err != nil {
+		return nil, errors.New(buildlog.Summary(fmt.Sprintf("translate %s with %s, which must be as new as %s", p.Name, translator, clang), err, log, nil))
+	}
+	return code, nil
+}
+
+func run(input []byte, tool string, args ...string) (output []byte, log string, err error) {
+	var stderr strings.Builder
+	cmd := exec.Command(tool, args...)
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), &stderr
+	output, err = cmd.Output()
+	return output, stderr.String(), err
+}
+
+// findTools prefers tools of one version, since the translator cannot read a
+// newer clang's output. Distributions add the version to the name.
+func findTools() (clang, translator string, err error) {
+	const oldest, newest = 11, 40
+	var suffixes []string
+	for version := newest; version >= oldest; version-- {
+		suffixes = append(suffixes, "-"+strconv.Itoa(version))
+	}
+	for _, suffix := range append(suffixes, "") {
+		hasClang, hasTranslator := onPath("clang"+suffix), onPath("llvm-spirv"+suffix)
+		if hasClang && hasTranslator {
+			return "clang" + suffix, "llvm-spirv" + suffix, nil
+		}
+		if hasClang {
+			clang = "clang" + suffix // the oldest
+		}
+		if hasTranslator && translator == "" {
+			translator = "llvm-spirv" + suffix // the newest
+		}
+	}
+	if clang == "" || translator == "" {
+		return "", "", errors.New("-spirv needs clang and llvm-spirv, of one version, on the PATH: " +
+			"`sudo apt-get install clang-15 llvm-spirv-15` on Debian and Ubuntu (or any version that has both), " +
+			"`sudo dnf install clang spirv-llvm-translator-tools` on Fedora, `brew install llvm spirv-llvm-translator` on macOS")
+	}
+	return clang, translator, nil
+}
+
+func onPath(name string) bool {
+	_, err := exec.LookPath(name)
+	return err == nil
+}
