@@ -1,6 +1,7 @@
 package rt
 
 import (
+	"errors"
 	"math"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
@@ -66,14 +67,35 @@ func CopyRect[T any](q Target, dst *Buffer[T], to Grid, src *Buffer[T], from Gri
 	if err := to.fit("destination", size, dst.Len()); err != nil {
 		return err
 	}
+	each := sizeOf[T]()
+	region := [3]int{size[0] * each, size[1], size[2]}
 	if source.root == target.root {
 		if err := checkApart(source, from, target, to, size); err != nil {
 			return err
 		}
+		return s.copyRectWithin(source.handle, target.handle, from.rect(each), to.rect(each), region)
 	}
-	each := sizeOf[T]()
 	return s.enqueue(func(q cl.Queue, events cl.Sync) error {
-		return q.CopyBufferRect(source.handle, target.handle, from.rect(each), to.rect(each), [3]int{size[0] * each, size[1], size[2]}, events)
+		return q.CopyBufferRect(source.handle, target.handle, from.rect(each), to.rect(each), region, events)
+	})
+}
+
+// copyRectWithin goes by way of a new buffer, because NVIDIA takes some boxes
+// of one buffer to overlap when they only interleave.
+func (s *submission) copyRectWithin(src, dst cl.Mem, from, to cl.Rect, region [3]int) (err error) {
+	dense := cl.Rect{RowPitch: region[0], SlicePitch: region[0] * region[1]}
+	between, err := s.queue.owner.handle.CreateBuffer(cl.MemReadWrite, dense.SlicePitch*region[2], nil)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, between.Release()) }()
+	return s.enqueue(func(q cl.Queue, events cl.Sync) error {
+		var out cl.Event
+		if err := q.CopyBufferRect(src, between, from, dense, region, cl.Sync{Waits: events.Waits, Done: &out}); err != nil {
+			return err
+		}
+		defer newMark(out, s.queue.owner, s.queue).release()
+		return q.CopyBufferRect(between, dst, dense, to, region, cl.Sync{Waits: []cl.Event{out}, Done: events.Done})
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
@@ -31,7 +32,10 @@ type instance struct {
 	launcher *cl.Launcher
 	epoch    uint64 // the program's, when it was built
 	params   []spec.Param
-	set      []setArg
+	slots    []slot
+	// followed lists the launch's arguments that need its event.
+	followed []*resource
+	groups   [8][3]int // from chooseGroup, for each set of wide dimensions
 	info     KernelInfo
 	maxGroup int // the largest group that is not refused
 	// unproved is set if options may have changed the guard that the generator read.
@@ -50,16 +54,11 @@ type KernelInfo struct {
 // Info builds the kernel for q's device if need be, and describes it.
 func (k *Kernel) Info(q *Queue) (_ KernelInfo, err error) {
 	defer k.annotate(&err)
-	state, err := q.acquire()
+	state, in, err := lockInstance(q.reference(), k)
 	if err != nil {
 		return KernelInfo{}, err
 	}
-	defer state.release()
-	in, err := state.lockInstance(k)
-	if err != nil {
-		return KernelInfo{}, err
-	}
-	defer state.launching.Unlock()
+	defer state.launching.unlock()
 	return in.info, nil
 }
 
@@ -77,36 +76,50 @@ func (k *Kernel) annotate(err *error) {
 	}
 }
 
-// lockInstance returns q's instance of k, with q.launching locked unless it fails.
-func (q *queueState) lockInstance(k *Kernel) (*instance, error) {
+// lockInstance returns an open queue and its instance of k. Unless it fails,
+// the caller holds the queue's launch lock.
+func lockInstance(queue *ref[*queueState], k *Kernel) (*queueState, *instance, error) {
 	if k == nil || k.state == nil {
-		return nil, badArgument("kernel is nil")
+		return nil, nil, badArgument("kernel is nil")
 	}
-	q.launching.Lock()
-	if in := q.instances[k.state]; in != nil && in.epoch == k.state.program.epoch.Load() {
-		return in, nil
+	for {
+		if queue != nil {
+			q := queue.state
+			q.launching.lock()
+			if in := q.instances[k.state]; in != nil && !q.closed() && in.epoch == k.state.program.epoch.Load() {
+				runtime.KeepAlive(queue)
+				return q, in, nil
+			}
+			q.launching.unlock() // A build is slow, and other kernels need not wait for it.
+		}
+		if err := addInstance(queue, k); err != nil {
+			return nil, nil, err
+		}
 	}
-	q.launching.Unlock() // A build is slow, and other kernels need not wait for it.
+}
 
+func addInstance(queue *ref[*queueState], k *Kernel) error {
+	q, err := queue.acquire("queue")
+	if err != nil {
+		return err
+	}
+	defer q.release()
 	program, err := k.program.acquire()
 	if err != nil {
-		return nil, err
+		return err
 	}
+	defer program.release()
 	in, err := q.newInstance(k.state)
 	if err != nil {
-		program.release()
-		return nil, err
+		return err
 	}
-	q.launching.Lock()
+	q.launching.lock()
+	defer q.launching.unlock()
 	if old := q.instances[k.state]; old != nil {
 		_ = old.handle.Release() // The launch can go ahead either way.
 	}
 	q.instances[k.state] = in
-	q.launching.Unlock()
-	// If the program was closed meanwhile this frees the instance, which takes
-	// the lock; so look it up afresh.
-	program.release()
-	return q.lockInstance(k)
+	return nil
 }
 
 func (q *queueState) newInstance(k *kernelState) (*instance, error) {
@@ -122,7 +135,7 @@ func (q *queueState) newInstance(k *kernelState) (*instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &instance{handle: handle, launcher: cl.NewLauncher(handle), epoch: epoch, unproved: built.rewritten}
+	in := &instance{handle: handle, epoch: epoch, unproved: built.rewritten}
 	if err := in.describe(k, q.device); err != nil {
 		return nil, errors.Join(err, handle.Release())
 	}
@@ -140,7 +153,7 @@ func (in *instance) describe(k *kernelState, d *Device) (err error) {
 	if in.params, err = k.params(in.handle); err != nil {
 		return err
 	}
-	in.set = make([]setArg, len(in.params))
+	in.slots, in.launcher = newSlots(in.params), cl.NewLauncher(in.handle, len(in.params))
 	q := &inquiry{object: in.handle.On(d.id)}
 	required, err := cl.Value[[3]int](q.object, cl.KernelCompileWorkGroupSize)
 	q.note(err)
@@ -157,13 +170,16 @@ func (in *instance) describe(k *kernelState, d *Device) (err error) {
 	if in.maxGroup == 0 || strings.HasPrefix(d.info.Platform.Name, "NVIDIA") {
 		in.maxGroup = d.info.MaxGroupSize
 	}
+	for wide := range in.groups {
+		in.groups[wide] = in.chooseGroup(d, wide)
+	}
 	return q.err
 }
 
 // dropInstances frees q's instances of a program's kernels, or of all if p is nil.
 func (q *queueState) dropInstances(p *programState) (err error) {
-	q.launching.Lock()
-	defer q.launching.Unlock()
+	q.launching.lock()
+	defer q.launching.unlock()
 	for k, in := range q.instances {
 		if p == nil || k.program == p {
 			delete(q.instances, k)

@@ -26,7 +26,7 @@ type queueState struct {
 	watched watchList
 
 	// launching guards instances and the arguments set on each.
-	launching sync.Mutex
+	launching launchLock
 	instances map[*kernelState]*instance
 
 	finishing struct {

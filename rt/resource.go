@@ -39,7 +39,7 @@ func (r *resource) acquire() error {
 	for {
 		state := r.state.Load()
 		if state&closedBit != 0 {
-			return fmt.Errorf("%s is %w", r.kind, ErrClosed)
+			return r.errClosed()
 		}
 		if r.state.CompareAndSwap(state, state+oneUser) {
 			return nil
@@ -47,20 +47,31 @@ func (r *resource) acquire() error {
 	}
 }
 
+func (r *resource) closed() bool { return r.state.Load()&closedBit != 0 }
+
+func (r *resource) errClosed() error { return fmt.Errorf("%s is %w", r.kind, ErrClosed) }
+
 // hold adds a user on behalf of one that r already has, closed or not.
 func (r *resource) hold() { r.state.Add(oneUser) }
 
-func (r *resource) release() {
-	if r.state.Add(-oneUser) == closedBit {
-		_ = r.finish() // Close has returned, so there is nobody to tell.
-	}
-}
+// release drops a user. If Close has returned, there is nobody to tell of a failure.
+func (r *resource) release() { _ = r.leave() }
 
-func (r *resource) close() error {
-	if r.state.Or(closedBit) != 0 {
+func (r *resource) leave() error {
+	if r.state.Add(-oneUser) != closedBit {
 		return nil
 	}
 	return r.finish()
+}
+
+func (r *resource) close() error {
+	if r.acquire() != nil {
+		return nil
+	}
+	if r.state.Or(closedBit)&closedBit == 0 {
+		r.lendToLaunches()
+	}
+	return r.leave()
 }
 
 func (r *resource) finish() (err error) {

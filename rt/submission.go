@@ -33,8 +33,8 @@ func (c *Command) begin() (*submission, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := submissions.Get().(*submission)
-	s.queue, s.record = q, c.record
+	s := q.submission()
+	s.record = c.record
 	if c.count > 0 {
 		err = cmp.Or(s.waitFor(c.waits[:c.count]), s.waitFor(c.more))
 	}
@@ -46,6 +46,13 @@ func (c *Command) begin() (*submission, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// submission starts a command that takes over the caller's use of q.
+func (q *queueState) submission() *submission {
+	s := submissions.Get().(*submission)
+	s.queue = q
+	return s
 }
 
 func (s *submission) waitFor(events []*Event) error {

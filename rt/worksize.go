@@ -12,57 +12,76 @@ import (
 
 // plan works out a launch's sizes. known is the size that the binding
 // computed, if any. It leaves work.Dims zero if there is nothing to run.
-func (in *instance) plan(work *cl.NDRange, k *spec.Kernel, d *Device, l *Launch, known *[3]int) error {
-	dims, size := l.dims, l.size
+//
+// It works in place, a number at a time: copying the arrays about costs more
+// than all the arithmetic.
+func (in *instance) plan(work *cl.NDRange, k *spec.Kernel, d *Device, l *Launch, known *[3]int) (err error) {
+	work.Dims = 0
+	var own [3]int
+	dims, size := l.dims, &l.size
 	proved := false // work-items past size are idle
 	if known != nil && k.Dims > 0 && k.Dims <= 3 {
-		own := [3]int{1, 1, 1}
-		copy(own[:k.Dims], known[:])
-		if dims == 0 {
-			dims, size = k.Dims, own
+		for i := range own {
+			if own[i] = 1; i < k.Dims {
+				own[i] = known[i]
+			}
 		}
-		proved = k.MaxID[0] != 0 && dims == k.Dims && size == own && l.offset == [3]int{}
+		if proved = k.MaxID[0] != 0; dims == 0 {
+			dims, size = k.Dims, &own
+		} else {
+			proved = proved && dims == k.Dims && *size == own
+		}
 	}
 	if dims == 0 {
 		return badArgument("no work size given; use Over")
 	}
-	if min(size[0], size[1], size[2]) < 0 {
-		return badArgument("work size %s is negative", sizeText(size, dims))
+	if size[0]|size[1]|size[2] < 0 {
+		return badArgument("work size %s is negative", sizeText(*size, dims))
 	}
-	if l.offsetDims > dims || min(l.offset[0], l.offset[1], l.offset[2]) < 0 {
-		return badArgument("offset %s does not suit work size %s", sizeText(l.offset, l.offsetDims), sizeText(size, dims))
+	offsets := l.offset[0] | l.offset[1] | l.offset[2]
+	if l.offsetDims > dims || offsets < 0 {
+		return badArgument("offset %s does not suit work size %s", sizeText(l.offset, l.offsetDims), sizeText(*size, dims))
 	}
-	group, err := in.group(k, d, &l.command, dims)
-	if err != nil || min(size[0], size[1], size[2]) == 0 {
-		return err
-	}
+	proved = proved && offsets == 0
 	rounds := proved && !in.unproved || l.roundUp
-	automatic := group[0] == 0 && rounds
-	if automatic {
-		group = in.chooseGroup(d, size)
+
+	group, asked := &noGroup, l.command.groupDims > 0 || k.Group[0] > 0 || in.info.RequiredGroup[0] != 0
+	if asked {
+		if work.Local, err = in.group(k, d, &l.command, dims); err != nil {
+			return err
+		}
+		group = &work.Local
+	} else if rounds {
+		group = &in.groups[wideDimensions(size)]
 	}
-	global := size
-	if group[0] != 0 {
-		if global = roundUp(size, group); global != size && !rounds {
+	if size[0] == 0 || size[1] == 0 || size[2] == 0 {
+		return nil
+	}
+	for i := range size {
+		work.Offset[i], work.Global[i], work.Local[i] = l.offset[i], roundUp(size[i], group[i]), group[i]
+		if work.Global[i] != size[i] && !rounds {
 			return badArgument("work size %s is not a multiple of group %s; if the kernel ignores extra work-items, use Over with RoundUp",
-				sizeText(size, dims), sizeText(group, dims))
+				sizeText(*size, dims), sizeText(*group, dims))
 		}
 	}
-	if proved && !idsFit(global, dims, k) {
+	if proved && !idsFit(&work.Global, dims, k) {
 		// An id that wrapped around would pass the guard again.
-		if !automatic || !idsFit(size, dims, k) {
-			return badArgument("work size %s, in whole groups, overflows the type of the kernel's id", sizeText(size, dims))
+		if asked || !idsFit(size, dims, k) {
+			return badArgument("work size %s, in whole groups, overflows the type of the kernel's id", sizeText(*size, dims))
 		}
-		global, group = size, [3]int{}
+		work.Global, work.Local = *size, noGroup
 	}
-	if !addressable(global, l.offset, d) {
-		return badArgument("work size %s is too large for %s", sizeText(size, dims), d)
+	if !addressable(work, d) {
+		return badArgument("work size %s is too large for %s", sizeText(*size, dims), d)
 	}
-	*work = cl.NDRange{Dims: dims, Offset: l.offset, Global: global, Local: group}
+	work.Dims = dims
 	return nil
 }
 
-// group returns the group that the caller or the kernel asks for, or zeros.
+// noGroup leaves the group to the driver. Nothing writes to it.
+var noGroup [3]int
+
+// group returns the group that the caller or the kernel asks for.
 func (in *instance) group(k *spec.Kernel, d *Device, c *Command, dims int) ([3]int, error) {
 	// A required group must be passed: without it PoCL fails, and Oclgrind
 	// runs groups of one.
@@ -76,10 +95,8 @@ func (in *instance) group(k *spec.Kernel, d *Device, c *Command, dims int) ([3]i
 	case required[0] != 0:
 		group = required
 	case c.groupDims > 0:
-	case k.Group[0] > 0:
-		group = [3]int{k.Group[0], max(k.Group[1], 1), max(k.Group[2], 1)}
 	default:
-		return group, nil
+		group = [3]int{k.Group[0], max(k.Group[1], 1), max(k.Group[2], 1)}
 	}
 	for i, n := range group {
 		if i >= dims && n != 1 {
@@ -95,20 +112,26 @@ func (in *instance) group(k *spec.Kernel, d *Device, c *Command, dims int) ([3]i
 	return group, nil
 }
 
-// chooseGroup picks a group for a size that may be rounded up. It picks among
-// few shapes, because PoCL compiles a kernel again for each.
-func (in *instance) chooseGroup(d *Device, size [3]int) [3]int {
-	const narrow = 4 // a dimension shorter than this would be mostly idle
-	wide := 0
-	for _, n := range size {
-		if n >= narrow {
-			wide++
+// wideDimensions has a bit for each dimension that is long enough for a group
+// to extend along it without being mostly idle.
+func wideDimensions(size *[3]int) (wide int) {
+	const narrow = 4
+	for i := range size {
+		if size[i] >= narrow {
+			wide |= 1 << i
 		}
 	}
-	shape := [...][3]int{{256}, {256}, {32, 8}, {16, 4, 4}}[wide]
+	return wide
+}
+
+// chooseGroup picks a group for sizes that may be rounded up. It picks among
+// few shapes, because PoCL compiles a kernel again for each.
+func (in *instance) chooseGroup(d *Device, wide int) [3]int {
+	wide = max(wide, 1)
+	shape := [...][3]int{1: {256}, 2: {32, 8}, 3: {16, 4, 4}}[bits.OnesCount(uint(wide))]
 	group, next := [3]int{1, 1, 1}, 0
-	for i, n := range size {
-		if n >= narrow || wide == 0 && i == 0 {
+	for i := range group {
+		if wide>>i&1 != 0 {
 			group[i] = max(min(shape[next], d.info.MaxGroupSizes[i]), 1)
 			next++
 		}
@@ -122,16 +145,17 @@ func (in *instance) chooseGroup(d *Device, size [3]int) [3]int {
 }
 
 // roundUp returns size in whole groups. A size that overflows turns negative.
-func roundUp(size, group [3]int) [3]int {
-	for i, n := range group {
-		if n > 1 {
-			size[i] += (n - size[i]%n) % n
-		}
+func roundUp(size, group int) int {
+	switch {
+	case group <= 1:
+		return size
+	case group&(group-1) == 0:
+		return (size + group - 1) &^ (group - 1)
 	}
-	return size
+	return size + (group-size%group)%group
 }
 
-func idsFit(global [3]int, dims int, k *spec.Kernel) bool {
+func idsFit(global *[3]int, dims int, k *spec.Kernel) bool {
 	for i := range dims {
 		if uint64(global[i]-1) > k.MaxID[i] {
 			return false
@@ -141,16 +165,16 @@ func idsFit(global [3]int, dims int, k *spec.Kernel) bool {
 }
 
 // addressable reports whether every id, and their count, fits the device's size_t.
-func addressable(global, offset [3]int, d *Device) bool {
+func addressable(work *cl.NDRange, d *Device) bool {
 	limit := uint64(math.MaxInt64)
 	if d.info.AddressBits == 32 {
 		limit = math.MaxUint32
 	}
 	total := uint64(1)
-	for i, n := range global {
+	for i, n := range &work.Global {
 		var high uint64
 		high, total = bits.Mul64(total, uint64(n))
-		if high != 0 || total > limit || uint64(n)+uint64(offset[i]) > limit {
+		if high != 0 || total > limit || uint64(n)+uint64(work.Offset[i]) > limit {
 			return false
 		}
 	}

@@ -94,12 +94,22 @@ func (c Context) SVMFree(p unsafe.Pointer) {
 
 // ReadBuffer calls clEnqueueReadBuffer. Unless it blocks, dst must not be Go memory.
 func (q Queue) ReadBuffer(m Mem, block bool, offset int, dst []byte, s Sync) error {
-	return s.enqueue(clEnqueueReadBuffer, uintptr(q), uintptr(m), cBool(block), uintptr(offset), uintptr(len(dst)), uintptr(first(dst)))
+	return s.transfer(clEnqueueReadBuffer, q, m, block, offset, dst)
 }
 
 // WriteBuffer calls clEnqueueWriteBuffer. Unless it blocks, src must not be Go memory.
 func (q Queue) WriteBuffer(m Mem, block bool, offset int, src []byte, s Sync) error {
-	return s.enqueue(clEnqueueWriteBuffer, uintptr(q), uintptr(m), cBool(block), uintptr(offset), uintptr(len(src)), uintptr(first(src)))
+	return s.transfer(clEnqueueWriteBuffer, q, m, block, offset, src)
+}
+
+// transfer is enqueue without the allocation of its argument list.
+func (s Sync) transfer(f *function, q Queue, m Mem, block bool, offset int, host []byte) error {
+	frame := frames.Get().(*frame)
+	defer frames.Put(frame)
+	frame.host = first(host) // so that it is on the heap, and alive
+	code := s.call(f, []uintptr{uintptr(q), uintptr(m), cBool(block), uintptr(offset), uintptr(len(host)), uintptr(frame.host)}, nil)
+	frame.host = nil
+	return f.status(code)
 }
 
 // FillBuffer calls clEnqueueFillBuffer.

@@ -11,7 +11,6 @@
 package cl
 
 import (
-	"runtime"
 	"unsafe"
 )
 
@@ -54,17 +53,23 @@ func (s Sync) enqueue(f *function, args ...uintptr) error {
 
 // call appends the events to args, then the address of status if there is one.
 func (s Sync) call(f *function, args []uintptr, status *int32) uintptr {
-	var pin runtime.Pinner
-	defer pin.Unpin()
-	waits := first(s.Waits)
-	pin.Pin(waits)
-	pin.Pin(s.Done)
-	pin.Pin(status)
-	args = append(args, uintptr(len(s.Waits)), uintptr(waits), uintptr(unsafe.Pointer(s.Done)))
+	frame := frames.Get().(*frame)
+	defer frames.Put(frame)
+	frame.waits = append(frame.waits[:0], s.Waits...)
+	frame.event, frame.result = 0, 0
+	all := append(append(frame.args[:0], args...),
+		uintptr(len(s.Waits)), uintptr(first(frame.waits)), addressIf(s.Done != nil, unsafe.Pointer(&frame.event)))
 	if status != nil {
-		args = append(args, uintptr(unsafe.Pointer(status)))
+		all = append(all, frame.resultAddress())
 	}
-	return f.invoke(args)
+	result := f.invoke(all)
+	if status != nil {
+		*status = int32(frame.result)
+	}
+	if frame.event != 0 {
+		*s.Done = frame.event
+	}
+	return result
 }
 
 // first returns the address of a slice's elements, or nil if it has none.

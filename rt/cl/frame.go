@@ -8,7 +8,10 @@ import (
 // frame is reusable heap memory for one call, so that frequent calls allocate
 // nothing. A goroutine's stack could move while the driver holds its address.
 type frame struct {
-	args   [12]uintptr
+	args   [14]uintptr
+	waits  []Event
+	event  Event
+	host   unsafe.Pointer
 	result uintptr // what the driver reads or writes through a pointer; little-endian
 }
 

@@ -1,18 +1,21 @@
 package cl
 
 import (
+	"cmp"
 	"structs"
 	"unsafe"
 )
 
 // Launcher collects a kernel's changed arguments, then sets them and enqueues
-// the kernel in one step: with cgo, in one crossing into C. It allocates
-// nothing once its buffers have grown. It is for one goroutine at a time, as
-// is the kernel.
+// the kernel in one crossing into C. It allocates nothing once its buffers
+// have grown. It is for one goroutine at a time, as is the kernel.
 type Launcher struct {
+	// Work is what Enqueue runs.
+	Work NDRange
+
 	record  launchRecord
-	pending []pendingArg
-	values  []byte
+	pending []pendingArg // one for each parameter, of which record.argCount are in use
+	values  [][]byte
 	waits   []Event
 	words   [9]uintptr
 }
@@ -25,17 +28,17 @@ type launchRecord struct {
 	queue, kernel         uintptr
 	args, argCount        uintptr
 	dims                  uintptr
-	offset, global, local uintptr // addresses in sizes, or 0
+	offset, global, local uintptr // addresses in Work, or 0
 	waitCount, waits      uintptr
 	done                  uintptr // the address of event, or 0
 	failed                uintptr // the position in args of a refused argument, or argCount
 	event                 Event
-	sizes                 NDRange
 }
 
 type pendingArg struct {
 	_                  structs.HostLayout
 	index, size, value uintptr
+	word               uint64 // where value points, for a small one
 }
 
 // NDRange is the work of one launch. A zero Local leaves the group to the driver.
@@ -44,65 +47,70 @@ type NDRange struct {
 	Offset, Global, Local [3]int
 }
 
-// NewLauncher returns a Launcher for k, which the caller still owns.
+// NewLauncher returns a Launcher for k, which has so many parameters and which
+// the caller still owns. Each may be set once before each Enqueue or Discard.
 //
 //go:noinline
-func NewLauncher(k Kernel) *Launcher {
+func NewLauncher(k Kernel, params int) *Launcher {
 	// Inlining could put the Launcher on a stack, which may move.
-	return &Launcher{record: launchRecord{kernel: uintptr(k), setArg: clSetKernelArg.find(), enqueue: clEnqueueNDRangeKernel.find()}}
-}
-
-// noValue marks a pendingArg whose value pointer is NULL.
-const noValue = ^uintptr(0)
-
-// SetArg copies an argument's bytes, such as a number or a handle.
-func (l *Launcher) SetArg(index int, value []byte) {
-	// Drivers may load a value as its C type, so keep it aligned.
-	const alignment = 16
-	start := (len(l.values) + alignment - 1) &^ (alignment - 1)
-	for cap(l.values) < start+len(value) {
-		l.values = append(make([]byte, 0, 2*cap(l.values)+256), l.values...)
+	l := &Launcher{pending: make([]pendingArg, params), values: make([][]byte, params)}
+	l.record = launchRecord{
+		kernel: uintptr(k), setArg: clSetKernelArg.find(), enqueue: clEnqueueNDRangeKernel.find(),
+		args: uintptr(first(l.pending)), global: uintptr(unsafe.Pointer(&l.Work.Global)),
 	}
-	l.values = append(l.values[:start], value...)
-	l.pending = append(l.pending, pendingArg{index: uintptr(index), size: uintptr(len(value)), value: uintptr(start)})
+	return l
 }
+
+func (l *Launcher) next(index, size int) *pendingArg {
+	arg := &l.pending[l.record.argCount]
+	l.record.argCount++
+	arg.index, arg.size = uintptr(index), uintptr(size)
+	return arg
+}
+
+// SetWord sets an argument to the low size bytes of word: a number or a handle.
+func (l *Launcher) SetWord(index, size int, word uint64) {
+	arg := l.next(index, size)
+	arg.word, arg.value = word, uintptr(unsafe.Pointer(&arg.word))
+}
+
+// SetBytes sets an argument to a copy of value.
+func (l *Launcher) SetBytes(index int, value []byte) {
+	if cap(l.values[index]) < len(value) {
+		// Drivers may load a value as its C type, and Go aligns blocks of such sizes.
+		const alignment = 16
+		l.values[index] = make([]byte, (len(value)+alignment-1)&^(alignment-1))
+	}
+	l.values[index] = append(l.values[index][:0], value...)
+	l.next(index, len(value)).value = uintptr(first(l.values[index]))
+}
+
+// Bytes returns the copy that SetBytes last made for an argument.
+func (l *Launcher) Bytes(index int) []byte { return l.values[index] }
 
 // SetLocal gives a local pointer argument a size in bytes.
-func (l *Launcher) SetLocal(index, size int) {
-	l.pending = append(l.pending, pendingArg{index: uintptr(index), size: uintptr(size), value: noValue})
-}
+func (l *Launcher) SetLocal(index, size int) { l.next(index, size).value = 0 }
 
 // Discard forgets the arguments collected since the last Enqueue.
-func (l *Launcher) Discard() {
-	l.pending, l.values = l.pending[:0], l.values[:0]
-}
+func (l *Launcher) Discard() { l.record.argCount = 0 }
 
 // Enqueue calls clSetKernelArg for each collected argument, and then
 // clEnqueueNDRangeKernel. If the driver refuses an argument, refused is its
 // index, and later ones are not set; otherwise it is -1.
-func (l *Launcher) Enqueue(q Queue, work *NDRange, s Sync) (refused int, err error) {
-	defer l.Discard()
-	r := &l.record
-	if r.setArg == 0 {
-		return -1, clSetKernelArg.err
+func (l *Launcher) Enqueue(q Queue, s Sync) (refused int, err error) {
+	r, work := &l.record, &l.Work
+	if r.setArg == 0 || r.enqueue == 0 {
+		l.Discard()
+		return -1, cmp.Or(clSetKernelArg.err, clEnqueueNDRangeKernel.err)
 	}
-	if r.enqueue == 0 {
-		return -1, clEnqueueNDRangeKernel.err
+	r.queue, r.dims = uintptr(q), uintptr(work.Dims)
+	r.waits, r.waitCount = 0, uintptr(len(s.Waits))
+	if len(s.Waits) > 0 {
+		l.waits = append(l.waits[:0], s.Waits...)
+		r.waits = uintptr(first(l.waits))
 	}
-	for i := range l.pending {
-		if arg := &l.pending[i]; arg.value == noValue {
-			arg.value = 0
-		} else {
-			arg.value += uintptr(first(l.values))
-		}
-	}
-	l.waits = append(l.waits[:0], s.Waits...)
-	r.queue, r.sizes, r.dims = uintptr(q), *work, uintptr(work.Dims)
-	r.args, r.argCount = uintptr(first(l.pending)), uintptr(len(l.pending))
-	r.waits, r.waitCount = uintptr(first(l.waits)), uintptr(len(l.waits))
-	r.global = uintptr(unsafe.Pointer(&r.sizes.Global))
-	r.offset = addressIf(work.Offset != [3]int{}, unsafe.Pointer(&r.sizes.Offset))
-	r.local = addressIf(work.Local[0] != 0, unsafe.Pointer(&r.sizes.Local))
+	r.offset = addressIf(work.Offset[0]|work.Offset[1]|work.Offset[2] != 0, unsafe.Pointer(&work.Offset))
+	r.local = addressIf(work.Local[0] != 0, unsafe.Pointer(&work.Local))
 	r.done = addressIf(s.Done != nil, unsafe.Pointer(&r.event))
 
 	var code int32
@@ -111,8 +119,10 @@ func (l *Launcher) Enqueue(q Queue, work *NDRange, s Sync) (refused int, err err
 	} else {
 		code = l.call()
 	}
+	count := r.argCount
+	l.Discard()
 	switch {
-	case code != 0 && r.failed < r.argCount:
+	case code != 0 && r.failed < count:
 		return int(l.pending[r.failed].index), clSetKernelArg.status(uintptr(code))
 	case code != 0:
 		return -1, clEnqueueNDRangeKernel.status(uintptr(code))

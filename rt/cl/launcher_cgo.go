@@ -6,7 +6,7 @@ package cl
 #include <stddef.h>
 #include <stdint.h>
 
-typedef struct { size_t index, size; const void *value; } clbindgen_arg;
+typedef struct { size_t index, size; const void *value; uint64_t word; } clbindgen_arg;
 
 typedef struct {
 	int32_t (*set_arg)(void *, uint32_t, size_t, const void *);
