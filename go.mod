@@ -21,3 +21,5 @@ require (
 	golang.org/x/sys v0.46.0 // indirect
 	gopkg.in/yaml.v3 v3.0.1 // indirect
 )
+
+tool github.com/clbindgen/clbindgen/cmd/clbindgen
