@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -55,6 +56,32 @@ func TestCache(t *testing.T) {
 	t.Setenv("CLBINDGEN_CACHE", "off")
 	require.Equal(t, rt.OriginSource, originOfAnswer(t, q))
 	require.NoDirExists(t, "off")
+}
+
+func TestCacheByDefault(t *testing.T) {
+	q, home := open(t), t.TempDir()
+	for _, pair := range os.Environ() {
+		if name, _, _ := strings.Cut(pair, "="); strings.HasPrefix(name, "POCL_") || name == "CLBINDGEN_CACHE" {
+			t.Setenv(name, "") // to have it restored
+			require.NoError(t, os.Unsetenv(name))
+		}
+	}
+	for _, name := range []string{"XDG_CACHE_HOME", "HOME", "LocalAppData"} {
+		t.Setenv(name, home)
+	}
+	require.NoError(t, embedProgram(t, basicSpec(nil)).Build(t.Context(), q))
+	require.Equal(t, rt.OriginSource, originOfAnswer(t, q))
+	if !onPlatform(q, "Portable") {
+		require.Equal(t, rt.OriginSource, originOfAnswer(t, q))
+		return
+	}
+	require.Equal(t, rt.OriginCache, originOfAnswer(t, q))
+	user, err := os.UserCacheDir()
+	require.NoError(t, err)
+	onlyEntry(t, filepath.Join(user, "clbindgen")) // the program with many kernels is left out
+
+	t.Setenv("POCL_EXTRA_BUILD_FLAGS", "")
+	require.Equal(t, rt.OriginSource, originOfAnswer(t, q))
 }
 
 func TestCacheThatCannotBeWritten(t *testing.T) {

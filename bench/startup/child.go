@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"time"
+
+	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// sample is what one process measured.
+type sample struct {
+	Device                           string
+	Origin                           rt.Origin
+	Open, Build, FirstResult, Launch time.Duration
+}
+
+const kernelSource = `
+kernel void wave%d(global float *x, int n) {
+	int i = get_global_id(0);
+	if (i < n) x[i] = x[i] * %d.0f + sqrt((float)i);
+}
+`
+
+// program describes the kernels as generated code would.
+func program() spec.Program {
+	s := spec.Program{Name: "waves"}
+	for i := range *kernels {
+		s.Source += fmt.Sprintf(kernelSource, i, i+2)
+		s.Kernels = append(s.Kernels, spec.Kernel{Name: fmt.Sprint("wave", i), Dims: 1, MaxID: [3]uint64{math.MaxInt32},
+			Params: []spec.Param{{Name: "x", Kind: spec.Global, Size: 4}, {Name: "n", Size: 4}}})
+	}
+	return s
+}
+
+// measure is the body of a child.
+func measure() error {
+	ctx, s := context.Background(), program()
+	if *child == "binary" {
+		data, err := os.ReadFile(*file)
+		if err != nil {
+			return err
+		}
+		s.Binaries = []string{string(data)}
+	}
+	began := time.Now()
+	q, err := rt.Open()
+	if err != nil {
+		return err
+	}
+	got := sample{Device: q.Device().String() + ", driver " + q.Device().Info().DriverVersion, Open: time.Since(began)}
+
+	began = time.Now()
+	p := rt.Embed(s)
+	if err := p.Build(ctx, q); err != nil {
+		return err
+	}
+	got.Build = time.Since(began)
+	if *child == "compile" { // before any launch, as clbindgen compile does
+		data, err := p.Binary(ctx, q)
+		if err == nil {
+			err = os.WriteFile(*file, data, 0o600)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := checkedLaunch(q, p.Kernel("wave0")); err != nil {
+		return err
+	}
+	got.FirstResult = time.Since(began)
+
+	if got.Launch, err = steadyLaunch(q, p.Kernel("wave0")); err != nil {
+		return err
+	}
+	info, err := p.Info(q)
+	if err != nil {
+		return err
+	}
+	got.Origin = info.Origin
+	return json.NewEncoder(os.Stdout).Encode(got)
+}
+
+func wave(q *rt.Queue, k *rt.Kernel, x *rt.Buffer[float32]) error {
+	n := int32(x.Len())
+	return k.LaunchSized(q, [3]int{x.Len()}, rt.BufferArg(x), rt.ValueArg(&n))
+}
+
+func checkedLaunch(q *rt.Queue, k *rt.Kernel) error {
+	x, err := rt.Upload(q, []float32{1, 1, 1, 1, 1})
+	if err != nil {
+		return err
+	}
+	if err := wave(q, k, x); err != nil {
+		return err
+	}
+	result, err := rt.Download(q, x)
+	if err == nil && math.Abs(float64(result[4])-4) > 1e-5 {
+		return fmt.Errorf("got %v, want 4", result[4])
+	}
+	return err
+}
+
+// steadyLaunch returns the best time of a larger launch, which shows whether
+// code from a binary runs as fast as code from source.
+func steadyLaunch(q *rt.Queue, k *rt.Kernel) (time.Duration, error) {
+	x, err := rt.NewBuffer[float32](q, 1<<18)
+	if err != nil {
+		return 0, err
+	}
+	best := time.Duration(math.MaxInt64)
+	for range 10 {
+		began := time.Now()
+		if err := wave(q, k, x); err != nil {
+			return 0, err
+		}
+		if err := q.Finish(context.Background()); err != nil {
+			return 0, err
+		}
+		best = min(best, time.Since(began))
+	}
+	return best, nil
+}
