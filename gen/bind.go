@@ -109,38 +109,6 @@ func (p *program) describe(noSource bool) error {
 	return nil
 }
 
-var imageKinds = map[parser.Kind]spec.Kind{
-	parser.Image1D: spec.Image1D, parser.Image1DArray: spec.Image1DArray, parser.Image1DBuffer: spec.Image1DBuffer,
-	parser.Image2D: spec.Image2D, parser.Image2DArray: spec.Image2DArray, parser.Image2DDepth: spec.Image2DDepth,
-	parser.Image2DArrayDepth: spec.Image2DArrayDepth, parser.Image3D: spec.Image3D,
-}
-
-func describeParam(p parser.Param, i int) spec.Param {
-	out := spec.Param{Name: p.Name, Size: p.Type.Size}
-	if p.Name == "" {
-		out.Name = naturalParam("", i)
-	}
-	switch {
-	case p.Pointer && p.Space == parser.Local:
-		out.Kind = spec.Local
-	case p.Pointer && p.Space == parser.Constant:
-		out.Kind = spec.Constant
-	case p.Pointer:
-		out.Kind = spec.Global
-	case p.Type.Kind == parser.Sampler:
-		out.Kind = spec.Sampler
-	default:
-		out.Kind = imageKinds[p.Type.Kind] // spec.Value if it is no image
-	}
-	switch {
-	case p.Const || p.Access == parser.ReadOnly:
-		out.Access = spec.ReadOnly
-	case p.Access == parser.WriteOnly:
-		out.Access = spec.WriteOnly
-	}
-	return out
-}
-
 // unbindable returns the kernel's fault, which always says how to do without it.
 func unbindable(k *parser.Kernel) error {
 	if strings.Contains(k.Err.Msg, "-skip") {

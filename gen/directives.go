@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/suggest"
+	"github.com/clbindgen/clbindgen/internal/describe"
 	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -132,7 +133,7 @@ func (p *program) readKernel(r *rules, in *parser.Kernel, errs *faults) *kernel 
 	}
 	k.spec = spec.Kernel{Name: in.Name}
 	for i, param := range in.Params {
-		k.spec.Params = append(k.spec.Params, describeParam(param, i))
+		k.spec.Params = append(k.spec.Params, describe.Param(param, i))
 	}
 	k.size(errs)
 	if group != nil {
