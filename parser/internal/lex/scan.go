@@ -1,0 +1,172 @@
+package lex
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+var wordByte = func() (table [256]bool) {
+	for c := range table {
+		table[c] = c == '_' || c == '$' || isDigit(byte(c)) || 'a' <= c|0x20 && c|0x20 <= 'z'
+	}
+	return table
+}()
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// scan fills in the tokens, directives and comments of a file.
+func (s *Set) scan(f *File) {
+	src := f.logical
+	toks := make([]Token, 0, len(src)/4+1)
+	flags, lineStart, directive := Space, true, -1
+	endLine := func(at int) {
+		if directive >= 0 {
+			if len(f.Lines) == maxLines {
+				Fail(toks[directive].Pos, "the file has more than the limit of %d directives", maxLines)
+			}
+			f.Lines = append(f.Lines, Line{int32(directive), int32(len(toks)), f.base + Pos(at)})
+		}
+		lineStart, directive = true, -1
+	}
+	for i := 0; i < len(src); {
+		c := src[i]
+		switch {
+		case c == ' ' || c == '\t' || c == '\f' || c == '\v' || c == 0x1a:
+			flags |= Space
+			i++
+			continue
+		case c == '\n':
+			endLine(i)
+			flags |= Space
+			i++
+			continue
+		case c == '/' && i+1 < len(src) && (src[i+1] == '/' || src[i+1] == '*'):
+			cm := f.addComment(i, !lineStart)
+			if cm.note {
+				flags |= Noted
+			}
+			flags |= Space
+			i = int(cm.to)
+			continue
+		case c >= utf8.RuneSelf:
+			if r, n := utf8.DecodeRuneInString(src[i:]); r == '\ufeff' || unicode.IsSpace(r) {
+				flags |= Space
+				i += n
+				continue
+			}
+		}
+		kind, sym, n := s.token(src[i:])
+		if c == '<' && directive >= 0 && directive == len(toks)-2 && strings.HasPrefix(s.names[toks[directive+1].Sym], "include") {
+			if end := strings.IndexAny(src[i:], ">\n"); end > 0 && src[i+end] == '>' {
+				kind, sym, n = Header, s.Intern(src[i:i+end+1]), end+1
+			}
+		}
+		if lineStart && sym == '#' {
+			flags |= Directive
+			directive = len(toks)
+		}
+		if s.tokens++; s.tokens > MaxTokens {
+			Fail(f.base+Pos(i), "the program has more than the limit of %d tokens", MaxTokens)
+		}
+		toks = append(toks, Token{sym, f.base + Pos(i), kind, flags})
+		flags, lineStart = 0, false
+		i += n
+	}
+	endLine(len(src))
+	f.Tokens = append(toks, Token{Pos: f.base + Pos(len(src)), Flags: flags})
+}
+
+// Single returns the token that text spells, if it spells exactly one.
+func (s *Set) Single(text string) (Token, bool) {
+	kind, sym, n := s.token(text)
+	return Token{Sym: sym, Kind: kind}, n == len(text) && kind != Other
+}
+
+// token reads the token that starts src.
+func (s *Set) token(src string) (kind Kind, sym Sym, n int) {
+	c := src[0]
+	switch {
+	case isDigit(c), c == '.' && len(src) > 1 && isDigit(src[1]):
+		kind, n = Number, numberLen(src)
+	case wordByte[c] || c >= utf8.RuneSelf:
+		if kind, n = Ident, wordLen(src); n == 0 {
+			_, n = utf8.DecodeRuneInString(src)
+			kind = Other
+		}
+	case c == '"' || c == '\'':
+		kind, n = quoted(src)
+	default:
+		sym, n = s.punctuator(src)
+		return Punct, sym, n
+	}
+	return kind, s.Intern(src[:n]), n
+}
+
+func wordLen(src string) int {
+	n := 0
+	for n < len(src) {
+		if wordByte[src[n]] {
+			n++
+			continue
+		}
+		if src[n] < utf8.RuneSelf {
+			break
+		}
+		r, size := utf8.DecodeRuneInString(src[n:])
+		if !unicode.In(r, unicode.L, unicode.M, unicode.N) {
+			break
+		}
+		n += size
+	}
+	return n
+}
+
+func numberLen(src string) int {
+	n := 1
+	for ; n < len(src); n++ {
+		c, before := src[n], src[n-1]|0x20
+		sign := (c == '+' || c == '-') && (before == 'e' || before == 'p')
+		if !wordByte[c] && c != '.' && !sign {
+			break
+		}
+	}
+	return n
+}
+
+func quoted(src string) (Kind, int) {
+	n := 1
+	for ; n < len(src) && src[n] != '\n'; n++ {
+		switch c := src[n]; {
+		case c == '\\' && n+1 < len(src) && src[n+1] != '\n':
+			n++
+		case c == src[0] && c == '"':
+			return String, n + 1
+		case c == src[0]:
+			return Char, n + 1
+		}
+	}
+	return Other, n
+}
+
+var digraphs = map[string]Sym{"<:": '[', ":>": ']', "<%": '{', "%>": '}', "%:": '#'}
+
+func (s *Set) punctuator(src string) (Sym, int) {
+	if len(src) > 1 {
+		switch src[1] {
+		case '=', '<', '>', '+', '-', '&', '|', '#', '.', ':', '%':
+			if strings.HasPrefix(src, "%:%:") {
+				return Paste, 4
+			}
+			if sym, ok := digraphs[src[:2]]; ok {
+				return sym, 2
+			}
+			for n := min(3, len(src)); n > 1; n-- {
+				if sym := s.syms[src[:n]]; sym >= Paste && int(sym-Paste) < len(longPunctuators) {
+					return sym, n
+				}
+			}
+		}
+	}
+	return Sym(src[0]), 1
+}
