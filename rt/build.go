@@ -33,6 +33,9 @@ func (p *programState) recipe(d *Device) recipe {
 
 func (r recipe) options() []string { return slices.Concat(r.program.spec.Options, r.extra) }
 
+// unproved reports whether the options may have undone a kernel's guard.
+func (r recipe) unproved() bool { return !clopt.KeepsGuards(r.extra) }
+
 type buildKey struct {
 	program *programState
 	device  *Device
@@ -60,8 +63,6 @@ type build struct {
 	log      string
 	binaries []BinaryStatus
 	loaded   *binfile.File // if the handle was made from a device's binary
-	// rewritten is set if the device compiled other text than the generator read.
-	rewritten bool
 
 	asking sync.Mutex // while the driver is asked for the binary
 }
@@ -91,7 +92,6 @@ func (p *programState) start(c *contextState, d *Device) *build {
 	p.hold()
 	c.hold()
 	go func() {
-		b.rewritten = clopt.MayRewrite(p.spec.Source, r.extra)
 		err := b.load()
 		if verdict := new(BuildError); err != nil && !errors.As(err, &verdict) {
 			err = b.blame(err)

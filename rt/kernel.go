@@ -135,7 +135,7 @@ func (q *queueState) newInstance(k *kernelState) (*instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &instance{handle: handle, epoch: epoch, unproved: built.rewritten}
+	in := &instance{handle: handle, epoch: epoch, unproved: built.unproved()}
 	if err := in.describe(k, q.device); err != nil {
 		return nil, errors.Join(err, handle.Release())
 	}

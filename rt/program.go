@@ -140,9 +140,9 @@ func buildAll(ctx context.Context, r *ref[*programState], kind string, queues []
 // option that changes a kernel's signature, a struct or an exported constant
 // makes the build fail. Each set of options is built once, and kept.
 //
-// A macro could remove the guard from which a kernel's work size was proved. So
-// under options that can change the source, kernels run over exactly their work
-// size, unless a launch asks for [Launch.RoundUp].
+// A work size that was proved from a kernel's guard is still rounded up under
+// standard options and macros that are numbers. Any other option could undo the
+// guard, so the size is then exact, unless a launch asks for [Launch.RoundUp].
 //
 // A program without source takes no options: the error is [ErrNoBinary].
 func (p *Program) Specialize(d *Device, options ...string) (err error) {

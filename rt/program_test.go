@@ -247,10 +247,10 @@ func TestSpecialize(t *testing.T) {
 func TestSpecializeVoidsGuardProof(t *testing.T) {
 	q := open(t)
 	p := embedProgram(t, spec.Program{Name: "guard", Source: `
-#ifndef SIZE
-#define SIZE 0
+#ifndef VALUE
+#define VALUE 1
 #endif
-kernel void mark(global int *a, int n) { int i = get_global_id(0); if (i < n + SIZE) a[i] = get_global_size(0); }`,
+kernel void mark(global int *a, int n) { int i = get_global_id(0); if (i < n) a[i] = VALUE; }`,
 		Kernels: []spec.Kernel{{Name: "mark", Params: []spec.Param{intBuffer("a", spec.ReadWrite), intValue("n")}, Dims: 1, MaxID: [3]uint64{math.MaxInt32}}}})
 	mark := func(target rt.Target, options ...string) []int32 {
 		require.NoError(t, p.Specialize(q.Device(), options...))
@@ -258,9 +258,10 @@ kernel void mark(global int *a, int n) { int i = get_global_id(0); if (i < n + S
 		require.NoError(t, p.Kernel("mark").LaunchSized(target, [3]int{3}, rt.BufferArg(a), rt.ValueArg(&n)))
 		return download(t, q, a)[2:4]
 	}
-	require.Equal(t, []int32{256, 0}, mark(q, "-cl-fast-relaxed-math"))
-	require.Equal(t, []int32{3, 0}, mark(q, "-DSIZE=100"))
-	require.Equal(t, []int32{256, 256}, mark(q.Over(3).RoundUp(), "-DSIZE=100"))
+	require.Equal(t, []int32{7, 0}, mark(q.Group(2), "-cl-fast-relaxed-math", "-DVALUE=7"), "3 is rounded up to the group")
+	const escape = "-DVALUE=1; a[i] = get_global_size(0)"
+	require.Equal(t, []int32{3, 0}, mark(q, escape))
+	require.Equal(t, []int32{256, 256}, mark(q.Over(3).RoundUp(), escape))
 }
 
 func TestKernelWithUnknownParameters(t *testing.T) {

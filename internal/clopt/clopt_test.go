@@ -45,12 +45,10 @@ func TestCheckExtra(t *testing.T) {
 	}
 }
 
-func TestMayRewrite(t *testing.T) {
-	relaxed := []string{"-cl-mad-enable", "-cl-fast-relaxed-math"}
-	require.False(t, clopt.MayRewrite("kernel void k() {}", nil))
-	require.False(t, clopt.MayRewrite("kernel void k() {}", relaxed))
-	require.True(t, clopt.MayRewrite("#ifdef __FAST_RELAXED_MATH__", relaxed))
-	for _, option := range []string{"-DA", "-UA", "-cl-std=CL2.0", "-cl-ext=-cl_khr_fp64", "-Wp,-DA"} {
-		require.True(t, clopt.MayRewrite("", []string{option}), option)
+func TestKeepsGuards(t *testing.T) {
+	require.True(t, clopt.KeepsGuards(nil))
+	require.True(t, clopt.KeepsGuards([]string{"-cl-fast-relaxed-math", "-cl-std=CL2.0", "-DFAST", "-DTILE=32", "-DA=-1.5e-3f", "-DB=0xffUL", "-DC=.5"}))
+	for _, option := range []string{"-UA", "-DA=", "-DA=x", "-DA=1;}", "-DA=1+get_local_id(0)", "-DA(x)=1", "-Dreturn", "-cl-ext=-cl_khr_fp64", "-Wp,-DA"} {
+		require.False(t, clopt.KeepsGuards([]string{"-w", option}), option)
 	}
 }

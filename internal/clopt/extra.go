@@ -30,25 +30,33 @@ func CheckExtra(options []string) error {
 	return nil
 }
 
-// neutral lists the options that change no text, with the macro, if any, by
-// which a source could notice one.
-var neutral = map[string]string{
-	"-cl-fast-relaxed-math": "_MATH_", "-cl-finite-math-only": "_MATH_", "-cl-unsafe-math-optimizations": "_MATH_",
-	"-cl-opt-disable": "__OPTIMIZE__", "-cl-denorms-are-zero": "", "-cl-fp32-correctly-rounded-divide-sqrt": "",
-	"-cl-kernel-arg-info": "", "-cl-mad-enable": "", "-cl-no-signed-zeros": "", "-cl-single-precision-constant": "",
-	"-cl-strict-aliasing": "", "-cl-uniform-work-group-size": "", "-w": "", "-Werror": "", "-g": "",
-}
+var standard = strings.Fields(`-cl-denorms-are-zero -cl-fast-relaxed-math -cl-finite-math-only
+	-cl-fp32-correctly-rounded-divide-sqrt -cl-kernel-arg-info -cl-mad-enable -cl-no-signed-zeros -cl-opt-disable
+	-cl-single-precision-constant -cl-strict-aliasing -cl-uniform-work-group-size -cl-unsafe-math-optimizations
+	-w -Werror -g`)
 
 // Standard reports whether a flag is the OpenCL specification's, not a vendor's.
 func Standard(flag string) bool {
-	_, ok := neutral[flag]
-	return ok || strings.HasPrefix(flag, "-cl-std=")
+	return slices.Contains(standard, flag) || strings.HasPrefix(flag, "-cl-std=")
 }
 
-// MayRewrite reports whether adding options could change the preprocessed source.
-func MayRewrite(source string, options []string) bool {
-	return slices.ContainsFunc(options, func(option string) bool {
-		macro, ok := neutral[option]
-		return !ok || macro != "" && strings.Contains(source, macro)
-	})
+// KeepsGuards reports whether the parser's proofs of work sizes hold with these
+// options added. A proof holds in every branch of every conditional, and whatever
+// number a macro stands for, but other text could be a barrier or a stray brace.
+func KeepsGuards(options []string) bool {
+	for _, option := range options {
+		name, definition, _ := split(option)
+		if !Standard(option) && (name == "return" || !isNumber(definition)) {
+			return false
+		}
+	}
+	return true
+}
+
+// isNumber reports whether a macro has no parameters, and is one numeric literal.
+func isNumber(definition string) bool {
+	value, plain := strings.CutPrefix(definition, " ")
+	value = strings.NewReplacer("e-", "e", "e+", "e", "E-", "E", "E+", "E").Replace(strings.TrimLeft(value, "-."))
+	return plain && value != "" && '0' <= value[0] && value[0] <= '9' &&
+		strings.TrimLeftFunc(value, func(r rune) bool { return alphanumeric(r) || r == '.' }) == ""
 }
