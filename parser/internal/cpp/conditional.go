@@ -35,8 +35,7 @@ func (p *preprocessor) conditional(line int, word string, pos lex.Pos, args []le
 			p.endConditional(c)
 			return
 		}
-		literal := len(args) == 1 && args[0].Kind == lex.Number
-		if !c.taken && word != "else" && !literal && (line > 0 || !p.ownsGuard(in.src)) {
+		if !c.taken && !p.universal(word, args) && (line > 0 || !p.ownsGuard(in.src)) {
 			c.fixed = false
 		}
 		if c.open = !c.fixed; c.open {
@@ -55,6 +54,24 @@ func (p *preprocessor) conditional(line int, word string, pos lex.Pos, args []le
 		line, in.line = end, end
 		word, pos, args = p.takeLine()
 	}
+}
+
+// universal reports a condition that every OpenCL C compiler decides alike, such
+// as those that set a shared header's host code apart.
+func (p *preprocessor) universal(word string, args []lex.Token) bool {
+	asks := strings.HasSuffix(word, "def")
+	for _, t := range args {
+		if t.Kind != lex.Ident {
+			continue
+		}
+		name := p.Set.Name(t.Sym)
+		known := name == "__OPENCL_VERSION__" || name == "__OPENCL_C_VERSION__" || name == "__cplusplus"
+		if n := p.Names[t.Sym]; name != "defined" && (!asks || !known || n != nil && n.User) {
+			return false
+		}
+		asks = name == "defined"
+	}
+	return true
 }
 
 func (p *preprocessor) endConditional(c *conditional) {

@@ -96,8 +96,8 @@ type Name struct {
 	Defs []*Macro
 	// Varies reports a #define or #undef that a device could decide otherwise.
 	Varies bool
-	// Outside reports a definition by the device or by an option.
-	Outside bool
+	// Device reports a predefined macro, and Option one named by -D or -U.
+	Device, Option bool
 	// User reports a definition or #undef in the source or in an option.
 	User bool
 }
@@ -142,6 +142,9 @@ func (u *Unit) EventsIn(from, to int) []Event {
 	all = all[sort.Search(len(all), func(i int) bool { return int(all[i].Place) >= from }):]
 	return all[:sort.Search(len(all), func(i int) bool { return int(all[i].Place) >= to })]
 }
+
+// Tested reports whether any conditional asks if a name is defined.
+func (u *Unit) Tested(name lex.Sym) bool { return u.p.files.tested[name] }
 
 // Macro returns the definition of a name at the end of the program, or nil.
 func (u *Unit) Macro(name lex.Sym) *Macro { return u.p.macro(name) }

@@ -67,8 +67,8 @@ func (t *Text) String() string { return t.buf.String() }
 type Marks struct {
 	// Branches holds the marks of branches that were read.
 	Branches map[*Branch][]string
-	// Words holds the marks of every branch that mentions a word.
-	Words map[lex.Sym][]string
+	// Functions holds the marks of every branch that declares or calls a function.
+	Functions map[lex.Sym][]string
 }
 
 // Relative returns a file's name as the map of a Text gives it.
@@ -77,7 +77,7 @@ func (u *Unit) Relative(name string) string { return u.p.files.relative(name) }
 // Flatten appends the program to out, with includes inlined in every branch.
 func (u *Unit) Flatten(out *Text, marks Marks) {
 	f := flattener{
-		p: u.p, out: out, words: marks.Words, branches: map[Branch][]string{},
+		p: u.p, out: out, words: marks.Functions, branches: map[Branch][]string{},
 		ids: map[*source]int{}, copies: map[*source]int{}, have: map[*source]bool{},
 	}
 	for b, names := range marks.Branches {
@@ -370,11 +370,19 @@ func (c *copier) mark(v *visit, line int) {
 	c.resume()
 }
 
-// mentioned returns the marks of the words in a branch, outside inner branches.
+// mentioned returns the marks of the functions named in a branch, outside inner branches.
 func (c *copier) mentioned(line int) []string {
 	src := c.src
 	var names []string
 	seen := map[lex.Sym]bool{}
+	look := func(toks []lex.Token) {
+		for i := 1; i < len(toks); i++ {
+			if name := toks[i-1].Sym; toks[i].Sym == '(' && c.words[name] != nil && !seen[name] {
+				seen[name] = true
+				names = append(names, c.words[name]...)
+			}
+		}
+	}
 	end := len(src.Lines)
 	if line >= 0 {
 		end = int(src.next[line])
@@ -387,12 +395,9 @@ func (c *copier) mentioned(line int) []string {
 		if line++; line < len(src.Lines) {
 			to = int(src.Lines[line].From)
 		}
-		for _, t := range src.Tokens[from:to] {
-			if marks := c.words[t.Sym]; marks != nil && !seen[t.Sym] {
-				seen[t.Sym] = true
-				names = append(names, marks...)
-			}
-		}
+		look(src.Tokens[from:to])
+		// A macro may make the name. Text that does not expand alone makes none.
+		_ = lex.Try(func() { look(c.p.Expand(src.Tokens[from:min(to, len(src.Tokens)-1)])) })
 		for line < end && src.next[line] != 0 {
 			line = int(src.next[line])
 		}

@@ -81,7 +81,7 @@ func (p *preprocessor) predefine() error {
 	}
 	for _, m := range p.definitions("<built-in>", deviceText(macros, p.Version)) {
 		p.setMacro(m.Name.Sym, m)
-		p.Names[m.Name.Sym] = &Name{Defs: []*Macro{m}, Outside: true}
+		p.Names[m.Name.Sym] = &Name{Defs: []*Macro{m}, Device: true}
 	}
 	for _, option := range options {
 		if err := lex.Try(func() { p.option(option) }); err != nil {
@@ -146,7 +146,7 @@ func (p *preprocessor) option(option string) {
 	if !ok || t.Kind != lex.Ident {
 		lex.Fail(0, "%q is not the name of a macro", name)
 	}
-	p.noteChange(t.Sym, false).Outside = true
+	p.noteChange(t.Sym, false).Option = true
 	p.setMacro(t.Sym, nil)
 	if option[1] == 'D' {
 		m := p.definitions(CommandLine, defineLine(option[2:]))[0]

@@ -51,11 +51,22 @@ func isOnce(set *lex.Set, word string, args []lex.Token) bool {
 }
 
 // index matches up the conditionals, and finds the include guard.
-func (s *source) index(set *lex.Set) {
+// It adds to tested the names that they ask about.
+func (s *source) index(set *lex.Set, tested map[lex.Sym]bool) {
 	s.next = make([]int32, len(s.Lines))
 	var open []int
 	for line := range s.Lines {
-		switch word, pos, args := s.directive(set, line); word {
+		word, pos, args := s.directive(set, line)
+		if strings.HasPrefix(word, "if") || strings.HasPrefix(word, "elif") {
+			asks := strings.HasSuffix(word, "def")
+			for _, t := range args {
+				if t.Kind == lex.Ident {
+					tested[t.Sym] = tested[t.Sym] || asks
+					asks = set.Name(t.Sym) == "defined"
+				}
+			}
+		}
+		switch word {
 		case "if", "ifdef", "ifndef":
 			if open = append(open, line); len(open) > maxNesting {
 				lex.Fail(pos, "conditionals nest deeper than the limit of %d", maxNesting)
@@ -112,6 +123,7 @@ type loader struct {
 	cfg    Config
 	byPath map[string]loaded
 	byFile map[string]*source // by path with links resolved
+	tested map[lex.Sym]bool
 }
 
 type loaded struct {
@@ -127,7 +139,7 @@ var (
 )
 
 func newLoader(set *lex.Set, cfg Config) loader {
-	return loader{set, cfg, map[string]loaded{}, map[string]*source{}}
+	return loader{set, cfg, map[string]loaded{}, map[string]*source{}, map[lex.Sym]bool{}}
 }
 
 func slashed(name string) string { return filepath.ToSlash(name) }
@@ -235,7 +247,7 @@ func (l *loader) open(name string, found int) (*source, error) {
 	src.dir, _ = path.Split(name)
 	src.fault = lex.Try(func() {
 		src.File = l.set.Add(path.Clean(name), text)
-		src.index(l.set)
+		src.index(l.set, l.tested)
 	})
 	l.byFile[full] = src
 	return src, nil

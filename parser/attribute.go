@@ -1,0 +1,138 @@
+package parser
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/clbindgen/clbindgen/parser/internal/lex"
+)
+
+const (
+	// defaultAlign is what "aligned" means with no argument.
+	defaultAlign = 16
+	maxGroupSize = 1 << 30
+)
+
+// attributes holds the attributes that shape a signature.
+type attributes struct {
+	packed bool
+	align  int
+	group  [3]int
+	fault  *lex.Error
+
+	// These wait for applyToType.
+	lanes, bytes int
+	vectorPos    lex.Pos
+	space        Space
+}
+
+func (a *attributes) merge(other attributes) {
+	a.packed, a.align = a.packed || other.packed, max(a.align, other.align)
+	a.group, a.fault = cmp.Or(other.group, a.group), cmp.Or(a.fault, other.fault)
+}
+
+// attribute reads an __attribute__, _Alignas or assembler name, if one is next.
+func (p *parser) attribute(a *attributes) bool {
+	word := p.word(p.Peek(0))
+	if word != "__attribute" && word != "_Alignas" && word != "__asm" {
+		return false
+	}
+	p.At++
+	p.Expect('(')
+	end := p.after(p.At - 1)
+	switch word {
+	case "_Alignas":
+		a.fault = cmp.Or(a.fault, p.within(end-1, func() { p.alignas(a) }))
+	case "__attribute":
+		p.Expect('(')
+		for !p.Accept(')') {
+			if !p.Accept(',') {
+				a.fault = cmp.Or(a.fault, p.within(p.until(p.At, ',', ','), func() { p.oneAttribute(a) }))
+			}
+		}
+	}
+	p.At = end
+	return true
+}
+
+func (p *parser) oneAttribute(a *attributes) {
+	t := p.Next()
+	name := strings.TrimSuffix(strings.TrimPrefix(p.Set.Name(t.Sym), "__"), "__")
+	switch name {
+	case "packed":
+		a.packed = true
+	case "aligned":
+		if !p.Accept('(') || p.Accept(')') {
+			a.align = max(a.align, defaultAlign)
+			return
+		}
+		a.align = max(a.align, p.alignment())
+		p.Expect(')')
+	case "ext_vector_type", "vector_size":
+		p.Expect('(')
+		n := int(min(p.natural("the size of a vector"), maxTypeSize))
+		p.Expect(')')
+		if a.vectorPos = t.Pos; name == "vector_size" {
+			a.bytes = n
+		} else {
+			a.lanes = n
+		}
+	case "reqd_work_group_size":
+		var group [3]int
+		for i, before := range [...]lex.Sym{'(', ',', ','} {
+			p.Expect(before)
+			pos := p.Peek(0).Pos
+			n := p.natural("a group size")
+			if n < 1 || n > maxGroupSize {
+				lex.Fail(pos, "a group size must be from 1 to %d", maxGroupSize)
+			}
+			group[i] = int(n)
+		}
+		p.Expect(')')
+		a.group = group
+	case "opencl_global", "opencl_constant", "opencl_local":
+		a.space = spaces[strings.TrimPrefix(name, "opencl_")]
+	case "mode", "address_space", "matrix_type", "ms_struct":
+		lex.Fail(t.Pos, "the attribute %s is not supported", name)
+	default:
+		p.At = p.until(p.At, ',', ',')
+	}
+}
+
+func (p *parser) alignas(a *attributes) {
+	t := p.Peek(0)
+	switch {
+	case p.startsType(t):
+		a.align = max(a.align, p.sized(p.typeName(), t.Pos).Align)
+	case p.Set.Name(t.Sym) == "0" && p.Peek(1).Sym == ')':
+		p.At++
+	default:
+		a.align = max(a.align, p.alignment())
+	}
+}
+
+func (p *parser) alignment() int {
+	pos := p.Peek(0).Pos
+	n := p.natural("an alignment")
+	if n < 1 || n > maxTypeSize || n&(n-1) != 0 {
+		lex.Fail(pos, "an alignment must be a power of two, up to the limit of %d MiB", maxTypeSize>>20)
+	}
+	return int(n)
+}
+
+// applyToType takes out of a the attributes that make a type, and applies them.
+func (p *parser) applyToType(a *attributes, t ctype) ctype {
+	if a.vectorPos != 0 {
+		elem := t.base()
+		if a.bytes != 0 && elem.Size != 0 && a.bytes%elem.Size == 0 {
+			a.lanes = a.bytes / elem.Size
+		}
+		t.node = vectorOf(elem, a.lanes, a.vectorPos)
+		if t.fault == nil && a.bytes == 0 && elem.spelling == elem.Kind.String() {
+			t.node = p.builtin(t.String())
+		}
+	}
+	t.space = cmp.Or(a.space, t.space)
+	a.lanes, a.bytes, a.vectorPos, a.space = 0, 0, 0, Private
+	return t
+}
