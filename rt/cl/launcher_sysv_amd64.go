@@ -2,18 +2,16 @@
 
 package cl
 
-import (
-	"unsafe"
-
-	"github.com/ebitengine/purego"
-)
+import "unsafe"
 
 // launchAddress is that of a function in assembly, with C's calling
 // convention, that does what launcher_cgo.go's does.
 var launchAddress uintptr
 
-func (l *Launcher) call() int32 {
-	l.words[0] = uintptr(unsafe.Pointer(&l.record))
-	code, _, _ := purego.SyscallN(launchAddress, l.words[:1]...)
-	return int32(code)
-}
+// cgocall is what purego calls too, after preparing for any number of
+// arguments. The Go runtime promises to keep its name and signature.
+//
+//go:linkname cgocall runtime.cgocall
+func cgocall(function uintptr, argument unsafe.Pointer) int32
+
+func (l *Launcher) call() int32 { return cgocall(launchAddress, unsafe.Pointer(&l.record)) }
