@@ -53,6 +53,15 @@ func TestNewBufferIsZero(t *testing.T) {
 	})
 }
 
+// Memory is freed in the background, which NVIDIA cannot do during an allocation.
+func TestAllocateWhileFreeing(t *testing.T) {
+	eachAllocation(t, func(t *testing.T, q *rt.Queue, how rt.MemOption) {
+		for range 40 {
+			require.NoError(t, createFault[byte](q, 100, how))
+		}
+	})
+}
+
 func TestCloseLetsQueuedCommandsFinish(t *testing.T) {
 	eachAllocation(t, func(t *testing.T, q *rt.Queue, how rt.MemOption) {
 		a, b := zeroed[int32](t, q, 1000), upload(t, q, count(0, 1000), how)

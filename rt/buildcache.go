@@ -33,7 +33,7 @@ func (d *Device) cache() (cache diskcache.Cache, kernels int) {
 func (d *Device) kernelsWorthCaching() int {
 	// PoCL's variables can change what it builds, and are in no key.
 	tuned := slices.ContainsFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "POCL_") })
-	if d.info.Platform.Name == "Portable Computing Language" && d.info.Type == CPU && !tuned {
+	if d.pocl() && d.info.Type == CPU && !tuned {
 		return 4 // Each kernel adds to the first run what two later runs save.
 	}
 	return 0

@@ -55,7 +55,9 @@ func TestBuildErrors(t *testing.T) {
 			require.NoError(t, p.Specialize(q.Device(), option))
 			verdict := buildError(t, p.Build(t.Context(), q))
 			lines := strings.Split(verdict.Error(), "\n")
-			require.Len(t, lines, 2, "%s", verdict.Log)
+			if !strings.HasPrefix(want, "<command line>") { // NVIDIA goes on to misread what follows.
+				require.Len(t, lines, 2, "%s", verdict.Log)
+			}
 			require.Contains(t, lines[0], "build step for "+q.Device().String())
 			require.Contains(t, lines[0], option)
 			require.True(t, strings.HasPrefix(lines[1], want), "%s\nin the log:\n%s", lines[1], verdict.Log)

@@ -1,7 +1,6 @@
 package rt
 
 import (
-	"errors"
 	"math"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
@@ -31,9 +30,13 @@ func CopyAt[T any](q Target, dst *Buffer[T], dstOffset int, src *Buffer[T], srcO
 	if from.root == to.root && srcStart < dstStart+size && dstStart < srcStart+size {
 		return badArgument("the source and the destination overlap")
 	}
-	return s.enqueue(func(q cl.Queue, events cl.Sync) error {
-		return q.CopyBuffer(from.root.handle, to.root.handle, srcStart, dstStart, size, events)
-	})
+	return s.enqueue(copyStep(from.root.handle, to.root.handle, srcStart, dstStart, size))
+}
+
+func copyStep(src, dst cl.Mem, srcStart, dstStart, size int) step {
+	return func(q cl.Queue, events cl.Sync) error {
+		return q.CopyBuffer(src, dst, srcStart, dstStart, size, events)
+	}
 }
 
 // Grid places a box in a buffer that holds rows, and perhaps planes of rows.
@@ -67,36 +70,41 @@ func CopyRect[T any](q Target, dst *Buffer[T], to Grid, src *Buffer[T], from Gri
 	if err := to.fit("destination", size, dst.Len()); err != nil {
 		return err
 	}
-	each := sizeOf[T]()
-	region := [3]int{size[0] * each, size[1], size[2]}
 	if source.root == target.root {
 		if err := checkApart(source, from, target, to, size); err != nil {
 			return err
 		}
-		return s.copyRectWithin(source.handle, target.handle, from.rect(each), to.rect(each), region)
 	}
-	return s.enqueue(func(q cl.Queue, events cl.Sync) error {
-		return q.CopyBufferRect(source.handle, target.handle, from.rect(each), to.rect(each), region, events)
-	})
+	return s.enqueueSteps(rectSteps(source, target, from.rect(sizeOf[T]()), to.rect(sizeOf[T]()), [3]int{size[0] * sizeOf[T](), size[1], size[2]})...)
 }
 
-// copyRectWithin goes by way of a new buffer, because NVIDIA takes some boxes
-// of one buffer to overlap when they only interleave.
-func (s *submission) copyRectWithin(src, dst cl.Mem, from, to cl.Rect, region [3]int) (err error) {
-	dense := cl.Rect{RowPitch: region[0], SlicePitch: region[0] * region[1]}
-	between, err := s.queue.owner.handle.CreateBuffer(cl.MemReadWrite, dense.SlicePitch*region[2], nil)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, between.Release()) }()
-	return s.enqueue(func(q cl.Queue, events cl.Sync) error {
-		var out cl.Event
-		if err := q.CopyBufferRect(src, between, from, dense, region, cl.Sync{Waits: events.Waits, Done: &out}); err != nil {
-			return err
+// rectSteps copies a box. NVIDIA wants every plane that a box touches to lie
+// whole within the buffer, so a box near a ragged end goes in three parts: all
+// planes but the last, that plane's rows but the last, and that row.
+func rectSteps(src, dst *memory, from, to cl.Rect, region [3]int) (steps []step) {
+	add := func(from, to cl.Rect, region [3]int) {
+		if region[1] > 0 && region[2] > 0 {
+			steps = append(steps, func(q cl.Queue, events cl.Sync) error {
+				return q.CopyBufferRect(src.handle, dst.handle, from, to, region, events)
+			})
 		}
-		defer newMark(out, s.queue.owner, s.queue).release()
-		return q.CopyBufferRect(between, dst, dense, to, region, cl.Sync{Waits: []cl.Event{out}, Done: events.Done})
-	})
+	}
+	width, height, depth := region[0], region[1], region[2]
+	if (from.Origin[2]+depth)*from.SlicePitch <= src.size && (to.Origin[2]+depth)*to.SlicePitch <= dst.size {
+		add(from, to, region)
+		return steps
+	}
+	add(from, to, [3]int{width, height, depth - 1})
+	// lastPlane takes the buffer for one plane of whole rows.
+	lastPlane := func(r cl.Rect, m *memory) (_ cl.Rect, lastRow int) {
+		row := (r.Origin[2]+depth-1)*(r.SlicePitch/r.RowPitch) + r.Origin[1]
+		return cl.Rect{Origin: [3]int{r.Origin[0], row}, RowPitch: r.RowPitch, SlicePitch: m.size - m.size%r.RowPitch},
+			(row+height-1)*r.RowPitch + r.Origin[0]
+	}
+	from, srcRow := lastPlane(from, src)
+	to, dstRow := lastPlane(to, dst)
+	add(from, to, [3]int{width, height - 1, 1})
+	return append(steps, copyStep(src.handle, dst.handle, srcRow, dstRow, width))
 }
 
 // fit checks that a box lies within g and a buffer, and completes g.Height.

@@ -160,6 +160,9 @@ func (d *Device) rank() int {
 // device and runs commands only inside a flush or a wait.
 func (d *Device) simulated() bool { return d.info.Platform.Name == "Oclgrind" }
 
+func (d *Device) pocl() bool   { return d.info.Platform.Name == "Portable Computing Language" }
+func (d *Device) nvidia() bool { return strings.HasPrefix(d.info.Platform.Name, "NVIDIA") }
+
 // valid refuses a Device that Devices did not return.
 func (d *Device) valid() error {
 	if d == nil || d.id == 0 {

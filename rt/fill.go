@@ -50,19 +50,9 @@ func (s *submission) fillByCopying(dst cl.Mem, pattern []byte, start, size int) 
 		return err
 	}
 	defer func() { err = errors.Join(err, seed.Release()) }()
-	return s.enqueue(func(q cl.Queue, events cl.Sync) (err error) {
-		// Each copy waits for the last, as the queue may be out of order.
-		src, from, waits := seed, 0, events.Waits
-		for done, n := 0, len(data); ; n = min(done, size-done) {
-			if done+n == size {
-				return q.CopyBuffer(src, dst, from, start+done, n, cl.Sync{Waits: waits, Done: events.Done})
-			}
-			var step cl.Event
-			if err := q.CopyBuffer(src, dst, from, start+done, n, cl.Sync{Waits: waits, Done: &step}); err != nil {
-				return err
-			}
-			defer newMark(step, s.queue.owner, s.queue).release()
-			src, from, waits, done = dst, start, []cl.Event{step}, done+n
-		}
-	})
+	steps := []step{copyStep(seed, dst, 0, start, len(data))}
+	for done := len(data); done < size; done *= 2 {
+		steps = append(steps, copyStep(dst, dst, start, start+done, min(done, size-done)))
+	}
+	return s.enqueueSteps(steps...)
 }

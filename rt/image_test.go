@@ -250,8 +250,10 @@ func TestFillRoundsAndClamps(t *testing.T) {
 	require.Equal(t, []uint8{255}, filledPixel[uint8](t, q, rt.OrderA, rt.ChannelUnorm8, c))
 	require.Equal(t, []uint8{64}, filledPixel[uint8](t, q, rt.OrderR, rt.ChannelUnorm8, rt.Color{R: 0.25}))
 	require.Equal(t, []uint16{65469, 16384, 0, 65535}, filledPixel[uint16](t, q, rt.OrderRGBA, rt.ChannelUnorm16, c))
-	require.Equal(t, []int8{127, 32, -127, 127}, filledPixel[int8](t, q, rt.OrderRGBA, rt.ChannelSnorm8, c))
-	require.Equal(t, []int16{32734, 8192, -32767, 32767}, filledPixel[int16](t, q, rt.OrderRGBA, rt.ChannelSnorm16, c))
+	if !onPlatform(q, "NVIDIA") { // It lists no signed normalized formats.
+		require.Equal(t, []int8{127, 32, -127, 127}, filledPixel[int8](t, q, rt.OrderRGBA, rt.ChannelSnorm8, c))
+		require.Equal(t, []int16{32734, 8192, -32767, 32767}, filledPixel[int16](t, q, rt.OrderRGBA, rt.ChannelSnorm16, c))
+	}
 	require.Equal(t, []int16{1, 0, -3, 32767}, filledPixel[int16](t, q, rt.OrderRGBA, rt.ChannelInt16, c))
 	require.Equal(t, []uint8{1, 0, 0, 255}, filledPixel[uint8](t, q, rt.OrderRGBA, rt.ChannelUint8, c))
 	require.Equal(t, []float32{0.999, 0.25, -3, 70000}, filledPixel[float32](t, q, rt.OrderRGBA, rt.ChannelFloat, c))

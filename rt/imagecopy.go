@@ -1,6 +1,11 @@
 package rt
 
-import "github.com/clbindgen/clbindgen/rt/cl"
+import (
+	"errors"
+
+	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
 
 // CopyImage queues copying all of src to the first corner of dst.
 func CopyImage(q Target, dst, src Image) error {
@@ -37,9 +42,11 @@ func CopyImageAt(q Target, dst Image, at [3]int, src Image, box Box) (err error)
 	if from.handle == to.handle && from.overlaps(to) {
 		return errOverlap()
 	}
-	return s.enqueue(func(q cl.Queue, events cl.Sync) error {
-		return q.CopyImage(from.handle, to.handle, from.origin, to.origin, size, events)
-	})
+	return s.enqueue(imageStep(from.handle, to.handle, from.origin, to.origin, size))
+}
+
+func imageStep(src, dst cl.Mem, from, to, region [3]int) step {
+	return func(q cl.Queue, events cl.Sync) error { return q.CopyImage(src, dst, from, to, region, events) }
 }
 
 func errOverlap() error { return badArgument("the source and the destination overlap") }
@@ -95,15 +102,37 @@ func (s *submission) copyPixels(way direction, p *imagePart, buffer *memory, sta
 	if inBuffer && p.root == buffer && own < start+size && start < own+size {
 		return errOverlap()
 	}
-	return s.enqueue(func(q cl.Queue, events cl.Sync) error {
-		switch {
-		case inBuffer && way == toHost:
-			return q.CopyBuffer(p.root.handle, buffer.handle, own, start, size, events)
-		case inBuffer:
-			return q.CopyBuffer(buffer.handle, p.root.handle, start, own, size, events)
-		case way == toHost:
-			return q.CopyImageToBuffer(p.handle, buffer.handle, p.origin, p.region, start, events)
+	switch {
+	case inBuffer && way == toHost:
+		return s.enqueue(copyStep(p.root.handle, buffer.handle, own, start, size))
+	case inBuffer:
+		return s.enqueue(copyStep(buffer.handle, p.root.handle, start, own, size))
+	case p.shape == spec.Image1DArray && s.queue.device.nvidia():
+		return s.copyLayers(way, p, buffer.handle, start)
+	}
+	return s.enqueue(pixelStep(way, p.handle, p.origin, p.region, buffer.handle, start))
+}
+
+func pixelStep(way direction, image cl.Mem, origin, region [3]int, buffer cl.Mem, start int) step {
+	return func(q cl.Queue, events cl.Sync) error {
+		if way == toHost {
+			return q.CopyImageToBuffer(image, buffer, origin, region, start, events)
 		}
-		return q.CopyBufferToImage(buffer.handle, p.handle, start, p.origin, p.region, events)
-	})
+		return q.CopyBufferToImage(buffer, image, start, origin, region, events)
+	}
+}
+
+// copyLayers is copyPixels by way of a 2-D image. NVIDIA refuses to copy any
+// layer of a 1-D array but the first to or from a buffer.
+func (s *submission) copyLayers(way direction, p *imagePart, buffer cl.Mem, start int) (err error) {
+	flat, err := s.queue.createImage(&imageLayout{shape: shapeOf(spec.Image2D), format: p.about.format, size: p.region}, 0, 0)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, flat.close()) }()
+	pixels := pixelStep(way, flat.handle, [3]int{}, p.region, buffer, start)
+	if way == toHost {
+		return s.enqueueSteps(imageStep(p.handle, flat.handle, p.origin, [3]int{}, p.region), pixels)
+	}
+	return s.enqueueSteps(pixels, imageStep(flat.handle, p.handle, [3]int{}, p.origin, p.region))
 }

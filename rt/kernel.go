@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"strings"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -167,7 +166,7 @@ func (in *instance) describe(k *kernelState, d *Device) (err error) {
 	in.maxGroup = in.info.MaxGroupSize
 	// NVIDIA reports 256 for kernels that run in larger groups, and refuses
 	// cleanly those that do not.
-	if in.maxGroup == 0 || strings.HasPrefix(d.info.Platform.Name, "NVIDIA") {
+	if in.maxGroup == 0 || d.nvidia() {
 		in.maxGroup = d.info.MaxGroupSize
 	}
 	for wide := range in.groups {

@@ -193,8 +193,7 @@ func (c *contextState) overSVM(flags cl.MemFlag, size int) (cl.Mem, error) {
 			return 0, unsupported(d, "shared virtual memory")
 		}
 	}
-	const unit = 128 // NVIDIA refuses very small sizes.
-	start, err := c.handle.SVMAlloc(cl.MemReadWrite, roundUp(size, unit), unit)
+	start, err := c.handle.SVMAlloc(cl.MemReadWrite, size, 0)
 	if err != nil {
 		return 0, err
 	}

@@ -6,7 +6,7 @@ import "errors"
 // commands that use it have ended. Drivers should see to that, but PoCL frees
 // a sampler, or an image over a buffer, that a queued kernel will read.
 func (r *resource) outlastCommands() {
-	if r.owner.devices[0].info.Platform.Name != "Portable Computing Language" {
+	if !r.owner.devices[0].pocl() {
 		return
 	}
 	destroy := r.destroy

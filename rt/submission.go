@@ -116,6 +116,25 @@ func (s *submission) enqueue(f func(cl.Queue, cl.Sync) error) error {
 	return err
 }
 
+// A step is one of the driver's commands, for a command that takes several.
+type step func(cl.Queue, cl.Sync) error
+
+// enqueueSteps is enqueue for one or more steps. Each waits for the last, as
+// the queue may be out of order.
+func (s *submission) enqueueSteps(steps ...step) error {
+	return s.enqueue(func(q cl.Queue, events cl.Sync) error {
+		for _, f := range steps[:len(steps)-1] {
+			var done cl.Event
+			if err := f(q, cl.Sync{Waits: events.Waits, Done: &done}); err != nil {
+				return err
+			}
+			defer newMark(done, s.queue.owner, s.queue).release()
+			events.Waits = []cl.Event{done}
+		}
+		return steps[len(steps)-1](q, events)
+	})
+}
+
 // enqueueMarked is enqueue for a caller that needs the command's event, which
 // it may use until s ends.
 func (s *submission) enqueueMarked(f func(cl.Queue, cl.Sync) error) (*mark, error) {

@@ -77,8 +77,13 @@ func (m Mem) OnDestroy(f func()) error {
 	return err
 }
 
+// svm keeps allocating and freeing apart: NVIDIA fails an allocation during a free.
+var svm sync.Mutex
+
 // SVMAlloc calls clSVMAlloc. The devices must support shared virtual memory.
 func (c Context) SVMAlloc(flags MemFlag, size, alignment int) (unsafe.Pointer, error) {
+	svm.Lock()
+	defer svm.Unlock()
 	address := clSVMAlloc.invoke([]uintptr{uintptr(c), uintptr(flags), uintptr(size), uintptr(alignment)})
 	if address == 0 {
 		code := MemObjectAllocationFailure
@@ -89,6 +94,8 @@ func (c Context) SVMAlloc(flags MemFlag, size, alignment int) (unsafe.Pointer, e
 
 // SVMFree calls clSVMFree, which does not wait for commands that use p.
 func (c Context) SVMFree(p unsafe.Pointer) {
+	svm.Lock()
+	defer svm.Unlock()
 	clSVMFree.invoke([]uintptr{uintptr(c), uintptr(p)})
 }
 
