@@ -55,6 +55,14 @@ func Parse(cfg Config, files ...string) (*Program, error) {
 	return parse(nil, cfg, files)
 }
 
+// ParseFS is [Parse] for files in fsys, whose root stands for Config.Dir.
+func ParseFS(fsys fs.FS, cfg Config, files ...string) (*Program, error) {
+	if fsys == nil {
+		return nil, errors.New("no file system to parse from")
+	}
+	return parse(fsys, cfg, files)
+}
+
 // parse reads from fsys, or from the operating system if that is nil.
 func parse(fsys fs.FS, cfg Config, files []string) (out *Program, err error) {
 	if len(files) == 0 {

@@ -1,0 +1,83 @@
+// Package source makes programs from OpenCL C that arrives at run time, for
+// what cannot be generated. Their kernels are launched by name.
+//
+// It reads the source with the generator's parser, so includes, build errors,
+// caching and the device's layout checks work as for a generated program, and
+// each launch has the number, sorts and sizes of its arguments checked. Element
+// types are not: a buffer of int32 passes for a float pointer.
+//
+// It is apart from package rt so that other applications link no parser.
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/clbindgen/clbindgen/internal/clopt"
+	"github.com/clbindgen/clbindgen/internal/describe"
+	"github.com/clbindgen/clbindgen/parser"
+	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// Config says how to read a program. The zero value is ready to use.
+type Config struct {
+	// IncludeDirs lists folders to look in for included files, after the
+	// including file's own and before the root.
+	IncludeDirs []string
+	// Options holds one compiler option per element, unquoted: "-DNAME",
+	// "-DNAME=VALUE", "-UNAME" or "-cl-...".
+	Options []string
+}
+
+// Load reads the files, joined in order, as one program, named after the last.
+// They and all that they include come from fsys. It calls no driver.
+//
+// A fault that the parser finds is a [*parser.Error]; one in a kernel's body is
+// an [*rt.BuildError] when the program is built. Kernels that could have no
+// binding are left out, with a warning through log/slog. Directives are ignored.
+func Load(fsys fs.FS, cfg Config, files ...string) (*rt.Program, error) {
+	options := slices.Clone(cfg.Options)
+	model, err := parse(fsys, parser.Config{IncludeDirs: cfg.IncludeDirs, Options: options}, files)
+	if fault := new(parser.Error); errors.As(err, &fault) {
+		return nil, err
+	} else if err != nil {
+		return nil, fmt.Errorf("load source: %w: %w", rt.ErrArgument, err)
+	}
+	base := path.Base(files[len(files)-1])
+	program := spec.Program{Name: strings.TrimSuffix(base, path.Ext(base)), Options: options}
+	var kernels []*parser.Kernel
+	for _, k := range model.Kernels {
+		if k.Err != nil {
+			slog.Warn("clbindgen: leaving out a kernel", "kernel", k.Name, "reason", k.Err)
+			continue
+		}
+		described := spec.Kernel{Name: k.Name}
+		for i, param := range k.Params {
+			described.Params = append(described.Params, describe.Param(param, i))
+		}
+		kernels, program.Kernels = append(kernels, k), append(program.Kernels, described)
+	}
+	snapshot, err := model.Snapshot(kernels, nil)
+	if err != nil {
+		return nil, err
+	}
+	program.Source = snapshot.Source
+	for _, run := range snapshot.Lines {
+		program.Lines = append(program.Lines, spec.Lines(run))
+	}
+	return rt.Embed(program), nil
+}
+
+// parse refuses now the options that the runtime would refuse at the first launch.
+func parse(fsys fs.FS, cfg parser.Config, files []string) (*parser.Program, error) {
+	if _, err := clopt.Parse(cfg.Options); err != nil {
+		return nil, err
+	}
+	return parser.ParseFS(fsys, cfg, files...)
+}
