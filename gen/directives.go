@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clbindgen/clbindgen/internal/suggest"
 	"github.com/clbindgen/clbindgen/internal/describe"
+	"github.com/clbindgen/clbindgen/internal/suggest"
 	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )

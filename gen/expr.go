@@ -21,14 +21,16 @@ type compiler struct {
 	list   *exprList
 	values map[string]namedValue
 	// constOnly forbids parameters, and leaves the fields below unused.
-	constOnly bool
-	params    []parser.Param
-	goNames   []string
-	types     map[*parser.Type]*decl
-	file      *file
+	constOnly  bool
+	params     []parser.Param
+	goNames    []string
+	paramIndex map[string]int
+	types      map[*parser.Type]*decl
+	file       *file
 
 	// checks must be made, in order, before the expressions are evaluated.
-	checks []check
+	checks  []check
+	checked map[string]bool // by fault
 	// path holds the conditions under which && and || reach the current node.
 	path []string
 }
@@ -88,8 +90,8 @@ func (c *compiler) fail(n ast.Node, format string, args ...any) (operand, error)
 // require adds a check for the current node. fault has no operator weaker than &&.
 func (c *compiler) require(fault, want string) {
 	next := check{strings.Join(append(slices.Clone(c.path), fault), " && "), want}
-	if !slices.ContainsFunc(c.checks, func(old check) bool { return old.fault == next.fault }) {
-		c.checks = append(c.checks, next)
+	if !c.checked[next.fault] {
+		c.checks, c.checked[next.fault] = append(c.checks, next), true
 	}
 }
 
@@ -192,11 +194,19 @@ func (c *compiler) param(e ast.Expr) int {
 	if _, ok := e.(*ast.Ident); !ok {
 		return -1
 	}
-	name := c.list.text(e)
-	if i := slices.IndexFunc(c.params, func(p parser.Param) bool { return p.Name == name }); i >= 0 {
+	if c.paramIndex == nil {
+		c.paramIndex = map[string]int{}
+		for i, name := range c.goNames {
+			c.paramIndex[name] = i
+		}
+		for i, p := range c.params { // a name in C wins
+			c.paramIndex[p.Name] = i
+		}
+	}
+	if i, ok := c.paramIndex[c.list.text(e)]; ok {
 		return i
 	}
-	return slices.Index(c.goNames, name)
+	return -1
 }
 
 func (c *compiler) name(e ast.Expr) (operand, error) {

@@ -80,7 +80,7 @@ func (f *file) kernel(p *program, k *kernel, errs *faults) {
 		return name == "q" || name == rtName || name == mathName || name == k.handle || old != nil && old.program != nil
 	})
 
-	c := &compiler{values: p.values, params: k.Params, goNames: names, types: p.types, file: f}
+	c := &compiler{values: p.values, params: k.Params, goNames: names, types: p.types, file: f, checked: map[string]bool{}}
 	size := k.conditions(c, errs)
 	var body []jen.Code
 	for _, check := range c.checks {
@@ -170,10 +170,11 @@ func (k *kernel) doc(names []string) string {
 	if len(group) > 0 {
 		summary += ",\nin groups of " + strings.Join(group, " × ")
 	}
-	summary += "."
+	lines := []string{summary + "."}
 	for _, r := range k.requires {
-		summary += "\nIt requires " + r.text(r.exprs[0]) + "."
+		lines = append(lines, "It requires "+r.text(r.exprs[0])+".")
 	}
+	summary = strings.Join(lines, "\n")
 	signature := k.Signature
 	if len(signature) > lineWidth {
 		if i := strings.Index(signature, " "+k.Name+"("); i >= 0 {

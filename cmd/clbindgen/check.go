@@ -116,7 +116,7 @@ func (ch *checker) line(dir string, d gopkg.Directive) {
 			ch.faults = append(ch.faults, located)
 		}
 	}
-	for _, c := range changes {
+	for _, c := range slices.DeleteFunc(changes, change.removesStub) {
 		if c.path = within(dir, c.path); !ch.printed[c.path] {
 			ch.printed[c.path] = true
 			c.printDiff(ch.stdout)

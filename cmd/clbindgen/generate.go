@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clbindgen/clbindgen/gen"
+	"github.com/clbindgen/clbindgen/internal/gopkg"
 )
 
 // errStale is the failure of a check, after the diff is printed.
@@ -22,6 +23,7 @@ func runGenerate(c console, args []string) error {
 		return err
 	}
 	if o.check {
+		changes = slices.DeleteFunc(changes, change.removesStub)
 		for _, ch := range changes {
 			ch.printDiff(c.stdout)
 		}
@@ -30,12 +32,17 @@ func runGenerate(c console, args []string) error {
 		}
 		return nil
 	}
+	if changes, err = postponeRemovals(changes); err != nil {
+		return err
+	}
 	if err := apply(changes); err != nil {
 		return err
 	}
 	for _, ch := range changes {
 		if ch.after == nil {
 			c.notef("removed %s, which is no longer generated", ch.path)
+		} else if string(ch.after) == gopkg.Stub {
+			c.notef("emptied %s, which is no longer generated; delete it, or the next run will", ch.path)
 		}
 	}
 	return nil
@@ -52,7 +59,7 @@ func (o *options) plan(c console) ([]change, error) {
 	}
 	cfg := o.config
 	cfg.Dir = cmp.Or(cfg.Dir, ".")
-	if cfg.Remove, err = leftovers(cfg.Dir, programs); err != nil {
+	if cfg.Remove, err = leftovers(cfg.Dir, cfg.Package, programs); err != nil {
 		return nil, err
 	}
 	files, err := gen.Generate(cfg, programs...)

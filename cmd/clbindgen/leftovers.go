@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/clbindgen/clbindgen/gen"
 	"github.com/clbindgen/clbindgen/internal/gopkg"
@@ -58,7 +59,7 @@ func outputs(dir string, d gopkg.Directive) (names []string, ok bool) {
 
 // leftovers lists the generated files in dir that programs make obsolete. A file
 // that a go:generate line still writes is never one of them.
-func leftovers(dir string, programs []gen.Program) ([]string, error) {
+func leftovers(dir, pkg string, programs []gen.Program) ([]string, error) {
 	folder, err := gopkg.Read(dir)
 	if err != nil {
 		return nil, err
@@ -80,14 +81,16 @@ func leftovers(dir string, programs []gen.Program) ([]string, error) {
 	}
 	var names []string
 	for _, g := range folder.Generated {
-		if written[g.Name] || len(c.writers[g.Name]) > 0 {
+		if written[g.Name] || len(c.writers[g.Name]) > 0 && !g.Stub {
 			continue
 		}
-		shares := slices.ContainsFunc(g.Sources(), func(s gopkg.Source) bool {
+		// A package and its external tests may each bind one source.
+		samePackage := strings.HasSuffix(g.Package, "_test") == strings.HasSuffix(pkg, "_test")
+		shares := samePackage && slices.ContainsFunc(g.Sources(), func(s gopkg.Source) bool {
 			s.Digest = ""
 			return len(readers[s]) > 0
 		})
-		if g.Orphaned(dir) || shares && (c.complete || superseded(g, readers)) {
+		if g.Stub || g.Orphaned(dir) || shares && (c.complete || superseded(g, readers)) {
 			names = append(names, g.Name)
 		}
 	}

@@ -29,6 +29,18 @@ const (
 	// that another could clash with, so readers stop there.
 	DataMarker = "// The rest of this file is data for the runtime."
 
+	// Stub stands in for a generated file that is due to be removed.
+	Stub = banner + `
+
+` + stubConstraint + `
+
+// This file is no longer generated, and can be deleted. It was only emptied,
+// because go generate fails if a file vanishes while it runs.
+
+package unused
+`
+	stubConstraint = "//go:build ignore"
+
 	stampPrefix = "current"
 )
 
@@ -37,6 +49,8 @@ type Generated struct {
 	// Name is the file's name within its folder.
 	Name    string
 	Package string
+	// Stub is set if the file holds only [Stub]. Then all below is empty.
+	Stub bool
 	// Programs is empty in a file of shared types.
 	Programs []Program
 	// Uses holds the shared declarations that it needs, by Go name.
@@ -186,6 +200,9 @@ func readGenerated(path string, r *bufio.Reader) (*Generated, error) {
 		line = strings.TrimRight(line, "\r\n")
 		if err != nil || line == DataMarker {
 			return g, nil
+		}
+		if line == stubConstraint && len(g.Programs) == 0 {
+			return &Generated{Name: g.Name, Stub: true}, nil
 		}
 		first, rest, _ := strings.Cut(line, " ")
 		switch first {

@@ -1,0 +1,3 @@
+#include "shapes.h"
+
+float weight(body b) { return TWICE(b.mass) + SHIFT; }
