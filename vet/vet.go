@@ -1,0 +1,143 @@
+// Package vet finds the mistakes in kernel launches that Go's types cannot:
+//
+//	VecAdd(q, a, b, n)                   // the error is dropped
+//	q.After(&copied)                     // the result is unused, so nothing waits
+//	err := Blur(q, src, dst, h, w)       // the parameters are w, h
+//
+// The command clbindgen-vet runs it under go vet. Import this package to add
+// [Analyzer] to a checker of your own.
+package vet
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/analysis/passes/inspect"
+	"golang.org/x/tools/go/ast/inspector"
+	"golang.org/x/tools/go/types/typeutil"
+)
+
+// Analyzer reports dropped errors, unused commands and swapped arguments, in
+// the categories "dropped", "unused" and "swapped".
+var Analyzer = &analysis.Analyzer{
+	Name: "clbindgen",
+	Doc: `check OpenCL launches for dropped errors, unused commands and swapped arguments
+
+A launch or runtime call whose error is dropped fails in silence. Assign the
+error to _ to drop it on purpose.
+
+After, Record, Over, Group, Offset and RoundUp return a changed copy, and do
+nothing if it is unused.
+
+Arguments are swapped if each is named like another's parameter, as when h, w
+are passed for width, height. If that is meant, put a parameter's name before
+its argument: /* width */ h.`,
+	URL:      "https://github.com/clbindgen/clbindgen/blob/main/docs/checks.md",
+	Requires: []*analysis.Analyzer{inspect.Analyzer},
+	Run:      run,
+}
+
+const rtPath = "github.com/clbindgen/clbindgen/rt"
+
+// A checker looks at one file.
+type checker struct {
+	*analysis.Pass
+	file *ast.File
+}
+
+func run(pass *analysis.Pass) (any, error) {
+	for file := range pass.ResultOf[inspect.Analyzer].(*inspector.Inspector).Root().Children() {
+		c := checker{pass, file.Node().(*ast.File)}
+		if ast.IsGenerated(c.file) {
+			continue
+		}
+		for at := range file.Preorder((*ast.CallExpr)(nil), (*ast.CompositeLit)(nil)) {
+			switch node := at.Node().(type) {
+			case *ast.CallExpr:
+				if call, ok := c.command(at); ok {
+					c.checkDiscarded(call)
+					c.checkCallOrder(call)
+				}
+			case *ast.CompositeLit:
+				c.checkLiteralOrder(node)
+			}
+		}
+	}
+	return nil, nil
+}
+
+// A call is a call of a launch function or of the runtime.
+type call struct {
+	*ast.CallExpr
+	at        inspector.Cursor
+	signature *types.Signature
+	callee    types.Object // nil if the function has no name
+	runtime   bool
+}
+
+// command returns the call at a cursor, if it is one to check. Launch functions
+// are known by their signature, which also finds them behind a wrapper, an
+// interface or a variable, and needs no facts about other packages.
+func (c checker) command(at inspector.Cursor) (call, bool) {
+	expr := at.Node().(*ast.CallExpr)
+	function := c.TypesInfo.Types[expr.Fun]
+	if !function.IsValue() {
+		return call{}, false
+	}
+	signature, ok := function.Type.Underlying().(*types.Signature)
+	if !ok {
+		return call{}, false
+	}
+	callee := typeutil.Callee(c.TypesInfo, expr)
+	runtime := callee != nil && callee.Pkg() != nil && strings.HasPrefix(callee.Pkg().Path()+"/", rtPath+"/")
+	return call{expr, at, signature, callee, runtime}, runtime || launches(signature)
+}
+
+func (c call) name() string {
+	if c.callee == nil {
+		return "the launch"
+	}
+	if f, ok := c.callee.(*types.Func); ok && f.Signature().Recv() != nil {
+		if named := namedType(f.Signature().Recv().Type()); named != nil {
+			return named.Obj().Name() + "." + f.Name()
+		}
+	}
+	return c.callee.Name()
+}
+
+// launches reports whether a function takes a target and returns an error.
+func launches(signature *types.Signature) bool {
+	for param := range signature.Params().Variables() {
+		if isRuntimeType(param.Type(), "Target", "Command", "Launch") {
+			return endsInError(signature.Results())
+		}
+	}
+	return false
+}
+
+func endsInError(results *types.Tuple) bool {
+	return results.Len() > 0 && types.Identical(results.At(results.Len()-1).Type(), types.Universe.Lookup("error").Type())
+}
+
+// namedType returns the named type that t is or points to, or nil.
+func namedType(t types.Type) *types.Named {
+	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	named, _ := types.Unalias(t).(*types.Named)
+	return named
+}
+
+func isRuntimeType(t types.Type, names ...string) bool {
+	named := namedType(t)
+	return named != nil && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == rtPath &&
+		slices.Contains(names, named.Obj().Name())
+}
+
+func insert(pos token.Pos, text string) analysis.TextEdit {
+	return analysis.TextEdit{Pos: pos, End: pos, NewText: []byte(text)}
+}
