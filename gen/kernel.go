@@ -2,6 +2,7 @@ package gen
 
 import (
 	"fmt"
+	"go/ast"
 	"go/constant"
 	"slices"
 	"strconv"
@@ -149,7 +150,11 @@ func (k *kernel) doc(names []string) string {
 	var sizes, group []string
 	if k.global != nil {
 		for _, e := range k.global.exprs {
-			sizes = append(sizes, k.global.text(e))
+			if _, compound := e.(*ast.BinaryExpr); compound && len(k.global.exprs) > 1 {
+				sizes = append(sizes, "("+k.global.text(e)+")")
+			} else {
+				sizes = append(sizes, k.global.text(e))
+			}
 		}
 	} else {
 		for _, b := range k.Guard[:k.spec.Dims] {

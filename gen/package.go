@@ -138,8 +138,9 @@ func (p *goPackage) read(folder *gopkg.Folder, touched map[string]bool) error {
 		case touched[g.Name]:
 			p.replaced = append(p.replaced, g)
 		case visible(g.Name, g.Package):
+			from, files := ", generated from "+sourceNames(g), []*gopkg.Generated{g}
 			for _, id := range g.Idents {
-				p.names[id.Name] = &owner{what: id.Pos.String() + ", generated from " + sourceNames(g), files: []*gopkg.Generated{g}}
+				p.names[id.Name] = &owner{what: id.Pos.String() + from, files: files}
 			}
 			p.peers = append(p.peers, g)
 		}
@@ -161,11 +162,10 @@ func (p *goPackage) read(folder *gopkg.Folder, touched map[string]bool) error {
 func sourceNames(g *gopkg.Generated) string {
 	var names []string
 	for _, s := range g.Sources() {
-		if !slices.Contains(names, s.Path) {
-			names = append(names, s.Path)
-		}
+		names = append(names, s.Path)
 	}
-	return strings.Join(names, ", ")
+	slices.Sort(names)
+	return strings.Join(slices.Compact(names), ", ")
 }
 
 func (p *goPackage) declares(name string) bool { return p.names[name] != nil }

@@ -49,7 +49,7 @@ func (f *file) shared(d *decl) {
 			f.record(d, doc)
 		}
 	}
-	f.add("", jen.Const().Id(gopkg.Stamp(d.name, d.fingerprint)).Op("=").Lit(d.origin()))
+	f.add("Bindings made for another "+d.name+" do not find this.", jen.Const().Id(gopkg.Stamp(d.name, d.fingerprint)).Op("=").Lit(d.origin()))
 }
 
 // commented starts an element of a group with the user's comment, if there is one.

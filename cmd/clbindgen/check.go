@@ -76,7 +76,7 @@ type checker struct {
 }
 
 func (ch *checker) folder(dir string) error {
-	folder, err := gopkg.Read(dir)
+	folder, err := gopkg.Skim(dir)
 	if err != nil {
 		return err
 	}

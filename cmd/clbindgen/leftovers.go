@@ -60,7 +60,7 @@ func outputs(dir string, d gopkg.Directive) (names []string, ok bool) {
 // leftovers lists the generated files in dir that programs make obsolete. A file
 // that a go:generate line still writes is never one of them.
 func leftovers(dir, pkg string, programs []gen.Program) ([]string, error) {
-	folder, err := gopkg.Read(dir)
+	folder, err := gopkg.Skim(dir)
 	if err != nil {
 		return nil, err
 	}

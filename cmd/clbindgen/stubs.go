@@ -38,7 +38,7 @@ func postponeRemovals(changes []change) ([]change, error) {
 
 // isFirstLine reports whether that line starts the working directory's first run of clbindgen.
 func isFirstLine(file, line string) (bool, error) {
-	folder, err := gopkg.Read(".")
+	folder, err := gopkg.Skim(".")
 	if err != nil {
 		return false, err
 	}

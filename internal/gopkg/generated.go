@@ -190,38 +190,50 @@ func hasBanner(r *bufio.Reader) bool {
 
 // readGenerated goes by lines rather than by syntax: a package may hold
 // megabytes of bindings, and one with a merge conflict must still be replaced.
-func readGenerated(path string, r *bufio.Reader) (*Generated, error) {
+func readGenerated(path string, r *bufio.Reader, idents bool) (*Generated, error) {
 	g := &Generated{Name: filepath.Base(path), Uses: map[string]Use{}}
 	for n := 1; ; n++ {
-		line, err := r.ReadString('\n')
-		if err != nil && !errors.Is(err, io.EOF) {
-			return nil, err
-		}
-		line = strings.TrimRight(line, "\r\n")
-		if err != nil || line == DataMarker {
+		line, err := readLine(r)
+		switch {
+		case errors.Is(err, io.EOF) || string(line) == DataMarker:
 			return g, nil
-		}
-		if line == stubConstraint && len(g.Programs) == 0 {
+		case err != nil:
+			return nil, err
+		case string(line) == stubConstraint && len(g.Programs) == 0:
 			return &Generated{Name: g.Name, Stub: true}, nil
 		}
-		first, rest, _ := strings.Cut(line, " ")
-		switch first {
+		first, rest, _ := bytes.Cut(line, []byte(" "))
+		switch string(first) {
 		case "//clbindgen:format":
-			if rest != strconv.Itoa(Format) {
+			if string(rest) != strconv.Itoa(Format) {
 				return nil, fmt.Errorf("%s: written in format %s by a newer clbindgen; upgrade, or delete the file", path, rest)
 			}
 		case "//clbindgen:program", "//clbindgen:source", "//clbindgen:external", "//clbindgen:uses":
-			g.record(first, rest)
+			g.record(string(first), string(rest))
 		case "package":
-			if g.Package = rest; len(g.Programs) == 0 {
+			if g.Package = string(rest); len(g.Programs) == 0 || !idents {
 				return g, nil
 			}
 		case "func", "type", "var":
-			if end := strings.IndexAny(rest, " ("); end > 0 {
-				g.Idents = append(g.Idents, Ident{rest[:end], token.Position{Filename: path, Line: n, Column: len(first) + 2}})
+			if end := bytes.IndexAny(rest, " ("); end > 0 {
+				g.Idents = append(g.Idents, Ident{string(rest[:end]), token.Position{Filename: path, Line: n, Column: len(first) + 2}})
 			}
 		}
 	}
+}
+
+// readLine returns a line of any length, which is valid until the next read.
+func readLine(r *bufio.Reader) ([]byte, error) {
+	line, more, err := r.ReadLine()
+	if more {
+		line = bytes.Clone(line)
+	}
+	for more && err == nil {
+		var rest []byte
+		rest, more, err = r.ReadLine()
+		line = append(line, rest...)
+	}
+	return line, err
 }
 
 func (g *Generated) record(kind, args string) {

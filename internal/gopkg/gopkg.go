@@ -45,19 +45,24 @@ type Ident struct {
 }
 
 // Read reads dir. A folder that does not exist is empty.
-func Read(dir string) (*Folder, error) {
+func Read(dir string) (*Folder, error) { return readFolder(dir, true) }
+
+// Skim is a faster Read that leaves out every file's Idents.
+func Skim(dir string) (*Folder, error) { return readFolder(dir, false) }
+
+func readFolder(dir string, idents bool) (*Folder, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	folder := new(Folder)
-	r := bufio.NewReaderSize(nil, 16<<10)
+	r := bufio.NewReaderSize(nil, 8<<10)
 	for _, e := range entries {
 		if e.IsDir() || !Compiled(e.Name()) {
 			continue
 		}
 		// A dangling link, or a file that another run has just removed, declares nothing.
-		if err := folder.read(filepath.Join(dir, e.Name()), r); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := folder.read(filepath.Join(dir, e.Name()), r, idents); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 	}
@@ -69,7 +74,7 @@ func Compiled(name string) bool {
 	return strings.HasSuffix(name, ".go") && name[0] != '.' && name[0] != '_'
 }
 
-func (f *Folder) read(path string, r *bufio.Reader) error {
+func (f *Folder) read(path string, r *bufio.Reader, idents bool) error {
 	in, err := os.Open(path)
 	if err != nil {
 		return err
@@ -77,7 +82,7 @@ func (f *Folder) read(path string, r *bufio.Reader) error {
 	defer func() { _ = in.Close() }()
 	r.Reset(in)
 	if hasBanner(r) {
-		g, err := readGenerated(path, r)
+		g, err := readGenerated(path, r, idents)
 		if err == nil {
 			f.Generated = append(f.Generated, g)
 		}
@@ -85,16 +90,20 @@ func (f *Folder) read(path string, r *bufio.Reader) error {
 	}
 	text, err := io.ReadAll(r)
 	if err == nil {
-		f.Files = append(f.Files, parseFile(path, text))
+		f.Files = append(f.Files, parseFile(path, text, idents))
 	}
 	return err
 }
 
-func parseFile(path string, text []byte) *File {
+func parseFile(path string, text []byte, idents bool) *File {
 	file := &File{Name: filepath.Base(path)}
 	fset := token.NewFileSet()
+	mode := parser.SkipObjectResolution | parser.ParseComments
+	if !idents {
+		mode |= parser.PackageClauseOnly
+	}
 	// Syntax errors are the compiler's to report; what parsed is enough.
-	syntax, _ := parser.ParseFile(fset, path, text, parser.SkipObjectResolution|parser.ParseComments)
+	syntax, _ := parser.ParseFile(fset, path, text, mode)
 	if syntax == nil || ignored(syntax) {
 		return file
 	}
