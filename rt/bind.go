@@ -12,9 +12,10 @@ import (
 // slot is what a parameter takes, and what the kernel object holds for it, so
 // that an argument that has not changed need not be set again.
 type slot struct {
-	class argClass
-	valid bool
-	size  int // of a value
+	class  argClass
+	global bool // it is a global pointer, which any read-write buffer suits
+	valid  bool
+	size   int // of a value
 	// key is a small value, a size of local memory, or a resource's id. It is
 	// never a handle: drivers give a freed buffer's handle to the next buffer.
 	key uint64
@@ -23,7 +24,7 @@ type slot struct {
 func newSlots(params []spec.Param) []slot {
 	slots := make([]slot, len(params))
 	for i, p := range params {
-		slots[i] = slot{class: classOf(p.Kind), size: p.Size}
+		slots[i] = slot{class: classOf(p.Kind), global: p.Kind == spec.Global, size: p.Size}
 	}
 	return slots
 }
@@ -45,61 +46,72 @@ func (in *instance) forget() {
 }
 
 // bind checks the arguments, and gives those that changed to the launcher.
+//
+// The driver's work evicts this code from the processor's caches between
+// launches, so the loop holds only the two commonest cases.
 func (in *instance) bind(q *queueState, args []Arg) error {
-	slots, launcher := in.slots, in.launcher
+	slots := in.slots
 	if len(args) != len(slots) {
-		return badArgument("takes %d arguments, but was given %d", len(slots), len(args))
+		return in.miscounted(len(args))
 	}
-	localFree := q.device.info.Memory.Local - in.info.LocalMemory
+	in.localFree = in.localRoom
 	for i := range args {
 		arg, slot := &args[i], &slots[i]
-		var err error
-		switch {
-		case arg.class != slot.class:
-			err = badArgument("takes %s, but was given %s", slot.class, arg.class)
-		case arg.class == valueArg && arg.size == 4 && slot.size == 4 && arg.pointer != nil: // most of all arguments
-			if word := uint64(binary.NativeEndian.Uint32((*[4]byte)(arg.pointer)[:])); slot.changes(word) {
-				launcher.SetWord(i, 4, word)
+		if arg.class == slot.class && arg.pointer != nil {
+			if arg.size == 4 && slot.size == 4 { // Only a value has a size and a pointer.
+				if word := uint64(binary.NativeEndian.Uint32((*[4]byte)(arg.pointer)[:])); slot.changes(word) {
+					in.launcher.SetWord(i, 4, word)
+				}
+				continue
 			}
-		case arg.class == valueArg:
-			err = in.bindValue(i, arg)
-		case arg.class == localArg:
-			err = in.bindLocal(i, arg, &localFree)
-		case arg.pointer == nil:
-			err = badArgument("%s is nil", [...]string{bufferArg: "buffer", imageArg: "image", samplerArg: "sampler"}[arg.class])
-		case arg.class == samplerArg:
-			sampler := (*ref[*samplerState])(arg.pointer).state
-			if err = in.borrow(q, &sampler.resource); err == nil && slot.changes(sampler.id) {
-				launcher.SetWord(i, handleSize, uint64(sampler.handle))
-			}
-		default:
-			m := (*ref[*memory])(arg.pointer).state
-			if m.closed() || m.owner != q.owner || m.commands != nil {
-				err = in.borrow(q, &m.resource)
-			}
-			if err == nil && slot.changes(m.id) {
-				launcher.SetWord(i, handleSize, uint64(m.handle))
-				if m.access != spec.ReadWrite || m.shape != in.params[i].Kind {
-					err = m.suits(&in.params[i], q.device)
+			if slot.global {
+				if m := (*ref[*memory])(arg.pointer).state; !m.closed() && m.owner == q.owner && m.access == spec.ReadWrite {
+					if slot.changes(m.id) {
+						in.launcher.SetWord(i, handleSize, uint64(m.handle))
+					}
+					continue
 				}
 			}
 		}
-		if err != nil {
+		if err := in.bindOther(q, i, arg); err != nil {
 			return in.blame(i, err)
 		}
 	}
 	runtime.KeepAlive(args) // or the collector could close a buffer before it is borrowed
-	if localFree < 0 {
-		return badArgument("declares %d bytes of local memory, but %s has %d", in.info.LocalMemory, q.device, q.device.info.Memory.Local)
-	}
 	return nil
+}
+
+//go:noinline
+func (in *instance) miscounted(given int) error {
+	return badArgument("takes %d arguments, but was given %d", len(in.slots), given)
+}
+
+func (in *instance) bindOther(q *queueState, i int, arg *Arg) error {
+	slot := &in.slots[i]
+	switch {
+	case arg.class != slot.class:
+		return badArgument("takes %s, but was given %s", slot.class, arg.class)
+	case arg.class == valueArg:
+		return in.bindValue(i, arg)
+	case arg.class == localArg:
+		return in.bindLocal(i, arg)
+	case arg.pointer == nil:
+		return badArgument("%s is nil", [...]string{bufferArg: "buffer", imageArg: "image", samplerArg: "sampler"}[arg.class])
+	case arg.class == samplerArg:
+		sampler := (*ref[*samplerState])(arg.pointer).state
+		return in.bindHandle(q, i, &sampler.resource, uintptr(sampler.handle))
+	}
+	m := (*ref[*memory])(arg.pointer).state
+	if err := in.bindHandle(q, i, &m.resource, uintptr(m.handle)); err != nil {
+		return err
+	}
+	return m.suits(&in.params[i], q.device)
 }
 
 const handleSize = int(unsafe.Sizeof(uintptr(0)))
 
-// borrow refuses a resource that a launch on q cannot use. One that passes
-// lives until q's launch lock is released.
-func (in *instance) borrow(q *queueState, r *resource) error {
+// bindHandle borrows r, which then lives until q's launch lock is released.
+func (in *instance) bindHandle(q *queueState, i int, r *resource, handle uintptr) error {
 	switch {
 	case r.closed():
 		return r.errClosed()
@@ -107,6 +119,9 @@ func (in *instance) borrow(q *queueState, r *resource) error {
 		return foreign(r.kind)
 	case r.commands != nil:
 		in.followed = append(in.followed, r)
+	}
+	if in.slots[i].changes(r.id) {
+		in.launcher.SetWord(i, handleSize, uint64(handle))
 	}
 	return nil
 }
@@ -126,16 +141,16 @@ func (in *instance) bindValue(i int, arg *Arg) error {
 	return nil
 }
 
-func (in *instance) bindLocal(i int, arg *Arg, free *int) error {
+func (in *instance) bindLocal(i int, arg *Arg) error {
 	if arg.count < 0 || arg.size == 0 {
 		return badArgument("%d elements of %d bytes is no size for local memory", arg.count, arg.size)
 	}
 	count := max(arg.count, 1) // Drivers refuse a size of zero.
-	if count > *free/arg.size {
-		return badArgument("%d elements of %d bytes exceed the %d bytes of local memory left", arg.count, arg.size, max(*free, 0))
+	if count > in.localFree/arg.size {
+		return badArgument("%d elements of %d bytes exceed the %d bytes of local memory left", arg.count, arg.size, in.localFree)
 	}
 	size := count * arg.size
-	*free -= size
+	in.localFree -= size
 	if in.slots[i].changes(uint64(size)) {
 		in.launcher.SetLocal(i, size)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"unsafe"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -34,9 +35,16 @@ type instance struct {
 	slots    []slot
 	// followed lists the launch's arguments that need its event.
 	followed []*resource
-	groups   [8][3]int // from chooseGroup, for each set of wide dimensions
-	info     KernelInfo
-	maxGroup int // the largest group that is not refused
+	// localRoom is the local memory there is for arguments, and localFree what
+	// the launch under way has left of it.
+	localRoom, localFree int
+
+	kernel *kernelState
+	// easyLimit bounds the sizes that planEasy takes.
+	easyLimit int
+	groups    [8][3]int // from chooseGroup, for each set of wide dimensions
+	info      KernelInfo
+	maxGroup  int // the largest group that is not refused
 	// unproved is set if options may have changed the guard that the generator read.
 	unproved bool
 }
@@ -85,7 +93,8 @@ func lockInstance(queue *ref[*queueState], k *Kernel) (*queueState, *instance, e
 		if queue != nil {
 			q := queue.state
 			q.launching.lock()
-			if in := q.instances[k.state]; in != nil && !q.closed() && in.epoch == k.state.program.epoch.Load() {
+			if in := q.instances[k.state]; in != nil && in.current(q) {
+				*q.recent.entry(k.state) = in
 				runtime.KeepAlive(queue)
 				return q, in, nil
 			}
@@ -95,6 +104,18 @@ func lockInstance(queue *ref[*queueState], k *Kernel) (*queueState, *instance, e
 			return nil, nil, err
 		}
 	}
+}
+
+func (in *instance) current(q *queueState) bool {
+	return !q.closed() && in.epoch == in.kernel.program.epoch.Load()
+}
+
+// recentInstances is a cache in front of a queue's map of instances.
+type recentInstances [32]*instance
+
+func (r *recentInstances) entry(k *kernelState) **instance {
+	const golden = 0x9e3779b97f4a7c15 // Multiplying spreads addresses over the top bits.
+	return &r[uint64(uintptr(unsafe.Pointer(k)))*golden>>59]
 }
 
 func addInstance(queue *ref[*queueState], k *Kernel) error {
@@ -117,7 +138,7 @@ func addInstance(queue *ref[*queueState], k *Kernel) error {
 	if old := q.instances[k.state]; old != nil {
 		_ = old.handle.Release() // The launch can go ahead either way.
 	}
-	q.instances[k.state] = in
+	q.instances[k.state], *q.recent.entry(k.state) = in, nil
 	return nil
 }
 
@@ -169,8 +190,10 @@ func (in *instance) describe(k *kernelState, d *Device) (err error) {
 	if in.maxGroup == 0 || d.nvidia() {
 		in.maxGroup = d.info.MaxGroupSize
 	}
-	for wide := range in.groups {
-		in.groups[wide] = in.chooseGroup(d, wide)
+	in.kernel = k
+	in.preparePlans(&k.spec, d)
+	if in.localRoom = d.info.Memory.Local - in.info.LocalMemory; in.localRoom < 0 && q.err == nil {
+		return badArgument("declares %d bytes of local memory, but %s has %d", in.info.LocalMemory, d, d.info.Memory.Local)
 	}
 	return q.err
 }
@@ -179,6 +202,7 @@ func (in *instance) describe(k *kernelState, d *Device) (err error) {
 func (q *queueState) dropInstances(p *programState) (err error) {
 	q.launching.lock()
 	defer q.launching.unlock()
+	clear(q.recent[:])
 	for k, in := range q.instances {
 		if p == nil || k.program == p {
 			delete(q.instances, k)

@@ -10,31 +10,62 @@ import (
 
 // Launch queues the kernel over q's work size, building its program first if
 // this is its first use on the device.
-func (k *Kernel) Launch(q Launch, args ...Arg) error { return k.launch(q.command.queue, &q, nil, args) }
-
-// plain is the Launch of a bare queue, less the queue. Nothing writes to it.
-var plain Launch
+func (k *Kernel) Launch(q Launch, args ...Arg) error { return k.launch(&q, nil, args) }
 
 // LaunchSized is Launch for generated functions that know the work size, which
 // applies unless q has one of its own.
 func (k *Kernel) LaunchSized(q Target, size [3]int, args ...Arg) error {
-	if queue, ok := q.(*Queue); ok {
-		return k.launch(queue.reference(), &plain, &size, args)
+	if queue, ok := q.(*Queue); ok && queue.reference() != nil && k != nil {
+		if taken, err := k.launchEasy(queue.ref, &size, args); taken {
+			return err
+		}
 	}
-	l := resolve(q)
-	return k.launch(l.command.queue, &l, &size, args)
+	return k.launchOn(q, &size, args)
 }
 
-func (k *Kernel) launch(queue *ref[*queueState], l *Launch, known *[3]int, args []Arg) error {
+// launchEasy is launch in as little code as can be, for a kernel that has
+// lately run on a bare queue. It reports false, having done nothing, for the rest.
+func (k *Kernel) launchEasy(queue *ref[*queueState], size *[3]int, args []Arg) (taken bool, err error) {
+	q := queue.state
+	q.launching.lock()
+	in := *q.recent.entry(k.state)
+	if taken = in != nil && in.kernel == k.state && in.current(q) && in.planEasy(&in.launcher.Work, k.state.spec.Dims, size); taken {
+		if err = in.bind(q, args); err == nil && len(in.followed) == 0 {
+			if refused, fault := in.launcher.Enqueue(q.handle, cl.Sync{}); fault != nil {
+				err = in.explain(refused, fault)
+			}
+		}
+		if taken = len(in.followed) == 0; err != nil || !taken {
+			in.forget()
+			err = k.named(err)
+		}
+	}
+	q.launching.unlock()
+	runtime.KeepAlive(queue)
+	runtime.KeepAlive(k)
+	return taken, err
+}
+
+//go:noinline
+func (k *Kernel) named(err error) error {
+	k.annotate(&err)
+	return err
+}
+
+func (k *Kernel) launchOn(q Target, size *[3]int, args []Arg) error {
+	l := resolve(q)
+	return k.launch(&l, size, args)
+}
+
+func (k *Kernel) launch(l *Launch, known *[3]int, args []Arg) error {
 	var s *submission // only for a launch with events
 	var err error
 	if l.command.count > 0 || l.command.record != nil {
 		if s, err = l.command.begin(); err != nil {
-			k.annotate(&err)
-			return err
+			return k.named(err)
 		}
 	}
-	q, in, err := lockInstance(queue, k)
+	q, in, err := lockInstance(l.command.queue, k)
 	if err == nil {
 		work := &in.launcher.Work
 		if err = in.plan(work, &k.state.spec, q.device, l, known); err == nil {
@@ -56,8 +87,7 @@ func (k *Kernel) launch(queue *ref[*queueState], l *Launch, known *[3]int, args 
 	if s != nil {
 		s.end()
 	}
-	k.annotate(&err)
-	return err
+	return k.named(err)
 }
 
 func (in *instance) submit(q *queueState, s *submission) error {
@@ -78,10 +108,15 @@ func (in *instance) submit(q *queueState, s *submission) error {
 }
 
 func (in *instance) enqueue(q cl.Queue, events cl.Sync) error {
-	refused, err := in.launcher.Enqueue(q, events)
+	if refused, err := in.launcher.Enqueue(q, events); err != nil {
+		return in.explain(refused, err)
+	}
+	return nil
+}
+
+// explain adds what is known to the launcher's failure.
+func (in *instance) explain(refused int, err error) error {
 	switch work := &in.launcher.Work; {
-	case err == nil:
-		return nil
 	case refused >= 0:
 		return in.blame(refused, err)
 	case work.Local[0]*max(work.Local[1], 1)*max(work.Local[2], 1) > in.info.MaxGroupSize &&

@@ -203,13 +203,16 @@ func TestWorkSizes(t *testing.T) {
 		"overflowing offset":   {kernel: plain, target: q.Over(4).Offset(math.MaxInt), fault: "too large"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			err := c.kernel.LaunchSized(c.target, c.size, rt.BufferArg(out))
-			if c.fault != "" {
-				refused(t, err, rt.ErrArgument, "kernel shape", c.fault)
-				return
+			for range 2 { // A kernel that has run before may take a shorter way.
+				require.NoError(t, out.Fill(q, -1))
+				err := c.kernel.LaunchSized(c.target, c.size, rt.BufferArg(out))
+				if c.fault != "" {
+					refused(t, err, rt.ErrArgument, "kernel shape", c.fault)
+					continue
+				}
+				require.NoError(t, err)
+				require.Equal(t, c.want, download(t, q, out)[:len(c.want)])
 			}
-			require.NoError(t, err)
-			require.Equal(t, c.want, download(t, q, out)[:len(c.want)])
 		})
 	}
 }

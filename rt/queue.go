@@ -28,6 +28,7 @@ type queueState struct {
 	// launching guards instances and the arguments set on each.
 	launching launchLock
 	instances map[*kernelState]*instance
+	recent    recentInstances
 
 	finishing struct {
 		sync.Mutex

@@ -78,6 +78,40 @@ func (in *instance) plan(work *cl.NDRange, k *spec.Kernel, d *Device, l *Launch,
 	return nil
 }
 
+// preparePlans does once what planning would otherwise do for every launch.
+func (in *instance) preparePlans(k *spec.Kernel, d *Device) {
+	for wide := range in.groups {
+		in.groups[wide] = in.chooseGroup(d, wide)
+	}
+	if k.Dims < 1 || k.Dims > 3 || in.unproved || k.Group[0] > 0 || in.info.RequiredGroup[0] != 0 {
+		return
+	}
+	limit := uint64(1) << ((min(max(d.info.AddressBits, 32), 63) - 1) / k.Dims)
+	for _, id := range k.MaxID[:k.Dims] {
+		limit = min(limit, id)
+	}
+	in.easyLimit = max(int(limit)-largestChosenGroup, 0)
+}
+
+// planEasy is plan for the commonest launch: on a bare queue, over a proved
+// size too small to overflow anything. It reports false for any other size.
+func (in *instance) planEasy(work *cl.NDRange, dims int, size *[3]int) bool {
+	wide := 0
+	for i := 0; i < dims && i < len(size); i++ {
+		if uint(size[i]-1) >= uint(in.easyLimit) {
+			return false
+		}
+		if size[i] >= narrow {
+			wide |= 1 << i
+		}
+	}
+	for i, n := range &in.groups[wide] {
+		work.Offset[i], work.Global[i], work.Local[i] = 0, roundUp(size[i], n), n
+	}
+	work.Dims = dims
+	return in.easyLimit > 0
+}
+
 // noGroup leaves the group to the driver. Nothing writes to it.
 var noGroup [3]int
 
@@ -112,10 +146,13 @@ func (in *instance) group(k *spec.Kernel, d *Device, c *Command, dims int) ([3]i
 	return group, nil
 }
 
-// wideDimensions has a bit for each dimension that is long enough for a group
-// to extend along it without being mostly idle.
+const (
+	narrow             = 4 // a group along a shorter dimension would be mostly idle
+	largestChosenGroup = 256
+)
+
+// wideDimensions has a bit for each dimension that is not narrow.
 func wideDimensions(size *[3]int) (wide int) {
-	const narrow = 4
 	for i := range size {
 		if size[i] >= narrow {
 			wide |= 1 << i
@@ -128,7 +165,7 @@ func wideDimensions(size *[3]int) (wide int) {
 // few shapes, because PoCL compiles a kernel again for each.
 func (in *instance) chooseGroup(d *Device, wide int) [3]int {
 	wide = max(wide, 1)
-	shape := [...][3]int{1: {256}, 2: {32, 8}, 3: {16, 4, 4}}[bits.OnesCount(uint(wide))]
+	shape := [...][3]int{1: {largestChosenGroup}, 2: {32, 8}, 3: {16, 4, 4}}[bits.OnesCount(uint(wide))]
 	group, next := [3]int{1, 1, 1}, 0
 	for i := range group {
 		if wide>>i&1 != 0 {

@@ -99,10 +99,6 @@ func (l *Launcher) Discard() { l.record.argCount = 0 }
 // index, and later ones are not set; otherwise it is -1.
 func (l *Launcher) Enqueue(q Queue, s Sync) (refused int, err error) {
 	r, work := &l.record, &l.Work
-	if r.setArg == 0 || r.enqueue == 0 {
-		l.Discard()
-		return -1, cmp.Or(clSetKernelArg.err, clEnqueueNDRangeKernel.err)
-	}
 	r.queue, r.dims = uintptr(q), uintptr(work.Dims)
 	r.waits, r.waitCount = 0, uintptr(len(s.Waits))
 	if len(s.Waits) > 0 {
@@ -114,22 +110,32 @@ func (l *Launcher) Enqueue(q Queue, s Sync) (refused int, err error) {
 	r.done = addressIf(s.Done != nil, unsafe.Pointer(&r.event))
 
 	var code int32
-	if serial.on.Load() {
+	switch {
+	case r.setArg == 0 || r.enqueue == 0:
+		code = int32(InvalidOperation)
+	case serial.on.Load():
 		code = l.callEach()
-	} else {
+	default:
 		code = l.call()
 	}
-	count := r.argCount
-	l.Discard()
-	switch {
-	case code != 0 && r.failed < count:
-		return int(l.pending[r.failed].index), clSetKernelArg.status(uintptr(code))
-	case code != 0:
-		return -1, clEnqueueNDRangeKernel.status(uintptr(code))
-	case s.Done != nil:
+	if code != 0 {
+		return l.fail(code)
+	}
+	if l.Discard(); s.Done != nil {
 		*s.Done = r.event
 	}
 	return -1, nil
+}
+
+func (l *Launcher) fail(code int32) (refused int, err error) {
+	defer l.Discard()
+	if err := cmp.Or(clSetKernelArg.err, clEnqueueNDRangeKernel.err); err != nil {
+		return -1, err
+	}
+	if r := &l.record; r.failed < r.argCount {
+		return int(l.pending[r.failed].index), clSetKernelArg.status(uintptr(code))
+	}
+	return -1, clEnqueueNDRangeKernel.status(uintptr(code))
 }
 
 func addressIf(wanted bool, p unsafe.Pointer) uintptr {
