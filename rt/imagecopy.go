@@ -42,11 +42,28 @@ func CopyImageAt(q Target, dst Image, at [3]int, src Image, box Box) (err error)
 	if from.handle == to.handle && from.overlaps(to) {
 		return errOverlap()
 	}
-	return s.enqueue(imageStep(from.handle, to.handle, from.origin, to.origin, size))
+	return s.enqueueSteps(imageSteps(from, to)...)
 }
 
-func imageStep(src, dst cl.Mem, from, to, region [3]int) step {
-	return func(q cl.Queue, events cl.Sync) error { return q.CopyImage(src, dst, from, to, region, events) }
+// imageSteps copies between parts of one size. Drivers need only take one layer
+// at a time between an array and an image of another type.
+func imageSteps(from, to *imagePart) (steps []step) {
+	along, region := 2, from.region
+	if from.shape == spec.Image1DArray || to.shape == spec.Image1DArray {
+		along = 1
+	}
+	if from.shape != to.shape && (from.about.shape.array || to.about.shape.array) {
+		region[along] = 1
+	}
+	for layer := 0; layer < from.region[along]; layer += region[along] {
+		src, dst := from.origin, to.origin
+		src[along] += layer
+		dst[along] += layer
+		steps = append(steps, func(q cl.Queue, events cl.Sync) error {
+			return q.CopyImage(from.handle, to.handle, src, dst, region, events)
+		})
+	}
+	return steps
 }
 
 func errOverlap() error { return badArgument("the source and the destination overlap") }
@@ -125,14 +142,14 @@ func pixelStep(way direction, image cl.Mem, origin, region [3]int, buffer cl.Mem
 // copyLayers is copyPixels by way of a 2-D image. NVIDIA refuses to copy any
 // layer of a 1-D array but the first to or from a buffer.
 func (s *submission) copyLayers(way direction, p *imagePart, buffer cl.Mem, start int) (err error) {
-	flat, err := s.queue.createImage(&imageLayout{shape: shapeOf(spec.Image2D), format: p.about.format, size: p.region}, 0, 0)
-	if err != nil {
+	flat := &imagePart{about: imageLayout{shape: shapeOf(spec.Image2D), format: p.about.format, size: p.region}, region: p.region}
+	if flat.memory, err = s.queue.createImage(&flat.about, 0, 0); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, flat.close()) }()
 	pixels := pixelStep(way, flat.handle, [3]int{}, p.region, buffer, start)
 	if way == toHost {
-		return s.enqueueSteps(imageStep(p.handle, flat.handle, p.origin, [3]int{}, p.region), pixels)
+		return s.enqueueSteps(append(imageSteps(p, flat), pixels)...)
 	}
-	return s.enqueueSteps(pixels, imageStep(flat.handle, p.handle, [3]int{}, p.origin, p.region))
+	return s.enqueueSteps(append([]step{pixels}, imageSteps(flat, p)...)...)
 }
