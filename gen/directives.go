@@ -23,7 +23,9 @@ func known(d parser.Directive, errs *faults) bool {
 		return true
 	}
 	hint := suggest.Hint(d.Name, directiveNames)
-	if hint == "" {
+	if d.Name == "" {
+		hint = "; put no space after the colon"
+	} else if hint == "" {
 		hint = "; the directives are " + strings.Join(directiveNames, ", ")
 	}
 	errs.at(d.Pos, "unknown directive //clbindgen:%s%s", d.Name, hint)
