@@ -29,7 +29,7 @@ kernel void total(global int *out, item it, local int *tmp) {
 `
 
 type portableItem struct {
-	tag    [16]byte
+	_      [16]byte // tag
 	v      [4]float32
 	weight float64
 	_      [8]byte
@@ -100,6 +100,20 @@ func TestSPIRVAssumesOnlyCommonExtensions(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, name == "needs.cl", strings.Contains(string(f.Code), "uses_half"))
 	}
+}
+
+func TestSPIRVOfSamplerPassedOn(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("CLBINDGEN_CACHE", "off")
+	require.NoError(t, os.WriteFile("first.cl", []byte(`
+float at(read_only image2d_t in, sampler_t s) { return read_imagef(in, s, (int2)(0)).x; }
+kernel void first(global float *out, read_only image2d_t in, sampler_t s) { out[0] = at(in, s); }`), 0o666))
+	p, err := rt.LoadBinaries(compileFile(t, "-spirv", "-binaries", "out", "first.cl"))
+	require.NoError(t, err)
+	q, err := rt.Open()
+	require.NoError(t, err)
+	_, err = p.Kernel("first").Info(q)
+	require.NoError(t, err)
 }
 
 func TestSPIRVFaultPointsAtTheFile(t *testing.T) {

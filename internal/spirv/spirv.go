@@ -32,27 +32,34 @@ func Compile(p spec.Program) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The driver optimises. LLVM's own passes make instructions that SPIR-V lacks,
-	// but at -O0 clang would forbid optimising. Without them, an inline function
-	// needs a definition of its own, which is what it has in GNU C89.
-	args := []string{"-x", "cl", "-cl-std=CL1.2", "-target", "spir64", "-c", "-emit-llvm", "-O2", "-Xclang", "-disable-llvm-passes",
+	// -O0 would forbid the driver to optimise. An inline function that is not
+	// inlined needs a definition of its own, which is what it has in GNU C89.
+	args := []string{"-x", "cl", "-cl-std=CL1.2", "-target", "spir64", "-c", "-emit-llvm", "-O2",
 		"-fgnu89-inline", "-Xclang", "-finclude-default-header", "-fno-color-diagnostics", "-w", "-o", "-", "-"}
 	// A vendor's options are left for the driver, which gets them all.
 	args = append(args, slices.DeleteFunc(set.Flags, func(flag string) bool { return !clopt.Standard(flag) })...)
 	source := []byte(set.Preamble + p.Source)
-	bitcode, log, err := run(source, clang, append(args, "-Xclang", "-cl-ext="+common)...)
-	if err != nil { // It may use an extension without testing for it.
-		bitcode, log, err = run(source, clang, args...)
+
+	// LLVM's passes can make instructions that SPIR-V lacks, so they are left to
+	// the driver if possible. Without them, llvm-spirv 15 aborts on a sampler that
+	// a kernel takes and passes on to a function.
+	var fault error
+	for _, passes := range [][]string{{"-Xclang", "-disable-llvm-passes"}, nil} {
+		bitcode, log, err := run(source, clang, slices.Concat(args, passes, []string{"-Xclang", "-cl-ext=" + common})...)
+		if err != nil { // It may use an extension without testing for it.
+			bitcode, log, err = run(source, clang, slices.Concat(args, passes)...)
+		}
+		if err != nil {
+			log, messages := buildlog.Map{Name: p.Name, Preamble: set.Lines, Lines: p.Lines}.Read(log)
+			return nil, errors.New(buildlog.Summary(fmt.Sprintf("compile %s with %s", p.Name, clang), err, log, messages))
+		}
+		code, log, err := run(bitcode, translator, "--spirv-max-version=1.2", "-o", "-", "-")
+		if err == nil {
+			return code, nil
+		}
+		fault = errors.New(buildlog.Summary(fmt.Sprintf("translate %s with %s, which must be as new as %s", p.Name, translator, clang), err, log, nil))
 	}
-	if err != nil {
-		log, messages := buildlog.Map{Name: p.Name, Preamble: set.Lines, Lines: p.Lines}.Read(log)
-		return nil, errors.New(buildlog.Summary(fmt.Sprintf("compile %s with %s", p.Name, clang), err, log, messages))
-	}
-	code, log, err := run(bitcode, translator, "--spirv-max-version=1.2", "-o", "-", "-")
-	if err != nil {
-		return nil, errors.New(buildlog.Summary(fmt.Sprintf("translate %s with %s, which must be as new as %s", p.Name, translator, clang), err, log, nil))
-	}
-	return code, nil
+	return nil, fault
 }
 
 func run(input []byte, tool string, args ...string) (output []byte, log string, err error) {
