@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/clbindgen/clbindgen/parser/internal/reach"
 )
 
 // typeUse says when a device needs a struct, union or enum to agree.
@@ -160,23 +162,35 @@ func (r *recordChecker) members(n *node, path string, offset int) {
 			r.members(t, path, at)
 			continue
 		}
+		if r.renamed(f.Name) {
+			continue
+		}
 		member := path + r.use(f.Name)
-		condition := "__builtin_offsetof(" + r.typ + ", " + member + ") == " + strconv.Itoa(at)
+		terms := []string{"__builtin_offsetof(" + r.typ + ", " + member + ") == " + strconv.Itoa(at)}
 		for ; ; t, member = t.elem.node, member+"[0]" {
-			if condition += " && sizeof(" + r.object + member + ") == " + strconv.Itoa(t.Size); t.Kind != Array {
+			if terms = append(terms, "sizeof("+r.object+member+") == "+strconv.Itoa(t.Size)); t.Kind != Array {
 				break
 			}
 		}
 		// Subtracting pointers is an error unless they point to the same type.
 		if t = t.base(); t.spelling != "" {
-			condition += " && sizeof(&" + r.object + member + " - (" + r.space + r.use(t.spelling) + " *)0)"
+			terms = append(terms, "sizeof(&"+r.object+member+" - ("+r.space+r.use(t.spelling)+" *)0) > 0")
 		}
-		r.assert(r.name+"."+path+f.Name, "%s", condition)
+		// Compilers warn of && between constants.
+		r.assert(r.name+"."+path+f.Name, "((%s))", strings.Join(terms, ") & ("))
 		if t.isRecord() && r.types[t] == nil && !r.seen[t] {
 			r.seen[t] = true
 			r.members(t, member+".", at)
 		}
 	}
+}
+
+// renamed reports a member whose name on the device cannot be told. PoCL renames
+// the words of the library by macros, until the program defines them itself.
+func (c *checker) renamed(member string) bool {
+	sym := c.Set.Intern(member)
+	n := c.unit.Names[sym]
+	return c.lineNames[sym] || n != nil && n.User && reach.IsLibrary(member)
 }
 
 // constantCheck comes before any macro is undefined.
@@ -197,19 +211,21 @@ func (c *checker) constantCheck(v *Const) {
 	if condition != "" {
 		c.line("#if %s", condition)
 	}
+	holds := "(" + v.Name + ") == "
 	switch v.Value.Kind() {
 	case constant.String:
-		c.assert(v.Name, "sizeof(%s) == %d", v.Name, len(constant.StringVal(v.Value))+1)
+		holds = "sizeof(" + v.Name + ") == " + strconv.Itoa(len(constant.StringVal(v.Value))+1)
 	case constant.Int:
-		c.assert(v.Name, "(%s) == %s", v.Name, integerLiteral(v.Value))
+		holds += integerLiteral(v.Value)
 	default:
 		f, _ := constant.Float64Val(v.Value)
-		literal := strconv.FormatFloat(f, 'x', -1, 64)
-		if v.Type.Kind != Double {
-			literal += "f"
+		if holds += strconv.FormatFloat(f, 'x', -1, 64); v.Type.Kind != Double {
+			holds += "f"
 		}
-		c.assert(v.Name, "(%s) == %s", v.Name, literal)
 	}
+	// An initializer may use floats, which the length of an array may not.
+	c.serial++
+	c.line("__constant int clbindgen_%d_%s = 1 / (%s);", c.serial, v.Name, holds)
 	if condition != "" {
 		c.line("#endif")
 	}

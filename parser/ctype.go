@@ -283,10 +283,10 @@ func (p *parser) makeBuiltin(name string) *node {
 	if kind <= Double {
 		n.Size, n.Align = scalarSizes[kind], scalarSizes[kind]
 	}
-	switch {
-	case kind == Double:
+	switch kind {
+	case Double:
 		n.uses = usesDouble
-	case kind == Half:
+	case Half:
 		n.uses = usesHalf
 	}
 	if kind == Bool || kind <= Double && strings.HasSuffix(name, "_t") {

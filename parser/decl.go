@@ -24,8 +24,10 @@ type parser struct {
 	tags     map[lex.Sym]*node
 	routines map[lex.Sym]*routine
 	kernels  []*routine
-	outline  reach.Outline
-	graph    *reach.Graph
+	// lineNames holds the members that are named with __LINE__.
+	lineNames map[lex.Sym]bool
+	outline   reach.Outline
+	graph     *reach.Graph
 
 	parts, searched, spelled int
 }
@@ -68,13 +70,14 @@ type routine struct {
 type parameter struct {
 	ctype
 	name     lex.Token // Kind is EOF if it has none
+	place    int       // of the name
 	from, to int
 }
 
 func newParser(u *cpp.Unit) *parser {
 	p := &parser{
 		unit: u, builtins: map[string]*node{}, symbols: map[lex.Sym]*symbol{},
-		tags: map[lex.Sym]*node{}, routines: map[lex.Sym]*routine{},
+		tags: map[lex.Sym]*node{}, routines: map[lex.Sym]*routine{}, lineNames: map[lex.Sym]bool{},
 	}
 	p.Set, p.Scope, p.SinglePrecision = u.Set, p, u.SinglePrecision
 	return p
@@ -207,7 +210,7 @@ func (p *parser) skip(start int, err *lex.Error) {
 	end := start
 	for done := false; !done && end < len(p.Toks); end = p.after(end) {
 		sym := p.Toks[end].Sym
-		done = sym == ';' || sym == '{' && end > start && p.Toks[end-1].Sym == ')'
+		done = sym == ';' || sym == '{' && (end == start || p.Toks[end-1].Sym == ')')
 	}
 	for i, t := range p.Toks[start:end] {
 		if r := p.routines[t.Sym]; p.word(t) == "kernel" || r != nil && r.kernel && p.at(start+i+1).Sym == '(' && p.Toks[end-1].Sym == '}' {
@@ -318,6 +321,11 @@ func (p *parser) variable(d declarator) *symbol {
 		return sym
 	}
 	end := p.until(p.At, ',', ';')
+	for _, t := range p.Toks[p.At:end] {
+		if p.word(t) == "kernel" {
+			lex.Fail(t.Pos, `expected ";", found %s`, p.Set.Quote(t))
+		}
+	}
 	if t, ok := d.arithmetic(); ok && (d.constant || d.space == Constant) {
 		sym.fault = p.within(end, func() { sym.value = p.number().Convert(t) })
 	} else if d.Kind == Array && d.Len == 0 && !d.unsized {
@@ -326,11 +334,6 @@ func (p *parser) variable(d declarator) *symbol {
 	}
 	if sym.Kind == Array && sym.Len == 0 {
 		sym.node = unusable(lex.Errorf(0, "the length of %s is not known", p.Set.Quote(p.Toks[d.name])))
-	}
-	for _, t := range p.Toks[p.At:end] {
-		if p.word(t) == "kernel" {
-			lex.Fail(t.Pos, `expected ";", found %s`, p.Set.Quote(t))
-		}
 	}
 	p.At = end
 	return sym
@@ -385,6 +388,8 @@ func (p *parser) function(start int, s *specifiers, d declarator) bool {
 		switch r.fault = r.attrs.fault; {
 		case d.elem.Kind != Void || d.elem.form != plain:
 			r.fault = lex.Errorf(name.Pos, "a kernel must return void")
+		case name.Flags&lex.FromLine != 0:
+			r.fault = lex.Errorf(name.Pos, "its name is made from __LINE__, which differs on the device")
 		case s.static:
 			r.fault = lex.Errorf(name.Pos, "a kernel cannot be static")
 		}
@@ -409,7 +414,7 @@ func (p *parser) parameters(r *routine, open int) {
 		from := p.At
 		s := p.specifiers()
 		d := p.declarator(s, false)
-		param := parameter{d.ctype, p.at(d.name), from, p.At}
+		param := parameter{d.ctype, p.at(d.name), d.name, from, p.At}
 		switch {
 		case d.Kind == Void && d.form == plain && d.name < 0 && from == open+1 && p.Peek(0).Sym == ')':
 			continue

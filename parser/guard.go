@@ -21,8 +21,8 @@ type prover struct {
 	settled [3]bool
 	// wrappers lists the statements that a guard must hold in whole.
 	wrappers []wrapper
-	// exits lists the conditions that gave bounds, each with its return if it has one.
-	exits []reach.Span
+	// tests lists the conditions, each with its return if it has one.
+	tests []reach.Span
 }
 
 // wrapper is the statement of "if (i < n) statement".
@@ -73,12 +73,12 @@ func (g *prover) holdsEverywhere(r *routine, bounds []Bound, end int) bool {
 	}
 	for _, b := range bounds {
 		// The device checks a parameter's type, but not its name.
-		if to := r.params[b.Param].to; !graph.Firm(reach.Span{From: to - 1, To: to}) {
+		if at := r.params[b.Param].place; !graph.Firm(reach.Span{From: at, To: at + 1}) {
 			return false
 		}
 	}
-	for _, s := range g.exits {
-		if !graph.Firm(s) {
+	for _, s := range g.tests {
+		if s.From < g.proved && !graph.Firm(s) {
 			return false
 		}
 	}
@@ -144,20 +144,15 @@ func (g *prover) guard(end int) bool {
 		first, last = body+1, after-1
 	}
 	if g.word(g.Toks[first]) == "return" && g.idleFrom(first, last) {
-		before := g.proved
+		g.tests = append(g.tests, reach.Span{From: open, To: after})
 		ok := g.condition(open+1, body-1, false)
-		if g.At = after; g.proved != before {
-			g.exits = append(g.exits, reach.Span{From: open, To: after})
-		}
+		g.At = after
 		return ok
 	}
 	if g.idleFrom(after, end) {
 		g.wrappers = append(g.wrappers, wrapper{reach.Span{From: body, To: after}, open - 1, end})
-		before := g.proved
+		g.tests = append(g.tests, reach.Span{From: open, To: body})
 		ok := g.condition(open+1, body-1, true)
-		if g.proved != before {
-			g.exits = append(g.exits, reach.Span{From: open, To: body})
-		}
 		if g.At = first; ok {
 			g.block(last)
 		}
@@ -176,17 +171,15 @@ func (g *prover) statementEnd(at int) int {
 			return g.statementEnd(end + 1)
 		}
 		return end
-	case "for", "while", "switch":
+	case "for", "while", "switch", "__attribute":
 		return g.statementEnd(g.after(at + 1))
 	case "do":
 		at = g.statementEnd(at + 1)
-	case "__attribute":
-		return g.statementEnd(g.after(at + 1))
 	default:
 		if t.Sym == '{' {
 			return g.after(at)
 		}
-		if g.at(at+1).Sym == ':' {
+		if g.at(at+1).Sym == ':' || g.word(t) == "case" {
 			lex.Fail(t.Pos, "a label")
 		}
 	}

@@ -51,13 +51,13 @@ func (p *parser) tagged(s *specifiers) *node {
 	for p.At++; p.word(p.Peek(0)) == "__attribute"; {
 		p.attribute(&n.attrs)
 	}
-	n.Kind, n.defining = kind, false
 	n.spoil(cmp.Or(err, n.attrs.fault))
 	if kind == Enum {
 		p.finishEnum(n, fixed, values, name.Pos)
 	} else {
 		n.layOut(members, p.unit.PackAt(open), name.Pos)
 	}
+	n.Kind, n.defining = kind, false
 	for _, c := range n.copies {
 		c.follow()
 	}
@@ -101,7 +101,7 @@ func (p *parser) members() []member {
 		s := p.specifiers()
 		first := len(members)
 		if p.Peek(0).Sym == ';' && s.defines && s.isRecord() && s.Tag == "" {
-			members = append(members, member{node: s.node, pos: p.Toks[s.start].Pos})
+			members = append(members, member{node: s.node, attrs: s.attrs, pos: p.Toks[s.start].Pos})
 		}
 		for more := p.Peek(0).Sym != ';'; more; more = p.Accept(',') {
 			d := p.declarator(s, p.Peek(0).Sym != ':')
@@ -110,6 +110,9 @@ func (p *parser) members() []member {
 				lex.Fail(name.Pos, "bit-fields are not supported")
 			}
 			members = append(members, member{Field{Name: p.Set.Name(name.Sym)}, d.node, d.attrs, name.Pos})
+			if name.Flags&lex.FromLine != 0 {
+				p.lineNames[name.Sym] = true
+			}
 		}
 		if p.Peek(0).Sym != '}' { // Compilers forgive the last semicolon.
 			p.Expect(';')
@@ -137,7 +140,7 @@ func (n *node) layOut(members []member, pack int, pos lex.Pos) {
 			align = min(align, pack)
 		}
 		var offset int64
-		if n.Kind == Struct {
+		if n.tagKind == Struct {
 			offset = roundUp(size, align)
 		}
 		size, n.Align = max(size, offset+int64(m.node.Size)), max(n.Align, align)
@@ -149,7 +152,7 @@ func (n *node) layOut(members []member, pack int, pos lex.Pos) {
 		n.Fields, n.members = append(n.Fields, m.Field), append(n.members, m.node)
 	}
 	if n.setSize(roundUp(size, n.Align), pos); len(members) == 0 && n.fault == nil {
-		n.fault = lex.Errorf(pos, "an empty %s has no counterpart on the host", n.Kind)
+		n.fault = lex.Errorf(pos, "an empty %s has no counterpart on the host", n.tagKind)
 	}
 }
 

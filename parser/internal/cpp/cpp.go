@@ -96,6 +96,8 @@ type Name struct {
 	Defs []*Macro
 	// Varies reports a #define or #undef that a device could decide otherwise.
 	Varies bool
+	// Pastes reports a definition with ##.
+	Pastes bool
 	// Device reports a predefined macro, and Option one named by -D or -U.
 	Device, Option bool
 	// User reports a definition or #undef in the source or in an option.

@@ -64,6 +64,7 @@ func (p *preprocessor) takeLine() (word string, pos lex.Pos, args []lex.Token) {
 
 func (p *preprocessor) noteDefine(m *Macro, varies bool) {
 	n := p.noteChange(m.Name.Sym, varies)
+	n.Pastes = n.Pastes || m.pastes
 	// A header that is read many times need not be listed each time.
 	if last := len(n.Defs) - 1; last < 0 || n.Defs[last].Name.Pos != m.Name.Pos {
 		n.Defs = append(n.Defs, m)

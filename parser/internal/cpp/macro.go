@@ -357,7 +357,7 @@ func (p *preprocessor) paste(left *lex.Token, right lex.Token, pos lex.Pos) bool
 	p.chargeText(pos, len(a)+len(b))
 	t, ok := p.Set.Single(a + b)
 	if ok {
-		t.Pos, t.Flags = pos, left.Flags&lex.Space
+		t.Pos, t.Flags = pos, left.Flags&lex.Space|(left.Flags|right.Flags)&lex.FromLine
 		*left = t
 	}
 	return ok
@@ -403,7 +403,9 @@ func (p *preprocessor) builtin(t lex.Token) ([]lex.Token, bool) {
 	switch p.Set.Name(t.Sym) {
 	case "__LINE__":
 		_, line, _ := p.Set.Position(t.Pos)
-		return []lex.Token{p.number(line, t.Pos)}, true
+		n := p.number(line, t.Pos)
+		n.Flags = lex.FromLine
+		return []lex.Token{n}, true
 	case "__COUNTER__":
 		p.counter++
 		return []lex.Token{p.number(p.counter-1, t.Pos)}, true

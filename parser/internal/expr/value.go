@@ -54,12 +54,12 @@ func (v Value) truth() bool { return v.Int != 0 || v.Float != 0 || v.Class == St
 // Convert returns a number as a cast to t leaves it.
 func (v Value) Convert(t Type) Value {
 	out := Value{Type: t}
-	switch {
-	case t.Class == Bool:
+	switch t.Class {
+	case Bool:
 		if v.truth() {
 			out.Int = 1
 		}
-	case t.Class == Float:
+	case Float:
 		switch out.Float = v.Float; v.Class {
 		case Float:
 		case Unsigned:

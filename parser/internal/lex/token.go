@@ -65,6 +65,7 @@ const (
 	Directive                   // the # that starts a directive
 	Noted                       // follows a clbindgen comment
 	NoExpand                    // named a macro during that macro's own expansion
+	FromLine                    // spelled with the value of __LINE__
 )
 
 // Error is a fault at a position.

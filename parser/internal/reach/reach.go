@@ -148,7 +148,7 @@ func (g *Graph) span(s Span) *vertex { return lookUp(g, g.spans, s, g.exploreSpa
 
 // exploreSpan leaves out conditionals before the first token.
 func (g *Graph) exploreSpan(v *vertex, s Span) {
-	g.scan(v, g.u.Tokens[s.From:s.To], nil)
+	g.scan(v, text{toks: g.u.Tokens[s.From:s.To], expanded: true})
 	made := g.u.ExpansionsIn(s.From, s.To)
 	for i := range made {
 		if g.soft(&made[i]) != firm {
@@ -162,7 +162,7 @@ func (g *Graph) exploreSpan(v *vertex, s Span) {
 		b.text(g.u.Tokens[at:e.Place])
 		at = int(e.Place)
 		b.event(e)
-		g.scan(v, e.Text, nil)
+		g.scan(v, text{toks: e.Text})
 		v.learn(splits)
 	}
 	if b.broken || len(b.open) > 0 {
@@ -172,7 +172,15 @@ func (g *Graph) exploreSpan(v *vertex, s Span) {
 
 // exploreExpansion looks at an invocation that another device may expand otherwise.
 func (g *Graph) exploreExpansion(v *vertex, e *cpp.Expansion) {
-	g.scan(v, e.Source, nil)
+	if g.soft(e) == floating { // A type matters only as part of a name.
+		for _, name := range e.Macros {
+			if n := g.u.Names[name]; n != nil && n.Pastes {
+				v.learn(cooperates)
+			}
+		}
+		return
+	}
+	g.scan(v, text{toks: e.Source})
 	for _, name := range e.Macros {
 		v.use(g.word(name), cooperates|splits)
 	}
@@ -209,7 +217,7 @@ func (g *Graph) exploreWord(v *vertex, name lex.Sym) {
 		return
 	}
 	for _, m := range n.Defs {
-		g.scan(v, m.Body, m)
+		g.scan(v, text{toks: m.Body, macro: m})
 		if !balanced(m.Body) || g.overridable(name) && !g.isValue(m) {
 			v.learn(cooperates)
 		}
@@ -232,32 +240,55 @@ func (g *Graph) isValue(m *cpp.Macro) bool {
 	return len(m.Body) > 0
 }
 
-// scan notes what tokens use. They are the body of m, unless that is nil.
-func (g *Graph) scan(v *vertex, toks []lex.Token, m *cpp.Macro) {
+// text is tokens to scan.
+type text struct {
+	toks     []lex.Token
+	macro    *cpp.Macro // set if they are its body
+	expanded bool
+}
+
+// called reports whether word i is called. A statement of one word counts, since
+// it can only be a macro.
+func (x text) called(i int) bool {
+	next := i + 1
+	for open := i - 1; open >= 0 && x.toks[open].Sym == '(' && next < len(x.toks) && x.toks[next].Sym == ')'; open-- {
+		next++
+	}
+	if next == len(x.toks) {
+		return false
+	}
+	return x.toks[next].Sym == '(' || x.toks[next].Sym == ';' && i > 0 && (x.toks[i-1].Sym == ';' || x.toks[i-1].Sym == '{')
+}
+
+// scan notes what a text uses.
+func (g *Graph) scan(v *vertex, x text) {
 	attributeEnd := -1
-	for i, t := range toks {
+	for i, t := range x.toks {
 		switch {
 		case t.Sym == lex.Paste: // It could make any word.
 			v.learn(cooperates)
-		case m != nil && (t.Sym == ';' || t.Sym == '}'):
+		case x.macro != nil && (t.Sym == ';' || t.Sym == '}'):
 			v.learn(splits)
 		}
-		if t.Kind != lex.Ident || m != nil && m.IsParam(i) {
+		if t.Kind != lex.Ident || x.macro != nil && x.macro.IsParam(i) {
 			continue
 		}
 		word := lex.Keyword(g.u.Set.Name(t.Sym))
 		if word == "__attribute" && i > attributeEnd {
-			attributeEnd = lex.Close(toks, min(i+1, len(toks)))
+			attributeEnd = lex.Close(x.toks, i+1)
 		}
-		// A statement that is one unknown word can only be a macro.
-		call := i+1 < len(toks) && i > attributeEnd && !isKeyword(word) &&
-			(toks[i+1].Sym == '(' || toks[i+1].Sym == ';' && i > 0 && (toks[i-1].Sym == ';' || toks[i-1].Sym == '{'))
-		known := g.functions[t.Sym] != nil || g.others[t.Sym] != nil || g.prototypes[t.Sym] ||
-			g.u.Names[t.Sym] != nil || g.u.Tested(t.Sym) || (call || m != nil) && !isKeyword(word) && g.skipped.byName[t.Sym] != nil
+		call := i > attributeEnd && x.called(i) && !isKeyword(word)
+		known := g.others[t.Sym] != nil || g.u.Names[t.Sym] != nil || g.u.Tested(t.Sym)
+		// OpenCL C has no pointers to functions, but a macro can add the brackets.
+		if call || !x.expanded {
+			known = known || g.functions[t.Sym] != nil || g.prototypes[t.Sym] || g.skipped.byName[t.Sym] != nil && !isKeyword(word)
+		}
 		if known {
 			v.use(g.word(t.Sym), cooperates|splits)
 		}
-		if isCooperative(word) && i > attributeEnd || word == "opencl_local" || call && !known && !isSolitary(word) {
+		// A word in brackets before a bracket is most likely a cast or a condition.
+		unknown := call && !known && x.toks[i+1].Sym != ')' && !isSolitary(word)
+		if unknown || isCooperative(word) && i > attributeEnd || word == "opencl_local" {
 			v.learn(cooperates)
 		}
 	}

@@ -108,7 +108,7 @@ func (x *indexer) search(toks []lex.Token, depth int, m *cpp.Macro) int {
 func (g *Graph) block(b *block) *vertex {
 	return lookUp(g, g.blocks, b, func(v *vertex, b *block) {
 		for _, e := range b.events {
-			if g.scan(v, e.Text, nil); e.Kind == cpp.Repeated {
+			if g.scan(v, text{toks: e.Text}); e.Kind == cpp.Repeated {
 				v.learn(cooperates)
 			}
 		}

@@ -1,0 +1,63 @@
+package parser
+
+import (
+	"fmt"
+	"math/bits"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/tools/txtar"
+)
+
+var guardWords = strings.NewReplacer(
+	"KERNEL", "kernel void k(global float *a, int n, int m, ulong big)",
+	" ID", " int i = get_global_id(0);",
+)
+
+// guardCases returns programs by name.
+func guardCases(t testing.TB, file string) map[string]string {
+	archive, err := txtar.ParseFile("testdata/guard/" + file + ".txtar")
+	require.NoError(t, err)
+	cases := map[string]string{}
+	for _, f := range archive.Files {
+		cases[f.Name] = guardWords.Replace(string(f.Data)) + "-- sync.h --\nbarrier(0);\n"
+	}
+	return cases
+}
+
+func guardOf(t *testing.T, source string, options ...string) string {
+	for _, k := range bindable(mustParse(t, source, options...)) {
+		if k.Name == "k" {
+			var bounds []string
+			for _, b := range k.Guard {
+				require.Zero(t, b.MaxID&(b.MaxID+1))
+				bounds = append(bounds, fmt.Sprintf("%s/%d", k.Params[b.Param].Name, bits.Len64(b.MaxID)))
+			}
+			return strings.Join(bounds, " ")
+		}
+	}
+	require.Fail(t, "no kernel k", source)
+	return ""
+}
+
+func TestGuardProved(t *testing.T) {
+	for name, source := range guardCases(t, "proved") {
+		_, want, _ := strings.Cut(name, ": ")
+		assert.Equal(t, want, guardOf(t, source), name)
+	}
+}
+
+func TestGuardDoubted(t *testing.T) {
+	for name, source := range guardCases(t, "doubted") {
+		assert.Empty(t, guardOf(t, source), name)
+	}
+}
+
+// Options can be replaced at run time, so none may be part of the proof.
+func TestGuardWithOptions(t *testing.T) {
+	const source = "kernel void k(global T *a, int n) { INDEX i = get_global_id(0); if (i < n) a[i] *= (T)FACTOR; }"
+	assert.Equal(t, "n/31", guardOf(t, "#define INDEX int\n"+source, "-DT=int", "-DFACTOR=2"))
+	assert.Empty(t, guardOf(t, source, "-DINDEX=int", "-DT=int", "-DFACTOR=2"))
+}

@@ -1,0 +1,131 @@
+package cpp
+
+import (
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/tools/txtar"
+
+	"github.com/clbindgen/clbindgen/parser/internal/lex"
+)
+
+var headers = fstest.MapFS{
+	"once.h":      {Data: []byte("#pragma once\nonce")},
+	"guarded.h":   {Data: []byte("#ifndef G\n#define G\nguarded\n#endif")},
+	"plain.h":     {Data: []byte("plain X")},
+	"sub/near.h":  {Data: []byte("#include \"plain.h\"")},
+	"sub/plain.h": {Data: []byte("beside")},
+	"a/next.h":    {Data: []byte("a\n#include_next <next.h>")},
+	"b/next.h":    {Data: []byte("b")},
+}
+
+// run returns the tokens of a source, with a space between each two.
+func run(source string, options ...string) (u *Unit, text string, fault *lex.Error) {
+	fsys := fstest.MapFS{"k.cl": {Data: []byte(source)}}
+	for name, f := range headers {
+		fsys[name] = f
+	}
+	fault = lex.Try(func() {
+		var err error
+		if u, err = Preprocess(lex.NewSet(), Config{FS: fsys, Options: options, IncludeDirs: []string{"a", "b"}}, nil, []string{"k.cl"}); err != nil {
+			lex.Fail(0, "%v", err)
+		}
+		words := make([]string, len(u.Tokens))
+		for i, t := range u.Tokens {
+			words[i] = u.Set.Name(t.Sym)
+		}
+		text = strings.Join(words, " ")
+	})
+	return u, text, fault
+}
+
+// cases returns each source in testdata with the tokens that it must give.
+func cases(t testing.TB) map[string]string {
+	archive, err := txtar.ParseFile("testdata/expand.txtar")
+	require.NoError(t, err)
+	all := map[string]string{}
+	for _, f := range archive.Files {
+		source, want, ok := strings.Cut(string(f.Data), "=> ")
+		require.True(t, ok, f.Name)
+		all[source] = strings.TrimSpace(want)
+	}
+	return all
+}
+
+func TestExpand(t *testing.T) {
+	for source, want := range cases(t) {
+		_, got, fault := run(source)
+		require.Nil(t, fault, source)
+		assert.Equal(t, want, got, source)
+	}
+}
+
+func TestOptions(t *testing.T) {
+	const source = "A B F(2) C cl_khr_fp64 __OPENCL_C_VERSION__ __opencl_c_pipes __FAST_RELAXED_MATH__"
+	_, got, fault := run(source, "-DA", "-DB=x y", "-DF(x)=x+1", "-DC=1", "-UC", "-Ucl_khr_fp64", "-cl-std=CL2.0", "-cl-fast-relaxed-math")
+	require.Nil(t, fault)
+	assert.Equal(t, "1 x y 2 + 1 C cl_khr_fp64 200 1 1", got)
+	_, got, _ = run(source)
+	assert.Equal(t, "A B F ( 2 ) C 1 120 __opencl_c_pipes __FAST_RELAXED_MATH__", got)
+}
+
+func TestFaults(t *testing.T) {
+	for source, want := range map[string]string{
+		"#endif":                            "#endif without #if",
+		"#if 1\n#else\n#elif 1\n#endif":     "#elif after #else",
+		"#if\n#endif":                       "expected a constant, found nothing",
+		"#if 1 2\n#endif":                   `unexpected "2" in #if`,
+		"#if 1.5\n#endif":                   `"1.5" is not a valid number here`,
+		"#if 1 % 0\n#endif":                 "division by zero",
+		"#if defined(\n#endif":              `"defined" needs the name of a macro`,
+		"#ifdef\n#endif":                    "#ifdef needs the name of a macro",
+		"#define":                           "#define needs the name of a macro",
+		"#define F(a, a)":                   `macro "F" has a malformed parameter list`,
+		"#define F(a) a ##":                 "## cannot start or end a macro",
+		"#define F(a)\nF(1, 2)":             `too many arguments for macro "F", which takes 1`,
+		"#define F(a, b)\nF(1)":             `too few arguments for macro "F", which takes 2`,
+		"#define F(a)\nF(1":                 `the arguments of macro "F" are never closed`,
+		"#define F(a)\nF(\n#include <a>\n)": "#include cannot stand among the arguments of a macro",
+		"#include":                          `#include needs "file" or <file>`,
+		"#inclde <a>":                       "unknown directive #inclde",
+		"_Pragma(1)":                        "_Pragma needs a string",
+	} {
+		_, _, fault := run(source)
+		require.NotNil(t, fault, source)
+		assert.Equal(t, want, fault.Msg)
+		assert.NotZero(t, fault.Pos, source)
+	}
+}
+
+// FuzzPreprocess holds that a flattened program expands as the files do, also on
+// a device that defines a macro which we did not.
+func FuzzPreprocess(f *testing.F) {
+	for source := range cases(f) {
+		f.Add(source)
+	}
+	f.Fuzz(func(t *testing.T, source string) {
+		u, _, fault := run(source)
+		if fault != nil {
+			return
+		}
+		var flat Text
+		if lex.Try(func() { u.Flatten(&flat, Marks{}) }) != nil {
+			return
+		}
+		// Places change by design, and so do bytes that are not text.
+		if u.Set.Seen(`"k.cl"`) || strings.Contains(source, "LINE") || strings.ContainsFunc(source, func(r rune) bool { return r > '~' }) {
+			return
+		}
+		for _, options := range [][]string{nil, {"-DVENDOR"}} {
+			_, want, fault := run(source, options...)
+			_, got, flatFault := run(flat.String(), options...)
+			if fault == nil && (options == nil || flatFault == nil || !strings.HasPrefix(flatFault.Msg, "#error clbindgen")) {
+				require.Nil(t, flatFault, flat.String())
+				require.Equal(t, want, got, flat.String())
+			}
+		}
+	})
+}
