@@ -24,10 +24,10 @@ import (
 const (
 	width, height = 880, 240
 	rows          = 8 // in a band
-	pitch         = 1.0 / 32768
+	pitch         = 1.0 / 131072
 )
 
-var corner = rt.Vec2[float32]{X: -0.7575, Y: 0.1085}
+var corner = rt.Vec2[float32]{X: -0.7492, Y: 0.1118}
 
 func main() {
 	steps, err := drawEverywhere()
