@@ -22,6 +22,8 @@ type Mem interface {
 	Len() int
 	// Size returns the number of bytes.
 	Size() int
+	// Export returns a new reference to the driver's buffer.
+	Export() (cl.Mem, error)
 	// Close frees the memory.
 	Close() error
 

@@ -34,7 +34,7 @@ func (l *loader) fromSource() error {
 	if err = l.judge(handle, l.compile(handle)); err == nil {
 		err = l.link("", append([]cl.Program{handle}, inputs...))
 	}
-	_ = handle.Release() // What was linked is good either way.
+	l.owner.postpone(handle.Release()) // What was linked is good either way.
 	return err
 }
 
@@ -82,7 +82,7 @@ func (l *loader) conclude(handle cl.Program, result error) error {
 	if err == nil {
 		l.adopt(handle, OriginSource)
 	} else if handle != 0 {
-		_ = handle.Release() // The build's own failure is the one to report.
+		l.owner.postpone(handle.Release()) // The build's own failure is the one to report.
 	}
 	return err
 }

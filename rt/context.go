@@ -28,6 +28,8 @@ type contextState struct {
 	gated   atomic.Bool
 	failing sync.RWMutex
 
+	postponed atomic.Pointer[error]
+
 	mu       sync.Mutex
 	services map[*Device]*service
 	queues   map[*queueState]struct{}
@@ -91,7 +93,7 @@ func (c *contextState) free() error {
 	for _, s := range c.services {
 		err = errors.Join(err, s.free())
 	}
-	return errors.Join(err, c.handle.Release())
+	return errors.Join(err, c.handle.Release(), c.takePostponed())
 }
 
 func (c *Context) acquire() (*contextState, error) {

@@ -34,7 +34,9 @@ func Devices() ([]*Device, error) {
 	return slices.Clone(devices), err
 }
 
-var allDevices = sync.OnceValues(func() ([]*Device, error) {
+var allDevices = sync.OnceValues(findDevices)
+
+func findDevices() ([]*Device, error) {
 	platforms, err := cl.Platforms()
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w; %s", ErrNoDevice, err, installAdvice(runtime.GOOS))
@@ -62,7 +64,7 @@ var allDevices = sync.OnceValues(func() ([]*Device, error) {
 		slog.Warn("clbindgen: leaving out an OpenCL driver that failed", "error", err)
 	}
 	return devices, nil
-})
+}
 
 func platformDevices(platform cl.Platform) ([]*Device, error) {
 	about, err := queryPlatform(platform)

@@ -83,9 +83,9 @@ func (e *Event) set(m *mark) {
 	}
 	if e.ref == nil {
 		e.ref = &eventRef{new(eventSlot)}
-		runtime.AddCleanup(e.ref, func(s *eventSlot) { _ = s.swap(nil) }, e.ref.slot)
+		runtime.AddCleanup(e.ref, func(s *eventSlot) { warn(s.swap(nil)) }, e.ref.slot)
 	}
-	_ = e.ref.slot.swap(m.hold()) // The new command is queued either way.
+	m.owner.postpone(e.ref.slot.swap(m.hold())) // The new command is queued either way.
 }
 
 // Wait waits for the command, and returns an error if it failed.

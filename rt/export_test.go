@@ -25,3 +25,6 @@ func Choose(wish string, infos ...DeviceInfo) (int, error) {
 
 // InstallAdvice is what ErrNoDevice says on a system.
 var InstallAdvice = installAdvice
+
+// FindDevices is Devices without its memory of the first answer.
+var FindDevices = findDevices

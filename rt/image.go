@@ -47,6 +47,8 @@ type Image interface {
 	Fill(q Target, c Color) error
 	// FillAt queues setting the pixels of a box to a color.
 	FillAt(q Target, c Color, box Box) error
+	// Export returns a new reference to the driver's image.
+	Export() (cl.Mem, error)
 	// Close frees the image.
 	Close() error
 
@@ -54,10 +56,11 @@ type Image interface {
 	layout() imageLayout
 }
 
-// imagePointer is an Image whose type is known.
-type imagePointer interface {
+// ImageType is satisfied by a pointer to each type of image, such as *Image2D.
+type ImageType interface {
 	Image
 	*Image1D | *Image1DArray | *Image1DBuffer | *Image2D | *Image2DArray | *Image2DDepth | *Image2DArrayDepth | *Image3D
+	wrap(*memory, imageLayout) Image
 }
 
 // imageShape describes one of the image types.
@@ -119,6 +122,9 @@ func (i *ImageOf[S]) imageRef() *ref[*memory] {
 	}
 	return i.ref
 }
+
+// wrap returns an image of the receiver's type, which may be nil.
+func (*ImageOf[S]) wrap(m *memory, l imageLayout) Image { return &ImageOf[S]{ref: newRef(m), about: l} }
 
 // layout gives the shape even if i is nil.
 func (i *ImageOf[S]) layout() imageLayout {
@@ -210,5 +216,5 @@ func (p *imagePart) byteCount() int {
 // inBuffer reports whether the pixels lie in p.root, and at which byte. Commands
 // then go to that buffer: PoCL crashes on most that name an Image1DBuffer.
 func (p *imagePart) inBuffer() (start int, ok bool) {
-	return p.offset + p.origin[0]*p.about.pixelSize, p.shape == spec.Image1DBuffer
+	return p.offset + p.origin[0]*p.about.pixelSize, p.root != p.memory
 }

@@ -173,7 +173,7 @@ func formatFrom(raw cl.Format) (ImageFormat, bool) {
 
 // ImageFormats returns the formats that an image of type I, such as *Image2D,
 // can have in q's context when it is made with the options.
-func ImageFormats[I imagePointer](q *Queue, options ...MemOption) (_ []ImageFormat, err error) {
+func ImageFormats[I ImageType](q *Queue, options ...MemOption) (_ []ImageFormat, err error) {
 	defer annotate(&err, "list image formats")
 	bits, err := combine(options)
 	if err != nil {

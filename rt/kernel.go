@@ -136,7 +136,7 @@ func addInstance(queue *ref[*queueState], k *Kernel) error {
 	q.launching.lock()
 	defer q.launching.unlock()
 	if old := q.instances[k.state]; old != nil {
-		_ = old.handle.Release() // The launch can go ahead either way.
+		q.owner.postpone(old.handle.Release()) // The launch can go ahead either way.
 	}
 	q.instances[k.state], *q.recent.entry(k.state) = in, nil
 	return nil

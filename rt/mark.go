@@ -39,14 +39,16 @@ func (m *mark) hold() *mark {
 }
 
 // release drops a user for whom a failure to free the event changes nothing.
-func (m *mark) release() { _ = m.close() }
+func (m *mark) release() {
+	owner := m.owner // Once closed, m is reused.
+	owner.postpone(m.close())
+}
 
 func (m *mark) close() error {
 	if m.users.Add(-1) > 0 {
 		return nil
 	}
-	err := m.handle.Release()
-	m.owner.release()
+	err := errors.Join(m.handle.Release(), m.owner.leave())
 	*m = mark{}
 	marks.Put(m)
 	return err
@@ -171,6 +173,25 @@ func (w *watchList) pending() []*mark {
 		held[i] = m.hold()
 	}
 	return held
+}
+
+// freeAfter frees w and calls free once the commands have ended, without making
+// its caller wait for them.
+func (w *watchList) freeAfter(owner *contextState, free func() error) error {
+	err := w.failure()
+	if !w.active() {
+		return errors.Join(err, free())
+	}
+	owner.hold()
+	go func() {
+		defer owner.release()
+		for _, m := range w.pending() {
+			_ = m.block() // The command's queue or event reports its failure.
+			m.release()
+		}
+		owner.postpone(errors.Join(w.free(), free()))
+	}()
+	return err
 }
 
 func (w *watchList) free() (err error) {

@@ -3,6 +3,7 @@ package rt
 import (
 	"errors"
 	"runtime"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
@@ -23,6 +24,7 @@ type memory struct {
 
 	// recycle, if not nil, is called instead of releasing the handle.
 	recycle func() error
+	escaped atomic.Bool // it was exported, so others may use it after Close
 }
 
 // newMemory takes over one reference to handle. The caller is using owner.
@@ -37,12 +39,12 @@ func newMemory(owner *contextState, shape spec.Kind, handle cl.Mem, size int, ac
 	return m
 }
 
-func (m *memory) free() error {
+func (m *memory) free() (err error) {
 	if m.root != m {
-		defer m.root.release()
+		defer func() { err = errors.Join(err, m.root.leave()) }()
 	}
 	switch {
-	case m.recycle != nil:
+	case m.recycle != nil && !m.escaped.Load():
 		return m.recycle()
 	case m.handle == 0:
 		return nil

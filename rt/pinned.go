@@ -83,18 +83,7 @@ func NewPinned[T any](q *Queue, n int) (_ *Pinned[T], err error) {
 }
 
 // free lets transfers under way end first, without making Close wait for them.
-func (p *pinnedState) free() error {
-	err := p.transfers.failure()
-	if !p.transfers.active() {
-		return errors.Join(err, p.block.free())
-	}
-	p.owner.hold()
-	go func() {
-		defer p.owner.release()
-		_ = errors.Join(p.settle(context.Background()), p.transfers.free(), p.block.free())
-	}()
-	return err
-}
+func (p *pinnedState) free() error { return p.transfers.freeAfter(p.owner, p.block.free) }
 
 // settle waits for the transfers queued so far.
 func (p *pinnedState) settle(ctx context.Context) (err error) {

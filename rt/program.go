@@ -185,6 +185,8 @@ func (p *programState) free() (err error) {
 		}
 		err = errors.Join(err, c.builds.drop(p))
 	}
-	releaseAll(p.linked)
+	for _, part := range p.linked {
+		err = errors.Join(err, part.leave())
+	}
 	return err
 }

@@ -88,7 +88,7 @@ func (q *queueState) free() error {
 	delete(q.owner.queues, q)
 	q.owner.departed++
 	q.owner.mu.Unlock()
-	return errors.Join(q.dropInstances(nil), q.watched.free(), q.handle.Release())
+	return errors.Join(q.dropInstances(nil), q.watched.free(), q.handle.Release(), q.owner.takePostponed())
 }
 
 func (q *Queue) reference() *ref[*queueState] {
@@ -128,7 +128,8 @@ func (q *Queue) Flush() (err error) {
 }
 
 // Finish waits for the commands queued so far, and reports a failure among
-// them that no earlier Finish or transfer has reported.
+// them that no earlier Finish or transfer has reported. It also reports a
+// failure to free something of its context after the Close had returned.
 func (q *Queue) Finish(ctx context.Context) (err error) {
 	defer annotate(&err, "finish")
 	state, err := q.acquire()
@@ -147,7 +148,7 @@ func (q *Queue) Finish(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return state.watched.failure()
+	return errors.Join(state.watched.failure(), state.owner.takePostponed())
 }
 
 // finishLater has a goroutine call clFinish. Callers share it, so that waits

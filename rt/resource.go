@@ -1,6 +1,7 @@
 package rt
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"sync/atomic"
@@ -54,8 +55,8 @@ func (r *resource) errClosed() error { return fmt.Errorf("%s is %w", r.kind, Err
 // hold adds a user on behalf of one that r already has, closed or not.
 func (r *resource) hold() { r.state.Add(oneUser) }
 
-// release drops a user. If Close has returned, there is nobody to tell of a failure.
-func (r *resource) release() { _ = r.leave() }
+// release is leave for a caller whose own work stands even if freeing r fails.
+func (r *resource) release() { r.owner.postpone(r.leave()) }
 
 func (r *resource) leave() error {
 	if r.state.Add(-oneUser) != closedBit {
@@ -77,7 +78,7 @@ func (r *resource) close() error {
 func (r *resource) finish() (err error) {
 	defer annotate(&err, "close "+r.kind)
 	if r.owner != nil {
-		defer r.owner.release()
+		defer func() { err = errors.Join(err, r.owner.leave()) }()
 	}
 	return r.destroy()
 }
@@ -101,7 +102,7 @@ func newRef[S managed](state S) *ref[S] {
 	return r
 }
 
-func closeForgotten(r *resource) { _ = r.close() }
+func closeForgotten(r *resource) { r.owner.postpone(r.close()) }
 
 // acquire adds a user, whom the caller releases. A nil ref is refused as a
 // missing kind.

@@ -116,6 +116,7 @@ const (
 	ImageHeight      Param = 0x1115
 	ImageDepth       Param = 0x1116
 	ImageArraySize   Param = 0x1117
+	ImageBuffer      Param = 0x1118
 )
 
 // Properties of a [Sampler].

@@ -1,0 +1,129 @@
+//go:build linux
+
+package rt_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/internal/fakecl"
+	"github.com/clbindgen/clbindgen/rt"
+)
+
+// TestEachCallFailing fails each OpenCL call of each scenario in turn.
+func TestEachCallFailing(t *testing.T) {
+	lib := fakecl.Load(t, 0)
+	if lib == nil {
+		return
+	}
+	t.Setenv("CLBINDGEN_CACHE", "off")
+	t.Run("devices", func(t *testing.T) { sweepDevices(t, lib) })
+
+	// Most scenarios share a context, which takes long to make on a GPU.
+	base := openApart(t)
+	require.NoError(t, errors.Join(basic.Build(t.Context(), base), imageProgram.Build(t.Context(), base)))
+	zeroed[byte](t, base, 1) // makes the runtime's own queue
+	for _, s := range scenarios {
+		t.Run(s.name, func(t *testing.T) {
+			lib.Sweep(t, func(r *fakecl.Run) {
+				q := fakecl.Value(base.Context().Open(base.Device(), rt.Profiling()))(r)
+				s.play(t, r, q)
+				r.Do(q.Finish(context.Background()))
+			}, s.optional...)
+		})
+	}
+	t.Run("contexts", func(t *testing.T) {
+		rt.StageAlways(t, 64)
+		// Without pinned blocks, a large transfer is left to the driver.
+		lib.Sweep(t, func(r *fakecl.Run) { playContexts(t, r, base.Device()) }, "clCreateBuffer", "clEnqueueMapBuffer")
+	})
+	t.Run("programs", func(t *testing.T) { sweepPrograms(t, lib, base) })
+
+	exempt := []string{
+		"clSVMFree",             // cannot fail
+		"clGetKernelArgInfo",    // is only in package cl
+		"clCreateProgramWithIL", // needs a device that takes SPIR-V
+		// The tests of package glshare fail these.
+		"clCreateFromGLBuffer", "clCreateFromGLTexture", "clCreateFromGLRenderbuffer", "clEnqueueAcquireGLObjects", "clEnqueueReleaseGLObjects",
+	}
+	if !base.Device().Info().SVM.CoarseBuffer {
+		exempt = append(exempt, "clSVMAlloc")
+	}
+	for _, name := range lib.Names {
+		assert.True(t, lib.Failed[name] || slices.Contains(exempt, name), "no scenario calls %s", name)
+	}
+}
+
+func sweepDevices(t *testing.T, lib *fakecl.Library) {
+	all, err := rt.Devices()
+	require.NoError(t, err)
+	var warnings bytes.Buffer
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(slog.New(slog.NewTextHandler(&warnings, nil)))
+	lib.Sweep(t, func(r *fakecl.Run) {
+		warnings.Reset()
+		// With other devices to offer, the one that failed is only a warning.
+		if found := fakecl.Value(rt.FindDevices())(r); len(found) < len(all) {
+			r.Do(errors.New(warnings.String()))
+		}
+	})
+}
+
+func playContexts(t *testing.T, r *fakecl.Run, d *rt.Device) {
+	c := fakecl.Value(rt.NewContext(d))(r)
+	q := fakecl.Value(c.Open(d))(r)
+	r.Do(c.Close()) // Its last user frees it.
+	b := fakecl.Value(rt.NewBuffer[int32](q, 64))(r)
+	r.Do(b.Write(q, count(0, 64)))
+	require.Equal(t, count(0, 64), fakecl.Value(rt.Download(q, b))(r))
+}
+
+func sweepPrograms(t *testing.T, lib *fakecl.Library, q *rt.Queue) {
+	out := zeroed[int32](t, q, 1)
+	run := func(r *fakecl.Run, p *rt.Program, want int32) {
+		r.Do(p.Build(t.Context(), q))
+		r.Do(p.Kernel("answer").Launch(q.Over(1), rt.BufferArg(out)))
+		require.Equal(t, []int32{want}, fakecl.Value(rt.Download(q, out))(r))
+		r.Do(q.Finish(context.Background()))
+		// A log that cannot be fetched fails no build, and says so itself.
+		if log := fakecl.Value(p.Info(q))(r).Log; strings.Contains(log, "no log") {
+			r.Do(errors.New(log))
+		}
+	}
+	var binary []byte
+	t.Run("source", func(t *testing.T) {
+		lib.Sweep(t, func(r *fakecl.Run) {
+			p := storing(r, "#define N 1\n", "N")
+			r.Do(p.Specialize(q.Device(), "-DUNUSED"))
+			r.Do(p.Build(t.Context(), q))
+			binary = fakecl.Value(p.Binary(t.Context(), q))(r)
+			run(r, p, 1)
+		})
+	})
+	t.Run("binary", func(t *testing.T) {
+		lib.Sweep(t, func(r *fakecl.Run) { run(r, fakecl.Value(rt.LoadBinaries(binary))(r), 1) })
+	})
+	t.Run("cache", func(t *testing.T) {
+		t.Setenv("CLBINDGEN_CACHE", t.TempDir())
+		// The cache's faults fail no launch. The first run fills it.
+		filler := rt.Embed(storingSpec("", "2"))
+		require.NoError(t, errors.Join(filler.Build(t.Context(), q), filler.Close()))
+		lib.Sweep(t, func(r *fakecl.Run) { run(r, storing(r, "", "2"), 2) }, "clCreateProgramWithBinary", "clBuildProgram")
+	})
+	t.Run("link", func(t *testing.T) {
+		lib.Sweep(t, func(r *fakecl.Run) {
+			object := fakecl.Value(rt.NewObject("three.cl", "#include \"n.h\"\nint three(void) { return N; }", map[string]string{"n.h": "#define N 3"}))(r)
+			p := storing(r, "int three(void);\n", "three()")
+			r.Do(p.Link(fakecl.Value(rt.NewLibrary("numbers", object))(r)))
+			run(r, p, 3)
+		}, "clGetProgramBuildInfo") // An object's log is not the program's.
+	})
+}

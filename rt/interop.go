@@ -1,0 +1,119 @@
+package rt
+
+import (
+	"cmp"
+
+	"github.com/clbindgen/clbindgen/rt/cl"
+)
+
+// Handle returns the driver's handle for d, or 0 if d is nil. It needs no release.
+func (d *Device) Handle() cl.Device {
+	if d == nil {
+		return 0
+	}
+	return d.id
+}
+
+// counted is a handle to an object whose references the driver counts.
+type counted interface {
+	~uintptr
+	cl.Object
+	Retain() error
+	Release() error
+}
+
+// export returns a new reference to the handle that get finds in a resource.
+func export[S managed, H counted](r *ref[S], kind string, get func(S) H) (_ H, err error) {
+	defer annotate(&err, "export "+kind)
+	state, err := r.acquire(kind)
+	if err != nil {
+		return 0, err
+	}
+	defer state.base().release()
+	handle := get(state)
+	if handle == 0 {
+		return 0, badArgument("an empty %s has no handle", kind)
+	}
+	if err := handle.Retain(); err != nil {
+		return 0, err
+	}
+	return handle, nil
+}
+
+// Export returns a new reference to the driver's context. The caller releases
+// it, and it stays valid until then, whatever is closed.
+func (c *Context) Export() (cl.Context, error) {
+	return export(cmp.Or(c, new(Context)).ref, "context", func(c *contextState) cl.Context { return c.handle })
+}
+
+// Export returns a new reference to the driver's queue, which the caller
+// releases. For a single call, [WithQueue] is simpler.
+func (q *Queue) Export() (cl.Queue, error) {
+	return export(q.reference(), "queue", func(q *queueState) cl.Queue { return q.handle })
+}
+
+// Export returns a new reference to the driver's buffer, which the caller
+// releases. A buffer from a [Pool] may be longer than b, and leaves the pool.
+func (b *Buffer[T]) Export() (cl.Mem, error) { return export(b.buffer(), "buffer", (*memory).exported) }
+
+// Export returns a new reference to the driver's image, which the caller releases.
+func (i *ImageOf[S]) Export() (cl.Mem, error) {
+	return export(i.imageRef(), "image", (*memory).exported)
+}
+
+func (m *memory) exported() cl.Mem {
+	m.root.escaped.Store(true)
+	return m.handle
+}
+
+// Export returns a new reference to the driver's sampler, which the caller releases.
+func (s *Sampler) Export() (cl.Sampler, error) {
+	return export(s.reference(), "sampler", func(s *samplerState) cl.Sampler { return s.handle })
+}
+
+// Export returns a new reference to the driver's event for the command that e
+// holds now, which the caller releases. It flushes the command's queue, so that
+// any other queue can wait for it.
+func (e *Event) Export() (_ cl.Event, err error) {
+	defer annotate(&err, "export event")
+	m, err := e.current()
+	if m == nil {
+		return 0, cmp.Or(err, badArgument("no command was recorded into the event"))
+	}
+	defer m.release()
+	if err := m.flush(); err != nil {
+		return 0, err
+	}
+	if err := m.handle.Retain(); err != nil {
+		return 0, err
+	}
+	return m.handle, nil
+}
+
+// WithQueue lends the driver's queue to f, so that another library can queue
+// commands as if they were one of this package's: they start after the events
+// that t waits for, and the event that t records follows them all. It returns
+// f's error, wrapped. f must not keep or release the handle.
+func WithQueue(t Target, f func(cl.Queue) error) (err error) {
+	defer annotate(&err, "use raw queue")
+	if f == nil {
+		return badArgument("the function is nil")
+	}
+	s, err := begin(t)
+	if err != nil {
+		return err
+	}
+	defer s.end()
+	record := s.record
+	s.record = nil
+	if len(s.waits) > 0 {
+		if err := s.enqueue(cl.Queue.Barrier); err != nil {
+			return err
+		}
+	}
+	if err := f(s.queue.handle); err != nil {
+		return err
+	}
+	s.record, s.waits = record, s.waits[:0]
+	return s.nothing()
+}

@@ -1,0 +1,111 @@
+//go:build linux
+
+package rt_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/internal/fakecl"
+	"github.com/clbindgen/clbindgen/rt"
+)
+
+// heaps returns the bytes in use on Go's heap and on C's.
+func heaps(lib *fakecl.Library) (goHeap, cHeap int) {
+	for range 3 { // An object with a cleanup takes more than one cycle.
+		runtime.GC()
+		time.Sleep(20 * time.Millisecond)
+	}
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc), lib.Heap()
+}
+
+// TestLongRunsStayFlat does a twentieth of its work unless CLBINDGEN_TEST_FULL is set.
+func TestLongRunsStayFlat(t *testing.T) {
+	lib := fakecl.Load(t, 0)
+	if lib == nil {
+		return
+	}
+	share := 20
+	if os.Getenv("CLBINDGEN_TEST_FULL") != "" {
+		share = 1
+	}
+	q := openApart(t)
+	total, one, two := zeroed[int32](t, q, 1), upload(t, q, []int32{1}), upload(t, q, []int32{2})
+	var done rt.Event
+	var want int32
+	for _, c := range []struct {
+		name  string
+		count int
+		step  func(i int) error
+	}{
+		{"launches", 1_000_000, func(i int) error {
+			if i%2 == 0 {
+				want++
+				return add(q.Over(1), total, one, 1)
+			}
+			want += 2
+			return add(q.Over(1).After(&done).Record(&done), total, two, 1)
+		}},
+		{"buffers", 100_000, func(i int) error {
+			b, err := rt.NewBuffer[int32](q, 1+i%64, [][]rt.MemOption{nil, {rt.Uninitialized()}, {rt.ReadOnly()}, {rt.ZeroCopy()}}[i%4]...)
+			if err != nil {
+				return err
+			}
+			return errors.Join(add(q.Over(1), total, b, 0), b.Close())
+		}},
+	} {
+		run := func(n int) {
+			for i := range n {
+				require.NoError(t, c.step(i))
+				if i%500 == 499 { // A driver keeps what it needed for its longest queue.
+					require.NoError(t, q.Finish(context.Background()))
+				}
+			}
+			require.Equal(t, []int32{want}, download(t, q, total))
+		}
+		run(2000)
+		goBefore, cBefore := heaps(lib)
+		live, n := lib.Live(), c.count/share
+		run(n)
+		require.Equal(t, live, lib.Settle(live), c.name)
+		goAfter, cAfter := heaps(lib)
+		t.Logf("%d %s on %s: Go heap %+d bytes, C heap %+d bytes, references %v", n, c.name, q.Device(), goAfter-goBefore, cAfter-cBefore, live)
+		// The least that a leak can take is 16 bytes each time.
+		limit := 48<<10 + 4*n
+		require.Less(t, goAfter-goBefore, limit, c.name)
+		require.Less(t, cAfter-cBefore, limit, c.name)
+	}
+}
+
+func TestCollectorClosesWhatIsForgotten(t *testing.T) {
+	lib := fakecl.Load(t, 0)
+	if lib == nil {
+		return
+	}
+	d := open(t).Device()
+	before := lib.Live()
+	func() {
+		c, err := rt.NewContext(d)
+		require.NoError(t, err)
+		q, err := c.Open(d)
+		require.NoError(t, err)
+		b, err := rt.NewBuffer[int32](q, 4, rt.ZeroCopy())
+		require.NoError(t, err)
+		require.NoError(t, errors.Join(
+			put(q.Over(4).Record(new(rt.Event)), b, 1), errorOf(b.Sub(0, 1)), errorOf(rt.NewPinned[byte](q, 1)),
+			errorOf(rt.NewImage2D(q, rt.R8, 1, 1)), errorOf(rt.NewImage1DBuffer(q, rInt, b)),
+			errorOf(rt.NewSampler(q, rt.Sampling{})), errorOf(rt.NewUserEvent(q)), q.Finish(t.Context())))
+		require.NotEqual(t, before, lib.Live())
+		runtime.KeepAlive(b)
+	}()
+	heaps(lib)
+	require.Equal(t, before, lib.Settle(before))
+}
