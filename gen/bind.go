@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"go/token"
 	"slices"
-	"strings"
 
 	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -107,12 +106,4 @@ func (p *program) describe(noSource bool) error {
 		p.spec.Lines = append(p.spec.Lines, spec.Lines(run))
 	}
 	return nil
-}
-
-// unbindable returns the kernel's fault, which always says how to do without it.
-func unbindable(k *parser.Kernel) error {
-	if strings.Contains(k.Err.Msg, "-skip") {
-		return k.Err
-	}
-	return errorAt(k.Err.Pos, "%s; leave the kernel out with //clbindgen:skip or -skip %s", k.Err.Msg, k.Name)
 }

@@ -130,7 +130,7 @@ func (p *program) readKernel(r *rules, in *parser.Kernel, errs *faults) *kernel 
 	case skip || len(*errs) > before:
 		return nil
 	case in.Err != nil:
-		*errs = append(*errs, unbindable(in))
+		*errs = append(*errs, in.Err)
 		return nil
 	}
 	k.spec = spec.Kernel{Name: in.Name}
