@@ -182,6 +182,7 @@ func (k *kernel) doc(names []string) string {
 	summary = strings.Join(lines, "\n")
 	signature := k.Signature
 	if len(signature) > lineWidth {
+		signature = strings.Replace(signature, " "+k.Name+" (", " "+k.Name+"(", 1)
 		if i := strings.Index(signature, " "+k.Name+"("); i >= 0 {
 			i += len(k.Name) + 2
 			signature = signature[:i] + "\n\t\t" + strings.ReplaceAll(signature[i:], ", ", ",\n\t\t")
