@@ -1,6 +1,8 @@
 package parser
 
 import (
+	"strings"
+
 	"github.com/clbindgen/clbindgen/parser/internal/cpp"
 	"github.com/clbindgen/clbindgen/parser/internal/expr"
 	"github.com/clbindgen/clbindgen/parser/internal/lex"
@@ -299,19 +301,16 @@ func (t ctype) reachBy(name string) {
 		t.base().spelling = name
 		return
 	}
-	via := "(*(" + name + " *)0)"
-	for range expr.MaxDepth {
-		if t.form != pointer && t.Kind != Array {
-			if n := t.base(); n.isRecord() && n.via == "" {
-				n.via, n.viaSpace = via, t.space
-			}
-			return
-		}
-		if via += "[0]"; t.form == pointer {
+	steps := 0
+	for ; steps < expr.MaxDepth && (t.form == pointer || t.Kind == Array); steps++ {
+		if t.form == pointer {
 			t = t.elem
 		} else {
 			t.node = t.elem.node
 		}
+	}
+	if n := t.base(); n.isRecord() && n.via == "" {
+		n.via, n.viaSpace = "(*("+name+" *)0)"+strings.Repeat("[0]", steps), t.space
 	}
 }
 

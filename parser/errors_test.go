@@ -127,7 +127,8 @@ func pastLimits() map[string]string {
 		"nesting is deeper than the limit of 256":      "#if " + strings.Repeat("(", 9999) + "\n#endif",
 		"macro expansion handles more than the limit":  doubling(""),
 		"expand to more than the limit of 8388608":     doubling("a b c d e f g h i j k l m n o p"),
-		"more than the limit of 16 MiB of new text":    "#define C(a) a##a\n#define D(a) C(a)\n" + strings.Repeat("D(", 60) + "a" + strings.Repeat(")", 60),
+		"more than the limit of 16 MiB of new text":    "#define C(a) #a\n#define D(a) C(a a)\n" + strings.Repeat("D(", 60) + "a" + strings.Repeat(")", 60),
+		"longer than the limit of 1024 bytes":          "#define C(a) a##a\n#define D(a) C(a)\n" + strings.Repeat("D(", 60) + "a" + strings.Repeat(")", 60),
 		"the declarations have more than the limit of": "int " + strings.Repeat("*", 1<<20) + "p;",
 	}
 }

@@ -109,8 +109,8 @@ func (p *preprocessor) test(line int, word string, pos lex.Pos, args []lex.Token
 	case "else":
 		return true
 	case "if", "elif":
-		e := expr.Evaluator{Set: p.Set}
-		e.Toks, e.End = p.expandAll(args, true), p.in.src.Lines[line].End
+		e := &p.conditions
+		e.Cursor = expr.Cursor{Toks: p.expandAll(args, true), End: p.in.src.Lines[line].End}
 		v := e.Eval()
 		if t := e.Peek(0); t.Kind != lex.EOF {
 			lex.Fail(t.Pos, "unexpected %s in #%s", p.Set.Quote(t), word)

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"sort"
 
+	"github.com/clbindgen/clbindgen/parser/internal/expr"
 	"github.com/clbindgen/clbindgen/parser/internal/lex"
 )
 
@@ -159,12 +160,13 @@ func (u *Unit) Expand(toks []lex.Token) []lex.Token {
 
 type preprocessor struct {
 	*Unit
-	cfg    Config
-	files  loader
-	macros []*Macro // by Sym
-	in     *reader
-	frames []frame
-	branch *Branch
+	cfg        Config
+	files      loader
+	macros     []*Macro // by Sym
+	in         *reader
+	frames     []frame
+	branch     *Branch
+	conditions expr.Evaluator
 
 	nesting    int       // of expandAll
 	invoking   bool      // inside an outermost invocation
@@ -193,7 +195,7 @@ func (e *FileError) Error() string { return e.Name + ": " + e.Msg }
 func Preprocess(set *lex.Set, cfg Config, preludes, files []string) (*Unit, error) {
 	u := &Unit{Set: set, Names: make(map[lex.Sym]*Name, 256)}
 	p := &preprocessor{
-		Unit: u, cfg: cfg, files: newLoader(set, cfg),
+		Unit: u, cfg: cfg, conditions: expr.Evaluator{Set: set}, files: newLoader(set, cfg),
 		pushed: map[lex.Sym][]*Macro{}, guards: map[lex.Sym]*source{},
 	}
 	u.p = p

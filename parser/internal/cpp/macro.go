@@ -358,6 +358,7 @@ func (p *preprocessor) paste(left *lex.Token, right lex.Token, pos lex.Pos) bool
 	t, ok := p.Set.Single(a + b)
 	if ok {
 		t.Pos, t.Flags = pos, left.Flags&lex.Space|(left.Flags|right.Flags)&lex.FromLine
+		p.Set.CheckLength(t)
 		*left = t
 	}
 	return ok

@@ -10,7 +10,10 @@ import (
 // MaxDepth limits the nesting of expressions and declarations.
 const MaxDepth = 256
 
-const maxString = 1 << 20
+const (
+	maxString   = 1 << 20
+	maxUnquoted = 64 << 20 // bytes of literals that one Evaluator reads
+)
 
 // Cursor reads tokens. Past the last it gives EOF.
 type Cursor struct {
@@ -63,8 +66,8 @@ type Evaluator struct {
 	// SinglePrecision makes a literal with no suffix a float.
 	SinglePrecision bool
 
-	depth int
-	dead  bool // in an operand that is not evaluated
+	depth, unquoted int
+	dead            bool // in an operand that is not evaluated
 }
 
 // Expect consumes a token that must have a spelling.

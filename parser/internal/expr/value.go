@@ -196,6 +196,9 @@ func (e *Evaluator) char(t lex.Token) Value {
 // unquote returns the bytes that a string or character literal stands for.
 func (e *Evaluator) unquote(t lex.Token) string {
 	text := e.Set.Name(t.Sym)
+	if e.unquoted += len(text); e.unquoted > maxUnquoted {
+		lex.Fail(t.Pos, "constant expressions read more than the limit of %d MiB of strings", maxUnquoted>>20)
+	}
 	text = text[1 : len(text)-1]
 	var out []byte
 	for {

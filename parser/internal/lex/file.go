@@ -11,6 +11,7 @@ const (
 	MaxFileSize  = 16 << 20
 	MaxTotalSize = 64 << 20
 	MaxTokens    = 8 << 20
+	maxWord      = 1024    // bytes in a name or number
 	maxLines     = 1 << 20 // directives in one file
 	maxComments  = 1 << 20 // in one file
 )

@@ -62,6 +62,7 @@ func (s *Set) scan(f *File) {
 				kind, sym, n = Header, s.Intern(src[i:i+end+1]), end+1
 			}
 		}
+		s.CheckLength(Token{Sym: sym, Pos: f.base + Pos(i), Kind: kind})
 		if lineStart && sym == '#' {
 			flags |= Directive
 			directive = len(toks)
@@ -75,6 +76,13 @@ func (s *Set) scan(f *File) {
 	}
 	endLine(len(src))
 	f.Tokens = append(toks, Token{Pos: f.base + Pos(len(src)), Flags: flags})
+}
+
+// CheckLength refuses a name or number that would be slow to handle at each use.
+func (s *Set) CheckLength(t Token) {
+	if (t.Kind == Ident || t.Kind == Number) && len(s.names[t.Sym]) > maxWord {
+		Fail(t.Pos, "a name or number is longer than the limit of %d bytes", maxWord)
+	}
 }
 
 // Single returns the token that text spells, if it spells exactly one.
