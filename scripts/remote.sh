@@ -27,4 +27,11 @@ for port in 11000 11100; do
 	export "POCL_REMOTE${index}_PARAMETERS=127.0.0.1:$port/0"
 	index=$((index + 1))
 done
+
+# PoCL 7.1's client polls standard input by mistake, and hangs if that is ever
+# ready, as /dev/null and files are. A pipe that nobody writes to never is.
+idle=$(mktemp -d)
+mkfifo "$idle/pipe"
+exec <>"$idle/pipe"
+rm -r "$idle"
 POCL_DEVICES="remote remote" "$@"
