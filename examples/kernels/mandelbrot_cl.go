@@ -108,7 +108,7 @@ kernel void mandelbrot(global ushort *steps, float2 corner, float pitch, int top
 
 /* These fail to build if the device sees a declaration otherwise than the bindings do. */
 #if defined(MAX_STEPS)
-typedef char clbindgen_1_MAX_STEPS[(MAX_STEPS) == 500 ? 1 : -1];
+__constant int clbindgen_1_MAX_STEPS = 1 / ((MAX_STEPS) == 500);
 #endif
 #undef char
 #undef float

@@ -184,7 +184,7 @@ kernel void matmul(global T *c, global const T *a, global const T *b, int m, int
 
 /* These fail to build if the device sees a declaration otherwise than the bindings do. */
 #if defined(TILE)
-typedef char clbindgen_1_TILE[(TILE) == 16 ? 1 : -1];
+__constant int clbindgen_1_TILE = 1 / ((TILE) == 16);
 #endif
 #undef char
 #undef float
@@ -245,7 +245,7 @@ kernel void matmul(global T *c, global const T *a, global const T *b, int m, int
 
 /* These fail to build if the device sees a declaration otherwise than the bindings do. */
 #if defined(TILE)
-typedef char clbindgen_1_TILE[(TILE) == 16 ? 1 : -1];
+__constant int clbindgen_1_TILE = 1 / ((TILE) == 16);
 #endif
 #undef char
 #undef double

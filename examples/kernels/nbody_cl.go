@@ -188,11 +188,11 @@ kernel void energy(global float *total, global const body *bodies, physics p, in
 __kernel void advance(__global body *, __global const body *, physics, int);
 __kernel void energy(__global float *, __global const body *, physics, int, __local float *);
 typedef char clbindgen_1_physics[sizeof(physics) == 8 ? 1 : -1];
-typedef char clbindgen_2_physics_dt[__builtin_offsetof(physics, dt) == 0 && sizeof(((physics *)0)->dt) == 4 && sizeof(&((physics *)0)->dt - (float *)0) ? 1 : -1];
-typedef char clbindgen_3_physics_softening[__builtin_offsetof(physics, softening) == 4 && sizeof(((physics *)0)->softening) == 4 && sizeof(&((physics *)0)->softening - (float *)0) ? 1 : -1];
+typedef char clbindgen_2_physics_dt[((__builtin_offsetof(physics, dt) == 0) & (sizeof(((physics *)0)->dt) == 4) & (sizeof(&((physics *)0)->dt - (float *)0) > 0)) ? 1 : -1];
+typedef char clbindgen_3_physics_softening[((__builtin_offsetof(physics, softening) == 4) & (sizeof(((physics *)0)->softening) == 4) & (sizeof(&((physics *)0)->softening - (float *)0) > 0)) ? 1 : -1];
 typedef char clbindgen_4_body[sizeof(body) == 48 ? 1 : -1];
-typedef char clbindgen_5_body_position[__builtin_offsetof(body, position) == 0 && sizeof(((body *)0)->position) == 16 && sizeof(&((body *)0)->position - (float3 *)0) ? 1 : -1];
-typedef char clbindgen_6_body_velocity[__builtin_offsetof(body, velocity) == 16 && sizeof(((body *)0)->velocity) == 16 && sizeof(&((body *)0)->velocity - (float3 *)0) ? 1 : -1];
-typedef char clbindgen_7_body_mass[__builtin_offsetof(body, mass) == 32 && sizeof(((body *)0)->mass) == 4 && sizeof(&((body *)0)->mass - (float *)0) ? 1 : -1];
+typedef char clbindgen_5_body_position[((__builtin_offsetof(body, position) == 0) & (sizeof(((body *)0)->position) == 16) & (sizeof(&((body *)0)->position - (float3 *)0) > 0)) ? 1 : -1];
+typedef char clbindgen_6_body_velocity[((__builtin_offsetof(body, velocity) == 16) & (sizeof(((body *)0)->velocity) == 16) & (sizeof(&((body *)0)->velocity - (float3 *)0) > 0)) ? 1 : -1];
+typedef char clbindgen_7_body_mass[((__builtin_offsetof(body, mass) == 32) & (sizeof(((body *)0)->mass) == 4) & (sizeof(&((body *)0)->mass - (float *)0) > 0)) ? 1 : -1];
 `,
 }
