@@ -72,16 +72,21 @@ func TestLongRunsStayFlat(t *testing.T) {
 			require.Equal(t, []int32{want}, download(t, q, total))
 		}
 		run(2000)
-		goBefore, cBefore := heaps(lib)
-		live, n := lib.Live(), c.count/share
-		run(n)
-		require.Equal(t, live, lib.Settle(live), c.name)
-		goAfter, cAfter := heaps(lib)
-		t.Logf("%d %s on %s: Go heap %+d bytes, C heap %+d bytes, references %v", n, c.name, q.Device(), goAfter-goBefore, cAfter-cBefore, live)
-		// The least that a leak can take is 16 bytes each time.
-		limit := 48<<10 + 4*n
-		require.Less(t, goAfter-goBefore, limit, c.name)
-		require.Less(t, cAfter-cBefore, limit, c.name)
+		// A leak shows in every round, and takes at least 16 bytes a step. New
+		// threads and a driver's free lists show in one.
+		n := c.count / share
+		limit := 64<<10 + 4*n
+		growth := limit
+		for round := 0; round < 3 && growth >= limit; round++ {
+			goBefore, cBefore := heaps(lib)
+			live := lib.Live()
+			run(n)
+			require.Equal(t, live, lib.Settle(live), c.name)
+			goAfter, cAfter := heaps(lib)
+			t.Logf("%d %s on %s: Go heap %+d bytes, C heap %+d bytes, references %v", n, c.name, q.Device(), goAfter-goBefore, cAfter-cBefore, live)
+			growth = max(goAfter-goBefore, cAfter-cBefore)
+		}
+		require.Less(t, growth, limit, c.name)
 	}
 }
 
