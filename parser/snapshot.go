@@ -135,7 +135,7 @@ func (c *checker) presence(r *routine, mark string, uses features) string {
 		terms = append(terms, "defined("+mark+")")
 	}
 	// A macro that lists types may leave double out, and then no check can name it.
-	if uses&usesDouble != 0 && c.graph.Varies(r.name) {
+	if uses&usesDouble != 0 && c.graph.Varies(r.name) && c.unit.Macro(c.Set.Intern("cl_khr_fp64")) != nil {
 		terms = append(terms, "defined(cl_khr_fp64)")
 	}
 	return strings.Join(terms, " && ")

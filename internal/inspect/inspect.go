@@ -4,6 +4,7 @@ package inspect
 import (
 	"encoding/json"
 	"io"
+	"strconv"
 
 	"github.com/clbindgen/clbindgen/parser"
 )
@@ -60,8 +61,8 @@ type field struct {
 }
 
 type enumerator struct {
-	Name  string `json:"name"`
-	Value int64  `json:"value"`
+	Name  string      `json:"name"`
+	Value json.Number `json:"value"`
 }
 
 // Write prints the kernels of p, with their layouts, as indented JSON.
@@ -131,7 +132,11 @@ func describeParam(p parser.Param) param {
 		out.Fields = append(out.Fields, field{f.Name, f.Type.String(), f.Offset, f.Type.Size})
 	}
 	for _, e := range t.Enumerators {
-		out.Enumerators = append(out.Enumerators, enumerator{e.Name, e.Value})
+		value := strconv.FormatInt(e.Value, 10)
+		if t.Elem.Kind == parser.ULong {
+			value = strconv.FormatUint(uint64(e.Value), 10)
+		}
+		out.Enumerators = append(out.Enumerators, enumerator{e.Name, json.Number(value)})
 	}
 	return out
 }

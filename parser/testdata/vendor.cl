@@ -87,6 +87,7 @@ enum { ONLY_WIDE = 1 };
 typedef struct { WIDE_PART x; } part;
 typedef struct { double d; part p; } whole;
 kernel void wide(global whole *w) {}
+kernel void step(double dt) {} // The library has one too.
 #else
 void helper(int wide) {}
 #endif
