@@ -36,6 +36,8 @@ func Compile(p spec.Program) ([]byte, error) {
 	// inlined needs a definition of its own, which is what it has in GNU C89.
 	args := []string{"-x", "cl", "-cl-std=CL1.2", "-target", "spir64", "-c", "-emit-llvm", "-O2",
 		"-fgnu89-inline", "-Xclang", "-finclude-default-header", "-fno-color-diagnostics", "-w", "-o", "-", "-"}
+	// Drivers define this and clang does not. Shared headers tell host from device by it.
+	args = append(args, "-D__OPENCL_VERSION__=__OPENCL_C_VERSION__")
 	// A vendor's options are left for the driver, which gets them all.
 	args = append(args, slices.DeleteFunc(set.Flags, func(flag string) bool { return !clopt.Standard(flag) })...)
 	source := []byte(set.Preamble + p.Source)
