@@ -38,6 +38,9 @@ func TestLongRunsStayFlat(t *testing.T) {
 		share = 1
 	}
 	q := openApart(t)
+	if onPlatform(q, "Oclgrind") { // It takes milliseconds to launch.
+		share *= 50
+	}
 	total, one, two := zeroed[int32](t, q, 1), upload(t, q, []int32{1}), upload(t, q, []int32{2})
 	var done rt.Event
 	var want int32
@@ -71,10 +74,10 @@ func TestLongRunsStayFlat(t *testing.T) {
 			}
 			require.Equal(t, []int32{want}, download(t, q, total))
 		}
-		run(2000)
+		n := c.count / share
+		run(min(n, 2000))
 		// A leak shows in every round, and takes at least 16 bytes a step. New
 		// threads and a driver's free lists show in one.
-		n := c.count / share
 		limit := 64<<10 + 4*n
 		growth := limit
 		for round := 0; round < 3 && growth >= limit; round++ {
