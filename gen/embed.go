@@ -97,6 +97,9 @@ func appendKernel(b []byte, pkg string, k spec.Kernel) []byte {
 		if p.Access != spec.ReadWrite {
 			b = fmt.Appendf(b, ", Access: %s%s", pkg, accessNames[p.Access])
 		}
+		if p.UsesPadding {
+			b = append(b, ", UsesPadding: true"...)
+		}
 		b = append(b, "},\n"...)
 	}
 	return append(b, "\t\t}}"...)

@@ -213,6 +213,36 @@ func TestImageCommandsMatchAModel(t *testing.T) {
 	}
 }
 
+// Wide boxes within one image are rare above, and NVIDIA gets some wrong.
+func TestCopyRowsWithinAnImage(t *testing.T) {
+	q := open(t)
+	for _, c := range imageCases {
+		i, err := c.make(q)
+		require.NoError(t, err)
+		closeLater(t, i)
+		var boxes []rt.Box
+		for z := range c.size[2] {
+			for y := range c.size[1] {
+				for height := 1; y+height <= c.size[1]; height++ {
+					boxes = append(boxes, rt.Box{Y: y, Z: z, Width: c.size[0], Height: height, Depth: 1})
+				}
+			}
+		}
+		for _, from := range boxes {
+			for _, to := range boxes {
+				if to.Height != from.Height || boxesMeet(to, from) {
+					continue
+				}
+				m := &modelImage{i, count(0, c.size[0]*c.size[1]*c.size[2])}
+				require.NoError(t, rt.WriteImage(q, i, m.pixels))
+				require.NoError(t, rt.CopyImageAt(q, i, [3]int{0, to.Y, to.Z}, i, from))
+				m.set(to, m.get(from), to.Width)
+				require.Equal(t, m.pixels, pixelsOf[int32](t, q, i), "%s: %v to %v", c.name, from, to)
+			}
+		}
+	}
+}
+
 func TestEveryListedFormat(t *testing.T) {
 	q := open(t)
 	formats, err := rt.ImageFormats[*rt.Image2D](q)

@@ -42,7 +42,23 @@ func CopyImageAt(q Target, dst Image, at [3]int, src Image, box Box) (err error)
 	if from.handle == to.handle && from.overlaps(to) {
 		return errOverlap()
 	}
+	if from.handle == to.handle && from.origin[2] != to.origin[2] && s.queue.device.nvidia() {
+		return s.copyBetweenPlanes(from, to)
+	}
 	return s.enqueueSteps(imageSteps(from, to)...)
+}
+
+// copyBetweenPlanes goes by way of a new buffer. NVIDIA can copy the wrong
+// pixels, with no error, from one plane or layer of an image to another.
+func (s *submission) copyBetweenPlanes(from, to *imagePart) (err error) {
+	between, err := s.queue.owner.handle.CreateBuffer(cl.MemReadWrite, from.byteCount(), nil)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, between.Release()) }()
+	return s.enqueueSteps(
+		pixelStep(toHost, from.handle, from.origin, from.region, between, 0),
+		pixelStep(toDevice, to.handle, to.origin, to.region, between, 0))
 }
 
 // imageSteps copies between parts of one size. Drivers need only take one layer

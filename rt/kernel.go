@@ -170,7 +170,7 @@ func (k *kernelState) missing(d *Device, cause error) error {
 }
 
 func (in *instance) describe(k *kernelState, d *Device) (err error) {
-	if in.params, err = k.params(in.handle); err != nil {
+	if in.params, err = k.params(in.handle, d); err != nil {
 		return err
 	}
 	in.slots, in.launcher = newSlots(in.params), cl.NewLauncher(in.handle, len(in.params))

@@ -16,10 +16,11 @@ type Kernel struct {
 
 // Param is a spec.Param with its constants spelled out.
 type Param struct {
-	Name   string `json:"name"`
-	Kind   string `json:"kind"`
-	Size   int    `json:"size,omitempty"`
-	Access string `json:"access,omitempty"`
+	Name        string `json:"name"`
+	Kind        string `json:"kind"`
+	Size        int    `json:"size,omitempty"`
+	Access      string `json:"access,omitempty"`
+	UsesPadding bool   `json:"uses_padding,omitempty"`
 }
 
 var (
@@ -49,7 +50,7 @@ func Kernels(kernels []spec.Kernel) []Kernel {
 	for i, k := range kernels {
 		stored[i] = Kernel{Name: k.Name, Group: k.Group}
 		for _, p := range k.Params {
-			stored[i].Params = append(stored[i].Params, Param{p.Name, nameOf(kindNames, uint8(p.Kind)), p.Size, nameOf(accessNames, uint8(p.Access))})
+			stored[i].Params = append(stored[i].Params, Param{p.Name, nameOf(kindNames, uint8(p.Kind)), p.Size, nameOf(accessNames, uint8(p.Access)), p.UsesPadding})
 		}
 	}
 	return stored
@@ -63,6 +64,7 @@ func (h *Header) Spec() spec.Program {
 		for _, p := range k.Params {
 			kernel.Params = append(kernel.Params, spec.Param{
 				Name: p.Name, Kind: spec.Kind(slices.Index(kindNames, p.Kind)), Size: p.Size, Access: spec.Access(slices.Index(accessNames, p.Access)),
+				UsesPadding: p.UsesPadding,
 			})
 		}
 		program.Kernels = append(program.Kernels, kernel)

@@ -32,6 +32,7 @@ func Param(p parser.Param, i int) spec.Param {
 		out.Kind = spec.Sampler
 	default:
 		out.Kind = imageKinds[p.Type.Kind] // spec.Value if it is no image
+		out.UsesPadding = usesPadding(p.Type)
 	}
 	switch {
 	case p.Const || p.Access == parser.ReadOnly:

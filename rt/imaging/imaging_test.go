@@ -9,6 +9,7 @@ import (
 	"image/draw"
 	"math"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -105,6 +106,10 @@ func TestEverySourceInEveryColorFormat(t *testing.T) {
 		rt.FormatOf(rt.OrderBGRA, rt.ChannelUnorm8): 300, rt.FormatOf(rt.OrderRGBA, rt.ChannelUint16): 2,
 		rt.FormatOf(rt.OrderRGBA, rt.ChannelSnorm8): 800, rt.FormatOf(rt.OrderRGBA, rt.ChannelSnorm16): 4,
 	} {
+		signed := format.Type() == rt.ChannelSnorm8 || format.Type() == rt.ChannelSnorm16
+		if signed && strings.HasPrefix(q.Device().Info().Platform.Name, "NVIDIA") {
+			continue // It lists no such format.
+		}
 		for _, src := range sources() {
 			for _, options := range alphaModes {
 				got, err := imaging.Download(q, keep(imaging.Upload(q, src, format, options...))(t), options...)

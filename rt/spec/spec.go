@@ -69,6 +69,9 @@ type Param struct {
 	Size int
 	// Access is ReadOnly for a pointer to const, or an image's qualifier.
 	Access Access
+	// UsesPadding is set for a value with a union in it, one of whose members
+	// has data where another has padding. GPUs may not pass those bytes.
+	UsesPadding bool
 }
 
 // Kind is a sort of kernel parameter.

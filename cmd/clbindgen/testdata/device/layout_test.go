@@ -1,6 +1,7 @@
 package device
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -36,7 +37,13 @@ func checkLayout[T any](t *testing.T, touch toucher[T], views ...[]string) {
 		value, valueBits := fill(paths)
 		_, nextBits := fill(paths)
 		records, seen := upload(t, q, first, second, *new(T)), upload(t, q, make([]uint64, 2*len(paths))...)
-		require.NoError(t, touch(q, records, value, int32(view), seen, upload(t, q, nextBits...)))
+		err := touch(q, records, value, int32(view), seen, upload(t, q, nextBits...))
+		if errors.Is(err, errors.ErrUnsupported) && q.Device().Info().Type != rt.CPU {
+			require.ErrorContains(t, err, "data in one member's padding")
+			t.Log("refused:", err)
+			return
+		}
+		require.NoError(t, err)
 
 		read, written := download(t, q, seen), download(t, q, records)
 		require.Equal(t, secondBits, read[:len(paths)], "read from a buffer: %q", paths)
