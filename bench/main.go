@@ -21,9 +21,9 @@ import (
 )
 
 func main() {
-	starts := flag.Int("starts", 5, "how many times to start the hosts")
-	rounds := flag.Int("rounds", 9, "turns of each row after each start")
-	turn := flag.Duration("turn", 10*time.Millisecond, "the length of one turn")
+	starts := flag.Int("starts", 9, "how many times to start the hosts")
+	rounds := flag.Int("rounds", 20, "turns of each row after each start")
+	turn := flag.Duration("turn", 2*time.Millisecond, "the length of one turn")
 	only := flag.String("run", "", "a regular expression that selects rows")
 	python := flag.String("python", "/usr/bin/python3", "the Python that may have PyOpenCL")
 	flag.Parse()

@@ -195,7 +195,7 @@ func TestStagedTransfers(t *testing.T) {
 	const chunk = 4096
 	rt.StageAlways(t, chunk)
 	for _, q := range []*rt.Queue{openApart(t), openApart(t, rt.OutOfOrder())} {
-		for _, n := range []int{4*chunk - 1, 4 * chunk, 50*chunk + 13} {
+		for _, n := range []int{1, chunk, 4*chunk - 1, 4 * chunk, 50*chunk + 13} {
 			b, want := zeroed[byte](t, q, n+10), append(append(make([]byte, 3), noise(n)...), 9, 9, 9, 9, 9, 9, 9)
 			var filled, written rt.Event
 			require.NoError(t, b.FillAt(q.Record(&filled), 9, 3, n+7))
@@ -206,11 +206,13 @@ func TestStagedTransfers(t *testing.T) {
 	}
 }
 
-// On a discrete GPU this is staged without being asked to.
-func TestLargeTransfer(t *testing.T) {
+// On a discrete GPU these are staged without being asked to.
+func TestLargeTransfers(t *testing.T) {
 	q := open(t)
-	data := noise(40<<20 + 5)
-	require.True(t, bytes.Equal(data, download(t, q, upload(t, q, data))))
+	for _, size := range []int{32 << 10, 1 << 20, 1<<20 + 1, 2<<20 + 7, 4<<20 + 1, 40<<20 + 5} {
+		data := noise(size)
+		require.True(t, bytes.Equal(data, download(t, q, upload(t, q, data))), size)
+	}
 }
 
 func TestHalf(t *testing.T) {

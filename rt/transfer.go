@@ -29,23 +29,32 @@ func (s *submission) transfer(way direction, m cl.Mem, offset int, host []byte) 
 	if len(host) == 0 {
 		return s.completeNothing()
 	}
-	if workers := s.stagingWorkers(len(host)); workers > 0 {
+	if workers := s.stagingWorkers(way, len(host)); workers > 0 {
 		if staged, err := s.stage(way, m, offset, host, workers); staged {
 			return err
 		}
 	}
+	return s.direct(way, m, offset, host)
+}
+
+func (s *submission) direct(way direction, m cl.Mem, offset int, host []byte) error {
 	return s.complete(func(q cl.Queue, events cl.Sync) error { return way.enqueue(q, m, true, offset, host, events) })
 }
 
 // Given ordinary memory, a discrete GPU's driver copies it through a pinned
 // block of its own on one thread, which is several times slower than the bus.
-// Several goroutines with a pinned block each come close to the bus's speed.
+// Several goroutines with a pinned block each come close to the bus's speed,
+// and one alone beats the driver at reading. The sizes are from an NVIDIA H200.
+const (
+	soloReadMin, soloReadMax = 32 << 10, 1 << 20
+	readShare, writeShare    = 512 << 10, 1 << 20 // the least that is worth a goroutine
+	minWorkers, maxWorkers   = 4, 12
+)
+
 // These are variables so that tests can stage on any device.
 var (
-	stagingChunk      = 2 << 20 // bytes in a block
-	stagingMinWorkers = 4       // fewer do not beat the driver
-	stagingMaxWorkers = 12
-	stagingAlways     = false
+	stagingChunk  = 2 << 20 // bytes in a block
+	stagingAlways = false
 )
 
 // staging holds one device's pinned blocks, which one transfer uses at a time.
@@ -63,20 +72,25 @@ func (s *staging) free() (err error) {
 
 // stagingWorkers returns how many goroutines should share a transfer, or 0 to
 // leave it to the driver.
-func (s *submission) stagingWorkers(size int) int {
-	workers := min(size/stagingChunk, stagingMaxWorkers)
-	if workers < stagingMinWorkers {
-		return 0
-	}
+func (s *submission) stagingWorkers(way direction, size int) int {
 	if stagingAlways {
-		return workers
+		return min((size+stagingChunk-1)/stagingChunk, maxWorkers)
 	}
-	info := &s.queue.device.info
-	profiled := s.record != nil && s.queue.flags&cl.QueueProfiling != 0 // needs a single command
-	if workers = min(workers, runtime.GOMAXPROCS(0)); workers < stagingMinWorkers || info.Type == CPU || info.Memory.Unified || profiled {
+	if info := &s.queue.device.info; size < soloReadMin || info.Type == CPU || info.Memory.Unified {
 		return 0
 	}
-	return workers
+	share := writeShare
+	if way == toHost {
+		if size <= soloReadMax {
+			return 1
+		}
+		share = readShare
+	}
+	profiled := s.record != nil && s.queue.flags&cl.QueueProfiling != 0 // needs a single command
+	if size/share < minWorkers || profiled || runtime.GOMAXPROCS(0) < minWorkers {
+		return 0
+	}
+	return min(size/share, maxWorkers, runtime.GOMAXPROCS(0))
 }
 
 // stage transfers through pinned blocks. It reports false, having transferred
@@ -100,12 +114,20 @@ func (s *submission) stage(way direction, m cl.Mem, offset int, host []byte, wor
 		pool.blocks = append(pool.blocks, block)
 	}
 
+	if workers == 1 && way == toHost {
+		block := pool.blocks[0].bytes[:len(host)]
+		if err = s.direct(way, m, offset, block); err == nil {
+			copy(host, block)
+		}
+		return true, err
+	}
+
 	var next atomic.Int64
 	var group sync.WaitGroup
 	faults := make([]error, workers)
 	for w, block := range pool.blocks[:workers] {
 		group.Go(func() {
-			for size := len(block.bytes); faults[w] == nil; {
+			for size := min(len(block.bytes), (len(host)+workers-1)/workers); faults[w] == nil; {
 				start := int(next.Add(int64(size))) - size
 				if start >= len(host) {
 					return
