@@ -74,7 +74,10 @@ kernel void e(int x) {}
 kernel void e() {}
 #endif
 #include "f.h"
-kernel void g() {}
+kernel void g() {} //clbindgen:beside
+// //clbindgen:disabled
+////clbindgen:disabled
+kernel void h() {}
 -- f.h --
 //clbindgen:last
 `)
@@ -88,9 +91,24 @@ kernel void g() {}
 		}
 	}
 	assert.Equal(t, map[string][]string{
-		"": {"inside", "helper", "const", "last"}, "a": {"global", "group"}, "b": {"shared"}, "c": {"shared"}, "e": {"either"},
+		"": {"inside", "helper", "const", "last", "beside"}, "a": {"global", "group"}, "b": {"shared"}, "c": {"shared"}, "e": {"either"},
 	}, got)
 	assert.Equal(t, Directive{"global", "w, h", Pos{"k.cl", 1, 1}, Pos{"k.cl", 1, 21}}, p.Kernels[0].Directives[0])
+}
+
+func TestNearlyDirectives(t *testing.T) {
+	for comment, pos := range map[string]string{
+		"/* clbindgen:skip */":                       "1:4",
+		"/*clbindgen:skip*/":                         "1:3",
+		"/** Adds.\n * clbindgen:require n > 0\n */": "2:4",
+		"/// clbindgen:skip":                         "1:5",
+		"//!clbindgen:skip":                          "1:4",
+		"//CLBindgen:skip":                           "1:3",
+	} {
+		_, err := parseText(comment + "\nkernel void k(int n) {}")
+		assert.EqualError(t, err, "k.cl:"+pos+": a directive is a comment of its own that starts with //clbindgen:")
+		mustParse(t, "#if 0\n"+comment+"\nint x;\n#endif\nkernel void k(int n) {}")
+	}
 }
 
 func TestConst(t *testing.T) {

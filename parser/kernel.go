@@ -113,8 +113,8 @@ func (p *parser) assignDirectives(out *Program) {
 			sort.Search(len(p.kernels), func(i int) bool { return p.kernels[i].start >= n.To }),
 		}
 		switch {
-		case n.Orphan && n.Name != "const":
-		case n.Orphan, g.first >= g.end, p.Set.File(n.Pos) != p.Set.File(p.Toks[p.kernels[g.first].name].Pos):
+		case n.Orphan && !n.Trailing && n.Name != "const":
+		case n.Orphan, n.Trailing, g.first >= g.end, p.Set.File(n.Pos) != p.Set.File(p.Toks[p.kernels[g.first].name].Pos):
 			out.Directives = append(out.Directives, d)
 		default:
 			if lists[g] == nil {

@@ -9,13 +9,15 @@ import (
 type comment struct {
 	from, to int32 // in File.logical
 	trailing bool  // code comes before it on its line
-	note     bool
+	note     bool  // it is a note, or was meant for one
 }
 
 // Note is a comment of the form "//clbindgen:name args".
 type Note struct {
 	Name, Args   string
 	Pos, ArgsPos Pos
+	// Trailing reports that code comes before it on its line.
+	Trailing bool
 }
 
 const notePrefix = "clbindgen:"
@@ -35,12 +37,33 @@ func (f *File) addComment(at int, trailing bool) comment {
 	} else {
 		line, _, _ := strings.Cut(src[2:], "\n")
 		c.to = int32(at + 2 + len(line))
-		// Formatters put a space after the slashes. Prose has one after the colon.
-		rest, ok := strings.CutPrefix(strings.TrimLeft(line, " \t"), notePrefix)
-		c.note = ok && (line[0] == notePrefix[0] || rest != "" && wordByte[rest[0]])
 	}
+	c.note = noteStart(f.logical[c.from:c.to]) >= 0
 	f.comments = append(f.comments, c)
 	return c
+}
+
+// noteStart returns where notePrefix, in any case, starts a line of a comment, or -1.
+// A note that is itself commented out does not count.
+func noteStart(text string) int {
+	if strings.HasPrefix(text, "//"+notePrefix) {
+		return 2
+	}
+	at, margin := 2, " \t*!"
+	if text[1] == '/' {
+		if margin = " \t"; strings.HasPrefix(text, "///") || strings.HasPrefix(text, "//!") {
+			at++
+		}
+	}
+	for line := range strings.Lines(text[at:]) {
+		// Formatters put a space after the slashes. Prose has one after the colon.
+		rest, n := strings.TrimLeft(line, margin), len(notePrefix)
+		if len(rest) > n && rest[n-1] == ':' && strings.EqualFold(rest[:n], notePrefix) && wordByte[rest[n]] {
+			return at + len(line) - len(rest)
+		}
+		at += len(line)
+	}
+	return -1
 }
 
 // commentAfter returns the index of the first comment that starts at or after pos.
@@ -59,14 +82,19 @@ func (f *File) Notes(i int) []Note {
 		if !c.note {
 			continue
 		}
-		_, name, _ := strings.Cut(f.logical[c.from:c.to], notePrefix)
+		text := f.logical[c.from:c.to]
+		start := noteStart(text)
+		name, ok := strings.CutPrefix(text[start:], notePrefix)
+		if !ok || strings.TrimRight(text[:start], " \t") != "//" {
+			Fail(f.base+Pos(int(c.from)+start), "a directive is a comment of its own that starts with //%s", notePrefix)
+		}
 		args := ""
 		if n := strings.IndexAny(name, " \t"); n >= 0 {
 			name, args = name[:n], strings.TrimLeft(name[n:], " \t")
 		}
 		notes = append(notes, Note{
 			Name: validUTF8(name), Args: validUTF8(strings.TrimSpace(args)),
-			Pos: f.base + Pos(c.from), ArgsPos: f.base + Pos(int(c.to)-len(args)),
+			Pos: f.base + Pos(c.from), ArgsPos: f.base + Pos(int(c.to)-len(args)), Trailing: c.trailing,
 		})
 	}
 	return notes
