@@ -3,6 +3,9 @@ package main
 import (
 	"cmp"
 	"errors"
+	"io"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -18,6 +21,11 @@ func runGenerate(c console, args []string) error {
 	if err != nil {
 		return err
 	}
+	unlock, err := o.lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	changes, err := o.plan(c)
 	if err != nil {
 		return err
@@ -46,6 +54,22 @@ func runGenerate(c console, args []string) error {
 		}
 	}
 	return nil
+}
+
+// lock makes runs on one folder take turns, as under make -j. Each rewrites the
+// file of shared types, and would drop what another had just added.
+func (o *options) lock() (unlock func(), err error) {
+	dir := cmp.Or(o.config.Dir, ".")
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && !o.check {
+		// There must be a folder to lock, but a run that fails should leave none.
+		if _, err := o.plan(console{io.Discard, io.Discard}); err != nil {
+			return nil, err
+		}
+		if err := os.MkdirAll(dir, 0o777); err != nil {
+			return nil, err
+		}
+	}
+	return lockFolder(dir), nil
 }
 
 // plan does all of generating but the writing, and returns what would change.

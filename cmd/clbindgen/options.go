@@ -177,6 +177,9 @@ func flagHint(name string, all []flag) string {
 	if ours, ok := synonyms[name]; ok {
 		return "; did you mean -" + ours + "?"
 	}
+	if name == "w" || name == "g" || strings.HasPrefix(name, "W") || strings.HasPrefix(name, "O") && len(name) <= 2 {
+		return "; of a compiler's options, only -I, -D, -U, -include and those that start with -cl- apply"
+	}
 	if isCommand(name) {
 		return "; did you mean the subcommand " + name + "?"
 	}

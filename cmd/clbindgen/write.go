@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/rogpeppe/go-internal/diff"
 
@@ -53,6 +54,7 @@ func (c change) printDiff(w io.Writer) {
 // apply makes the changes. It writes every new text beside its file before it
 // renames the first, so that a full disk or a read-only folder changes nothing.
 func apply(changes []change) error {
+	changes = slices.Clone(changes)
 	staged := make([]string, len(changes))
 	defer func() {
 		for _, name := range staged {
@@ -65,6 +67,14 @@ func apply(changes []change) error {
 		if c.after == nil {
 			continue
 		}
+		mode := fs.FileMode(0)
+		if info, err := os.Stat(c.path); err == nil {
+			// Renaming would replace a link, and leave the file behind it stale.
+			if c.path, err = filepath.EvalSymlinks(c.path); err != nil {
+				return err
+			}
+			changes[i].path, mode = c.path, info.Mode().Perm()
+		}
 		dir, base := filepath.Split(c.path)
 		if err := os.MkdirAll(filepath.Clean(dir), 0o777); err != nil {
 			return err
@@ -72,6 +82,9 @@ func apply(changes []change) error {
 		staged[i] = filepath.Join(dir, fmt.Sprintf(".%s.%d.tmp", base, os.Getpid()))
 		if err := os.WriteFile(staged[i], c.after, 0o666); err != nil {
 			return fmt.Errorf("cannot write %s: %w", c.path, errors.Unwrap(err))
+		}
+		if mode != 0 {
+			_ = os.Chmod(staged[i], mode) // not every file system has modes
 		}
 	}
 	for i, c := range changes {

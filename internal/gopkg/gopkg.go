@@ -58,7 +58,7 @@ func readFolder(dir string, idents bool) (*Folder, error) {
 	folder := new(Folder)
 	r := bufio.NewReaderSize(nil, 8<<10)
 	for _, e := range entries {
-		if e.IsDir() || !Compiled(e.Name()) {
+		if !Compiled(e.Name()) {
 			continue
 		}
 		// A dangling link, or a file that another run has just removed, declares nothing.
@@ -75,6 +75,10 @@ func Compiled(name string) bool {
 }
 
 func (f *Folder) read(path string, r *bufio.Reader, idents bool) error {
+	// Opening a pipe would wait for a writer.
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return err
+	}
 	in, err := os.Open(path)
 	if err != nil {
 		return err
