@@ -57,9 +57,9 @@ func (p *parser) Operand() expr.Value {
 	}
 	switch p.word(t) {
 	case "true":
-		return expr.Value{Type: expr.Int, Int: 1}
+		return expr.Value{Type: expr.Truth, Int: 1}
 	case "false":
-		return expr.Value{Type: expr.Int}
+		return expr.Value{Type: expr.Truth}
 	case "__extension__":
 		return p.Unary()
 	case "sizeof":

@@ -79,6 +79,7 @@ func TestFaults(t *testing.T) {
 		"#if\n#endif":                       "expected a constant, found nothing",
 		"#if 1 2\n#endif":                   `unexpected "2" in #if`,
 		"#if 1.5\n#endif":                   `"1.5" is not a valid number here`,
+		"#if A / (2 * N)\n#endif":           `division by zero, since "N" is not a macro; define it with -D`,
 		"#if 1 % 0\n#endif":                 "division by zero",
 		"#if defined(\n#endif":              `"defined" needs the name of a macro`,
 		"#ifdef\n#endif":                    "#ifdef needs the name of a macro",

@@ -85,7 +85,7 @@ func (p *preprocessor) pragmaOperator(t lex.Token) {
 	text := p.Set.Name(args[0].Sym)
 	p.chargeText(t.Pos, len(text))
 	text = strings.TrimSpace(unescaper.Replace(text[1 : len(text)-1]))
-	for _, word := range []string{"pack", "once", "push_macro", "pop_macro"} {
+	for _, word := range []string{"pack", "options", "align", "once", "push_macro", "pop_macro"} {
 		if strings.HasPrefix(text, word) {
 			p.record(t.Pos)
 			var toks []lex.Token
@@ -111,6 +111,10 @@ func (p *preprocessor) pragma(pos lex.Pos, args []lex.Token) {
 		p.in.src.once = true
 	case "pack":
 		p.pragmaPack(pos, p.expandAll(args[1:], false))
+	case "options":
+		p.pragmaAlign(pos, args[1:])
+	case "align":
+		p.pragmaAlign(pos, args)
 	case "push_macro", "pop_macro":
 		name := p.pushedName(args)
 		if name == 0 {
@@ -144,6 +148,25 @@ type savedPack struct {
 	pack  int
 }
 
+// pragmaAlign reads align=MODE, which is Apple's spelling of a push or pop.
+func (p *preprocessor) pragmaAlign(pos lex.Pos, args []lex.Token) {
+	if len(args) != 3 || p.Set.Name(args[0].Sym) != "align" || args[1].Sym != '=' {
+		return
+	}
+	switch p.Set.Name(args[2].Sym) {
+	case "packed":
+		p.changePack(pos, "push", 0, 1)
+	case "natural", "native", "power":
+		p.changePack(pos, "push", 0, 0)
+	case "reset":
+		if len(p.packStack) == 0 {
+			p.changePack(pos, "", 0, 0)
+		} else {
+			p.changePack(pos, "pop", 0, -1)
+		}
+	}
+}
+
 // pragmaPack ignores a malformed pragma, as compilers do.
 func (p *preprocessor) pragmaPack(pos lex.Pos, args []lex.Token) {
 	if len(args) < 2 || args[0].Sym != '(' || args[len(args)-1].Sym != ')' {
@@ -167,6 +190,11 @@ func (p *preprocessor) pragmaPack(pos lex.Pos, args []lex.Token) {
 			return
 		}
 	}
+	p.changePack(pos, action, label, size)
+}
+
+// changePack pushes, pops or does neither, and then sets a size unless it is -1.
+func (p *preprocessor) changePack(pos lex.Pos, action string, label lex.Sym, size int) {
 	switch action {
 	case "push":
 		if len(p.packStack) == maxNesting {

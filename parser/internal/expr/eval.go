@@ -97,7 +97,10 @@ func (e *Evaluator) Eval() Value {
 	if !e.Accept('?') {
 		return v
 	}
-	yes := e.unless(!v.truth(), e.Eval)
+	yes := v // in a ?: b
+	if e.Scope == nil || e.Peek(0).Sym != ':' {
+		yes = e.unless(!v.truth(), e.Eval)
+	}
 	e.Expect(':')
 	no := e.unless(v.truth(), e.Eval)
 	if yes.Class != String || no.Class != String {
@@ -317,7 +320,7 @@ func (e *Evaluator) integral(op lex.Token, x, y Value) int64 {
 		return x.Int ^ y.Int
 	case y.Int == 0:
 		if !e.dead {
-			lex.Fail(op.Pos, "division by zero")
+			lex.Fail(op.Pos, "division by zero%s", e.undefinedAfter(op))
 		}
 		return 0
 	case x.Class == Unsigned && op.Sym == '/':
@@ -328,6 +331,16 @@ func (e *Evaluator) integral(op lex.Token, x, y Value) int64 {
 		return x.Int / y.Int
 	}
 	return x.Int % y.Int
+}
+
+// undefinedAfter names a word of the divisor just read, which #if took for 0.
+func (e *Evaluator) undefinedAfter(op lex.Token) string {
+	for i := e.At - 1; e.Scope == nil && i >= 0 && e.Toks[i] != op; i-- {
+		if t := e.Toks[i]; t.Kind == lex.Ident {
+			return ", since " + e.Set.Quote(t) + " is not a macro; define it with -D"
+		}
+	}
+	return ""
 }
 
 func (e *Evaluator) shift(op lex.Token, x, y Value) Value {

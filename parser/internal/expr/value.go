@@ -33,6 +33,8 @@ type Type struct {
 var (
 	Int   = Type{Signed, 4}
 	SizeT = Type{Unsigned, 8}
+	// Truth is the type of true and false.
+	Truth = Type{Bool, 1}
 )
 
 // Value is a constant. Its Class says which field holds it.

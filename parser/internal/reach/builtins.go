@@ -62,3 +62,10 @@ func isCooperative(word string) bool {
 	return cooperative[word] || strings.Contains(word, "sub_group") || strings.Contains(word, "work_group_") ||
 		strings.HasPrefix(word, "__builtin_") && !solitary[word] || strings.HasPrefix(word, "__nvvm") || strings.HasPrefix(word, "__sync")
 }
+
+// isDoubtfulAttribute reports an attribute that asks for local memory, or calls a
+// function with no brackets. inside says that the word is seen to be an attribute.
+func isDoubtfulAttribute(word string, inside bool) bool {
+	word = strings.Trim(word, "_")
+	return word == "opencl_local" || inside && (word == "address_space" || word == "cleanup")
+}

@@ -288,7 +288,7 @@ func (g *Graph) scan(v *vertex, x text) {
 		}
 		// A word in brackets before a bracket is most likely a cast or a condition.
 		unknown := call && !known && x.toks[i+1].Sym != ')' && !isSolitary(word)
-		if unknown || isCooperative(word) && i > attributeEnd || word == "opencl_local" {
+		if unknown || isCooperative(word) && i > attributeEnd || isDoubtfulAttribute(word, i <= attributeEnd) {
 			v.learn(cooperates)
 		}
 	}

@@ -32,6 +32,14 @@ typedef union { char a[5]; int b; } packed_union;
 #pragma pack()
 #pragma pack(3)
 typedef struct { char a; int b; } bad_pragma;
+#pragma options align=packed
+typedef struct { char a; int b; } align_packed;
+#pragma align=natural
+typedef struct { char a; int b; } align_natural;
+#pragma options align=reset
+typedef struct { char a; int b; } align_popped;
+#pragma options align=reset
+typedef struct { char a[sizeof(true)], b[0 ?: 2], c[3 ?: 2]; int d; } align_reset;
 
 kernel void attributes(global typedef_aligned *a, global packed_beats_typedef *b, global aligned_beats_packed *c,
                        global one_packed *d, global shared *e, global never_lower *f, global both *g,
@@ -40,3 +48,4 @@ kernel void attributes(global typedef_aligned *a, global packed_beats_typedef *b
                        global standard *n, global wide_int *o, global anonymous *p) {}
 kernel void pragmas(pragma_beats_aligned a, whole_beats_pragma b, nested_one c, popped d, by_operator e,
                     packed_union f, bad_pragma g) {}
+kernel void aligns(align_packed a, align_natural b, align_popped c, align_reset d) {}
