@@ -20,8 +20,10 @@
 // cannot see device memory, so it may do so late.
 //
 // Bad arguments fail with [ErrArgument] before the driver sees them. Three
-// things are beyond the runtime: a kernel that indexes out of bounds, a slice
-// kept after the function that was lent it returns, and raw handles.
+// things are beyond the runtime: a kernel that indexes out of bounds or
+// overflows its stack, a slice kept after the function that was lent it
+// returns, and raw handles. On Linux, PoCL's threads get a stack of 256 MiB for
+// the private arrays of a whole group, unless address space is limited.
 //
 // # Environment
 //

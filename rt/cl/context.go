@@ -40,6 +40,7 @@ func Platforms() ([]Platform, error) {
 	enumerating.Lock()
 	defer enumerating.Unlock()
 	defer keepSignals()()
+	defer widenStacks()() // The loader may ask each driver for its devices, to sort them.
 	platforms, err := list[Platform](clGetPlatformIDs)
 	if errors.Is(err, PlatformNotFound) {
 		return nil, nil
@@ -52,6 +53,7 @@ func (p Platform) Devices() ([]Device, error) {
 	const all = 0xFFFFFFFF
 	enumerating.Lock()
 	defer enumerating.Unlock()
+	defer widenStacks()()
 	defer keepSignals()()
 	devices, err := list[Device](clGetDeviceIDs, uintptr(p), all)
 	if errors.Is(err, DeviceNotFound) {

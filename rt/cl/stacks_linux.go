@@ -1,0 +1,92 @@
+package cl
+
+import (
+	"bytes"
+	"math"
+	"os"
+	"sync"
+	"syscall"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+)
+
+// workerStack gives 64 KiB to each work-item of PoCL's largest group. It is
+// address space only, until a kernel uses it.
+const workerStack = 256 << 20
+
+// threadAttr has room for any C library's pthread_attr_t.
+type threadAttr [16]uint64
+
+// widenStacks brackets the call in which PoCL starts its threads. They keep the
+// private arrays of a whole group on their stacks, and PoCL chooses groups
+// without regard to that, so at the usual size an array of 2 KiB is a crash.
+func widenStacks() (restore func()) {
+	restore = func() {}
+	if addressSpaceIsScarce() {
+		return restore
+	}
+	usual, wide, size := new(threadAttr), new(threadAttr), new(uintptr)
+	if !pthread("pthread_getattr_default_np", uintptr(unsafe.Pointer(usual))) ||
+		!pthread("pthread_attr_getstacksize", uintptr(unsafe.Pointer(usual)), uintptr(unsafe.Pointer(size))) || *size >= workerStack ||
+		!pthread("pthread_getattr_default_np", uintptr(unsafe.Pointer(wide))) ||
+		!pthread("pthread_attr_setstacksize", uintptr(unsafe.Pointer(wide)), workerStack) ||
+		!pthread("pthread_setattr_default_np", uintptr(unsafe.Pointer(wide))) {
+		return restore
+	}
+	return func() { pthread("pthread_setattr_default_np", uintptr(unsafe.Pointer(usual))) }
+}
+
+// addressSpaceIsScarce reports whether untouched stack counts against a limit.
+func addressSpaceIsScarce() bool {
+	for _, resource := range []int{syscall.RLIMIT_AS, syscall.RLIMIT_DATA} {
+		var limit syscall.Rlimit
+		if syscall.Getrlimit(resource, &limit) != nil || limit.Cur != math.MaxUint64 {
+			return true
+		}
+	}
+	policy, _ := os.ReadFile("/proc/sys/vm/overcommit_memory")
+	return bytes.HasPrefix(policy, []byte("2"))
+}
+
+// pthread reports whether the C library has the function, and it succeeded.
+//
+//go:uintptrescapes
+func pthread(name string, args ...uintptr) bool {
+	address, err := purego.Dlsym(purego.RTLD_DEFAULT, name)
+	if err != nil {
+		return false
+	}
+	code, _, _ := purego.SyscallN(address, args...)
+	return int32(code) == 0
+}
+
+var wideCalls = struct {
+	sync.Mutex
+	next chan func()
+}{next: make(chan func(), 1)}
+
+var wideCallback = sync.OnceValue(func() uintptr {
+	return purego.NewCallback(func(uintptr) uintptr {
+		(<-wideCalls.next)()
+		return 0
+	})
+})
+
+// onWideStack calls f on a thread whose stack takes a recursion millions deep,
+// if one can be had.
+func onWideStack(f func()) {
+	wideCalls.Lock()
+	defer wideCalls.Unlock()
+	done := make(chan struct{})
+	wideCalls.next <- func() { f(); close(done) }
+	attr, thread := new(threadAttr), new(uintptr)
+	if pthread("pthread_attr_init", uintptr(unsafe.Pointer(attr))) &&
+		pthread("pthread_attr_setstacksize", uintptr(unsafe.Pointer(attr)), 4*workerStack) &&
+		pthread("pthread_create", uintptr(unsafe.Pointer(thread)), uintptr(unsafe.Pointer(attr)), wideCallback(), 0) {
+		<-done
+		pthread("pthread_join", *thread, 0)
+		return
+	}
+	(<-wideCalls.next)()
+}
