@@ -60,9 +60,7 @@ func (l *launchLock) lend(r *resource) {
 
 // lendToLaunches is called once r is closed, so that no new launch takes it.
 func (r *resource) lendToLaunches() {
-	if r.owner != nil {
-		for _, q := range r.owner.liveQueues() {
-			q.launching.lend(r)
-		}
+	for _, q := range r.owner.liveQueues() {
+		q.launching.lend(r)
 	}
 }

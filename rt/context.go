@@ -23,10 +23,9 @@ type contextState struct {
 	devices []*Device
 
 	// gated is set once the context has user events, through which a command
-	// can fail after it was queued. Enqueuing with waits then holds failing
-	// for reading, and failing a user event holds it for writing.
+	// can fail after it was queued.
 	gated   atomic.Bool
-	failing sync.RWMutex
+	fragile fragileEvents
 
 	postponed atomic.Pointer[error]
 
@@ -78,6 +77,7 @@ func NewContext(devices ...*Device) (_ *Context, err error) {
 // wrapContext takes over one reference to handle.
 func wrapContext(handle cl.Context, devices []*Device) *Context {
 	c := &contextState{handle: handle, devices: devices, services: map[*Device]*service{}, queues: map[*queueState]struct{}{}}
+	c.fragile.on = devices[0].pocl()
 	c.init("context", nil, c.free)
 	contexts.Lock()
 	defer contexts.Unlock()

@@ -77,8 +77,8 @@ func transferImage[T any](t Target, way direction, i Image, box Box, host []T, s
 	if way == toHost {
 		call = cl.Queue.ReadImage
 	}
-	return s.complete(func(q cl.Queue, events cl.Sync) error {
-		return call(q, p.handle, true, p.origin, p.region, rowPitch, slicePitch, bytesOf(host), events)
+	return s.complete(func(q cl.Queue, block bool, events cl.Sync) error {
+		return call(q, p.handle, block, p.origin, p.region, rowPitch, slicePitch, bytesOf(host), events)
 	})
 }
 

@@ -94,7 +94,9 @@ func lockInstance(queue *ref[*queueState], k *Kernel) (*queueState, *instance, e
 			q := queue.state
 			q.launching.lock()
 			if in := q.instances[k.state]; in != nil && in.current(q) {
-				*q.recent.entry(k.state) = in
+				if !q.owner.fragile.atRisk() {
+					*q.recent.entry(k.state) = in
+				}
 				runtime.KeepAlive(queue)
 				return q, in, nil
 			}

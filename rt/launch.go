@@ -71,7 +71,7 @@ func (k *Kernel) launch(l *Launch, known *[3]int, args []Arg) error {
 		if err = in.plan(work, &k.state.spec, q.device, l, known); err == nil {
 			err = in.bind(q, args)
 		}
-		if s == nil && len(in.followed) > 0 {
+		if s == nil && (len(in.followed) > 0 || q.owner.fragile.atRisk()) {
 			q.hold()
 			s = q.submission()
 		}

@@ -45,8 +45,8 @@ func (b *Buffer[T]) MapAt(q Target, mode MapMode, offset, n int, f func([]T) err
 	record := s.record
 	s.record = nil
 	var mapped []byte
-	err = s.complete(func(q cl.Queue, events cl.Sync) (err error) {
-		mapped, err = q.MapBuffer(m.handle, true, flags[mode], offset*sizeOf[T](), n*sizeOf[T](), events)
+	err = s.complete(func(q cl.Queue, block bool, events cl.Sync) (err error) {
+		mapped, err = q.MapBuffer(m.handle, block, flags[mode], offset*sizeOf[T](), n*sizeOf[T](), events)
 		return err
 	})
 	if mapped == nil {

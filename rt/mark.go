@@ -85,7 +85,11 @@ func (m *mark) poll() (ended bool, err error) {
 
 // block waits for the command. Only its status says whether it succeeded.
 func (m *mark) block() error {
+	if !m.owner.enterDriver() {
+		return m.doze()
+	}
 	waitErr := m.handle.Wait()
+	leaveDriver()
 	ended, err := m.poll()
 	if ended && err != nil || waitErr == nil {
 		return err

@@ -36,6 +36,7 @@ func newMemory(owner *contextState, shape spec.Kind, handle cl.Mem, size int, ac
 		kind = "buffer"
 	}
 	m.init(kind, owner, m.free)
+	m.borrowed = owner != nil
 	return m
 }
 

@@ -185,9 +185,8 @@ func (b *idleBlock) fence(c *contextState, departed int) (fenced bool, err error
 		if q.acquire() != nil {
 			return false, nil
 		}
-		var event cl.Event
-		if err = q.handle.Marker(cl.Sync{Done: &event}); err == nil {
-			m := newMark(event, c, q)
+		var m *mark
+		if m, err = q.enqueueOwn(cl.Queue.Marker); err == nil {
 			b.fences, err = append(b.fences, m), m.flush()
 		}
 		if q.release(); err != nil {

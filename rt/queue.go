@@ -44,7 +44,8 @@ type QueueOption struct{ flags cl.QueueFlag }
 func Profiling() QueueOption { return QueueOption{cl.QueueProfiling} }
 
 // OutOfOrder lets the queue run commands in any order that their events and
-// barriers allow.
+// barriers allow. That includes transfers: [Download] then waits only for its
+// events, and not for earlier commands.
 func OutOfOrder() QueueOption { return QueueOption{cl.QueueOutOfOrder} }
 
 // Open returns a new queue on one of the context's devices.
@@ -77,6 +78,7 @@ func (c *Context) wrapQueue(handle cl.Queue, d *Device, flags cl.QueueFlag) *Que
 	owner := c.ref.state
 	q := &queueState{handle: handle, device: d, context: c, flags: flags, instances: map[*kernelState]*instance{}}
 	q.init("queue", owner, q.free)
+	q.borrowed = true
 	owner.mu.Lock()
 	defer owner.mu.Unlock()
 	owner.queues[q] = struct{}{}
@@ -88,7 +90,7 @@ func (q *queueState) free() error {
 	delete(q.owner.queues, q)
 	q.owner.departed++
 	q.owner.mu.Unlock()
-	return errors.Join(q.dropInstances(nil), q.watched.free(), q.handle.Release(), q.owner.takePostponed())
+	return errors.Join(q.settleSimulated(), q.dropInstances(nil), q.watched.free(), q.handle.Release(), q.owner.takePostponed())
 }
 
 func (q *Queue) reference() *ref[*queueState] {
@@ -140,8 +142,9 @@ func (q *Queue) Finish(ctx context.Context) (err error) {
 	if err := checkContext(ctx); err != nil {
 		return err
 	}
-	if ctx.Done() == nil {
-		err = state.handle.Finish()
+	if ctx.Done() == nil && state.owner.enterDriver() {
+		err = state.drain()
+		leaveDriver()
 	} else {
 		err = state.finishLater().wait(ctx)
 	}
@@ -149,6 +152,24 @@ func (q *Queue) Finish(ctx context.Context) (err error) {
 		return err
 	}
 	return errors.Join(state.watched.failure(), state.owner.takePostponed())
+}
+
+func (q *queueState) drain() error { return errors.Join(q.settleSimulated(), q.handle.Finish()) }
+
+// settleSimulated takes the commands that may fail out of Oclgrind's queue. Its
+// clFinish stops at one that does, and leaves earlier commands unrun; a wait for
+// one of those crashes once the queue is gone.
+func (q *queueState) settleSimulated() (err error) {
+	if !q.watched.active() || !q.device.simulated() {
+		return nil
+	}
+	for _, m := range q.watched.pending() {
+		if fault := m.handle.Wait(); !errors.Is(fault, cl.ExecStatusErrorForEventsInWaitList) {
+			err = errors.Join(err, fault)
+		}
+		m.release()
+	}
+	return err
 }
 
 // finishLater has a goroutine call clFinish. Callers share it, so that waits
@@ -178,7 +199,7 @@ func (q *queueState) finishAll() {
 		if o == nil {
 			return
 		}
-		o.settle(q.handle.Finish())
+		o.settle(q.drain())
 	}
 }
 

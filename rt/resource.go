@@ -18,6 +18,8 @@ type resource struct {
 	destroy func() error
 	// commands, if not nil, follows the queued commands that use it: see outlastCommands.
 	commands *watchList
+	// borrowed is set if launches use it without counting: see launchLock.
+	borrowed bool
 }
 
 const (
@@ -69,7 +71,7 @@ func (r *resource) close() error {
 	if r.acquire() != nil {
 		return nil
 	}
-	if r.state.Or(closedBit)&closedBit == 0 {
+	if r.state.Or(closedBit)&closedBit == 0 && r.borrowed {
 		r.lendToLaunches()
 	}
 	return r.leave()

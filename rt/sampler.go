@@ -71,6 +71,7 @@ func NewSampler(q *Queue, s Sampling) (_ *Sampler, err error) {
 func wrapSampler(owner *contextState, handle cl.Sampler) *Sampler {
 	s := &samplerState{handle: handle}
 	s.init("sampler", owner, handle.Release)
+	s.borrowed = true
 	s.outlastCommands()
 	return &Sampler{newRef(s)}
 }

@@ -2,7 +2,9 @@ package rt
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"runtime"
 	"sync"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
@@ -85,9 +87,7 @@ func (s *submission) end() {
 	for _, r := range s.held {
 		r.release()
 	}
-	for _, m := range s.marks {
-		m.release()
-	}
+	releaseMarks(s.marks)
 	s.queue.release()
 	clear(s.held)
 	clear(s.marks)
@@ -128,7 +128,7 @@ func (s *submission) enqueueSteps(steps ...step) error {
 			if err := f(q, cl.Sync{Waits: events.Waits, Done: &done}); err != nil {
 				return err
 			}
-			defer newMark(done, s.queue.owner, s.queue).release()
+			s.marks = append(s.marks, newMark(done, s.queue.owner, s.queue))
 			events.Waits = []cl.Event{done}
 		}
 		return steps[len(steps)-1](q, events)
@@ -144,24 +144,25 @@ func (s *submission) enqueueMarked(f func(cl.Queue, cl.Sync) error) (*mark, erro
 func (s *submission) submit(f func(cl.Queue, cl.Sync) error, marked bool) (*mark, error) {
 	events := cl.Sync{Waits: s.waits}
 	watch := len(s.waits) > 0 && s.queue.owner.gated.Load()
+	fragile := &s.queue.owner.fragile
+	fragile.beginEnqueue()
+	defer fragile.endEnqueue()
 	if watch {
-		// PoCL never runs, nor fails, a command that waits for an event which
-		// has failed already.
-		s.queue.owner.failing.RLock()
-		defer s.queue.owner.failing.RUnlock()
 		for _, m := range s.marks {
 			if _, err := m.poll(); err != nil {
 				return nil, fmt.Errorf("an event that it waits for: %w", err)
 			}
 		}
 	}
-	if watch || marked || s.follow {
+	if watch || marked || s.follow || fragile.atRisk() {
 		events.Done = &s.done
 	}
 	if err := f(s.queue.handle, events); err != nil || events.Done == nil {
+		fragile.keep(s.marks...) // Some of its steps may be queued.
 		return nil, err
 	}
 	m := s.markDone()
+	fragile.keep(s.marks...)
 	if watch {
 		s.queue.watched.add(m)
 	}
@@ -203,19 +204,53 @@ func (s *submission) awaitEvents() error {
 // complete has f run the command with the driver's blocking call, and reports
 // whether it really succeeded: drivers return success for a transfer that was
 // dropped because a command before it failed.
-func (s *submission) complete(f func(cl.Queue, cl.Sync) error) error {
+func (s *submission) complete(f func(q cl.Queue, block bool, events cl.Sync) error) error {
 	if err := s.awaitEvents(); err != nil {
 		return err
 	}
+	if c := s.queue.owner; c.fragile.on && c.gated.Load() || !c.enterDriver() {
+		return s.completeApart(f)
+	}
+	defer leaveDriver()
 	doubtful := s.queue.watched.active()
 	if !doubtful && s.record == nil {
-		return f(s.queue.handle, cl.Sync{})
+		return f(s.queue.handle, true, cl.Sync{})
 	}
-	if err := f(s.queue.handle, cl.Sync{Done: &s.done}); err != nil {
+	if err := f(s.queue.handle, true, cl.Sync{Done: &s.done}); err != nil {
 		return err
 	}
 	_, err := s.markDone().poll()
 	return cmp.Or(s.queue.watched.failure(), err)
+}
+
+// completeApart is complete with the enqueue and the wait as two calls. Package
+// cl moves the Go memory that f hands over to the heap, and f keeps it alive.
+func (s *submission) completeApart(f func(q cl.Queue, block bool, events cl.Sync) error) error {
+	done, err := s.enqueueMarked(func(q cl.Queue, events cl.Sync) error { return f(q, false, events) })
+	if err != nil {
+		return err
+	}
+	if err = done.block(); err != nil {
+		if ended, _ := done.poll(); !ended { // The wait failed, and not the command.
+			err = errors.Join(err, s.queue.handle.Finish())
+		}
+	}
+	runtime.KeepAlive(f)
+	return cmp.Or(s.queue.watched.failure(), err)
+}
+
+// enqueueOwn queues a command that the runtime needs for itself. The caller is
+// using q, and releases the mark.
+func (q *queueState) enqueueOwn(f step) (*mark, error) {
+	q.owner.fragile.beginEnqueue()
+	defer q.owner.fragile.endEnqueue()
+	var event cl.Event
+	if err := f(q.handle, cl.Sync{Done: &event}); err != nil {
+		return nil, err
+	}
+	m := newMark(event, q.owner, q)
+	q.owner.fragile.keep(m)
+	return m, nil
 }
 
 // completeNothing is complete for a transfer of no bytes, which drivers refuse.

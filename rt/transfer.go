@@ -38,7 +38,9 @@ func (s *submission) transfer(way direction, m cl.Mem, offset int, host []byte) 
 }
 
 func (s *submission) direct(way direction, m cl.Mem, offset int, host []byte) error {
-	return s.complete(func(q cl.Queue, events cl.Sync) error { return way.enqueue(q, m, true, offset, host, events) })
+	return s.complete(func(q cl.Queue, block bool, events cl.Sync) error {
+		return way.enqueue(q, m, block, offset, host, events)
+	})
 }
 
 // Given ordinary memory, a discrete GPU's driver copies it through a pinned
@@ -148,11 +150,10 @@ func (q *queueState) stagePiece(way direction, m cl.Mem, offset int, piece, bloc
 	if way == toDevice {
 		copy(block, piece)
 	}
-	var event cl.Event
-	if err := way.enqueue(q.handle, m, false, offset, block, cl.Sync{Done: &event}); err != nil {
+	done, err := q.enqueueOwn(func(q cl.Queue, events cl.Sync) error { return way.enqueue(q, m, false, offset, block, events) })
+	if err != nil {
 		return err
 	}
-	done := newMark(event, q.owner, q)
 	if err := errors.Join(done.block(), done.close()); err != nil {
 		return err
 	}

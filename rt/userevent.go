@@ -1,6 +1,7 @@
 package rt
 
 import (
+	"context"
 	"errors"
 	"sync"
 
@@ -33,11 +34,11 @@ func NewUserEvent(q *Queue) (_ *UserEvent, err error) {
 		return nil, err
 	}
 	defer state.release()
-	state.owner.gated.Store(true)
 	handle, err := state.owner.handle.CreateUserEvent()
 	if err != nil {
 		return nil, err
 	}
+	state.owner.openGate()
 	g := &gate{mark: newMark(handle, state.owner, nil)}
 	g.init("user event", state.owner, g.free)
 	u := &UserEvent{Event: Event{user: true}, gate: newRef(g)}
@@ -62,10 +63,8 @@ func (g *gate) end(cause error) error {
 	if cause != nil {
 		status = cl.Status(cl.ExecStatusErrorForEventsInWaitList)
 		g.mark.cause.Store(&cause)
-		g.owner.failing.Lock()
-		defer g.owner.failing.Unlock()
 	}
-	err := g.mark.handle.SetStatus(status)
+	err := g.owner.fragile.endGate(g.mark.handle, status)
 	g.ended = err == nil
 	return err
 }
@@ -102,3 +101,23 @@ func (u *UserEvent) Close() error {
 	}
 	return errors.Join(u.gate.close(), u.Event.Close())
 }
+
+// event is &u.Event. A promoted method would panic if u is nil.
+func (u *UserEvent) event() *Event {
+	if u == nil {
+		return nil
+	}
+	return &u.Event
+}
+
+// Wait is [Event.Wait].
+func (u *UserEvent) Wait(ctx context.Context) error { return u.event().Wait(ctx) }
+
+// Done is [Event.Done].
+func (u *UserEvent) Done() (bool, error) { return u.event().Done() }
+
+// Profile fails, as a user event has no times.
+func (u *UserEvent) Profile() (Profile, error) { return u.event().Profile() }
+
+// Export is [Event.Export].
+func (u *UserEvent) Export() (cl.Event, error) { return u.event().Export() }

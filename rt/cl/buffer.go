@@ -99,12 +99,14 @@ func (c Context) SVMFree(p unsafe.Pointer) {
 	clSVMFree.invoke([]uintptr{uintptr(c), uintptr(p)})
 }
 
-// ReadBuffer calls clEnqueueReadBuffer. Unless it blocks, dst must not be Go memory.
+// ReadBuffer calls clEnqueueReadBuffer. Unless it blocks, dst must stay alive
+// until the command ends.
 func (q Queue) ReadBuffer(m Mem, block bool, offset int, dst []byte, s Sync) error {
 	return s.transfer(clEnqueueReadBuffer, q, m, block, offset, dst)
 }
 
-// WriteBuffer calls clEnqueueWriteBuffer. Unless it blocks, src must not be Go memory.
+// WriteBuffer calls clEnqueueWriteBuffer. Unless it blocks, src must stay alive
+// until the command ends.
 func (q Queue) WriteBuffer(m Mem, block bool, offset int, src []byte, s Sync) error {
 	return s.transfer(clEnqueueWriteBuffer, q, m, block, offset, src)
 }

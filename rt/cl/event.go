@@ -19,8 +19,14 @@ func (c Context) CreateUserEvent() (Event, error) {
 }
 
 // SetStatus calls clSetUserEventStatus.
-func (e Event) SetStatus(s Status) error {
-	return clSetUserEventStatus.call(uintptr(e), uintptr(s))
+func (e Event) SetStatus(s Status) (err error) {
+	set := func() { err = clSetUserEventStatus.call(uintptr(e), uintptr(s)) }
+	if s < Complete {
+		onWideStack(set) // PoCL fails the commands behind e by recursion.
+	} else {
+		set()
+	}
+	return err
 }
 
 // Status returns CL_EVENT_COMMAND_EXECUTION_STATUS, without allocating.

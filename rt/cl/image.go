@@ -46,13 +46,15 @@ func (c Context) SupportedImageFormats(flags MemFlag, t MemObjectType) ([]Format
 	return list[Format](clGetSupportedImageFormats, uintptr(c), uintptr(flags), uintptr(t))
 }
 
-// ReadImage calls clEnqueueReadImage. Unless it blocks, dst must not be Go memory.
+// ReadImage calls clEnqueueReadImage. Unless it blocks, dst must stay alive
+// until the command ends.
 func (q Queue) ReadImage(m Mem, block bool, origin, region [3]int, rowPitch, slicePitch int, dst []byte, s Sync) error {
 	return s.enqueue(clEnqueueReadImage, uintptr(q), uintptr(m), cBool(block), uintptr(unsafe.Pointer(&origin)), uintptr(unsafe.Pointer(&region)),
 		uintptr(rowPitch), uintptr(slicePitch), uintptr(first(dst)))
 }
 
-// WriteImage calls clEnqueueWriteImage. Unless it blocks, src must not be Go memory.
+// WriteImage calls clEnqueueWriteImage. Unless it blocks, src must stay alive
+// until the command ends.
 func (q Queue) WriteImage(m Mem, block bool, origin, region [3]int, rowPitch, slicePitch int, src []byte, s Sync) error {
 	return s.enqueue(clEnqueueWriteImage, uintptr(q), uintptr(m), cBool(block), uintptr(unsafe.Pointer(&origin)), uintptr(unsafe.Pointer(&region)),
 		uintptr(rowPitch), uintptr(slicePitch), uintptr(first(src)))

@@ -1,0 +1,191 @@
+package rt_test
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/rt"
+)
+
+var errNoInput = errors.New("no input")
+
+// ends requires that the functions, run at once, all return.
+func ends(t *testing.T, functions ...func()) {
+	t.Helper()
+	var group sync.WaitGroup
+	for _, f := range functions {
+		group.Go(f)
+	}
+	done := make(chan struct{})
+	go func() { group.Wait(); close(done) }()
+	select {
+	case <-done:
+	case <-time.After(2 * time.Minute):
+		panic(t.Name() + " hangs") // Its clean-ups would hang too.
+	}
+}
+
+// later gives the calls beside it time to block. Nothing fails if they need more.
+func later(turn int, f func()) func() {
+	return func() {
+		time.Sleep(time.Duration(turn) * 10 * time.Millisecond)
+		f()
+	}
+}
+
+// A driver may block a call until a user event ends, so ending one waits for no call.
+func TestGateEndsWhileCallsAreBlocked(t *testing.T) {
+	for name, end := range map[string]func(*rt.UserEvent) error{
+		"complete": (*rt.UserEvent).Complete, "close": (*rt.UserEvent).Close,
+		"fail": func(u *rt.UserEvent) error { return u.Fail(errNoInput) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			q := openApart(t)
+			b := zeroed[int32](t, q, 1)
+			require.NoError(t, put(q.Over(1), b, 1))
+			require.NoError(t, q.Finish(t.Context()))
+			gate := userEvent(t, q)
+			require.NoError(t, put(q.Over(1).After(&gate.Event), b, 2))
+			ends(t,
+				func() { _ = q.Finish(context.Background()) },
+				later(1, func() { _ = put(q.Over(1).After(&gate.Event), b, 3) }),
+				later(2, func() { assert.NoError(t, end(gate)) }))
+		})
+	}
+}
+
+// commandsOn returns one command of each sort, on memory of their own.
+func commandsOn(t *testing.T, q *rt.Queue) map[string]func(rt.Command) error {
+	a, b, odd := zeroed[int32](t, q, 64), zeroed[int32](t, q, 64), zeroed[[3]int32](t, q, 1<<14)
+	host, p := pinned[int32](t, q, 64), pool(t, q, 1<<20)
+	t.Cleanup(func() { _ = host.Close() }) // It reports a transfer that failed.
+	image, err := rt.NewImage2D(q, rt.RGBAFloat, 2, 2)
+	require.NoError(t, err)
+	closeLater(t, image)
+	require.NoError(t, put(q.Over(1), a, 0))
+	require.NoError(t, q.Finish(t.Context()))
+	return map[string]func(rt.Command) error{
+		"launch":     func(c rt.Command) error { return put(c.Over(1), a, 1) },
+		"fill":       func(c rt.Command) error { return a.Fill(c, 1) },
+		"fill steps": func(c rt.Command) error { return odd.Fill(c, [3]int32{1, 2, 3}) },
+		"copy":       func(c rt.Command) error { return rt.Copy(c, a, b) },
+		"marker":     func(c rt.Command) error { return rt.Marker(c) },
+		"barrier":    func(c rt.Command) error { return rt.Barrier(c) },
+		"async":      func(c rt.Command) error { return a.ReadAsync(c, 0, host, 0, 64) },
+		"fill image": func(c rt.Command) error { return image.Fill(c, rt.Color{}) },
+		"read":       func(c rt.Command) error { return a.Read(c, make([]int32, 64)) },
+		"write":      func(c rt.Command) error { return a.Write(c, make([]int32, 64)) },
+		"read image": func(c rt.Command) error { return rt.ReadImage(c, image, make([]float32, 16)) },
+		"map": func(c rt.Command) error {
+			return a.Map(c, rt.MapReadWrite, func(s []int32) error { s[0]++; return nil })
+		},
+		"closed buffer": func(c rt.Command) error {
+			brief, err := rt.NewBuffer[int32](q, 4)
+			return errors.Join(err, put(c.Over(1), brief, 1), brief.Close())
+		},
+		"pooled buffer": func(c rt.Command) error {
+			brief, err := rt.NewBuffer[int32](q, 4, rt.Pooled(p))
+			return errors.Join(err, put(c.Over(1), brief, 1), brief.Close())
+		},
+	}
+}
+
+func TestEveryCommandBehindAFailedGate(t *testing.T) {
+	for name := range commandsOn(t, open(t)) {
+		t.Run(name, func(t *testing.T) {
+			q := openApart(t)
+			command := commandsOn(t, q)[name]
+			for round := range 4 {
+				gate := userEvent(t, q)
+				target := q.After()
+				if round%2 == 0 {
+					target = q.After(&gate.Event)
+				}
+				require.NoError(t, rt.Marker(q.After(&gate.Event)))
+				var queued error
+				ends(t,
+					func() { queued = errors.Join(command(target), command(target), command(target)) },
+					later(1, func() { assert.NoError(t, gate.Fail(errNoInput)) }))
+				ends(t, func() { assert.Error(t, errors.Join(queued, q.Finish(t.Context()))) })
+			}
+		})
+	}
+}
+
+func TestGateFailsWhileCommandsAreQueued(t *testing.T) {
+	q := openApart(t)
+	b := zeroed[int32](t, q, 1)
+	for range 300 {
+		gate := userEvent(t, q)
+		require.NoError(t, put(q.Over(1).After(&gate.Event), b, 1))
+		ends(t, func() {
+			for range 20 {
+				assert.NoError(t, put(q.Over(1), b, 2))
+			}
+		}, func() {
+			runtime.Gosched()
+			assert.NoError(t, gate.Fail(errNoInput))
+		})
+		ends(t, func() { assert.Error(t, q.Finish(t.Context())) })
+	}
+}
+
+// A command that fails may still have a predecessor that has not ended.
+func TestCommandBehindTwoGates(t *testing.T) {
+	q := openApart(t)
+	b := zeroed[int32](t, q, 1)
+	for range 20 {
+		first, second := userEvent(t, q), userEvent(t, q)
+		require.NoError(t, put(q.Over(1).After(&first.Event), b, 1))
+		require.NoError(t, put(q.Over(1).After(&second.Event), b, 2))
+		require.NoError(t, add(q, b, b, 1))
+		require.NoError(t, second.Fail(errNoInput))
+		require.NoError(t, first.Complete())
+		ends(t, func() { assert.Error(t, q.Finish(t.Context())) })
+	}
+}
+
+func TestManyWaitsTakeFewThreads(t *testing.T) {
+	if !inChild(t) {
+		return
+	}
+	debug.SetMaxThreads(700 + 2*runtime.NumCPU())
+	q := openApart(t)
+	b, gate := zeroed[int32](t, q, 1), userEvent(t, q)
+	var done rt.Event
+	require.NoError(t, put(q.Over(1).After(&gate.Event).Record(&done), b, 5))
+	waits := slices.Repeat([]func(){
+		func() { assert.NoError(t, done.Wait(context.Background())) },
+		func() { assert.NoError(t, q.Finish(context.Background())) },
+		func() {
+			got, err := rt.Download(q, b)
+			assert.NoError(t, err)
+			assert.Equal(t, []int32{5}, got)
+		},
+	}, 800)
+	ends(t, append(waits, later(100, func() { assert.NoError(t, gate.Complete()) }))...)
+}
+
+func TestLongChainBehindAFailedGate(t *testing.T) {
+	q := openApart(t)
+	if !onPlatform(q, "Portable") {
+		return // Other drivers may block once so much is queued.
+	}
+	gate := userEvent(t, q)
+	require.NoError(t, rt.Marker(q.After(&gate.Event)))
+	b := zeroed[int32](t, q, 1)
+	for range 100_000 {
+		require.NoError(t, b.Fill(q, 1))
+	}
+	require.NoError(t, gate.Fail(errNoInput))
+	require.ErrorContains(t, q.Finish(t.Context()), "command failed")
+}
