@@ -410,8 +410,13 @@ func (p *parser) parameters(r *routine, open int) {
 			r.fault = lex.Errorf(t.Pos, "a kernel cannot take a variable number of arguments")
 			return
 		}
-		from := p.At
+		from, tags := p.At, len(p.tags)
 		s := p.specifiers()
+		// A tag that is new here ends with the list, so no check could name its type.
+		newTag := len(p.tags) > tags && s.Tag != ""
+		if newTag {
+			delete(p.tags, p.Set.Intern(s.Tag))
+		}
 		d := p.declarator(s, false)
 		param := parameter{d.ctype, p.at(d.name), d.name, from, p.At}
 		switch {
@@ -419,6 +424,8 @@ func (p *parser) parameters(r *routine, open int) {
 			continue
 		case s.defines:
 			param.ctype = ctype{node: unusable(lex.Errorf(0, "its type must be defined outside the parameter list"))}
+		case newTag:
+			param.ctype = ctype{node: unusable(lex.Errorf(0, "%s is not declared; define it, or write \"%[1]s;\", above the kernel", s.spelling))}
 		case d.attrs.fault != nil:
 			param.ctype = ctype{node: unusable(d.attrs.fault)}
 		case d.Kind == Array:

@@ -33,6 +33,8 @@ func TestUnbindableKernels(t *testing.T) {
 		{"struct s {};", "global struct s *p", "an empty struct"},
 		{"struct s { struct s self; };", "global struct s *p", "struct s is not defined"},
 		{"struct s;", "struct s v", "struct s is not defined"},
+		{"", "global struct s *p", `struct s is not declared; define it, or write "struct s;", above the kernel`},
+		{"void f(global union u *p);", "global union u *p", "union u is not declared"},
 		{"enum e;", "global enum e *v", "enum e is not defined"},
 		{"enum e { A = f(), B };", "enum e v", `"f" is not a constant`},
 		{"struct s { int a; }; struct s { long a; };", "struct s v", "struct s is already declared"},
