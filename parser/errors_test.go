@@ -156,7 +156,8 @@ func TestRealFiles(t *testing.T) {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
 	}
-	p, err := Parse(Config{Dir: dir, IncludeDirs: []string{"my lib"}, Preludes: []string{"prelude.cl"}},
+	t.Chdir(dir)
+	p, err := Parse(Config{IncludeDirs: []string{"my lib"}, Preludes: []string{"prelude.cl"}},
 		"my kernels/a.cl", filepath.Join(dir, "my kernels/b.cl"))
 	require.NoError(t, err)
 	require.Len(t, bindable(p), 2)

@@ -20,13 +20,10 @@ import (
 
 // Config says how to read a program. The zero value is ready to use.
 type Config struct {
-	// Dir is the folder that relative paths start from. Empty means the
-	// working directory.
-	Dir string
 	// IncludeDirs lists the folders given with -I, in order.
 	IncludeDirs []string
 	// Preludes lists the files given with -include, read before the others.
-	// Each is looked for in Dir, then in IncludeDirs.
+	// Each is looked for in the working directory, then in IncludeDirs.
 	Preludes []string
 	// Options holds one compiler option per element, in command-line order:
 	// "-DNAME", "-DNAME=VALUE", "-UNAME" or "-cl-...". Values are not quoted.
@@ -55,7 +52,7 @@ func Parse(cfg Config, files ...string) (*Program, error) {
 	return parse(nil, cfg, files)
 }
 
-// ParseFS is [Parse] for files in fsys, whose root stands for Config.Dir.
+// ParseFS is [Parse] for files in fsys, whose root stands for the working directory.
 func ParseFS(fsys fs.FS, cfg Config, files ...string) (*Program, error) {
 	if fsys == nil {
 		return nil, errors.New("no file system to parse from")
@@ -71,7 +68,7 @@ func parse(fsys fs.FS, cfg Config, files []string) (out *Program, err error) {
 	set := lex.NewSet()
 	fault := lex.Try(func() {
 		var u *cpp.Unit
-		u, err = cpp.Preprocess(set, cpp.Config{Dir: cfg.Dir, IncludeDirs: cfg.IncludeDirs, Options: cfg.Options, FS: fsys}, cfg.Preludes, files)
+		u, err = cpp.Preprocess(set, cpp.Config{IncludeDirs: cfg.IncludeDirs, Options: cfg.Options, FS: fsys}, cfg.Preludes, files)
 		if err == nil {
 			out = newParser(u).program()
 		}

@@ -18,7 +18,8 @@ func TestWrite(t *testing.T) {
 enum e { TOP = 0xffffffffffffffff };
 kernel void k(constant s *p, enum e v, image2d_t img, ushort n) { if (get_global_id(0) >= n) return; }
 kernel void odd(bool b) {}`), 0o644))
-	p, err := parser.Parse(parser.Config{Dir: dir}, "k.cl")
+	t.Chdir(dir)
+	p, err := parser.Parse(parser.Config{}, "k.cl")
 	require.NoError(t, err)
 	var out bytes.Buffer
 	require.NoError(t, Write(&out, p))

@@ -23,7 +23,6 @@ const (
 
 // Config says how to preprocess. The exported fields of parser.Config explain it.
 type Config struct {
-	Dir         string
 	IncludeDirs []string
 	Options     []string
 	// FS, if not nil, stands in for the operating system's files.

@@ -152,17 +152,18 @@ func join(dir, name string) string {
 	return strings.TrimSuffix(slashed(dir), "/") + "/" + name
 }
 
-// relative makes an absolute name relative to Config.Dir.
+// relative makes an absolute name relative to the working directory. Of a file
+// outside it only the base is left, since the way there differs between machines.
 func (l *loader) relative(name string) string {
 	if !filepath.IsAbs(name) {
 		return name
 	}
-	if dir, err := filepath.Abs(l.cfg.Dir); err == nil {
-		if rel, err := filepath.Rel(dir, name); err == nil {
+	if dir, err := os.Getwd(); err == nil {
+		if rel, err := filepath.Rel(dir, name); err == nil && filepath.IsLocal(rel) {
 			return slashed(rel)
 		}
 	}
-	return path.Base(name) // It is on another volume.
+	return path.Base(name)
 }
 
 // root loads a file that the caller named.
@@ -190,7 +191,7 @@ func usable(src *source, err error) (*source, error) {
 }
 
 // search looks beside the including file, in the -I folders, and lastly in
-// Config.Dir, where drivers look too.
+// the working directory, where drivers look too.
 func (l *loader) search(from *source, h header) (*source, error) {
 	dirs := slices.Concat([]string{from.dir}, l.cfg.IncludeDirs, []string{""})
 	first := 0
@@ -260,7 +261,7 @@ func (l *loader) stat(name string) (full string, info fs.FileInfo, err error) {
 		info, err = fs.Stat(l.cfg.FS, full)
 		return full, info, err
 	}
-	full = join(l.cfg.Dir, name)
+	full = name
 	if info, err = os.Stat(full); err != nil {
 		return "", nil, err
 	}
