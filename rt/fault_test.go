@@ -49,7 +49,6 @@ func TestEachCallFailing(t *testing.T) {
 
 	exempt := []string{
 		"clSVMFree",             // cannot fail
-		"clGetKernelArgInfo",    // is only in package cl
 		"clCreateProgramWithIL", // needs a device that takes SPIR-V
 		// The tests of package glshare fail these.
 		"clCreateFromGLBuffer", "clCreateFromGLTexture", "clCreateFromGLRenderbuffer", "clEnqueueAcquireGLObjects", "clEnqueueReleaseGLObjects",

@@ -73,6 +73,16 @@ func commandsOn(t *testing.T, q *rt.Queue) map[string]func(rt.Command) error {
 	closeLater(t, image)
 	require.NoError(t, put(q.Over(1), a, 0))
 	require.NoError(t, q.Finish(t.Context()))
+	onBrief := func(options ...rt.MemOption) func(rt.Command) error {
+		return func(c rt.Command) error {
+			brief, err := rt.NewBuffer[int32](q, 4, options...)
+			return errors.Join(err, put(c.Over(1), brief, 1), brief.Close())
+		}
+	}
+	var svm []rt.MemOption
+	if q.Device().Info().SVM.CoarseBuffer {
+		svm = append(svm, rt.SVM())
+	}
 	return map[string]func(rt.Command) error{
 		"launch":     func(c rt.Command) error { return put(c.Over(1), a, 1) },
 		"fill":       func(c rt.Command) error { return a.Fill(c, 1) },
@@ -88,24 +98,41 @@ func commandsOn(t *testing.T, q *rt.Queue) map[string]func(rt.Command) error {
 		"map": func(c rt.Command) error {
 			return a.Map(c, rt.MapReadWrite, func(s []int32) error { s[0]++; return nil })
 		},
-		"closed buffer": func(c rt.Command) error {
-			brief, err := rt.NewBuffer[int32](q, 4)
-			return errors.Join(err, put(c.Over(1), brief, 1), brief.Close())
+		"closed buffer":    onBrief(),
+		"closed pooled":    onBrief(rt.Pooled(p)),
+		"closed zero-copy": onBrief(rt.ZeroCopy()),
+		"closed SVM":       onBrief(svm...),
+		"closed sub-buffer": func(c rt.Command) error {
+			whole, err := rt.NewBuffer[int32](q, 4)
+			part, subErr := whole.Sub(0, 2)
+			return errors.Join(err, subErr, put(c.Over(1), part, 1), whole.Close(), part.Close())
 		},
-		"pooled buffer": func(c rt.Command) error {
-			brief, err := rt.NewBuffer[int32](q, 4, rt.Pooled(p))
-			return errors.Join(err, put(c.Over(1), brief, 1), brief.Close())
+		"closed image": func(c rt.Command) error {
+			brief, err := rt.NewImage2D(q, rt.RGBAFloat, 2, 2)
+			return errors.Join(err, rt.CopyImage(c, image, brief), brief.Close())
+		},
+		"closed pinned": func(c rt.Command) error {
+			brief, err := rt.NewPinned[int32](q, 4)
+			return errors.Join(err, a.ReadAsync(c, 0, brief, 0, 4), brief.Close())
+		},
+		"closed program": func(c rt.Command) error {
+			brief, value := rt.Embed(basicSpec(nil)), int32(1)
+			return errors.Join(brief.Kernel("put").Launch(c.Over(1), rt.BufferArg(a), rt.ValueArg(&value)), brief.Close())
 		},
 	}
 }
 
-func TestEveryCommandBehindAFailedGate(t *testing.T) {
+func TestEveryCommandBehindAGate(t *testing.T) {
 	for name := range commandsOn(t, open(t)) {
 		t.Run(name, func(t *testing.T) {
 			q := openApart(t)
 			command := commandsOn(t, q)[name]
-			for round := range 4 {
+			for round, fails := range []bool{false, false, true, true, true, true} {
 				gate := userEvent(t, q)
+				end := gate.Complete
+				if fails {
+					end = func() error { return gate.Fail(errNoInput) }
+				}
 				target := q.After()
 				if round%2 == 0 {
 					target = q.After(&gate.Event)
@@ -114,8 +141,11 @@ func TestEveryCommandBehindAFailedGate(t *testing.T) {
 				var queued error
 				ends(t,
 					func() { queued = errors.Join(command(target), command(target), command(target)) },
-					later(1, func() { assert.NoError(t, gate.Fail(errNoInput)) }))
-				ends(t, func() { assert.Error(t, errors.Join(queued, q.Finish(t.Context()))) })
+					later(1, func() { assert.NoError(t, end()) }))
+				ends(t, func() {
+					err := errors.Join(queued, q.Finish(t.Context()))
+					assert.Equal(t, fails, err != nil, "round %d: %v", round, err)
+				})
 			}
 		})
 	}

@@ -61,7 +61,6 @@ var (
 	clReleaseKernel          = &function{name: "clReleaseKernel"}
 	clSetKernelArg           = &function{name: "clSetKernelArg"}
 	clGetKernelInfo          = &function{name: "clGetKernelInfo"}
-	clGetKernelArgInfo       = &function{name: "clGetKernelArgInfo"}
 	clGetKernelWorkGroupInfo = &function{name: "clGetKernelWorkGroupInfo"}
 	clEnqueueNDRangeKernel   = &function{name: "clEnqueueNDRangeKernel"}
 

@@ -52,9 +52,6 @@ func (p Program) On(d Device) Object { return ask(clGetProgramBuildInfo, uintptr
 // On selects the properties of clGetKernelWorkGroupInfo.
 func (k Kernel) On(d Device) Object { return ask(clGetKernelWorkGroupInfo, uintptr(k), uintptr(d)) }
 
-// Arg selects the properties of clGetKernelArgInfo.
-func (k Kernel) Arg(index int) Object { return ask(clGetKernelArgInfo, uintptr(k), uintptr(index)) }
-
 // Profiling selects the properties of clGetEventProfilingInfo.
 func (e Event) Profiling() Object { return ask(clGetEventProfilingInfo, uintptr(e)) }
 

@@ -85,16 +85,14 @@ const (
 
 // Properties of a [Context].
 const (
-	ContextReferenceCount Param = 0x1080
-	ContextDevices        Param = 0x1081
+	ContextDevices Param = 0x1081
 )
 
 // Properties of a [Queue].
 const (
-	QueueContext        Param = 0x1090
-	QueueDevice         Param = 0x1091
-	QueueReferenceCount Param = 0x1092
-	QueueProperties     Param = 0x1093
+	QueueContext    Param = 0x1090
+	QueueDevice     Param = 0x1091
+	QueueProperties Param = 0x1093
 )
 
 // Properties of a [Mem].
@@ -102,7 +100,6 @@ const (
 	MemType                Param = 0x1100
 	MemFlags               Param = 0x1101
 	MemSize                Param = 0x1102
-	MemReferenceCount      Param = 0x1105
 	MemContext             Param = 0x1106
 	MemAssociatedMemobject Param = 0x1107
 	MemOffset              Param = 0x1108
@@ -126,7 +123,6 @@ const (
 
 // Properties of a [Program].
 const (
-	ProgramNumDevices  Param = 0x1162
 	ProgramDevices     Param = 0x1163
 	ProgramBinarySizes Param = 0x1165
 	ProgramKernelNames Param = 0x1168
@@ -134,25 +130,12 @@ const (
 
 // Properties of [Program.On].
 const (
-	ProgramBuildStatus  Param = 0x1181
-	ProgramBuildOptions Param = 0x1182
-	ProgramBuildLog     Param = 0x1183
-	ProgramBinaryType   Param = 0x1184
+	ProgramBuildLog Param = 0x1183
 )
 
 // Properties of a [Kernel].
 const (
-	KernelFunctionName Param = 0x1190
-	KernelNumArgs      Param = 0x1191
-)
-
-// Properties of [Kernel.Arg].
-const (
-	KernelArgAddressQualifier Param = 0x1196
-	KernelArgAccessQualifier  Param = 0x1197
-	KernelArgTypeName         Param = 0x1198
-	KernelArgTypeQualifier    Param = 0x1199
-	KernelArgName             Param = 0x119A
+	KernelNumArgs Param = 0x1191
 )
 
 // Properties of [Kernel.On].
