@@ -25,7 +25,7 @@ test-oclgrind: export RT_TEST_PLATFORM = Oclgrind
 test-oclgrind:
 	@test -e "$(OCLGRIND)" || scripts/install.sh oclgrind ocl-icd-libopencl1
 	@mkdir -p build/oclgrind && echo "$(OCLGRIND)" >build/oclgrind/oclgrind.icd
-	go test -count=1 ./rt/...
+	go test -count=1 ./rt/... ./internal/frozen
 	CGO_ENABLED=0 go test -count=1 ./rt/...
 
 lint:

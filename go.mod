@@ -10,7 +10,6 @@ require (
 	github.com/x448/float16 v0.8.4
 	golang.org/x/term v0.44.0
 	golang.org/x/tools v0.46.0
-	pgregory.net/rapid v1.2.0
 )
 
 require (

@@ -1,0 +1,11 @@
+// Package frozen tests that what users stored with earlier releases still works.
+//
+// Each folder below holds what one version of the formats looked like, with the
+// kernels that it was made from. Never edit or regenerate those; add a folder
+// for a new version. v1 was made with:
+//
+//	clbindgen compile -binaries binaries shipped.cl         (on Oclgrind 21.10)
+//	clbindgen compile -spirv -binaries binaries shipped.cl
+//	clbindgen -binaries binaries -no-source shipped.cl
+//	clbindgen -variant F32 -DREAL=float -variant F64 -DREAL=double features.cl
+package frozen
