@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -218,4 +219,42 @@ func TestLongChainBehindAFailedGate(t *testing.T) {
 	}
 	require.NoError(t, gate.Fail(errNoInput))
 	require.ErrorContains(t, q.Finish(t.Context()), "command failed")
+}
+
+// The driver adds commands of its own to move a buffer between devices.
+func TestGateFailsAcrossDevices(t *testing.T) {
+	if !onPlatform(open(t), "Portable") {
+		return
+	}
+	if !inChild(t, "POCL_DEVICES=pthread pthread") {
+		return
+	}
+	devices, err := rt.Devices()
+	require.NoError(t, err)
+	devices = slices.DeleteFunc(devices, func(d *rt.Device) bool { return !strings.Contains(d.String(), "Portable") })
+	require.Len(t, devices, 2)
+	c, err := rt.NewContext(devices...)
+	require.NoError(t, err)
+	closeLater(t, c)
+	for range 20 {
+		var gate *rt.UserEvent
+		var b *rt.Buffer[int32]
+		var last rt.Event
+		var queues []*rt.Queue
+		for _, d := range devices {
+			q, err := c.Open(d)
+			require.NoError(t, err)
+			closeLater(t, q)
+			if queues = append(queues, q); gate == nil {
+				gate, b = userEvent(t, q), upload(t, q, count(0, 4))
+			}
+			require.NoError(t, put(q.Over(4).After(&gate.Event, &last).Record(&last), b, 1))
+			require.NoError(t, put(q.Over(4), b, 2))
+		}
+		require.NoError(t, gate.Fail(errNoInput))
+		for _, q := range queues {
+			ends(t, func() { assert.Error(t, q.Finish(t.Context())) })
+		}
+		require.NoError(t, last.Close())
+	}
 }
