@@ -40,27 +40,36 @@ func (b *Buffer[T]) buffer() *ref[*memory] {
 // NewBuffer returns a buffer of n zeros. It may be empty.
 func NewBuffer[T any](q *Queue, n int, options ...MemOption) (_ *Buffer[T], err error) {
 	defer annotate(&err, "create buffer")
-	if err := checkElement[T](); err != nil {
-		return nil, err
-	}
 	bits, err := combine(options)
 	if err != nil {
 		return nil, err
 	}
-	state, err := q.acquire()
+	state, size, err := acquireToAllocate[T](q, n)
 	if err != nil {
 		return nil, err
 	}
 	defer state.release()
-	size, err := state.device.byteSize(n, sizeOf[T]())
-	if err != nil {
-		return nil, err
-	}
 	m, err := state.allocate(size, bits, poolOf(options))
 	if err != nil {
 		return nil, err
 	}
 	return &Buffer[T]{ref: newRef(m)}, nil
+}
+
+// acquireToAllocate acquires q, and returns the size of n elements if its
+// device can hold them.
+func acquireToAllocate[T any](q *Queue, n int) (state *queueState, size int, err error) {
+	if err := checkElement[T](); err != nil {
+		return nil, 0, err
+	}
+	if state, err = q.acquire(); err != nil {
+		return nil, 0, err
+	}
+	if size, err = state.device.byteSize(n, sizeOf[T]()); err != nil {
+		state.release()
+		return nil, 0, err
+	}
+	return state, size, nil
 }
 
 // Upload returns a new buffer that holds a copy of src.

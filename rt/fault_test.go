@@ -30,7 +30,7 @@ func TestEachCallFailing(t *testing.T) {
 	// Most scenarios share a context, which takes long to make on a GPU.
 	base := openApart(t)
 	require.NoError(t, errors.Join(basic.Build(t.Context(), base), imageProgram.Build(t.Context(), base)))
-	zeroed[byte](t, base, 1) // makes the runtime's own queue
+	download(t, base, zeroed[byte](t, base, 1<<20)) // makes the runtime's own queue, and on a GPU a pinned block
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
 			lib.Sweep(t, func(r *fakecl.Run) {

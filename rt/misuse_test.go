@@ -67,7 +67,7 @@ func TestMisuseNeverPanics(t *testing.T) {
 
 	for i, f := range []any{
 		rt.NewBuffer[float32], rt.NewBuffer[struct{}], rt.NewBuffer[*int32], rt.Upload[float32], rt.UploadFrom[float32], rt.Download[float32],
-		rt.NewPinned[float32], rt.NewPool, rt.NewSampler, rt.NewContext, rt.NewLibrary, rt.LoadBinaries, rt.Marker, rt.Barrier, rt.WithQueue,
+		rt.NewPinned[float32], rt.NewPool, rt.NewSampler, rt.NewLibrary, rt.LoadBinaries, rt.Marker, rt.Barrier, rt.WithQueue,
 		rt.Copy[float32], rt.CopyAt[float32], rt.CopyRect[float32], rt.CopyImage, rt.CopyImageAt,
 		rt.CopyImageToBuffer[float32], rt.CopyBufferToImage[float32], rt.ImageFormats[*rt.Image2D],
 		rt.NewImage1D, rt.NewImage1DArray, rt.NewImage1DBuffer, rt.NewImage2D, rt.NewImage2DArray, rt.NewImage2DDepth, rt.NewImage3D,
@@ -76,6 +76,7 @@ func TestMisuseNeverPanics(t *testing.T) {
 	} {
 		g.call(t, fmt.Sprint("function ", i), reflect.ValueOf(f), 500)
 	}
+	g.call(t, "NewContext", reflect.ValueOf(rt.NewContext), 40) // A GPU is slow to make one.
 	for _, closing := range []bool{false, true} {
 		for _, o := range append(objects, rt.ImageFormat(math.MaxUint8), rt.ImageFormat(0)) {
 			v := reflect.ValueOf(o)

@@ -59,18 +59,11 @@ type pinnedState struct {
 // NewPinned returns n zeros in pinned memory, for the queues of q's context.
 func NewPinned[T any](q *Queue, n int) (_ *Pinned[T], err error) {
 	defer annotate(&err, "create pinned memory")
-	if err := checkElement[T](); err != nil {
-		return nil, err
-	}
-	state, err := q.acquire()
+	state, size, err := acquireToAllocate[T](q, n)
 	if err != nil {
 		return nil, err
 	}
 	defer state.release()
-	size, err := state.device.byteSize(n, sizeOf[T]())
-	if err != nil {
-		return nil, err
-	}
 	p := &pinnedState{block: new(pinnedBlock)}
 	if size > 0 {
 		if p.block, err = state.owner.pin(state.device, size); err != nil {

@@ -9,8 +9,6 @@ import (
 // Launcher collects a kernel's changed arguments, then sets them and enqueues
 // the kernel in one crossing into C. It allocates nothing once its buffers
 // have grown. It is for one goroutine at a time, as is the kernel.
-//
-// It and [NDRange] are exported only for package rt, and change with it.
 type Launcher struct {
 	// Work is what Enqueue runs.
 	Work NDRange
