@@ -19,11 +19,12 @@ test: opencl
 test-race: opencl
 	go test -count=1 -race ./rt/...
 
-# Oclgrind is a simulator that is stricter than real drivers.
+# Oclgrind is a simulator that is stricter than real drivers. The tests of
+# several devices still use PoCL.
 test-oclgrind: export OCL_ICD_VENDORS = $(CURDIR)/build/oclgrind
 test-oclgrind: export RT_TEST_PLATFORM = Oclgrind
 test-oclgrind:
-	@test -e "$(OCLGRIND)" || scripts/install.sh oclgrind ocl-icd-libopencl1
+	@test -e "$(OCLGRIND)" || scripts/install.sh oclgrind pocl-opencl-icd
 	@mkdir -p build/oclgrind && echo "$(OCLGRIND)" >build/oclgrind/oclgrind.icd
 	go test -count=1 ./rt/... ./internal/frozen
 	CGO_ENABLED=0 go test -count=1 ./rt/...

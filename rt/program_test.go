@@ -176,10 +176,7 @@ func twoDevices(t *testing.T, together bool) (queues []*rt.Queue) {
 }
 
 func TestTwoDevices(t *testing.T) {
-	if onPlatform(open(t), "Oclgrind") {
-		t.Skip("Oclgrind has one device")
-	}
-	if !inChild(t, "POCL_DEVICES=pthread pthread", "CLBINDGEN_CACHE=off") {
+	if !inChild(t, "POCL_DEVICES=pthread pthread", "OCL_ICD_VENDORS=", "CLBINDGEN_CACHE=off") {
 		return
 	}
 	for _, together := range []bool{false, true} {

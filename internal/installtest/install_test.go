@@ -100,6 +100,10 @@ func TestAppLinksOnlyTheRuntime(t *testing.T) {
 func TestVendor(t *testing.T) {
 	app := apptest.New(t)
 	app.Unpack("testdata/app.txtar")
+	// Go cannot vendor from a path with a space in it, as the checkout's may have.
+	link := filepath.Join(t.TempDir(), "checkout")
+	require.NoError(t, os.Symlink(apptest.Checkout(t).Path, link))
+	app.Go("mod", "edit", "-replace", module+"="+link)
 	app.Go("mod", "vendor")
 	app = app.With("GOPROXY=off", "GOMODCACHE="+t.TempDir(), "GOFLAGS=-mod=vendor")
 	pure := app.With("CGO_ENABLED=0", "GOFLAGS=-mod=vendor -trimpath")
