@@ -56,9 +56,6 @@ func (t *Text) Add(text string) {
 	t.lines += strings.Count(text, "\n")
 }
 
-// Len returns the size in bytes.
-func (t *Text) Len() int { return t.buf.Len() }
-
 // String returns the text.
 func (t *Text) String() string { return t.buf.String() }
 

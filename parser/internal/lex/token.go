@@ -142,9 +142,6 @@ func (s *Set) Seen(text string) bool {
 // Name returns the spelling of a Sym.
 func (s *Set) Name(sym Sym) string { return s.names[sym] }
 
-// Len returns a number above every Sym so far.
-func (s *Set) Len() int { return len(s.names) }
-
 // Quote describes a token in a message.
 func (s *Set) Quote(t Token) string {
 	if t.Kind == EOF {
