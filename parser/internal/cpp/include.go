@@ -44,12 +44,17 @@ func (p *preprocessor) include(line int, pos lex.Pos, args []lex.Token, next boo
 	p.enter(v, pos)
 }
 
-// enter reads a file, unless it is one that is read only once.
-func (p *preprocessor) enter(v *visit, pos lex.Pos) {
-	src := v.src
+// countInclude counts one include, obeyed or skipped, against the limit on them.
+func (p *preprocessor) countInclude(pos lex.Pos) {
 	if p.includes++; p.includes > maxIncludes {
 		lex.Fail(pos, "the program has more than the limit of %d includes", maxIncludes)
 	}
+}
+
+// enter reads a file, unless it is one that is read only once.
+func (p *preprocessor) enter(v *visit, pos lex.Pos) {
+	src := v.src
+	p.countInclude(pos)
 	if src.entered && (src.once || p.macro(src.guard) != nil && p.ownsGuard(src)) {
 		return
 	}
@@ -97,9 +102,7 @@ func (p *preprocessor) speculate(from *source, line int) *source {
 		return src
 	}
 	word, pos, args := from.directive(p.Set, line)
-	if p.includes++; p.includes > maxIncludes {
-		lex.Fail(pos, "the program has more than the limit of %d includes", maxIncludes)
-	}
+	p.countInclude(pos)
 	used := len(p.used)
 	p.invocation++
 	err := lex.Try(func() {
