@@ -87,7 +87,7 @@ func (p *parser) spell(from, to int) string {
 		}
 		b.WriteString(text)
 	}
-	return strings.ReplaceAll(strings.ToValidUTF8(b.String(), "\ufffd"), "\ufeff", "")
+	return lex.CleanText(b.String())
 }
 
 func spaced(a, b lex.Token) bool {

@@ -93,7 +93,7 @@ func (f *File) Notes(i int) []Note {
 			name, args = name[:n], strings.TrimLeft(name[n:], " \t")
 		}
 		notes = append(notes, Note{
-			Name: validUTF8(name), Args: validUTF8(strings.TrimSpace(args)),
+			Name: CleanText(name), Args: CleanText(strings.TrimSpace(args)),
 			Pos: f.base + Pos(c.from), ArgsPos: f.base + Pos(int(c.to)-len(args)), Trailing: c.trailing,
 		})
 	}
@@ -148,7 +148,7 @@ func (f *File) keepDoc(pos Pos, doc string) string {
 	if f.docs == nil {
 		f.docs = map[Pos]string{}
 	}
-	doc = strings.Trim(validUTF8(doc), "\n")
+	doc = strings.Trim(CleanText(doc), "\n")
 	f.docs[pos] = doc
 	return doc
 }
@@ -179,6 +179,7 @@ func dropRule(line string) string {
 	return strings.TrimRight(line, " \t")
 }
 
-func validUTF8(text string) string {
+// CleanText returns text as valid UTF-8 with no byte-order mark.
+func CleanText(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\ufffd"), "\ufeff", "")
 }
