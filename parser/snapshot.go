@@ -53,7 +53,6 @@ func (p *Program) snapshot(kernels []*Kernel, consts []*Const) *Snapshot {
 	for i, k := range kernels {
 		c.signature(k, p.routines[k], "clbindgen_kernel_"+strconv.Itoa(i+1))
 	}
-	signatures := len(c.sections)
 	c.layouts()
 
 	var text cpp.Text
@@ -64,8 +63,7 @@ func (p *Program) snapshot(kernels []*Kernel, consts []*Const) *Snapshot {
 		c.write(&text, c.sections[:usesMacros])
 		text.From("", 0, "")
 		text.Add(c.preamble())
-		c.write(&text, c.sections[usesMacros:signatures])
-		c.write(&text, c.sections[signatures:])
+		c.write(&text, c.sections[usesMacros:])
 	}
 	out := &Snapshot{Source: text.String()}
 	for _, run := range text.Runs {
