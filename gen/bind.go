@@ -1,13 +1,12 @@
 package gen
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"go/token"
 	"slices"
 
+	"github.com/clbindgen/clbindgen/internal/binfile"
 	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -97,8 +96,7 @@ func (p *program) describe(noSource bool) error {
 		return err
 	}
 	if noSource {
-		sum := sha256.Sum256([]byte(snapshot.Source))
-		p.spec.Digest = hex.EncodeToString(sum[:])
+		p.spec.Digest = binfile.Identify(spec.Program{Source: snapshot.Source}).Source
 		return nil
 	}
 	p.spec.Source = snapshot.Source
