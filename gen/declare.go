@@ -64,7 +64,7 @@ func (g *generator) declare() {
 
 // inProgram tells p apart from other, for text that both may include.
 func inProgram(p, other *program) string {
-	if other == nil || p.title() == other.title() {
+	if p.title() == other.title() {
 		return ""
 	}
 	return " (program " + p.title() + ")"
