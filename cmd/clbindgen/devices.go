@@ -22,10 +22,10 @@ type listedDevice struct {
 func runDevices(c console, args []string) error {
 	asJSON := false
 	for _, arg := range args {
-		switch arg {
-		case "-json", "--json":
+		switch {
+		case arg == "-json" || arg == "--json":
 			asJSON = true
-		case "-h", "-help", "--help":
+		case isHelp(arg):
 			return errHelp
 		default:
 			return usagef("devices does not take %q%s", arg, suggest.Hint(arg, []string{"-json"}))
