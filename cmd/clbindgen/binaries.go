@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -77,7 +76,7 @@ func (o *options) chooseBinaries(c console, programs []gen.Program) error {
 
 // binariesInPackage returns the -binaries folder as go:embed names it.
 func (o *options) binariesInPackage() (string, error) {
-	pkg, err := filepath.Abs(cmp.Or(o.config.Dir, "."))
+	pkg, err := filepath.Abs(o.config.Dir)
 	if err != nil {
 		return "", err
 	}
@@ -87,7 +86,7 @@ func (o *options) binariesInPackage() (string, error) {
 	}
 	folder, err := filepath.Rel(pkg, dir)
 	if err != nil || !filepath.IsLocal(folder) {
-		return "", usagef("-binaries %s: Go embeds only files within the package's folder, %s", o.binaries, cmp.Or(o.config.Dir, "."))
+		return "", usagef("-binaries %s: Go embeds only files within the package's folder, %s", o.binaries, o.config.Dir)
 	}
 	return filepath.ToSlash(folder), nil
 }

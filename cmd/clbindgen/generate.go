@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -59,7 +58,7 @@ func runGenerate(c console, args []string) error {
 // lock makes runs on one folder take turns, as under make -j. Each rewrites the
 // file of shared types, and would drop what another had just added.
 func (o *options) lock() (unlock func(), err error) {
-	dir := cmp.Or(o.config.Dir, ".")
+	dir := o.config.Dir
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && !o.check {
 		// There must be a folder to lock, but a run that fails should leave none.
 		if _, err := o.plan(console{io.Discard, io.Discard}); err != nil {
@@ -82,7 +81,6 @@ func (o *options) plan(c console) ([]change, error) {
 		return nil, err
 	}
 	cfg := o.config
-	cfg.Dir = cmp.Or(cfg.Dir, ".")
 	if cfg.Remove, err = leftovers(cfg.Dir, cfg.Package, programs); err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -46,7 +45,7 @@ func outputs(dir string, d gopkg.Directive) (names []string, ok bool) {
 	if err != nil {
 		return nil, false
 	}
-	if o.check || cmp.Or(o.config.Dir, ".") != "." {
+	if o.check || o.config.Dir != "." {
 		return nil, !filepath.IsAbs(o.config.Dir)
 	}
 	programs, err := o.programs(dir)

@@ -107,7 +107,7 @@ var standardOptions = []string{
 // parseOptions reads flags and files, in any order. extra holds the flags that
 // only one subcommand has.
 func parseOptions(args []string, extra ...flag) (*options, error) {
-	o := &options{config: gen.Config{Names: map[string]string{}, Types: map[string]string{}}}
+	o := &options{config: gen.Config{Dir: ".", Names: map[string]string{}, Types: map[string]string{}}}
 	all := slices.Concat(flags, extra)
 	for len(args) > 0 {
 		arg := args[0]
