@@ -105,19 +105,20 @@ func (in *instance) bindOther(q *queueState, i int, arg *Arg) error {
 	if err := in.bindHandle(q, i, &m.resource, uintptr(m.handle)); err != nil {
 		return err
 	}
-	return m.suits(&in.params[i], q.device)
+	return m.suits(&in.kernel.spec.Params[i], q.device)
 }
 
 const handleSize = int(unsafe.Sizeof(uintptr(0)))
 
 // bindHandle borrows r, which then lives until q's launch lock is released.
 func (in *instance) bindHandle(q *queueState, i int, r *resource, handle uintptr) error {
-	switch {
-	case r.closed():
+	if r.closed() {
 		return r.errClosed()
-	case r.owner != q.owner && r.owner != nil:
-		return foreign(r.kind)
-	case r.commands != nil:
+	}
+	if err := r.usableIn(q.owner); err != nil {
+		return err
+	}
+	if r.commands != nil {
 		in.followed = append(in.followed, r)
 	}
 	if in.slots[i].changes(r.id) {

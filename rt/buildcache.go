@@ -34,7 +34,7 @@ func (d *Device) kernelsWorthCaching() int {
 	// PoCL's variables can change what it builds, and are in no key.
 	tuned := slices.ContainsFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "POCL_") })
 	if d.pocl() && d.info.Type == CPU && !tuned {
-		return 4 // Each kernel adds to the first run what two later runs save.
+		return 4 // Each kernel adds to the first run what two to four later runs save.
 	}
 	return 0
 }

@@ -126,6 +126,12 @@ func (c *contextState) liveQueues() []*queueState {
 	return queues
 }
 
+func (c *contextState) departures() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.departed
+}
+
 func (c *contextState) census() (queues []*queueState, departed int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

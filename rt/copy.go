@@ -27,10 +27,25 @@ func CopyAt[T any](q Target, dst *Buffer[T], dstOffset int, src *Buffer[T], srcO
 	}
 	each := sizeOf[T]()
 	srcStart, dstStart, size := from.offset+srcOffset*each, to.offset+dstOffset*each, n*each
-	if from.root == to.root && srcStart < dstStart+size && dstStart < srcStart+size {
-		return badArgument("the source and the destination overlap")
+	if from.root == to.root && spansOverlap(srcStart, dstStart, size) {
+		return errOverlap()
 	}
 	return s.enqueue(copyStep(from.root.handle, to.root.handle, srcStart, dstStart, size))
+}
+
+func errOverlap() error { return badArgument("the source and the destination overlap") }
+
+// spansOverlap reports whether two spans of length n, from a and from b, do.
+func spansOverlap(a, b, n int) bool { return a < b+n && b < a+n }
+
+// boxesOverlap is spansOverlap for boxes of one size.
+func boxesOverlap(a, b, size [3]int) bool {
+	for d, n := range size {
+		if !spansOverlap(a[d], b[d], n) {
+			return false
+		}
+	}
+	return true
 }
 
 func copyStep(src, dst cl.Mem, srcStart, dstStart, size int) step {
@@ -140,10 +155,8 @@ func checkApart(a *memory, inA Grid, b *memory, inB Grid, size [3]int) error {
 	if a != b || inA.Width != inB.Width || inA.Height != inB.Height {
 		return badArgument("the source and the destination share memory, but not one grid")
 	}
-	for i := range size {
-		if inA.Origin[i]+size[i] <= inB.Origin[i] || inB.Origin[i]+size[i] <= inA.Origin[i] {
-			return nil
-		}
+	if boxesOverlap(inA.Origin, inB.Origin, size) {
+		return errOverlap()
 	}
-	return badArgument("the source and the destination overlap")
+	return nil
 }

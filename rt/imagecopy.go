@@ -39,7 +39,7 @@ func CopyImageAt(q Target, dst Image, at [3]int, src Image, box Box) (err error)
 	if start, ok := to.inBuffer(); ok {
 		return s.copyPixels(toHost, from, to.root, start)
 	}
-	if from.handle == to.handle && from.overlaps(to) {
+	if from.handle == to.handle && boxesOverlap(from.origin, to.origin, size) {
 		return errOverlap()
 	}
 	if from.handle == to.handle && from.origin[2] != to.origin[2] && s.queue.device.nvidia() {
@@ -82,17 +82,6 @@ func imageSteps(from, to *imagePart) (steps []step) {
 	return steps
 }
 
-func errOverlap() error { return badArgument("the source and the destination overlap") }
-
-func (p *imagePart) overlaps(other *imagePart) bool {
-	for d, n := range p.region {
-		if p.origin[d]+n <= other.origin[d] || other.origin[d]+n <= p.origin[d] {
-			return false
-		}
-	}
-	return true
-}
-
 // CopyImageToBuffer queues copying a box of src to dst's elements from offset,
 // as [WriteImage] lays pixels out. The offset must be a whole number of pixels.
 func CopyImageToBuffer[T any](q Target, dst *Buffer[T], offset int, src Image, box Box) (err error) {
@@ -132,7 +121,7 @@ func copyWithBuffer[T any](t Target, way direction, i Image, box Box, b *Buffer[
 func (s *submission) copyPixels(way direction, p *imagePart, buffer *memory, start int) error {
 	own, inBuffer := p.inBuffer()
 	size := p.byteCount()
-	if inBuffer && p.root == buffer && own < start+size && start < own+size {
+	if inBuffer && p.root == buffer && spansOverlap(own, start, size) {
 		return errOverlap()
 	}
 	switch {

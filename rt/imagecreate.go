@@ -75,8 +75,8 @@ func NewImage1DBuffer(q *Queue, format ImageFormat, b Mem) (_ *Image1DBuffer, er
 		return nil, err
 	}
 	defer pixels.release()
-	if pixels.owner != state.owner && pixels.owner != nil {
-		return nil, foreign("buffer")
+	if err := pixels.usableIn(state.owner); err != nil {
+		return nil, err
 	}
 	each := max(format.pixelSize(), 1)
 	if pixels.size%each != 0 {

@@ -31,7 +31,6 @@ type instance struct {
 	handle   cl.Kernel
 	launcher *cl.Launcher
 	epoch    uint64 // the program's, when it was built
-	params   []spec.Param
 	slots    []slot
 	// followed lists the launch's arguments that need its event.
 	followed []*resource
@@ -72,9 +71,7 @@ func (k *Kernel) Info(q *Queue) (_ KernelInfo, err error) {
 // Unmet returns the error for a launch whose arguments break a condition.
 // Generated code calls it for //clbindgen:require.
 func (k *Kernel) Unmet(condition string) error {
-	err := badArgument("requires %s", condition)
-	k.annotate(&err)
-	return err
+	return k.named(badArgument("requires %s", condition))
 }
 
 func (k *Kernel) annotate(err *error) {
@@ -171,11 +168,11 @@ func (k *kernelState) missing(d *Device, cause error) error {
 	return fmt.Errorf("program %s has no such kernel on %s: %w", k.program.spec.Name, d, cause)
 }
 
-func (in *instance) describe(k *kernelState, d *Device) (err error) {
-	if in.params, err = k.params(in.handle, d); err != nil {
+func (in *instance) describe(k *kernelState, d *Device) error {
+	if err := k.checkParams(in.handle, d); err != nil {
 		return err
 	}
-	in.slots, in.launcher = newSlots(in.params), cl.NewLauncher(in.handle, len(in.params))
+	in.slots, in.launcher = newSlots(k.spec.Params), cl.NewLauncher(in.handle, len(k.spec.Params))
 	q := &inquiry{object: in.handle.On(d.id)}
 	required, err := cl.Value[[3]int](q.object, cl.KernelCompileWorkGroupSize)
 	q.note(err)

@@ -127,7 +127,7 @@ func (in *instance) explain(refused int, err error) error {
 }
 
 func (in *instance) blame(index int, err error) error {
-	if name := in.params[index].Name; name != "" {
+	if name := in.kernel.spec.Params[index].Name; name != "" {
 		return fmt.Errorf("parameter %s: %w", name, err)
 	}
 	return fmt.Errorf("parameter %d: %w", index+1, err)

@@ -10,7 +10,7 @@ import (
 )
 
 // Pool keeps the memory of closed buffers for new ones of about the same size,
-// which is several times cheaper than allocating. Pass [Pooled] to [NewBuffer]
+// which is cheaper than allocating. Pass [Pooled] to [NewBuffer]
 // or [Upload], and close the buffer as usual. Memory is reused only once the
 // commands that were queued in its context before that Close have ended.
 type Pool struct{ ref *ref[*poolState] }
@@ -88,8 +88,7 @@ func (p *Pool) Close() error { return p.reference().close() }
 
 // classSize rounds a size up by at most an eighth.
 func classSize(size int) int {
-	step := 1 << max(bits.Len(uint(size))-4, 0)
-	return (size + step - 1) &^ (step - 1)
+	return roundUp(size, 1<<max(bits.Len(uint(size))-4, 0))
 }
 
 // take returns memory of at least size bytes, and the way to give it back.
@@ -99,14 +98,14 @@ func (p *Pool) take(q *queueState, flags cl.MemFlag, size int) (handle cl.Mem, r
 		return 0, nil, err
 	}
 	defer state.release()
-	if state.owner != q.owner {
-		return 0, nil, foreign("pool")
+	if err := state.usableIn(q.owner); err != nil {
+		return 0, nil, err
 	}
 	class := poolClass{flags, min(classSize(size), q.device.info.Memory.MaxBuffer)}
 	if handle, err = state.reuse(class); handle == 0 && err == nil {
 		handle, err = q.owner.handle.CreateBuffer(flags, class.size, nil)
 	}
-	_, departed := q.owner.census()
+	departed := q.owner.departures()
 	return handle, func() error { return state.put(&idleBlock{poolClass: class, handle: handle}, departed) }, err
 }
 

@@ -54,6 +54,14 @@ func (r *resource) closed() bool { return r.state.Load()&closedBit != 0 }
 
 func (r *resource) errClosed() error { return fmt.Errorf("%s is %w", r.kind, ErrClosed) }
 
+// usableIn refuses a resource of another context. One with no owner suits all.
+func (r *resource) usableIn(c *contextState) error {
+	if r.owner != c && r.owner != nil {
+		return foreign(r.kind)
+	}
+	return nil
+}
+
 // hold adds a user on behalf of one that r already has, closed or not.
 func (r *resource) hold() { r.state.Add(oneUser) }
 

@@ -104,20 +104,17 @@ func use[S managed](s *submission, r *ref[S], kind string) (S, error) {
 	base := state.base()
 	s.held = append(s.held, base)
 	s.follow = s.follow || base.commands != nil
-	if base.owner != s.queue.owner && base.owner != nil {
-		return state, foreign(base.kind)
-	}
-	return state, nil
+	return state, base.usableIn(s.queue.owner)
 }
 
+// A step queues one of the driver's commands.
+type step func(cl.Queue, cl.Sync) error
+
 // enqueue has f queue the command, without blocking, and records its event.
-func (s *submission) enqueue(f func(cl.Queue, cl.Sync) error) error {
+func (s *submission) enqueue(f step) error {
 	_, err := s.submit(f, s.record != nil)
 	return err
 }
-
-// A step is one of the driver's commands, for a command that takes several.
-type step func(cl.Queue, cl.Sync) error
 
 // enqueueSteps is enqueue for one or more steps. Each waits for the last, as
 // the queue may be out of order.
@@ -137,11 +134,11 @@ func (s *submission) enqueueSteps(steps ...step) error {
 
 // enqueueMarked is enqueue for a caller that needs the command's event, which
 // it may use until s ends.
-func (s *submission) enqueueMarked(f func(cl.Queue, cl.Sync) error) (*mark, error) {
+func (s *submission) enqueueMarked(f step) (*mark, error) {
 	return s.submit(f, true)
 }
 
-func (s *submission) submit(f func(cl.Queue, cl.Sync) error, marked bool) (*mark, error) {
+func (s *submission) submit(f step, marked bool) (*mark, error) {
 	events := cl.Sync{Waits: s.waits}
 	watch := len(s.waits) > 0 && s.queue.owner.gated.Load()
 	fragile := &s.queue.owner.fragile
@@ -269,7 +266,7 @@ func Marker(t Target) error { return synchronize(t, "marker", cl.Queue.Marker) }
 // [OutOfOrder] queue.
 func Barrier(t Target) error { return synchronize(t, "barrier", cl.Queue.Barrier) }
 
-func synchronize(t Target, name string, f func(cl.Queue, cl.Sync) error) (err error) {
+func synchronize(t Target, name string, f step) (err error) {
 	defer annotate(&err, name)
 	s, err := begin(t)
 	if err != nil {
