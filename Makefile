@@ -4,7 +4,7 @@
 CONDA ?= $(CURDIR)/build/conda
 OCLGRIND ?= /usr/lib/oclgrind/liboclgrind-rt-icd.so
 
-.PHONY: demo test test-race test-oclgrind lint corpus spirv remote bench bench-build bench-generate bench-startup dist tool opencl clean
+.PHONY: demo test test-race test-oclgrind lint api corpus spirv remote bench bench-build bench-generate bench-startup dist tool opencl clean
 
 demo: opencl
 	go generate ./examples/kernels
@@ -34,6 +34,9 @@ lint:
 	golangci-lint run --build-tags spirv ./...
 	go vet -tags spirv ./...
 	CGO_ENABLED=0 go vet ./rt/...
+
+api:
+	scripts/check-api.sh
 
 corpus: opencl
 	go run ./internal/corpus
