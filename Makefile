@@ -26,7 +26,7 @@ test-oclgrind: export RT_TEST_PLATFORM = Oclgrind
 test-oclgrind:
 	@test -e "$(OCLGRIND)" || scripts/install.sh oclgrind pocl-opencl-icd
 	@mkdir -p build/oclgrind && echo "$(OCLGRIND)" >build/oclgrind/oclgrind.icd
-	go test -count=1 ./rt/... ./internal/frozen
+	go test -count=1 ./rt/... ./internal/test/frozen
 	CGO_ENABLED=0 go test -count=1 ./rt/...
 
 lint:
@@ -39,7 +39,7 @@ api:
 	scripts/check-api.sh
 
 corpus: opencl
-	go run ./internal/corpus
+	go run ./internal/cmd/corpus
 
 spirv: build/conda.ok
 	@command -v llvm-spirv >/dev/null || scripts/install.sh clang-15 llvm-spirv-15
@@ -75,7 +75,7 @@ bench-generate: tool
 	go run ./bench/generate build/clbindgen
 
 dist:
-	go run ./internal/dist
+	go run ./internal/cmd/dist
 
 tool:
 	@go build -o build/clbindgen ./cmd/clbindgen

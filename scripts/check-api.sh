@@ -7,7 +7,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-releases=internal/frozen/api
+releases=internal/test/frozen/api
 export GOFLAGS=-trimpath # Export data holds the paths of source files.
 
 if [ "${1:-}" = record ]; then

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/go/analysis/analysistest"
 
-	"github.com/clbindgen/clbindgen/internal/apptest"
+	"github.com/clbindgen/clbindgen/internal/test/apptest"
 	"github.com/clbindgen/clbindgen/vet"
 )
 

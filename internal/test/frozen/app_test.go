@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/clbindgen/clbindgen/internal/apptest"
+	"github.com/clbindgen/clbindgen/internal/test/apptest"
 	"github.com/clbindgen/clbindgen/rt"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clbindgen/clbindgen/internal/apptest"
+	"github.com/clbindgen/clbindgen/internal/test/apptest"
 )
 
 var (

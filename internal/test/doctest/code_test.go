@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/go/packages"
 
-	"github.com/clbindgen/clbindgen/internal/apptest"
+	"github.com/clbindgen/clbindgen/internal/test/apptest"
 )
 
 func TestCode(t *testing.T) {

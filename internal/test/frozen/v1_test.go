@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	v1 "github.com/clbindgen/clbindgen/internal/frozen/v1"
+	v1 "github.com/clbindgen/clbindgen/internal/test/frozen/v1"
 	"github.com/clbindgen/clbindgen/rt"
 )
 

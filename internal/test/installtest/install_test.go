@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clbindgen/clbindgen/internal/apptest"
+	"github.com/clbindgen/clbindgen/internal/test/apptest"
 )
 
 const (

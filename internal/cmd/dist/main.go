@@ -1,6 +1,6 @@
 // Dist builds the release archives. Run it in the root of the checkout:
 //
-//	go run ./internal/dist [-o DIR] [OS/ARCH...]
+//	go run ./internal/cmd/dist [-o DIR] [OS/ARCH...]
 //
 // It writes one archive for each target, and SHA256SUMS. An archive holds both
 // commands, the manual, and the licences of the modules linked in (that of

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/clbindgen/clbindgen/internal/fakecl"
+	"github.com/clbindgen/clbindgen/internal/test/fakecl"
 	"github.com/clbindgen/clbindgen/rt/cl"
 )
 
@@ -18,7 +18,7 @@ func TestCountsAndFails(t *testing.T) {
 	if lib == nil {
 		return
 	}
-	source, err := os.ReadFile("../../rt/cl/functions.go")
+	source, err := os.ReadFile("../../../rt/cl/functions.go")
 	require.NoError(t, err)
 	for _, match := range regexp.MustCompile(`name: "(\w+)"`).FindAllSubmatch(source, -1) {
 		require.Contains(t, lib.Names, string(match[1]), "add it to c/entries.h")

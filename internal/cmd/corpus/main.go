@@ -1,7 +1,7 @@
 // Corpus checks clbindgen against the kernels of darktable, UFO and silx. Run it
 // from the root of a checkout, on Debian 12:
 //
-//	go run ./internal/corpus [-o FILE]
+//	go run ./internal/cmd/corpus [-o FILE]
 //
 // It downloads their packages into the user's cache folder, generates bindings
 // for each file, vets them, and links them into one executable. That builds
@@ -25,7 +25,7 @@ import (
 )
 
 // workModule is below this package, so that it may import the runner.
-const workModule = "github.com/clbindgen/clbindgen/internal/corpus/work"
+const workModule = "github.com/clbindgen/clbindgen/internal/cmd/corpus/work"
 
 func main() {
 	output := flag.String("o", "", "save the executable as `file` instead of running it")
@@ -102,7 +102,7 @@ func generate(root, work string) error {
 		writeFile(filepath.Join(work, "go.mod"), "module "+workModule+"\n\ngo 1.25.0\n"),
 		writeFile(filepath.Join(work, "go.work"), fmt.Sprintf("go 1.25.0\n\nuse .\nuse %q\n", bytes.TrimSpace(checkout))),
 		writeFile(filepath.Join(work, "main.go"), fmt.Sprintf("package main\n\nimport %q\n%s\nfunc main() {\nrunner.Main([]runner.File{\n%s})\n}\n",
-			"github.com/clbindgen/clbindgen/internal/corpus/runner", &imports, &table)))
+			"github.com/clbindgen/clbindgen/internal/cmd/corpus/runner", &imports, &table)))
 }
 
 // bind writes the bindings for one file into dir, and returns its kernels' names.
