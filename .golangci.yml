@@ -16,6 +16,12 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+  exclusions:
+    rules:
+      # The examples defer Close as applications do.
+      - path: ^examples/
+        linters: [errcheck]
+        source: defer \w+\.Close\(\)
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

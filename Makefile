@@ -27,6 +27,7 @@ test-oclgrind:
 	@test -e "$(OCLGRIND)" || scripts/install.sh oclgrind pocl-opencl-icd
 	@mkdir -p build/oclgrind && echo "$(OCLGRIND)" >build/oclgrind/oclgrind.icd
 	go test -count=1 ./rt/... ./internal/test/frozen
+	go test -count=1 -run SmallGroupLimit ./examples
 	CGO_ENABLED=0 go test -count=1 ./rt/...
 
 lint:

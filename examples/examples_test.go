@@ -43,6 +43,40 @@ func TestExamples(t *testing.T) {
 	require.Equal(t, []int{880, 240}, []int{config.Width, config.Height})
 }
 
+// TestSmallGroupLimit runs the examples on a device that allows 12 work-items
+// in a group, which is neither a power of two nor a square. The problems are
+// small enough for Oclgrind. It prints any access out of bounds or data race,
+// so each pattern matches the whole output.
+func TestSmallGroupLimit(t *testing.T) {
+	dir := t.TempDir()
+	in := func(name string) string { return filepath.Join(dir, name) }
+	output(t, "go", "build", "-o", dir, "./...")
+
+	t.Setenv("CLBINDGEN_DEVICE", "cpu")
+	t.Setenv("POCL_MAX_WORK_GROUP_SIZE", "12")
+	t.Setenv("OCLGRIND_MAX_WGSIZE", "12")
+	t.Setenv("OCLGRIND_DATA_RACES", "1")
+
+	// The order matters: filter reads the picture that devices draws.
+	for _, example := range []struct {
+		name string
+		args []string
+		want string
+	}{
+		{"vecadd", nil, `.* = \[5 7 9\], which is right\n`},
+		{"reduce", []string{"-n", "3001"}, `in groups of 8, 3001 numbers add up to 8998, which is right\n`},
+		{"matmul", []string{"-m", "10", "-n", "7", "-k", "8"}, `(float(32|64): .* in tiles of 3 .* is right\n){2}`},
+		{"nbody", []string{"-bodies", "21"}, `21 bodies .* in a group of 8, .* which is right\n`},
+		{"devices", []string{"-width", "23", "-height", "13", in("sharp.png")}, `(device .*\n)+drew 23×13 points, which is right\n`},
+		{"filter", []string{in("sharp.png"), in("soft.png")}, `blurred \(23,13\) pixels, which is right\n`},
+		{"prebuilt", nil, `(.*: 6171 takes the most steps, 261\n)+`},
+	} {
+		t.Run(example.name, func(t *testing.T) {
+			require.Regexp(t, "^"+example.want+"$", output(t, in(example.name), example.args...))
+		})
+	}
+}
+
 func TestCommittedBindingsAreFresh(t *testing.T) {
 	require.Empty(t, output(t, "go", "tool", "clbindgen", "check", "./...", "../bench/..."))
 }

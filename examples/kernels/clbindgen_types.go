@@ -55,9 +55,3 @@ var (
 
 // Bindings made for another Physics do not find this.
 const currentPhysics_fbbb3c267450 = "nbody.cl:9:9"
-
-// Tile is TILE, from matmul.cl.
-const Tile = 16
-
-// Bindings made for another Tile do not find this.
-const currentTile_fe9701740d5c = "matmul.cl:4:9"

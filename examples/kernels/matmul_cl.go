@@ -2,14 +2,15 @@
 
 //clbindgen:format 1
 //clbindgen:program "matmul_F32" "-DT=float"
-//clbindgen:source "matmul.cl" 2ee24503
+//clbindgen:source "matmul.cl" 714fdeb1
 //clbindgen:program "matmul_F64" "-DT=double"
-//clbindgen:source "matmul.cl" 2ee24503
-//clbindgen:uses Tile fe9701740d5c "matmul.cl" 7e6efb
+//clbindgen:source "matmul.cl" 714fdeb1
 
 package kernels
 
 import (
+	"math"
+
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -18,63 +19,84 @@ import (
 // file are of different versions. Match them and run go generate.
 const _ = rt.SupportsGenV1
 
-// If this does not compile, the shared types have changed since this file was
-// generated. Run go generate.
-const (
-	_ = currentTile_fe9701740d5c
-)
-
 // MatmulF32Program is the OpenCL program matmul_F32, from matmul.cl.
 // It is built for a device when one of its kernels is first launched there.
 var MatmulF32Program = rt.Embed(specMatmulF32Program)
 
 var kernelMatMulF32 = MatmulF32Program.Kernel("matmul")
 
-// MatMulF32 launches the kernel matmul over ((n + TILE - 1) / TILE * TILE) × ((m + TILE - 1) / TILE * TILE) work-items,
-// in groups of 16 × 16.
+// MatMulF32 launches the kernel matmul over ((n + tile - 1) / tile * tile) × ((m + tile - 1) / tile * tile) work-items.
 // It requires len(a) >= m * k && len(b) >= k * n && len(c) >= m * n.
+// It requires len(tile_a) >= tile * tile && len(tile_b) >= tile * tile.
 //
-// It sets c, of m rows and n columns, to a times b. Each group keeps one tile
-// of a and one of b in local memory.
+// It sets c, of m rows and n columns, to a times b. Groups are squares of
+// tile by tile work-items, and each keeps one tile of a and one of b in local
+// memory.
 //
 // In OpenCL C:
 //
-//	__attribute__((reqd_work_group_size(16, 16, 1))) kernel void matmul(
+//	kernel void matmul(
 //		global float *c,
 //		global const float *a,
 //		global const float *b,
 //		int m,
 //		int n,
-//		int k)
-func MatMulF32(q rt.Target, c, a, b *rt.Buffer[float32], m, n, k int32) error {
+//		int k,
+//		int tile,
+//		local float *tile_a,
+//		local float *tile_b)
+func MatMulF32(
+	q rt.Target,
+	c, a, b *rt.Buffer[float32],
+	m, n, k, tile int32,
+	tileA, tileB rt.Local[float32],
+) error {
 	if !(a.Len() >= int(m)*int(k) && b.Len() >= int(k)*int(n) && c.Len() >= int(m)*int(n)) {
 		return kernelMatMulF32.Unmet("len(a) >= m * k && len(b) >= k * n && len(c) >= m * n")
 	}
+	if !(int(tileA) >= int(tile)*int(tile) && int(tileB) >= int(tile)*int(tile)) {
+		return kernelMatMulF32.Unmet("len(tile_a) >= tile * tile && len(tile_b) >= tile * tile")
+	}
+	if int(tile) == 0 {
+		return kernelMatMulF32.Unmet("tile != 0")
+	}
+	if math.Abs(float64((int(n)+int(tile)-1)/int(tile))*float64(int(tile))) > 9e18 {
+		return kernelMatMulF32.Unmet("(n + tile - 1) / tile * tile fits in an int")
+	}
+	if math.Abs(float64((int(m)+int(tile)-1)/int(tile))*float64(int(tile))) > 9e18 {
+		return kernelMatMulF32.Unmet("(m + tile - 1) / tile * tile fits in an int")
+	}
 	return kernelMatMulF32.LaunchSized(
 		q,
-		[3]int{(int(n) + Tile - 1) / Tile * Tile, (int(m) + Tile - 1) / Tile * Tile},
+		[3]int{(int(n) + int(tile) - 1) / int(tile) * int(tile), (int(m) + int(tile) - 1) / int(tile) * int(tile)},
 		rt.BufferArg(c),
 		rt.BufferArg(a),
 		rt.BufferArg(b),
 		rt.ValueArg(&m),
 		rt.ValueArg(&n),
 		rt.ValueArg(&k),
+		rt.ValueArg(&tile),
+		rt.LocalArg(tileA),
+		rt.LocalArg(tileB),
 	)
 }
 
 // MatMulF32Args holds the arguments of [MatMulF32] by name.
 type MatMulF32Args struct {
-	C *rt.Buffer[float32]
-	A *rt.Buffer[float32]
-	B *rt.Buffer[float32]
-	M int32
-	N int32
-	K int32
+	C     *rt.Buffer[float32]
+	A     *rt.Buffer[float32]
+	B     *rt.Buffer[float32]
+	M     int32
+	N     int32
+	K     int32
+	Tile  int32
+	TileA rt.Local[float32]
+	TileB rt.Local[float32]
 }
 
 // Launch calls [MatMulF32] with these arguments.
 func (args MatMulF32Args) Launch(q rt.Target) error {
-	return MatMulF32(q, args.C, args.A, args.B, args.M, args.N, args.K)
+	return MatMulF32(q, args.C, args.A, args.B, args.M, args.N, args.K, args.Tile, args.TileA, args.TileB)
 }
 
 // MatmulF64Program is the OpenCL program matmul_F64, from matmul.cl.
@@ -83,51 +105,78 @@ var MatmulF64Program = rt.Embed(specMatmulF64Program)
 
 var kernelMatMulF64 = MatmulF64Program.Kernel("matmul")
 
-// MatMulF64 launches the kernel matmul over ((n + TILE - 1) / TILE * TILE) × ((m + TILE - 1) / TILE * TILE) work-items,
-// in groups of 16 × 16.
+// MatMulF64 launches the kernel matmul over ((n + tile - 1) / tile * tile) × ((m + tile - 1) / tile * tile) work-items.
 // It requires len(a) >= m * k && len(b) >= k * n && len(c) >= m * n.
+// It requires len(tile_a) >= tile * tile && len(tile_b) >= tile * tile.
 //
-// It sets c, of m rows and n columns, to a times b. Each group keeps one tile
-// of a and one of b in local memory.
+// It sets c, of m rows and n columns, to a times b. Groups are squares of
+// tile by tile work-items, and each keeps one tile of a and one of b in local
+// memory.
 //
 // In OpenCL C:
 //
-//	__attribute__((reqd_work_group_size(16, 16, 1))) kernel void matmul(
+//	kernel void matmul(
 //		global double *c,
 //		global const double *a,
 //		global const double *b,
 //		int m,
 //		int n,
-//		int k)
-func MatMulF64(q rt.Target, c, a, b *rt.Buffer[float64], m, n, k int32) error {
+//		int k,
+//		int tile,
+//		local double *tile_a,
+//		local double *tile_b)
+func MatMulF64(
+	q rt.Target,
+	c, a, b *rt.Buffer[float64],
+	m, n, k, tile int32,
+	tileA, tileB rt.Local[float64],
+) error {
 	if !(a.Len() >= int(m)*int(k) && b.Len() >= int(k)*int(n) && c.Len() >= int(m)*int(n)) {
 		return kernelMatMulF64.Unmet("len(a) >= m * k && len(b) >= k * n && len(c) >= m * n")
 	}
+	if !(int(tileA) >= int(tile)*int(tile) && int(tileB) >= int(tile)*int(tile)) {
+		return kernelMatMulF64.Unmet("len(tile_a) >= tile * tile && len(tile_b) >= tile * tile")
+	}
+	if int(tile) == 0 {
+		return kernelMatMulF64.Unmet("tile != 0")
+	}
+	if math.Abs(float64((int(n)+int(tile)-1)/int(tile))*float64(int(tile))) > 9e18 {
+		return kernelMatMulF64.Unmet("(n + tile - 1) / tile * tile fits in an int")
+	}
+	if math.Abs(float64((int(m)+int(tile)-1)/int(tile))*float64(int(tile))) > 9e18 {
+		return kernelMatMulF64.Unmet("(m + tile - 1) / tile * tile fits in an int")
+	}
 	return kernelMatMulF64.LaunchSized(
 		q,
-		[3]int{(int(n) + Tile - 1) / Tile * Tile, (int(m) + Tile - 1) / Tile * Tile},
+		[3]int{(int(n) + int(tile) - 1) / int(tile) * int(tile), (int(m) + int(tile) - 1) / int(tile) * int(tile)},
 		rt.BufferArg(c),
 		rt.BufferArg(a),
 		rt.BufferArg(b),
 		rt.ValueArg(&m),
 		rt.ValueArg(&n),
 		rt.ValueArg(&k),
+		rt.ValueArg(&tile),
+		rt.LocalArg(tileA),
+		rt.LocalArg(tileB),
 	)
 }
 
 // MatMulF64Args holds the arguments of [MatMulF64] by name.
 type MatMulF64Args struct {
-	C *rt.Buffer[float64]
-	A *rt.Buffer[float64]
-	B *rt.Buffer[float64]
-	M int32
-	N int32
-	K int32
+	C     *rt.Buffer[float64]
+	A     *rt.Buffer[float64]
+	B     *rt.Buffer[float64]
+	M     int32
+	N     int32
+	K     int32
+	Tile  int32
+	TileA rt.Local[float64]
+	TileB rt.Local[float64]
 }
 
 // Launch calls [MatMulF64] with these arguments.
 func (args MatMulF64Args) Launch(q rt.Target) error {
-	return MatMulF64(q, args.C, args.A, args.B, args.M, args.N, args.K)
+	return MatMulF64(q, args.C, args.A, args.B, args.M, args.N, args.K, args.Tile, args.TileA, args.TileB)
 }
 
 // The rest of this file is data for the runtime.
@@ -138,58 +187,56 @@ var specMatmulF32Program = spec.Program{
 		"-DT=float",
 	},
 	Kernels: []spec.Kernel{
-		{Name: "matmul", Dims: 2, Group: [3]int{16, 16, 0}, Params: []spec.Param{
+		{Name: "matmul", Dims: 2, Params: []spec.Param{
 			{Name: "c", Kind: spec.Global, Size: 4},
 			{Name: "a", Kind: spec.Global, Size: 4, Access: spec.ReadOnly},
 			{Name: "b", Kind: spec.Global, Size: 4, Access: spec.ReadOnly},
 			{Name: "m", Kind: spec.Value, Size: 4},
 			{Name: "n", Kind: spec.Value, Size: 4},
 			{Name: "k", Kind: spec.Value, Size: 4},
+			{Name: "tile", Kind: spec.Value, Size: 4},
+			{Name: "tile_a", Kind: spec.Local, Size: 4},
+			{Name: "tile_b", Kind: spec.Local, Size: 4},
 		}},
 	},
 	Lines: []spec.Lines{
 		{Start: 1, File: "matmul.cl", Line: 1},
-		{Start: 27},
-		{Start: 29, File: "matmul.cl", Line: 4, Check: "constant TILE"},
-		{Start: 32},
-		{Start: 35, File: "matmul.cl", Line: 13, Check: "signature of kernel matmul"},
+		{Start: 28},
+		{Start: 32, File: "matmul.cl", Line: 11, Check: "signature of kernel matmul"},
 	},
 
 	Source: `// T is float or double: see the go:generate line in doc.go.
 
-//clbindgen:const TILE
-#define TILE 16
-
-// It sets c, of m rows and n columns, to a times b. Each group keeps one tile
-// of a and one of b in local memory.
+// It sets c, of m rows and n columns, to a times b. Groups are squares of
+// tile by tile work-items, and each keeps one tile of a and one of b in local
+// memory.
 //clbindgen:name MatMul
 //clbindgen:args
-//clbindgen:global (n + TILE - 1) / TILE * TILE, (m + TILE - 1) / TILE * TILE
+//clbindgen:global (n + tile - 1) / tile * tile, (m + tile - 1) / tile * tile
 //clbindgen:require len(a) >= m * k && len(b) >= k * n && len(c) >= m * n
-__attribute__((reqd_work_group_size(TILE, TILE, 1)))
-kernel void matmul(global T *c, global const T *a, global const T *b, int m, int n, int k) {
-    local T tile_a[TILE][TILE], tile_b[TILE][TILE];
+//clbindgen:require len(tile_a) >= tile * tile && len(tile_b) >= tile * tile
+kernel void matmul(global T *c, global const T *a, global const T *b, int m, int n, int k,
+                   int tile, local T *tile_a, local T *tile_b) {
     int x = get_local_id(0), y = get_local_id(1);
     int column = get_global_id(0), row = get_global_id(1);
     T sum = 0;
-    for (int start = 0; start < k; start += TILE) {
-        tile_a[y][x] = row < m && start + x < k ? a[row * k + start + x] : 0;
-        tile_b[y][x] = column < n && start + y < k ? b[(start + y) * n + column] : 0;
+    for (int start = 0; start < k; start += tile) {
+        // The parts of a tile that lie outside its matrix hold zeros.
+        bool in_a = row < m && start + x < k;
+        bool in_b = column < n && start + y < k;
+        tile_a[y * tile + x] = in_a ? a[row * k + start + x] : 0;
+        tile_b[y * tile + x] = in_b ? b[(start + y) * n + column] : 0;
         barrier(CLK_LOCAL_MEM_FENCE);
-        for (int i = 0; i < TILE; i++) sum += tile_a[y][i] * tile_b[i][x];
+        for (int i = 0; i < tile; i++) sum += tile_a[y * tile + i] * tile_b[i * tile + x];
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     if (row < m && column < n) c[row * n + column] = sum;
 }
 
 /* These fail to build if the device sees a declaration otherwise than the bindings do. */
-#if defined(TILE)
-__constant int clbindgen_1_TILE = 1 / ((TILE) == 16);
-#endif
-#undef char
 #undef float
 #undef int
-__kernel void matmul(__global float *, __global const float *, __global const float *, int, int, int);
+__kernel void matmul(__global float *, __global const float *, __global const float *, int, int, int, int, __local float *, __local float *);
 `,
 }
 
@@ -199,57 +246,55 @@ var specMatmulF64Program = spec.Program{
 		"-DT=double",
 	},
 	Kernels: []spec.Kernel{
-		{Name: "matmul", Dims: 2, Group: [3]int{16, 16, 0}, Params: []spec.Param{
+		{Name: "matmul", Dims: 2, Params: []spec.Param{
 			{Name: "c", Kind: spec.Global, Size: 8},
 			{Name: "a", Kind: spec.Global, Size: 8, Access: spec.ReadOnly},
 			{Name: "b", Kind: spec.Global, Size: 8, Access: spec.ReadOnly},
 			{Name: "m", Kind: spec.Value, Size: 4},
 			{Name: "n", Kind: spec.Value, Size: 4},
 			{Name: "k", Kind: spec.Value, Size: 4},
+			{Name: "tile", Kind: spec.Value, Size: 4},
+			{Name: "tile_a", Kind: spec.Local, Size: 8},
+			{Name: "tile_b", Kind: spec.Local, Size: 8},
 		}},
 	},
 	Lines: []spec.Lines{
 		{Start: 1, File: "matmul.cl", Line: 1},
-		{Start: 27},
-		{Start: 29, File: "matmul.cl", Line: 4, Check: "constant TILE"},
-		{Start: 32},
-		{Start: 35, File: "matmul.cl", Line: 13, Check: "signature of kernel matmul"},
+		{Start: 28},
+		{Start: 32, File: "matmul.cl", Line: 11, Check: "signature of kernel matmul"},
 	},
 
 	Source: `// T is float or double: see the go:generate line in doc.go.
 
-//clbindgen:const TILE
-#define TILE 16
-
-// It sets c, of m rows and n columns, to a times b. Each group keeps one tile
-// of a and one of b in local memory.
+// It sets c, of m rows and n columns, to a times b. Groups are squares of
+// tile by tile work-items, and each keeps one tile of a and one of b in local
+// memory.
 //clbindgen:name MatMul
 //clbindgen:args
-//clbindgen:global (n + TILE - 1) / TILE * TILE, (m + TILE - 1) / TILE * TILE
+//clbindgen:global (n + tile - 1) / tile * tile, (m + tile - 1) / tile * tile
 //clbindgen:require len(a) >= m * k && len(b) >= k * n && len(c) >= m * n
-__attribute__((reqd_work_group_size(TILE, TILE, 1)))
-kernel void matmul(global T *c, global const T *a, global const T *b, int m, int n, int k) {
-    local T tile_a[TILE][TILE], tile_b[TILE][TILE];
+//clbindgen:require len(tile_a) >= tile * tile && len(tile_b) >= tile * tile
+kernel void matmul(global T *c, global const T *a, global const T *b, int m, int n, int k,
+                   int tile, local T *tile_a, local T *tile_b) {
     int x = get_local_id(0), y = get_local_id(1);
     int column = get_global_id(0), row = get_global_id(1);
     T sum = 0;
-    for (int start = 0; start < k; start += TILE) {
-        tile_a[y][x] = row < m && start + x < k ? a[row * k + start + x] : 0;
-        tile_b[y][x] = column < n && start + y < k ? b[(start + y) * n + column] : 0;
+    for (int start = 0; start < k; start += tile) {
+        // The parts of a tile that lie outside its matrix hold zeros.
+        bool in_a = row < m && start + x < k;
+        bool in_b = column < n && start + y < k;
+        tile_a[y * tile + x] = in_a ? a[row * k + start + x] : 0;
+        tile_b[y * tile + x] = in_b ? b[(start + y) * n + column] : 0;
         barrier(CLK_LOCAL_MEM_FENCE);
-        for (int i = 0; i < TILE; i++) sum += tile_a[y][i] * tile_b[i][x];
+        for (int i = 0; i < tile; i++) sum += tile_a[y * tile + i] * tile_b[i * tile + x];
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     if (row < m && column < n) c[row * n + column] = sum;
 }
 
 /* These fail to build if the device sees a declaration otherwise than the bindings do. */
-#if defined(TILE)
-__constant int clbindgen_1_TILE = 1 / ((TILE) == 16);
-#endif
-#undef char
 #undef double
 #undef int
-__kernel void matmul(__global double *, __global const double *, __global const double *, int, int, int);
+__kernel void matmul(__global double *, __global const double *, __global const double *, int, int, int, int, __local double *, __local double *);
 `,
 }

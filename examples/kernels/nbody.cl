@@ -24,10 +24,10 @@ kernel void advance(global body *next, global const body *now, physics p, int n)
     next[i] = b;
 }
 
-// One group adds up the kinetic and potential energy of the bodies.
+// One group adds up the kinetic and potential energy of the bodies. Its size
+// must be len(scratch), which must be a power of two.
 //clbindgen:global len(scratch)
-//clbindgen:group 64
-//clbindgen:require len(bodies) >= n && len(total) >= 1 && len(scratch) == 64
+//clbindgen:require len(bodies) >= n && len(total) >= 1
 kernel void energy(global float *total, global const body *bodies, physics p, int n, local float *scratch) {
     float sum = 0;
     for (int i = get_local_id(0); i < n; i += get_local_size(0)) {

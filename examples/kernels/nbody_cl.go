@@ -2,7 +2,7 @@
 
 //clbindgen:format 1
 //clbindgen:program "nbody"
-//clbindgen:source "nbody.cl" 6410c469
+//clbindgen:source "nbody.cl" 33e3abc2
 //clbindgen:uses Body ade3b2660fca "nbody.cl" c33a90
 //clbindgen:uses Physics fbbb3c267450 "nbody.cl" caaeb5
 
@@ -54,11 +54,11 @@ func Advance(q rt.Target, next, now *rt.Buffer[Body], p Physics, n int32) error 
 
 var kernelEnergy = NbodyProgram.Kernel("energy")
 
-// Energy launches the kernel energy over len(scratch) work-items,
-// in groups of 64.
-// It requires len(bodies) >= n && len(total) >= 1 && len(scratch) == 64.
+// Energy launches the kernel energy over len(scratch) work-items.
+// It requires len(bodies) >= n && len(total) >= 1.
 //
-// One group adds up the kinetic and potential energy of the bodies.
+// One group adds up the kinetic and potential energy of the bodies. Its size
+// must be len(scratch), which must be a power of two.
 //
 // In OpenCL C:
 //
@@ -76,8 +76,8 @@ func Energy(
 	n int32,
 	scratch rt.Local[float32],
 ) error {
-	if !(bodies.Len() >= int(n) && total.Len() >= 1 && int(scratch) == 64) {
-		return kernelEnergy.Unmet("len(bodies) >= n && len(total) >= 1 && len(scratch) == 64")
+	if !(bodies.Len() >= int(n) && total.Len() >= 1) {
+		return kernelEnergy.Unmet("len(bodies) >= n && len(total) >= 1")
 	}
 	return kernelEnergy.LaunchSized(
 		q,
@@ -101,7 +101,7 @@ var specNbodyProgram = spec.Program{
 			{Name: "p", Kind: spec.Value, Size: 8},
 			{Name: "n", Kind: spec.Value, Size: 4},
 		}},
-		{Name: "energy", Dims: 1, Group: [3]int{64, 0, 0}, Params: []spec.Param{
+		{Name: "energy", Dims: 1, Params: []spec.Param{
 			{Name: "total", Kind: spec.Global, Size: 4},
 			{Name: "bodies", Kind: spec.Global, Size: 48, Access: spec.ReadOnly},
 			{Name: "p", Kind: spec.Value, Size: 8},
@@ -164,10 +164,10 @@ kernel void advance(global body *next, global const body *now, physics p, int n)
     next[i] = b;
 }
 
-// One group adds up the kinetic and potential energy of the bodies.
+// One group adds up the kinetic and potential energy of the bodies. Its size
+// must be len(scratch), which must be a power of two.
 //clbindgen:global len(scratch)
-//clbindgen:group 64
-//clbindgen:require len(bodies) >= n && len(total) >= 1 && len(scratch) == 64
+//clbindgen:require len(bodies) >= n && len(total) >= 1
 kernel void energy(global float *total, global const body *bodies, physics p, int n, local float *scratch) {
     float sum = 0;
     for (int i = get_local_id(0); i < n; i += get_local_size(0)) {

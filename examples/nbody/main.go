@@ -1,10 +1,12 @@
 // Nbody lets a cloud of bodies fall together, and checks that it keeps its
 // energy. It passes structs in a buffer and by value, and reduces through local
-// memory. All of its OpenCL host code is in simulate.go.
+// memory. The code that launches kernels is in simulate.go.
+//
+//	nbody [-bodies COUNT]
 package main
 
 import (
-	"errors"
+	"flag"
 	"fmt"
 	"log"
 	"math"
@@ -14,33 +16,74 @@ import (
 	"github.com/clbindgen/clbindgen/rt"
 )
 
-func main() {
-	random := rand.New(rand.NewPCG(1, 2))
-	bodies := make([]kernels.Body, 500)
-	for i := range bodies {
-		at := rt.Vec3[float32]{X: random.Float32(), Y: random.Float32(), Z: random.Float32()}
-		bodies[i] = kernels.Body{Position: at, Mass: 1 / float32(len(bodies))}
-	}
-	physics := kernels.Physics{Dt: 0.002, Softening: 0.01}
+const steps = 100
 
+func main() {
+	count := flag.Uint("bodies", 500, "how many bodies there are")
+	flag.Parse()
+	if err := run(int(*count)); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(count int) error {
 	q, err := rt.Open()
 	if err != nil {
-		log.Fatal(err)
+		return err
 	}
-	before, errBefore := simulate(q, bodies, physics, 0)
-	after, err := simulate(q, bodies, physics, 100)
-	if err := errors.Join(errBefore, err); err != nil {
-		log.Fatal(err)
+	defer q.Close()
+
+	size, err := energyGroupSize(q)
+	if err != nil {
+		return err
+	}
+	physics := kernels.Physics{Dt: 0.002, Softening: 0.01}
+	bodies := cloud(count)
+
+	before, err := totalEnergy(q, bodies, physics, size)
+	if err != nil {
+		return err
+	}
+	bodies, err = simulate(q, bodies, physics, steps)
+	if err != nil {
+		return err
+	}
+	after, err := totalEnergy(q, bodies, physics, size)
+	if err != nil {
+		return err
 	}
 
-	var kinetic float32
+	// The bodies started at rest, so their kinetic energy must have come out of
+	// the potential energy, and left the total nearly as it was.
+	kinetic := kineticEnergy(bodies)
+	drift := float32(math.Abs(float64(after - before)))
+	conserved := drift < kinetic/20 // false if nothing moved, or if either is NaN
+	if !conserved {
+		return fmt.Errorf("the energy went from %g to %g, of which %g is kinetic", before, after, kinetic)
+	}
+	fmt.Printf("%d bodies gained %.4f of kinetic energy; added up in a group of %d, the total went from %.4f to %.4f, which is right\n",
+		count, kinetic, size, before, after)
+	return nil
+}
+
+// cloud returns bodies at rest in a unit cube, with a total mass of 1.
+func cloud(count int) []kernels.Body {
+	random := rand.New(rand.NewPCG(1, 2))
+	bodies := make([]kernels.Body, count)
+	for i := range bodies {
+		bodies[i] = kernels.Body{
+			Position: rt.Vec3[float32]{X: random.Float32(), Y: random.Float32(), Z: random.Float32()},
+			Mass:     1 / float32(count),
+		}
+	}
+	return bodies
+}
+
+func kineticEnergy(bodies []kernels.Body) float32 {
+	var sum float32
 	for _, b := range bodies {
 		v := b.Velocity
-		kinetic += b.Mass * (v.X*v.X + v.Y*v.Y + v.Z*v.Z) / 2
+		sum += b.Mass * (v.X*v.X + v.Y*v.Y + v.Z*v.Z) / 2
 	}
-	// They started at rest, so the motion must have come out of the potential.
-	if drift := float32(math.Abs(float64(after - before))); !(kinetic > 0 && drift < kinetic/20) {
-		log.Fatalf("the energy went from %g to %g, of which %g is kinetic", before, after, kinetic)
-	}
-	fmt.Printf("%d bodies gained %.4f of kinetic energy, and the total went from %.4f to %.4f, which is right\n", len(bodies), kinetic, before, after)
+	return sum
 }

@@ -1,8 +1,8 @@
 // Prebuilt runs a kernel on every device, and says what each built it from.
 //
-// As committed it embeds no binary, since one suits a single driver, and builds
-// from source. To ship it without source, run this in its folder, on each
-// machine that it is meant for:
+// A binary fits only the driver that made it, so none is committed, and the
+// example builds from source. To ship it without source, run this in its
+// folder, on each machine that it is meant for:
 //
 //	go run ../../cmd/clbindgen compile -binaries binaries collatz.cl
 //
@@ -13,7 +13,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -33,24 +32,32 @@ func main() {
 
 func run(out io.Writer) error {
 	devices, err := rt.Devices()
-	for _, d := range devices {
-		err = errors.Join(err, runOn(out, d))
+	if err != nil {
+		return err
 	}
-	return err
+	for _, d := range devices {
+		if err := runOn(out, d); err != nil {
+			return fmt.Errorf("%s: %w", d, err)
+		}
+	}
+	return nil
 }
 
-func runOn(out io.Writer, d *rt.Device) (err error) {
+// runOn runs the kernel on one device, and checks every count.
+func runOn(out io.Writer, d *rt.Device) error {
 	const n = 10_000
 	q, err := d.Open()
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, q.Close()) }()
+	defer q.Close()
+
 	steps, err := rt.NewBuffer[int32](q, n)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, steps.Close()) }()
+	defer steps.Close()
+
 	if err := Collatz(q, steps, n); err != nil {
 		return err // rt.ErrNoBinary, if there is no source and no binary fits
 	}
@@ -59,26 +66,32 @@ func runOn(out io.Writer, d *rt.Device) (err error) {
 		return err
 	}
 	for i, count := range got {
-		if want := stepsFrom(i + 1); count != want {
-			return fmt.Errorf("%s: %d takes %d steps, want %d", d, i+1, count, want)
+		want := stepsFrom(i + 1)
+		if count != want {
+			return fmt.Errorf("%d takes %d steps, want %d", i+1, count, want)
 		}
 	}
+
 	info, err := CollatzProgram.Info(q)
 	if err != nil {
 		return err
 	}
 	most := slices.Max(got)
-	fmt.Fprintf(out, "%s, built from %s: %d takes the most steps, %d\n", d, info.Origin, slices.Index(got, most)+1, most)
+	slowest := slices.Index(got, most) + 1
+	fmt.Fprintf(out, "%s, built from %s: %d takes the most steps, %d\n", d, info.Origin, slowest, most)
 	return nil
 }
 
-func stepsFrom(x int) (count int32) {
-	for ; x != 1; count++ {
+// stepsFrom counts in Go what the kernel counts on the device.
+func stepsFrom(x int) int32 {
+	var count int32
+	for x != 1 {
 		if x%2 == 0 {
 			x /= 2
 		} else {
 			x = 3*x + 1
 		}
+		count++
 	}
 	return count
 }

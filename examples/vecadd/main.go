@@ -11,24 +11,43 @@ import (
 )
 
 func main() {
-	q, err := rt.Open()
-	check(err)
-	a, err := rt.Upload(q, []float32{1, 2, 3})
-	check(err)
-	b, err := rt.Upload(q, []float32{4, 5, 6})
-	check(err)
-	check(kernels.VecAdd(q, a, b, 3))
-	sum, err := rt.Download(q, a)
-	check(err)
-
-	if want := []float32{5, 7, 9}; !slices.Equal(sum, want) {
-		log.Fatalf("got %v, want %v", sum, want)
-	}
-	fmt.Printf("%s: [1 2 3] + [4 5 6] = %v, which is right\n", q.Device(), sum)
-}
-
-func check(err error) {
-	if err != nil {
+	if err := run(); err != nil {
 		log.Fatal(err)
 	}
+}
+
+func run() error {
+	q, err := rt.Open()
+	if err != nil {
+		return err
+	}
+	defer q.Close()
+
+	a, err := rt.Upload(q, []float32{1, 2, 3})
+	if err != nil {
+		return err
+	}
+	defer a.Close()
+
+	b, err := rt.Upload(q, []float32{4, 5, 6})
+	if err != nil {
+		return err
+	}
+	defer b.Close()
+
+	// The work size comes from the kernel's own test, i < n.
+	if err := kernels.VecAdd(q, a, b, int32(a.Len())); err != nil {
+		return err
+	}
+	sum, err := rt.Download(q, a)
+	if err != nil {
+		return err
+	}
+
+	want := []float32{5, 7, 9}
+	if !slices.Equal(sum, want) {
+		return fmt.Errorf("got %v, want %v", sum, want)
+	}
+	fmt.Printf("%s: [1 2 3] + [4 5 6] = %v, which is right\n", q.Device(), sum)
+	return nil
 }
