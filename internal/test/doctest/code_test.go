@@ -18,7 +18,8 @@ import (
 )
 
 func TestCode(t *testing.T) {
-	pages := readPages(apptest.Checkout(t))
+	// TestTutorial builds and runs the tutorial's files, which refer to each other.
+	pages := slices.DeleteFunc(readPages(apptest.Checkout(t)), func(p page) bool { return p.name == tutorial })
 	require.NotEmpty(t, pages)
 	for _, fault := range compile(t, pages) {
 		t.Error(fault)

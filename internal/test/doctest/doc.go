@@ -19,4 +19,9 @@
 // A block that declares a name of the page's bindings shows generated code, and
 // must have the same type. So must a function that is shown without a body.
 // Code that is not meant to compile goes in a block marked text.
+//
+// The tutorial is followed instead, block by block, in an empty folder. A c or go
+// block is saved under the name on its first line. Each line of an sh block is
+// run, and must succeed unless it ends in "# fails". Each line of a text block
+// must be in the output of the sh block before it.
 package doctest
