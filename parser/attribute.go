@@ -18,9 +18,9 @@ type attributes struct {
 	packed bool
 	align  int
 	group  [3]int
-	fault  *lex.Error
+	err    *lex.Error
 
-	// These wait for applyToType.
+	// These change the type itself; see applyToType.
 	lanes, bytes int
 	vectorPos    lex.Pos
 	space        Space
@@ -28,7 +28,7 @@ type attributes struct {
 
 func (a *attributes) merge(other attributes) {
 	a.packed, a.align = a.packed || other.packed, max(a.align, other.align)
-	a.group, a.fault = cmp.Or(other.group, a.group), cmp.Or(a.fault, other.fault)
+	a.group, a.err = cmp.Or(other.group, a.group), cmp.Or(a.err, other.err)
 }
 
 // attribute reads an __attribute__, _Alignas or assembler name, if one is next.
@@ -37,27 +37,27 @@ func (p *parser) attribute(a *attributes) bool {
 	if word != "__attribute" && word != "_Alignas" && word != "__asm" {
 		return false
 	}
-	p.At++
+	p.Index++
 	p.Expect('(')
-	end := p.after(p.At - 1)
+	end := p.skipToken(p.Index - 1)
 	switch word {
 	case "_Alignas":
-		a.fault = cmp.Or(a.fault, p.within(end-1, func() { p.alignas(a) }))
+		a.err = cmp.Or(a.err, p.parseUpTo(end-1, func() { p.alignas(a) }))
 	case "__attribute":
 		p.Expect('(')
 		for !p.Accept(')') {
 			if !p.Accept(',') {
-				a.fault = cmp.Or(a.fault, p.within(p.until(p.At, ',', ','), func() { p.oneAttribute(a) }))
+				a.err = cmp.Or(a.err, p.parseUpTo(p.findEither(p.Index, ',', ','), func() { p.oneAttribute(a) }))
 			}
 		}
 	}
-	p.At = end
+	p.Index = end
 	return true
 }
 
 func (p *parser) oneAttribute(a *attributes) {
 	t := p.Next()
-	name := strings.TrimSuffix(strings.TrimPrefix(p.Set.Name(t.Sym), "__"), "__")
+	name := strings.TrimSuffix(strings.TrimPrefix(p.Set.Spelling(t.Sym), "__"), "__")
 	switch name {
 	case "packed":
 		a.packed = true
@@ -70,9 +70,10 @@ func (p *parser) oneAttribute(a *attributes) {
 		p.Expect(')')
 	case "ext_vector_type", "vector_size":
 		p.Expect('(')
-		n := int(min(p.natural("the size of a vector"), maxTypeSize))
+		n := int(min(p.nonNegative("the size of a vector"), maxTypeSize))
 		p.Expect(')')
-		if a.vectorPos = t.Pos; name == "vector_size" {
+		a.vectorPos = t.Pos
+		if name == "vector_size" {
 			a.bytes = n
 		} else {
 			a.lanes = n
@@ -82,7 +83,7 @@ func (p *parser) oneAttribute(a *attributes) {
 		for i, before := range [...]lex.Sym{'(', ',', ','} {
 			p.Expect(before)
 			pos := p.Peek(0).Pos
-			n := p.natural("a group size")
+			n := p.nonNegative("a group size")
 			if n < 1 || n > maxGroupSize {
 				lex.Fail(pos, "a group size must be from 1 to %d", maxGroupSize)
 			}
@@ -95,7 +96,7 @@ func (p *parser) oneAttribute(a *attributes) {
 	case "mode", "address_space", "matrix_type", "ms_struct":
 		lex.Fail(t.Pos, "the attribute %s is not supported", name)
 	default:
-		p.At = p.until(p.At, ',', ',')
+		p.Index = p.findEither(p.Index, ',', ',')
 	}
 }
 
@@ -103,9 +104,9 @@ func (p *parser) alignas(a *attributes) {
 	t := p.Peek(0)
 	switch {
 	case p.startsType(t):
-		a.align = max(a.align, p.sized(p.typeName(), t.Pos).Align)
-	case p.Set.Name(t.Sym) == "0" && p.Peek(1).Sym == ')':
-		p.At++
+		a.align = max(a.align, p.requireLayout(p.typeName(), t.Pos).Align)
+	case p.Set.Spelling(t.Sym) == "0" && p.Peek(1).Sym == ')':
+		p.Index++
 	default:
 		a.align = max(a.align, p.alignment())
 	}
@@ -113,23 +114,24 @@ func (p *parser) alignas(a *attributes) {
 
 func (p *parser) alignment() int {
 	pos := p.Peek(0).Pos
-	n := p.natural("an alignment")
+	n := p.nonNegative("an alignment")
 	if n < 1 || n > maxTypeSize || n&(n-1) != 0 {
 		lex.Fail(pos, "an alignment must be a power of two, up to the limit of %d MiB", maxTypeSize>>20)
 	}
 	return int(n)
 }
 
-// applyToType takes out of a the attributes that make a type, and applies them.
-func (p *parser) applyToType(a *attributes, t ctype) ctype {
+// applyToType applies to t the attributes that change a type, which are vector
+// sizes and address spaces, and clears them in a.
+func (p *parser) applyToType(a *attributes, t qualifiedType) qualifiedType {
 	if a.vectorPos != 0 {
-		elem := t.base()
+		elem := t.unaligned()
 		if a.bytes != 0 && elem.Size != 0 && a.bytes%elem.Size == 0 {
 			a.lanes = a.bytes / elem.Size
 		}
-		t.node = vectorOf(elem, a.lanes, a.vectorPos)
-		if t.fault == nil && a.bytes == 0 && elem.spelling == elem.Kind.String() {
-			t.node = p.builtin(t.String())
+		t.typeNode = vectorOf(elem, a.lanes, a.vectorPos)
+		if t.err == nil && a.bytes == 0 && elem.spelling == elem.Kind.String() {
+			t.typeNode = p.builtin(t.String())
 		}
 	}
 	t.space = cmp.Or(a.space, t.space)

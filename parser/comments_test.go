@@ -31,14 +31,14 @@ plain( global float*x,int /* count */ n ) {}
 // Made.
 KERNEL(made)
 kernel void bare() {}`)
-	plain, made := p.Kernels[0], p.Kernels[1]
+	plain, expansions := p.Kernels[0], p.Kernels[1]
 	assert.Equal(t, "One.\nTwo.", plain.Doc)
 	assert.Equal(t, "__kernel void plain(global float*x, int n)", plain.Signature)
 	assert.Equal(t, Pos{"k.cl", 19, 1}, plain.Pos)
-	assert.Equal(t, "Made.", made.Doc)
-	assert.Equal(t, Pos{"k.cl", 22, 8}, made.Pos)
+	assert.Equal(t, "Made.", expansions.Doc)
+	assert.Equal(t, Pos{"k.cl", 22, 8}, expansions.Pos)
 	assert.Empty(t, p.Kernels[2].Doc)
-	body := made.Params[0].Type
+	body := expansions.Params[0].Type
 	assert.Equal(t, "A body\nof mass.", body.Doc)
 	assert.Equal(t, "Above.", body.Fields[0].Doc)
 	assert.Equal(t, "Beside, caf\ufffd.", body.Fields[1].Doc)
@@ -96,7 +96,7 @@ kernel void h() {}
 	assert.Equal(t, Directive{"global", "w, h", Pos{"k.cl", 1, 1}, Pos{"k.cl", 1, 21}}, p.Kernels[0].Directives[0])
 }
 
-func TestNearlyDirectives(t *testing.T) {
+func TestMalformedDirectives(t *testing.T) {
 	for comment, pos := range map[string]string{
 		"/* clbindgen:skip */":                       "1:4",
 		"/*clbindgen:skip*/":                         "1:3",

@@ -13,8 +13,8 @@ import (
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
-// build returns the checks that fail when a device builds a snapshot with options.
-func build(t *testing.T, s *Snapshot, options ...string) (failed []string) {
+// failedChecks returns the checks that fail when a device builds a snapshot with options.
+func failedChecks(t *testing.T, s *Snapshot, options ...string) (failed []string) {
 	t.Helper()
 	q, err := rt.Open()
 	require.NoError(t, err)
@@ -48,7 +48,7 @@ func TestLayoutsOnDevice(t *testing.T) {
 	for _, file := range files {
 		p, err := Parse(Config{}, file)
 		require.NoError(t, err)
-		assert.Empty(t, build(t, snapshotOf(t, p)), file)
+		assert.Empty(t, failedChecks(t, snapshotOf(t, p)), file)
 	}
 }
 
@@ -56,8 +56,8 @@ func TestChecksOnDevice(t *testing.T) {
 	source, err := os.ReadFile("testdata/vendor.cl")
 	require.NoError(t, err)
 	s := snapshotOf(t, mustParse(t, string(source)), "TILE", "GAIN", "PRECISE", "LABEL", "LOWEST", "ONLY_WIDE")
-	assert.Empty(t, build(t, s))
-	assert.Empty(t, build(t, s, "-DNARROW", "-Ucl_khr_fp64", "-DOTHER_BRANCH"), "kernels that are left out")
+	assert.Empty(t, failedChecks(t, s))
+	assert.Empty(t, failedChecks(t, s, "-DNARROW", "-Ucl_khr_fp64", "-DOTHER_BRANCH"), "kernels that are left out")
 	// Each option breaks other checks, so one build tries them all.
 	var options, want []string
 	for option, checks := range map[string][]string{
@@ -77,6 +77,6 @@ func TestChecksOnDevice(t *testing.T) {
 		options, want = append(options, option), append(want, checks...)
 	}
 	slices.Sort(options)
-	assert.ElementsMatch(t, want, build(t, s, options...))
-	assert.Equal(t, []string{"signature of kernel either"}, build(t, s, "-DOTHER_BRANCH", "-DOTHER_COUNT=long"))
+	assert.ElementsMatch(t, want, failedChecks(t, s, options...))
+	assert.Equal(t, []string{"signature of kernel either"}, failedChecks(t, s, "-DOTHER_BRANCH", "-DOTHER_COUNT=long"))
 }

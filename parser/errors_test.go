@@ -71,7 +71,7 @@ func TestUnbindableKernels(t *testing.T) {
 	}
 }
 
-func TestFaults(t *testing.T) {
+func TestSyntaxErrors(t *testing.T) {
 	for source, want := range map[string]string{
 		"kernel void k(int a int b) {}":                 `k.cl:1:21: expected "," or ")", found "int"`,
 		"kernel void k(int a,) {}":                      `k.cl:1:21: expected a type, found ")"`,
@@ -138,10 +138,10 @@ func pastLimits() map[string]string {
 func TestLimits(t *testing.T) {
 	for want, source := range pastLimits() {
 		_, err := parseText(source)
-		var fault *Error
-		require.ErrorAs(t, err, &fault, want)
-		assert.Contains(t, fault.Msg, want)
-		assert.NotZero(t, fault.Pos.Line, want)
+		var failure *Error
+		require.ErrorAs(t, err, &failure, want)
+		assert.Contains(t, failure.Msg, want)
+		assert.NotZero(t, failure.Pos.Line, want)
 	}
 }
 

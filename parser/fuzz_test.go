@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// FuzzParse holds that any text gives a fault, or a consistent model and a clean
+// FuzzParse checks that any text gives an error, or a consistent model and a clean
 // snapshot.
 func FuzzParse(f *testing.F) {
 	files, err := filepath.Glob("testdata/layout/*.cl")
@@ -59,7 +59,7 @@ func FuzzParse(f *testing.F) {
 	})
 }
 
-// requireSound checks that the parts of a type lie within it.
+// requireSound checks that the members and elements of a type lie within its size.
 func requireSound(t *testing.T, typ *Type, seen map[*Type]bool) {
 	if seen[typ] {
 		return

@@ -5,111 +5,95 @@ import (
 
 	"github.com/clbindgen/clbindgen/parser/internal/expr"
 	"github.com/clbindgen/clbindgen/parser/internal/lex"
-	"github.com/clbindgen/clbindgen/parser/internal/reach"
+	"github.com/clbindgen/clbindgen/parser/internal/variation"
 )
 
-// prover follows a kernel's body from the top, for as long as no statement has
-// an effect, and collects the comparisons that send work-items away.
+// prover looks for a kernel's guard: the comparisons of global ids with parameters
+// that make every work-item past the bounds do nothing. It reads the body from the
+// top, until it meets a statement that may have a side effect.
 type prover struct {
 	*parser
-	values map[lex.Sym]value // the parameters and variables in scope
-	bounds [3]*Bound
-	read   [3]bool // the ids that were asked for
-	// proved is the place after the last comparison that gave a bound, and
-	// settled is what had been read by then.
-	proved  int
-	settled [3]bool
-	// wrappers lists the statements that a guard must hold in whole.
-	wrappers []wrapper
-	// tests lists the conditions, each with its return if it has one.
-	tests []reach.Span
+	values  map[lex.Sym]abstractValue // the parameters and variables in scope
+	bounds  [3]*Bound                 // by dimension
+	idsRead [3]bool                   // the dimensions that get_global_id was called for
+
+	// guardEnd is the index after the last comparison that gave a bound, and
+	// idsReadByGuard is idsRead as it was there.
+	guardEnd       int
+	idsReadByGuard [3]bool
+
+	// guardedStatements lists the statements of the form "if (i < n) statement".
+	guardedStatements []guardedStatement
+	// conditions lists the conditions read, each with its "return" if it has one.
+	conditions []variation.Span
 }
 
-// wrapper is the statement of "if (i < n) statement".
-type wrapper struct {
-	statement reach.Span
-	// start is the place of the if, and end that of the end of the enclosing block.
-	start, end int
+// guardedStatement is the statement in "if (i < n) statement", where the if is the
+// last thing that its block does.
+type guardedStatement struct {
+	statement variation.Span
+	ifIndex   int // the index of the keyword
+	blockEnd  int // the index of the end of the enclosing block
 }
 
-// prove returns the bounds that a kernel's guard sets, or nil.
-func (p *parser) prove(r *routine) []Bound {
-	g := &prover{parser: p, values: map[lex.Sym]value{}}
-	for i, param := range r.params {
-		if param.form == pointer && param.elem.space == Local {
+// proveGuard returns the bounds that a kernel's guard sets, or nil if there is no
+// proof.
+func (p *parser) proveGuard(f *function) []Bound {
+	g := &prover{parser: p, values: map[lex.Sym]abstractValue{}}
+	for i, param := range f.params {
+		if param.form == pointerForm && param.elem.space == Local {
 			return nil
 		}
-		v := value{}
+		v := abstractValue{}
 		if param.isInteger() {
-			v = value{kind: bound, index: i, limit: param.largest()}
+			v = abstractValue{kind: paramValue, index: i, limit: param.maxValue()}
 		}
 		g.values[param.name.Sym] = v
 	}
-	end := int(p.match[r.body])
-	p.At = r.body + 1
+	end := int(p.match[f.body])
+	p.Index = f.body + 1
 	parts := p.parts
-	_ = lex.Try(func() { g.block(end) }) // What cannot be read proves nothing more.
-	p.parts = parts
-	var bounds []Bound
-	for dim, b := range g.bounds {
-		if b != nil && dim == len(bounds) {
-			bounds = append(bounds, *b)
-		} else if b != nil || g.settled[dim] {
-			return nil
-		}
-	}
-	if bounds == nil || !g.holdsEverywhere(r, bounds, end) {
+	// A syntax error only ends the search. The bounds found before it stand.
+	_ = lex.Try(func() { g.block(end) })
+	p.parts = parts // Function bodies do not count against maxParts.
+
+	bounds := g.completeBounds()
+	if bounds == nil || !g.holdsEverywhere(f, bounds, end) {
 		return nil
 	}
 	return bounds
 }
 
-// holdsEverywhere checks the proof against what other macros could do.
-func (g *prover) holdsEverywhere(r *routine, bounds []Bound, end int) bool {
-	graph := g.graph
-	if !graph.Unique(g.Toks[r.name].Sym) || len(g.unit.EventsIn(r.name+1, r.body+1)) > 0 ||
-		!graph.Firm(reach.Span{From: r.name, To: r.name + 1}) || !graph.Firm(reach.Span{From: r.body, To: g.proved}) {
-		return false
-	}
-	for _, b := range bounds {
-		// The device checks a parameter's type, but not its name.
-		if at := r.params[b.Param].place; !graph.Firm(reach.Span{From: at, To: at + 1}) {
-			return false
+// completeBounds returns the bounds in order of dimension. It returns nil if a
+// dimension is skipped, or if an id was read that has no bound.
+func (g *prover) completeBounds() []Bound {
+	var bounds []Bound
+	for dim, b := range g.bounds {
+		switch {
+		case b != nil && dim == len(bounds):
+			bounds = append(bounds, *b)
+		case b != nil, g.idsReadByGuard[dim]:
+			return nil
 		}
 	}
-	for _, s := range g.tests {
-		if s.From < g.proved && !graph.Firm(s) {
-			return false
-		}
-	}
-	for _, w := range g.wrappers {
-		s := w.statement
-		if w.start >= g.proved {
-			break
-		}
-		if !graph.Firm(reach.Span{From: s.From - 1, To: s.From + 1}) && g.Toks[s.From].Sym == '{' ||
-			!graph.Firm(reach.Span{From: s.To - 1, To: w.end + 1}) ||
-			g.Toks[s.From].Sym != '{' && graph.Splits(reach.Span{From: s.From - 1, To: s.To}) {
-			return false
-		}
-	}
-	return graph.Solitary(reach.Span{From: g.proved - 1, To: end + 1})
+	return bounds
 }
 
-// block reads statements up to a place, while they have no effect.
+// block reads statements up to index end, and stops at the first that may have a
+// side effect.
 func (g *prover) block(end int) {
 	g.Enter()
 	defer g.Leave()
-	for g.At < end {
+	for g.Index < end {
 		t := g.Peek(0)
 		switch {
 		case g.Accept(';'):
 		case g.word(t) == "if":
-			if !g.guard(end) {
+			if !g.ifStatement(end) {
 				return
 			}
 		case g.isType(t):
-			if !g.locals() {
+			if !g.localDeclaration() {
 				return
 			}
 		case !g.assignment():
@@ -118,162 +102,179 @@ func (g *prover) block(end int) {
 	}
 }
 
-// idleFrom reports whether [from, end) holds at most a return.
-func (g *prover) idleFrom(from, end int) bool {
+// onlyReturns reports whether [from, end) holds nothing but "return" and
+// semicolons.
+func (g *prover) onlyReturns(from, end int) bool {
 	for ; from < end; from++ {
-		if t := g.Toks[from]; t.Sym != ';' && g.word(t) != "return" {
+		if t := g.Tokens[from]; t.Sym != ';' && g.word(t) != "return" {
 			return false
 		}
 	}
 	return from == end
 }
 
-// guard reads an if statement, and reports whether the proof goes on after it.
-func (g *prover) guard(end int) bool {
-	open := g.At + 1
-	if g.at(open).Sym != '(' {
+// ifStatement reads an if statement in a block that ends at index end. A guard has
+// one of two forms: "if (condition) return;", or an if around all the rest of the
+// block. It reports whether the statements after it should be read too.
+func (g *prover) ifStatement(end int) bool {
+	open := g.Index + 1
+	if g.tokenAt(open).Sym != '(' {
 		return false
 	}
-	body := g.after(open)
+	body := g.skipToken(open)
 	after := g.statementEnd(body)
-	if g.word(g.at(after)) == "else" || after > end {
+	if g.word(g.tokenAt(after)) == "else" || after > end {
 		return false
 	}
 	first, last := body, after
-	if g.Toks[body].Sym == '{' {
+	if g.Tokens[body].Sym == '{' {
 		first, last = body+1, after-1
 	}
-	if g.word(g.Toks[first]) == "return" && g.idleFrom(first, last) {
-		g.tests = append(g.tests, reach.Span{From: open, To: after})
+	if g.word(g.Tokens[first]) == "return" && g.onlyReturns(first, last) {
+		g.conditions = append(g.conditions, variation.Span{From: open, To: after})
 		ok := g.condition(open+1, body-1, false)
-		g.At = after
+		g.Index = after
 		return ok
 	}
-	if g.idleFrom(after, end) {
-		g.wrappers = append(g.wrappers, wrapper{reach.Span{From: body, To: after}, open - 1, end})
-		g.tests = append(g.tests, reach.Span{From: open, To: body})
+	if g.onlyReturns(after, end) {
+		g.guardedStatements = append(g.guardedStatements, guardedStatement{variation.Span{From: body, To: after}, open - 1, end})
+		g.conditions = append(g.conditions, variation.Span{From: open, To: body})
 		ok := g.condition(open+1, body-1, true)
-		if g.At = first; ok {
+		g.Index = first
+		if ok {
 			g.block(last)
 		}
 	}
 	return false
 }
 
-// statementEnd returns the place after the statement that starts at a place.
+// statementEnd returns the index after the statement that starts at an index.
 func (g *prover) statementEnd(at int) int {
 	g.Enter()
 	defer g.Leave()
-	switch t := g.at(at); g.word(t) {
+	switch t := g.tokenAt(at); g.word(t) {
 	case "if":
-		end := g.statementEnd(g.after(at + 1))
-		if g.word(g.at(end)) == "else" {
+		end := g.statementEnd(g.skipToken(at + 1))
+		if g.word(g.tokenAt(end)) == "else" {
 			return g.statementEnd(end + 1)
 		}
 		return end
 	case "for", "while", "switch", "__attribute":
-		return g.statementEnd(g.after(at + 1))
+		return g.statementEnd(g.skipToken(at + 1))
 	case "do":
 		at = g.statementEnd(at + 1)
 	default:
 		if t.Sym == '{' {
-			return g.after(at)
+			return g.skipToken(at)
 		}
-		if g.at(at+1).Sym == ':' || g.word(t) == "case" {
+		if g.tokenAt(at+1).Sym == ':' || g.word(t) == "case" {
 			lex.Fail(t.Pos, "a label")
 		}
 	}
-	end := g.until(at, ';', ';')
-	if g.at(end).Sym != ';' {
-		lex.Fail(g.at(end).Pos, "no statement")
+	end := g.findEither(at, ';', ';')
+	if g.tokenAt(end).Sym != ';' {
+		lex.Fail(g.tokenAt(end).Pos, "no statement")
 	}
 	return end + 1
 }
 
-// condition reads [from, to), which is true for a work-item that stays if stay
-// is set, and false for it otherwise. It reports whether that has no effect.
-func (g *prover) condition(from, to int, stay bool) bool {
+// condition records the bounds in the condition [from, to), and reports whether it
+// is free of side effects. continuesIfTrue says which result lets a work-item go
+// on to the kernel's work.
+func (g *prover) condition(from, to int, continuesIfTrue bool) bool {
 	g.Enter()
 	defer g.Leave()
-	from, to = g.unwrap(from, to)
-	joint := lex.OrOr
-	if stay {
-		joint = lex.AndAnd
+	from, to = g.stripParens(from, to)
+	connective := lex.OrOr
+	if continuesIfTrue {
+		connective = lex.AndAnd
 	}
-	op, at := g.loosest(from, to)
+	op, at := g.topLevelOperator(from, to)
 	switch {
-	case op == joint:
+	case op == connective:
 		for from < to {
 			end := from
-			for end < to && g.Toks[end].Sym != joint {
-				end = g.after(end)
+			for end < to && g.Tokens[end].Sym != connective {
+				end = g.skipToken(end)
 			}
-			if !g.condition(from, end, stay) {
+			if !g.condition(from, end, continuesIfTrue) {
 				return false
 			}
 			from = end + 1
 		}
 		return true
-	case op == 0 && from < to && g.Toks[from].Sym == '!':
-		return g.condition(from+1, to, !stay)
-	case stay && op == '<', !stay && op == lex.GreaterEq:
-		return g.compare(g.operand(from, at), g.operand(at+1, to), to) || g.pure(from, to)
-	case stay && op == '>', !stay && op == lex.LessEq:
-		return g.compare(g.operand(at+1, to), g.operand(from, at), to) || g.pure(from, to)
+	case op == 0 && from < to && g.Tokens[from].Sym == '!':
+		return g.condition(from+1, to, !continuesIfTrue)
+	case continuesIfTrue && op == '<', !continuesIfTrue && op == lex.GreaterEq:
+		return g.recordBound(g.evaluate(from, at), g.evaluate(at+1, to), to) || g.isPure(from, to)
+	case continuesIfTrue && op == '>', !continuesIfTrue && op == lex.LessEq:
+		return g.recordBound(g.evaluate(at+1, to), g.evaluate(from, at), to) || g.isPure(from, to)
 	}
-	return g.pure(from, to)
+	return g.isPure(from, to)
 }
 
-// compare notes that only work-items with x < n go on, if that is a new bound.
-func (g *prover) compare(x, n value, end int) bool {
-	if x.kind != id || n.kind != bound || g.bounds[x.index] != nil {
+// recordBound records that only work-items with x < n continue, if x is an id with
+// no bound yet and n is a parameter. It reports whether it did. end is the index
+// after the comparison.
+func (g *prover) recordBound(x, n abstractValue, end int) bool {
+	if x.kind != globalID || n.kind != paramValue || g.bounds[x.index] != nil {
 		return false
 	}
 	g.bounds[x.index] = &Bound{n.index, x.limit}
-	g.proved, g.settled = end, g.read
+	g.guardEnd, g.idsReadByGuard = end, g.idsRead
 	return true
 }
 
-// loosest returns the binary operator that binds least in [from, to), and its
-// last place. It is 0 if there is none.
-func (g *prover) loosest(from, to int) (op lex.Sym, at int) {
-	least := math.MaxInt
-	for i := from; i < to; i = g.after(i) {
-		t := g.Toks[i]
-		level := expr.Precedence(t.Sym)
-		// Assignments, commas and choices bind less than any that has a level.
-		plain := t.Kind != lex.Punct || t.Depth() != 0 || t.Sym == '!' || t.Sym == '~' || t.Sym == '.' || t.Sym == lex.Arrow
-		if !plain && level <= least {
-			op, at, least = t.Sym, i, level
+// topLevelOperator returns the binary operator of lowest precedence in [from, to),
+// outside brackets, and the index where it last occurs. op is 0 if there is none.
+func (g *prover) topLevelOperator(from, to int) (op lex.Sym, at int) {
+	lowest := math.MaxInt
+	for i := from; i < to; i = g.skipToken(i) {
+		t := g.Tokens[i]
+		// Precedence is 0 for assignments, commas and ?:, which are indeed the lowest.
+		precedence := expr.Precedence(t.Sym)
+		if !isPartOfOperand(t) && precedence <= lowest {
+			op, at, lowest = t.Sym, i, precedence
 		}
 	}
 	return op, at
 }
 
-// locals reads a declaration, and reports whether it has no effect.
-func (g *prover) locals() bool {
-	end := g.until(g.At, ';', ';')
-	for _, t := range g.Toks[g.At:end] {
+// isPartOfOperand reports whether a token cannot be an operator between two operands.
+func isPartOfOperand(t lex.Token) bool {
+	switch t.Sym {
+	case '!', '~', '.', lex.Arrow:
+		return true
+	}
+	return t.Kind != lex.Punct || t.DepthChange() != 0
+}
+
+// localDeclaration reads a declaration of variables, and reports whether it is free
+// of side effects.
+func (g *prover) localDeclaration() bool {
+	end := g.findEither(g.Index, ';', ';')
+	for _, t := range g.Tokens[g.Index:end] {
 		switch g.word(t) {
 		case "struct", "union", "enum", "typedef", "static", "extern", "local", "__attribute", "__typeof", "typeof", "__asm":
 			return false
 		}
 	}
 	s := g.specifiers()
-	if s.unsized || !g.graph.Solitary(reach.Span{From: s.start, To: g.At}) {
+	if s.layoutUnknown || !g.variation.IndependentOfGroup(variation.Span{From: s.start, To: g.Index}) {
 		return false
 	}
 	for more := true; more; more = g.Accept(',') {
 		d := g.declarator(s, true)
-		if d.unsized {
+		if d.layoutUnknown {
 			return false
 		}
-		name := g.Toks[d.name].Sym
-		v := value{}
-		if g.firmType(s.from) {
-			v.variable = d.node
+		name := g.Tokens[d.name].Sym
+		v := abstractValue{}
+		if g.isInvariantType(s.baseTypedef) {
+			v.declaredType = d.typeNode
 		}
-		if g.values[name] = v; g.Accept('=') && !g.assign(name) {
+		g.values[name] = v
+		if g.Accept('=') && !g.assign(name) {
 			return false
 		}
 	}
@@ -284,22 +285,27 @@ func (g *prover) locals() bool {
 func (g *prover) assignment() bool {
 	name := g.Next().Sym
 	v := g.values[name]
-	return v.variable != nil && v.kind == other && g.Accept('=') && g.assign(name) && g.Accept(';')
+	if v.declaredType == nil || v.kind != unknownValue {
+		return false
+	}
+	return g.Accept('=') && g.assign(name) && g.Accept(';')
 }
 
+// assign reads the value given to a variable, and reports whether it is free of
+// side effects.
 func (g *prover) assign(name lex.Sym) bool {
-	from, to := g.At, g.until(g.At, ',', ';')
-	t := g.values[name].variable
-	v := g.operand(from, to)
-	if g.at(from).Sym == '{' && g.after(from) == to {
-		v = g.vector(t, from)
+	from, to := g.Index, g.findEither(g.Index, ',', ';')
+	t := g.values[name].declaredType
+	v := g.evaluate(from, to)
+	if g.tokenAt(from).Sym == '{' && g.skipToken(from) == to {
+		v = g.vectorLiteral(t, from)
 	}
-	g.At = to
-	if v.kind == other && !g.pure(from, to) {
+	g.Index = to
+	if v.kind == unknownValue && !g.isPure(from, to) {
 		return false
 	}
 	v = v.convert(t)
-	v.variable = t
+	v.declaredType = t
 	g.values[name] = v
 	return true
 }

@@ -16,7 +16,7 @@ var guardWords = strings.NewReplacer(
 	" ID", " int i = get_global_id(0);",
 )
 
-// guardCases returns programs by name.
+// guardCases returns the programs in an archive of testdata/guard, by name.
 func guardCases(t testing.TB, file string) map[string]string {
 	archive, err := txtar.ParseFile("testdata/guard/" + file + ".txtar")
 	require.NoError(t, err)
@@ -27,6 +27,8 @@ func guardCases(t testing.TB, file string) map[string]string {
 	return cases
 }
 
+// guardOf describes the guard of kernel k: each bound's parameter, and the number
+// of bits in its MaxID.
 func guardOf(t *testing.T, source string, options ...string) string {
 	for _, k := range bindable(mustParse(t, source, options...)) {
 		if k.Name == "k" {
@@ -55,7 +57,7 @@ func TestGuardDoubted(t *testing.T) {
 	}
 }
 
-// Options can be replaced at run time, so none may be part of the proof.
+// Options can be replaced at run time, so a proof must not rely on their values.
 func TestGuardWithOptions(t *testing.T) {
 	const source = "kernel void k(global T *a, int n) { INDEX i = get_global_id(0); if (i < n) a[i] *= (T)FACTOR; }"
 	assert.Equal(t, "n/31", guardOf(t, "#define INDEX int\n"+source, "-DT=int", "-DFACTOR=2"))

@@ -30,7 +30,7 @@ func mustParse(t testing.TB, text string, options ...string) *Program {
 	return p
 }
 
-// bindable returns the kernels that have no fault.
+// bindable returns the kernels that have no error.
 func bindable(p *Program) (kernels []*Kernel) {
 	for _, k := range p.Kernels {
 		if k.Err == nil {
@@ -53,8 +53,8 @@ func snapshotOf(t testing.TB, p *Program, constants ...string) *Snapshot {
 	return s
 }
 
-// repeat joins n copies of a text in which @ stands for the copy's number, from
-// 1, and ~ for the one before.
+// repeat joins n copies of a text. In each, @ stands for the number of the copy,
+// counted from 1, and ~ for that number minus one.
 func repeat(n int, text string) string {
 	var b strings.Builder
 	format := strings.NewReplacer("%", "%%", "@", "%[1]d", "~", "%[2]d").Replace(text)

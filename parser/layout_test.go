@@ -71,7 +71,7 @@ func TestTypeIdentity(t *testing.T) {
 	require.Equal(t, "wide size=4 align=16 x:int@0", describe(late[2].Type))
 }
 
-func TestOddCodeDoesNotBlock(t *testing.T) {
+func TestUnsupportedDeclarationsAreSkipped(t *testing.T) {
 	for _, odd := range []string{
 		"struct s { int a : 3; mystery b; int c[UNKNOWN]; };",
 		"typedef mystery alias; typedef int huge[1 << 30][1 << 30];",

@@ -23,7 +23,7 @@ func (p Pos) String() string {
 	return p.File + ":" + strconv.Itoa(p.Line) + ":" + strconv.Itoa(p.Col)
 }
 
-// Error is a fault in the source.
+// Error is a problem in the source.
 type Error struct {
 	Pos Pos
 	Msg string

@@ -38,7 +38,7 @@ typedef struct { once x; } guarded;
 kernel void extra(guarded g) {}
 `
 
-func names(p *Program) (list []string) {
+func kernelNames(p *Program) (list []string) {
 	for _, k := range bindable(p) {
 		list = append(list, k.Name)
 	}
@@ -49,8 +49,8 @@ func TestSnapshotStandsAlone(t *testing.T) {
 	s := snapshotOf(t, mustParse(t, includes))
 	assert.NotContains(t, s.Source, "#include")
 	assert.NotContains(t, s.Source, "#line")
-	assert.Equal(t, []string{"k"}, names(mustParse(t, s.Source)))
-	assert.Equal(t, []string{"extra", "k"}, names(mustParse(t, s.Source, "-DVENDOR")))
+	assert.Equal(t, []string{"k"}, kernelNames(mustParse(t, s.Source)))
+	assert.Equal(t, []string{"extra", "k"}, kernelNames(mustParse(t, s.Source, "-DVENDOR")))
 	_, err := parseText(s.Source, "-DHOST")
 	assert.ErrorContains(t, err, "#error clbindgen could not read this include")
 }
@@ -63,7 +63,8 @@ func TestSnapshotLines(t *testing.T) {
 		line := strings.Count(before, "\n") + 1
 		for _, run := range s.Lines {
 			if run.Start <= line {
-				if out = run; run.Check == "" {
+				out = run
+				if run.Check == "" {
 					out.Line += line - run.Start
 				}
 			}
@@ -79,7 +80,7 @@ func TestSnapshotLines(t *testing.T) {
 	assert.Equal(t, Lines{File: "once.h", Line: 2, Check: "struct once"}, origin("offsetof(once"))
 }
 
-func TestSnapshotOfFilesAsSaved(t *testing.T) {
+func TestSnapshotNormalizesEncodingAndLineEnds(t *testing.T) {
 	const clean = "// A comment.\n#define T \\\n\tint\n#ifdef T\nkernel void k(T a) {}\n#endif\n"
 	want := snapshotOf(t, mustParse(t, clean))
 	crlf := strings.ReplaceAll(clean, "\n", "\r\n")
@@ -91,7 +92,7 @@ func TestSnapshotOfFilesAsSaved(t *testing.T) {
 	assert.Contains(t, latin.Source, `"\3511"`)
 }
 
-func TestSnapshotRefusesStrangers(t *testing.T) {
+func TestSnapshotRefusesKernelsOfOtherPrograms(t *testing.T) {
 	const source = "kernel void k() {}"
 	_, err := mustParse(t, source).Snapshot(mustParse(t, source).Kernels, nil)
 	require.EqualError(t, err, "kernel k is not from this program")

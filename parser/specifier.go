@@ -6,12 +6,13 @@ import (
 	"github.com/clbindgen/clbindgen/parser/internal/lex"
 )
 
-// specifiers is the part of a declaration that its declarators share.
+// specifiers holds the declaration specifiers: the part of a declaration that its
+// declarators share.
 type specifiers struct {
-	ctype
+	qualifiedType
 	attrs                   attributes
 	start                   int
-	from                    *symbol // the typedef that names the type
+	baseTypedef             *symbol // the typedef that names the type
 	typedef, kernel, static bool
 	defines                 bool // it has the body of a struct, union or enum
 	pipe                    bool
@@ -45,7 +46,8 @@ func (b *basicType) add(word string) bool {
 	return true
 }
 
-// String returns the name of the built-in type, or one that no type has.
+// String returns the name of the built-in type. An invalid combination of keywords
+// gives a name that no type has.
 func (b basicType) String() string {
 	name := cmp.Or(b.name, "int")
 	switch {
@@ -75,7 +77,7 @@ var spaces = map[string]Space{"global": Global, "constant": Constant, "local": L
 func (q *qualifiers) add(word string) bool {
 	switch word {
 	case "const":
-		q.constant = true
+		q.isConst = true
 	case "volatile":
 		q.isVolatile = true
 	case "global", "constant", "local", "private", "generic":
@@ -95,11 +97,12 @@ func (q *qualifiers) add(word string) bool {
 
 func (q *qualifiers) merge(other qualifiers) {
 	q.space, q.access = cmp.Or(q.space, other.space), cmp.Or(q.access, other.access)
-	q.constant, q.isVolatile = q.constant || other.constant, q.isVolatile || other.isVolatile
+	q.isConst, q.isVolatile = q.isConst || other.isConst, q.isVolatile || other.isVolatile
 }
 
-// storage applies a word that is no part of the type, and reports whether it is one.
-func (s *specifiers) storage(word string) bool {
+// addStorageClass applies a storage-class or function specifier, and reports
+// whether the word is one.
+func (s *specifiers) addStorageClass(word string) bool {
 	switch word {
 	case "typedef":
 		s.typedef = true
@@ -114,16 +117,17 @@ func (s *specifiers) storage(word string) bool {
 	return true
 }
 
-// named returns the type that a word names, and its typedef unless it is built in.
-func (p *parser) named(t lex.Token) (ctype, *symbol) {
+// lookUpType returns the type that an identifier names, with its typedef unless it
+// is built in. The typeNode is nil if it names no type.
+func (p *parser) lookUpType(t lex.Token) (qualifiedType, *symbol) {
 	sym := p.symbols[t.Sym]
 	switch {
-	case t.Kind != lex.Ident, sym != nil && sym.kind != typedef:
-		return ctype{}, nil
+	case t.Kind != lex.Ident, sym != nil && sym.kind != typedefSymbol:
+		return qualifiedType{}, nil
 	case sym != nil:
-		return sym.ctype, sym
+		return sym.qualifiedType, sym
 	}
-	return ctype{node: p.builtin(p.Set.Name(t.Sym))}, nil
+	return qualifiedType{typeNode: p.builtin(p.Set.Spelling(t.Sym))}, nil
 }
 
 // startsType reports whether a token can start the name of a type.
@@ -135,59 +139,61 @@ func (p *parser) startsType(t lex.Token) bool {
 	case "struct", "union", "enum", "__typeof", "_Atomic":
 		return true
 	}
-	named, _ := p.named(t)
-	return named.node != nil || new(qualifiers).add(word) || new(basicType).add(word)
+	named, _ := p.lookUpType(t)
+	return named.typeNode != nil || new(qualifiers).add(word) || new(basicType).add(word)
 }
 
 func (p *parser) specifiers() *specifiers {
 	p.Enter()
 	defer p.Leave()
-	s := &specifiers{start: p.At}
+	s := &specifiers{start: p.Index}
 	var basic basicType
 	var unknown lex.Token
 	for t := p.Peek(0); t.Kind == lex.Ident; t = p.Peek(0) {
 		word := p.word(t)
 		switch {
 		case p.attribute(&s.attrs):
-		case s.storage(word), s.add(word), s.node == nil && basic.add(word):
-			p.At++
-		case word == "pipe" && (p.unit.Version >= 200 || s.node == nil && p.startsType(p.Peek(1))):
+		case s.addStorageClass(word), s.add(word), s.typeNode == nil && basic.add(word):
+			p.Index++
+		case word == "pipe" && (p.unit.Version >= 200 || s.typeNode == nil && p.startsType(p.Peek(1))):
 			s.pipe = true
-			p.At++
-		case unknown.Kind != lex.EOF && p.Peek(1).Sym != ',' && p.Peek(1).Sym != ')' && p.Peek(1).Sym != ';' && p.startsType(t):
+			p.Index++
+		case unknown.Kind != lex.EOF && p.startsType(t) && !endsDeclarator(p.Peek(1)):
+			// A type follows the unknown word, so that word was not the type.
 			lex.Fail(unknown.Pos, "unknown word %s; if it is a macro, define it with -D", p.Set.Quote(unknown))
-		case s.node != nil || basic != basicType{}:
-			return p.finish(s, basic)
+		case s.typeNode != nil || basic != basicType{}:
+			return p.finishSpecifiers(s, basic)
 		case word == "struct" || word == "union" || word == "enum":
-			s.node = p.tagged(s)
+			s.typeNode = p.taggedSpecifier(s)
 		case word == "__typeof" || word == "_Atomic" || word == "typeof" && p.Peek(1).Sym == '(':
 			p.typeOperator(s)
 		default:
-			p.At++
-			named, from := p.named(t)
-			if named.node == nil {
+			p.Index++
+			named, from := p.lookUpType(t)
+			if named.typeNode == nil {
 				unknown = t
-				named.node = unusable(lex.Errorf(t.Pos, "unknown type name %s", p.Set.Quote(t)))
+				named.typeNode = invalidType(lex.Errorf(t.Pos, "unknown type name %s", p.Set.Quote(t)))
 			}
-			s.node, s.from = named.node, from
+			s.typeNode, s.baseTypedef = named.typeNode, from
 			s.merge(named.qualifiers)
 		}
 	}
-	return p.finish(s, basic)
+	return p.finishSpecifiers(s, basic)
 }
 
-func (p *parser) finish(s *specifiers, basic basicType) *specifiers {
+func (p *parser) finishSpecifiers(s *specifiers, basic basicType) *specifiers {
 	if basic != (basicType{}) {
-		if s.node = p.builtin(basic.String()); s.node == nil {
-			lex.Fail(p.Toks[s.start].Pos, "these keywords do not make a type")
+		s.typeNode = p.builtin(basic.String())
+		if s.typeNode == nil {
+			lex.Fail(p.Tokens[s.start].Pos, "these keywords do not make a type")
 		}
 	}
-	if s.node == nil {
+	if s.typeNode == nil {
 		lex.Fail(p.Peek(0).Pos, "expected a type, found %s", p.Set.Quote(p.Peek(0)))
 	}
-	s.ctype = p.applyToType(&s.attrs, s.ctype)
+	s.qualifiedType = p.applyToType(&s.attrs, s.qualifiedType)
 	if s.pipe {
-		s.node = unusable(lex.Errorf(0, "pipes are not supported"))
+		s.typeNode = invalidType(lex.Errorf(0, "pipes are not supported"))
 	}
 	return s
 }
@@ -196,111 +202,20 @@ func (p *parser) finish(s *specifiers, basic basicType) *specifiers {
 func (p *parser) typeOperator(s *specifiers) {
 	op := p.Next()
 	if p.word(op) == "_Atomic" {
-		s.node = unusable(lex.Errorf(op.Pos, "_Atomic is not supported; use a type such as atomic_int"))
+		s.typeNode = invalidType(lex.Errorf(op.Pos, "_Atomic is not supported; use a type such as atomic_int"))
 		if p.Peek(0).Sym == '(' {
-			p.At = p.after(p.At)
+			p.Index = p.skipToken(p.Index)
 		}
 		return
 	}
-	var t ctype
-	if err := p.within(min(p.after(p.At), len(p.Toks)), func() { t = p.typeOf() }); err != nil {
-		t = ctype{node: unusable(err)}
+	var t qualifiedType
+	if err := p.parseUpTo(min(p.skipToken(p.Index), len(p.Tokens)), func() { t = p.typeOf() }); err != nil {
+		t = qualifiedType{typeNode: invalidType(err)}
 	}
-	s.node, s.from = t.node, &symbol{} // No typedef vouches for it.
+	// The operand may differ between devices. isInvariantType rejects an empty symbol.
+	s.typeNode, s.baseTypedef = t.typeNode, &symbol{}
 	s.merge(t.qualifiers)
 }
 
-// typeName reads a type as a cast spells it.
-func (p *parser) typeName() ctype {
-	d := p.declarator(p.specifiers(), false)
-	if d.name >= 0 {
-		lex.Fail(p.Toks[d.name].Pos, "unexpected %s in a type", p.Set.Quote(p.Toks[d.name]))
-	}
-	return d.ctype
-}
-
-// declarator is one declared name and its whole type.
-type declarator struct {
-	ctype
-	name  int // its place, or -1
-	attrs attributes
-}
-
-func (p *parser) declarator(s *specifiers, needName bool) declarator {
-	d := declarator{ctype: s.ctype, name: -1, attrs: s.attrs}
-	p.derive(&d, needName)
-	for p.attribute(&d.attrs) {
-	}
-	d.ctype = p.applyToType(&d.attrs, d.ctype)
-	return d
-}
-
-// derive reads a declarator, and builds its type outwards from that of d.
-func (p *parser) derive(d *declarator, needName bool) {
-	p.Enter()
-	defer p.Leave()
-	p.count()
-	for {
-		t := p.Peek(0)
-		if p.attribute(&d.attrs) {
-			continue
-		}
-		if t.Sym == '*' {
-			d.ctype = pointerTo(d.ctype)
-		} else if t.Sym == '^' {
-			d.ctype = ctype{node: unusable(lex.Errorf(0, "blocks are not supported"))}
-		} else if !d.add(p.word(t)) {
-			break
-		}
-		p.count()
-		p.At++
-	}
-	t, next := p.Peek(0), p.Peek(1)
-	switch word := p.word(t); {
-	case t.Sym == '(' && (needName || next.Sym != ')' && !p.startsType(next)):
-		inner := p.At
-		p.At = p.after(inner)
-		d.ctype = p.suffixes(d.ctype)
-		end := p.At
-		p.At = inner + 1
-		p.derive(d, needName)
-		for p.attribute(&d.attrs) {
-		}
-		p.Expect(')')
-		p.At = end
-		return
-	case word != "" && !new(specifiers).storage(word) && !new(basicType).add(word):
-		d.name = p.At
-		p.At++
-	case needName:
-		lex.Fail(t.Pos, "expected a name, found %s", p.Set.Quote(t))
-	}
-	d.ctype = p.suffixes(d.ctype)
-}
-
-// suffixes reads the dimensions or parameter list that follow a name.
-func (p *parser) suffixes(t ctype) ctype {
-	open := p.At
-	bracket := p.Peek(0)
-	if bracket.Sym != '(' && bracket.Sym != '[' {
-		return t
-	}
-	p.Enter()
-	defer p.Leave()
-	p.count()
-	if bracket.Sym == '(' {
-		p.At = p.after(open)
-		n := unusable(lex.Errorf(0, "a function cannot be passed"))
-		n.form, n.open, n.elem = function, open, p.suffixes(t)
-		return ctype{node: n}
-	}
-	length, end := int64(-1), int(p.match[open])
-	var err *lex.Error
-	if p.At++; p.At < end {
-		err = p.within(end, func() { length = p.natural("the length of an array") })
-	}
-	p.At++
-	t = arrayOf(p.suffixes(t), length, bracket.Pos)
-	t.spoil(err)
-	return t
-}
+// endsDeclarator reports whether a token can come directly after a declared name.
+func endsDeclarator(t lex.Token) bool { return t.Sym == ',' || t.Sym == ')' || t.Sym == ';' }

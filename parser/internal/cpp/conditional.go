@@ -9,88 +9,114 @@ import (
 
 // conditional is an #if whose #endif has not been reached.
 type conditional struct {
-	outer *Branch
-	taken bool // a branch has been read
-	fixed bool // every device decides it alike so far: "#if 0", or an include guard
-	open  bool // an Open event awaits its Close
+	outer          *Branch
+	taken          bool // a branch has been read
+	sameEverywhere bool // all devices agree on its conditions so far, as for "#if 0"
+	started        bool // the current branch has a BranchStart event, and needs a BranchEnd
 
-	place, notes, bodies int // at the #if
+	// The preprocessor's counts at the #if.
+	tokens, annotations, skippedBraces int
 }
 
-// conditional obeys a conditional directive, and skips what it turns off. The
-// file's conditionals are known to nest properly.
+// conditional obeys #if, #else, #endif and their relatives, and skips the branches
+// that are not taken. source.indexDirectives has already checked that they nest
+// properly.
 func (p *preprocessor) conditional(line int, word string, pos lex.Pos, args []lex.Token) {
-	in := p.in
+	in := p.current
 	if strings.HasPrefix(word, "if") {
-		in.conds = append(in.conds, conditional{
-			outer: p.branch, fixed: true, place: len(p.Tokens), notes: len(p.Notes), bodies: p.bodies,
+		in.conditionals = append(in.conditionals, conditional{
+			outer: p.branch, sameEverywhere: true, tokens: len(p.Tokens), annotations: len(p.Annotations), skippedBraces: p.skippedBraces,
 		})
 	}
-	c := &in.conds[len(in.conds)-1]
+	c := &in.conditionals[len(in.conditionals)-1]
 	for {
-		if c.open {
-			p.event(Close, nil)
+		if c.started {
+			p.addEvent(BranchEnd, nil)
 		}
 		if word == "endif" {
 			p.endConditional(c)
 			return
 		}
-		if !c.taken && !p.universal(word, args) && (line > 0 || !p.ownsGuard(in.src)) {
-			c.fixed = false
+		if !c.taken && !p.decidedAlikeEverywhere(word, args) && !p.isGuardCondition(in.src, line) {
+			c.sameEverywhere = false
 		}
-		if c.open = !c.fixed; c.open {
-			p.event(Open, nil)
+		c.started = !c.sameEverywhere
+		if c.started {
+			p.addEvent(BranchStart, nil)
 		}
-		if !c.taken && p.test(line, word, pos, args) {
-			if c.taken = true; c.open {
-				p.setBranch(&Branch{in.visit, line})
+		if !c.taken && p.evalCondition(line, word, pos, args) {
+			c.taken = true
+			if c.started {
+				p.setBranch(&Branch{in.inclusion, line})
 			}
 			return
 		}
-		end := int(in.src.next[line])
-		if c.open {
-			p.skipped(in.src, line+1, end, in.at, in.depth)
+		end := int(in.src.branchEnd[line])
+		if c.started {
+			p.recordSkipped(in.src, line+1, end, in.nextToken, in.depth)
 		}
-		line, in.line = end, end
-		word, pos, args = p.takeLine()
+		line, in.nextDirective = end, end
+		word, pos, args = p.takeDirective()
 	}
 }
 
-// universal reports a condition that every OpenCL C compiler decides alike, such
-// as those that set a shared header's host code apart.
-func (p *preprocessor) universal(word string, args []lex.Token) bool {
-	asks := strings.HasSuffix(word, "def")
+// decidedAlikeEverywhere reports whether every OpenCL C compiler gives a condition
+// the same value. That holds if it has only numbers, and tests for the macros that
+// tell device code from host code, as in "#ifndef __OPENCL_VERSION__".
+func (p *preprocessor) decidedAlikeEverywhere(word string, args []lex.Token) bool {
+	testsDefinition := strings.HasSuffix(word, "def")
 	for _, t := range args {
 		if t.Kind != lex.Ident {
 			continue
 		}
-		name := p.Set.Name(t.Sym)
-		known := name == "__OPENCL_VERSION__" || name == "__OPENCL_C_VERSION__" || name == "__cplusplus"
-		if n := p.Names[t.Sym]; name != "defined" && (!asks || !known || n != nil && n.User) {
+		if p.Set.Spelling(t.Sym) == "defined" {
+			testsDefinition = true
+			continue
+		}
+		if !testsDefinition || !p.isLanguageMacro(t.Sym) {
 			return false
 		}
-		asks = name == "defined"
+		testsDefinition = false
 	}
 	return true
 }
 
+// isLanguageMacro reports whether a macro tells OpenCL C from the host's language,
+// and the user has left it alone.
+func (p *preprocessor) isLanguageMacro(name lex.Sym) bool {
+	switch p.Set.Spelling(name) {
+	case "__OPENCL_VERSION__", "__OPENCL_C_VERSION__", "__cplusplus":
+		history := p.Histories[name]
+		return history == nil || !history.SetByUser
+	}
+	return false
+}
+
+// isGuardCondition reports whether a directive is the #ifndef of a file's own
+// include guard.
+func (p *preprocessor) isGuardCondition(src *source, line int) bool {
+	return line == 0 && p.ownsGuard(src)
+}
+
 func (p *preprocessor) endConditional(c *conditional) {
-	if len(p.Tokens) == c.place && p.bodies > c.bodies {
-		// A note above a skipped kernel must not fall through to the next one.
-		for i := c.notes - 1; i >= p.openNotes && !p.Notes[i].Orphan; i-- {
-			p.Notes[i].Orphan = true
+	if len(p.Tokens) == c.tokens && p.skippedBraces > c.skippedBraces {
+		// The conditional held a function body, and all of it was skipped. The
+		// annotations above it must not attach to the next kernel.
+		for i := c.annotations - 1; i >= p.firstOpenAnnotation && !p.Annotations[i].TargetSkipped; i-- {
+			p.Annotations[i].TargetSkipped = true
 		}
 	}
 	p.setBranch(c.outer)
-	p.in.conds = p.in.conds[:len(p.in.conds)-1]
+	p.current.conditionals = p.current.conditionals[:len(p.current.conditionals)-1]
 }
 
-// ownsGuard reports whether a file has an include guard that nothing else sets.
+// ownsGuard reports whether a file has an include guard whose macro is set nowhere
+// else. Every device treats such a guard alike.
 func (p *preprocessor) ownsGuard(src *source) bool {
-	if src.guard != 0 && p.Names[src.guard] == nil {
+	if src.guard != 0 && p.Histories[src.guard] == nil {
 		p.guards[src.guard] = src
 	}
-	return p.guards[src.guard] == src && len(p.name(src.guard).Defs) <= 1
+	return p.guards[src.guard] == src && len(p.history(src.guard).Defs) <= 1
 }
 
 func (p *preprocessor) setBranch(b *Branch) {
@@ -100,17 +126,18 @@ func (p *preprocessor) setBranch(b *Branch) {
 	}
 }
 
-func (p *preprocessor) event(kind EventKind, text []lex.Token) {
-	p.Events = append(p.Events, Event{int32(len(p.Tokens)), kind, text})
+func (p *preprocessor) addEvent(kind BranchEventKind, text []lex.Token) {
+	p.BranchEvents = append(p.BranchEvents, BranchEvent{int32(len(p.Tokens)), kind, text})
 }
 
-func (p *preprocessor) test(line int, word string, pos lex.Pos, args []lex.Token) bool {
+// evalCondition reports whether the condition of a directive holds.
+func (p *preprocessor) evalCondition(line int, word string, pos lex.Pos, args []lex.Token) bool {
 	switch word {
 	case "else":
 		return true
 	case "if", "elif":
 		e := &p.conditions
-		e.Cursor = expr.Cursor{Toks: p.expandAll(args, true), End: p.in.src.Lines[line].End}
+		e.Cursor = expr.Cursor{Tokens: p.expandAll(args, true), End: p.current.src.Directives[line].End}
 		v := e.Eval()
 		if t := e.Peek(0); t.Kind != lex.EOF {
 			lex.Fail(t.Pos, "unexpected %s in #%s", p.Set.Quote(t), word)
@@ -123,10 +150,11 @@ func (p *preprocessor) test(line int, word string, pos lex.Pos, args []lex.Token
 	return (p.macro(args[0].Sym) != nil) != strings.HasSuffix(word, "ndef")
 }
 
-// query evaluates "defined" or a __has_ operator, and returns any other word as it is.
-func (p *preprocessor) query(t lex.Token) lex.Token {
+// conditionOperator evaluates "defined" or an operator such as __has_include, and
+// returns the result as a number. It returns any other identifier unchanged.
+func (p *preprocessor) conditionOperator(t lex.Token) lex.Token {
 	yes := false
-	switch word := p.Set.Name(t.Sym); {
+	switch word := p.Set.Spelling(t.Sym); {
 	case word == "defined":
 		name := p.next()
 		paren := name.Sym == '('
@@ -137,12 +165,12 @@ func (p *preprocessor) query(t lex.Token) lex.Token {
 			lex.Fail(t.Pos, `"defined" needs the name of a macro`)
 		}
 		yes = p.macro(name.Sym) != nil
-	case strings.HasPrefix(word, "__has_") && p.macro(t.Sym) != nil && p.macro(t.Sym).builtin && p.parenNext():
+	case strings.HasPrefix(word, "__has_") && p.isBuiltinMacro(t.Sym) && p.parenNext():
 		arg := p.arguments(t, &Macro{params: 1})[0].raw
 		switch word {
 		case "__has_include":
-			p.record(t.Pos)
-			yes = p.files.exists(p.in.src, p.headerName(t.Pos, arg))
+			p.countDirective(t.Pos)
+			yes = p.files.exists(p.current.src, p.headerName(t.Pos, arg))
 		case "__has_attribute":
 			switch strings.Trim(p.spell(arg, false), "_") {
 			case "aligned", "packed", "ext_vector_type", "vector_size", "reqd_work_group_size",
@@ -154,67 +182,7 @@ func (p *preprocessor) query(t lex.Token) lex.Token {
 		return t
 	}
 	if yes {
-		return p.number(1, t.Pos)
+		return p.numberToken(1, t.Pos)
 	}
-	return p.number(0, t.Pos)
-}
-
-// skipped records the text from token at up to directive end, which this device
-// skips but another may read. Directive line is the first in it.
-func (p *preprocessor) skipped(src *source, line, end, at, depth int) {
-	for ; ; line++ {
-		stop := len(src.Tokens) - 1
-		if line < len(src.Lines) {
-			stop = int(src.Lines[line].From)
-		}
-		if text := src.Tokens[at:stop]; len(text) > 0 {
-			p.event(Skipped, text)
-			for _, t := range text {
-				if t.Sym == '}' {
-					p.bodies++
-				}
-			}
-		}
-		if line == end {
-			return
-		}
-		word, pos, args := src.directive(p.Set, line)
-		p.record(pos)
-		at = int(src.Lines[line].To)
-		switch word {
-		case "if", "ifdef", "ifndef":
-			p.event(Open, nil)
-		case "elif", "elifdef", "elifndef", "else":
-			p.event(Close, nil)
-			p.event(Open, nil)
-		case "endif":
-			p.event(Close, nil)
-		case "define":
-			// A malformed definition fails the build of any device that reads it.
-			_ = lex.Try(func() { p.noteDefine(p.parseMacro(pos, args), true) })
-		case "undef":
-			if len(args) > 0 && args[0].Kind == lex.Ident {
-				p.noteChange(args[0].Sym, true)
-			}
-		case "pragma":
-			if name := p.pushedName(args); name != 0 {
-				p.noteChange(name, true)
-			}
-		case "include", "include_next":
-			p.skippedInclude(src, line, depth)
-		}
-	}
-}
-
-func (p *preprocessor) skippedInclude(from *source, line, depth int) {
-	src := p.speculate(from, line)
-	switch {
-	case src == nil: // The snapshot has an #error here.
-	case src.entered && src.single():
-	case src.surveyed || depth >= maxIncludeDepth:
-		p.event(Repeated, nil)
-	default:
-		src.surveyed = true
-		p.skipped(src, 0, len(src.Lines), 0, depth+1)
-	}
+	return p.numberToken(0, t.Pos)
 }

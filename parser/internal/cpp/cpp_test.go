@@ -22,28 +22,28 @@ var headers = fstest.MapFS{
 	"b/next.h":    {Data: []byte("b")},
 }
 
-// run returns the tokens of a source, with a space between each two.
-func run(source string, options ...string) (u *Unit, text string, fault *lex.Error) {
+// run preprocesses a source, and returns its tokens separated by spaces.
+func run(source string, options ...string) (u *Unit, text string, failure *lex.Error) {
 	fsys := fstest.MapFS{"k.cl": {Data: []byte(source)}}
 	for name, f := range headers {
 		fsys[name] = f
 	}
-	fault = lex.Try(func() {
+	failure = lex.Try(func() {
 		var err error
 		if u, err = Preprocess(lex.NewSet(), Config{FS: fsys, Options: options, IncludeDirs: []string{"a", "b"}}, nil, []string{"k.cl"}); err != nil {
 			lex.Fail(0, "%v", err)
 		}
 		words := make([]string, len(u.Tokens))
 		for i, t := range u.Tokens {
-			words[i] = u.Set.Name(t.Sym)
+			words[i] = u.Set.Spelling(t.Sym)
 		}
 		text = strings.Join(words, " ")
 	})
-	return u, text, fault
+	return u, text, failure
 }
 
-// cases returns each source in testdata with the tokens that it must give.
-func cases(t testing.TB) map[string]string {
+// expansionCases returns each source in testdata with the tokens that it must give.
+func expansionCases(t testing.TB) map[string]string {
 	archive, err := txtar.ParseFile("testdata/expand.txtar")
 	require.NoError(t, err)
 	all := map[string]string{}
@@ -56,23 +56,23 @@ func cases(t testing.TB) map[string]string {
 }
 
 func TestExpand(t *testing.T) {
-	for source, want := range cases(t) {
-		_, got, fault := run(source)
-		require.Nil(t, fault, source)
+	for source, want := range expansionCases(t) {
+		_, got, failure := run(source)
+		require.Nil(t, failure, source)
 		assert.Equal(t, want, got, source)
 	}
 }
 
 func TestOptions(t *testing.T) {
 	const source = "A B F(2) C cl_khr_fp64 __OPENCL_C_VERSION__ __opencl_c_pipes __FAST_RELAXED_MATH__"
-	_, got, fault := run(source, "-DA", "-DB=x y", "-DF(x)=x+1", "-DC=1", "-UC", "-Ucl_khr_fp64", "-cl-std=CL2.0", "-cl-fast-relaxed-math")
-	require.Nil(t, fault)
+	_, got, failure := run(source, "-DA", "-DB=x y", "-DF(x)=x+1", "-DC=1", "-UC", "-Ucl_khr_fp64", "-cl-std=CL2.0", "-cl-fast-relaxed-math")
+	require.Nil(t, failure)
 	assert.Equal(t, "1 x y 2 + 1 C cl_khr_fp64 200 1 1", got)
 	_, got, _ = run(source)
 	assert.Equal(t, "A B F ( 2 ) C 1 120 __opencl_c_pipes __FAST_RELAXED_MATH__", got)
 }
 
-func TestFaults(t *testing.T) {
+func TestErrors(t *testing.T) {
 	for source, want := range map[string]string{
 		"#endif":                            "#endif without #if",
 		"#if 1\n#else\n#elif 1\n#endif":     "#elif after #else",
@@ -94,36 +94,36 @@ func TestFaults(t *testing.T) {
 		"#inclde <a>":                       "unknown directive #inclde",
 		"_Pragma(1)":                        "_Pragma needs a string",
 	} {
-		_, _, fault := run(source)
-		require.NotNil(t, fault, source)
-		assert.Equal(t, want, fault.Msg)
-		assert.NotZero(t, fault.Pos, source)
+		_, _, failure := run(source)
+		require.NotNil(t, failure, source)
+		assert.Equal(t, want, failure.Msg)
+		assert.NotZero(t, failure.Pos, source)
 	}
 }
 
-// FuzzPreprocess holds that a flattened program expands as the files do, also on
+// FuzzPreprocess checks that a flattened program expands as the files do, also on
 // a device that defines a macro which we did not.
 func FuzzPreprocess(f *testing.F) {
-	for source := range cases(f) {
+	for source := range expansionCases(f) {
 		f.Add(source)
 	}
 	f.Fuzz(func(t *testing.T, source string) {
-		u, _, fault := run(source)
-		if fault != nil {
+		u, _, failure := run(source)
+		if failure != nil {
 			return
 		}
 		var flat Text
-		if lex.Try(func() { u.Flatten(&flat, Marks{}) }) != nil {
+		if lex.Try(func() { u.Flatten(&flat, Markers{}) }) != nil {
 			return
 		}
-		// Places change by design, and so do bytes that are not text.
-		if u.Set.Seen(`"k.cl"`) || strings.Contains(source, "LINE") || strings.ContainsFunc(source, func(r rune) bool { return r > '~' }) {
+		// Flattening changes __FILE__, __LINE__ and invalid UTF-8 on purpose.
+		if u.Set.HasSpelling(`"k.cl"`) || strings.Contains(source, "LINE") || strings.ContainsFunc(source, func(r rune) bool { return r > '~' }) {
 			return
 		}
 		for _, options := range [][]string{nil, {"-DVENDOR"}} {
-			_, want, fault := run(source, options...)
+			_, want, failure := run(source, options...)
 			_, got, flatFault := run(flat.String(), options...)
-			if fault == nil && (options == nil || flatFault == nil || !strings.HasPrefix(flatFault.Msg, "#error clbindgen")) {
+			if failure == nil && (options == nil || flatFault == nil || !strings.HasPrefix(flatFault.Msg, "#error clbindgen")) {
 				require.Nil(t, flatFault, flat.String())
 				require.Equal(t, want, got, flat.String())
 			}

@@ -7,13 +7,13 @@ import (
 	"github.com/clbindgen/clbindgen/parser/internal/lex"
 )
 
-// visit is one inclusion of a file.
-type visit struct {
+// inclusion is one inclusion of a file.
+type inclusion struct {
 	src *source
-	// read is false if a guard or #pragma once made the inclusion do nothing.
-	read bool
+	// expanded is false if a guard or #pragma once made the inclusion do nothing.
+	expanded bool
 	// includes holds the includes that were obeyed, by directive.
-	includes map[int]*visit
+	includes map[int]*inclusion
 }
 
 // header is the operand of #include.
@@ -29,47 +29,41 @@ func (p *preprocessor) include(line int, pos lex.Pos, args []lex.Token, next boo
 	}
 	h := p.headerName(pos, args)
 	h.next = next
-	if p.in.depth == maxIncludeDepth {
+	if p.current.depth == maxIncludeDepth {
 		lex.Fail(pos, "includes nest deeper than the limit of %d; does %.200q include itself?", maxIncludeDepth, h.name)
 	}
-	src, err := p.files.find(p.in.src, h)
+	src, err := p.files.find(p.current.src, h)
 	if err != nil {
 		lex.Fail(args[0].Pos, "cannot include %.200q: %v", h.name, err)
 	}
-	v := &visit{src: src}
-	if p.in.includes == nil {
-		p.in.includes = map[int]*visit{}
+	v := &inclusion{src: src}
+	if p.current.includes == nil {
+		p.current.includes = map[int]*inclusion{}
 	}
-	p.in.includes[line] = v
-	p.enter(v, pos)
+	p.current.includes[line] = v
+	p.readFile(v, pos)
 }
 
-// countInclude counts one include, obeyed or skipped, against the limit on them.
-func (p *preprocessor) countInclude(pos lex.Pos) {
-	if p.includes++; p.includes > maxIncludes {
-		lex.Fail(pos, "the program has more than the limit of %d includes", maxIncludes)
-	}
-}
-
-// enter reads a file, unless it is one that is read only once.
-func (p *preprocessor) enter(v *visit, pos lex.Pos) {
+// readFile reads a file, unless it is one that is read only once.
+func (p *preprocessor) readFile(v *inclusion, pos lex.Pos) {
 	src := v.src
 	p.countInclude(pos)
-	if src.entered && (src.once || p.macro(src.guard) != nil && p.ownsGuard(src)) {
+	if p.canSkipRepeat(src) {
 		return
 	}
-	if p.includedSize += len(src.Text); p.includedSize > lex.MaxTotalSize {
+	p.includedSize += len(src.Text)
+	if p.includedSize > lex.MaxTotalSize {
 		lex.Fail(pos, "includes add up to more than the limit of %d MiB", lex.MaxTotalSize>>20)
 	}
-	p.charge(pos, len(src.Tokens))
-	v.read, src.entered = true, true
-	outer := p.in
-	p.in = &reader{visit: v}
+	p.countWork(pos, len(src.Tokens))
+	v.expanded, src.wasRead = true, true
+	outer := p.current
+	p.current = &reader{inclusion: v}
 	if outer != nil {
-		p.in.depth = outer.depth + 1
+		p.current.depth = outer.depth + 1
 	}
 	p.run()
-	p.in = outer
+	p.current = outer
 }
 
 func isLiteralHeader(args []lex.Token) bool {
@@ -94,34 +88,14 @@ func (p *preprocessor) headerName(pos lex.Pos, args []lex.Token) header {
 	return header{name: strings.ReplaceAll(text[1:len(text)-1], `\`, "/"), angled: text[0] == '<'}
 }
 
-// speculate returns the file that a skipped #include would read, or nil if that
-// cannot be told or the file is unusable. The first answer for a directive stands.
-func (p *preprocessor) speculate(from *source, line int) *source {
-	src, ok := from.guesses[line]
-	if ok {
-		return src
+// canSkipRepeat reports whether a file has been read, and its #pragma once or
+// include guard would make reading it again do nothing.
+func (p *preprocessor) canSkipRepeat(src *source) bool {
+	if !src.wasRead {
+		return false
 	}
-	word, pos, args := from.directive(p.Set, line)
-	p.countInclude(pos)
-	used := len(p.used)
-	p.invocation++
-	err := lex.Try(func() {
-		h := p.headerName(pos, args)
-		h.next = word == "include_next"
-		for _, name := range p.used[used:] {
-			if n := p.name(name); len(n.Defs) > 1 {
-				return // The skipped branch may have another definition in force.
-			}
-		}
-		src, _ = p.files.find(from, h)
-	})
-	if err != nil {
-		p.unwind()
+	if src.obeyedOnce {
+		return true
 	}
-	p.used = p.used[:used]
-	if from.guesses == nil {
-		from.guesses = map[int]*source{}
-	}
-	from.guesses[line] = src
-	return src
+	return p.macro(src.guard) != nil && p.ownsGuard(src)
 }

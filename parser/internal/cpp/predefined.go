@@ -63,7 +63,8 @@ func (p *preprocessor) predefine() error {
 		case strings.ContainsAny(option, "\r\n\x00") || strings.HasSuffix(strings.TrimSpace(option), `\`):
 			return fmt.Errorf("option %q must be one line that does not end in a backslash", option)
 		case isStd:
-			if p.Version = versions[strings.ToUpper(std)]; p.Version == 0 {
+			p.Version = versions[strings.ToUpper(std)]
+			if p.Version == 0 {
 				return fmt.Errorf("option %q: want CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0", option)
 			}
 		case option == "-cl-fast-relaxed-math":
@@ -79,12 +80,12 @@ func (p *preprocessor) predefine() error {
 	for name := range strings.FieldsSeq(builtinMacros) {
 		p.setMacro(p.Set.Intern(name), &Macro{builtin: true})
 	}
-	for _, m := range p.definitions("<built-in>", deviceText(macros, p.Version)) {
+	for _, m := range p.parseDefinitions("<built-in>", deviceText(macros, p.Version)) {
 		p.setMacro(m.Name.Sym, m)
-		p.Names[m.Name.Sym] = &Name{Defs: []*Macro{m}, Device: true}
+		p.Histories[m.Name.Sym] = &MacroHistory{Defs: []*Macro{m}, Predefined: true}
 	}
 	for _, option := range options {
-		if err := lex.Try(func() { p.option(option) }); err != nil {
+		if err := lex.Try(func() { p.applyOption(option) }); err != nil {
 			return fmt.Errorf("option %q: %s", option, err.Msg)
 		}
 	}
@@ -121,10 +122,10 @@ func defineLine(def string) string {
 	return "#define " + name + " " + value + "\n"
 }
 
-// definitions parses a text that is all #define lines.
-func (p *preprocessor) definitions(name, text string) []*Macro {
+// parseDefinitions parses a text that is all #define lines.
+func (p *preprocessor) parseDefinitions(name, text string) []*Macro {
 	src := source{File: p.Set.Add(name, text)}
-	macros := make([]*Macro, len(src.Lines))
+	macros := make([]*Macro, len(src.Directives))
 	for line := range macros {
 		_, pos, args := src.directive(p.Set, line)
 		macros[line] = p.parseMacro(pos, args)
@@ -132,7 +133,7 @@ func (p *preprocessor) definitions(name, text string) []*Macro {
 	return macros
 }
 
-func (p *preprocessor) option(option string) {
+func (p *preprocessor) applyOption(option string) {
 	name, _, _ := strings.Cut(option[2:], "=")
 	if option[1] == 'U' {
 		name = option[2:]
@@ -142,15 +143,15 @@ func (p *preprocessor) option(option string) {
 	if name == "" {
 		lex.Fail(0, "the name of a macro is missing")
 	}
-	t, ok := p.Set.Single(name)
+	t, ok := p.Set.SingleToken(name)
 	if !ok || t.Kind != lex.Ident {
 		lex.Fail(0, "%q is not the name of a macro", name)
 	}
-	p.noteChange(t.Sym, false).Option = true
+	p.recordChange(t.Sym, false).SetByOption = true
 	p.setMacro(t.Sym, nil)
 	if option[1] == 'D' {
-		m := p.definitions(CommandLine, defineLine(option[2:]))[0]
+		m := p.parseDefinitions(CommandLine, defineLine(option[2:]))[0]
 		p.setMacro(t.Sym, m)
-		p.noteDefine(m, false)
+		p.recordDefinition(m, false)
 	}
 }

@@ -8,12 +8,12 @@ import (
 
 // Limits on input.
 const (
-	MaxFileSize  = 16 << 20
-	MaxTotalSize = 64 << 20
-	MaxTokens    = 8 << 20
-	maxWord      = 1024    // bytes in a name or number
-	maxLines     = 1 << 20 // directives in one file
-	maxComments  = 1 << 20 // in one file
+	MaxFileSize    = 16 << 20
+	MaxTotalSize   = 64 << 20
+	MaxTokens      = 8 << 20
+	maxIdentLength = 1024    // bytes in a name or number
+	maxDirectives  = 1 << 20 // directives in one file
+	maxComments    = 1 << 20 // in one file
 )
 
 // File is a source file and its tokens.
@@ -23,26 +23,27 @@ type File struct {
 	Text string
 	// Tokens ends with an EOF token.
 	Tokens []Token
-	// Lines lists the preprocessing directives.
-	Lines []Line
+	// Directives lists the preprocessing directives.
+	Directives []DirectiveLine
 
-	base     Pos
-	logical  string  // Text with lines spliced and trigraphs replaced
-	shifts   []shift // where logical and Text drift apart
-	comments []comment
-	starts   []int32 // offsets of lines in Text, made on demand
-	docs     map[Pos]string
+	base       Pos
+	logical    string  // Text with lines spliced and trigraphs replaced
+	shifts     []shift // converts offsets in logical to offsets in Text
+	comments   []comment
+	lineStarts []int32 // offsets of lines in Text, made on demand
+	docs       map[Pos]string
 }
 
-// Line is a preprocessing directive.
-type Line struct {
+// DirectiveLine is a preprocessing directive.
+type DirectiveLine struct {
 	// From is the index of the # token, and To is one past the last token.
 	From, To int32
 	// End is the position of the newline.
 	End Pos
 }
 
-// shift says that offsets in logical from at onwards are by bytes later in Text.
+// shift records that from offset at onwards, each byte of File.logical lies by
+// bytes further on in File.Text.
 type shift struct{ at, by int32 }
 
 // Add reads a file's bytes into the set.
@@ -127,32 +128,19 @@ func (f *File) Offset(pos Pos) int {
 
 // LineCol returns the line and column of an offset in Text.
 func (f *File) LineCol(offset int) (line, col int) {
-	if f.starts == nil {
-		f.starts = make([]int32, 1, strings.Count(f.Text, "\n")+1)
+	if f.lineStarts == nil {
+		f.lineStarts = make([]int32, 1, strings.Count(f.Text, "\n")+1)
 		for at := 0; ; {
 			n := strings.IndexByte(f.Text[at:], '\n')
 			if n < 0 {
 				break
 			}
 			at += n + 1
-			f.starts = append(f.starts, int32(at))
+			f.lineStarts = append(f.lineStarts, int32(at))
 		}
 	}
-	line, _ = slices.BinarySearch(f.starts, int32(offset)+1)
-	return line, offset - int(f.starts[line-1]) + 1
-}
-
-// File returns the file that holds a position.
-func (s *Set) File(pos Pos) *File {
-	i := sort.Search(len(s.files), func(i int) bool { return s.files[i].base > pos })
-	return s.files[max(i-1, 0)]
-}
-
-// Position returns the file name, line and column of a position.
-func (s *Set) Position(pos Pos) (name string, line, col int) {
-	f := s.File(pos)
-	line, col = f.LineCol(f.Offset(max(pos, f.base)))
-	return f.Name, line, col
+	line, _ = slices.BinarySearch(f.lineStarts, int32(offset)+1)
+	return line, offset - int(f.lineStarts[line-1]) + 1
 }
 
 // InLiteral reports whether an offset in Text is in a string or character literal.
@@ -162,5 +150,5 @@ func (f *File) InLiteral(s *Set, offset int) bool {
 		return false
 	}
 	t := f.Tokens[i-1]
-	return (t.Kind == String || t.Kind == Char) && offset < f.Offset(t.Pos+Pos(len(s.names[t.Sym])))
+	return (t.Kind == String || t.Kind == Char) && offset < f.Offset(t.Pos+Pos(len(s.spellings[t.Sym])))
 }

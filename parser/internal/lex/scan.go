@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-var wordByte = func() (table [256]bool) {
+var isIdentByte = func() (table [256]bool) {
 	for c := range table {
 		table[c] = c == '_' || c == '$' || isDigit(byte(c)) || 'a' <= c|0x20 && c|0x20 <= 'z'
 	}
@@ -19,13 +19,13 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 func (s *Set) scan(f *File) {
 	src := f.logical
 	toks := make([]Token, 0, len(src)/4+1)
-	flags, lineStart, directive := Space, true, -1
+	flags, lineStart, directive := SpaceBefore, true, -1
 	endLine := func(at int) {
 		if directive >= 0 {
-			if len(f.Lines) == maxLines {
-				Fail(toks[directive].Pos, "the file has more than the limit of %d directives", maxLines)
+			if len(f.Directives) == maxDirectives {
+				Fail(toks[directive].Pos, "the file has more than the limit of %d directives", maxDirectives)
 			}
-			f.Lines = append(f.Lines, Line{int32(directive), int32(len(toks)), f.base + Pos(at)})
+			f.Directives = append(f.Directives, DirectiveLine{int32(directive), int32(len(toks)), f.base + Pos(at)})
 		}
 		lineStart, directive = true, -1
 	}
@@ -33,41 +33,42 @@ func (s *Set) scan(f *File) {
 		c := src[i]
 		switch {
 		case c == ' ' || c == '\t' || c == '\f' || c == '\v' || c == 0x1a:
-			flags |= Space
+			flags |= SpaceBefore
 			i++
 			continue
 		case c == '\n':
 			endLine(i)
-			flags |= Space
+			flags |= SpaceBefore
 			i++
 			continue
 		case c == '/' && i+1 < len(src) && (src[i+1] == '/' || src[i+1] == '*'):
 			cm := f.addComment(i, !lineStart)
-			if cm.note {
-				flags |= Noted
+			if cm.isAnnotation {
+				flags |= AfterAnnotation
 			}
-			flags |= Space
+			flags |= SpaceBefore
 			i = int(cm.to)
 			continue
 		case c >= utf8.RuneSelf:
 			if r, n := utf8.DecodeRuneInString(src[i:]); r == '\ufeff' || unicode.IsSpace(r) {
-				flags |= Space
+				flags |= SpaceBefore
 				i += n
 				continue
 			}
 		}
-		kind, sym, n := s.token(src[i:])
-		if c == '<' && directive >= 0 && directive == len(toks)-2 && strings.HasPrefix(s.names[toks[directive+1].Sym], "include") {
+		kind, sym, n := s.scanToken(src[i:])
+		if c == '<' && directive >= 0 && s.expectsHeaderName(toks[directive:]) {
 			if end := strings.IndexAny(src[i:], ">\n"); end > 0 && src[i+end] == '>' {
 				kind, sym, n = Header, s.Intern(src[i:i+end+1]), end+1
 			}
 		}
 		s.CheckLength(Token{Sym: sym, Pos: f.base + Pos(i), Kind: kind})
 		if lineStart && sym == '#' {
-			flags |= Directive
+			flags |= DirectiveStart
 			directive = len(toks)
 		}
-		if s.tokens++; s.tokens > MaxTokens {
+		s.tokenCount++
+		if s.tokenCount > MaxTokens {
 			Fail(f.base+Pos(i), "the program has more than the limit of %d tokens", MaxTokens)
 		}
 		toks = append(toks, Token{sym, f.base + Pos(i), kind, flags})
@@ -78,43 +79,46 @@ func (s *Set) scan(f *File) {
 	f.Tokens = append(toks, Token{Pos: f.base + Pos(len(src)), Flags: flags})
 }
 
-// CheckLength refuses a name or number that would be slow to handle at each use.
+// CheckLength fails on an identifier or number that is longer than the limit.
+// Without the limit, each use of a huge one would be slow.
 func (s *Set) CheckLength(t Token) {
-	if (t.Kind == Ident || t.Kind == Number) && len(s.names[t.Sym]) > maxWord {
-		Fail(t.Pos, "a name or number is longer than the limit of %d bytes", maxWord)
+	if (t.Kind == Ident || t.Kind == Number) && len(s.spellings[t.Sym]) > maxIdentLength {
+		Fail(t.Pos, "a name or number is longer than the limit of %d bytes", maxIdentLength)
 	}
 }
 
-// Single returns the token that text spells, if it spells exactly one.
-func (s *Set) Single(text string) (Token, bool) {
-	kind, sym, n := s.token(text)
+// SingleToken returns the token that text spells, if it spells exactly one.
+func (s *Set) SingleToken(text string) (Token, bool) {
+	kind, sym, n := s.scanToken(text)
 	return Token{Sym: sym, Kind: kind}, n == len(text) && kind != Other
 }
 
-// token reads the token that starts src.
-func (s *Set) token(src string) (kind Kind, sym Sym, n int) {
+// scanToken reads the token that starts src.
+func (s *Set) scanToken(src string) (kind Kind, sym Sym, n int) {
 	c := src[0]
 	switch {
 	case isDigit(c), c == '.' && len(src) > 1 && isDigit(src[1]):
 		kind, n = Number, numberLen(src)
-	case wordByte[c] || c >= utf8.RuneSelf:
-		if kind, n = Ident, wordLen(src); n == 0 {
+	case isIdentByte[c] || c >= utf8.RuneSelf:
+		kind, n = Ident, identLen(src)
+		if n == 0 {
 			_, n = utf8.DecodeRuneInString(src)
 			kind = Other
 		}
 	case c == '"' || c == '\'':
-		kind, n = quoted(src)
+		kind, n = scanLiteral(src)
 	default:
-		sym, n = s.punctuator(src)
+		sym, n = s.scanPunctuator(src)
 		return Punct, sym, n
 	}
 	return kind, s.Intern(src[:n]), n
 }
 
-func wordLen(src string) int {
+// identLen returns the length of the identifier that starts src, or 0.
+func identLen(src string) int {
 	n := 0
 	for n < len(src) {
-		if wordByte[src[n]] {
+		if isIdentByte[src[n]] {
 			n++
 			continue
 		}
@@ -130,19 +134,23 @@ func wordLen(src string) int {
 	return n
 }
 
+// numberLen returns the length of the preprocessing number that starts src.
 func numberLen(src string) int {
 	n := 1
 	for ; n < len(src); n++ {
 		c, before := src[n], src[n-1]|0x20
 		sign := (c == '+' || c == '-') && (before == 'e' || before == 'p')
-		if !wordByte[c] && c != '.' && !sign {
+		if !isIdentByte[c] && c != '.' && !sign {
 			break
 		}
 	}
 	return n
 }
 
-func quoted(src string) (Kind, int) {
+// scanLiteral returns the kind and length of the string literal or character
+// constant that starts src. If the quote is not closed, the rest of the line is one
+// token of kind Other.
+func scanLiteral(src string) (Kind, int) {
 	n := 1
 	for ; n < len(src) && src[n] != '\n'; n++ {
 		switch c := src[n]; {
@@ -159,7 +167,7 @@ func quoted(src string) (Kind, int) {
 
 var digraphs = map[string]Sym{"<:": '[', ":>": ']', "<%": '{', "%>": '}', "%:": '#'}
 
-func (s *Set) punctuator(src string) (Sym, int) {
+func (s *Set) scanPunctuator(src string) (Sym, int) {
 	if len(src) > 1 {
 		switch src[1] {
 		case '=', '<', '>', '+', '-', '&', '|', '#', '.', ':', '%':
@@ -177,4 +185,10 @@ func (s *Set) punctuator(src string) (Sym, int) {
 		}
 	}
 	return Sym(src[0]), 1
+}
+
+// expectsHeaderName reports whether the tokens of a directive so far are
+// "#include" or "#include_next", after which <name> is a single token.
+func (s *Set) expectsHeaderName(directive []Token) bool {
+	return len(directive) == 2 && strings.HasPrefix(s.spellings[directive[1].Sym], "include")
 }

@@ -26,8 +26,9 @@ func (p *parser) integer(what string) expr.Value {
 	return v
 }
 
-// natural reads an integer that is not negative. A huge one is capped.
-func (p *parser) natural(what string) int64 {
+// nonNegative reads a constant integer that must not be negative. It returns at
+// most math.MaxInt64.
+func (p *parser) nonNegative(what string) int64 {
 	pos := p.Peek(0).Pos
 	v := p.integer(what)
 	if v.Negative() {
@@ -36,9 +37,9 @@ func (p *parser) natural(what string) int64 {
 	return int64(min(uint64(v.Int), math.MaxInt64))
 }
 
-// sized returns a type that must have a layout.
-func (p *parser) sized(t ctype, pos lex.Pos) ctype {
-	if err := t.layoutFault(pos); err != nil {
+// requireLayout returns t, and fails if its size is not known.
+func (p *parser) requireLayout(t qualifiedType, pos lex.Pos) qualifiedType {
+	if err := t.layoutError(pos); err != nil {
 		panic(err)
 	}
 	return t
@@ -49,35 +50,35 @@ func sizeValue(n int64) expr.Value { return expr.Value{Type: expr.SizeT, Int: n}
 // Operand implements expr.Scope.
 func (p *parser) Operand() expr.Value {
 	t := p.Next()
-	if sym := p.symbols[t.Sym]; sym != nil && sym.kind != typedef {
-		if sym.fault != nil {
-			panic(placed(sym.fault, t.Pos))
+	if sym := p.symbols[t.Sym]; sym != nil && sym.kind != typedefSymbol {
+		if sym.err != nil {
+			panic(withDefaultPos(sym.err, t.Pos))
 		}
 		return sym.value
 	}
 	switch p.word(t) {
 	case "true":
-		return expr.Value{Type: expr.Truth, Int: 1}
+		return expr.Value{Type: expr.Boolean, Int: 1}
 	case "false":
-		return expr.Value{Type: expr.Truth}
+		return expr.Value{Type: expr.Boolean}
 	case "__extension__":
 		return p.Unary()
 	case "sizeof":
-		return sizeValue(int64(p.sized(p.typeOf(), t.Pos).Size))
+		return sizeValue(int64(p.requireLayout(p.typeOf(), t.Pos).Size))
 	case "__alignof":
-		return sizeValue(int64(p.sized(p.typeOf(), t.Pos).Align))
+		return sizeValue(int64(p.requireLayout(p.typeOf(), t.Pos).Align))
 	case "vec_step":
-		n := p.sized(p.typeOf(), t.Pos)
+		n := p.requireLayout(p.typeOf(), t.Pos)
 		if n.Kind != Vector {
 			return sizeValue(1)
 		}
 		return sizeValue(int64(n.Size / n.Elem.Size))
 	case "__builtin_offsetof", "offsetof":
 		p.Expect('(')
-		n := p.sized(p.typeName(), t.Pos).node
+		n := p.requireLayout(p.typeName(), t.Pos).typeNode
 		p.Expect(',')
-		n, first := p.field(n)
-		_, rest := p.path(ctype{node: n})
+		n, first := p.memberAccess(n)
+		_, rest := p.postfixOperators(qualifiedType{typeNode: n})
 		p.Expect(')')
 		return sizeValue(first + rest)
 	}
@@ -87,8 +88,8 @@ func (p *parser) Operand() expr.Value {
 
 func (p *parser) castNext() bool { return p.Peek(0).Sym == '(' && p.startsType(p.Peek(1)) }
 
-func (p *parser) parenType() ctype {
-	p.At++
+func (p *parser) parenthesizedType() qualifiedType {
+	p.Index++
 	t := p.typeName()
 	p.Expect(')')
 	return t
@@ -100,7 +101,7 @@ func (p *parser) Cast() (expr.Type, bool) {
 		return expr.Type{}, false
 	}
 	pos := p.Peek(0).Pos
-	t, ok := p.sized(p.parenType(), pos).arithmetic()
+	t, ok := p.requireLayout(p.parenthesizedType(), pos).arithmetic()
 	if !ok {
 		lex.Fail(pos, "a constant can be cast only to a scalar type")
 	}
@@ -108,85 +109,89 @@ func (p *parser) Cast() (expr.Type, bool) {
 }
 
 // typeOf reads the operand of sizeof, and returns its type.
-func (p *parser) typeOf() ctype {
+func (p *parser) typeOf() qualifiedType {
 	if p.castNext() {
-		return p.parenType()
+		return p.parenthesizedType()
 	}
-	start := p.At
-	if t, ok := p.object(); ok {
+	start := p.Index
+	if t, ok := p.lvalue(); ok {
 		return t
 	}
-	p.At = start
-	return ctype{node: p.scalar(p.Unary().Type)}
+	p.Index = start
+	return qualifiedType{typeNode: p.scalar(p.Unary().Type)}
 }
 
-// object reads an expression that names memory, as "table[0]" and
-// "((body *)0)->mass" do, and returns its type.
-func (p *parser) object() (t ctype, ok bool) {
+// lvalue reads an expression that designates an object, such as "table[0]" or
+// "((body *)0)->mass", and returns its type. It reports false for any other
+// expression.
+func (p *parser) lvalue() (t qualifiedType, ok bool) {
 	p.Enter()
 	defer p.Leave()
-	p.count()
+	p.countPart()
 	first := p.Peek(0)
 	switch sym := p.symbols[first.Sym]; {
 	case p.castNext():
-		t = p.parenType()
+		t = p.parenthesizedType()
 		if p.Peek(0).Kind != lex.Number && p.Peek(0).Sym != '(' {
 			return t, false
 		}
-		p.At = p.after(p.At)
+		p.Index = p.skipToken(p.Index)
 		return t, true
 	case p.Accept('*'):
-		if t, ok = p.object(); ok {
-			t = p.target(t, first.Pos)
+		t, ok = p.lvalue()
+		if ok {
+			t = p.dereference(t, first.Pos)
 		}
 		return t, ok
 	case p.Accept('('):
-		if t, ok = p.object(); !ok || !p.Accept(')') {
+		t, ok = p.lvalue()
+		if !ok || !p.Accept(')') {
 			return t, false
 		}
-	case sym != nil && sym.kind == variable:
-		t = sym.ctype
-		p.At++
+	case sym != nil && sym.kind == variableSymbol:
+		t = sym.qualifiedType
+		p.Index++
 	default:
 		return t, false
 	}
-	t, _ = p.path(t)
+	t, _ = p.postfixOperators(t)
 	return t, true
 }
 
-// target returns what a pointer points to, or an array holds.
-func (p *parser) target(t ctype, pos lex.Pos) ctype {
-	if t.form != pointer && p.sized(t, pos).Kind != Array {
-		lex.Fail(pos, "%s is not a pointer or an array", t.node)
+// dereference returns what a pointer points to, or an array holds.
+func (p *parser) dereference(t qualifiedType, pos lex.Pos) qualifiedType {
+	if t.form != pointerForm && p.requireLayout(t, pos).Kind != Array {
+		lex.Fail(pos, "%s is not a pointer or an array", t.typeNode)
 	}
 	return t.elem
 }
 
-// path reads subscripts and members, and returns the type and offset they lead to.
-func (p *parser) path(t ctype) (_ ctype, offset int64) {
+// postfixOperators reads the subscripts and member accesses that follow an object
+// of type t. It returns the type and offset of the result.
+func (p *parser) postfixOperators(t qualifiedType) (_ qualifiedType, offset int64) {
 	for {
 		op := p.Peek(0)
 		switch {
 		case p.Accept('['):
-			t = p.target(t, op.Pos)
+			t = p.dereference(t, op.Pos)
 			offset += p.integer("a subscript").Int * int64(t.Size)
 			p.Expect(']')
 		case p.Accept('.'), p.Accept(lex.Arrow):
 			if op.Sym == lex.Arrow {
-				t = p.target(t, op.Pos)
+				t = p.dereference(t, op.Pos)
 			}
-			n, at := p.field(p.sized(t, op.Pos).node)
-			t, offset = ctype{node: n}, offset+at
+			n, at := p.memberAccess(p.requireLayout(t, op.Pos).typeNode)
+			t, offset = qualifiedType{typeNode: n}, offset+at
 		default:
 			return t, offset
 		}
 	}
 }
 
-// field reads the name of a member of n.
-func (p *parser) field(n *node) (*node, int64) {
+// memberAccess reads the name of a member of n, and returns its type and offset.
+func (p *parser) memberAccess(n *typeNode) (*typeNode, int64) {
 	name := p.Next()
-	t, offset := p.member(n, p.Set.Name(name.Sym))
+	t, offset := p.findMember(n, p.Set.Spelling(name.Sym))
 	if t == nil || name.Kind != lex.Ident {
 		lex.Fail(name.Pos, "%s has no member %s", n, p.Set.Quote(name))
 	}

@@ -2,9 +2,10 @@ package lex
 
 import "strings"
 
-// Keyword returns a word without the underscores that its other spellings have:
-// "global" for __global, "const" for __const__. Other words are unchanged.
-func Keyword(word string) string {
+// CanonicalKeyword returns the one spelling by which the parser knows a keyword:
+// "global" for __global, "const" for __const__, "__attribute" for __attribute__.
+// Other identifiers are returned unchanged.
+func CanonicalKeyword(word string) string {
 	if !strings.HasPrefix(word, "__") {
 		if word == "_Alignof" {
 			return "__alignof"

@@ -1,0 +1,47 @@
+package variation
+
+import (
+	"github.com/clbindgen/clbindgen/parser/internal/cpp"
+	"github.com/clbindgen/clbindgen/parser/internal/lex"
+)
+
+// bracketChecker checks that each branch of a conditional closes exactly the
+// brackets that it opens.
+type bracketChecker struct {
+	depth        int
+	branchDepths []int // the depth at the start of each open branch
+	unbalanced   bool
+}
+
+func (b *bracketChecker) addTokens(toks []lex.Token) {
+	for _, t := range toks {
+		b.depth += t.DepthChange()
+		if len(b.branchDepths) > 0 && b.depth < b.branchDepths[len(b.branchDepths)-1] {
+			b.unbalanced = true
+		}
+	}
+}
+
+func (b *bracketChecker) addEvent(e cpp.BranchEvent) {
+	last := len(b.branchDepths) - 1
+	switch {
+	case e.Kind == cpp.BranchStart:
+		b.branchDepths = append(b.branchDepths, b.depth)
+	case last < 0, e.Kind == cpp.RepeatedInclude:
+		b.unbalanced = true
+	case e.Kind == cpp.BranchEnd:
+		if b.depth != b.branchDepths[last] {
+			b.unbalanced = true
+		}
+		b.branchDepths = b.branchDepths[:last]
+	default:
+		b.addTokens(e.Text)
+	}
+}
+
+// balanced reports whether tokens close exactly the brackets that they open.
+func balanced(toks []lex.Token) bool {
+	b := bracketChecker{branchDepths: []int{0}}
+	b.addTokens(toks)
+	return !b.unbalanced && b.depth == 0
+}

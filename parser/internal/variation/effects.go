@@ -1,0 +1,190 @@
+package variation
+
+import (
+	"github.com/clbindgen/clbindgen/parser/internal/cpp"
+	"github.com/clbindgen/clbindgen/parser/internal/lex"
+)
+
+// IndependentOfGroup reports whether the code in s does the same in a launch of any
+// size, on every device. Neither it nor anything it calls may ask about the
+// work-item or its group, use a barrier or local memory, or have a branch or macro
+// with unbalanced brackets.
+func (a *Analysis) IndependentOfGroup(s Span) bool { return a.effectsOf(s)&dependsOnGroup == 0 }
+
+// MayAddStatements reports whether another device could see more statements in s.
+func (a *Analysis) MayAddStatements(s Span) bool { return a.effectsOf(s)&addsStatements != 0 }
+
+func (a *Analysis) spanVertex(s Span) *vertex { return vertexFor(a, a.spans, s, a.exploreSpan) }
+
+// exploreSpan finds the effects of a span, with its macros and skipped branches.
+// Conditionals before its first token do not belong to it.
+func (a *Analysis) exploreSpan(v *vertex, s Span) {
+	a.scan(v, fragment{toks: a.unit.Tokens[s.From:s.To], expanded: true})
+	expansions := a.unit.ExpansionsIn(s.From, s.To)
+	for i := range expansions {
+		if a.expansionVariability(&expansions[i]) != invariant {
+			v.dependOn(vertexFor(a, a.expansions, &expansions[i], a.exploreExpansion), dependsOnGroup|addsStatements)
+		}
+	}
+	var b bracketChecker
+	at := s.From
+	events := a.unit.BranchEventsIn(s.From+1, s.To)
+	for _, e := range events {
+		b.addTokens(a.unit.Tokens[at:e.Index])
+		at = int(e.Index)
+		b.addEvent(e)
+		a.scan(v, fragment{toks: e.Text})
+		v.add(addsStatements)
+	}
+	if b.unbalanced || len(b.branchDepths) > 0 {
+		v.add(dependsOnGroup)
+	}
+}
+
+// exploreExpansion finds the effects of an invocation that another device may
+// expand differently.
+func (a *Analysis) exploreExpansion(v *vertex, e *cpp.Expansion) {
+	if a.expansionVariability(e) == variesInFloatType {
+		// Another floating-point type is harmless, unless ## makes it part of a name.
+		for _, name := range e.Macros {
+			if history := a.unit.Histories[name]; history != nil && history.Pastes {
+				v.add(dependsOnGroup)
+			}
+		}
+		return
+	}
+	a.scan(v, fragment{toks: e.Source})
+	for _, name := range e.Macros {
+		v.dependOn(a.nameVertex(name), dependsOnGroup|addsStatements)
+	}
+	if e.HasDirective || !balanced(e.Source) {
+		v.add(dependsOnGroup)
+	}
+}
+
+func (a *Analysis) nameVertex(name lex.Sym) *vertex {
+	return vertexFor(a, a.names, name, a.exploreName)
+}
+
+// exploreName finds the effects of everything that a name could stand for.
+func (a *Analysis) exploreName(v *vertex, name lex.Sym) {
+	a.exploreDeclarations(v, name)
+	a.exploreMacro(v, name)
+}
+
+// exploreDeclarations finds the effects of the functions, variables and typedefs of a name.
+func (a *Analysis) exploreDeclarations(v *vertex, name lex.Sym) {
+	functions, others := a.functions[name], a.typedefsAndVariables[name]
+	for _, s := range functions {
+		v.dependOn(a.spanVertex(s), dependsOnGroup)
+		if a.mayBeReplaced(s) {
+			v.add(dependsOnGroup)
+		}
+	}
+	for _, s := range others {
+		v.dependOn(a.spanVertex(s), dependsOnGroup)
+	}
+	if functions != nil || others == nil {
+		for _, block := range a.skipped.byName[name] {
+			v.dependOn(a.blockVertex(block), dependsOnGroup)
+		}
+	}
+	if a.prototypes[name] && functions == nil {
+		// The definition is linked in, and could do anything.
+		v.add(dependsOnGroup)
+	}
+}
+
+// exploreMacro finds the effects of every definition of a name as a macro.
+func (a *Analysis) exploreMacro(v *vertex, name lex.Sym) {
+	var defs []*cpp.Macro
+	if history := a.unit.Histories[name]; history != nil {
+		defs = history.Defs
+	}
+	overridable := a.overridable(name)
+	if overridable && len(defs) == 0 {
+		v.add(dependsOnGroup)
+	}
+	for _, m := range defs {
+		a.scan(v, fragment{toks: m.Body, macro: m})
+		isHook := overridable && !a.isExpressionOrType(m)
+		if isHook || !balanced(m.Body) {
+			v.add(dependsOnGroup)
+		}
+	}
+}
+
+func (a *Analysis) blockVertex(b *skippedBlock) *vertex {
+	return vertexFor(a, a.blocks, b, func(v *vertex, b *skippedBlock) {
+		for _, e := range b.events {
+			a.scan(v, fragment{toks: e.Text})
+			if e.Kind == cpp.RepeatedInclude {
+				v.add(dependsOnGroup)
+			}
+		}
+	})
+}
+
+// isExpressionOrType reports whether the default definition of a macro is an
+// expression or a type. An empty one, or a statement, is a hook that options may
+// fill with any code.
+func (a *Analysis) isExpressionOrType(m *cpp.Macro) bool {
+	for _, t := range m.Body {
+		if t.Sym == ';' || t.Sym == '{' || a.unit.Set.Spelling(t.Sym) == "void" {
+			return false
+		}
+	}
+	return len(m.Body) > 0
+}
+
+// scan gives v the effects of a fragment, and makes it depend on the names in it.
+func (a *Analysis) scan(v *vertex, x fragment) {
+	attributeEnd := -1
+	for i, t := range x.toks {
+		switch {
+		case t.Sym == lex.Paste: // The result could be any name.
+			v.add(dependsOnGroup)
+		case x.macro != nil && (t.Sym == ';' || t.Sym == '}'):
+			v.add(addsStatements)
+		case x.isName(i):
+			if i > attributeEnd && a.word(t.Sym) == "__attribute" {
+				attributeEnd = lex.ClosingBracket(x.toks, i+1)
+			}
+			a.scanName(v, x, i, i <= attributeEnd)
+		}
+	}
+}
+
+// scanName is scan for the identifier at i.
+func (a *Analysis) scanName(v *vertex, x fragment, i int, inAttribute bool) {
+	name := x.toks[i].Sym
+	word := a.word(name)
+	if isGroupAttribute(word, inAttribute) || !inAttribute && isGroupWord(word) {
+		v.add(dependsOnGroup)
+	}
+	called := !inAttribute && x.isCalled(i) && !isKeyword(word)
+	// OpenCL C has no function pointers, so only a call uses a function. But in
+	// text that is not yet expanded, a macro can supply the parentheses.
+	mayBeCalled := called || !x.expanded
+	switch {
+	case a.typedefsAndVariables[name] != nil, a.mayBeMacro(name), mayBeCalled && a.mayBeFunction(name):
+		v.dependOn(a.nameVertex(name), dependsOnGroup|addsStatements)
+	case !called, isPerItemFunction(word):
+	case x.is(i+1, ')'): // "(name)(" is most likely a cast or a condition.
+	default: // An unknown function could do anything.
+		v.add(dependsOnGroup)
+	}
+}
+
+// mayBeMacro reports whether any branch defines a name as a macro, or tests for it.
+func (a *Analysis) mayBeMacro(name lex.Sym) bool {
+	return a.unit.Histories[name] != nil || a.unit.TestedForDefinition(name)
+}
+
+// mayBeFunction reports whether any branch might declare a function of a name.
+func (a *Analysis) mayBeFunction(name lex.Sym) bool {
+	if a.functions[name] != nil || a.prototypes[name] {
+		return true
+	}
+	return a.skipped.byName[name] != nil && !isKeyword(a.word(name))
+}
