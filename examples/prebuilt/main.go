@@ -13,6 +13,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -35,12 +36,14 @@ func run(out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	// A device that has no binary must not keep the others from running.
+	var errs []error
 	for _, d := range devices {
 		if err := runOn(out, d); err != nil {
-			return fmt.Errorf("%s: %w", d, err)
+			errs = append(errs, fmt.Errorf("%s: %w", d, err))
 		}
 	}
-	return nil
+	return errors.Join(errs...)
 }
 
 // runOn runs the kernel on one device, and checks every count.
