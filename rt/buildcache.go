@@ -32,8 +32,8 @@ func (d *Device) cache() (cache diskcache.Cache, kernels int) {
 // shows the cache to beat the driver's own.
 func (d *Device) kernelsWorthCaching() int {
 	// PoCL's variables can change what it builds, and are in no key.
-	tuned := slices.ContainsFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "POCL_") })
-	if d.pocl() && d.info.Type == CPU && !tuned {
+	tuned := slices.ContainsFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, d.quirks.BuildVariablePrefix) })
+	if d.quirks.SlowOwnCache && !tuned {
 		return 4 // Each kernel adds to the first run what two to four later runs save.
 	}
 	return 0

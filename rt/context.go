@@ -77,7 +77,7 @@ func NewContext(devices ...*Device) (_ *Context, err error) {
 // wrapContext takes over one reference to handle.
 func wrapContext(handle cl.Context, devices []*Device) *Context {
 	c := &contextState{handle: handle, devices: devices, services: map[*Device]*service{}, queues: map[*queueState]struct{}{}}
-	c.fragile.on = devices[0].pocl()
+	c.fragile.on = devices[0].quirks.FreesFailedEvents
 	c.init("context", nil, c.free)
 	contexts.Lock()
 	defer contexts.Unlock()

@@ -15,7 +15,7 @@ var blocked atomic.Int32
 // call leaveDriver. Oclgrind runs nothing unless somebody waits, but its calls
 // take turns, and so take one thread.
 func (c *contextState) enterDriver() bool {
-	if blocked.Add(1) <= maxBlocked || c.devices[0].simulated() {
+	if blocked.Add(1) <= maxBlocked || c.devices[0].quirks.RunsOnlyWhenWaited {
 		return true
 	}
 	leaveDriver()

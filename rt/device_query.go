@@ -8,77 +8,77 @@ import (
 	"github.com/clbindgen/clbindgen/rt/cl"
 )
 
-// inquiry reads an object's properties and keeps the first failure. A property
+// propertyReader reads an object's properties and keeps the first failure. A property
 // that the object lacks reads as zero.
-type inquiry struct {
+type propertyReader struct {
 	object cl.Object
 	err    error
 }
 
-func (q *inquiry) note(err error) {
+func (r *propertyReader) keepError(err error) {
 	if !errors.Is(err, cl.InvalidValue) && !errors.Is(err, cl.InvalidOperation) {
-		q.err = cmp.Or(q.err, err)
+		r.err = cmp.Or(r.err, err)
 	}
 }
 
-func (q *inquiry) text(p cl.Param) string {
-	text, err := cl.String(q.object, p)
-	q.note(err)
+func (r *propertyReader) text(p cl.Param) string {
+	text, err := cl.String(r.object, p)
+	r.keepError(err)
 	return strings.TrimSpace(text)
 }
 
-func (q *inquiry) words(p cl.Param) []string { return strings.Fields(q.text(p)) }
+func (r *propertyReader) words(p cl.Param) []string { return strings.Fields(r.text(p)) }
 
-// small reads a cl_uint.
-func (q *inquiry) small(p cl.Param) int {
-	n, err := cl.Value[uint32](q.object, p)
-	q.note(err)
+// uint32 reads a cl_uint.
+func (r *propertyReader) uint32(p cl.Param) int {
+	n, err := cl.Value[uint32](r.object, p)
+	r.keepError(err)
 	return int(n)
 }
 
-// large reads a size_t, cl_ulong or bit field.
-func (q *inquiry) large(p cl.Param) int {
-	n, err := cl.Value[int](q.object, p)
-	q.note(err)
+// uint64 reads a size_t, cl_ulong or bit field.
+func (r *propertyReader) uint64(p cl.Param) int {
+	n, err := cl.Value[int](r.object, p)
+	r.keepError(err)
 	return n
 }
 
-func (q *inquiry) flag(p cl.Param) bool { return q.small(p) != 0 }
+func (r *propertyReader) bool(p cl.Param) bool { return r.uint32(p) != 0 }
 
-// bits stores the bits of a bit field, lowest first.
-func (q *inquiry) bits(p cl.Param, to ...*bool) (some bool) {
-	field := q.large(p)
+// bits stores the bits of a bit field, lowest first, and reports whether any is set.
+func (r *propertyReader) bits(p cl.Param, to ...*bool) (some bool) {
+	field := r.uint64(p)
 	for i, b := range to {
 		*b = field>>i&1 != 0
 	}
 	return field != 0
 }
 
-func (q *inquiry) sizes(p cl.Param) (sizes [3]int) {
-	all, err := cl.Slice[int](q.object, p)
-	q.note(err)
+func (r *propertyReader) sizes(p cl.Param) (sizes [3]int) {
+	all, err := cl.Slice[int](r.object, p)
+	r.keepError(err)
 	copy(sizes[:], all)
 	return sizes
 }
 
-func (q *inquiry) float(p cl.Param) (f FloatInfo) {
-	f.Supported = q.bits(p, &f.Denormals, &f.InfNaN, &f.RoundToNearest, &f.RoundToZero, &f.RoundToInf,
+func (r *propertyReader) float(p cl.Param) (f FloatInfo) {
+	f.Supported = r.bits(p, &f.Denormals, &f.InfNaN, &f.RoundToNearest, &f.RoundToZero, &f.RoundToInf,
 		&f.FMA, &f.Software, &f.CorrectlyRoundedDivideSqrt)
 	return f
 }
 
 // widths reads the six consecutive properties from char to double, and half's.
-func (q *inquiry) widths(char, half cl.Param) (w VectorWidths) {
+func (r *propertyReader) widths(char, half cl.Param) (w VectorWidths) {
 	for i, lanes := range []*int{&w.Char, &w.Short, &w.Int, &w.Long, &w.Float, &w.Double} {
-		*lanes = q.small(char + cl.Param(i))
+		*lanes = r.uint32(char + cl.Param(i))
 	}
-	w.Half = q.small(half)
+	w.Half = r.uint32(half)
 	return w
 }
 
-func (q *inquiry) deviceType() DeviceType {
+func (r *propertyReader) deviceType() DeviceType {
 	var isDefault, cpu, gpu, accelerator bool
-	q.bits(cl.DeviceType, &isDefault, &cpu, &gpu, &accelerator)
+	r.bits(cl.DeviceType, &isDefault, &cpu, &gpu, &accelerator)
 	switch {
 	case cpu: // first, for simulators that claim every type
 		return CPU
@@ -91,84 +91,84 @@ func (q *inquiry) deviceType() DeviceType {
 }
 
 func queryPlatform(p cl.Platform) (PlatformInfo, error) {
-	q := &inquiry{object: p}
+	r := &propertyReader{object: p}
 	info := PlatformInfo{
-		Name:       q.text(cl.PlatformName),
-		Vendor:     q.text(cl.PlatformVendor),
-		Version:    q.text(cl.PlatformVersion),
-		Profile:    q.text(cl.PlatformProfile),
-		Extensions: q.words(cl.PlatformExtensions),
+		Name:       r.text(cl.PlatformName),
+		Vendor:     r.text(cl.PlatformVendor),
+		Version:    r.text(cl.PlatformVersion),
+		Profile:    r.text(cl.PlatformProfile),
+		Extensions: r.words(cl.PlatformExtensions),
 	}
-	return info, q.err
+	return info, r.err
 }
 
 func queryDevice(d cl.Device, platform PlatformInfo) (DeviceInfo, error) {
-	q := &inquiry{object: d}
+	r := &propertyReader{object: d}
 	info := DeviceInfo{
-		Name:             q.text(cl.DeviceName),
-		Vendor:           q.text(cl.DeviceVendor),
-		VendorID:         uint32(q.small(cl.DeviceVendorID)),
-		Type:             q.deviceType(),
-		Version:          q.text(cl.DeviceVersion),
-		CVersion:         q.text(cl.DeviceOpenCLCVersion),
-		DriverVersion:    q.text(cl.DriverVersion),
-		Profile:          q.text(cl.DeviceProfile),
+		Name:             r.text(cl.DeviceName),
+		Vendor:           r.text(cl.DeviceVendor),
+		VendorID:         uint32(r.uint32(cl.DeviceVendorID)),
+		Type:             r.deviceType(),
+		Version:          r.text(cl.DeviceVersion),
+		CVersion:         r.text(cl.DeviceOpenCLCVersion),
+		DriverVersion:    r.text(cl.DriverVersion),
+		Profile:          r.text(cl.DeviceProfile),
 		Platform:         platform,
-		Extensions:       q.words(cl.DeviceExtensions),
-		ILVersions:       q.words(cl.DeviceILVersion),
-		Available:        q.flag(cl.DeviceAvailable),
-		Compiler:         q.flag(cl.DeviceCompilerAvailable),
-		Linker:           q.flag(cl.DeviceLinkerAvailable),
-		LittleEndian:     q.flag(cl.DeviceEndianLittle),
-		AddressBits:      q.small(cl.DeviceAddressBits),
-		ComputeUnits:     q.small(cl.DeviceMaxComputeUnits),
-		ClockMHz:         q.small(cl.DeviceMaxClockFrequency),
-		MaxGroupSize:     q.large(cl.DeviceMaxWorkGroupSize),
-		MaxGroupSizes:    q.sizes(cl.DeviceMaxWorkItemSizes),
-		MaxParameterSize: q.large(cl.DeviceMaxParameterSize),
-		PrintfBufferSize: q.large(cl.DevicePrintfBufferSize),
-		Memory:           q.memory(),
-		Images:           q.images(),
-		PreferredVectors: q.widths(cl.DevicePreferredVectorWidthChar, cl.DevicePreferredVectorWidthHalf),
-		NativeVectors:    q.widths(cl.DeviceNativeVectorWidthChar, cl.DeviceNativeVectorWidthHalf),
-		Half:             q.float(cl.DeviceHalfFPConfig),
-		Float:            q.float(cl.DeviceSingleFPConfig),
-		Double:           q.float(cl.DeviceDoubleFPConfig),
-		Queues:           QueueInfo{TimerResolutionNanos: q.large(cl.DeviceProfilingTimerResolution)},
+		Extensions:       r.words(cl.DeviceExtensions),
+		ILVersions:       r.words(cl.DeviceILVersion),
+		Available:        r.bool(cl.DeviceAvailable),
+		Compiler:         r.bool(cl.DeviceCompilerAvailable),
+		Linker:           r.bool(cl.DeviceLinkerAvailable),
+		LittleEndian:     r.bool(cl.DeviceEndianLittle),
+		AddressBits:      r.uint32(cl.DeviceAddressBits),
+		ComputeUnits:     r.uint32(cl.DeviceMaxComputeUnits),
+		ClockMHz:         r.uint32(cl.DeviceMaxClockFrequency),
+		MaxGroupSize:     r.uint64(cl.DeviceMaxWorkGroupSize),
+		MaxGroupSizes:    r.sizes(cl.DeviceMaxWorkItemSizes),
+		MaxParameterSize: r.uint64(cl.DeviceMaxParameterSize),
+		PrintfBufferSize: r.uint64(cl.DevicePrintfBufferSize),
+		Memory:           r.memory(),
+		Images:           r.images(),
+		PreferredVectors: r.widths(cl.DevicePreferredVectorWidthChar, cl.DevicePreferredVectorWidthHalf),
+		NativeVectors:    r.widths(cl.DeviceNativeVectorWidthChar, cl.DeviceNativeVectorWidthHalf),
+		Half:             r.float(cl.DeviceHalfFPConfig),
+		Float:            r.float(cl.DeviceSingleFPConfig),
+		Double:           r.float(cl.DeviceDoubleFPConfig),
+		Queues:           QueueInfo{TimerResolutionNanos: r.uint64(cl.DeviceProfilingTimerResolution)},
 	}
-	q.bits(cl.DeviceQueueProperties, &info.Queues.OutOfOrder, &info.Queues.Profiling)
-	q.bits(cl.DeviceSVMCapabilities, &info.SVM.CoarseBuffer, &info.SVM.FineBuffer, &info.SVM.FineSystem, &info.SVM.Atomics)
-	return info, q.err
+	r.bits(cl.DeviceQueueProperties, &info.Queues.OutOfOrder, &info.Queues.Profiling)
+	r.bits(cl.DeviceSVMCapabilities, &info.SVM.CoarseBuffer, &info.SVM.FineBuffer, &info.SVM.FineSystem, &info.SVM.Atomics)
+	return info, r.err
 }
 
-func (q *inquiry) memory() MemoryInfo {
+func (r *propertyReader) memory() MemoryInfo {
 	const dedicated, readWriteCache = 1, 2
 	return MemoryInfo{
-		Global:          q.large(cl.DeviceGlobalMemSize),
-		MaxBuffer:       q.large(cl.DeviceMaxMemAllocSize),
-		Local:           q.large(cl.DeviceLocalMemSize),
-		DedicatedLocal:  q.small(cl.DeviceLocalMemType) == dedicated,
-		MaxConstant:     q.large(cl.DeviceMaxConstantBufferSize),
-		MaxConstantArgs: q.small(cl.DeviceMaxConstantArgs),
-		Alignment:       q.small(cl.DeviceMemBaseAddrAlign) / 8, // reported in bits
-		Cache:           q.large(cl.DeviceGlobalMemCacheSize),
-		CacheLine:       q.small(cl.DeviceGlobalMemCachelineSize),
-		WritableCache:   q.small(cl.DeviceGlobalMemCacheType) == readWriteCache,
-		Unified:         q.flag(cl.DeviceHostUnifiedMemory),
-		ErrorCorrection: q.flag(cl.DeviceErrorCorrectionSupport),
+		Global:          r.uint64(cl.DeviceGlobalMemSize),
+		MaxBuffer:       r.uint64(cl.DeviceMaxMemAllocSize),
+		Local:           r.uint64(cl.DeviceLocalMemSize),
+		DedicatedLocal:  r.uint32(cl.DeviceLocalMemType) == dedicated,
+		MaxConstant:     r.uint64(cl.DeviceMaxConstantBufferSize),
+		MaxConstantArgs: r.uint32(cl.DeviceMaxConstantArgs),
+		Alignment:       r.uint32(cl.DeviceMemBaseAddrAlign) / 8, // reported in bits
+		Cache:           r.uint64(cl.DeviceGlobalMemCacheSize),
+		CacheLine:       r.uint32(cl.DeviceGlobalMemCachelineSize),
+		WritableCache:   r.uint32(cl.DeviceGlobalMemCacheType) == readWriteCache,
+		Unified:         r.bool(cl.DeviceHostUnifiedMemory),
+		ErrorCorrection: r.bool(cl.DeviceErrorCorrectionSupport),
 	}
 }
 
-func (q *inquiry) images() ImageInfo {
+func (r *propertyReader) images() ImageInfo {
 	return ImageInfo{
-		Supported:        q.flag(cl.DeviceImageSupport),
-		Max2D:            [2]int{q.large(cl.DeviceImage2DMaxWidth), q.large(cl.DeviceImage2DMaxHeight)},
-		Max3D:            [3]int{q.large(cl.DeviceImage3DMaxWidth), q.large(cl.DeviceImage3DMaxHeight), q.large(cl.DeviceImage3DMaxDepth)},
-		MaxBuffer:        q.large(cl.DeviceImageMaxBufferSize),
-		MaxArray:         q.large(cl.DeviceImageMaxArraySize),
-		MaxReadArgs:      q.small(cl.DeviceMaxReadImageArgs),
-		MaxWriteArgs:     q.small(cl.DeviceMaxWriteImageArgs),
-		MaxReadWriteArgs: q.small(cl.DeviceMaxReadWriteImageArgs),
-		MaxSamplers:      q.small(cl.DeviceMaxSamplers),
+		Supported:        r.bool(cl.DeviceImageSupport),
+		Max2D:            [2]int{r.uint64(cl.DeviceImage2DMaxWidth), r.uint64(cl.DeviceImage2DMaxHeight)},
+		Max3D:            [3]int{r.uint64(cl.DeviceImage3DMaxWidth), r.uint64(cl.DeviceImage3DMaxHeight), r.uint64(cl.DeviceImage3DMaxDepth)},
+		MaxBuffer:        r.uint64(cl.DeviceImageMaxBufferSize),
+		MaxArray:         r.uint64(cl.DeviceImageMaxArraySize),
+		MaxReadArgs:      r.uint32(cl.DeviceMaxReadImageArgs),
+		MaxWriteArgs:     r.uint32(cl.DeviceMaxWriteImageArgs),
+		MaxReadWriteArgs: r.uint32(cl.DeviceMaxReadWriteImageArgs),
+		MaxSamplers:      r.uint32(cl.DeviceMaxSamplers),
 	}
 }

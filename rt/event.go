@@ -110,7 +110,7 @@ func (e *Event) Done() (bool, error) {
 		return err == nil, err
 	}
 	defer m.release()
-	if m.queue != nil && m.queue.device.simulated() {
+	if m.queue != nil && m.queue.device.quirks.RunsOnlyWhenWaited {
 		return true, m.block() // It runs nothing unless somebody waits.
 	}
 	if err := m.flush(); err != nil {

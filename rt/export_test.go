@@ -17,7 +17,7 @@ func StageAlways(t *testing.T, chunk int) {
 func Choose(wish string, infos ...DeviceInfo) (int, error) {
 	var devices []*Device
 	for _, info := range infos {
-		devices = append(devices, &Device{id: 1, info: info})
+		devices = append(devices, newDevice(1, 0, info))
 	}
 	d, err := choose(devices, wish)
 	return slices.Index(devices, d), err

@@ -42,7 +42,7 @@ func CopyImageAt(q Target, dst Image, at [3]int, src Image, box Box) (err error)
 	if from.handle == to.handle && boxesOverlap(from.origin, to.origin, size) {
 		return errOverlap()
 	}
-	if from.handle == to.handle && from.origin[2] != to.origin[2] && s.queue.device.nvidia() {
+	if from.handle == to.handle && from.origin[2] != to.origin[2] && s.queue.device.quirks.MiscopiesWithinImage {
 		return s.copyBetweenPlanes(from, to)
 	}
 	return s.enqueueSteps(imageSteps(from, to)...)
@@ -129,7 +129,7 @@ func (s *submission) copyPixels(way direction, p *imagePart, buffer *memory, sta
 		return s.enqueue(copyStep(p.root.handle, buffer.handle, own, start, size))
 	case inBuffer:
 		return s.enqueue(copyStep(buffer.handle, p.root.handle, start, own, size))
-	case p.shape == spec.Image1DArray && s.queue.device.nvidia():
+	case p.shape == spec.Image1DArray && s.queue.device.quirks.CopiesOnlyFirstLayer:
 		return s.copyLayers(way, p, buffer.handle, start)
 	}
 	return s.enqueue(pixelStep(way, p.handle, p.origin, p.region, buffer.handle, start))

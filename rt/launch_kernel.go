@@ -173,20 +173,20 @@ func (in *instance) describe(k *kernelState, d *Device) error {
 		return err
 	}
 	in.slots, in.launcher = newSlots(k.spec.Params), cl.NewLauncher(in.handle, len(k.spec.Params))
-	q := &inquiry{object: in.handle.On(d.id)}
+	q := &propertyReader{object: in.handle.On(d.id)}
 	required, err := cl.Value[[3]int](q.object, cl.KernelCompileWorkGroupSize)
-	q.note(err)
+	q.keepError(err)
 	in.info = KernelInfo{
-		MaxGroupSize:  q.large(cl.KernelWorkGroupSize),
-		GroupMultiple: q.large(cl.KernelPreferredWorkGroupSizeMultiple),
+		MaxGroupSize:  q.uint64(cl.KernelWorkGroupSize),
+		GroupMultiple: q.uint64(cl.KernelPreferredWorkGroupSizeMultiple),
 		RequiredGroup: required,
-		LocalMemory:   q.large(cl.KernelLocalMemSize),
-		PrivateMemory: q.large(cl.KernelPrivateMemSize),
+		LocalMemory:   q.uint64(cl.KernelLocalMemSize),
+		PrivateMemory: q.uint64(cl.KernelPrivateMemSize),
 	}
 	in.maxGroup = in.info.MaxGroupSize
 	// NVIDIA reports 256 for kernels that run in larger groups, and refuses
 	// cleanly those that do not.
-	if in.maxGroup == 0 || d.nvidia() {
+	if in.maxGroup == 0 || d.quirks.UnderreportsGroupLimit {
 		in.maxGroup = d.info.MaxGroupSize
 	}
 	in.kernel = k

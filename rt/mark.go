@@ -57,7 +57,7 @@ func (m *mark) close() error {
 // flush starts the mark's command, without which another queue could wait for
 // it for ever. Closing a queue flushes it too.
 func (m *mark) flush() error {
-	if m.queue == nil || m.flushed.Load() || m.queue.device.simulated() || m.queue.acquire() != nil {
+	if m.queue == nil || m.flushed.Load() || m.queue.device.quirks.RunsOnlyWhenWaited || m.queue.acquire() != nil {
 		return nil
 	}
 	defer m.queue.release()

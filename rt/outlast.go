@@ -4,7 +4,7 @@ package rt
 // commands that use it have ended. Drivers should see to that, but PoCL frees
 // a sampler, or an image over a buffer, that a queued kernel will read.
 func (r *resource) outlastCommands() {
-	if !r.owner.devices[0].pocl() {
+	if !r.owner.devices[0].quirks.FreesObjectsInUse {
 		return
 	}
 	destroy := r.destroy

@@ -23,7 +23,7 @@ func (k *kernelState) checkParams(handle cl.Kernel, d *Device) error {
 		return badArgument("it has %d parameters on the device, but %d in its binding", count, len(k.spec.Params))
 	}
 	for _, p := range k.spec.Params {
-		if p.UsesPadding && d.info.Type != CPU { // NVIDIA drops those bytes in silence.
+		if p.UsesPadding && d.quirks.DropsUnionPadding {
 			return fmt.Errorf("parameter %s: %w; pass it in a buffer", p.Name,
 				unsupported(d, "passing by value a union with data in one member's padding"))
 		}

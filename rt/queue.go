@@ -160,7 +160,7 @@ func (q *queueState) drain() error { return errors.Join(q.settleSimulated(), q.h
 // clFinish stops at one that does, and leaves earlier commands unrun; a wait for
 // one of those crashes once the queue is gone.
 func (q *queueState) settleSimulated() (err error) {
-	if !q.watched.active() || !q.device.simulated() {
+	if !q.watched.active() || !q.device.quirks.FinishStopsAtFailure {
 		return nil
 	}
 	for _, m := range q.watched.pending() {

@@ -77,7 +77,7 @@ func (m Mem) OnDestroy(f func()) error {
 	return err
 }
 
-// svm keeps allocating and freeing apart: NVIDIA fails an allocation during a free.
+// svm keeps allocating and freeing apart: a driver may fail an allocation during a free.
 var svm sync.Mutex
 
 // SVMAlloc calls clSVMAlloc. The devices must support shared virtual memory.

@@ -8,6 +8,9 @@
 //
 // Names follow the OpenCL specification without the cl prefix, and size_t is
 // int. Functions that enqueue a command take a [Sync].
+//
+// Without cgo, launches on amd64 go through a few lines of assembly. The build
+// tag noasm turns that off, for a portable path that is a little slower.
 package cl
 
 import (

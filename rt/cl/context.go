@@ -5,9 +5,13 @@ import (
 	"slices"
 	"sync"
 	"unsafe"
+
+	"github.com/clbindgen/clbindgen/rt/cl/internal/signals"
+	"github.com/clbindgen/clbindgen/rt/cl/internal/stacks"
+	"github.com/clbindgen/clbindgen/rt/internal/quirk"
 )
 
-// enumerating keeps threads from listing devices at once, when PoCL finds none.
+// enumerating keeps threads from listing devices at once, when a driver may find none.
 var enumerating sync.Mutex
 
 // list calls a function that ends in (num_entries, entries, num_entries_ret).
@@ -39,8 +43,8 @@ func (f *function) callWith(leading []uintptr, args ...uintptr) error {
 func Platforms() ([]Platform, error) {
 	enumerating.Lock()
 	defer enumerating.Unlock()
-	defer keepSignals()()
-	defer widenStacks()() // The loader may ask each driver for its devices, to sort them.
+	defer signals.Keep()()
+	defer stacks.WidenNewThreads()() // The loader may ask each driver for its devices, to sort them.
 	platforms, err := list[Platform](clGetPlatformIDs)
 	if errors.Is(err, PlatformNotFound) {
 		return nil, nil
@@ -53,8 +57,8 @@ func (p Platform) Devices() ([]Device, error) {
 	const all = 0xFFFFFFFF
 	enumerating.Lock()
 	defer enumerating.Unlock()
-	defer widenStacks()()
-	defer keepSignals()()
+	defer stacks.WidenNewThreads()()
+	defer signals.Keep()()
 	devices, err := list[Device](clGetDeviceIDs, uintptr(p), all)
 	if errors.Is(err, DeviceNotFound) {
 		return nil, nil
@@ -65,18 +69,18 @@ func (p Platform) Devices() ([]Device, error) {
 // CreateContext calls clCreateContext. Further properties come as pairs of
 // name and value, with no final zero.
 //
-// Oclgrind crashes under concurrent calls, so from its first context on all
-// calls of this package take turns.
+// Once a driver that is known to crash under concurrent calls has a context,
+// all calls of this package take turns.
 func (p Platform) CreateContext(devices []Device, properties ...uintptr) (Context, error) {
 	const contextPlatform = 0x1084
 	name, err := String(p, PlatformName)
 	if err != nil {
 		return 0, err
 	}
-	if name == "Oclgrind" {
+	if quirk.Of(quirk.Driver{Platform: name}).NotThreadSafe {
 		serial.on.Store(true)
 	}
-	defer keepSignals()()
+	defer signals.Keep()()
 	properties = slices.Concat([]uintptr{contextPlatform, uintptr(p)}, properties, []uintptr{0})
 	c, err := clCreateContext.create(uintptr(first(properties)), uintptr(len(devices)), uintptr(first(devices)), 0, 0)
 	return Context(c), err

@@ -1,5 +1,7 @@
 package cl
 
+import "github.com/clbindgen/clbindgen/rt/cl/internal/stacks"
+
 // Status is the state of an event. A negative value is the [Error] that
 // stopped its command.
 type Status int32
@@ -22,7 +24,7 @@ func (c Context) CreateUserEvent() (Event, error) {
 func (e Event) SetStatus(s Status) (err error) {
 	set := func() { err = clSetUserEventStatus.call(uintptr(e), uintptr(s)) }
 	if s < Complete {
-		onWideStack(set) // PoCL fails the commands behind e by recursion.
+		stacks.RunOnWide(set) // A driver may fail the commands behind e by recursion.
 	} else {
 		set()
 	}

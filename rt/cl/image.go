@@ -63,7 +63,7 @@ func (q Queue) WriteImage(m Mem, block bool, origin, region [3]int, rowPitch, sl
 // FillImage calls clEnqueueFillImage. The color holds the bits of four floats
 // or, if the image's channels are plain integers, of four integers.
 func (q Queue) FillImage(m Mem, color [4]uint32, origin, region [3]int, s Sync) error {
-	// PoCL loads the color as a vector, and Go aligns a 16-byte allocation to 16.
+	// A driver may load the color as a vector, and Go aligns a 16-byte allocation to 16.
 	return s.enqueue(clEnqueueFillImage, uintptr(q), uintptr(m), uintptr(unsafe.Pointer(&color)),
 		uintptr(unsafe.Pointer(&origin)), uintptr(unsafe.Pointer(&region)))
 }

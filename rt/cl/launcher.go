@@ -20,8 +20,9 @@ type Launcher struct {
 	words   [9]uintptr
 }
 
-// launchRecord and pendingArg are mirrored in launcher_cgo.go. The addresses
-// in them point into memory that the Launcher keeps alive on the heap.
+// launchRecord and pendingArg are mirrored in C by launcher_cgo.go, which
+// asserts that the layouts agree. The addresses in them point into memory that
+// the Launcher keeps alive on the heap.
 type launchRecord struct {
 	_                     structs.HostLayout
 	setArg, enqueue       uintptr
@@ -38,7 +39,7 @@ type launchRecord struct {
 type pendingArg struct {
 	_                  structs.HostLayout
 	index, size, value uintptr
-	word               uint64 // where value points, for a small one
+	word               uintptr // holds a small argument, in which case value points here
 }
 
 // NDRange is the work of one launch. A zero Local leaves the group to the driver.
@@ -71,7 +72,7 @@ func (l *Launcher) next(index, size int) *pendingArg {
 // SetWord sets an argument to the low size bytes of word: a number or a handle.
 func (l *Launcher) SetWord(index, size int, word uint64) {
 	arg := l.next(index, size)
-	arg.word, arg.value = word, uintptr(unsafe.Pointer(&arg.word))
+	arg.word, arg.value = uintptr(word), uintptr(unsafe.Pointer(&arg.word))
 }
 
 // SetBytes sets an argument to a copy of value.
@@ -121,7 +122,8 @@ func (l *Launcher) Enqueue(q Queue, s Sync) (refused int, err error) {
 	if code != 0 {
 		return l.fail(code)
 	}
-	if l.Discard(); s.Done != nil {
+	l.Discard()
+	if s.Done != nil {
 		*s.Done = r.event
 	}
 	return -1, nil

@@ -6,7 +6,7 @@ package cl
 #include <stddef.h>
 #include <stdint.h>
 
-typedef struct { size_t index, size; const void *value; uint64_t word; } clbindgen_arg;
+typedef struct { size_t index, size; const void *value; uintptr_t word; } clbindgen_arg;
 
 typedef struct {
 	int32_t (*set_arg)(void *, uint32_t, size_t, const void *);
@@ -41,4 +41,30 @@ import "unsafe"
 // because cgo's pointer check would scan, and refuse, the Launcher around it.
 func (l *Launcher) call() int32 {
 	return int32(C.clbindgen_launch(C.uintptr_t(uintptr(unsafe.Pointer(&l.record)))))
+}
+
+// Each line fails to compile unless Go and C agree on an offset or a size. C's
+// record ends before the field event, which it reaches only through done.
+var _ = [...]struct{}{
+	[1]struct{}{}[unsafe.Offsetof(launchRecord{}.setArg)-unsafe.Offsetof(C.clbindgen_record{}.set_arg)],
+	[1]struct{}{}[unsafe.Offsetof(launchRecord{}.enqueue)-unsafe.Offsetof(C.clbindgen_record{}.enqueue)],
+	[1]struct{}{}[unsafe.Offsetof(launchRecord{}.queue)-unsafe.Offsetof(C.clbindgen_record{}.queue)],
+	[1]struct{}{}[unsafe.Offsetof(launchRecord{}.kernel)-unsafe.Offsetof(C.clbindgen_record{}.kernel)],
+	[1]struct{}{}[unsafe.Offsetof(launchRecord{}.args)-unsafe.Offsetof(C.clbindgen_record{}.args)],
+	[1]struct{}{}[unsafe.Offsetof(launchRecord{}.argCount)-unsafe.Offsetof(C.clbindgen_record{}.arg_count)],
+	[1]struct{}{}[unsafe.Offsetof(launchRecord{}.dims)-unsafe.Offsetof(C.clbindgen_record{}.dims)],
+	[1]struct{}{}[unsafe.Offsetof(launchRecord{}.offset)-unsafe.Offsetof(C.clbindgen_record{}.offset)],
+	[1]struct{}{}[unsafe.Offsetof(launchRecord{}.global)-unsafe.Offsetof(C.clbindgen_record{}.global)],
+	[1]struct{}{}[unsafe.Offsetof(launchRecord{}.local)-unsafe.Offsetof(C.clbindgen_record{}.local)],
+	[1]struct{}{}[unsafe.Offsetof(launchRecord{}.waitCount)-unsafe.Offsetof(C.clbindgen_record{}.wait_count)],
+	[1]struct{}{}[unsafe.Offsetof(launchRecord{}.waits)-unsafe.Offsetof(C.clbindgen_record{}.waits)],
+	[1]struct{}{}[unsafe.Offsetof(launchRecord{}.done)-unsafe.Offsetof(C.clbindgen_record{}.done)],
+	[1]struct{}{}[unsafe.Offsetof(launchRecord{}.failed)-unsafe.Offsetof(C.clbindgen_record{}.failed)],
+	[1]struct{}{}[unsafe.Offsetof(launchRecord{}.event)-C.sizeof_clbindgen_record],
+
+	[1]struct{}{}[unsafe.Offsetof(pendingArg{}.index)-unsafe.Offsetof(C.clbindgen_arg{}.index)],
+	[1]struct{}{}[unsafe.Offsetof(pendingArg{}.size)-unsafe.Offsetof(C.clbindgen_arg{}.size)],
+	[1]struct{}{}[unsafe.Offsetof(pendingArg{}.value)-unsafe.Offsetof(C.clbindgen_arg{}.value)],
+	[1]struct{}{}[unsafe.Offsetof(pendingArg{}.word)-unsafe.Offsetof(C.clbindgen_arg{}.word)],
+	[1]struct{}{}[unsafe.Sizeof(pendingArg{})-C.sizeof_clbindgen_arg],
 }

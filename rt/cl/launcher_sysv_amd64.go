@@ -1,4 +1,4 @@
-//go:build !cgo && !windows
+//go:build !cgo && !windows && !noasm
 
 package cl
 
@@ -14,4 +14,5 @@ var launchAddress uintptr
 //go:linkname cgocall runtime.cgocall
 func cgocall(function uintptr, argument unsafe.Pointer) int32
 
+// call makes the recorded calls from assembly, in one crossing into C.
 func (l *Launcher) call() int32 { return cgocall(launchAddress, unsafe.Pointer(&l.record)) }

@@ -1,4 +1,4 @@
-//go:build !cgo && !windows
+//go:build !cgo && !windows && !noasm
 
 #include "textflag.h"
 #include "go_asm.h"

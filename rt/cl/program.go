@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"runtime"
 	"unsafe"
+
+	"github.com/clbindgen/clbindgen/rt/cl/internal/signals"
 )
 
 // CreateProgramWithSource calls clCreateProgramWithSource.
@@ -17,7 +19,7 @@ func (c Context) CreateProgramWithSource(source string) (Program, error) {
 // error holds the binary's own status, if the driver gave one. Some drivers
 // crash on a damaged binary.
 func (c Context) CreateProgramWithBinary(d Device, binary []byte) (Program, error) {
-	defer keepSignals()()
+	defer signals.Keep()()
 	data, size := first(binary), len(binary)
 	var status Error
 	p, err := clCreateProgramWithBinary.create(uintptr(c), 1, uintptr(unsafe.Pointer(&d)),
@@ -31,14 +33,14 @@ func (c Context) CreateProgramWithBinary(d Device, binary []byte) (Program, erro
 // CreateProgramWithIL calls clCreateProgramWithIL. A device of the context
 // must list a version in [DeviceILVersion].
 func (c Context) CreateProgramWithIL(il []byte) (Program, error) {
-	defer keepSignals()()
+	defer signals.Keep()()
 	p, err := clCreateProgramWithIL.create(uintptr(c), uintptr(first(il)), uintptr(len(il)))
 	return Program(p), err
 }
 
 // Build calls clBuildProgram for one device, and waits.
 func (p Program) Build(d Device, options string) error {
-	defer keepSignals()()
+	defer signals.Keep()()
 	return clBuildProgram.call(uintptr(p), 1, uintptr(unsafe.Pointer(&d)), uintptr(cString(options)), 0, 0)
 }
 
@@ -50,7 +52,7 @@ type Header struct {
 
 // Compile calls clCompileProgram for one device, and waits.
 func (p Program) Compile(d Device, options string, headers []Header) error {
-	defer keepSignals()()
+	defer signals.Keep()()
 	programs, names := make([]Program, len(headers)), make([]unsafe.Pointer, len(headers))
 	for i, h := range headers {
 		programs[i], names[i] = h.Program, cString(h.Name)
@@ -62,24 +64,24 @@ func (p Program) Compile(d Device, options string, headers []Header) error {
 // LinkProgram calls clLinkProgram for one device, and waits. A failed link may
 // still return a program, which holds the log and must be released.
 func (c Context) LinkProgram(d Device, options string, inputs []Program) (Program, error) {
-	defer keepSignals()()
+	defer signals.Keep()()
 	p, err := clLinkProgram.create(uintptr(c), 1, uintptr(unsafe.Pointer(&d)), uintptr(cString(options)),
 		uintptr(len(inputs)), uintptr(first(inputs)), 0, 0)
 	return Program(p), err
 }
 
 // Binaries returns CL_PROGRAM_BINARIES, in the order of [ProgramDevices]. An
-// entry is empty if the program was not built for that device, though PoCL 3.1
-// leaves such entries out.
+// entry is empty if the program was not built for that device, though a driver
+// may leave such entries out.
 func (p Program) Binaries() ([][]byte, error) {
-	defer keepSignals()() // PoCL compiles here.
+	defer signals.Keep()() // A driver may compile here.
 	sizes, err := Slice[int](p, ProgramBinarySizes)
 	if err != nil {
 		return nil, err
 	}
 	binaries, slots := make([][]byte, len(sizes)), make([]unsafe.Pointer, len(sizes))
 	for i, size := range sizes {
-		// PoCL crashes on a NULL slot, though the specification allows one.
+		// A driver may crash on a NULL slot, though the specification allows one.
 		room := make([]byte, size+1)
 		binaries[i], slots[i] = room[:size], first(room)
 	}

@@ -1,6 +1,4 @@
-package cl
-
-const libraryName = "/System/Library/Frameworks/OpenCL.framework/OpenCL"
+package signals
 
 // sigaction is struct sigaction in libSystem.
 type sigaction struct {

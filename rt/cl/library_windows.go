@@ -12,6 +12,3 @@ func openLibrary(name string) (uintptr, error) {
 func findSymbol(library uintptr, name string) (uintptr, error) {
 	return syscall.GetProcAddress(syscall.Handle(library), name)
 }
-
-// keepSignals has nothing to do: Windows has no signal handlers to replace.
-func keepSignals() (restore func()) { return func() {} }

@@ -1,7 +1,4 @@
-package cl
-
-// The name without a version comes only with a development package.
-const libraryName = "libOpenCL.so.1"
+package signals
 
 // sigaction is struct sigaction in glibc and musl.
 type sigaction struct {

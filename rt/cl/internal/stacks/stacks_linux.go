@@ -1,4 +1,4 @@
-package cl
+package stacks
 
 import (
 	"bytes"
@@ -11,28 +11,33 @@ import (
 	"github.com/ebitengine/purego"
 )
 
-// workerStack gives 64 KiB to each work-item of PoCL's largest group. It is
+// workerStack gives 64 KiB to each of 4096 work-items in a group. It is
 // address space only, until a kernel uses it.
 const workerStack = 256 << 20
 
 // threadAttr has room for any C library's pthread_attr_t.
 type threadAttr [16]uint64
 
-// widenStacks brackets the call in which PoCL starts its threads. They keep the
-// private arrays of a whole group on their stacks, and PoCL chooses groups
-// without regard to that, so at the usual size an array of 2 KiB is a crash.
-func widenStacks() (restore func()) {
-	restore = func() {}
+// WidenNewThreads raises the stack size of the threads that start before restore
+// is called. A CPU driver may keep the private arrays of a whole group on one
+// thread's stack, where at the usual size an array of 2 KiB is a crash.
+func WidenNewThreads() (restore func()) {
+	nothing := func() {}
 	if addressSpaceIsScarce() {
-		return restore
+		return nothing
 	}
 	usual, wide, size := new(threadAttr), new(threadAttr), new(uintptr)
-	if !pthread("pthread_getattr_default_np", uintptr(unsafe.Pointer(usual))) ||
-		!pthread("pthread_attr_getstacksize", uintptr(unsafe.Pointer(usual)), uintptr(unsafe.Pointer(size))) || *size >= workerStack ||
-		!pthread("pthread_getattr_default_np", uintptr(unsafe.Pointer(wide))) ||
-		!pthread("pthread_attr_setstacksize", uintptr(unsafe.Pointer(wide)), workerStack) ||
-		!pthread("pthread_setattr_default_np", uintptr(unsafe.Pointer(wide))) {
-		return restore
+	if !pthread("pthread_getattr_default_np", uintptr(unsafe.Pointer(usual))) {
+		return nothing
+	}
+	if !pthread("pthread_attr_getstacksize", uintptr(unsafe.Pointer(usual)), uintptr(unsafe.Pointer(size))) || *size >= workerStack {
+		return nothing
+	}
+	widened := pthread("pthread_getattr_default_np", uintptr(unsafe.Pointer(wide))) &&
+		pthread("pthread_attr_setstacksize", uintptr(unsafe.Pointer(wide)), workerStack) &&
+		pthread("pthread_setattr_default_np", uintptr(unsafe.Pointer(wide)))
+	if !widened {
+		return nothing
 	}
 	return func() { pthread("pthread_setattr_default_np", uintptr(unsafe.Pointer(usual))) }
 }
@@ -61,6 +66,7 @@ func pthread(name string, args ...uintptr) bool {
 	return int32(code) == 0
 }
 
+// wideCalls hands one function at a time to the thread that RunOnWide starts.
 var wideCalls = struct {
 	sync.Mutex
 	next chan func()
@@ -73,9 +79,9 @@ var wideCallback = sync.OnceValue(func() uintptr {
 	})
 })
 
-// onWideStack calls f on a thread whose stack takes a recursion millions deep,
+// RunOnWide calls f on a thread whose stack takes a recursion millions deep,
 // if one can be had.
-func onWideStack(f func()) {
+func RunOnWide(f func()) {
 	wideCalls.Lock()
 	defer wideCalls.Unlock()
 	done := make(chan struct{})

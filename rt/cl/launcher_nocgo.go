@@ -1,5 +1,0 @@
-//go:build !cgo && (!amd64 || windows)
-
-package cl
-
-func (l *Launcher) call() int32 { return l.callEach() }

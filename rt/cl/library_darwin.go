@@ -1,0 +1,3 @@
+package cl
+
+const libraryName = "/System/Library/Frameworks/OpenCL.framework/OpenCL"

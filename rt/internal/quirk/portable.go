@@ -1,0 +1,42 @@
+package quirk
+
+// The faults below have no field in Set, because the runtime avoids them in the
+// same way on every driver. Each entry gives the code that does so, and the
+// driver that showed the need.
+//
+// Start-up, in package cl:
+//   - Platforms, Devices: PoCL finds no device if threads list devices at once.
+//   - signals.Keep: LLVM, inside PoCL, replaces 15 of the process's signal
+//     handlers. PoCL needs its own for SIGFPE.
+//   - stacks.WidenNewThreads: PoCL keeps the private arrays of a whole group, of
+//     up to 4096 work-items, on the stack of one thread.
+//   - stacks.RunOnWide: PoCL fails the commands behind a user event by recursion.
+//
+// Programs:
+//   - buildTable: PoCL crashes when one program object serves two devices.
+//   - load.readBinaries: a damaged binary crashes PoCL, and spoils its cache.
+//   - cl.Program.Binaries: PoCL crashes on a NULL slot, and 3.1 returns one
+//     binary however many devices the context has.
+//
+// Launches:
+//   - boundArg: PoCL gives a freed buffer's handle to the next buffer.
+//   - bindValue, checkParams: PoCL accepts an argument of the wrong size or
+//     sort, and then reads past it or crashes.
+//   - worksize.Planner: without its required group, a kernel fails on PoCL and
+//     runs in groups of one on Oclgrind. PoCL compiles a kernel again for each
+//     new group size.
+//
+// Memory:
+//   - pageSize: PoCL crashes on host memory that is not aligned for a vector.
+//   - zeroPattern: PoCL fills one pattern at a time, so short ones are slow.
+//   - cl.Context.SVMAlloc: NVIDIA fails an allocation during a free.
+//   - rectCopies: NVIDIA refuses a box unless each plane that it touches lies
+//     whole within the buffer.
+//
+// Images:
+//   - imagePart.inBuffer: PoCL crashes on most commands that name an image over
+//     a buffer.
+//   - fillBits: PoCL truncates a fill color, and Oclgrind lets it wrap around.
+//   - cl.Queue.FillImage: PoCL loads the color as an aligned vector.
+//   - transferImage: PoCL and Oclgrind step between the layers of a 1-D array
+//     by the row pitch, where the specification says the slice pitch.
