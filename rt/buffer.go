@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -39,7 +40,7 @@ func (b *Buffer[T]) buffer() *ref[*memory] {
 
 // NewBuffer returns a buffer of n zeros. It may be empty.
 func NewBuffer[T any](q *Queue, n int, options ...MemOption) (_ *Buffer[T], err error) {
-	defer annotate(&err, "create buffer")
+	defer errs.Annotate(&err, "create buffer")
 	bits, err := combine(options)
 	if err != nil {
 		return nil, err
@@ -123,7 +124,7 @@ func (b *Buffer[T]) Close() error {
 // in bytes must be a multiple of the devices' [MemoryInfo].Alignment. A kernel
 // must not be given overlapping buffers if it writes to either.
 func (b *Buffer[T]) Sub(offset, n int) (_ *Buffer[T], err error) {
-	defer annotate(&err, "create sub-buffer")
+	defer errs.Annotate(&err, "create sub-buffer")
 	m, err := b.buffer().acquire("buffer")
 	if err != nil {
 		return nil, err
@@ -137,7 +138,7 @@ func (b *Buffer[T]) Sub(offset, n int) (_ *Buffer[T], err error) {
 	if size > 0 {
 		for _, d := range m.owner.devices {
 			if align := d.info.Memory.Alignment; align > 0 && start%align != 0 {
-				return nil, badArgument("offset %d is at byte %d, but %s needs a multiple of %d", offset, start, d, align)
+				return nil, errs.BadArgument("offset %d is at byte %d, but %s needs a multiple of %d", offset, start, d, align)
 			}
 		}
 		// Sub-buffers do not nest, so each is cut from the root.
@@ -191,7 +192,7 @@ func (b *Buffer[T]) WriteAt(q Target, src []T, offset int) error {
 }
 
 func (b *Buffer[T]) transfer(t Target, way direction, host []T, offset int) (err error) {
-	defer annotate(&err, string(way))
+	defer errs.Annotate(&err, string(way))
 	s, m, err := b.beginOn(t, offset, len(host))
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
 // Copy queues copying all of src to the start of dst.
@@ -12,7 +13,7 @@ func Copy[T any](q Target, dst, src *Buffer[T]) error { return CopyAt(q, dst, 0,
 // CopyAt queues copying n elements between buffers, or between two parts of
 // one that do not overlap.
 func CopyAt[T any](q Target, dst *Buffer[T], dstOffset int, src *Buffer[T], srcOffset, n int) (err error) {
-	defer annotate(&err, "copy buffer")
+	defer errs.Annotate(&err, "copy buffer")
 	s, from, err := src.beginOn(q, srcOffset, n)
 	if err != nil {
 		return err
@@ -33,7 +34,7 @@ func CopyAt[T any](q Target, dst *Buffer[T], dstOffset int, src *Buffer[T], srcO
 	return s.enqueue(copyStep(from.root.handle, to.root.handle, srcStart, dstStart, size))
 }
 
-func errOverlap() error { return badArgument("the source and the destination overlap") }
+func errOverlap() error { return errs.BadArgument("the source and the destination overlap") }
 
 // spansOverlap reports whether two spans of length n, from a and from b, do.
 func spansOverlap(a, b, n int) bool { return a < b+n && b < a+n }
@@ -66,7 +67,7 @@ type Grid struct {
 // depth. Within one buffer, both grids must have the same Width and Height,
 // and the boxes must not overlap.
 func CopyRect[T any](q Target, dst *Buffer[T], to Grid, src *Buffer[T], from Grid, size [3]int) (err error) {
-	defer annotate(&err, "copy rectangle")
+	defer errs.Annotate(&err, "copy rectangle")
 	s, source, err := src.beginOn(q, 0, 0)
 	if err != nil {
 		return err
@@ -125,7 +126,7 @@ func rectSteps(src, dst *memory, from, to cl.Rect, region [3]int) (steps []step)
 // fit checks that a box lies within g and a buffer, and completes g.Height.
 func (g *Grid) fit(name string, size [3]int, length int) error {
 	if g.Width <= 0 || g.Height < 0 || g.Width > length {
-		return badArgument("the %s's grid of %d × %d does not suit its length of %d", name, g.Width, g.Height, length)
+		return errs.BadArgument("the %s's grid of %d × %d does not suit its length of %d", name, g.Width, g.Height, length)
 	}
 	rows, planes := (length+g.Width-1)/g.Width, math.MaxInt
 	if g.Height == 0 || g.Height >= rows {
@@ -133,12 +134,12 @@ func (g *Grid) fit(name string, size [3]int, length int) error {
 	}
 	for i, limit := range [3]int{g.Width, g.Height, min(planes, (rows+g.Height-1)/g.Height)} {
 		if checkRange(g.Origin[i], size[i], limit) != nil {
-			return badArgument("a box of %v at %v leaves the %s's grid", size, g.Origin, name)
+			return errs.BadArgument("a box of %v at %v leaves the %s's grid", size, g.Origin, name)
 		}
 	}
 	lastRow := (g.Origin[2]+size[2]-1)*g.Height + g.Origin[1] + size[1] - 1
 	if lastRow*g.Width+g.Origin[0]+size[0] > length {
-		return badArgument("a box of %v at %v passes the end of the %s", size, g.Origin, name)
+		return errs.BadArgument("a box of %v at %v passes the end of the %s", size, g.Origin, name)
 	}
 	return nil
 }
@@ -153,7 +154,7 @@ func checkApart(a *memory, inA Grid, b *memory, inB Grid, size [3]int) error {
 		return nil
 	}
 	if a != b || inA.Width != inB.Width || inA.Height != inB.Height {
-		return badArgument("the source and the destination share memory, but not one grid")
+		return errs.BadArgument("the source and the destination share memory, but not one grid")
 	}
 	if boxesOverlap(inA.Origin, inB.Origin, size) {
 		return errOverlap()

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
 // Fill queues setting every element of b to value.
@@ -12,7 +13,7 @@ func (b *Buffer[T]) Fill(q Target, value T) error { return b.FillAt(q, value, 0,
 
 // FillAt queues setting n of b's elements, from offset, to value.
 func (b *Buffer[T]) FillAt(q Target, value T, offset, n int) (err error) {
-	defer annotate(&err, "fill buffer")
+	defer errs.Annotate(&err, "fill buffer")
 	s, m, err := b.beginOn(q, offset, n)
 	if err != nil {
 		return err

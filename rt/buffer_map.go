@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
 // MapMode says what the host will do with a mapping.
@@ -25,10 +26,10 @@ func (b *Buffer[T]) Map(q Target, mode MapMode, f func([]T) error) error {
 
 // MapAt is [Buffer.Map] for n elements from offset.
 func (b *Buffer[T]) MapAt(q Target, mode MapMode, offset, n int, f func([]T) error) (err error) {
-	defer annotate(&err, "map buffer")
+	defer errs.Annotate(&err, "map buffer")
 	flags := [...]cl.MapFlag{MapReadWrite: cl.MapRead | cl.MapWrite, MapRead: cl.MapRead, MapOverwrite: cl.MapWriteInvalidateRegion}
 	if f == nil || int(mode) >= len(flags) {
-		return badArgument("the function is nil or the mode is unknown")
+		return errs.BadArgument("the function is nil or the mode is unknown")
 	}
 	s, m, err := b.beginOn(q, offset, n)
 	if err != nil {

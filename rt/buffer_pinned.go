@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
 // pinnedBlock is host memory that the driver has locked in place, so that the
@@ -58,7 +59,7 @@ type pinnedState struct {
 
 // NewPinned returns n zeros in pinned memory, for the queues of q's context.
 func NewPinned[T any](q *Queue, n int) (_ *Pinned[T], err error) {
-	defer annotate(&err, "create pinned memory")
+	defer errs.Annotate(&err, "create pinned memory")
 	state, size, err := acquireToAllocate[T](q, n)
 	if err != nil {
 		return nil, err
@@ -115,9 +116,9 @@ func (p *Pinned[T]) Len() int {
 // otherwise lends p's elements to f, which must not keep the slice. Until f
 // returns, new transfers with p are refused.
 func (p *Pinned[T]) Access(ctx context.Context, f func([]T) error) (err error) {
-	defer annotate(&err, "access pinned memory")
+	defer errs.Annotate(&err, "access pinned memory")
 	if f == nil {
-		return badArgument("the function is nil")
+		return errs.BadArgument("the function is nil")
 	}
 	if err := checkContext(ctx); err != nil {
 		return err
@@ -149,7 +150,7 @@ func (b *Buffer[T]) WriteAsync(q Target, offset int, src *Pinned[T], srcOffset, 
 }
 
 func (b *Buffer[T]) transferAsync(t Target, way direction, offset int, host *Pinned[T], hostOffset, n int) (err error) {
-	defer annotate(&err, string(way))
+	defer errs.Annotate(&err, string(way))
 	s, m, err := b.beginOn(t, offset, n)
 	if err != nil {
 		return err
@@ -168,7 +169,7 @@ func (b *Buffer[T]) transferAsync(t Target, way direction, offset int, host *Pin
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.lent > 0 {
-		return badArgument("the pinned memory is in use by Access")
+		return errs.BadArgument("the pinned memory is in use by Access")
 	}
 	each := sizeOf[T]()
 	done, err := s.enqueueMarked(func(q cl.Queue, events cl.Sync) error {

@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/worksize"
 )
 
 // Pool keeps the memory of closed buffers for new ones of about the same size,
@@ -40,9 +42,9 @@ type idleBlock struct {
 // NewPool returns a pool for the queues of q's context that keeps at most
 // limit bytes unused, and frees the oldest first.
 func NewPool(q *Queue, limit int) (_ *Pool, err error) {
-	defer annotate(&err, "create pool")
+	defer errs.Annotate(&err, "create pool")
 	if limit < 0 {
-		return nil, badArgument("negative limit %d", limit)
+		return nil, errs.BadArgument("negative limit %d", limit)
 	}
 	state, err := q.acquire()
 	if err != nil {
@@ -88,7 +90,7 @@ func (p *Pool) Close() error { return p.reference().close() }
 
 // classSize rounds a size up by at most an eighth.
 func classSize(size int) int {
-	return roundUp(size, 1<<max(bits.Len(uint(size))-4, 0))
+	return worksize.RoundUp(size, 1<<max(bits.Len(uint(size))-4, 0))
 }
 
 // take returns memory of at least size bytes, and the way to give it back.

@@ -8,6 +8,8 @@ import (
 	"io"
 	"math"
 	"sync"
+
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
 // Stream reads and writes a buffer's bytes like a file of fixed size. It is an
@@ -43,7 +45,7 @@ func (s *Stream) orEmpty() *Stream {
 // transfer moves as much of p as lies within the buffer.
 func (s *Stream) transfer(way direction, p []byte, offset int64) (int, error) {
 	if offset < 0 {
-		return 0, badArgument("%s: negative offset %d", way, offset)
+		return 0, errs.BadArgument("%s: negative offset %d", way, offset)
 	}
 	s = s.orEmpty()
 	start := int(min(offset, s.Size()))
@@ -101,10 +103,10 @@ func (s *Stream) Seek(offset int64, whence int) (int64, error) {
 	defer s.mu.Unlock()
 	from := [...]int64{io.SeekStart: 0, io.SeekCurrent: s.position, io.SeekEnd: s.Size()}
 	if whence < 0 || whence >= len(from) {
-		return 0, badArgument("seek: unknown whence %d", whence)
+		return 0, errs.BadArgument("seek: unknown whence %d", whence)
 	}
 	if offset < -from[whence] || offset > math.MaxInt64-from[whence] {
-		return 0, badArgument("seek: %d bytes from %d is out of range", offset, from[whence])
+		return 0, errs.BadArgument("seek: %d bytes from %d is out of range", offset, from[whence])
 	}
 	s.position = from[whence] + offset
 	return s.position, nil
@@ -124,7 +126,7 @@ func (s *Stream) ReadFrom(r io.Reader) (written int64, err error) {
 // WriteTo implements [io.WriterTo], 4 MiB at a time.
 func (s *Stream) WriteTo(w io.Writer) (int64, error) {
 	if w == nil {
-		return 0, badArgument("the writer is nil")
+		return 0, errs.BadArgument("the writer is nil")
 	}
 	return io.CopyBuffer(writerFunc(w.Write), struct{ io.Reader }{s}, make([]byte, s.chunk()))
 }
@@ -138,7 +140,7 @@ func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 // copyInChunks gives write all that r has, also if r then fails.
 func copyInChunks(r io.Reader, size int, write writerFunc) error {
 	if r == nil {
-		return badArgument("the reader is nil")
+		return errs.BadArgument("the reader is nil")
 	}
 	chunks := bufio.NewWriterSize(write, size)
 	_, err := chunks.ReadFrom(r)
@@ -153,7 +155,7 @@ func copyInChunks(r io.Reader, size int, write writerFunc) error {
 // twice the buffer's size on the device. Where the length is known,
 // [Stream.ReadFrom] needs no second copy.
 func UploadFrom[T any](q *Queue, r io.Reader, options ...MemOption) (_ *Buffer[T], err error) {
-	defer annotate(&err, "upload from stream")
+	defer errs.Annotate(&err, "upload from stream")
 	// Refuse a bad queue, type or option before consuming anything.
 	empty, err := NewBuffer[T](q, 0, options...)
 	if err = errors.Join(err, empty.Close()); err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/binfile"
 	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
 // loader tries the ways to a built program in turn.
@@ -29,7 +30,7 @@ type loader struct {
 func (b *build) load() error {
 	set, err := clopt.Parse(b.options())
 	if err != nil {
-		return badArgument("%v", err)
+		return errs.BadArgument("%v", err)
 	}
 	l := &loader{build: b, set: set, id: b.identity(), target: b.device.target(), began: time.Now()}
 	if b.program.product != executable {
@@ -140,7 +141,7 @@ func (l *loader) fromFiles(wanted func(*binfile.File) bool) bool {
 }
 
 func (l *loader) fromFile(f *binfile.File, origin Origin) (err error) {
-	defer annotate(&err, "the driver refused it")
+	defer errs.Annotate(&err, "the driver refused it")
 	var handle cl.Program
 	code := slices.Clone(f.Code) // An embedded file lies in read-only memory, and unaligned.
 	if f.Kind == binfile.SPIRV {

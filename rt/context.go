@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
 // Context is a set of devices of one platform whose queues can share buffers,
@@ -50,9 +51,9 @@ func liveContexts() []*contextState {
 
 // NewContext returns a context that holds the devices, which must be of one platform.
 func NewContext(devices ...*Device) (_ *Context, err error) {
-	defer annotate(&err, "create context")
+	defer errs.Annotate(&err, "create context")
 	if len(devices) == 0 {
-		return nil, badArgument("no device given")
+		return nil, errs.BadArgument("no device given")
 	}
 	ids := make([]cl.Device, len(devices))
 	for i, d := range devices {
@@ -60,10 +61,10 @@ func NewContext(devices ...*Device) (_ *Context, err error) {
 			return nil, err
 		}
 		if d.platform != devices[0].platform {
-			return nil, badArgument("%s and %s are of different platforms; give each its own context", devices[0], d)
+			return nil, errs.BadArgument("%s and %s are of different platforms; give each its own context", devices[0], d)
 		}
 		if slices.Contains(ids, d.id) {
-			return nil, badArgument("%s is given twice", d)
+			return nil, errs.BadArgument("%s is given twice", d)
 		}
 		ids[i] = d.id
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/quirk"
 )
 
@@ -92,7 +93,7 @@ func platformDevices(platform cl.Platform) ([]*Device, error) {
 // valid refuses a Device that Devices did not return.
 func (d *Device) valid() error {
 	if d == nil || d.id == 0 {
-		return badArgument("device is nil")
+		return errs.BadArgument("device is nil")
 	}
 	return nil
 }

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"sync"
 	"unsafe"
+
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
 func sizeOf[T any]() int { return int(unsafe.Sizeof(*new(T))) }
@@ -31,10 +33,10 @@ func checkElement[T any]() error {
 		return nil
 	}
 	if t.Size() == 0 {
-		return badArgument("element type %s has no size", t)
+		return errs.BadArgument("element type %s has no size", t)
 	}
 	if fault := unfit(t); fault != "" {
-		return badArgument("element type %s: %s", t, fault)
+		return errs.BadArgument("element type %s: %s", t, fault)
 	}
 	plainTypes.Store(t, struct{}{})
 	return nil
@@ -64,7 +66,7 @@ func unfit(t reflect.Type) string {
 // checkRange refuses n elements from offset that do not lie within length.
 func checkRange(offset, n, length int) error {
 	if offset < 0 || n < 0 || offset > length || n > length-offset {
-		return badArgument("%d elements at offset %d are out of range for a length of %d", n, offset, length)
+		return errs.BadArgument("%d elements at offset %d are out of range for a length of %d", n, offset, length)
 	}
 	return nil
 }

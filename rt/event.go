@@ -2,12 +2,12 @@ package rt
 
 import (
 	"context"
-	"fmt"
 	"runtime"
 	"sync"
 	"time"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
 // Event stands for the last command recorded into it with [Queue.Record]. The
@@ -43,12 +43,12 @@ func (s *eventSlot) swap(m *mark) error {
 // current returns the event's mark, which the caller releases, or nil.
 func (e *Event) current() (*mark, error) {
 	if e == nil {
-		return nil, badArgument("event is nil")
+		return nil, errs.BadArgument("event is nil")
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.closed {
-		return nil, fmt.Errorf("event is %w", ErrClosed)
+		return nil, errs.Closed("event")
 	}
 	if e.ref == nil {
 		return nil, nil
@@ -57,7 +57,7 @@ func (e *Event) current() (*mark, error) {
 	slot.mu.Lock()
 	defer slot.mu.Unlock()
 	if slot.mark == nil { // e is a copy of an Event that was closed
-		return nil, fmt.Errorf("event is %w", ErrClosed)
+		return nil, errs.Closed("event")
 	}
 	return slot.mark.hold(), nil
 }
@@ -67,9 +67,9 @@ func (e *Event) recordable() error {
 	defer e.mu.Unlock()
 	switch {
 	case e.closed:
-		return fmt.Errorf("event is %w", ErrClosed)
+		return errs.Closed("event")
 	case e.user:
-		return badArgument("cannot record into a user event")
+		return errs.BadArgument("cannot record into a user event")
 	}
 	return nil
 }
@@ -90,7 +90,7 @@ func (e *Event) set(m *mark) {
 
 // Wait waits for the command, and returns an error if it failed.
 func (e *Event) Wait(ctx context.Context) (err error) {
-	defer annotate(&err, "wait")
+	defer errs.Annotate(&err, "wait")
 	if err := checkContext(ctx); err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ type Profile struct {
 // Profile waits for the command and returns its times. Its queue must have
 // been opened with [Profiling].
 func (e *Event) Profile() (_ Profile, err error) {
-	defer annotate(&err, "profile")
+	defer errs.Annotate(&err, "profile")
 	m, err := e.current()
 	if err != nil {
 		return Profile{}, err
@@ -138,10 +138,10 @@ func (e *Event) Profile() (_ Profile, err error) {
 		defer m.release()
 	}
 	if m == nil || e.user {
-		return Profile{}, badArgument("no command was recorded into the event")
+		return Profile{}, errs.BadArgument("no command was recorded into the event")
 	}
 	if m.queue != nil && m.queue.flags&cl.QueueProfiling == 0 {
-		return Profile{}, badArgument("the queue was not opened with rt.Profiling()")
+		return Profile{}, errs.BadArgument("the queue was not opened with rt.Profiling()")
 	}
 	if err := m.block(); err != nil {
 		return Profile{}, err
@@ -160,7 +160,7 @@ func (e *Event) Close() (err error) {
 	if e == nil {
 		return nil
 	}
-	defer annotate(&err, "close event")
+	defer errs.Annotate(&err, "close event")
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.closed = true

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
 // UserEvent is an event that the program itself completes, so that commands
@@ -28,7 +29,7 @@ var errAbandoned = errors.New("it was closed before it was completed")
 
 // NewUserEvent returns an event that is pending until Complete, Fail or Close.
 func NewUserEvent(q *Queue) (_ *UserEvent, err error) {
-	defer annotate(&err, "create user event")
+	defer errs.Annotate(&err, "create user event")
 	state, err := q.acquire()
 	if err != nil {
 		return nil, err
@@ -57,7 +58,7 @@ func (g *gate) end(cause error) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.ended {
-		return badArgument("it has already ended")
+		return errs.BadArgument("it has already ended")
 	}
 	status := cl.Complete
 	if cause != nil {
@@ -70,7 +71,7 @@ func (g *gate) end(cause error) error {
 }
 
 func (u *UserEvent) end(cause error) (err error) {
-	defer annotate(&err, "end user event")
+	defer errs.Annotate(&err, "end user event")
 	if u == nil {
 		u = new(UserEvent)
 	}
@@ -89,7 +90,7 @@ func (u *UserEvent) Complete() error { return u.end(nil) }
 // Wait return cause. Drivers may fail the rest of those commands' queues too.
 func (u *UserEvent) Fail(cause error) error {
 	if cause == nil {
-		return badArgument("fail user event: the cause is nil")
+		return errs.BadArgument("fail user event: the cause is nil")
 	}
 	return u.end(cause)
 }

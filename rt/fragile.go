@@ -79,7 +79,6 @@ func (c *contextState) openGate() {
 	c.fragile.changing.Unlock()
 	for _, q := range c.liveQueues() {
 		q.launching.lock()
-		clear(q.recent[:]) // launchEasy asks for no event.
 		q.launching.unlock()
 	}
 }

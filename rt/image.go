@@ -2,6 +2,8 @@ package rt
 
 import (
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/worksize"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -176,7 +178,7 @@ type imagePart struct {
 
 func (s *submission) useImage(i Image, box Box) (*imagePart, error) {
 	if i == nil {
-		return nil, badArgument("image is nil")
+		return nil, errs.BadArgument("image is nil")
 	}
 	m, err := use(s, i.imageRef(), "image")
 	if err != nil {
@@ -189,7 +191,7 @@ func (s *submission) useImage(i Image, box Box) (*imagePart, error) {
 			p.region[d] = 1
 		}
 		if checkRange(p.origin[d], p.region[d], l.size[d]) != nil {
-			return nil, badArgument("the box %+v leaves an %s of %s", box, l.shape.name, sizeText(l.size, l.shape.dims))
+			return nil, errs.BadArgument("the box %+v leaves an %s of %s", box, l.shape.name, worksize.Format(l.size, l.shape.dims))
 		}
 	}
 	return p, nil

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -16,7 +17,7 @@ func CopyImage(q Target, dst, src Image) error {
 // may be of different types, but must have one format. Within one image, the
 // boxes must not overlap.
 func CopyImageAt(q Target, dst Image, at [3]int, src Image, box Box) (err error) {
-	defer annotate(&err, "copy image")
+	defer errs.Annotate(&err, "copy image")
 	s, from, err := beginOnImage(q, src, box)
 	if err != nil {
 		return err
@@ -28,7 +29,7 @@ func CopyImageAt(q Target, dst Image, at [3]int, src Image, box Box) (err error)
 		return err
 	}
 	if from.about.format != to.about.format {
-		return badArgument("the source is %s, but the destination is %s", from.about.format, to.about.format)
+		return errs.BadArgument("the source is %s, but the destination is %s", from.about.format, to.about.format)
 	}
 	if from.byteCount() == 0 {
 		return s.nothing()
@@ -85,13 +86,13 @@ func imageSteps(from, to *imagePart) (steps []step) {
 // CopyImageToBuffer queues copying a box of src to dst's elements from offset,
 // as [WriteImage] lays pixels out. The offset must be a whole number of pixels.
 func CopyImageToBuffer[T any](q Target, dst *Buffer[T], offset int, src Image, box Box) (err error) {
-	defer annotate(&err, "copy image to buffer")
+	defer errs.Annotate(&err, "copy image to buffer")
 	return copyWithBuffer(q, toHost, src, box, dst, offset)
 }
 
 // CopyBufferToImage is the reverse of [CopyImageToBuffer].
 func CopyBufferToImage[T any](q Target, dst Image, box Box, src *Buffer[T], offset int) (err error) {
-	defer annotate(&err, "copy buffer to image")
+	defer errs.Annotate(&err, "copy buffer to image")
 	return copyWithBuffer(q, toDevice, dst, box, src, offset)
 }
 
@@ -109,7 +110,7 @@ func copyWithBuffer[T any](t Target, way direction, i Image, box Box, b *Buffer[
 		return err
 	}
 	if offset*sizeOf[T]()%p.about.pixelSize != 0 { // GPUs copy whole, aligned pixels.
-		return badArgument("offset %d is no whole number of pixels of %d elements", offset, p.about.pixelSize/sizeOf[T]())
+		return errs.BadArgument("offset %d is no whole number of pixels of %d elements", offset, p.about.pixelSize/sizeOf[T]())
 	}
 	if p.byteCount() == 0 {
 		return s.nothing()

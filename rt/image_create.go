@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/worksize"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -61,9 +63,9 @@ func UploadImage2D[T any](q *Queue, format ImageFormat, width, height int, src [
 // hold a whole number of them. It is read-only or write-only if b is, and
 // keeps working after b is closed.
 func NewImage1DBuffer(q *Queue, format ImageFormat, b Mem) (_ *Image1DBuffer, err error) {
-	defer annotate(&err, "create image")
+	defer errs.Annotate(&err, "create image")
 	if b == nil {
-		return nil, badArgument("buffer is nil")
+		return nil, errs.BadArgument("buffer is nil")
 	}
 	state, err := q.acquireForImages()
 	if err != nil {
@@ -80,7 +82,7 @@ func NewImage1DBuffer(q *Queue, format ImageFormat, b Mem) (_ *Image1DBuffer, er
 	}
 	each := max(format.pixelSize(), 1)
 	if pixels.size%each != 0 {
-		return nil, badArgument("the buffer's %d bytes are no whole number of %s pixels", pixels.size, format)
+		return nil, errs.BadArgument("the buffer's %d bytes are no whole number of %s pixels", pixels.size, format)
 	}
 	l := imageLayout{shape: shapeOf(spec.Image1DBuffer), format: format, size: [3]int{pixels.size / each, 1, 1}}
 	bits := map[spec.Access]memBits{spec.ReadOnly: readOnly, spec.WriteOnly: writeOnly}[pixels.access]
@@ -100,13 +102,13 @@ func (m *memory) viewOf(pixels *memory) {
 }
 
 func newImage[S shaper](q *Queue, format ImageFormat, size [3]int, options []MemOption) (_ *ImageOf[S], err error) {
-	defer annotate(&err, "create image")
+	defer errs.Annotate(&err, "create image")
 	bits, err := combine(options)
 	if err != nil {
 		return nil, err
 	}
 	if bits&^(readOnly|writeOnly|uninitialized) != 0 {
-		return nil, badArgument("ZeroCopy, SVM and Pooled are only for buffers")
+		return nil, errs.BadArgument("ZeroCopy, SVM and Pooled are only for buffers")
 	}
 	state, err := q.acquireForImages()
 	if err != nil {
@@ -134,7 +136,7 @@ func (q *Queue) acquireForImages() (*queueState, error) {
 	state, err := q.acquire()
 	if err == nil && !state.device.info.Images.Supported {
 		state.release()
-		return nil, unsupported(state.device, "images")
+		return nil, errs.Unsupported(state.device, "images")
 	}
 	return state, err
 }
@@ -173,26 +175,26 @@ func (s *imageShape) sizeFields(desc *cl.ImageDesc) []*int {
 
 func (q *queueState) checkImage(l *imageLayout, bits memBits) error {
 	if l.format.pixelSize() == 0 {
-		return badArgument("unknown format %s", l.format)
+		return errs.BadArgument("unknown format %s", l.format)
 	}
 	if l.format.Order().isDepth() != l.shape.depth {
-		return badArgument("format %s is only for depth images", l.format)
+		return errs.BadArgument("format %s is only for depth images", l.format)
 	}
-	limit, size := l.shape.limit(&q.device.info.Images), sizeText(l.size, l.shape.dims)
+	limit, size := l.shape.limit(&q.device.info.Images), worksize.Format(l.size, l.shape.dims)
 	for d, n := range l.size[:l.shape.dims] {
 		if n <= 0 {
-			return badArgument("size %s is not positive", size)
+			return errs.BadArgument("size %s is not positive", size)
 		}
 		if n > limit[d] {
-			return badArgument("size %s exceeds %s, the largest %s on %s", size, sizeText(limit, l.shape.dims), l.shape.name, q.device)
+			return errs.BadArgument("size %s exceeds %s, the largest %s on %s", size, worksize.Format(limit, l.shape.dims), l.shape.name, q.device)
 		}
 	}
 	if most := q.device.info.Memory.MaxBuffer; l.size[0]*l.size[1]*l.size[2] > most/l.format.pixelSize() {
-		return badArgument("%s pixels of %s exceed the largest allocation on %s, %d bytes", size, l.format, q.device, most)
+		return errs.BadArgument("%s pixels of %s exceed the largest allocation on %s, %d bytes", size, l.format, q.device, most)
 	}
 	formats, err := q.owner.imageFormats(l.shape, bits)
 	if err == nil && !slices.Contains(formats, l.format) {
-		return unsupported(q.device, "format "+l.format.String()+" for an "+l.shape.name+"; see rt.ImageFormats")
+		return errs.Unsupported(q.device, "format "+l.format.String()+" for an "+l.shape.name+"; see rt.ImageFormats")
 	}
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -18,7 +19,7 @@ func (i *ImageOf[S]) Fill(q Target, c Color) error { return i.FillAt(q, c, i.Bou
 
 // FillAt is [ImageOf.Fill] for a box.
 func (i *ImageOf[S]) FillAt(q Target, c Color, box Box) (err error) {
-	defer annotate(&err, "fill image")
+	defer errs.Annotate(&err, "fill image")
 	s, p, err := beginOnImage(q, i, box)
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
 // ImageFormat says which channels a pixel has, and how each is stored.
@@ -174,7 +175,7 @@ func formatFrom(raw cl.Format) (ImageFormat, bool) {
 // ImageFormats returns the formats that an image of type I, such as *Image2D,
 // can have in q's context when it is made with the options.
 func ImageFormats[I ImageType](q *Queue, options ...MemOption) (_ []ImageFormat, err error) {
-	defer annotate(&err, "list image formats")
+	defer errs.Annotate(&err, "list image formats")
 	bits, err := combine(options)
 	if err != nil {
 		return nil, err
@@ -209,7 +210,7 @@ func checkPixelElement[T any](l *imageLayout) error {
 		return err
 	}
 	if t.Kind() != reflect.Uint8 && (l.pixelSize%sizeOf[T]() != 0 || !madeOf(t, holder)) {
-		return badArgument("%s does not suit format %s; use %s, a pixel made of it, or bytes", t, l.format, holder)
+		return errs.BadArgument("%s does not suit format %s; use %s, a pixel made of it, or bytes", t, l.format, holder)
 	}
 	return nil
 }

@@ -2,6 +2,8 @@ package rt
 
 import (
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/worksize"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -16,7 +18,7 @@ func WriteImage[T any](q Target, dst Image, src []T) error {
 // its pixels. Otherwise rows start stride elements apart, through all planes
 // or layers, and src may be longer.
 func WriteImageAt[T any](q Target, dst Image, box Box, src []T, stride int) (err error) {
-	defer annotate(&err, "write image")
+	defer errs.Annotate(&err, "write image")
 	return transferImage(q, toDevice, dst, box, src, stride)
 }
 
@@ -29,7 +31,7 @@ func ReadImage[T any](q Target, src Image, dst []T) error {
 // ReadImageAt is [ReadImage] for a box, as [WriteImageAt] lays it out. What lies
 // between the rows of dst stays as it was.
 func ReadImageAt[T any](q Target, src Image, box Box, dst []T, stride int) (err error) {
-	defer annotate(&err, "read image")
+	defer errs.Annotate(&err, "read image")
 	return transferImage(q, toHost, src, box, dst, stride)
 }
 
@@ -85,15 +87,15 @@ func transferImage[T any](t Target, way direction, i Image, box Box, host []T, s
 // checkRows refuses a slice of that length and stride that does not hold p.
 func (p *imagePart) checkRows(length, stride, perPixel int) error {
 	row, rows := p.region[0]*perPixel, p.region[1]*p.region[2]
-	size := func() string { return sizeText(p.region, p.about.shape.dims) }
+	size := func() string { return worksize.Format(p.region, p.about.shape.dims) }
 	switch {
 	case stride == 0 && length != row*rows:
-		return badArgument("%s pixels take %d elements, but the slice has %d", size(), row*rows, length)
+		return errs.BadArgument("%s pixels take %d elements, but the slice has %d", size(), row*rows, length)
 	case stride == 0:
 	case stride < row || stride%perPixel != 0:
-		return badArgument("a stride of %d elements must be at least a row, %d, and whole pixels of %d", stride, row, perPixel)
+		return errs.BadArgument("a stride of %d elements must be at least a row, %d, and whole pixels of %d", stride, row, perPixel)
 	case row*rows > 0 && (length < row || (length-row)/stride < rows-1):
-		return badArgument("%s pixels with a stride of %d pass the end of the slice's %d elements", size(), stride, length)
+		return errs.BadArgument("%s pixels with a stride of %d pass the end of the slice's %d elements", size(), stride, length)
 	}
 	return nil
 }

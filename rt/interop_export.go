@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
 // Handle returns the driver's handle for d, or 0 if d is nil. It needs no release.
@@ -24,7 +25,7 @@ type counted interface {
 
 // export returns a new reference to the handle that get finds in a resource.
 func export[S managed, H counted](r *ref[S], kind string, get func(S) H) (_ H, err error) {
-	defer annotate(&err, "export "+kind)
+	defer errs.Annotate(&err, "export "+kind)
 	state, err := r.acquire(kind)
 	if err != nil {
 		return 0, err
@@ -32,7 +33,7 @@ func export[S managed, H counted](r *ref[S], kind string, get func(S) H) (_ H, e
 	defer state.base().release()
 	handle := get(state)
 	if handle == 0 {
-		return 0, badArgument("an empty %s has no handle", kind)
+		return 0, errs.BadArgument("an empty %s has no handle", kind)
 	}
 	if err := handle.Retain(); err != nil {
 		return 0, err
@@ -75,10 +76,10 @@ func (s *Sampler) Export() (cl.Sampler, error) {
 // holds now, which the caller releases. It flushes the command's queue, so that
 // any other queue can wait for it.
 func (e *Event) Export() (_ cl.Event, err error) {
-	defer annotate(&err, "export event")
+	defer errs.Annotate(&err, "export event")
 	m, err := e.current()
 	if m == nil {
-		return 0, cmp.Or(err, badArgument("no command was recorded into the event"))
+		return 0, cmp.Or(err, errs.BadArgument("no command was recorded into the event"))
 	}
 	defer m.release()
 	if err := m.flush(); err != nil {
@@ -95,9 +96,9 @@ func (e *Event) Export() (_ cl.Event, err error) {
 // that t waits for, and the event that t records follows them all. It returns
 // f's error, wrapped. f must not keep or release the handle.
 func WithQueue(t Target, f func(cl.Queue) error) (err error) {
-	defer annotate(&err, "use raw queue")
+	defer errs.Annotate(&err, "use raw queue")
 	if f == nil {
-		return badArgument("the function is nil")
+		return errs.BadArgument("the function is nil")
 	}
 	s, err := begin(t)
 	if err != nil {

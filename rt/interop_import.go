@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -17,7 +18,7 @@ func ImportDevice(handle cl.Device) (*Device, error) {
 	if i := slices.IndexFunc(devices, func(d *Device) bool { return d.id == handle }); i >= 0 {
 		return devices[i], nil
 	}
-	return nil, badArgument("device %#x is not among rt.Devices; sub-devices cannot be imported", handle)
+	return nil, errs.BadArgument("device %#x is not among rt.Devices; sub-devices cannot be imported", handle)
 }
 
 // ImportContext returns a context that another library made. Like every import
@@ -26,7 +27,7 @@ func ImportDevice(handle cl.Device) (*Device, error) {
 //
 // Import a context once: what belongs to one import is foreign to another.
 func ImportContext(handle cl.Context) (_ *Context, err error) {
-	defer annotate(&err, "import context")
+	defer errs.Annotate(&err, "import context")
 	if handle == 0 {
 		return nil, errNullHandle()
 	}
@@ -55,7 +56,7 @@ func ImportContext(handle cl.Context) (_ *Context, err error) {
 	return wrapContext(handle, devices), nil
 }
 
-func errNullHandle() error { return badArgument("the handle is 0") }
+func errNullHandle() error { return errs.BadArgument("the handle is 0") }
 
 // adopt checks that handle, whose context is its property p, is of c, and then
 // calls describe. It returns with a new reference unless either fails.
@@ -68,7 +69,7 @@ func adopt[H counted](c *contextState, handle H, p cl.Param, describe func() err
 		return err
 	}
 	if owner != c.handle {
-		return badArgument("the handle belongs to another context; import that with rt.ImportContext")
+		return errs.BadArgument("the handle belongs to another context; import that with rt.ImportContext")
 	}
 	if describe != nil {
 		if err := describe(); err != nil {
@@ -87,7 +88,7 @@ func property[T any](err *error, o cl.Object, p cl.Param, value *T) {
 
 // ImportQueue returns a queue of c that another library made. See [ImportContext].
 func ImportQueue(c *Context, handle cl.Queue) (_ *Queue, err error) {
-	defer annotate(&err, "import queue")
+	defer errs.Annotate(&err, "import queue")
 	owner, err := c.acquire()
 	if err != nil {
 		return nil, err
@@ -112,7 +113,7 @@ func ImportQueue(c *Context, handle cl.Queue) (_ *Queue, err error) {
 // ImportBuffer returns a buffer of q's context that another library made. It
 // must hold a whole number of T. See [ImportContext].
 func ImportBuffer[T any](q *Queue, handle cl.Mem) (_ *Buffer[T], err error) {
-	defer annotate(&err, "import buffer")
+	defer errs.Annotate(&err, "import buffer")
 	if err := checkElement[T](); err != nil {
 		return nil, err
 	}
@@ -126,7 +127,7 @@ func ImportBuffer[T any](q *Queue, handle cl.Mem) (_ *Buffer[T], err error) {
 		return nil, err
 	}
 	if m.size%sizeOf[T]() != 0 {
-		return nil, errors.Join(badArgument("%d bytes are no whole number of %d-byte elements", m.size, sizeOf[T]()), m.close())
+		return nil, errors.Join(errs.BadArgument("%d bytes are no whole number of %d-byte elements", m.size, sizeOf[T]()), m.close())
 	}
 	return &Buffer[T]{ref: newRef(m)}, nil
 }
@@ -140,7 +141,7 @@ func (c *contextState) importMemory(handle cl.Mem, want *imageShape) (*memory, e
 		property(&err, handle, cl.MemSize, &size)
 		property(&err, handle, cl.MemFlags, &flags)
 		if property(&err, handle, cl.MemType, &object); err == nil && object != want.object {
-			return badArgument("the handle is no %s", want.name)
+			return errs.BadArgument("the handle is no %s", want.name)
 		}
 		return err
 	})
@@ -183,7 +184,7 @@ func (c *contextState) withBuffer(handle cl.Mem, f func(*memory)) error {
 // ImportImage returns an image of q's context that another library made. It
 // must be of type I, such as *Image2D. See [ImportContext].
 func ImportImage[I ImageType](q *Queue, handle cl.Mem) (none I, err error) {
-	defer annotate(&err, "import image")
+	defer errs.Annotate(&err, "import image")
 	state, err := q.acquire()
 	if err != nil {
 		return none, err
@@ -223,9 +224,9 @@ func (m *memory) describeImage(l *imageLayout) (err error) {
 	case err != nil:
 		return err
 	case !known:
-		return badArgument("its format, order %#x and type %#x, is not in the OpenCL standard", raw.Order, raw.Type)
+		return errs.BadArgument("its format, order %#x and type %#x, is not in the OpenCL standard", raw.Order, raw.Type)
 	case l.format.Order().isDepth() != l.shape.depth:
-		return badArgument("the handle is no %s: its format is %s", l.shape.name, l.format)
+		return errs.BadArgument("the handle is no %s: its format is %s", l.shape.name, l.format)
 	case buffer != 0:
 		return m.owner.withBuffer(buffer, m.viewOf)
 	}
@@ -235,7 +236,7 @@ func (m *memory) describeImage(l *imageLayout) (err error) {
 // ImportSampler returns a sampler of q's context that another library made.
 // See [ImportContext].
 func ImportSampler(q *Queue, handle cl.Sampler) (_ *Sampler, err error) {
-	defer annotate(&err, "import sampler")
+	defer errs.Annotate(&err, "import sampler")
 	state, err := q.acquire()
 	if err != nil {
 		return nil, err
@@ -251,7 +252,7 @@ func ImportSampler(q *Queue, handle cl.Sampler) (_ *Sampler, err error) {
 // command is on a queue other than q, flush that queue before a command waits
 // for it. See [ImportContext].
 func ImportEvent(q *Queue, handle cl.Event) (_ *Event, err error) {
-	defer annotate(&err, "import event")
+	defer errs.Annotate(&err, "import event")
 	state, err := q.acquire()
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"runtime"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/worksize"
 )
 
 // Launch queues the kernel over q's work size, building its program first if
@@ -15,46 +16,14 @@ func (k *Kernel) Launch(q Launch, args ...Arg) error { return k.launch(&q, nil, 
 // LaunchSized is Launch for generated functions that know the work size, which
 // applies unless q has one of its own.
 func (k *Kernel) LaunchSized(q Target, size [3]int, args ...Arg) error {
-	if queue, ok := q.(*Queue); ok && queue.reference() != nil && k != nil {
-		if taken, err := k.launchEasy(queue.ref, &size, args); taken {
-			return err
-		}
-	}
-	return k.launchOn(q, &size, args)
-}
-
-// launchEasy is launch in as little code as can be, for a kernel that has
-// lately run on a bare queue. It reports false, having done nothing, for the rest.
-func (k *Kernel) launchEasy(queue *ref[*queueState], size *[3]int, args []Arg) (taken bool, err error) {
-	q := queue.state
-	q.launching.lock()
-	in := *q.recent.entry(k.state)
-	if taken = in != nil && in.kernel == k.state && in.current(q) && in.planEasy(&in.launcher.Work, k.state.spec.Dims, size); taken {
-		if err = in.bind(q, args); err == nil && len(in.followed) == 0 {
-			if refused, fault := in.launcher.Enqueue(q.handle, cl.Sync{}); fault != nil {
-				err = in.explain(refused, fault)
-			}
-		}
-		if taken = len(in.followed) == 0; err != nil || !taken {
-			in.forget()
-			err = k.named(err)
-		}
-	}
-	q.launching.unlock()
-	runtime.KeepAlive(queue)
-	runtime.KeepAlive(k)
-	return taken, err
+	l := resolve(q)
+	return k.launch(&l, &size, args)
 }
 
 //go:noinline
 func (k *Kernel) named(err error) error {
 	k.annotate(&err)
 	return err
-}
-
-func (k *Kernel) launchOn(q Target, size *[3]int, args []Arg) error {
-	l := resolve(q)
-	return k.launch(&l, size, args)
 }
 
 func (k *Kernel) launch(l *Launch, known *[3]int, args []Arg) error {
@@ -68,7 +37,7 @@ func (k *Kernel) launch(l *Launch, known *[3]int, args []Arg) error {
 	q, in, err := lockInstance(l.command.queue, k)
 	if err == nil {
 		work := &in.launcher.Work
-		if err = in.plan(work, &k.state.spec, q.device, l, known); err == nil {
+		if err = in.planner.Plan(work, &l.work, &l.command.group, known); err == nil {
 			err = in.bind(q, args)
 		}
 		if s == nil && (len(in.followed) > 0 || q.owner.fragile.atRisk()) {
@@ -121,7 +90,7 @@ func (in *instance) explain(refused int, err error) error {
 		return in.blame(refused, err)
 	case work.Local[0]*max(work.Local[1], 1)*max(work.Local[2], 1) > in.info.MaxGroupSize &&
 		(errors.Is(err, cl.OutOfResources) || errors.Is(err, cl.InvalidWorkGroupSize)):
-		return fmt.Errorf("%w: group %s is too large; the driver promises %d work-items: %w", ErrArgument, sizeText(work.Local, work.Dims), in.info.MaxGroupSize, err)
+		return fmt.Errorf("%w: group %s is too large; the driver promises %d work-items: %w", ErrArgument, worksize.Format(work.Local, work.Dims), in.info.MaxGroupSize, err)
 	}
 	return err
 }

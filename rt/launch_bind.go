@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -83,20 +84,20 @@ func (in *instance) bind(q *queueState, args []Arg) error {
 
 //go:noinline
 func (in *instance) miscounted(given int) error {
-	return badArgument("takes %d arguments, but was given %d", len(in.slots), given)
+	return errs.BadArgument("takes %d arguments, but was given %d", len(in.slots), given)
 }
 
 func (in *instance) bindOther(q *queueState, i int, arg *Arg) error {
 	slot := &in.slots[i]
 	switch {
 	case arg.class != slot.class:
-		return badArgument("takes %s, but was given %s", slot.class, arg.class)
+		return errs.BadArgument("takes %s, but was given %s", slot.class, arg.class)
 	case arg.class == valueArg:
 		return in.bindValue(i, arg)
 	case arg.class == localArg:
 		return in.bindLocal(i, arg)
 	case arg.pointer == nil:
-		return badArgument("%s is nil", [...]string{bufferArg: "buffer", imageArg: "image", samplerArg: "sampler"}[arg.class])
+		return errs.BadArgument("%s is nil", [...]string{bufferArg: "buffer", imageArg: "image", samplerArg: "sampler"}[arg.class])
 	case arg.class == samplerArg:
 		sampler := (*ref[*samplerState])(arg.pointer).state
 		return in.bindHandle(q, i, &sampler.resource, uintptr(sampler.handle))
@@ -130,11 +131,11 @@ func (in *instance) bindHandle(q *queueState, i int, r *resource, handle uintptr
 func (in *instance) bindValue(i int, arg *Arg) error {
 	slot := &in.slots[i]
 	if arg.pointer == nil || arg.size == 0 {
-		return badArgument("value is nil, has no size, or holds a pointer, int or uint")
+		return errs.BadArgument("value is nil, has no size, or holds a pointer, int or uint")
 	}
 	// PoCL takes a value of any size, and reads past a short one.
 	if arg.size != slot.size {
-		return badArgument("takes a value of %d bytes, but was given %d", slot.size, arg.size)
+		return errs.BadArgument("takes a value of %d bytes, but was given %d", slot.size, arg.size)
 	}
 	if value := unsafe.Slice((*byte)(arg.pointer), arg.size); slot.changes(0) || !bytes.Equal(in.launcher.Bytes(i), value) {
 		in.launcher.SetBytes(i, value)
@@ -144,11 +145,11 @@ func (in *instance) bindValue(i int, arg *Arg) error {
 
 func (in *instance) bindLocal(i int, arg *Arg) error {
 	if arg.count < 0 || arg.size == 0 {
-		return badArgument("%d elements of %d bytes is no size for local memory", arg.count, arg.size)
+		return errs.BadArgument("%d elements of %d bytes is no size for local memory", arg.count, arg.size)
 	}
 	count := max(arg.count, 1) // Drivers refuse a size of zero.
 	if count > in.localFree/arg.size {
-		return badArgument("%d elements of %d bytes exceed the %d bytes of local memory left", arg.count, arg.size, in.localFree)
+		return errs.BadArgument("%d elements of %d bytes exceed the %d bytes of local memory left", arg.count, arg.size, in.localFree)
 	}
 	size := count * arg.size
 	in.localFree -= size
@@ -164,13 +165,13 @@ func (m *memory) suits(p *spec.Param, d *Device) error {
 	reads := p.Access == spec.ReadOnly || p.Kind == spec.Constant
 	switch {
 	case !isBuffer && m.shape != p.Kind:
-		return badArgument("the image has the wrong shape")
+		return errs.BadArgument("the image has the wrong shape")
 	case m.access == spec.ReadOnly && !reads:
-		return badArgument("the %s is read-only, but the kernel may write to it", m.kind)
+		return errs.BadArgument("the %s is read-only, but the kernel may write to it", m.kind)
 	case m.access == spec.WriteOnly && (reads || !isBuffer && p.Access == spec.ReadWrite):
-		return badArgument("the %s is write-only, but the kernel reads it", m.kind)
+		return errs.BadArgument("the %s is write-only, but the kernel reads it", m.kind)
 	case p.Kind == spec.Constant && m.size > d.info.Memory.MaxConstant && d.info.Memory.MaxConstant > 0:
-		return badArgument("the buffer has %d bytes, but %s allows %d in constant memory", m.size, d, d.info.Memory.MaxConstant)
+		return errs.BadArgument("the buffer has %d bytes, but %s allows %d in constant memory", m.size, d, d.info.Memory.MaxConstant)
 	}
 	return nil
 }

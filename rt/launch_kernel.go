@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"unsafe"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/worksize"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -38,14 +39,9 @@ type instance struct {
 	// the launch under way has left of it.
 	localRoom, localFree int
 
-	kernel *kernelState
-	// easyLimit bounds the sizes that planEasy takes.
-	easyLimit int
-	groups    [8][3]int // from chooseGroup, for each set of wide dimensions
-	info      KernelInfo
-	maxGroup  int // the largest group that is not refused
-	// unproved is set if options may have changed the guard that the generator read.
-	unproved bool
+	kernel  *kernelState
+	planner worksize.Planner
+	info    KernelInfo
 }
 
 // KernelInfo describes a kernel as built for one device.
@@ -71,12 +67,12 @@ func (k *Kernel) Info(q *Queue) (_ KernelInfo, err error) {
 // Unmet returns the error for a launch whose arguments break a condition.
 // Generated code calls it for //clbindgen:require.
 func (k *Kernel) Unmet(condition string) error {
-	return k.named(badArgument("requires %s", condition))
+	return k.named(errs.BadArgument("requires %s", condition))
 }
 
 func (k *Kernel) annotate(err *error) {
 	if *err != nil && k != nil && k.state != nil {
-		annotate(err, "kernel "+k.state.spec.Name)
+		errs.Annotate(err, "kernel "+k.state.spec.Name)
 	}
 }
 
@@ -84,16 +80,13 @@ func (k *Kernel) annotate(err *error) {
 // the caller holds the queue's launch lock.
 func lockInstance(queue *ref[*queueState], k *Kernel) (*queueState, *instance, error) {
 	if k == nil || k.state == nil {
-		return nil, nil, badArgument("kernel is nil")
+		return nil, nil, errs.BadArgument("kernel is nil")
 	}
 	for {
 		if queue != nil {
 			q := queue.state
 			q.launching.lock()
 			if in := q.instances[k.state]; in != nil && in.current(q) {
-				if !q.owner.fragile.atRisk() {
-					*q.recent.entry(k.state) = in
-				}
 				runtime.KeepAlive(queue)
 				return q, in, nil
 			}
@@ -107,14 +100,6 @@ func lockInstance(queue *ref[*queueState], k *Kernel) (*queueState, *instance, e
 
 func (in *instance) current(q *queueState) bool {
 	return !q.closed() && in.epoch == in.kernel.program.epoch.Load()
-}
-
-// recentInstances is a cache in front of a queue's map of instances.
-type recentInstances [32]*instance
-
-func (r *recentInstances) entry(k *kernelState) **instance {
-	const golden = 0x9e3779b97f4a7c15 // Multiplying spreads addresses over the top bits.
-	return &r[uint64(uintptr(unsafe.Pointer(k)))*golden>>59]
 }
 
 func addInstance(queue *ref[*queueState], k *Kernel) error {
@@ -137,7 +122,7 @@ func addInstance(queue *ref[*queueState], k *Kernel) error {
 	if old := q.instances[k.state]; old != nil {
 		q.owner.postpone(old.handle.Release()) // The launch can go ahead either way.
 	}
-	q.instances[k.state], *q.recent.entry(k.state) = in, nil
+	q.instances[k.state] = in
 	return nil
 }
 
@@ -154,8 +139,8 @@ func (q *queueState) newInstance(k *kernelState) (*instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &instance{handle: handle, epoch: epoch, unproved: built.unproved()}
-	if err := in.describe(k, q.device); err != nil {
+	in := &instance{handle: handle, epoch: epoch}
+	if err := in.describe(k, q.device, !built.unproved()); err != nil {
 		return nil, errors.Join(err, handle.Release())
 	}
 	return in, nil
@@ -168,7 +153,7 @@ func (k *kernelState) missing(d *Device, cause error) error {
 	return fmt.Errorf("program %s has no such kernel on %s: %w", k.program.spec.Name, d, cause)
 }
 
-func (in *instance) describe(k *kernelState, d *Device) error {
+func (in *instance) describe(k *kernelState, d *Device, guardHolds bool) error {
 	if err := k.checkParams(in.handle, d); err != nil {
 		return err
 	}
@@ -183,16 +168,10 @@ func (in *instance) describe(k *kernelState, d *Device) error {
 		LocalMemory:   q.uint64(cl.KernelLocalMemSize),
 		PrivateMemory: q.uint64(cl.KernelPrivateMemSize),
 	}
-	in.maxGroup = in.info.MaxGroupSize
-	// NVIDIA reports 256 for kernels that run in larger groups, and refuses
-	// cleanly those that do not.
-	if in.maxGroup == 0 || d.quirks.UnderreportsGroupLimit {
-		in.maxGroup = d.info.MaxGroupSize
-	}
 	in.kernel = k
-	in.preparePlans(&k.spec, d)
+	in.planner = worksize.NewPlanner(&k.spec, d.limitsFor(&in.info), guardHolds)
 	if in.localRoom = d.info.Memory.Local - in.info.LocalMemory; in.localRoom < 0 && q.err == nil {
-		return badArgument("declares %d bytes of local memory, but %s has %d", in.info.LocalMemory, d, d.info.Memory.Local)
+		return errs.BadArgument("declares %d bytes of local memory, but %s has %d", in.info.LocalMemory, d, d.info.Memory.Local)
 	}
 	return q.err
 }
@@ -201,7 +180,6 @@ func (in *instance) describe(k *kernelState, d *Device) error {
 func (q *queueState) dropInstances(p *programState) (err error) {
 	q.launching.lock()
 	defer q.launching.unlock()
-	clear(q.recent[:])
 	for k, in := range q.instances {
 		if p == nil || k.program == p {
 			delete(q.instances, k)
@@ -209,4 +187,20 @@ func (q *queueState) dropInstances(p *programState) (err error) {
 		}
 	}
 	return err
+}
+
+// limitsFor returns the work sizes that d allows a kernel.
+func (d *Device) limitsFor(kernel *KernelInfo) worksize.Limits {
+	limits := worksize.Limits{
+		Device:        d,
+		AddressBits:   d.info.AddressBits,
+		MaxGroupSizes: d.info.MaxGroupSizes,
+		MaxGroup:      kernel.MaxGroupSize,
+		SafeGroup:     kernel.MaxGroupSize,
+		RequiredGroup: kernel.RequiredGroup,
+	}
+	if limits.MaxGroup == 0 || d.quirks.UnderreportsGroupLimit {
+		limits.MaxGroup = d.info.MaxGroupSize
+	}
+	return limits
 }

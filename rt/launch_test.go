@@ -203,7 +203,7 @@ func TestWorkSizes(t *testing.T) {
 		"overflowing offset":   {kernel: plain, target: q.Over(4).Offset(math.MaxInt), fault: "too large"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for range 2 { // A kernel that has run before may take a shorter way.
+			for range 2 { // The second launch reuses what the first one set.
 				require.NoError(t, out.Fill(q, -1))
 				err := c.kernel.LaunchSized(c.target, c.size, rt.BufferArg(out))
 				if c.fault != "" {

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -96,11 +97,11 @@ func combine(options []MemOption) (bits memBits, err error) {
 	}
 	switch {
 	case bits.has(readOnly | writeOnly):
-		return 0, badArgument("ReadOnly and WriteOnly exclude each other")
+		return 0, errs.BadArgument("ReadOnly and WriteOnly exclude each other")
 	case bits.has(zeroCopy | sharedVirtual):
-		return 0, badArgument("ZeroCopy and SVM exclude each other")
+		return 0, errs.BadArgument("ZeroCopy and SVM exclude each other")
 	case bits.has(pooled) && bits&(zeroCopy|sharedVirtual) != 0:
-		return 0, badArgument("a pool holds no ZeroCopy or SVM buffers")
+		return 0, errs.BadArgument("a pool holds no ZeroCopy or SVM buffers")
 	}
 	return bits, nil
 }
@@ -120,10 +121,10 @@ func (b memBits) access() (spec.Access, cl.MemFlag) {
 // byteSize returns the size of n elements, if the device can allocate that.
 func (d *Device) byteSize(n, each int) (int, error) {
 	if n < 0 {
-		return 0, badArgument("negative length %d", n)
+		return 0, errs.BadArgument("negative length %d", n)
 	}
 	if limit := d.info.Memory.MaxBuffer; n > limit/each {
-		return 0, badArgument("%d elements of %d bytes exceed the largest buffer on %s, %d bytes", n, each, d, limit)
+		return 0, errs.BadArgument("%d elements of %d bytes exceed the largest buffer on %s, %d bytes", n, each, d, limit)
 	}
 	return n * each, nil
 }
@@ -193,7 +194,7 @@ func (c *contextState) overHostMemory(flags cl.MemFlag, size int) (cl.Mem, error
 func (c *contextState) overSVM(flags cl.MemFlag, size int) (cl.Mem, error) {
 	for _, d := range c.devices {
 		if !d.info.SVM.CoarseBuffer {
-			return 0, unsupported(d, "shared virtual memory")
+			return 0, errs.Unsupported(d, "shared virtual memory")
 		}
 	}
 	start, err := c.handle.SVMAlloc(cl.MemReadWrite, size, 0)

@@ -1,6 +1,10 @@
 package rt
 
-import "context"
+import (
+	"context"
+
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
+)
 
 // outcome is the result of a blocking driver call made in another goroutine,
 // so that those who wait for it can give up.
@@ -28,7 +32,7 @@ func (o *outcome) wait(ctx context.Context) error {
 // checkContext refuses a context that is nil or already done.
 func checkContext(ctx context.Context) error {
 	if ctx == nil {
-		return badArgument("context.Context is nil")
+		return errs.BadArgument("context.Context is nil")
 	}
 	return ctx.Err()
 }

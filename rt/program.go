@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/clbindgen/clbindgen/internal/clopt"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -113,7 +114,7 @@ func buildAll(ctx context.Context, r *ref[*programState], kind string, queues []
 	}
 	defer p.release()
 	if len(queues) == 0 {
-		return badArgument("build %s: no queue given", p.spec.Name)
+		return errs.BadArgument("build %s: no queue given", p.spec.Name)
 	}
 	var faults []error
 	var builds []*build
@@ -146,7 +147,7 @@ func buildAll(ctx context.Context, r *ref[*programState], kind string, queues []
 //
 // A program without source takes no options: the error is [ErrNoBinary].
 func (p *Program) Specialize(d *Device, options ...string) (err error) {
-	defer annotate(&err, "specialize")
+	defer errs.Annotate(&err, "specialize")
 	state, err := p.acquire()
 	if err != nil {
 		return err
@@ -156,7 +157,7 @@ func (p *Program) Specialize(d *Device, options ...string) (err error) {
 		return err
 	}
 	if err := clopt.CheckExtra(options); err != nil {
-		return badArgument("%v", err)
+		return errs.BadArgument("%v", err)
 	}
 	if len(options) > 0 && !state.hasSource() {
 		return fmt.Errorf("%w: %s has no source to build with other options; generate a -variant for each set", ErrNoBinary, state.spec.Name)

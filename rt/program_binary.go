@@ -9,6 +9,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/binfile"
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
 // LoadBinaries returns the program held by files from [Program.Binary] or from
@@ -62,7 +63,7 @@ func (p *Program) Binary(ctx context.Context, q *Queue) (_ []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer annotate(&err, fmt.Sprintf("get binary of %s for %s", program.spec.Name, b.device))
+	defer errs.Annotate(&err, fmt.Sprintf("get binary of %s for %s", program.spec.Name, b.device))
 	var data []byte
 	asked := newOutcome()
 	program.hold()

@@ -10,6 +10,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/binfile"
 	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
 // recipe is all that decides what a program is on one device.
@@ -219,7 +220,7 @@ type BinaryStatus struct {
 // Info describes the program on q's device, under its present options. It
 // neither starts a build nor waits for one.
 func (p *Program) Info(q *Queue) (_ BuildInfo, err error) {
-	defer annotate(&err, "describe program")
+	defer errs.Annotate(&err, "describe program")
 	program, queue, err := p.acquireOn(q)
 	if err != nil {
 		return BuildInfo{}, err

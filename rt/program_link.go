@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/clopt"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -23,9 +24,9 @@ type Object struct {
 // errors. headers holds the files that it can include, by slash-separated name.
 // Options stand one to a string. It calls no driver.
 func NewObject(name, source string, headers map[string]string, options ...string) (_ *Object, err error) {
-	defer annotate(&err, "create object "+name)
+	defer errs.Annotate(&err, "create object "+name)
 	if _, err := clopt.Parse(options); err != nil {
-		return nil, badArgument("%v", err)
+		return nil, errs.BadArgument("%v", err)
 	}
 	if source, err = sourceText("the source", source); err != nil {
 		return nil, err
@@ -34,7 +35,7 @@ func NewObject(name, source string, headers map[string]string, options ...string
 	for name, text := range headers {
 		// Drivers write headers to a temporary folder under these names.
 		if !fs.ValidPath(name) || name == "." || strings.ContainsAny(name, "\\:\"\n\x00") {
-			return nil, badArgument("header name %q is not a relative path with forward slashes and no dots", name)
+			return nil, errs.BadArgument("header name %q is not a relative path with forward slashes and no dots", name)
 		}
 		if headers[name], err = sourceText("header "+name, text); err != nil {
 			return nil, err
@@ -48,7 +49,7 @@ func NewObject(name, source string, headers map[string]string, options ...string
 // sourceText drops a byte-order mark, which compilers accept only at the very start.
 func sourceText(what, text string) (string, error) {
 	if strings.Contains(text, "\x00") {
-		return "", badArgument("%s holds a NUL byte; if it is UTF-16, save it as UTF-8", what)
+		return "", errs.BadArgument("%s holds a NUL byte; if it is UTF-16, save it as UTF-8", what)
 	}
 	return strings.TrimPrefix(text, "\uFEFF"), nil
 }
@@ -56,9 +57,9 @@ func sourceText(what, text string) (string, error) {
 // NewLibrary returns the library linked from objects, which may be libraries
 // too. It calls no driver.
 func NewLibrary(name string, objects ...*Object) (_ *Object, err error) {
-	defer annotate(&err, "create library "+name)
+	defer errs.Annotate(&err, "create library "+name)
 	if len(objects) == 0 {
-		return nil, badArgument("no object given")
+		return nil, errs.BadArgument("no object given")
 	}
 	parts, err := acquireObjects(objects)
 	if err != nil {
@@ -90,7 +91,7 @@ func (o *Object) Close() error { return o.reference().close() }
 //
 // A program without source cannot be linked: the error is [ErrNoBinary].
 func (p *Program) Link(objects ...*Object) (err error) {
-	defer annotate(&err, "link")
+	defer errs.Annotate(&err, "link")
 	state, err := p.acquire()
 	if err != nil {
 		return err

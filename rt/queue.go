@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
 // Queue runs commands on one device. Goroutines may share a queue, but launch
@@ -28,7 +29,6 @@ type queueState struct {
 	// launching guards instances and the arguments set on each.
 	launching launchLock
 	instances map[*kernelState]*instance
-	recent    recentInstances
 
 	finishing struct {
 		sync.Mutex
@@ -50,21 +50,21 @@ func OutOfOrder() QueueOption { return QueueOption{cl.QueueOutOfOrder} }
 
 // Open returns a new queue on one of the context's devices.
 func (c *Context) Open(d *Device, options ...QueueOption) (_ *Queue, err error) {
-	defer annotate(&err, "open queue")
+	defer errs.Annotate(&err, "open queue")
 	owner, err := c.acquire()
 	if err != nil {
 		return nil, err
 	}
 	defer owner.release()
 	if !slices.Contains(owner.devices, d) {
-		return nil, badArgument("the context does not hold %s", d)
+		return nil, errs.BadArgument("the context does not hold %s", d)
 	}
 	var flags cl.QueueFlag
 	for _, o := range options {
 		flags |= o.flags
 	}
 	if flags&cl.QueueOutOfOrder != 0 && !d.info.Queues.OutOfOrder {
-		return nil, unsupported(d, "out-of-order queues")
+		return nil, errs.Unsupported(d, "out-of-order queues")
 	}
 	handle, err := owner.handle.CreateQueue(d.id, flags)
 	if err != nil {
@@ -120,7 +120,7 @@ func (q *Queue) Context() *Context {
 
 // Flush starts the commands queued so far, without waiting for them.
 func (q *Queue) Flush() (err error) {
-	defer annotate(&err, "flush")
+	defer errs.Annotate(&err, "flush")
 	state, err := q.acquire()
 	if err != nil {
 		return err
@@ -133,7 +133,7 @@ func (q *Queue) Flush() (err error) {
 // them that no earlier Finish or transfer has reported. It also reports a
 // failure to free something of its context after the Close had returned.
 func (q *Queue) Finish(ctx context.Context) (err error) {
-	defer annotate(&err, "finish")
+	defer errs.Annotate(&err, "finish")
 	state, err := q.acquire()
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
 // submission is one command on its way to the driver. It keeps the queue, the
@@ -68,7 +69,7 @@ func (s *submission) waitFor(events []*Event) error {
 		}
 		s.marks, s.waits = append(s.marks, m), append(s.waits, m.handle)
 		if m.owner != s.queue.owner {
-			return foreign("event")
+			return errs.OtherContext("event")
 		}
 		if m.queue != s.queue {
 			if err := m.flush(); err != nil {
@@ -77,10 +78,6 @@ func (s *submission) waitFor(events []*Event) error {
 		}
 	}
 	return nil
-}
-
-func foreign(kind string) error {
-	return badArgument("%s belongs to another context; to share it between devices, open their queues from one rt.NewContext", kind)
 }
 
 func (s *submission) end() {
@@ -267,7 +264,7 @@ func Marker(t Target) error { return synchronize(t, "marker", cl.Queue.Marker) }
 func Barrier(t Target) error { return synchronize(t, "barrier", cl.Queue.Barrier) }
 
 func synchronize(t Target, name string, f step) (err error) {
-	defer annotate(&err, name)
+	defer errs.Annotate(&err, name)
 	s, err := begin(t)
 	if err != nil {
 		return err

@@ -3,6 +3,8 @@ package rt
 import (
 	"slices"
 	"unsafe"
+
+	"github.com/clbindgen/clbindgen/rt/internal/worksize"
 )
 
 // Target says where and when a command runs. It is a [*Queue], a [Command] or
@@ -19,19 +21,14 @@ type Command struct {
 	waits  [4]*Event // the first few, so that most commands allocate nothing
 	more   []*Event
 	count  int // of waits in use
-	group  [3]int
-	// groupDims counts the sizes given to Group, even if they are too many.
-	groupDims int
+	group  worksize.Extent
 }
 
 // Launch is a [Command] with a work size. Kernels whose size clbindgen does
 // not know take a Launch, so that leaving the size out does not compile.
 type Launch struct {
-	command      Command
-	size, offset [3]int
-	dims         int
-	offsetDims   int
-	roundUp      bool
+	command Command
+	work    worksize.Request
 }
 
 func (q *Queue) command() Command { return Command{queue: q.reference()} }
@@ -89,25 +86,21 @@ func (c Command) Record(e *Event) Command {
 
 // Group sets the size of a work-group, in up to three dimensions.
 func (c Command) Group(x int, yz ...int) Command {
-	c.group, c.groupDims = triple(x, yz, 1)
+	c.group = worksize.NewExtent(x, yz, 1)
 	return c
 }
 
-func triple(x int, yz []int, missing int) (xyz [3]int, given int) {
-	xyz = [3]int{x, missing, missing}
-	copy(xyz[1:], yz)
-	return xyz, 1 + len(yz)
-}
-
 // Over runs exactly n work-items.
-func (c Command) Over(n int) Launch { return Launch{command: c, size: [3]int{n, 1, 1}, dims: 1} }
+func (c Command) Over(n int) Launch { return c.over(1, [3]int{n, 1, 1}) }
 
 // Over2D runs exactly w × h work-items.
-func (c Command) Over2D(w, h int) Launch { return Launch{command: c, size: [3]int{w, h, 1}, dims: 2} }
+func (c Command) Over2D(w, h int) Launch { return c.over(2, [3]int{w, h, 1}) }
 
 // Over3D runs exactly w × h × d work-items.
-func (c Command) Over3D(w, h, d int) Launch {
-	return Launch{command: c, size: [3]int{w, h, d}, dims: 3}
+func (c Command) Over3D(w, h, d int) Launch { return c.over(3, [3]int{w, h, d}) }
+
+func (c Command) over(dims int, size [3]int) Launch {
+	return Launch{command: c, work: worksize.Request{Size: worksize.Extent{Values: size, Dims: dims}}}
 }
 
 // After is [Command.After].
@@ -148,13 +141,13 @@ func (l Launch) Group(x int, yz ...int) Launch {
 
 // Offset sets the first global id in each dimension.
 func (l Launch) Offset(x int, yz ...int) Launch {
-	l.offset, l.offsetDims = triple(x, yz, 0)
+	l.work.Offset = worksize.NewExtent(x, yz, 0)
 	return l
 }
 
 // RoundUp lets the size grow to whole groups, and the runtime choose a group
 // if none is given. The kernel must ignore the extra work-items.
 func (l Launch) RoundUp() Launch {
-	l.roundUp = true
+	l.work.RoundUp = true
 	return l
 }

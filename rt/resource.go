@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"runtime"
 	"sync/atomic"
+
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
 // resource counts the users of a driver object, which is destroyed once it is
@@ -57,7 +59,7 @@ func (r *resource) errClosed() error { return fmt.Errorf("%s is %w", r.kind, Err
 // usableIn refuses a resource of another context. One with no owner suits all.
 func (r *resource) usableIn(c *contextState) error {
 	if r.owner != c && r.owner != nil {
-		return foreign(r.kind)
+		return errs.OtherContext(r.kind)
 	}
 	return nil
 }
@@ -86,7 +88,7 @@ func (r *resource) close() error {
 }
 
 func (r *resource) finish() (err error) {
-	defer annotate(&err, "close "+r.kind)
+	defer errs.Annotate(&err, "close "+r.kind)
 	if r.owner != nil {
 		defer func() { err = errors.Join(err, r.owner.leave()) }()
 	}
@@ -119,7 +121,7 @@ func closeForgotten(r *resource) { r.owner.postpone(r.close()) }
 func (r *ref[S]) acquire(kind string) (S, error) {
 	var none S
 	if r == nil {
-		return none, badArgument("%s is nil", kind)
+		return none, errs.BadArgument("%s is nil", kind)
 	}
 	err := r.state.base().acquire()
 	runtime.KeepAlive(r)

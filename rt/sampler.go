@@ -1,6 +1,9 @@
 package rt
 
-import "github.com/clbindgen/clbindgen/rt/cl"
+import (
+	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
+)
 
 // Sampler says how a kernel reads an image, for a sampler_t parameter.
 type Sampler struct{ ref *ref[*samplerState] }
@@ -43,13 +46,13 @@ var addressModes = map[AddressMode]cl.AddressingMode{
 
 // NewSampler returns a sampler for the queues of q's context.
 func NewSampler(q *Queue, s Sampling) (_ *Sampler, err error) {
-	defer annotate(&err, "create sampler")
+	defer errs.Annotate(&err, "create sampler")
 	address, known := addressModes[s.Address]
 	if !known {
-		return nil, badArgument("unknown address mode %d", s.Address)
+		return nil, errs.BadArgument("unknown address mode %d", s.Address)
 	}
 	if !s.Normalized && (s.Address == AddressRepeat || s.Address == AddressMirroredRepeat) {
-		return nil, badArgument("repeating an image needs Normalized coordinates")
+		return nil, errs.BadArgument("repeating an image needs Normalized coordinates")
 	}
 	state, err := q.acquireForImages()
 	if err != nil {

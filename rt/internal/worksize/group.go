@@ -1,0 +1,75 @@
+package worksize
+
+import (
+	"math/bits"
+
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
+)
+
+// fixedGroup returns the group that the caller or the kernel asks for, if the
+// device can run it over a size of so many dimensions.
+func (p *Planner) fixedGroup(callers *Extent, dims int) ([3]int, error) {
+	group, required := callers.Values, p.limits.RequiredGroup
+	switch {
+	case callers.Dims == 0 && required[0] != 0:
+		group = required // Drivers do not apply it unless it is passed.
+	case callers.Dims == 0:
+		group = [3]int{p.defaultGroup[0], max(p.defaultGroup[1], 1), max(p.defaultGroup[2], 1)}
+	case callers.Dims > 3 || min(group[0], group[1], group[2]) <= 0:
+		return group, errs.BadArgument("a group has one to three positive sizes, but was given %s", callers.String())
+	case required[0] != 0 && group != required:
+		return group, errs.BadArgument("group %s is not the kernel's reqd_work_group_size, %s", callers.String(), Format(required, 3))
+	}
+	return group, p.limits.checkGroup(group, dims)
+}
+
+func (l *Limits) checkGroup(group [3]int, dims int) error {
+	for i, n := range group {
+		if i >= dims && n != 1 {
+			return errs.BadArgument("group %s has more dimensions than the work size's %d", Format(group, i+1), dims)
+		}
+		if n > l.MaxGroupSizes[i] {
+			return errs.BadArgument("group %s exceeds %s, the limit for each dimension on %s", Format(group, dims), Format(l.MaxGroupSizes, dims), l.Device)
+		}
+	}
+	if group[0]*group[1]*group[2] > l.MaxGroup {
+		return errs.BadArgument("group %s exceeds the %d work-items that the kernel can run on %s", Format(group, dims), l.MaxGroup, l.Device)
+	}
+	return nil
+}
+
+// wideDimensions returns a bit for each dimension that is long enough to spread
+// a group along. In a shorter one, most of the group would be idle.
+func wideDimensions(size *[3]int) (wide int) {
+	const shortest = 4
+	for i, n := range size {
+		if n >= shortest {
+			wide |= 1 << i
+		}
+	}
+	return wide
+}
+
+// groupShapes holds the preferred group for one, two and three wide dimensions.
+// There are few, because a driver may compile a kernel again for each.
+var groupShapes = [...][3]int{1: {256}, 2: {32, 8}, 3: {16, 4, 4}}
+
+// chooseGroup picks a group for sizes that may be rounded up, and that have
+// those wideDimensions.
+func (l *Limits) chooseGroup(wide int) [3]int {
+	wide = max(wide, 1)
+	shape := groupShapes[bits.OnesCount(uint(wide))]
+	group, next := [3]int{1, 1, 1}, 0
+	for i := range group {
+		if wide>>i&1 != 0 {
+			group[i] = max(min(shape[next], l.MaxGroupSizes[i]), 1)
+			next++
+		}
+	}
+	for i := 2; i >= 0; i-- {
+		for group[i] > 1 && group[0]*group[1]*group[2] > max(l.SafeGroup, 1) {
+			group[i] /= 2
+		}
+	}
+	return group
+}

@@ -1,0 +1,82 @@
+package worksize
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// These tests cover devices that no test machine has. TestWorkSizes in package
+// rt checks on a real one what kernels then see.
+
+type deviceName string
+
+func (d deviceName) String() string { return string(d) }
+
+func limits(group int) Limits {
+	return Limits{Device: deviceName("a device"), AddressBits: 64, MaxGroupSizes: [3]int{group, group, group}, MaxGroup: group, SafeGroup: group}
+}
+
+func guardedKernel(dims int) *spec.Kernel {
+	return &spec.Kernel{Dims: dims, MaxID: [3]uint64{math.MaxInt32, math.MaxInt32, math.MaxInt32}}
+}
+
+func plan(p Planner, r Request, computed *[3]int) (work cl.NDRange, err error) {
+	err = p.Plan(&work, &r, new(Extent), computed)
+	return work, err
+}
+
+func TestChosenGroupsCoverTheSizeAndFitTheDevice(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		device := limits(1 + random.IntN(1024))
+		device.MaxGroupSizes[1+random.IntN(2)] = 1 + random.IntN(4)
+		dims, size := 1+random.IntN(3), [3]int{1, 1, 1}
+		for i := range dims {
+			size[i] = 1 + random.IntN(1<<random.IntN(12))
+		}
+		work, err := plan(NewPlanner(guardedKernel(dims), device, true), Request{}, &size)
+		require.NoError(t, err)
+		require.Equal(t, dims, work.Dims)
+		require.NoError(t, device.checkGroup(work.Local, dims))
+		for i, n := range size {
+			require.Zero(t, work.Global[i]%work.Local[i])
+			require.True(t, n <= work.Global[i] && work.Global[i] < n+work.Local[i], "%v for %v", work, size)
+		}
+	}
+}
+
+func TestSizeIsExactUnlessTheGuardApplies(t *testing.T) {
+	size, exact := [3]int{7}, cl.NDRange{Dims: 1, Global: [3]int{7, 1, 1}}
+	work, err := plan(NewPlanner(guardedKernel(1), limits(64), false), Request{}, &size)
+	require.NoError(t, err)
+	require.Equal(t, exact, work, "options may have changed the guard")
+
+	work, err = plan(NewPlanner(guardedKernel(1), limits(64), true), Request{Offset: NewExtent(2, nil, 0)}, &size)
+	require.NoError(t, err)
+	exact.Offset[0] = 2
+	require.Equal(t, exact, work, "an offset moves the ids")
+}
+
+func TestEmptySizeRunsNothing(t *testing.T) {
+	work, err := plan(NewPlanner(guardedKernel(2), limits(64), true), Request{}, &[3]int{5, 0})
+	require.NoError(t, err)
+	require.Zero(t, work.Dims)
+}
+
+func TestDeviceWith32BitAddresses(t *testing.T) {
+	device := limits(64)
+	device.AddressBits = 32
+	p := NewPlanner(new(spec.Kernel), device, true)
+	_, err := plan(p, Request{Size: NewExtent(1<<16, []int{1<<16 - 1}, 1)}, nil)
+	require.NoError(t, err)
+	_, err = plan(p, Request{Size: NewExtent(1<<16, []int{1 << 16}, 1)}, nil)
+	require.ErrorIs(t, err, errs.ErrArgument)
+	require.EqualError(t, err, "work size 65536×65536 is too large for a device")
+}
