@@ -6,6 +6,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -14,7 +15,7 @@ import (
 // int, uint or uintptr. Lengths and offsets count elements.
 type Buffer[T any] struct {
 	_   [0]*T // without it, one instantiation would convert to another
-	ref *ref[*memory]
+	ref *lifetime.Ref[*memory]
 }
 
 // Mem is a [*Buffer] of any element type, for a void pointer.
@@ -28,10 +29,10 @@ type Mem interface {
 	// Close frees the memory.
 	Close() error
 
-	buffer() *ref[*memory]
+	buffer() *lifetime.Ref[*memory]
 }
 
-func (b *Buffer[T]) buffer() *ref[*memory] {
+func (b *Buffer[T]) buffer() *lifetime.Ref[*memory] {
 	if b == nil {
 		return nil
 	}
@@ -41,7 +42,7 @@ func (b *Buffer[T]) buffer() *ref[*memory] {
 // NewBuffer returns a buffer of n zeros. It may be empty.
 func NewBuffer[T any](q *Queue, n int, options ...MemOption) (_ *Buffer[T], err error) {
 	defer errs.Annotate(&err, "create buffer")
-	bits, err := combine(options)
+	bits, err := combineOptions(options)
 	if err != nil {
 		return nil, err
 	}
@@ -49,12 +50,12 @@ func NewBuffer[T any](q *Queue, n int, options ...MemOption) (_ *Buffer[T], err 
 	if err != nil {
 		return nil, err
 	}
-	defer state.release()
+	defer state.Release()
 	m, err := state.allocate(size, bits, poolOf(options))
 	if err != nil {
 		return nil, err
 	}
-	return &Buffer[T]{ref: newRef(m)}, nil
+	return &Buffer[T]{ref: lifetime.NewRef(m)}, nil
 }
 
 // acquireToAllocate acquires q, and returns the size of n elements if its
@@ -67,7 +68,7 @@ func acquireToAllocate[T any](q *Queue, n int) (state *queueState, size int, err
 		return nil, 0, err
 	}
 	if size, err = state.device.byteSize(n, sizeOf[T]()); err != nil {
-		state.release()
+		state.Release()
 		return nil, 0, err
 	}
 	return state, size, nil
@@ -95,7 +96,7 @@ func Download[T any](q Target, b *Buffer[T]) ([]T, error) {
 }
 
 // null is the buffer behind Null. It has no context and is never closed.
-var null = Buffer[byte]{ref: &ref[*memory]{newMemory(nil, spec.Global, 0, 0, spec.ReadWrite)}}
+var null = Buffer[byte]{ref: &lifetime.Ref[*memory]{State: newMemory(nil, spec.Global, 0, 0, spec.ReadWrite)}}
 
 // Null returns an empty buffer that a kernel sees as a NULL pointer. Other
 // empty buffers look the same to a kernel, but this one suits every context.
@@ -106,7 +107,7 @@ func (b *Buffer[T]) Size() int {
 	if b.buffer() == nil {
 		return 0
 	}
-	return b.ref.state.size
+	return b.ref.State.size
 }
 
 // Len returns the number of elements, or 0 if b is nil.
@@ -117,7 +118,7 @@ func (b *Buffer[T]) Close() error {
 	if b.buffer() == null.ref {
 		return nil
 	}
-	return b.buffer().close()
+	return b.buffer().Close()
 }
 
 // Sub returns a buffer that shares n of b's elements, from offset. The offset
@@ -125,11 +126,11 @@ func (b *Buffer[T]) Close() error {
 // must not be given overlapping buffers if it writes to either.
 func (b *Buffer[T]) Sub(offset, n int) (_ *Buffer[T], err error) {
 	defer errs.Annotate(&err, "create sub-buffer")
-	m, err := b.buffer().acquire("buffer")
+	m, err := b.buffer().Acquire("buffer")
 	if err != nil {
 		return nil, err
 	}
-	defer m.release()
+	defer m.Release()
 	if err := checkRange(offset, n, b.Len()); err != nil {
 		return nil, err
 	}
@@ -148,13 +149,13 @@ func (b *Buffer[T]) Sub(offset, n int) (_ *Buffer[T], err error) {
 	}
 	sub := newMemory(m.owner, spec.Global, handle, size, m.access)
 	sub.root, sub.offset = m.root, start
-	m.root.hold()
-	return &Buffer[T]{ref: newRef(sub)}, nil
+	m.root.Retain()
+	return &Buffer[T]{ref: lifetime.NewRef(sub)}, nil
 }
 
-// beginOn starts a command on n of b's elements, from offset. The caller must
+// beginOnRange starts a command on n of b's elements, from offset. The caller must
 // end the submission.
-func (b *Buffer[T]) beginOn(t Target, offset, n int) (*submission, *memory, error) {
+func (b *Buffer[T]) beginOnRange(t Target, offset, n int) (*submission, *memory, error) {
 	s, err := begin(t)
 	if err != nil {
 		return nil, nil, err
@@ -191,12 +192,12 @@ func (b *Buffer[T]) WriteAt(q Target, src []T, offset int) error {
 	return b.transfer(q, toDevice, src, offset)
 }
 
-func (b *Buffer[T]) transfer(t Target, way direction, host []T, offset int) (err error) {
-	defer errs.Annotate(&err, string(way))
-	s, m, err := b.beginOn(t, offset, len(host))
+func (b *Buffer[T]) transfer(t Target, dir direction, host []T, offset int) (err error) {
+	defer errs.Annotate(&err, dir.bufferKind().String())
+	s, m, err := b.beginOnRange(t, offset, len(host))
 	if err != nil {
 		return err
 	}
 	defer s.end()
-	return s.transfer(way, m.handle, offset*sizeOf[T](), bytesOf(host))
+	return s.transfer(dir, m.handle, offset*sizeOf[T](), bytesOf(host))
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
@@ -31,13 +32,13 @@ func (b *Buffer[T]) MapAt(q Target, mode MapMode, offset, n int, f func([]T) err
 	if f == nil || int(mode) >= len(flags) {
 		return errs.BadArgument("the function is nil or the mode is unknown")
 	}
-	s, m, err := b.beginOn(q, offset, n)
+	s, m, err := b.beginOnRange(q, offset, n)
 	if err != nil {
 		return err
 	}
 	defer s.end()
 	if n == 0 {
-		if err := s.completeNothing(); err != nil {
+		if err := s.runNothing(); err != nil {
 			return err
 		}
 		return f([]T{})
@@ -45,17 +46,16 @@ func (b *Buffer[T]) MapAt(q Target, mode MapMode, offset, n int, f func([]T) err
 	// The event to record is that of unmapping.
 	record := s.record
 	s.record = nil
-	var mapped []byte
-	err = s.complete(func(q cl.Queue, block bool, events cl.Sync) (err error) {
-		mapped, err = q.MapBuffer(m.handle, block, flags[mode], offset*sizeOf[T](), n*sizeOf[T](), events)
-		return err
-	})
+	mapping := mapCommand(m.handle, flags[mode], offset*sizeOf[T](), n*sizeOf[T]())
+	err = s.run(&mapping)
+	mapped := mapping.Dst.Host
 	if mapped == nil {
 		return err
 	}
 	defer func() { // even if f panics
 		s.record = record
-		err = errors.Join(err, s.unmap(m.handle, mapped))
+		unmapping := unmapCommand(m.handle, flags[mode], mapped)
+		err = errors.Join(err, s.run(&unmapping))
 	}()
 	if err != nil {
 		return err
@@ -63,10 +63,10 @@ func (b *Buffer[T]) MapAt(q Target, mode MapMode, offset, n int, f func([]T) err
 	return f(elementsOf[T](mapped))
 }
 
-func (s *submission) unmap(m cl.Mem, mapped []byte) error {
-	done, err := s.enqueueMarked(func(q cl.Queue, events cl.Sync) error { return q.Unmap(m, mapped, events) })
-	if err != nil {
-		return err
-	}
-	return done.block()
+func mapCommand(m cl.Mem, flags cl.MapFlag, offset, size int) command.Command {
+	return command.Command{Kind: command.MapBuffer, Src: command.At(m, offset), Size: [3]int{size}, MapFlags: flags}
+}
+
+func unmapCommand(m cl.Mem, flags cl.MapFlag, mapped []byte) command.Command {
+	return command.Command{Kind: command.Unmap, Src: command.Place{Host: mapped}, Dst: command.Place{Mem: m}, Size: [3]int{len(mapped)}, MapFlags: flags}
 }

@@ -8,14 +8,16 @@ import (
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/event"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 )
 
 // pinnedBlock is host memory that the driver has locked in place, so that the
 // device can reach it at the bus's full speed.
 type pinnedBlock struct {
-	queue  cl.Queue // the service queue that mapped it
-	handle cl.Mem
-	bytes  []byte
+	service *service // whose queue mapped it
+	handle  cl.Mem
+	bytes   []byte
 }
 
 func (c *contextState) pin(d *Device, size int) (*pinnedBlock, error) {
@@ -23,12 +25,18 @@ func (c *contextState) pin(d *Device, size int) (*pinnedBlock, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &pinnedBlock{queue: service.queue}
+	p := &pinnedBlock{service: service}
 	if p.handle, err = c.handle.CreateBuffer(cl.MemReadWrite|cl.MemAllocHostPtr, size, nil); err != nil {
 		return nil, err
 	}
-	if p.bytes, err = p.queue.MapBuffer(p.handle, true, cl.MapRead|cl.MapWrite, 0, size, cl.Sync{}); err != nil {
-		return nil, errors.Join(err, p.handle.Release())
+	mapping := mapCommand(p.handle, cl.MapRead|cl.MapWrite, 0, size)
+	done, err := service.queue.Run(&mapping)
+	if done != nil {
+		done.Release()
+	}
+	p.bytes = mapping.Dst.Host
+	if err != nil {
+		return nil, errors.Join(err, p.free())
 	}
 	return p, nil
 }
@@ -37,7 +45,11 @@ func (p *pinnedBlock) free() error {
 	if p.handle == 0 {
 		return nil
 	}
-	return errors.Join(p.queue.Unmap(p.handle, p.bytes, cl.Sync{}), p.queue.Finish(), p.handle.Release())
+	var err error
+	if p.bytes != nil {
+		err = p.service.run(unmapCommand(p.handle, cl.MapRead|cl.MapWrite, p.bytes))
+	}
+	return errors.Join(err, p.handle.Release())
 }
 
 // Pinned is an array of T in host memory that devices read and write directly.
@@ -45,16 +57,17 @@ func (p *pinnedBlock) free() error {
 // kernels on another queue: see [Buffer.ReadAsync] and [Buffer.WriteAsync].
 type Pinned[T any] struct {
 	_   [0]*T
-	ref *ref[*pinnedState]
+	ref *lifetime.Ref[*pinnedState]
 }
 
 type pinnedState struct {
-	resource
+	lifetime.Resource
+	owner     *contextState
 	block     *pinnedBlock
-	transfers watchList
+	transfers event.WatchList
 
-	mu   sync.Mutex
-	lent int // calls of Access under way
+	mu       sync.Mutex
+	accesses int // calls of Access under way
 }
 
 // NewPinned returns n zeros in pinned memory, for the queues of q's context.
@@ -64,40 +77,40 @@ func NewPinned[T any](q *Queue, n int) (_ *Pinned[T], err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer state.release()
-	p := &pinnedState{block: new(pinnedBlock)}
+	defer state.Release()
+	p := &pinnedState{owner: state.owner, block: new(pinnedBlock)}
 	if size > 0 {
 		if p.block, err = state.owner.pin(state.device, size); err != nil {
 			return nil, err
 		}
 		clear(p.block.bytes)
 	}
-	p.init("pinned memory", state.owner, p.free)
-	return &Pinned[T]{ref: newRef(p)}, nil
+	p.Init("pinned memory", &state.owner.Scope, p.free)
+	return &Pinned[T]{ref: lifetime.NewRef(p)}, nil
 }
 
 // free lets transfers under way end first, without making Close wait for them.
-func (p *pinnedState) free() error { return p.transfers.freeAfter(p.owner, p.block.free) }
+func (p *pinnedState) free() error { return p.transfers.FreeWhenDone(&p.owner.Scope, p.block.free) }
 
-// settle waits for the transfers queued so far.
-func (p *pinnedState) settle(ctx context.Context) (err error) {
-	for _, m := range p.transfers.pending() {
-		err = cmp.Or(err, m.wait(ctx))
-		m.release()
+// waitForTransfers waits for the transfers queued so far.
+func (p *pinnedState) waitForTransfers(ctx context.Context) (err error) {
+	for _, e := range p.transfers.Pending() {
+		err = cmp.Or(err, e.Wait(ctx))
+		e.Release()
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return cmp.Or(p.transfers.failure(), err)
+	return cmp.Or(p.transfers.TakeFailure(), err)
 }
 
-func (p *pinnedState) lend(change int) {
+func (p *pinnedState) countAccess(change int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.lent += change
+	p.accesses += change
 }
 
-func (p *Pinned[T]) reference() *ref[*pinnedState] {
+func (p *Pinned[T]) reference() *lifetime.Ref[*pinnedState] {
 	if p == nil {
 		return nil
 	}
@@ -109,7 +122,7 @@ func (p *Pinned[T]) Len() int {
 	if p.reference() == nil {
 		return 0
 	}
-	return len(p.ref.state.block.bytes) / sizeOf[T]()
+	return len(p.ref.State.block.bytes) / sizeOf[T]()
 }
 
 // Access waits for the transfers queued with p, reports one that failed, and
@@ -123,21 +136,21 @@ func (p *Pinned[T]) Access(ctx context.Context, f func([]T) error) (err error) {
 	if err := checkContext(ctx); err != nil {
 		return err
 	}
-	state, err := p.reference().acquire("pinned memory")
+	state, err := p.reference().Acquire("pinned memory")
 	if err != nil {
 		return err
 	}
-	defer state.release()
-	state.lend(1)
-	defer state.lend(-1)
-	if err := state.settle(ctx); err != nil {
+	defer state.Release()
+	state.countAccess(1)
+	defer state.countAccess(-1)
+	if err := state.waitForTransfers(ctx); err != nil {
 		return err
 	}
 	return f(elementsOf[T](state.block.bytes))
 }
 
 // Close frees the memory, once the transfers that use it are done.
-func (p *Pinned[T]) Close() error { return p.reference().close() }
+func (p *Pinned[T]) Close() error { return p.reference().Close() }
 
 // ReadAsync queues copying n elements from b at offset, to dst at dstOffset.
 func (b *Buffer[T]) ReadAsync(q Target, offset int, dst *Pinned[T], dstOffset, n int) error {
@@ -149,9 +162,9 @@ func (b *Buffer[T]) WriteAsync(q Target, offset int, src *Pinned[T], srcOffset, 
 	return b.transferAsync(q, toDevice, offset, src, srcOffset, n)
 }
 
-func (b *Buffer[T]) transferAsync(t Target, way direction, offset int, host *Pinned[T], hostOffset, n int) (err error) {
-	defer errs.Annotate(&err, string(way))
-	s, m, err := b.beginOn(t, offset, n)
+func (b *Buffer[T]) transferAsync(t Target, dir direction, offset int, host *Pinned[T], hostOffset, n int) (err error) {
+	defer errs.Annotate(&err, dir.bufferKind().String())
+	s, m, err := b.beginOnRange(t, offset, n)
 	if err != nil {
 		return err
 	}
@@ -164,20 +177,20 @@ func (b *Buffer[T]) transferAsync(t Target, way direction, offset int, host *Pin
 		return err
 	}
 	if n == 0 {
-		return s.nothing()
+		return s.enqueueNothing()
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.lent > 0 {
+	if p.accesses > 0 {
 		return errs.BadArgument("the pinned memory is in use by Access")
 	}
 	each := sizeOf[T]()
-	done, err := s.enqueueMarked(func(q cl.Queue, events cl.Sync) error {
-		return way.enqueue(q, m.handle, false, offset*each, p.block.bytes[hostOffset*each:][:n*each], events)
-	})
+	c := dir.bufferCommand(m.handle, offset*each, p.block.bytes[hostOffset*each:][:n*each])
+	c.WantsEvent = true
+	done, err := s.submit(&c)
 	if err != nil {
 		return err
 	}
-	p.transfers.add(done)
-	return done.flush() // It can only overlap other work once it has started.
+	p.transfers.Add(done)
+	return done.Flush() // It can only overlap other work once it has started.
 }

@@ -36,15 +36,15 @@ func TestPinnedTransfersAcrossQueues(t *testing.T) {
 
 func TestPinnedOutlivesCloseWhileInUse(t *testing.T) {
 	q := open(t)
-	host, b, gate := pinned[int32](t, q, 1000), zeroed[int32](t, q, 1000), userEvent(t, q)
+	host, b, user := pinned[int32](t, q, 1000), zeroed[int32](t, q, 1000), userEvent(t, q)
 	require.NoError(t, host.Access(t.Context(), func(s []int32) error { copy(s, count(0, 1000)); return nil }))
-	require.NoError(t, b.WriteAsync(q.After(&gate.Event), 0, host, 0, 1000))
+	require.NoError(t, b.WriteAsync(q.After(&user.Event), 0, host, 0, 1000))
 
 	if !onPlatform(q, "Oclgrind") { // There a wait holds up every other call.
 		require.ErrorIs(t, host.Access(soon(t), func([]int32) error { return nil }), context.DeadlineExceeded)
 	}
 	require.NoError(t, host.Close())
 	refused(t, b.WriteAsync(q, 0, host, 0, 1), rt.ErrClosed, "pinned memory")
-	require.NoError(t, gate.Complete())
+	require.NoError(t, user.Complete())
 	require.Equal(t, count(0, 1000), download(t, q, b))
 }

@@ -7,7 +7,10 @@ import (
 	"sync"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/event"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/internal/worksize"
 )
 
@@ -15,10 +18,11 @@ import (
 // which is cheaper than allocating. Pass [Pooled] to [NewBuffer]
 // or [Upload], and close the buffer as usual. Memory is reused only once the
 // commands that were queued in its context before that Close have ended.
-type Pool struct{ ref *ref[*poolState] }
+type Pool struct{ ref *lifetime.Ref[*poolState] }
 
 type poolState struct {
-	resource
+	lifetime.Resource
+	owner *contextState
 	limit int
 
 	mu      sync.Mutex
@@ -35,7 +39,7 @@ type poolClass struct {
 type idleBlock struct {
 	poolClass
 	handle         cl.Mem
-	fences         []*mark // the ends of the queues when it came back
+	fences         []*event.Event // a marker on each queue, from when the block came back
 	inAge, inClass *list.Element
 }
 
@@ -50,10 +54,10 @@ func NewPool(q *Queue, limit int) (_ *Pool, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer state.release()
-	p := &poolState{limit: limit, byClass: map[poolClass]*list.List{}}
-	p.init("pool", state.owner, func() error { return p.trim(0) })
-	return &Pool{newRef(p)}, nil
+	defer state.Release()
+	p := &poolState{owner: state.owner, limit: limit, byClass: map[poolClass]*list.List{}}
+	p.Init("pool", &state.owner.Scope, func() error { return p.trim(0) })
+	return &Pool{lifetime.NewRef(p)}, nil
 }
 
 // Pooled takes a buffer's memory from p, and gives it back at Close.
@@ -68,7 +72,7 @@ func poolOf(options []MemOption) (p *Pool) {
 	return p
 }
 
-func (p *Pool) reference() *ref[*poolState] {
+func (p *Pool) reference() *lifetime.Ref[*poolState] {
 	if p == nil {
 		return nil
 	}
@@ -80,13 +84,13 @@ func (p *Pool) Unused() int {
 	if p.reference() == nil {
 		return 0
 	}
-	p.ref.state.mu.Lock()
-	defer p.ref.state.mu.Unlock()
-	return p.ref.state.bytes
+	p.ref.State.mu.Lock()
+	defer p.ref.State.mu.Unlock()
+	return p.ref.State.bytes
 }
 
 // Close frees the unused memory. Buffers from p keep working.
-func (p *Pool) Close() error { return p.reference().close() }
+func (p *Pool) Close() error { return p.reference().Close() }
 
 // classSize rounds a size up by at most an eighth.
 func classSize(size int) int {
@@ -94,21 +98,21 @@ func classSize(size int) int {
 }
 
 // take returns memory of at least size bytes, and the way to give it back.
-func (p *Pool) take(q *queueState, flags cl.MemFlag, size int) (handle cl.Mem, recycle func() error, err error) {
-	state, err := p.reference().acquire("pool")
+func (p *Pool) take(q *queueState, flags cl.MemFlag, size int) (handle cl.Mem, giveBack func() error, err error) {
+	state, err := p.reference().Acquire("pool")
 	if err != nil {
 		return 0, nil, err
 	}
-	defer state.release()
-	if err := state.usableIn(q.owner); err != nil {
+	defer state.Release()
+	if err := state.CheckScope(&q.owner.Scope); err != nil {
 		return 0, nil, err
 	}
 	class := poolClass{flags, min(classSize(size), q.device.info.Memory.MaxBuffer)}
 	if handle, err = state.reuse(class); handle == 0 && err == nil {
 		handle, err = q.owner.handle.CreateBuffer(flags, class.size, nil)
 	}
-	departed := q.owner.departures()
-	return handle, func() error { return state.put(&idleBlock{poolClass: class, handle: handle}, departed) }, err
+	closedQueues := q.owner.closedQueueCount()
+	return handle, func() error { return state.put(&idleBlock{poolClass: class, handle: handle}, closedQueues) }, err
 }
 
 // reuse returns the oldest block of a class if nothing can still be using it, or 0.
@@ -120,7 +124,7 @@ func (p *poolState) reuse(class poolClass) (cl.Mem, error) {
 	}
 	b := p.byClass[class].Front().Value.(*idleBlock)
 	for _, fence := range b.fences {
-		ended, err := fence.poll()
+		ended, err := fence.Poll()
 		if !ended {
 			return 0, err
 		}
@@ -130,19 +134,19 @@ func (p *poolState) reuse(class poolClass) (cl.Mem, error) {
 		}
 	}
 	p.remove(b)
-	if err := b.unfence(); err != nil {
+	if err := b.releaseFences(); err != nil {
 		return 0, errors.Join(err, b.free())
 	}
 	return b.handle, nil
 }
 
-// put keeps or frees b. When b was taken, so many queues had departed.
-func (p *poolState) put(b *idleBlock, departed int) error {
-	if b.size > p.limit || p.acquire() != nil {
+// put keeps or frees b. closedQueues is the context's count from when b was taken.
+func (p *poolState) put(b *idleBlock, closedQueues int) error {
+	if b.size > p.limit || p.Acquire() != nil {
 		return b.free()
 	}
-	defer p.release()
-	if fenced, err := b.fence(p.owner, departed); !fenced {
+	defer p.Release()
+	if fenced, err := b.fence(p.owner, closedQueues); !fenced {
 		return errors.Join(err, b.free())
 	}
 	p.mu.Lock()
@@ -175,34 +179,41 @@ func (p *poolState) remove(b *idleBlock) {
 	}
 }
 
-// fence marks the end of every queue that may have used b. That is impossible
+// fence puts a marker on every queue that may have used b. That is impossible
 // if one has been closed, although its commands may still be running.
-func (b *idleBlock) fence(c *contextState, departed int) (fenced bool, err error) {
-	queues, now := c.census()
-	if now != departed {
+func (b *idleBlock) fence(c *contextState, closedQueues int) (fenced bool, err error) {
+	queues, now := c.liveQueues()
+	if now != closedQueues {
 		return false, nil
 	}
 	for _, q := range queues {
-		if q.acquire() != nil {
+		if q.Acquire() != nil {
 			return false, nil
 		}
-		var m *mark
-		if m, err = q.enqueueOwn(cl.Queue.Marker); err == nil {
-			b.fences, err = append(b.fences, m), m.flush()
-		}
-		if q.release(); err != nil {
+		err := b.fenceQueue(q)
+		q.Release()
+		if err != nil {
 			return false, err
 		}
 	}
 	return true, nil
 }
 
-func (b *idleBlock) unfence() (err error) {
+func (b *idleBlock) fenceQueue(q *queueState) error {
+	fence, err := q.Submit(&command.Command{Kind: command.Marker, WantsEvent: true})
+	if err != nil {
+		return err
+	}
+	b.fences = append(b.fences, fence)
+	return fence.Flush()
+}
+
+func (b *idleBlock) releaseFences() (err error) {
 	for _, fence := range b.fences {
-		err = errors.Join(err, fence.close())
+		err = errors.Join(err, fence.ReleaseChecked())
 	}
 	b.fences = nil
 	return err
 }
 
-func (b *idleBlock) free() error { return errors.Join(b.unfence(), b.handle.Release()) }
+func (b *idleBlock) free() error { return errors.Join(b.releaseFences(), b.handle.Release()) }

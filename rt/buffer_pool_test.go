@@ -39,17 +39,17 @@ func TestPoolWaitsForCommandsOnOtherQueues(t *testing.T) {
 		slow, err := q.Context().Open(q.Device())
 		require.NoError(t, err)
 		closeLater(t, slow)
-		p, gate := pool(t, q, 1<<20), userEvent(t, q)
+		p, user := pool(t, q, 1<<20), userEvent(t, q)
 		old := zeroed[int32](t, q, 4, rt.Pooled(p))
 		var done rt.Event
-		require.NoError(t, put(slow.Over(4).After(&gate.Event).Record(&done), old, -1))
+		require.NoError(t, put(slow.Over(4).After(&user.Event).Record(&done), old, -1))
 		if closeQueue {
 			require.NoError(t, slow.Close())
 		}
 		require.NoError(t, old.Close())
 
 		b := zeroed[int32](t, q, 4, rt.Pooled(p))
-		require.NoError(t, gate.Complete())
+		require.NoError(t, user.Complete())
 		require.NoError(t, done.Wait(t.Context()))
 		require.Equal(t, make([]int32, 4), download(t, q, b))
 	}

@@ -9,6 +9,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
@@ -43,14 +44,14 @@ func (s *Stream) orEmpty() *Stream {
 }
 
 // transfer moves as much of p as lies within the buffer.
-func (s *Stream) transfer(way direction, p []byte, offset int64) (int, error) {
+func (s *Stream) transfer(dir direction, p []byte, offset int64) (int, error) {
 	if offset < 0 {
-		return 0, errs.BadArgument("%s: negative offset %d", way, offset)
+		return 0, errs.BadArgument("%s: negative offset %d", dir.bufferKind(), offset)
 	}
 	s = s.orEmpty()
 	start := int(min(offset, s.Size()))
 	n := min(len(p), s.bytes.Size()-start)
-	if err := s.bytes.transfer(s.queue, way, p[:n], start); err != nil {
+	if err := s.bytes.transfer(s.queue, dir, p[:n], start); err != nil {
 		return 0, err
 	}
 	return n, nil
@@ -70,7 +71,7 @@ func (s *Stream) ReadAt(p []byte, offset int64) (int, error) {
 func (s *Stream) WriteAt(p []byte, offset int64) (int, error) {
 	n, err := s.transfer(toDevice, p, offset)
 	if err == nil && n < len(p) {
-		err = fmt.Errorf("%s: %w: it holds only %d bytes", toDevice, io.ErrShortWrite, s.Size())
+		err = fmt.Errorf("%s: %w: it holds only %d bytes", command.WriteBuffer, io.ErrShortWrite, s.Size())
 	}
 	return n, err
 }

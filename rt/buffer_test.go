@@ -65,11 +65,11 @@ func TestAllocateWhileFreeing(t *testing.T) {
 func TestCloseLetsQueuedCommandsFinish(t *testing.T) {
 	eachAllocation(t, func(t *testing.T, q *rt.Queue, how rt.MemOption) {
 		a, b := zeroed[int32](t, q, 1000), upload(t, q, count(0, 1000), how)
-		gate := userEvent(t, q)
-		require.NoError(t, add(q.After(&gate.Event), a, b, 1000))
+		user := userEvent(t, q)
+		require.NoError(t, add(q.After(&user.Event), a, b, 1000))
 		require.NoError(t, b.Close())
 		runtime.GC()
-		require.NoError(t, gate.Complete())
+		require.NoError(t, user.Complete())
 		require.Equal(t, count(0, 1000), download(t, q, a))
 	})
 }

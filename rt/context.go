@@ -5,36 +5,31 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/event"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 )
 
 // Context is a set of devices of one platform whose queues can share buffers,
 // images and events. Programs that use one device need none: see [Device.Open].
 type Context struct {
-	ref    *ref[*contextState]
+	ref    *lifetime.Ref[*contextState]
 	shared bool // it belongs to its Device
 }
 
 type contextState struct {
-	resource
+	lifetime.Scope
 	handle  cl.Context
 	devices []*Device
+	events  *event.Context
+	builds  buildTable
 
-	// gated is set once the context has user events, through which a command
-	// can fail after it was queued.
-	gated   atomic.Bool
-	fragile fragileEvents
-
-	postponed atomic.Pointer[error]
-
-	mu       sync.Mutex
-	services map[*Device]*service
-	queues   map[*queueState]struct{}
-	departed int // queues that have been destroyed
-	builds   buildTable
+	mu           sync.Mutex
+	services     map[*Device]*service
+	queues       map[*queueState]struct{}
+	closedQueues int // how many have been destroyed
 }
 
 // contexts holds those not yet destroyed.
@@ -78,12 +73,12 @@ func NewContext(devices ...*Device) (_ *Context, err error) {
 // wrapContext takes over one reference to handle.
 func wrapContext(handle cl.Context, devices []*Device) *Context {
 	c := &contextState{handle: handle, devices: devices, services: map[*Device]*service{}, queues: map[*queueState]struct{}{}}
-	c.fragile.on = devices[0].quirks.FreesFailedEvents
-	c.init("context", nil, c.free)
+	c.events = event.NewContext(&c.Scope, &devices[0].quirks)
+	c.Init("context", nil, c.free)
 	contexts.Lock()
 	defer contexts.Unlock()
 	contexts.live[c] = struct{}{}
-	return &Context{ref: newRef(c)}
+	return &Context{ref: lifetime.NewRef(c)}
 }
 
 func (c *contextState) free() error {
@@ -94,14 +89,14 @@ func (c *contextState) free() error {
 	for _, s := range c.services {
 		err = errors.Join(err, s.free())
 	}
-	return errors.Join(err, c.handle.Release(), c.takePostponed())
+	return errors.Join(err, c.handle.Release(), c.TakePostponed())
 }
 
 func (c *Context) acquire() (*contextState, error) {
 	if c == nil {
 		c = new(Context)
 	}
-	return c.ref.acquire("context")
+	return c.ref.Acquire("context")
 }
 
 // Devices returns the context's devices.
@@ -109,7 +104,7 @@ func (c *Context) Devices() []*Device {
 	if c == nil || c.ref == nil {
 		return nil
 	}
-	return slices.Clone(c.ref.state.devices)
+	return slices.Clone(c.ref.State.devices)
 }
 
 // Close frees the context, and the programs built in it, once its queues and
@@ -119,46 +114,33 @@ func (c *Context) Close() error {
 	if c == nil || c.shared {
 		return nil
 	}
-	return c.ref.close()
+	return c.ref.Close()
 }
 
-func (c *contextState) liveQueues() []*queueState {
-	queues, _ := c.census()
-	return queues
-}
-
-func (c *contextState) departures() int {
+func (c *contextState) addQueue(q *queueState) {
+	c.AddLock(&q.launchLock)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.departed
+	c.queues[q] = struct{}{}
 }
 
-func (c *contextState) census() (queues []*queueState, departed int) {
+func (c *contextState) removeQueue(q *queueState) {
+	c.RemoveLock(&q.launchLock)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return slices.Collect(maps.Keys(c.queues)), c.departed
+	delete(c.queues, q)
+	c.closedQueues++
 }
 
-// service is the runtime's own queue on a device. Work such as clearing a new
-// buffer goes there, so that it never waits behind the user's commands.
-type service struct {
-	queue   cl.Queue
-	staging staging
-}
-
-func (c *contextState) service(d *Device) (*service, error) {
+// liveQueues returns the queues that have not been destroyed, and how many have.
+func (c *contextState) liveQueues() (live []*queueState, closed int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.services[d] == nil {
-		queue, err := c.handle.CreateQueue(d.id, 0)
-		if err != nil {
-			return nil, err
-		}
-		c.services[d] = &service{queue: queue}
-	}
-	return c.services[d], nil
+	return slices.Collect(maps.Keys(c.queues)), c.closedQueues
 }
 
-func (s *service) free() error {
-	return errors.Join(s.staging.free(), s.queue.Release())
+func (c *contextState) closedQueueCount() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.closedQueues
 }

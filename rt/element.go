@@ -35,14 +35,15 @@ func checkElement[T any]() error {
 	if t.Size() == 0 {
 		return errs.BadArgument("element type %s has no size", t)
 	}
-	if fault := unfit(t); fault != "" {
+	if fault := whyNotPlain(t); fault != "" {
 		return errs.BadArgument("element type %s: %s", t, fault)
 	}
 	plainTypes.Store(t, struct{}{})
 	return nil
 }
 
-func unfit(t reflect.Type) string {
+// whyNotPlain says why t is more than plain bytes, or returns "".
+func whyNotPlain(t reflect.Type) string {
 	switch t.Kind() {
 	case reflect.Bool, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64,
 		reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64,
@@ -51,10 +52,10 @@ func unfit(t reflect.Type) string {
 	case reflect.Int, reflect.Uint, reflect.Uintptr:
 		return fmt.Sprintf("the size of %s depends on the platform; use a type such as int32", t.Kind())
 	case reflect.Array:
-		return unfit(t.Elem())
+		return whyNotPlain(t.Elem())
 	case reflect.Struct:
 		for i := range t.NumField() {
-			if fault := unfit(t.Field(i).Type); fault != "" {
+			if fault := whyNotPlain(t.Field(i).Type); fault != "" {
 				return fmt.Sprintf("field %s: %s", t.Field(i).Name, fault)
 			}
 		}

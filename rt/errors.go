@@ -1,6 +1,10 @@
 package rt
 
-import "github.com/clbindgen/clbindgen/rt/internal/errs"
+import (
+	"context"
+
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
+)
 
 // Test for these with errors.Is, which also finds the error codes of package
 // cl, and errors.ErrUnsupported for a feature that the device lacks.
@@ -14,3 +18,11 @@ var (
 	// ErrNoBinary means that a program has no source, and no binary that fits.
 	ErrNoBinary = errs.ErrNoBinary
 )
+
+// checkContext refuses a context that is nil or already done.
+func checkContext(ctx context.Context) error {
+	if ctx == nil {
+		return errs.BadArgument("context.Context is nil")
+	}
+	return ctx.Err()
+}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/event"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 )
 
 // Event stands for the last command recorded into it with [Queue.Record]. The
@@ -20,28 +22,31 @@ type Event struct {
 	ref    *eventRef
 }
 
-// eventRef lets the collector free the mark of a forgotten Event, which may
-// itself be a global variable or part of something larger.
+// eventRef is what the garbage collector watches in place of the Event, which may
+// be a global variable or part of something larger. Once it is unreachable, its
+// slot is emptied.
 type eventRef struct{ slot *eventSlot }
 
+// eventSlot holds the driver's event for the command last recorded.
 type eventSlot struct {
-	mu   sync.Mutex
-	mark *mark
+	mu    sync.Mutex
+	event *event.Event
 }
 
-func (s *eventSlot) swap(m *mark) error {
+func (s *eventSlot) swap(held *event.Event) error {
 	s.mu.Lock()
-	old := s.mark
-	s.mark = m
+	old := s.event
+	s.event = held
 	s.mu.Unlock()
 	if old == nil {
 		return nil
 	}
-	return old.close()
+	return old.ReleaseChecked()
 }
 
-// current returns the event's mark, which the caller releases, or nil.
-func (e *Event) current() (*mark, error) {
+// current returns the driver's event that e holds, which the caller releases. It
+// returns nil if nothing was recorded.
+func (e *Event) current() (*event.Event, error) {
 	if e == nil {
 		return nil, errs.BadArgument("event is nil")
 	}
@@ -56,13 +61,13 @@ func (e *Event) current() (*mark, error) {
 	slot := e.ref.slot
 	slot.mu.Lock()
 	defer slot.mu.Unlock()
-	if slot.mark == nil { // e is a copy of an Event that was closed
+	if slot.event == nil { // e is a copy of an Event that was closed
 		return nil, errs.Closed("event")
 	}
-	return slot.mark.hold(), nil
+	return slot.event.Retain(), nil
 }
 
-func (e *Event) recordable() error {
+func (e *Event) checkRecordable() error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	switch {
@@ -74,8 +79,8 @@ func (e *Event) recordable() error {
 	return nil
 }
 
-// set makes e another user of m.
-func (e *Event) set(m *mark) {
+// set makes e another user of a driver's event.
+func (e *Event) set(held *event.Event) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.closed {
@@ -83,9 +88,9 @@ func (e *Event) set(m *mark) {
 	}
 	if e.ref == nil {
 		e.ref = &eventRef{new(eventSlot)}
-		runtime.AddCleanup(e.ref, func(s *eventSlot) { warn(s.swap(nil)) }, e.ref.slot)
+		runtime.AddCleanup(e.ref, func(s *eventSlot) { lifetime.Warn(s.swap(nil)) }, e.ref.slot)
 	}
-	m.owner.postpone(e.ref.slot.swap(m.hold())) // The new command is queued either way.
+	held.Context().Scope.Postpone(e.ref.slot.swap(held.Retain())) // The new command is queued either way.
 }
 
 // Wait waits for the command, and returns an error if it failed.
@@ -94,29 +99,23 @@ func (e *Event) Wait(ctx context.Context) (err error) {
 	if err := checkContext(ctx); err != nil {
 		return err
 	}
-	m, err := e.current()
-	if m == nil {
+	held, err := e.current()
+	if held == nil {
 		return err
 	}
-	defer m.release()
-	return m.wait(ctx)
+	defer held.Release()
+	return held.Wait(ctx)
 }
 
 // Done reports, without waiting, whether the command has ended, and returns an
 // error if it failed.
 func (e *Event) Done() (bool, error) {
-	m, err := e.current()
-	if m == nil {
+	held, err := e.current()
+	if held == nil {
 		return err == nil, err
 	}
-	defer m.release()
-	if m.queue != nil && m.queue.device.quirks.RunsOnlyWhenWaited {
-		return true, m.block() // It runs nothing unless somebody waits.
-	}
-	if err := m.flush(); err != nil {
-		return false, err
-	}
-	return m.poll()
+	defer held.Release()
+	return held.Done()
 }
 
 // Profile says how long a command spent in each state, by the device's clock.
@@ -130,25 +129,25 @@ type Profile struct {
 // been opened with [Profiling].
 func (e *Event) Profile() (_ Profile, err error) {
 	defer errs.Annotate(&err, "profile")
-	m, err := e.current()
+	held, err := e.current()
 	if err != nil {
 		return Profile{}, err
 	}
-	if m != nil {
-		defer m.release()
+	if held != nil {
+		defer held.Release()
 	}
-	if m == nil || e.user {
+	if held == nil || e.user {
 		return Profile{}, errs.BadArgument("no command was recorded into the event")
 	}
-	if m.queue != nil && m.queue.flags&cl.QueueProfiling == 0 {
+	if q := held.Queue(); q != nil && q.Flags()&cl.QueueProfiling == 0 {
 		return Profile{}, errs.BadArgument("the queue was not opened with rt.Profiling()")
 	}
-	if err := m.block(); err != nil {
+	if err := held.Block(); err != nil {
 		return Profile{}, err
 	}
 	var at [4]time.Duration
 	for i, p := range []cl.Param{cl.ProfilingCommandQueued, cl.ProfilingCommandSubmit, cl.ProfilingCommandStart, cl.ProfilingCommandEnd} {
-		if at[i], err = cl.Value[time.Duration](m.handle.Profiling(), p); err != nil {
+		if at[i], err = cl.Value[time.Duration](held.Handle().Profiling(), p); err != nil {
 			return Profile{}, err
 		}
 	}

@@ -63,9 +63,9 @@ func TestBarrier(t *testing.T) {
 
 func TestContextCancelsTheWaitOnly(t *testing.T) {
 	q := open(t)
-	b, gate := zeroed[int32](t, q, 1), userEvent(t, q)
+	b, user := zeroed[int32](t, q, 1), userEvent(t, q)
 	var done, empty rt.Event
-	require.NoError(t, put(q.Over(1).After(&gate.Event).Record(&done), b, 5))
+	require.NoError(t, put(q.Over(1).After(&user.Event).Record(&done), b, 5))
 	require.NoError(t, put(q.Over(0).After(&done).Record(&empty), b, 6))
 
 	require.ErrorIs(t, empty.Wait(soon(t)), context.DeadlineExceeded, "a launch of size zero honours events")
@@ -75,14 +75,14 @@ func TestContextCancelsTheWaitOnly(t *testing.T) {
 		require.NoError(t, err)
 		require.False(t, ended)
 	}
-	require.NoError(t, gate.Complete())
+	require.NoError(t, user.Complete())
 	require.NoError(t, empty.Wait(t.Context()))
 	require.NoError(t, q.Finish(t.Context()))
 	ended, err := done.Done()
 	require.NoError(t, err)
 	require.True(t, ended)
 	require.Equal(t, []int32{5}, download(t, q, b))
-	refused(t, gate.Complete(), rt.ErrArgument, "already ended")
+	refused(t, user.Complete(), rt.ErrArgument, "already ended")
 }
 
 func TestFailedCommandIsReported(t *testing.T) {
@@ -92,16 +92,16 @@ func TestFailedCommandIsReported(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			q := openApart(t)
-			b, gate := zeroed[int32](t, q, 1), userEvent(t, q)
+			b, user := zeroed[int32](t, q, 1), userEvent(t, q)
 			var done rt.Event
-			require.NoError(t, put(q.Over(1).After(&gate.Event).Record(&done), b, 5))
-			require.NoError(t, end(gate))
+			require.NoError(t, put(q.Over(1).After(&user.Event).Record(&done), b, 5))
+			require.NoError(t, end(user))
 			require.ErrorContains(t, done.Wait(t.Context()), "command failed")
 			require.ErrorContains(t, q.Finish(t.Context()), "command failed")
 			require.ErrorContains(t, put(q.Over(1).After(&done), b, 6), "an event that it waits for")
 			require.ErrorContains(t, b.Read(q.After(&done), make([]int32, 1)), "an event that it waits for")
 			if name == "failed" {
-				require.ErrorIs(t, gate.Wait(t.Context()), cause)
+				require.ErrorIs(t, user.Wait(t.Context()), cause)
 			}
 			fresh, err := q.Context().Open(q.Device())
 			require.NoError(t, err)
@@ -113,10 +113,10 @@ func TestFailedCommandIsReported(t *testing.T) {
 
 func TestFailureWithoutEventIsReported(t *testing.T) {
 	q := openApart(t)
-	b, gate := zeroed[int32](t, q, 1), userEvent(t, q)
-	require.NoError(t, put(q.Over(1).After(&gate.Event), b, 5))
+	b, user := zeroed[int32](t, q, 1), userEvent(t, q)
+	require.NoError(t, put(q.Over(1).After(&user.Event), b, 5))
 	require.NoError(t, put(q.Over(1), b, 6))
-	require.NoError(t, gate.Fail(errors.New("no input")))
+	require.NoError(t, user.Fail(errors.New("no input")))
 	_, err := rt.Download(q, b)
 	require.Error(t, err)
 }

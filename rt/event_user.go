@@ -3,29 +3,19 @@ package rt
 import (
 	"context"
 	"errors"
-	"sync"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/event"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 )
 
 // UserEvent is an event that the program itself completes, so that commands
 // can be queued now and start later: q.After(&u.Event).
 type UserEvent struct {
 	Event
-	gate *ref[*gate]
+	control *lifetime.Ref[*event.UserEvent]
 }
-
-// gate is the right to end a user event. Closing it fails the event, so that a
-// forgotten one does not block its queues for ever.
-type gate struct {
-	resource
-	mark  *mark
-	mu    sync.Mutex
-	ended bool
-}
-
-var errAbandoned = errors.New("it was closed before it was completed")
 
 // NewUserEvent returns an event that is pending until Complete, Fail or Close.
 func NewUserEvent(q *Queue) (_ *UserEvent, err error) {
@@ -34,40 +24,14 @@ func NewUserEvent(q *Queue) (_ *UserEvent, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer state.release()
-	handle, err := state.owner.handle.CreateUserEvent()
+	defer state.Release()
+	control, err := state.owner.events.NewUserEvent(state.owner.handle)
 	if err != nil {
 		return nil, err
 	}
-	state.owner.openGate()
-	g := &gate{mark: newMark(handle, state.owner, nil)}
-	g.init("user event", state.owner, g.free)
-	u := &UserEvent{Event: Event{user: true}, gate: newRef(g)}
-	u.set(g.mark)
+	u := &UserEvent{Event: Event{user: true}, control: lifetime.NewRef(control)}
+	u.set(control.Event)
 	return u, nil
-}
-
-func (g *gate) free() (err error) {
-	if !g.ended {
-		err = g.end(errAbandoned)
-	}
-	return errors.Join(err, g.mark.close())
-}
-
-func (g *gate) end(cause error) error {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.ended {
-		return errs.BadArgument("it has already ended")
-	}
-	status := cl.Complete
-	if cause != nil {
-		status = cl.Status(cl.ExecStatusErrorForEventsInWaitList)
-		g.mark.cause.Store(&cause)
-	}
-	err := g.owner.fragile.endGate(g.mark.handle, status)
-	g.ended = err == nil
-	return err
 }
 
 func (u *UserEvent) end(cause error) (err error) {
@@ -75,12 +39,12 @@ func (u *UserEvent) end(cause error) (err error) {
 	if u == nil {
 		u = new(UserEvent)
 	}
-	g, err := u.gate.acquire("user event")
+	control, err := u.control.Acquire("user event")
 	if err != nil {
 		return err
 	}
-	defer g.release()
-	return g.end(cause)
+	defer control.Release()
+	return control.End(cause)
 }
 
 // Complete lets the commands that wait for u start.
@@ -100,10 +64,11 @@ func (u *UserEvent) Close() error {
 	if u == nil {
 		return nil
 	}
-	return errors.Join(u.gate.close(), u.Event.Close())
+	return errors.Join(u.control.Close(), u.Event.Close())
 }
 
-// event is &u.Event. A promoted method would panic if u is nil.
+// event returns &u.Event, or nil if u is nil. The methods below exist because a
+// promoted method would panic on a nil u.
 func (u *UserEvent) event() *Event {
 	if u == nil {
 		return nil

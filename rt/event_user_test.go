@@ -44,7 +44,7 @@ func later(turn int, f func()) func() {
 }
 
 // A driver may block a call until a user event ends, so ending one waits for no call.
-func TestGateEndsWhileCallsAreBlocked(t *testing.T) {
+func TestUserEventEndsWhileCallsAreBlocked(t *testing.T) {
 	for name, end := range map[string]func(*rt.UserEvent) error{
 		"complete": (*rt.UserEvent).Complete, "close": (*rt.UserEvent).Close,
 		"fail": func(u *rt.UserEvent) error { return u.Fail(errNoInput) },
@@ -54,12 +54,12 @@ func TestGateEndsWhileCallsAreBlocked(t *testing.T) {
 			b := zeroed[int32](t, q, 1)
 			require.NoError(t, put(q.Over(1), b, 1))
 			require.NoError(t, q.Finish(t.Context()))
-			gate := userEvent(t, q)
-			require.NoError(t, put(q.Over(1).After(&gate.Event), b, 2))
+			user := userEvent(t, q)
+			require.NoError(t, put(q.Over(1).After(&user.Event), b, 2))
 			ends(t,
 				func() { _ = q.Finish(context.Background()) },
-				later(1, func() { _ = put(q.Over(1).After(&gate.Event), b, 3) }),
-				later(2, func() { assert.NoError(t, end(gate)) }))
+				later(1, func() { _ = put(q.Over(1).After(&user.Event), b, 3) }),
+				later(2, func() { assert.NoError(t, end(user)) }))
 		})
 	}
 }
@@ -123,22 +123,22 @@ func commandsOn(t *testing.T, q *rt.Queue) map[string]func(rt.Command) error {
 	}
 }
 
-func TestEveryCommandBehindAGate(t *testing.T) {
+func TestEveryCommandBehindAUserEvent(t *testing.T) {
 	for name := range commandsOn(t, open(t)) {
 		t.Run(name, func(t *testing.T) {
 			q := openApart(t)
 			command := commandsOn(t, q)[name]
 			for round, fails := range []bool{false, false, true, true, true, true} {
-				gate := userEvent(t, q)
-				end := gate.Complete
+				user := userEvent(t, q)
+				end := user.Complete
 				if fails {
-					end = func() error { return gate.Fail(errNoInput) }
+					end = func() error { return user.Fail(errNoInput) }
 				}
 				target := q.After()
 				if round%2 == 0 {
-					target = q.After(&gate.Event)
+					target = q.After(&user.Event)
 				}
-				require.NoError(t, rt.Marker(q.After(&gate.Event)))
+				require.NoError(t, rt.Marker(q.After(&user.Event)))
 				var queued error
 				ends(t,
 					func() { queued = errors.Join(command(target), command(target), command(target)) },
@@ -152,26 +152,26 @@ func TestEveryCommandBehindAGate(t *testing.T) {
 	}
 }
 
-func TestGateFailsWhileCommandsAreQueued(t *testing.T) {
+func TestUserEventFailsWhileCommandsAreQueued(t *testing.T) {
 	q := openApart(t)
 	b := zeroed[int32](t, q, 1)
 	for range 300 {
-		gate := userEvent(t, q)
-		require.NoError(t, put(q.Over(1).After(&gate.Event), b, 1))
+		user := userEvent(t, q)
+		require.NoError(t, put(q.Over(1).After(&user.Event), b, 1))
 		ends(t, func() {
 			for range 20 {
 				assert.NoError(t, put(q.Over(1), b, 2))
 			}
 		}, func() {
 			runtime.Gosched()
-			assert.NoError(t, gate.Fail(errNoInput))
+			assert.NoError(t, user.Fail(errNoInput))
 		})
 		ends(t, func() { assert.Error(t, q.Finish(t.Context())) })
 	}
 }
 
 // A command that fails may still have a predecessor that has not ended.
-func TestCommandBehindTwoGates(t *testing.T) {
+func TestCommandBehindTwoUserEvents(t *testing.T) {
 	q := openApart(t)
 	b := zeroed[int32](t, q, 1)
 	for range 20 {
@@ -191,9 +191,9 @@ func TestManyWaitsTakeFewThreads(t *testing.T) {
 	}
 	debug.SetMaxThreads(700 + 2*runtime.NumCPU())
 	q := openApart(t)
-	b, gate := zeroed[int32](t, q, 1), userEvent(t, q)
+	b, user := zeroed[int32](t, q, 1), userEvent(t, q)
 	var done rt.Event
-	require.NoError(t, put(q.Over(1).After(&gate.Event).Record(&done), b, 5))
+	require.NoError(t, put(q.Over(1).After(&user.Event).Record(&done), b, 5))
 	waits := slices.Repeat([]func(){
 		func() { assert.NoError(t, done.Wait(context.Background())) },
 		func() { assert.NoError(t, q.Finish(context.Background())) },
@@ -203,26 +203,26 @@ func TestManyWaitsTakeFewThreads(t *testing.T) {
 			assert.Equal(t, []int32{5}, got)
 		},
 	}, 800)
-	ends(t, append(waits, later(100, func() { assert.NoError(t, gate.Complete()) }))...)
+	ends(t, append(waits, later(100, func() { assert.NoError(t, user.Complete()) }))...)
 }
 
-func TestLongChainBehindAFailedGate(t *testing.T) {
+func TestLongChainBehindAFailedUserEvent(t *testing.T) {
 	q := openApart(t)
 	if !onPlatform(q, "Portable") {
 		return // Other drivers may block once so much is queued.
 	}
-	gate := userEvent(t, q)
-	require.NoError(t, rt.Marker(q.After(&gate.Event)))
+	user := userEvent(t, q)
+	require.NoError(t, rt.Marker(q.After(&user.Event)))
 	b := zeroed[int32](t, q, 1)
 	for range 100_000 {
 		require.NoError(t, b.Fill(q, 1))
 	}
-	require.NoError(t, gate.Fail(errNoInput))
+	require.NoError(t, user.Fail(errNoInput))
 	require.ErrorContains(t, q.Finish(t.Context()), "command failed")
 }
 
 // The driver adds commands of its own to move a buffer between devices.
-func TestGateFailsAcrossDevices(t *testing.T) {
+func TestUserEventFailsAcrossDevices(t *testing.T) {
 	if !onPlatform(open(t), "Portable") {
 		return
 	}
@@ -237,7 +237,7 @@ func TestGateFailsAcrossDevices(t *testing.T) {
 	require.NoError(t, err)
 	closeLater(t, c)
 	for range 20 {
-		var gate *rt.UserEvent
+		var user *rt.UserEvent
 		var b *rt.Buffer[int32]
 		var last rt.Event
 		var queues []*rt.Queue
@@ -245,13 +245,13 @@ func TestGateFailsAcrossDevices(t *testing.T) {
 			q, err := c.Open(d)
 			require.NoError(t, err)
 			closeLater(t, q)
-			if queues = append(queues, q); gate == nil {
-				gate, b = userEvent(t, q), upload(t, q, count(0, 4))
+			if queues = append(queues, q); user == nil {
+				user, b = userEvent(t, q), upload(t, q, count(0, 4))
 			}
-			require.NoError(t, put(q.Over(4).After(&gate.Event, &last).Record(&last), b, 1))
+			require.NoError(t, put(q.Over(4).After(&user.Event, &last).Record(&last), b, 1))
 			require.NoError(t, put(q.Over(4), b, 2))
 		}
-		require.NoError(t, gate.Fail(errNoInput))
+		require.NoError(t, user.Fail(errNoInput))
 		for _, q := range queues {
 			ends(t, func() { assert.Error(t, q.Finish(t.Context())) })
 		}

@@ -128,9 +128,9 @@ func playEvents(t *testing.T, r *fakecl.Run, q *rt.Queue) {
 }
 
 func playUserEvents(t *testing.T, r *fakecl.Run, q *rt.Queue) {
-	b, gate := fakecl.Value(rt.NewBuffer[int32](q, 1))(r), fakecl.Value(rt.NewUserEvent(q))(r)
-	r.Do(b.Fill(q.After(&gate.Event), 4))
-	r.Do(gate.Complete())
+	b, user := fakecl.Value(rt.NewBuffer[int32](q, 1))(r), fakecl.Value(rt.NewUserEvent(q))(r)
+	r.Do(b.Fill(q.After(&user.Event), 4))
+	r.Do(user.Complete())
 	expect(t, r, q, b, 4)
 	r.Do(fakecl.Value(rt.NewUserEvent(q))(r).Fail(io.ErrNoProgress))
 }

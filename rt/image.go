@@ -2,7 +2,9 @@ package rt
 
 import (
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/internal/worksize"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -13,7 +15,7 @@ import (
 // and to the standard library's images.
 type ImageOf[S shaper] struct {
 	_     [0]*S // without it, one shape would convert to another
-	ref   *ref[*memory]
+	ref   *lifetime.Ref[*memory]
 	about imageLayout
 }
 
@@ -54,7 +56,7 @@ type Image interface {
 	// Close frees the image.
 	Close() error
 
-	imageRef() *ref[*memory]
+	imageRef() *lifetime.Ref[*memory]
 	layout() imageLayout
 }
 
@@ -118,7 +120,7 @@ type imageLayout struct {
 	pixelSize int
 }
 
-func (i *ImageOf[S]) imageRef() *ref[*memory] {
+func (i *ImageOf[S]) imageRef() *lifetime.Ref[*memory] {
 	if i == nil {
 		return nil
 	}
@@ -126,7 +128,9 @@ func (i *ImageOf[S]) imageRef() *ref[*memory] {
 }
 
 // wrap returns an image of the receiver's type, which may be nil.
-func (*ImageOf[S]) wrap(m *memory, l imageLayout) Image { return &ImageOf[S]{ref: newRef(m), about: l} }
+func (*ImageOf[S]) wrap(m *memory, l imageLayout) Image {
+	return &ImageOf[S]{ref: lifetime.NewRef(m), about: l}
+}
 
 // layout gives the shape even if i is nil.
 func (i *ImageOf[S]) layout() imageLayout {
@@ -151,7 +155,7 @@ func (i *ImageOf[S]) Bounds() Box {
 }
 
 // Close frees the image, once the commands that use it are done.
-func (i *ImageOf[S]) Close() error { return i.imageRef().close() }
+func (i *ImageOf[S]) Close() error { return i.imageRef().Close() }
 
 // Box is a part of an image, in pixels. An array's layers are its last
 // dimension: Y and Height for an [Image1DArray], Z and Depth for an
@@ -184,6 +188,9 @@ func (s *submission) useImage(i Image, box Box) (*imagePart, error) {
 	if err != nil {
 		return nil, err
 	}
+	if m.inUse != nil {
+		s.watchers = append(s.watchers, m.inUse)
+	}
 	l := i.layout()
 	p := &imagePart{m, l, [3]int{box.X, box.Y, box.Z}, [3]int{box.Width, box.Height, box.Depth}}
 	for d := range p.region {
@@ -211,12 +218,14 @@ func beginOnImage(t Target, i Image, box Box) (*submission, *imagePart, error) {
 	return s, p, nil
 }
 
+func (p *imagePart) place() command.Place { return command.Place{Mem: p.handle, Origin: p.origin} }
+
 func (p *imagePart) byteCount() int {
 	return p.region[0] * p.region[1] * p.region[2] * p.about.pixelSize
 }
 
 // inBuffer reports whether the pixels lie in p.root, and at which byte. Commands
-// then go to that buffer: PoCL crashes on most that name an Image1DBuffer.
+// then go to that buffer: a driver may crash on most that name an Image1DBuffer.
 func (p *imagePart) inBuffer() (start int, ok bool) {
 	return p.offset + p.origin[0]*p.about.pixelSize, p.root != p.memory
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -32,7 +33,7 @@ func CopyImageAt(q Target, dst Image, at [3]int, src Image, box Box) (err error)
 		return errs.BadArgument("the source is %s, but the destination is %s", from.about.format, to.about.format)
 	}
 	if from.byteCount() == 0 {
-		return s.nothing()
+		return s.enqueueNothing()
 	}
 	if start, ok := from.inBuffer(); ok {
 		return s.copyPixels(toDevice, to, from.root, start)
@@ -46,25 +47,22 @@ func CopyImageAt(q Target, dst Image, at [3]int, src Image, box Box) (err error)
 	if from.handle == to.handle && from.origin[2] != to.origin[2] && s.queue.device.quirks.MiscopiesWithinImage {
 		return s.copyBetweenPlanes(from, to)
 	}
-	return s.enqueueSteps(imageSteps(from, to)...)
+	return s.enqueue(imageCopies(from, to)...)
 }
 
-// copyBetweenPlanes goes by way of a new buffer. NVIDIA can copy the wrong
-// pixels, with no error, from one plane or layer of an image to another.
+// copyBetweenPlanes copies within one image by way of a new buffer.
 func (s *submission) copyBetweenPlanes(from, to *imagePart) (err error) {
 	between, err := s.queue.owner.handle.CreateBuffer(cl.MemReadWrite, from.byteCount(), nil)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, between.Release()) }()
-	return s.enqueueSteps(
-		pixelStep(toHost, from.handle, from.origin, from.region, between, 0),
-		pixelStep(toDevice, to.handle, to.origin, to.region, between, 0))
+	return s.enqueue(pixelCopy(toHost, from, between, 0), pixelCopy(toDevice, to, between, 0))
 }
 
-// imageSteps copies between parts of one size. Drivers need only take one layer
+// imageCopies copies between parts of one size. Drivers need only take one layer
 // at a time between an array and an image of another type.
-func imageSteps(from, to *imagePart) (steps []step) {
+func imageCopies(from, to *imagePart) (copies []command.Command) {
 	along, region := 2, from.region
 	if from.shape == spec.Image1DArray || to.shape == spec.Image1DArray {
 		along = 1
@@ -73,14 +71,12 @@ func imageSteps(from, to *imagePart) (steps []step) {
 		region[along] = 1
 	}
 	for layer := 0; layer < from.region[along]; layer += region[along] {
-		src, dst := from.origin, to.origin
-		src[along] += layer
-		dst[along] += layer
-		steps = append(steps, func(q cl.Queue, events cl.Sync) error {
-			return q.CopyImage(from.handle, to.handle, src, dst, region, events)
-		})
+		src, dst := from.place(), to.place()
+		src.Origin[along] += layer
+		dst.Origin[along] += layer
+		copies = append(copies, command.Command{Kind: command.CopyImage, Src: src, Dst: dst, Size: region})
 	}
-	return steps
+	return copies
 }
 
 // CopyImageToBuffer queues copying a box of src to dst's elements from offset,
@@ -96,7 +92,7 @@ func CopyBufferToImage[T any](q Target, dst Image, box Box, src *Buffer[T], offs
 	return copyWithBuffer(q, toDevice, dst, box, src, offset)
 }
 
-func copyWithBuffer[T any](t Target, way direction, i Image, box Box, b *Buffer[T], offset int) error {
+func copyWithBuffer[T any](t Target, dir direction, i Image, box Box, b *Buffer[T], offset int) error {
 	s, p, err := beginOnImage(t, i, box)
 	if err != nil {
 		return err
@@ -113,49 +109,50 @@ func copyWithBuffer[T any](t Target, way direction, i Image, box Box, b *Buffer[
 		return errs.BadArgument("offset %d is no whole number of pixels of %d elements", offset, p.about.pixelSize/sizeOf[T]())
 	}
 	if p.byteCount() == 0 {
-		return s.nothing()
+		return s.enqueueNothing()
 	}
-	return s.copyPixels(way, p, m.root, m.offset+offset*sizeOf[T]())
+	return s.copyPixels(dir, p, m.root, m.offset+offset*sizeOf[T]())
 }
 
 // copyPixels copies between p and a root buffer, which stands for the host.
-func (s *submission) copyPixels(way direction, p *imagePart, buffer *memory, start int) error {
+func (s *submission) copyPixels(dir direction, p *imagePart, buffer *memory, start int) error {
 	own, inBuffer := p.inBuffer()
 	size := p.byteCount()
 	if inBuffer && p.root == buffer && spansOverlap(own, start, size) {
 		return errOverlap()
 	}
 	switch {
-	case inBuffer && way == toHost:
-		return s.enqueue(copyStep(p.root.handle, buffer.handle, own, start, size))
+	case inBuffer && dir == toHost:
+		return s.enqueue(copyCommand(p.root.handle, buffer.handle, own, start, size))
 	case inBuffer:
-		return s.enqueue(copyStep(buffer.handle, p.root.handle, start, own, size))
+		return s.enqueue(copyCommand(buffer.handle, p.root.handle, start, own, size))
 	case p.shape == spec.Image1DArray && s.queue.device.quirks.CopiesOnlyFirstLayer:
-		return s.copyLayers(way, p, buffer.handle, start)
+		return s.copyLayers(dir, p, buffer.handle, start)
 	}
-	return s.enqueue(pixelStep(way, p.handle, p.origin, p.region, buffer.handle, start))
+	return s.enqueue(pixelCopy(dir, p, buffer.handle, start))
 }
 
-func pixelStep(way direction, image cl.Mem, origin, region [3]int, buffer cl.Mem, start int) step {
-	return func(q cl.Queue, events cl.Sync) error {
-		if way == toHost {
-			return q.CopyImageToBuffer(image, buffer, origin, region, start, events)
-		}
-		return q.CopyBufferToImage(buffer, image, start, origin, region, events)
+// pixelCopy returns the command that copies between p and a buffer, which stands
+// for the host.
+func pixelCopy(dir direction, p *imagePart, buffer cl.Mem, start int) command.Command {
+	c := command.Command{Kind: command.CopyBufferToImage, Size: p.region}
+	if dir == toHost {
+		c.Kind = command.CopyImageToBuffer
 	}
+	c.Src, c.Dst = dir.order(p.place(), command.At(buffer, start))
+	return c
 }
 
-// copyLayers is copyPixels by way of a 2-D image. NVIDIA refuses to copy any
-// layer of a 1-D array but the first to or from a buffer.
-func (s *submission) copyLayers(way direction, p *imagePart, buffer cl.Mem, start int) (err error) {
+// copyLayers is copyPixels for a 1-D array, by way of a 2-D image.
+func (s *submission) copyLayers(dir direction, p *imagePart, buffer cl.Mem, start int) (err error) {
 	flat := &imagePart{about: imageLayout{shape: shapeOf(spec.Image2D), format: p.about.format, size: p.region}, region: p.region}
 	if flat.memory, err = s.queue.createImage(&flat.about, 0, 0); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, flat.close()) }()
-	pixels := pixelStep(way, flat.handle, [3]int{}, p.region, buffer, start)
-	if way == toHost {
-		return s.enqueueSteps(append(imageSteps(p, flat), pixels)...)
+	defer func() { err = errors.Join(err, flat.Close()) }()
+	pixels := pixelCopy(dir, flat, buffer, start)
+	if dir == toHost {
+		return s.enqueue(append(imageCopies(p, flat), pixels)...)
 	}
-	return s.enqueueSteps(append([]step{pixels}, imageSteps(flat, p)...)...)
+	return s.enqueue(append([]command.Command{pixels}, imageCopies(flat, p)...)...)
 }

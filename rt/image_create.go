@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/internal/worksize"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -71,13 +73,13 @@ func NewImage1DBuffer(q *Queue, format ImageFormat, b Mem) (_ *Image1DBuffer, er
 	if err != nil {
 		return nil, err
 	}
-	defer state.release()
-	pixels, err := b.buffer().acquire("buffer")
+	defer state.Release()
+	pixels, err := b.buffer().Acquire("buffer")
 	if err != nil {
 		return nil, err
 	}
-	defer pixels.release()
-	if err := pixels.usableIn(state.owner); err != nil {
+	defer pixels.Release()
+	if err := pixels.CheckScope(&state.owner.Scope); err != nil {
 		return nil, err
 	}
 	each := max(format.pixelSize(), 1)
@@ -85,25 +87,25 @@ func NewImage1DBuffer(q *Queue, format ImageFormat, b Mem) (_ *Image1DBuffer, er
 		return nil, errs.BadArgument("the buffer's %d bytes are no whole number of %s pixels", pixels.size, format)
 	}
 	l := imageLayout{shape: shapeOf(spec.Image1DBuffer), format: format, size: [3]int{pixels.size / each, 1, 1}}
-	bits := map[spec.Access]memBits{spec.ReadOnly: readOnly, spec.WriteOnly: writeOnly}[pixels.access]
+	bits := map[spec.Access]optionBits{spec.ReadOnly: readOnly, spec.WriteOnly: writeOnly}[pixels.access]
 	m, err := state.createImage(&l, bits, pixels.handle)
 	if err != nil {
 		return nil, err
 	}
 	m.viewOf(pixels)
-	return &Image1DBuffer{ref: newRef(m), about: l}, nil
+	return &Image1DBuffer{ref: lifetime.NewRef(m), about: l}, nil
 }
 
 // viewOf makes m an image over a buffer that the caller is using.
 func (m *memory) viewOf(pixels *memory) {
 	m.root, m.offset = pixels.root, pixels.offset
-	m.root.hold()
-	m.outlastCommands()
+	m.root.Retain()
+	m.inUse = m.owner.watchUses()
 }
 
 func newImage[S shaper](q *Queue, format ImageFormat, size [3]int, options []MemOption) (_ *ImageOf[S], err error) {
 	defer errs.Annotate(&err, "create image")
-	bits, err := combine(options)
+	bits, err := combineOptions(options)
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +116,7 @@ func newImage[S shaper](q *Queue, format ImageFormat, size [3]int, options []Mem
 	if err != nil {
 		return nil, err
 	}
-	defer state.release()
+	defer state.Release()
 	var s S
 	l := imageLayout{shape: shapeOf(s.kind()), format: format, size: size}
 	m, err := state.createImage(&l, bits, 0)
@@ -122,20 +124,18 @@ func newImage[S shaper](q *Queue, format ImageFormat, size [3]int, options []Mem
 		return nil, err
 	}
 	if !bits.has(uninitialized) {
-		err = state.serve(func(service cl.Queue) error {
-			return service.FillImage(m.handle, [4]uint32{}, [3]int{}, size, cl.Sync{})
-		})
+		err = state.runOnService(command.Command{Kind: command.FillImage, Dst: command.Place{Mem: m.handle}, Size: size})
 	}
 	if err != nil {
-		return nil, errors.Join(err, m.close())
+		return nil, errors.Join(err, m.Close())
 	}
-	return &ImageOf[S]{ref: newRef(m), about: l}, nil
+	return &ImageOf[S]{ref: lifetime.NewRef(m), about: l}, nil
 }
 
 func (q *Queue) acquireForImages() (*queueState, error) {
 	state, err := q.acquire()
 	if err == nil && !state.device.info.Images.Supported {
-		state.release()
+		state.Release()
 		return nil, errs.Unsupported(state.device, "images")
 	}
 	return state, err
@@ -143,7 +143,7 @@ func (q *Queue) acquireForImages() (*queueState, error) {
 
 // createImage makes the image that l describes, over a buffer if one is given,
 // and completes l.pixelSize.
-func (q *queueState) createImage(l *imageLayout, bits memBits, buffer cl.Mem) (*memory, error) {
+func (q *queueState) createImage(l *imageLayout, bits optionBits, buffer cl.Mem) (*memory, error) {
 	if err := q.checkImage(l, bits); err != nil {
 		return nil, err
 	}
@@ -173,7 +173,7 @@ func (s *imageShape) sizeFields(desc *cl.ImageDesc) []*int {
 	return fields
 }
 
-func (q *queueState) checkImage(l *imageLayout, bits memBits) error {
+func (q *queueState) checkImage(l *imageLayout, bits optionBits) error {
 	if l.format.pixelSize() == 0 {
 		return errs.BadArgument("unknown format %s", l.format)
 	}

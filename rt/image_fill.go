@@ -4,7 +4,7 @@ import (
 	"errors"
 	"math"
 
-	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -26,7 +26,7 @@ func (i *ImageOf[S]) FillAt(q Target, c Color, box Box) (err error) {
 	}
 	defer s.end()
 	if p.byteCount() == 0 {
-		return s.nothing()
+		return s.enqueueNothing()
 	}
 	var color [4]uint32
 	for channel, value := range [4]float64{c.R, c.G, c.B, c.A} {
@@ -39,9 +39,7 @@ func (i *ImageOf[S]) FillAt(q Target, c Color, box Box) (err error) {
 		}
 		return s.fillByCopying(p.root.handle, pixel, start, p.byteCount())
 	}
-	return s.enqueue(func(q cl.Queue, events cl.Sync) error {
-		return q.FillImage(p.handle, color, p.origin, p.region, events)
-	})
+	return s.enqueue(command.Command{Kind: command.FillImage, Dst: p.place(), Size: p.region, Color: color})
 }
 
 // channelRanges holds the least and greatest numbers that a channel stores.
@@ -62,7 +60,7 @@ var channelRanges = map[ChannelType]struct {
 }
 
 // fillBits returns one channel of a fill color. It rounds and clamps here,
-// because PoCL truncates and Oclgrind wraps around.
+// because some drivers truncate, and some wrap around.
 func fillBits(f ImageFormat, value float64) uint32 {
 	r, whole := channelRanges[f.Type()]
 	if srgb := f.Order() >= OrderSRGB && f.Order() <= OrderSBGRA; !whole || srgb {
@@ -90,11 +88,9 @@ func (q *queueState) pixelOf(format ImageFormat, color [4]uint32) ([]byte, error
 		return nil, err
 	}
 	pixel := make([]byte, l.pixelSize)
-	err = q.serve(func(service cl.Queue) error {
-		if err := service.FillImage(m.handle, color, [3]int{}, l.size, cl.Sync{}); err != nil {
-			return err
-		}
-		return service.ReadImage(m.handle, true, [3]int{}, l.size, 0, 0, pixel, cl.Sync{})
-	})
-	return pixel, errors.Join(err, m.close())
+	image := command.Place{Mem: m.handle}
+	err = q.runOnService(
+		command.Command{Kind: command.FillImage, Dst: image, Size: l.size, Color: color},
+		command.Command{Kind: command.ReadImage, Src: image, Dst: command.Place{Host: pixel}, Size: l.size})
+	return pixel, errors.Join(err, m.Close())
 }

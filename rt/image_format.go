@@ -176,7 +176,7 @@ func formatFrom(raw cl.Format) (ImageFormat, bool) {
 // can have in q's context when it is made with the options.
 func ImageFormats[I ImageType](q *Queue, options ...MemOption) (_ []ImageFormat, err error) {
 	defer errs.Annotate(&err, "list image formats")
-	bits, err := combine(options)
+	bits, err := combineOptions(options)
 	if err != nil {
 		return nil, err
 	}
@@ -184,12 +184,12 @@ func ImageFormats[I ImageType](q *Queue, options ...MemOption) (_ []ImageFormat,
 	if err != nil {
 		return nil, err
 	}
-	defer state.release()
+	defer state.Release()
 	var none I
 	return state.owner.imageFormats(none.layout().shape, bits)
 }
 
-func (c *contextState) imageFormats(shape *imageShape, bits memBits) ([]ImageFormat, error) {
+func (c *contextState) imageFormats(shape *imageShape, bits optionBits) ([]ImageFormat, error) {
 	_, flags := bits.access()
 	all, err := c.handle.SupportedImageFormats(flags, shape.object)
 	var formats []ImageFormat

@@ -426,9 +426,9 @@ func TestImagesClosedWhileQueued(t *testing.T) {
 // whileQueued lets f's commands start only after f has returned.
 func whileQueued(t *testing.T, q *rt.Queue, f func(rt.Command) error) {
 	t.Helper()
-	gate, err := rt.NewUserEvent(q)
+	user, err := rt.NewUserEvent(q)
 	require.NoError(t, err)
-	closeLater(t, gate)
-	require.NoError(t, f(q.After(&gate.Event)))
-	require.NoError(t, gate.Complete())
+	closeLater(t, user)
+	require.NoError(t, f(q.After(&user.Event)))
+	require.NoError(t, user.Complete())
 }

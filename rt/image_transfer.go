@@ -1,7 +1,7 @@
 package rt
 
 import (
-	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/worksize"
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -48,7 +48,7 @@ func DownloadImage[T any](q Target, src Image) ([]T, error) {
 	return dst, nil
 }
 
-func transferImage[T any](t Target, way direction, i Image, box Box, host []T, stride int) error {
+func transferImage[T any](t Target, dir direction, i Image, box Box, host []T, stride int) error {
 	s, p, err := beginOnImage(t, i, box)
 	if err != nil {
 		return err
@@ -61,27 +61,26 @@ func transferImage[T any](t Target, way direction, i Image, box Box, host []T, s
 		return err
 	}
 	if p.byteCount() == 0 {
-		return s.completeNothing()
+		return s.runNothing()
 	}
 	if start, ok := p.inBuffer(); ok {
-		return s.transfer(way, p.root.handle, start, bytesOf(host)[:p.byteCount()])
+		return s.transfer(dir, p.root.handle, start, bytesOf(host)[:p.byteCount()])
 	}
 	rowPitch, slicePitch := stride*sizeOf[T](), 0
 	if p.region[1]*p.region[2] == 1 {
 		rowPitch = 0 // The slice need not hold a whole stride.
 	}
 	if p.shape == spec.Image1DArray {
-		// The specification steps between layers by the slice pitch; PoCL and
-		// Oclgrind, by the row pitch.
+		// The specification steps between layers by the slice pitch, but some
+		// drivers use the row pitch.
 		slicePitch = rowPitch
 	}
-	call := cl.Queue.WriteImage
-	if way == toHost {
-		call = cl.Queue.ReadImage
+	c := command.Command{Kind: command.WriteImage, Size: p.region}
+	if dir == toHost {
+		c.Kind = command.ReadImage
 	}
-	return s.complete(func(q cl.Queue, block bool, events cl.Sync) error {
-		return call(q, p.handle, block, p.origin, p.region, rowPitch, slicePitch, bytesOf(host), events)
-	})
+	c.Src, c.Dst = dir.order(p.place(), command.Place{Host: bytesOf(host), RowPitch: rowPitch, SlicePitch: slicePitch})
+	return s.run(&c)
 }
 
 // checkRows refuses a slice of that length and stride that does not hold p.

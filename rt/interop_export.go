@@ -4,7 +4,9 @@ import (
 	"cmp"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 )
 
 // Handle returns the driver's handle for d, or 0 if d is nil. It needs no release.
@@ -24,13 +26,13 @@ type counted interface {
 }
 
 // export returns a new reference to the handle that get finds in a resource.
-func export[S managed, H counted](r *ref[S], kind string, get func(S) H) (_ H, err error) {
+func export[S lifetime.State, H counted](r *lifetime.Ref[S], kind string, get func(S) H) (_ H, err error) {
 	defer errs.Annotate(&err, "export "+kind)
-	state, err := r.acquire(kind)
+	state, err := r.Acquire(kind)
 	if err != nil {
 		return 0, err
 	}
-	defer state.base().release()
+	defer lifetime.ResourceOf(state).Release()
 	handle := get(state)
 	if handle == 0 {
 		return 0, errs.BadArgument("an empty %s has no handle", kind)
@@ -50,20 +52,20 @@ func (c *Context) Export() (cl.Context, error) {
 // Export returns a new reference to the driver's queue, which the caller
 // releases. For a single call, [WithQueue] is simpler.
 func (q *Queue) Export() (cl.Queue, error) {
-	return export(q.reference(), "queue", func(q *queueState) cl.Queue { return q.handle })
+	return export(q.reference(), "queue", (*queueState).Handle)
 }
 
 // Export returns a new reference to the driver's buffer, which the caller
 // releases. A buffer from a [Pool] may be longer than b, and leaves the pool.
-func (b *Buffer[T]) Export() (cl.Mem, error) { return export(b.buffer(), "buffer", (*memory).exported) }
+func (b *Buffer[T]) Export() (cl.Mem, error) { return export(b.buffer(), "buffer", (*memory).export) }
 
 // Export returns a new reference to the driver's image, which the caller releases.
 func (i *ImageOf[S]) Export() (cl.Mem, error) {
-	return export(i.imageRef(), "image", (*memory).exported)
+	return export(i.imageRef(), "image", (*memory).export)
 }
 
-func (m *memory) exported() cl.Mem {
-	m.root.escaped.Store(true)
+func (m *memory) export() cl.Mem {
+	m.root.exported.Store(true)
 	return m.handle
 }
 
@@ -77,18 +79,18 @@ func (s *Sampler) Export() (cl.Sampler, error) {
 // any other queue can wait for it.
 func (e *Event) Export() (_ cl.Event, err error) {
 	defer errs.Annotate(&err, "export event")
-	m, err := e.current()
-	if m == nil {
+	held, err := e.current()
+	if held == nil {
 		return 0, cmp.Or(err, errs.BadArgument("no command was recorded into the event"))
 	}
-	defer m.release()
-	if err := m.flush(); err != nil {
+	defer held.Release()
+	if err := held.Flush(); err != nil {
 		return 0, err
 	}
-	if err := m.handle.Retain(); err != nil {
+	if err := held.Handle().Retain(); err != nil {
 		return 0, err
 	}
-	return m.handle, nil
+	return held.Handle(), nil
 }
 
 // WithQueue lends the driver's queue to f, so that another library can queue
@@ -108,13 +110,13 @@ func WithQueue(t Target, f func(cl.Queue) error) (err error) {
 	record := s.record
 	s.record = nil
 	if len(s.waits) > 0 {
-		if err := s.enqueue(cl.Queue.Barrier); err != nil {
+		if err := s.enqueue(command.Command{Kind: command.Barrier}); err != nil {
 			return err
 		}
 	}
-	if err := f(s.queue.handle); err != nil {
+	if err := f(s.queue.Handle()); err != nil {
 		return err
 	}
-	s.record, s.waits = record, s.waits[:0]
-	return s.nothing()
+	s.record, s.waits = record, emptied(s.waits)
+	return s.enqueueNothing()
 }

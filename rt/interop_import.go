@@ -6,6 +6,8 @@ import (
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/event"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -58,9 +60,10 @@ func ImportContext(handle cl.Context) (_ *Context, err error) {
 
 func errNullHandle() error { return errs.BadArgument("the handle is 0") }
 
-// adopt checks that handle, whose context is its property p, is of c, and then
-// calls describe. It returns with a new reference unless either fails.
-func adopt[H counted](c *contextState, handle H, p cl.Param, describe func() error) error {
+// retainImported takes a reference to another library's handle. First it checks
+// that the handle's property p, its context, is c, and calls describe, which may
+// be nil. If either fails, it takes none.
+func retainImported[H counted](c *contextState, handle H, p cl.Param, describe func() error) error {
 	if handle == 0 {
 		return errNullHandle()
 	}
@@ -93,13 +96,14 @@ func ImportQueue(c *Context, handle cl.Queue) (_ *Queue, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer owner.release()
+	defer owner.Release()
 	var device *Device
 	var flags cl.QueueFlag
-	err = adopt(owner, handle, cl.QueueContext, func() (err error) {
+	err = retainImported(owner, handle, cl.QueueContext, func() (err error) {
 		var id cl.Device
 		property(&err, handle, cl.QueueProperties, &flags)
-		if property(&err, handle, cl.QueueDevice, &id); err == nil {
+		property(&err, handle, cl.QueueDevice, &id)
+		if err == nil {
 			device, err = ImportDevice(id)
 		}
 		return err
@@ -121,26 +125,27 @@ func ImportBuffer[T any](q *Queue, handle cl.Mem) (_ *Buffer[T], err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer state.release()
+	defer state.Release()
 	m, err := state.owner.importBuffer(handle)
 	if err != nil {
 		return nil, err
 	}
 	if m.size%sizeOf[T]() != 0 {
-		return nil, errors.Join(errs.BadArgument("%d bytes are no whole number of %d-byte elements", m.size, sizeOf[T]()), m.close())
+		return nil, errors.Join(errs.BadArgument("%d bytes are no whole number of %d-byte elements", m.size, sizeOf[T]()), m.Close())
 	}
-	return &Buffer[T]{ref: newRef(m)}, nil
+	return &Buffer[T]{ref: lifetime.NewRef(m)}, nil
 }
 
 // importMemory wraps a buffer or an image, which must be of that type.
 func (c *contextState) importMemory(handle cl.Mem, want *imageShape) (*memory, error) {
 	var size int
 	var flags cl.MemFlag
-	err := adopt(c, handle, cl.MemContext, func() (err error) {
+	err := retainImported(c, handle, cl.MemContext, func() (err error) {
 		var object cl.MemObjectType
 		property(&err, handle, cl.MemSize, &size)
 		property(&err, handle, cl.MemFlags, &flags)
-		if property(&err, handle, cl.MemType, &object); err == nil && object != want.object {
+		property(&err, handle, cl.MemType, &object)
+		if err == nil && object != want.object {
 			return errs.BadArgument("the handle is no %s", want.name)
 		}
 		return err
@@ -159,14 +164,15 @@ func (c *contextState) importBuffer(handle cl.Mem) (*memory, error) {
 	}
 	var parent cl.Mem
 	property(&err, handle, cl.MemAssociatedMemobject, &parent)
-	if property(&err, handle, cl.MemOffset, &m.offset); err == nil && parent != 0 {
+	property(&err, handle, cl.MemOffset, &m.offset)
+	if err == nil && parent != 0 {
 		err = c.withBuffer(parent, func(root *memory) {
 			m.root = root
-			root.hold()
+			root.Retain()
 		})
 	}
 	if err != nil {
-		return nil, errors.Join(err, m.close())
+		return nil, errors.Join(err, m.Close())
 	}
 	return m, nil
 }
@@ -178,7 +184,7 @@ func (c *contextState) withBuffer(handle cl.Mem, f func(*memory)) error {
 		return err
 	}
 	f(m)
-	return m.close()
+	return m.Close()
 }
 
 // ImportImage returns an image of q's context that another library made. It
@@ -189,14 +195,14 @@ func ImportImage[I ImageType](q *Queue, handle cl.Mem) (none I, err error) {
 	if err != nil {
 		return none, err
 	}
-	defer state.release()
+	defer state.Release()
 	l := none.layout()
 	m, err := state.owner.importMemory(handle, l.shape)
 	if err != nil {
 		return none, err
 	}
 	if err := m.describeImage(&l); err != nil {
-		return none, errors.Join(err, m.close())
+		return none, errors.Join(err, m.Close())
 	}
 	return none.wrap(m, l).(I), nil
 }
@@ -241,8 +247,8 @@ func ImportSampler(q *Queue, handle cl.Sampler) (_ *Sampler, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer state.release()
-	if err := adopt(state.owner, handle, cl.SamplerContext, nil); err != nil {
+	defer state.Release()
+	if err := retainImported(state.owner, handle, cl.SamplerContext, nil); err != nil {
 		return nil, err
 	}
 	return wrapSampler(state.owner, handle), nil
@@ -257,22 +263,23 @@ func ImportEvent(q *Queue, handle cl.Event) (_ *Event, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer state.release()
+	defer state.Release()
 	var on cl.Queue
-	err = adopt(state.owner, handle, cl.EventContext, func() (err error) {
+	err = retainImported(state.owner, handle, cl.EventContext, func() (err error) {
 		property(&err, handle, cl.EventCommandQueue, &on)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	queue := state
-	if on != state.handle {
-		queue = nil
-		state.owner.gated.Store(true) // It may be a user event, or wait for one.
+	var imported *event.Event
+	if on == state.Handle() {
+		imported = state.owner.events.Wrap(handle, &state.Queue)
+	} else {
+		imported = state.owner.events.WrapForeign(handle)
 	}
-	m, e := newMark(handle, state.owner, queue), new(Event)
-	defer m.release()
-	e.set(m)
+	defer imported.Release()
+	e := new(Event)
+	e.set(imported)
 	return e, nil
 }

@@ -6,6 +6,7 @@ import (
 	"runtime"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/worksize"
 )
 
@@ -16,87 +17,83 @@ func (k *Kernel) Launch(q Launch, args ...Arg) error { return k.launch(&q, nil, 
 // LaunchSized is Launch for generated functions that know the work size, which
 // applies unless q has one of its own.
 func (k *Kernel) LaunchSized(q Target, size [3]int, args ...Arg) error {
-	l := resolve(q)
+	var l Launch
+	l.setTo(q)
 	return k.launch(&l, &size, args)
 }
 
-//go:noinline
-func (k *Kernel) named(err error) error {
-	k.annotate(&err)
+// launch is the path of every launch. computed is the work size that the binding
+// computed, or nil.
+func (k *Kernel) launch(l *Launch, computed *[3]int, args []Arg) (err error) {
+	// The launch lock keeps the queue and the arguments alive, so a submission is
+	// needed only to hold events.
+	var s *submission
+	if l.command.hasEvents() {
+		if s, err = l.command.begin(); err != nil {
+			return k.annotate(err)
+		}
+		defer s.end()
+	}
+	q, o, err := k.lockObject(l.command.queue)
+	if err != nil {
+		return k.annotate(err)
+	}
+	err = o.planner.Plan(&o.Launcher.Work, &l.work, &l.command.group, computed)
+	if err == nil {
+		err = o.bind(q, args)
+	}
+	if err == nil {
+		err = o.submit(q, s)
+	}
+	if err != nil {
+		o.forgetArgs()
+		err = k.annotate(err)
+	}
+	q.launchLock.Unlock()
+	runtime.KeepAlive(k) // It keeps its program from being collected.
 	return err
 }
 
-func (k *Kernel) launch(l *Launch, known *[3]int, args []Arg) error {
-	var s *submission // only for a launch with events
-	var err error
-	if l.command.count > 0 || l.command.record != nil {
-		if s, err = l.command.begin(); err != nil {
-			return k.named(err)
+// submit queues the launch that has been planned and bound. s may be nil.
+func (o *kernelObject) submit(q *queueState, s *submission) (err error) {
+	if o.Launcher.Work.Dims == 0 {
+		o.forgetArgs()
+		if s == nil {
+			return nil
 		}
+		return s.enqueueNothing()
 	}
-	q, in, err := lockInstance(l.command.queue, k)
-	if err == nil {
-		work := &in.launcher.Work
-		if err = in.planner.Plan(work, &l.work, &l.command.group, known); err == nil {
-			err = in.bind(q, args)
-		}
-		if s == nil && (len(in.followed) > 0 || q.owner.fragile.atRisk()) {
-			q.hold()
-			s = q.submission()
-		}
-		if err == nil {
-			err = in.submit(q, s)
-		}
-		if err != nil || work.Dims == 0 {
-			in.forget()
-		}
-		q.launching.unlock()
-		runtime.KeepAlive(k.program)
+	o.command.Waits, o.command.WantsEvent = nil, false
+	if s == nil {
+		_, err = q.Submit(&o.command)
+	} else {
+		_, err = s.submit(&o.command)
 	}
-	if s != nil {
-		s.end()
-	}
-	return k.named(err)
-}
-
-func (in *instance) submit(q *queueState, s *submission) error {
-	switch work := &in.launcher.Work; {
-	case s == nil && work.Dims == 0:
-		return nil
-	case s == nil:
-		return in.enqueue(q.handle, cl.Sync{})
-	case work.Dims == 0:
-		return s.nothing()
-	}
-	for _, r := range in.followed {
-		r.hold()
-		s.held, s.follow = append(s.held, r), true
-	}
-	in.followed = in.followed[:0]
-	return s.enqueue(in.enqueue)
-}
-
-func (in *instance) enqueue(q cl.Queue, events cl.Sync) error {
-	if refused, err := in.launcher.Enqueue(q, events); err != nil {
-		return in.explain(refused, err)
+	if err != nil {
+		return o.explain(err)
 	}
 	return nil
 }
 
-// explain adds what is known to the launcher's failure.
-func (in *instance) explain(refused int, err error) error {
-	switch work := &in.launcher.Work; {
-	case refused >= 0:
-		return in.blame(refused, err)
-	case work.Local[0]*max(work.Local[1], 1)*max(work.Local[2], 1) > in.info.MaxGroupSize &&
-		(errors.Is(err, cl.OutOfResources) || errors.Is(err, cl.InvalidWorkGroupSize)):
-		return fmt.Errorf("%w: group %s is too large; the driver promises %d work-items: %w", ErrArgument, worksize.Format(work.Local, work.Dims), in.info.MaxGroupSize, err)
+// explain adds what is known to the driver's refusal of a launch.
+func (o *kernelObject) explain(err error) error {
+	var refused *command.ArgumentError
+	if errors.As(err, &refused) {
+		return o.paramError(refused.Index, refused.Err)
+	}
+	work := &o.Launcher.Work
+	groupSize := work.Local[0] * max(work.Local[1], 1) * max(work.Local[2], 1)
+	mayBeTheGroup := errors.Is(err, cl.OutOfResources) || errors.Is(err, cl.InvalidWorkGroupSize)
+	if mayBeTheGroup && groupSize > o.info.MaxGroupSize {
+		return fmt.Errorf("%w: group %s is too large; the driver promises %d work-items: %w",
+			ErrArgument, worksize.Format(work.Local, work.Dims), o.info.MaxGroupSize, err)
 	}
 	return err
 }
 
-func (in *instance) blame(index int, err error) error {
-	if name := in.kernel.spec.Params[index].Name; name != "" {
+// paramError puts the name of a parameter before err.
+func (o *kernelObject) paramError(index int, err error) error {
+	if name := o.Spec.Params[index].Name; name != "" {
 		return fmt.Errorf("parameter %s: %w", name, err)
 	}
 	return fmt.Errorf("parameter %d: %w", index+1, err)

@@ -14,8 +14,8 @@ type Local[T any] int
 // program needs them only to launch a kernel by name.
 type Arg struct {
 	class argClass
-	// pointer is the value itself, or a *ref. Nothing may store it: callers'
-	// values would move to the heap, and each launch would allocate.
+	// pointer is the value itself, or a *lifetime.Ref. Nothing may store it:
+	// callers' values would move to the heap, and each launch would allocate.
 	pointer     unsafe.Pointer
 	size, count int
 }

@@ -6,172 +6,190 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/event"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
-// slot is what a parameter takes, and what the kernel object holds for it, so
+// boundArg is what a parameter takes, and what the kernel object holds for it, so
 // that an argument that has not changed need not be set again.
-type slot struct {
+type boundArg struct {
 	class  argClass
 	global bool // it is a global pointer, which any read-write buffer suits
-	valid  bool
-	size   int // of a value
+	set    bool // the kernel object holds the argument that key stands for
+	size   int  // of a value
 	// key is a small value, a size of local memory, or a resource's id. It is
 	// never a handle: drivers give a freed buffer's handle to the next buffer.
 	key uint64
 }
 
-func newSlots(params []spec.Param) []slot {
-	slots := make([]slot, len(params))
+func newBoundArgs(params []spec.Param) []boundArg {
+	args := make([]boundArg, len(params))
 	for i, p := range params {
-		slots[i] = slot{class: classOf(p.Kind), global: p.Kind == spec.Global, size: p.Size}
+		args[i] = boundArg{class: classOf(p.Kind), global: p.Kind == spec.Global, size: p.Size}
 	}
-	return slots
+	return args
 }
 
-// changes notes key, and reports whether it is new.
-func (s *slot) changes(key uint64) bool {
-	same := s.valid && s.key == key
-	s.valid, s.key = true, key
+// update notes key, and reports whether the argument has to be set.
+func (b *boundArg) update(key uint64) bool {
+	same := b.set && b.key == key
+	b.set, b.key = true, key
 	return !same
 }
 
-// forget is for when the driver has not been given all that bind noted.
-func (in *instance) forget() {
-	in.launcher.Discard()
-	in.followed = in.followed[:0]
-	for i := range in.slots {
-		in.slots[i].valid = false
+// forgetArgs makes the next launch set every argument. It is for when the driver
+// has not been given all that bind noted.
+func (o *kernelObject) forgetArgs() {
+	o.Launcher.Discard()
+	for i := range o.args {
+		o.args[i].set = false
 	}
 }
 
-// bind checks the arguments, and gives those that changed to the launcher.
+// bind checks the arguments, and gives those that changed to the launcher. The
+// resources among them are borrowed: they live until q's launch lock is released.
 //
 // The driver's work evicts this code from the processor's caches between
 // launches, so the loop holds only the two commonest cases.
-func (in *instance) bind(q *queueState, args []Arg) error {
-	slots := in.slots
-	if len(args) != len(slots) {
-		return in.miscounted(len(args))
+func (o *kernelObject) bind(q *queueState, args []Arg) error {
+	if len(args) != len(o.args) {
+		return errs.BadArgument("takes %d arguments, but was given %d", len(o.args), len(args))
 	}
-	in.localFree = in.localRoom
+	o.localFree = o.localRoom
+	o.command.Watchers = o.command.Watchers[:0]
 	for i := range args {
-		arg, slot := &args[i], &slots[i]
-		if arg.class == slot.class && arg.pointer != nil {
-			if arg.size == 4 && slot.size == 4 { // Only a value has a size and a pointer.
-				if word := uint64(binary.NativeEndian.Uint32((*[4]byte)(arg.pointer)[:])); slot.changes(word) {
-					in.launcher.SetWord(i, 4, word)
+		arg, bound := &args[i], &o.args[i]
+		if arg.class == bound.class && arg.pointer != nil {
+			// A value of four bytes. Only values have both a pointer and a size.
+			if arg.size == 4 && bound.size == 4 {
+				word := uint64(binary.NativeEndian.Uint32((*[4]byte)(arg.pointer)[:]))
+				if bound.update(word) {
+					o.Launcher.SetWord(i, 4, word)
 				}
 				continue
 			}
-			if slot.global {
-				if m := (*ref[*memory])(arg.pointer).state; !m.closed() && m.owner == q.owner && m.access == spec.ReadWrite {
-					if slot.changes(m.id) {
-						in.launcher.SetWord(i, handleSize, uint64(m.handle))
-					}
+			// A read-write buffer for a global pointer.
+			if bound.global {
+				if m := arg.memory(); m.OpenIn(&q.owner.Scope) && m.access == spec.ReadWrite {
+					o.setMemory(i, m)
 					continue
 				}
 			}
 		}
-		if err := in.bindOther(q, i, arg); err != nil {
-			return in.blame(i, err)
+		if err := o.bindOther(q, i, arg); err != nil {
+			return o.paramError(i, err)
 		}
 	}
-	runtime.KeepAlive(args) // or the collector could close a buffer before it is borrowed
+	runtime.KeepAlive(args) // The collector must not close a buffer before it is borrowed.
 	return nil
 }
 
-//go:noinline
-func (in *instance) miscounted(given int) error {
-	return errs.BadArgument("takes %d arguments, but was given %d", len(in.slots), given)
-}
-
-func (in *instance) bindOther(q *queueState, i int, arg *Arg) error {
-	slot := &in.slots[i]
-	switch {
-	case arg.class != slot.class:
-		return errs.BadArgument("takes %s, but was given %s", slot.class, arg.class)
-	case arg.class == valueArg:
-		return in.bindValue(i, arg)
-	case arg.class == localArg:
-		return in.bindLocal(i, arg)
-	case arg.pointer == nil:
-		return errs.BadArgument("%s is nil", [...]string{bufferArg: "buffer", imageArg: "image", samplerArg: "sampler"}[arg.class])
-	case arg.class == samplerArg:
-		sampler := (*ref[*samplerState])(arg.pointer).state
-		return in.bindHandle(q, i, &sampler.resource, uintptr(sampler.handle))
-	}
-	m := (*ref[*memory])(arg.pointer).state
-	if err := in.bindHandle(q, i, &m.resource, uintptr(m.handle)); err != nil {
-		return err
-	}
-	return m.suits(&in.kernel.spec.Params[i], q.device)
-}
+func (a *Arg) memory() *memory { return (*lifetime.Ref[*memory])(a.pointer).State }
 
 const handleSize = int(unsafe.Sizeof(uintptr(0)))
 
-// bindHandle borrows r, which then lives until q's launch lock is released.
-func (in *instance) bindHandle(q *queueState, i int, r *resource, handle uintptr) error {
-	if r.closed() {
-		return r.errClosed()
+func (o *kernelObject) setMemory(i int, m *memory) {
+	if o.args[i].update(m.ID()) {
+		o.Memory[i] = m.handle
+		o.Launcher.SetWord(i, handleSize, uint64(m.handle))
 	}
-	if err := r.usableIn(q.owner); err != nil {
+}
+
+func (o *kernelObject) bindOther(q *queueState, i int, arg *Arg) error {
+	switch class := o.args[i].class; {
+	case arg.class != class:
+		return errs.BadArgument("takes %s, but was given %s", class, arg.class)
+	case class == valueArg:
+		return o.bindValue(i, arg)
+	case class == localArg:
+		return o.bindLocal(i, arg)
+	case arg.pointer == nil:
+		return errs.BadArgument("%s is nil", [...]string{bufferArg: "buffer", imageArg: "image", samplerArg: "sampler"}[class])
+	case class == samplerArg:
+		return o.bindSampler(q, i, (*lifetime.Ref[*samplerState])(arg.pointer).State)
+	}
+	m := arg.memory()
+	if err := o.borrow(q, &m.Resource, m.inUse); err != nil {
 		return err
 	}
-	if r.commands != nil {
-		in.followed = append(in.followed, r)
+	o.setMemory(i, m)
+	return m.checkParam(&o.Spec.Params[i], q.device)
+}
+
+func (o *kernelObject) bindSampler(q *queueState, i int, s *samplerState) error {
+	if err := o.borrow(q, &s.Resource, s.inUse); err != nil {
+		return err
 	}
-	if in.slots[i].changes(r.id) {
-		in.launcher.SetWord(i, handleSize, uint64(handle))
+	if o.args[i].update(s.ID()) {
+		o.Launcher.SetWord(i, handleSize, uint64(s.handle))
 	}
 	return nil
 }
 
-func (in *instance) bindValue(i int, arg *Arg) error {
-	slot := &in.slots[i]
+// borrow checks that q can use r. Unless inUse is nil, it is given the launch's event.
+func (o *kernelObject) borrow(q *queueState, r *lifetime.Resource, inUse *event.WatchList) error {
+	if r.Closed() {
+		return errs.Closed(r.Kind())
+	}
+	if inUse != nil {
+		o.command.Watchers = append(o.command.Watchers, inUse)
+	}
+	return r.CheckScope(&q.owner.Scope)
+}
+
+func (o *kernelObject) bindValue(i int, arg *Arg) error {
+	bound := &o.args[i]
 	if arg.pointer == nil || arg.size == 0 {
 		return errs.BadArgument("value is nil, has no size, or holds a pointer, int or uint")
 	}
-	// PoCL takes a value of any size, and reads past a short one.
-	if arg.size != slot.size {
-		return errs.BadArgument("takes a value of %d bytes, but was given %d", slot.size, arg.size)
+	// A driver may take a value of any size, and read past a short one.
+	if arg.size != bound.size {
+		return errs.BadArgument("takes a value of %d bytes, but was given %d", bound.size, arg.size)
 	}
-	if value := unsafe.Slice((*byte)(arg.pointer), arg.size); slot.changes(0) || !bytes.Equal(in.launcher.Bytes(i), value) {
-		in.launcher.SetBytes(i, value)
+	// The value does not fit in a key, so it is compared with the launcher's copy.
+	value := unsafe.Slice((*byte)(arg.pointer), arg.size)
+	if !bound.set || !bytes.Equal(o.Launcher.Bytes(i), value) {
+		bound.set = true
+		o.Launcher.SetBytes(i, value)
 	}
 	return nil
 }
 
-func (in *instance) bindLocal(i int, arg *Arg) error {
+func (o *kernelObject) bindLocal(i int, arg *Arg) error {
 	if arg.count < 0 || arg.size == 0 {
 		return errs.BadArgument("%d elements of %d bytes is no size for local memory", arg.count, arg.size)
 	}
 	count := max(arg.count, 1) // Drivers refuse a size of zero.
-	if count > in.localFree/arg.size {
-		return errs.BadArgument("%d elements of %d bytes exceed the %d bytes of local memory left", arg.count, arg.size, in.localFree)
+	if count > o.localFree/arg.size {
+		return errs.BadArgument("%d elements of %d bytes exceed the %d bytes of local memory left", arg.count, arg.size, o.localFree)
 	}
 	size := count * arg.size
-	in.localFree -= size
-	if in.slots[i].changes(uint64(size)) {
-		in.launcher.SetLocal(i, size)
+	o.localFree -= size
+	if o.args[i].update(uint64(size)) {
+		o.Launcher.SetLocal(i, size)
 	}
 	return nil
 }
 
-// suits refuses memory that a parameter of its class cannot take.
-func (m *memory) suits(p *spec.Param, d *Device) error {
-	isBuffer := m.shape == spec.Global
-	reads := p.Access == spec.ReadOnly || p.Kind == spec.Constant
+// checkParam refuses memory that a parameter of its class cannot take.
+func (m *memory) checkParam(p *spec.Param, d *Device) error {
+	isImage := m.shape != spec.Global
+	access := command.AccessOf(p)
+	// A pointer that is not const may be only for writing, but an image's qualifier is exact.
+	surelyReads := access == spec.ReadOnly || isImage && access == spec.ReadWrite
+	maxConstant := d.info.Memory.MaxConstant
 	switch {
-	case !isBuffer && m.shape != p.Kind:
+	case isImage && m.shape != p.Kind:
 		return errs.BadArgument("the image has the wrong shape")
-	case m.access == spec.ReadOnly && !reads:
-		return errs.BadArgument("the %s is read-only, but the kernel may write to it", m.kind)
-	case m.access == spec.WriteOnly && (reads || !isBuffer && p.Access == spec.ReadWrite):
-		return errs.BadArgument("the %s is write-only, but the kernel reads it", m.kind)
-	case p.Kind == spec.Constant && m.size > d.info.Memory.MaxConstant && d.info.Memory.MaxConstant > 0:
-		return errs.BadArgument("the buffer has %d bytes, but %s allows %d in constant memory", m.size, d, d.info.Memory.MaxConstant)
+	case m.access == spec.ReadOnly && access != spec.ReadOnly:
+		return errs.BadArgument("the %s is read-only, but the kernel may write to it", m.Kind())
+	case m.access == spec.WriteOnly && surelyReads:
+		return errs.BadArgument("the %s is write-only, but the kernel reads it", m.Kind())
+	case p.Kind == spec.Constant && maxConstant > 0 && m.size > maxConstant:
+		return errs.BadArgument("the buffer has %d bytes, but %s allows %d in constant memory", m.size, d, maxConstant)
 	}
 	return nil
 }

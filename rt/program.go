@@ -10,6 +10,8 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
+	"github.com/clbindgen/clbindgen/rt/internal/load"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -17,57 +19,48 @@ import (
 // and device, however many goroutines ask. Generated code makes one for each
 // program that it binds; [LoadBinaries] and package source make others.
 type Program struct {
-	ref *ref[*programState]
+	ref *lifetime.Ref[*programState]
 }
 
 // programState is behind a Program or an Object.
 type programState struct {
-	resource
+	lifetime.Resource
 	spec    spec.Program
-	product product
+	product load.Product
 	headers map[string]string // of an object
-	// epoch changes when kernel objects made earlier must not be used again.
-	epoch        atomic.Uint64
+	// generation changes when kernel objects made earlier must not be used again.
+	generation   atomic.Uint64
 	otherDrivers atomic.Bool
 
 	mu      sync.Mutex
 	kernels map[string]*kernelState
 	extra   map[*Device][]string // from Specialize
-	linked  []*programState      // each has p as a user
+	linked  []*programState      // from Link; p is a user of each
 }
 
-// product is what building makes.
-type product string
-
-const (
-	executable product = "program"
-	object     product = "object"
-	library    product = "library"
-)
-
-func newProgram(s spec.Program, makes product) *programState {
-	p := &programState{spec: s, product: makes, kernels: map[string]*kernelState{}, extra: map[*Device][]string{}}
+func newProgram(s spec.Program, product load.Product) *programState {
+	p := &programState{spec: s, product: product, kernels: map[string]*kernelState{}, extra: map[*Device][]string{}}
 	for _, k := range s.Kernels {
 		p.kernels[k.Name] = &kernelState{program: p, spec: k, declared: true}
 	}
-	p.init(string(makes), nil, p.free)
+	p.Init(string(product), nil, p.free)
 	return p
 }
 
 // Embed returns the program that generated code describes. It calls no driver.
-func Embed(s spec.Program) *Program { return &Program{newRef(newProgram(s, executable))} }
+func Embed(s spec.Program) *Program { return &Program{lifetime.NewRef(newProgram(s, load.Executable))} }
 
-func (p *Program) reference() *ref[*programState] {
+func (p *Program) reference() *lifetime.Ref[*programState] {
 	if p == nil {
 		return nil
 	}
 	return p.ref
 }
 
-func (p *Program) acquire() (*programState, error) { return p.reference().acquire("program") }
+func (p *Program) acquire() (*programState, error) { return p.reference().Acquire("program") }
 
 // hasSource is false for a program that only its binaries can run.
-func (p *programState) hasSource() bool { return p.spec.Digest == "" }
+func (p *programState) hasSource() bool { return load.HasSource(&p.spec) }
 
 // Kernel returns the kernel with that name in OpenCL C. It calls no driver, so
 // a wrong name fails when the kernel is used.
@@ -75,7 +68,7 @@ func (p *Program) Kernel(name string) *Kernel {
 	if p.reference() == nil {
 		return nil
 	}
-	state := p.ref.state
+	state := p.ref.State
 	state.mu.Lock()
 	defer state.mu.Unlock()
 	if state.kernels[name] == nil {
@@ -90,7 +83,7 @@ func (p *Program) Kernels() []spec.Kernel {
 	if p.reference() == nil {
 		return nil
 	}
-	kernels := slices.Clone(p.ref.state.spec.Kernels)
+	kernels := slices.Clone(p.ref.State.spec.Kernels)
 	for i := range kernels {
 		kernels[i].Params = slices.Clone(kernels[i].Params)
 	}
@@ -104,35 +97,35 @@ func (p *Program) Build(ctx context.Context, queues ...*Queue) error {
 	return buildAll(ctx, p.reference(), "program", queues)
 }
 
-func buildAll(ctx context.Context, r *ref[*programState], kind string, queues []*Queue) error {
+func buildAll(ctx context.Context, r *lifetime.Ref[*programState], kind string, queues []*Queue) error {
 	if err := checkContext(ctx); err != nil {
 		return err
 	}
-	p, err := r.acquire(kind)
+	p, err := r.Acquire(kind)
 	if err != nil {
 		return err
 	}
-	defer p.release()
+	defer p.Release()
 	if len(queues) == 0 {
 		return errs.BadArgument("build %s: no queue given", p.spec.Name)
 	}
-	var faults []error
+	var failures []error
 	var builds []*build
 	for _, queue := range queues {
 		q, err := queue.acquire()
 		if err != nil {
-			faults = append(faults, fmt.Errorf("build %s for %s: %w", p.spec.Name, queue.Device(), err))
+			failures = append(failures, fmt.Errorf("build %s for %s: %w", p.spec.Name, queue.Device(), err))
 			continue
 		}
-		if b := p.start(q.owner, q.device); !slices.Contains(builds, b) {
+		if b := p.startBuild(q.owner, q.device); !slices.Contains(builds, b) {
 			builds = append(builds, b)
 		}
-		q.release()
+		q.Release()
 	}
 	for _, b := range builds {
-		faults = append(faults, b.await(ctx))
+		failures = append(failures, b.wait(ctx))
 	}
-	return errors.Join(faults...)
+	return errors.Join(failures...)
 }
 
 // Specialize adds compiler options, one to a string and unquoted, for later
@@ -152,7 +145,7 @@ func (p *Program) Specialize(d *Device, options ...string) (err error) {
 	if err != nil {
 		return err
 	}
-	defer state.release()
+	defer state.Release()
 	if err := d.valid(); err != nil {
 		return err
 	}
@@ -166,7 +159,7 @@ func (p *Program) Specialize(d *Device, options ...string) (err error) {
 	defer state.mu.Unlock()
 	if !slices.Equal(state.extra[d], options) {
 		state.extra[d] = slices.Clone(options)
-		state.epoch.Add(1)
+		state.generation.Add(1)
 	}
 	return nil
 }
@@ -174,20 +167,21 @@ func (p *Program) Specialize(d *Device, options ...string) (err error) {
 // Close frees what was built for the program. Generated programs need no closing.
 func (p *Program) Close() error {
 	if r := p.reference(); r != nil {
-		defer r.state.epoch.Add(1)
+		defer r.State.generation.Add(1)
 	}
-	return p.reference().close()
+	return p.reference().Close()
 }
 
 func (p *programState) free() (err error) {
 	for _, c := range liveContexts() {
-		for _, q := range c.liveQueues() {
-			err = errors.Join(err, q.dropInstances(p))
+		queues, _ := c.liveQueues()
+		for _, q := range queues {
+			err = errors.Join(err, q.dropKernels(p))
 		}
 		err = errors.Join(err, c.builds.drop(p))
 	}
 	for _, part := range p.linked {
-		err = errors.Join(err, part.leave())
+		err = errors.Join(err, part.ReleaseChecked())
 	}
 	return err
 }

@@ -2,14 +2,11 @@ package rt
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/clbindgen/clbindgen/internal/binfile"
-	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/event"
 )
 
 // LoadBinaries returns the program held by files from [Program.Binary] or from
@@ -42,13 +39,13 @@ func LoadBinaries(files ...[]byte) (*Program, error) {
 // refuse it, which is safe, or misread it, which may crash the process.
 func (p *Program) AllowOtherDrivers() {
 	if r := p.reference(); r != nil {
-		r.state.otherDrivers.Store(true)
+		r.State.otherDrivers.Store(true)
 	}
 }
 
 // Binary builds the program for q's device if need be, and returns a file like
-// those of clbindgen compile, for [LoadBinaries] or for -binaries. PoCL compiles
-// every kernel to answer, so this can take much longer than the build.
+// those of clbindgen compile, for [LoadBinaries] or for -binaries. A driver may
+// compile every kernel to answer, so this can take much longer than the build.
 func (p *Program) Binary(ctx context.Context, q *Queue) (_ []byte, err error) {
 	if err := checkContext(ctx); err != nil {
 		return nil, err
@@ -57,88 +54,26 @@ func (p *Program) Binary(ctx context.Context, q *Queue) (_ []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer program.release()
-	defer queue.release()
+	defer program.Release()
+	defer queue.Release()
 	b, err := program.built(ctx, queue)
 	if err != nil {
 		return nil, err
 	}
 	defer errs.Annotate(&err, fmt.Sprintf("get binary of %s for %s", program.spec.Name, b.device))
 	var data []byte
-	asked := newOutcome()
-	program.hold()
-	b.owner.hold()
+	encoded := event.NewFuture()
+	program.Retain()
+	b.owner.Retain()
 	go func() {
 		var err error
-		data, err = b.encode()
-		b.owner.release()
-		program.release()
-		asked.settle(err)
+		data, err = b.loaded.Encode()
+		b.owner.Release()
+		program.Release()
+		encoded.Set(err)
 	}()
-	if err := asked.wait(ctx); err != nil {
+	if err := encoded.Wait(ctx); err != nil {
 		return nil, err
 	}
 	return data, nil
-}
-
-// encode returns the file for a build that succeeded.
-func (b *build) encode() ([]byte, error) {
-	s := &b.program.spec
-	f := binfile.File{Header: binfile.Header{
-		Program: s.Name, Kind: binfile.Native, Identity: b.identity(), Target: b.device.target(), Kernels: binfile.Kernels(s.Kernels),
-	}}
-	var err error
-	if b.loaded != nil {
-		f.Target, f.Code = b.loaded.Target, b.loaded.Code
-	} else if f.Code, err = b.askDriver(); err != nil {
-		return nil, err
-	}
-	return f.Encode()
-}
-
-func (b *build) askDriver() ([]byte, error) {
-	b.asking.Lock() // The sizes must not change between asking for them and for the bytes.
-	defer b.asking.Unlock()
-	devices, err := cl.Slice[cl.Device](b.handle, cl.ProgramDevices)
-	if err != nil {
-		return nil, err
-	}
-	binaries, err := b.handle.Binaries()
-	if err != nil {
-		return nil, err
-	}
-	i := slices.Index(devices, b.device.id)
-	if len(binaries) == 1 {
-		i = 0 // PoCL 3.1 lists all the context's devices, but only the binary that was built.
-	}
-	if i >= 0 && i < len(binaries) && len(binaries[i]) > 0 {
-		return binaries[i], nil
-	}
-	return nil, errors.New("the driver gave none")
-}
-
-// identity covers all that the compiler reads: the source, the options, and
-// the parts that are linked.
-func (r recipe) identity() binfile.Identity {
-	return binfile.Identity{Source: r.program.digest(r.linked), Options: r.options()}
-}
-
-func (p *programState) digest(linked []*programState) string {
-	source := binfile.Identify(p.spec).Source
-	if len(linked) == 0 && len(p.headers) == 0 {
-		return source
-	}
-	lists := [][]string{{source}}
-	for _, name := range slices.Sorted(maps.Keys(p.headers)) {
-		lists = append(lists, []string{"header", name, p.headers[name]})
-	}
-	for _, part := range linked {
-		lists = append(lists, append([]string{string(part.product), part.digest(part.linked)}, part.spec.Options...))
-	}
-	return binfile.Hash(lists...)
-}
-
-// target returns what a binary must have been built by to fit d.
-func (d *Device) target() binfile.Target {
-	return binfile.NewTarget(d.info.Platform.Name, d.info.Name, d.info.DriverVersion, d.info.Platform.Version, d.info.Version)
 }

@@ -1,9 +1,11 @@
 package rt
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/clbindgen/clbindgen/internal/buildlog"
+	"github.com/clbindgen/clbindgen/rt/internal/load"
 )
 
 // BuildError is a program that a device's compiler or linker refused.
@@ -52,3 +54,16 @@ func (e *BuildError) Error() string {
 
 // Unwrap returns the driver's error, which holds its code.
 func (e *BuildError) Unwrap() error { return e.cause }
+
+func (b *build) newBuildError(refused *load.CompileError) *BuildError {
+	e := &BuildError{Program: b.program.spec.Name, Device: b.device, Options: b.options(), Log: b.loaded.Log, cause: refused.Cause}
+	for _, m := range refused.Messages {
+		e.Diagnostics = append(e.Diagnostics, Diagnostic(m))
+	}
+	return e
+}
+
+func isBuildError(err error) bool {
+	var refused *BuildError
+	return errors.As(err, &refused)
+}

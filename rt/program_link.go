@@ -10,6 +10,8 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
+	"github.com/clbindgen/clbindgen/rt/internal/load"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -17,7 +19,7 @@ import (
 // defines functions that programs only declare: see [Program.Link]. It is built
 // once for each context and device, however many programs link it.
 type Object struct {
-	ref *ref[*programState]
+	ref *lifetime.Ref[*programState]
 }
 
 // NewObject returns the object compiled from source, which name stands for in
@@ -41,9 +43,9 @@ func NewObject(name, source string, headers map[string]string, options ...string
 			return nil, err
 		}
 	}
-	p := newProgram(spec.Program{Name: name, Source: source, Options: slices.Clone(options)}, object)
+	p := newProgram(spec.Program{Name: name, Source: source, Options: slices.Clone(options)}, load.Object)
 	p.headers = headers
-	return &Object{newRef(p)}, nil
+	return &Object{lifetime.NewRef(p)}, nil
 }
 
 // sourceText drops a byte-order mark, which compilers accept only at the very start.
@@ -65,12 +67,12 @@ func NewLibrary(name string, objects ...*Object) (_ *Object, err error) {
 	if err != nil {
 		return nil, err
 	}
-	p := newProgram(spec.Program{Name: name}, library)
+	p := newProgram(spec.Program{Name: name}, load.Library)
 	p.linked = parts
-	return &Object{newRef(p)}, nil
+	return &Object{lifetime.NewRef(p)}, nil
 }
 
-func (o *Object) reference() *ref[*programState] {
+func (o *Object) reference() *lifetime.Ref[*programState] {
 	if o == nil {
 		return nil
 	}
@@ -83,7 +85,7 @@ func (o *Object) Build(ctx context.Context, queues ...*Queue) error {
 }
 
 // Close frees the object, once no program or library links it.
-func (o *Object) Close() error { return o.reference().close() }
+func (o *Object) Close() error { return o.reference().Close() }
 
 // Link has later launches run the program linked with objects, which replace
 // those of an earlier call. Faults show when it is next built. OpenCL's linkers
@@ -96,7 +98,7 @@ func (p *Program) Link(objects ...*Object) (err error) {
 	if err != nil {
 		return err
 	}
-	defer state.release()
+	defer state.Release()
 	if len(objects) > 0 && !state.hasSource() {
 		return fmt.Errorf("%w: %s has no source to link", ErrNoBinary, state.spec.Name)
 	}
@@ -107,7 +109,7 @@ func (p *Program) Link(objects ...*Object) (err error) {
 	state.mu.Lock()
 	old := state.linked
 	state.linked = parts
-	state.epoch.Add(1)
+	state.generation.Add(1)
 	state.mu.Unlock()
 	releaseAll(old)
 	return nil
@@ -117,13 +119,13 @@ func (p *Program) Link(objects ...*Object) (err error) {
 func acquireObjects(objects []*Object) ([]*programState, error) {
 	var parts []*programState
 	for _, o := range objects {
-		part, err := o.reference().acquire("object")
+		part, err := o.reference().Acquire("object")
 		if err != nil {
 			releaseAll(parts)
 			return nil, err
 		}
 		if slices.Contains(parts, part) {
-			part.release()
+			part.Release()
 		} else {
 			parts = append(parts, part)
 		}
@@ -133,6 +135,6 @@ func acquireObjects(objects []*Object) ([]*programState, error) {
 
 func releaseAll(parts []*programState) {
 	for _, part := range parts {
-		part.release()
+		part.Release()
 	}
 }

@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 )
 
 // Queue runs commands on one device. Goroutines may share a queue, but launch
@@ -15,26 +16,19 @@ import (
 type Queue struct {
 	// Queue is only a handle, so that a Command can refer to the same queue
 	// without making its Target escape to the heap.
-	ref *ref[*queueState]
+	ref *lifetime.Ref[*queueState]
 }
 
 type queueState struct {
-	resource
-	handle  cl.Queue
+	command.Queue
+	owner   *contextState
 	device  *Device
 	context *Context
-	flags   cl.QueueFlag
-	watched watchList
 
-	// launching guards instances and the arguments set on each.
-	launching launchLock
-	instances map[*kernelState]*instance
-
-	finishing struct {
-		sync.Mutex
-		running bool
-		next    *outcome // for those who came after the running clFinish began
-	}
+	// launchLock is held for the length of a launch. It guards kernels, and the
+	// arguments that are set on each.
+	launchLock lifetime.BorrowLock
+	kernels    map[*kernelState]*kernelObject
 }
 
 // QueueOption changes how a queue works.
@@ -55,7 +49,7 @@ func (c *Context) Open(d *Device, options ...QueueOption) (_ *Queue, err error) 
 	if err != nil {
 		return nil, err
 	}
-	defer owner.release()
+	defer owner.Release()
 	if !slices.Contains(owner.devices, d) {
 		return nil, errs.BadArgument("the context does not hold %s", d)
 	}
@@ -75,39 +69,34 @@ func (c *Context) Open(d *Device, options ...QueueOption) (_ *Queue, err error) 
 
 // wrapQueue takes over one reference to handle. The caller has acquired c.
 func (c *Context) wrapQueue(handle cl.Queue, d *Device, flags cl.QueueFlag) *Queue {
-	owner := c.ref.state
-	q := &queueState{handle: handle, device: d, context: c, flags: flags, instances: map[*kernelState]*instance{}}
-	q.init("queue", owner, q.free)
-	q.borrowed = true
-	owner.mu.Lock()
-	defer owner.mu.Unlock()
-	owner.queues[q] = struct{}{}
-	return &Queue{newRef(q)}
+	owner := c.ref.State
+	q := &queueState{owner: owner, device: d, context: c, kernels: map[*kernelState]*kernelObject{}}
+	q.InitBorrowable("queue", &owner.Scope, q.free)
+	q.Attach(handle, flags, owner.events)
+	owner.addQueue(q)
+	return &Queue{lifetime.NewRef(q)}
 }
 
 func (q *queueState) free() error {
-	q.owner.mu.Lock()
-	delete(q.owner.queues, q)
-	q.owner.departed++
-	q.owner.mu.Unlock()
-	return errors.Join(q.settleSimulated(), q.dropInstances(nil), q.watched.free(), q.handle.Release(), q.owner.takePostponed())
+	q.owner.removeQueue(q)
+	return errors.Join(q.dropKernels(nil), q.Free(), q.owner.TakePostponed())
 }
 
-func (q *Queue) reference() *ref[*queueState] {
+func (q *Queue) reference() *lifetime.Ref[*queueState] {
 	if q == nil {
 		return nil
 	}
 	return q.ref
 }
 
-func (q *Queue) acquire() (*queueState, error) { return q.reference().acquire("queue") }
+func (q *Queue) acquire() (*queueState, error) { return q.reference().Acquire("queue") }
 
 // Device returns the device that the queue runs on.
 func (q *Queue) Device() *Device {
 	if q.reference() == nil {
 		return nil
 	}
-	return q.ref.state.device
+	return q.ref.State.device
 }
 
 // Context returns the context that the queue belongs to.
@@ -115,7 +104,7 @@ func (q *Queue) Context() *Context {
 	if q.reference() == nil {
 		return nil
 	}
-	return q.ref.state.context
+	return q.ref.State.context
 }
 
 // Flush starts the commands queued so far, without waiting for them.
@@ -125,8 +114,8 @@ func (q *Queue) Flush() (err error) {
 	if err != nil {
 		return err
 	}
-	defer state.release()
-	return state.handle.Flush()
+	defer state.Release()
+	return state.Handle().Flush()
 }
 
 // Finish waits for the commands queued so far, and reports a failure among
@@ -138,71 +127,34 @@ func (q *Queue) Finish(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	defer state.release()
+	defer state.Release()
 	if err := checkContext(ctx); err != nil {
 		return err
 	}
-	if ctx.Done() == nil && state.owner.enterDriver() {
-		err = state.drain()
-		leaveDriver()
-	} else {
-		err = state.finishLater().wait(ctx)
-	}
-	if err != nil {
+	if err := state.Finish(ctx); err != nil {
 		return err
 	}
-	return errors.Join(state.watched.failure(), state.owner.takePostponed())
-}
-
-func (q *queueState) drain() error { return errors.Join(q.settleSimulated(), q.handle.Finish()) }
-
-// settleSimulated takes the commands that may fail out of Oclgrind's queue. Its
-// clFinish stops at one that does, and leaves earlier commands unrun; a wait for
-// one of those crashes once the queue is gone.
-func (q *queueState) settleSimulated() (err error) {
-	if !q.watched.active() || !q.device.quirks.FinishStopsAtFailure {
-		return nil
-	}
-	for _, m := range q.watched.pending() {
-		if fault := m.handle.Wait(); !errors.Is(fault, cl.ExecStatusErrorForEventsInWaitList) {
-			err = errors.Join(err, fault)
-		}
-		m.release()
-	}
-	return err
-}
-
-// finishLater has a goroutine call clFinish. Callers share it, so that waits
-// given up do not pile up threads behind a long kernel.
-func (q *queueState) finishLater() *outcome {
-	f := &q.finishing
-	f.Lock()
-	defer f.Unlock()
-	if f.next == nil {
-		f.next = newOutcome()
-	}
-	if !f.running {
-		f.running = true
-		q.hold()
-		go q.finishAll()
-	}
-	return f.next
-}
-
-func (q *queueState) finishAll() {
-	defer q.release()
-	for f := &q.finishing; ; {
-		f.Lock()
-		o := f.next
-		f.next, f.running = nil, o != nil
-		f.Unlock()
-		if o == nil {
-			return
-		}
-		o.settle(q.drain())
-	}
+	return errors.Join(state.TakeFailure(), state.owner.TakePostponed())
 }
 
 // Close frees the queue. Commands already queued still run, and their events
 // still work.
-func (q *Queue) Close() error { return q.reference().close() }
+func (q *Queue) Close() error { return q.reference().Close() }
+
+// Marker queues a command that does nothing. It completes after the events
+// that t waits for or, with none, after every command queued before it.
+func Marker(t Target) error { return synchronize(t, command.Marker) }
+
+// Barrier is a [Marker] that commands queued later also wait for, even on an
+// [OutOfOrder] queue.
+func Barrier(t Target) error { return synchronize(t, command.Barrier) }
+
+func synchronize(t Target, kind command.Kind) (err error) {
+	defer errs.Annotate(&err, kind.String())
+	s, err := begin(t)
+	if err != nil {
+		return err
+	}
+	defer s.end()
+	return s.enqueue(command.Command{Kind: kind})
+}

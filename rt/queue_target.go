@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/internal/worksize"
 )
 
@@ -16,12 +17,12 @@ type Target interface {
 // Command is a queue together with the events and group size of one command.
 // It is a value: its methods return a changed copy, and run nothing.
 type Command struct {
-	queue  *ref[*queueState]
-	record *Event
-	waits  [4]*Event // the first few, so that most commands allocate nothing
-	more   []*Event
-	count  int // of waits in use
-	group  worksize.Extent
+	queue     *lifetime.Ref[*queueState]
+	record    *Event
+	waits     [4]*Event // the first few, so that most commands allocate nothing
+	moreWaits []*Event
+	waitCount int // of waits in use
+	group     worksize.Extent
 }
 
 // Launch is a [Command] with a work size. Kernels whose size clbindgen does
@@ -37,42 +38,49 @@ func (q *Queue) launch() Launch  { return Launch{command: q.command()} }
 func (c Command) launch() Launch { return Launch{command: c} }
 func (l Launch) launch() Launch  { return l }
 
-// resolve is t.launch(), but for the usual types without a call through the
-// interface, which would move every Command and Launch to the heap.
-func resolve(t Target) Launch {
+// setTo makes l, which is zero, equal to t.launch(). For the usual types it does
+// not call through the interface, which would move every Command and Launch to
+// the heap. A nil t leaves l without a queue.
+func (l *Launch) setTo(t Target) {
 	switch t := t.(type) {
 	case *Queue:
-		return t.launch()
+		l.command.queue = t.reference()
 	case Command:
-		return t.launch()
+		l.command = t
 	case Launch:
-		return t
+		*l = t
 	case *Command:
-		if t == nil {
-			return Launch{}
+		if t != nil {
+			l.command = *t
 		}
 	case *Launch:
-		if t == nil {
-			return Launch{}
+		if t != nil {
+			*l = *t
 		}
 	case nil:
-		return Launch{}
+	default:
+		*l = launchOfEmbedding(t)
 	}
-	// A pointer to one of ours, or a struct that embeds one. The method is
-	// ours and keeps nothing, so t may be hidden from escape analysis; what t
-	// points to is already known to escape, through the cases above.
+}
+
+// launchOfEmbedding is t.launch() for a user's type that embeds one of ours. The
+// method is ours and keeps nothing, so t may be hidden from escape analysis. What
+// t points to is already known to escape, through the other cases of setTo.
+func launchOfEmbedding(t Target) Launch {
 	hidden := *(*[2]uintptr)(unsafe.Pointer(&t))
 	return (*(*Target)(unsafe.Pointer(&hidden))).launch()
 }
+
+func (c *Command) hasEvents() bool { return c.waitCount > 0 || c.record != nil }
 
 // After makes the command wait for the events, which may be from other queues
 // of the same context. What counts is what each event holds when the command
 // is queued; one that nothing was recorded into is already complete.
 func (c Command) After(events ...*Event) Command {
-	n := copy(c.waits[c.count:], events)
-	c.count += n
+	n := copy(c.waits[c.waitCount:], events)
+	c.waitCount += n
 	if n < len(events) {
-		c.more = append(slices.Clip(c.more), events[n:]...)
+		c.moreWaits = append(slices.Clip(c.moreWaits), events[n:]...)
 	}
 	return c
 }

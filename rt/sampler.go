@@ -3,14 +3,17 @@ package rt
 import (
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/event"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 )
 
 // Sampler says how a kernel reads an image, for a sampler_t parameter.
-type Sampler struct{ ref *ref[*samplerState] }
+type Sampler struct{ ref *lifetime.Ref[*samplerState] }
 
 type samplerState struct {
-	resource
+	lifetime.Resource
 	handle cl.Sampler
+	inUse  *event.WatchList // see contextState.watchUses
 }
 
 // Sampling describes a [Sampler]. The zero value takes coordinates in pixels,
@@ -58,7 +61,7 @@ func NewSampler(q *Queue, s Sampling) (_ *Sampler, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer state.release()
+	defer state.Release()
 	filter := cl.FilterNearest
 	if s.Linear {
 		filter = cl.FilterLinear
@@ -72,14 +75,12 @@ func NewSampler(q *Queue, s Sampling) (_ *Sampler, err error) {
 
 // wrapSampler takes over one reference to handle. The caller is using owner.
 func wrapSampler(owner *contextState, handle cl.Sampler) *Sampler {
-	s := &samplerState{handle: handle}
-	s.init("sampler", owner, handle.Release)
-	s.borrowed = true
-	s.outlastCommands()
-	return &Sampler{newRef(s)}
+	s := &samplerState{handle: handle, inUse: owner.watchUses()}
+	s.InitBorrowable("sampler", &owner.Scope, func() error { return owner.freeAfterUses(s.inUse, handle.Release) })
+	return &Sampler{lifetime.NewRef(s)}
 }
 
-func (s *Sampler) reference() *ref[*samplerState] {
+func (s *Sampler) reference() *lifetime.Ref[*samplerState] {
 	if s == nil {
 		return nil
 	}
@@ -87,4 +88,4 @@ func (s *Sampler) reference() *ref[*samplerState] {
 }
 
 // Close frees the sampler, once the commands that use it are done.
-func (s *Sampler) Close() error { return s.reference().close() }
+func (s *Sampler) Close() error { return s.reference().Close() }

@@ -1,0 +1,103 @@
+package rt
+
+import (
+	"errors"
+	"runtime"
+	"unsafe"
+
+	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// byteSize returns the size of n elements, if the device can allocate that.
+func (d *Device) byteSize(n, each int) (int, error) {
+	if n < 0 {
+		return 0, errs.BadArgument("negative length %d", n)
+	}
+	if limit := d.info.Memory.MaxBuffer; n > limit/each {
+		return 0, errs.BadArgument("%d elements of %d bytes exceed the largest buffer on %s, %d bytes", n, each, d, limit)
+	}
+	return n * each, nil
+}
+
+// allocate makes a buffer of size bytes.
+func (q *queueState) allocate(size int, bits optionBits, pool *Pool) (*memory, error) {
+	access, flags := bits.access()
+	var handle cl.Mem
+	var returnToPool func() error
+	var err error
+	switch {
+	case size == 0:
+	case bits.has(pooled):
+		handle, returnToPool, err = pool.take(q, flags, size)
+	case bits.has(zeroCopy):
+		handle, err = q.owner.overHostMemory(flags, size)
+	case bits.has(sharedVirtual):
+		handle, err = q.owner.overSVM(flags, size)
+	default:
+		handle, err = q.owner.handle.CreateBuffer(flags, size, nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	m := newMemory(q.owner, spec.Global, handle, size, access)
+	m.returnToPool = returnToPool
+	if size > 0 && bits&(uninitialized|zeroCopy) == 0 {
+		err = q.runOnService(fillCommand(handle, zeroPattern(size), 0, size))
+	}
+	if err != nil {
+		return nil, errors.Join(err, m.Close())
+	}
+	return m, nil
+}
+
+// zeroPattern returns the longest fill pattern, up to 16 bytes, that divides size.
+// A driver may fill one pattern at a time.
+func zeroPattern(size int) []byte { return make([]byte, min(largestPowerOfTwoIn(size), 16)) }
+
+// pageSize aligns host memory. A driver may crash on less than a vector's
+// alignment, and integrated GPUs copy unless it is a page.
+const pageSize = 4096
+
+// overHostMemory makes a buffer over memory that only the runtime refers to.
+// It is on the Go heap, pinned, so that a slice of it that outlives the buffer
+// is stale but harmless.
+func (c *contextState) overHostMemory(flags cl.MemFlag, size int) (cl.Mem, error) {
+	room := make([]byte, size+2*pageSize)
+	start := unsafe.Pointer(&room[-uintptr(unsafe.Pointer(&room[0]))%pageSize])
+	pin := new(runtime.Pinner)
+	pin.Pin(start)
+	return c.bufferOver(flags, size, start, pin.Unpin)
+}
+
+func (c *contextState) overSVM(flags cl.MemFlag, size int) (cl.Mem, error) {
+	for _, d := range c.devices {
+		if !d.info.SVM.CoarseBuffer {
+			return 0, errs.Unsupported(d, "shared virtual memory")
+		}
+	}
+	start, err := c.handle.SVMAlloc(cl.MemReadWrite, size, 0)
+	if err != nil {
+		return 0, err
+	}
+	c.Retain()
+	return c.bufferOver(flags, size, start, func() {
+		c.handle.SVMFree(start)
+		c.Release()
+	})
+}
+
+// bufferOver makes a buffer over memory, and calls free when the driver has
+// done with it, which may be long after the buffer is closed.
+func (c *contextState) bufferOver(flags cl.MemFlag, size int, start unsafe.Pointer, free func()) (cl.Mem, error) {
+	handle, err := c.handle.CreateBuffer(flags|cl.MemUseHostPtr, size, start)
+	if err == nil {
+		if err = handle.OnDestroy(free); err == nil {
+			return handle, nil
+		}
+		err = errors.Join(err, handle.Release())
+	}
+	free()
+	return 0, err
+}

@@ -1,0 +1,161 @@
+// Package event holds a driver's events: it counts their users, waits for them,
+// and finds out about commands that failed.
+package event
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
+	"github.com/clbindgen/clbindgen/rt/internal/quirk"
+)
+
+// Context is what the events of one OpenCL context have in common.
+type Context struct {
+	Scope  *lifetime.Scope
+	Quirks *quirk.Set
+	// Guard is nil unless the driver has the quirk FreesFailedEvents.
+	Guard *FailureGuard
+
+	hasUserEvents atomic.Bool
+}
+
+// NewContext returns the Context for the events of scope.
+func NewContext(scope *lifetime.Scope, quirks *quirk.Set) *Context {
+	c := &Context{Scope: scope, Quirks: quirks}
+	if quirks.FreesFailedEvents {
+		c.Guard = new(FailureGuard)
+	}
+	return c
+}
+
+// HasUserEvents reports whether c has ever had a user event, through which a
+// command can fail after it was queued.
+func (c *Context) HasUserEvents() bool { return c.hasUserEvents.Load() }
+
+// Queue is the queue that an event's command is on. It may be closed.
+type Queue interface {
+	Handle() cl.Queue
+	Flags() cl.QueueFlag
+	// Acquire keeps the queue alive until Release, and fails if it is closed.
+	Acquire() error
+	Release()
+}
+
+// Event is one of the driver's events, with a count of its users. The structs
+// are reused, so that recording an event allocates nothing.
+type Event struct {
+	users   atomic.Int32
+	handle  cl.Event
+	context *Context
+	queue   Queue // nil for a user event, or one on another library's queue
+	flushed atomic.Bool
+	waiter  atomic.Pointer[Future] // of the goroutine that waits in the driver
+	cause   atomic.Pointer[error]  // why a user event failed
+}
+
+var unusedEvents = sync.Pool{New: func() any { return new(Event) }}
+
+// Wrap takes over one reference to the event of a command on queue. The caller
+// is the result's one user.
+func (c *Context) Wrap(handle cl.Event, queue Queue) *Event {
+	e := unusedEvents.Get().(*Event)
+	e.handle, e.context, e.queue = handle, c, queue
+	e.users.Store(1)
+	c.Scope.Retain()
+	return e
+}
+
+// WrapForeign is Wrap for an event that is on none of the runtime's queues. It
+// may be a user event, or wait for one.
+func (c *Context) WrapForeign(handle cl.Event) *Event {
+	c.hasUserEvents.Store(true)
+	return c.Wrap(handle, nil)
+}
+
+// Handle returns the driver's handle.
+func (e *Event) Handle() cl.Event { return e.handle }
+
+// Context returns the context that e belongs to.
+func (e *Event) Context() *Context { return e.context }
+
+// Queue returns the queue of e's command, or nil if that is not known.
+func (e *Event) Queue() Queue { return e.queue }
+
+// Retain adds a user, and returns e.
+func (e *Event) Retain() *Event {
+	e.users.Add(1)
+	return e
+}
+
+// Release removes a user. A failure to free the event is postponed.
+func (e *Event) Release() {
+	scope := e.context.Scope // Once released, e may be reused.
+	scope.Postpone(e.ReleaseChecked())
+}
+
+// ReleaseChecked is Release for a caller that reports the error itself.
+func (e *Event) ReleaseChecked() error {
+	if e.users.Add(-1) > 0 {
+		return nil
+	}
+	err := errors.Join(e.handle.Release(), e.context.Scope.ReleaseChecked())
+	*e = Event{}
+	unusedEvents.Put(e)
+	return err
+}
+
+// ReleaseAll releases each of the events.
+func ReleaseAll(events []*Event) {
+	for _, e := range events {
+		e.Release()
+	}
+}
+
+// Flush starts e's command. Without that, another queue could wait for it for ever.
+func (e *Event) Flush() error {
+	if e.queue == nil || e.flushed.Load() || e.context.Quirks.RunsOnlyWhenWaited {
+		return nil
+	}
+	if e.queue.Acquire() != nil {
+		return nil // Closing the queue has flushed it.
+	}
+	defer e.queue.Release()
+	err := e.queue.Handle().Flush()
+	e.flushed.Store(err == nil)
+	return err
+}
+
+// Poll reports whether the command has ended, and why it failed if it did.
+func (e *Event) Poll() (ended bool, err error) {
+	status, err := e.handle.Status()
+	if err != nil {
+		return false, err
+	}
+	if status >= cl.Complete {
+		return status == cl.Complete, nil
+	}
+	if cause := e.cause.Load(); cause != nil {
+		return true, fmt.Errorf("user event failed: %w", *cause)
+	}
+	// Drivers use -1 for any failure, which as an error code would mislead.
+	code := cl.Error(status)
+	if code == cl.DeviceNotFound {
+		code = cl.ExecStatusErrorForEventsInWaitList
+	}
+	return true, fmt.Errorf("command failed: %w", code)
+}
+
+// Done is Poll, but also makes sure that the command gets under way.
+func (e *Event) Done() (ended bool, err error) {
+	if e.queue != nil && e.context.Quirks.RunsOnlyWhenWaited {
+		return true, e.Block()
+	}
+	if err := e.Flush(); err != nil {
+		return false, err
+	}
+	return e.Poll()
+}

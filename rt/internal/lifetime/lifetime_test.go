@@ -1,0 +1,112 @@
+package lifetime_test
+
+import (
+	"errors"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
+)
+
+// object counts how often it was destroyed, which fails with failure.
+type object struct {
+	lifetime.Resource
+	destroyed atomic.Int32
+	failure   error
+}
+
+func newObject(scope *lifetime.Scope) *object {
+	o := new(object)
+	o.InitBorrowable("object", scope, func() error {
+		o.destroyed.Add(1)
+		return o.failure
+	})
+	return o
+}
+
+func newScope() (scope *lifetime.Scope, destroyed *atomic.Bool) {
+	scope, destroyed = new(lifetime.Scope), new(atomic.Bool)
+	scope.Init("context", nil, func() error {
+		destroyed.Store(true)
+		return nil
+	})
+	return scope, destroyed
+}
+
+func TestLastUserDestroys(t *testing.T) {
+	scope, scopeDestroyed := newScope()
+	o := newObject(scope)
+	require.NoError(t, o.Acquire())
+	require.NoError(t, errors.Join(scope.Close(), o.Close(), o.Close()))
+	require.ErrorIs(t, o.Acquire(), errs.ErrClosed)
+	require.Zero(t, o.destroyed.Load())
+	require.False(t, scopeDestroyed.Load())
+
+	o.Release()
+	require.EqualValues(t, 1, o.destroyed.Load())
+	require.True(t, scopeDestroyed.Load())
+}
+
+func TestFailureToDestroyIsReportedOnce(t *testing.T) {
+	scope, _ := newScope()
+	idle, inUse := newObject(scope), newObject(scope)
+	idle.failure, inUse.failure = errors.New("first"), errors.New("second")
+	require.EqualError(t, idle.Close(), "close object: first")
+	require.NoError(t, scope.TakePostponed())
+
+	require.NoError(t, errors.Join(inUse.Acquire(), inUse.Close()))
+	inUse.Release()
+	require.ErrorIs(t, scope.TakePostponed(), inUse.failure)
+	require.NoError(t, scope.TakePostponed())
+}
+
+func TestCheckScope(t *testing.T) {
+	own, _ := newScope()
+	other, _ := newScope()
+	require.NoError(t, newObject(own).CheckScope(own))
+	require.NoError(t, newObject(nil).CheckScope(own))
+	require.ErrorIs(t, newObject(other).CheckScope(own), errs.ErrArgument)
+}
+
+func TestBorrowedResourceOutlivesClose(t *testing.T) {
+	scope, _ := newScope()
+	var locks [4]lifetime.BorrowLock
+	for i := range locks {
+		scope.AddLock(&locks[i])
+	}
+	for range 500 {
+		o := newObject(scope)
+		var group sync.WaitGroup
+		for i := range 2 * len(locks) {
+			group.Go(func() {
+				lock := &locks[i/2]
+				lock.Lock()
+				defer lock.Unlock()
+				if o.OpenIn(scope) {
+					runtime.Gosched()
+					assert.Zero(t, o.destroyed.Load())
+				}
+			})
+			if i == len(locks) {
+				group.Go(func() { assert.NoError(t, o.Close()) })
+			}
+		}
+		group.Wait()
+		require.EqualValues(t, 1, o.destroyed.Load())
+	}
+}
+
+func TestForgottenResourceIsClosed(t *testing.T) {
+	o := newObject(nil)
+	lifetime.NewRef(o)
+	for o.destroyed.Load() == 0 {
+		runtime.GC()
+	}
+	require.True(t, o.Closed())
+}

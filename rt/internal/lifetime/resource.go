@@ -1,0 +1,121 @@
+// Package lifetime decides when a driver's object is destroyed. It calls no driver.
+//
+// A [Resource] counts its users, and is destroyed once it is closed and the last
+// of them has left. So Close never blocks, and never frees an object that a call
+// is using. A [Ref] closes a resource that the program has forgotten, a [Scope]
+// is the context that resources belong to, and a [BorrowLock] lets a launch use
+// resources without counting.
+package lifetime
+
+import (
+	"errors"
+	"sync/atomic"
+
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
+)
+
+// Resource counts the users of one driver object. It is for embedding.
+type Resource struct {
+	state atomic.Int64 // users*oneUser, plus closedBit
+	id    uint64
+	scope *Scope // nil for a resource that suits every context
+
+	kind       string
+	destroy    func() error
+	borrowable bool
+}
+
+const (
+	closedBit = 1
+	oneUser   = 2
+)
+
+var lastID atomic.Uint64
+
+// Init readies r, which starts open and without users. kind names it in
+// messages, as in "buffer". The caller must be using scope, which then lives as
+// long as r. It may be nil.
+func (r *Resource) Init(kind string, scope *Scope, destroy func() error) {
+	r.kind, r.id, r.scope, r.destroy = kind, lastID.Add(1), scope, destroy
+	if scope != nil {
+		scope.Retain()
+	}
+}
+
+// InitBorrowable is Init for a resource that may be used under a [BorrowLock].
+func (r *Resource) InitBorrowable(kind string, scope *Scope, destroy func() error) {
+	r.Init(kind, scope, destroy)
+	r.borrowable = scope != nil
+}
+
+// ID returns a number that no other resource has had. A driver's handle will
+// not do for that, as drivers reuse them.
+func (r *Resource) ID() uint64 { return r.id }
+
+// Kind returns r's name in messages.
+func (r *Resource) Kind() string { return r.kind }
+
+// Closed reports whether Close has been called.
+func (r *Resource) Closed() bool { return r.state.Load()&closedBit != 0 }
+
+// OpenIn reports whether r is open and belongs to scope.
+func (r *Resource) OpenIn(scope *Scope) bool { return !r.Closed() && r.scope == scope }
+
+// CheckScope refuses a resource that belongs to another scope.
+func (r *Resource) CheckScope(scope *Scope) error {
+	if r.scope != scope && r.scope != nil {
+		return errs.OtherContext(r.kind)
+	}
+	return nil
+}
+
+// Acquire adds a user, unless r is closed.
+func (r *Resource) Acquire() error {
+	for {
+		state := r.state.Load()
+		if state&closedBit != 0 {
+			return errs.Closed(r.kind)
+		}
+		if r.state.CompareAndSwap(state, state+oneUser) {
+			return nil
+		}
+	}
+}
+
+// Retain adds a user even if r is closed. The caller must be using r already.
+func (r *Resource) Retain() { r.state.Add(oneUser) }
+
+// Release removes a user. If that destroys r and destroying fails, the error is
+// postponed, because the caller's own work has succeeded.
+func (r *Resource) Release() { r.scope.Postpone(r.ReleaseChecked()) }
+
+// ReleaseChecked is Release for a caller that reports the error itself.
+func (r *Resource) ReleaseChecked() (err error) {
+	if r.state.Add(-oneUser) != closedBit {
+		return nil
+	}
+	err = r.destroy()
+	if r.scope != nil {
+		err = errors.Join(err, r.scope.ReleaseChecked())
+	}
+	if err != nil {
+		errs.Annotate(&err, "close "+r.kind)
+	}
+	return err
+}
+
+// Close refuses new users, and destroys r now if it has none. Later calls do nothing.
+func (r *Resource) Close() error {
+	if r.Acquire() != nil {
+		return nil
+	}
+	wasOpen := r.state.Or(closedBit)&closedBit == 0
+	if wasOpen && r.borrowable {
+		for _, l := range r.scope.borrowLocks() {
+			l.deferRelease(r)
+		}
+	}
+	return r.ReleaseChecked()
+}
+
+func (r *Resource) resource() *Resource { return r }

@@ -1,0 +1,43 @@
+package quirk_test
+
+import (
+	"io/fs"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/rt/internal/quirk"
+)
+
+func TestDriversAreToldApart(t *testing.T) {
+	require.Zero(t, quirk.Of(quirk.Driver{Platform: "Some new platform", CPU: true}))
+	require.True(t, quirk.Of(quirk.Driver{Platform: "Oclgrind", CPU: true}).NotThreadSafe)
+	require.True(t, quirk.Of(quirk.Driver{Platform: "NVIDIA CUDA"}).UnderreportsGroupLimit)
+
+	const pocl = "Portable Computing Language"
+	require.True(t, quirk.Of(quirk.Driver{Platform: pocl, CPU: true}).SlowOwnCache)
+	require.False(t, quirk.Of(quirk.Driver{Platform: pocl}).SlowOwnCache, "it was measured only on a CPU")
+}
+
+func TestOtherCodeNamesNoVendor(t *testing.T) {
+	vendor := regexp.MustCompile(`(?i)\b(pocl|nvidia|oclgrind|intel|mesa|rusticl|amd)\b`)
+	// These tell users what to install, or what to expect of it.
+	forUsers := []string{"doc.go", "device_advice.go"}
+	runtime := os.DirFS("../..")
+	require.NoError(t, fs.WalkDir(runtime, ".", func(name string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
+			return err
+		}
+		if strings.HasPrefix(name, "internal/quirk/") || slices.Contains(forUsers, name) {
+			return nil
+		}
+		text, err := fs.ReadFile(runtime, name)
+		assert.Empty(t, vendor.FindString(string(text)), "%s should ask for a quirk", name)
+		return err
+	}))
+}

@@ -1,0 +1,194 @@
+package rt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+
+	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
+	"github.com/clbindgen/clbindgen/rt/internal/worksize"
+)
+
+// kernelObject is the driver's object for one kernel. Each queue has its own,
+// because setting arguments is not thread-safe. The queue's launch lock guards it.
+type kernelObject struct {
+	command.Kernel
+	program    *programState
+	generation uint64 // the program's, when the object was made
+	args       []boundArg
+	// localRoom is the local memory there is for arguments, and localFree what
+	// the launch under way has left of it.
+	localRoom, localFree int
+
+	command command.Command // reused by every launch
+	planner worksize.Planner
+	handle  cl.Kernel
+	info    KernelInfo
+}
+
+// lockObject returns an open queue and its object for k, which it makes if need
+// be. Unless it fails, the caller holds the queue's launch lock.
+func (k *Kernel) lockObject(queue *lifetime.Ref[*queueState]) (*queueState, *kernelObject, error) {
+	if k == nil || k.state == nil {
+		return nil, nil, errs.BadArgument("kernel is nil")
+	}
+	if queue == nil {
+		return nil, nil, errs.BadArgument("queue is nil")
+	}
+	for q := queue.State; ; {
+		q.launchLock.Lock()
+		if o := q.kernels[k.state]; o != nil && o.upToDate() && !q.Closed() {
+			runtime.KeepAlive(queue)
+			return q, o, nil
+		}
+		q.launchLock.Unlock() // A build is slow, and other kernels need not wait for it.
+		if err := k.addObject(queue); err != nil {
+			return nil, nil, err
+		}
+	}
+}
+
+func (o *kernelObject) upToDate() bool { return o.generation == o.program.generation.Load() }
+
+// addObject gives a queue a new object for k, in place of any that is out of date.
+func (k *Kernel) addObject(queue *lifetime.Ref[*queueState]) error {
+	q, err := queue.Acquire("queue")
+	if err != nil {
+		return err
+	}
+	defer q.Release()
+	program, err := k.program.acquire()
+	if err != nil {
+		return err
+	}
+	defer program.Release()
+	o, err := k.state.newObject(q)
+	if err != nil {
+		return err
+	}
+	q.launchLock.Lock()
+	defer q.launchLock.Unlock()
+	if old := q.kernels[k.state]; old != nil {
+		q.owner.Postpone(old.handle.Release()) // The launch can go ahead either way.
+	}
+	q.kernels[k.state] = o
+	return nil
+}
+
+func (k *kernelState) newObject(q *queueState) (*kernelObject, error) {
+	generation := k.program.generation.Load()
+	b, err := k.program.built(context.Background(), q)
+	if err != nil {
+		return nil, err
+	}
+	handle, err := b.loaded.Handle.CreateKernel(k.spec.Name)
+	if errors.Is(err, cl.InvalidKernelName) {
+		return nil, k.missingError(q.device, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	info, err := k.inspect(handle, q.device)
+	if err != nil {
+		return nil, errors.Join(err, handle.Release())
+	}
+	params := k.spec.Params
+	o := &kernelObject{
+		Kernel:     command.Kernel{Spec: &k.spec, Launcher: cl.NewLauncher(handle, len(params)), Memory: make([]cl.Mem, len(params))},
+		program:    k.program,
+		generation: generation,
+		args:       newBoundArgs(params),
+		localRoom:  q.device.info.Memory.Local - info.LocalMemory,
+		planner:    worksize.NewPlanner(&k.spec, q.device.limitsFor(&info), b.keepsGuards()),
+		handle:     handle,
+		info:       info,
+	}
+	o.command = command.Command{Kind: command.Launch, Kernel: &o.Kernel}
+	return o, nil
+}
+
+func (k *kernelState) missingError(d *Device, cause error) error {
+	if k.declared {
+		return fmt.Errorf("program %s leaves it out on %s, whose macros or extensions differ: %w", k.program.spec.Name, d, cause)
+	}
+	return fmt.Errorf("program %s has no such kernel on %s: %w", k.program.spec.Name, d, cause)
+}
+
+// inspect asks the driver about a kernel, and refuses one that d cannot run.
+func (k *kernelState) inspect(handle cl.Kernel, d *Device) (KernelInfo, error) {
+	if err := k.checkParams(handle, d); err != nil {
+		return KernelInfo{}, err
+	}
+	r := &propertyReader{object: handle.On(d.id)}
+	required, err := cl.Value[[3]int](r.object, cl.KernelCompileWorkGroupSize)
+	r.keepError(err)
+	info := KernelInfo{
+		MaxGroupSize:  r.uint64(cl.KernelWorkGroupSize),
+		GroupMultiple: r.uint64(cl.KernelPreferredWorkGroupSizeMultiple),
+		RequiredGroup: required,
+		LocalMemory:   r.uint64(cl.KernelLocalMemSize),
+		PrivateMemory: r.uint64(cl.KernelPrivateMemSize),
+	}
+	if r.err == nil && info.LocalMemory > d.info.Memory.Local {
+		return info, errs.BadArgument("declares %d bytes of local memory, but %s has %d", info.LocalMemory, d, d.info.Memory.Local)
+	}
+	return info, r.err
+}
+
+// checkParams refuses a kernel whose parameters the driver does not agree with.
+//
+// It also refuses one whose parameters only the driver knows. The driver gives no
+// sizes, and no information at all for a binary, and may crash on an argument of
+// the wrong sort.
+func (k *kernelState) checkParams(handle cl.Kernel, d *Device) error {
+	if !k.declared {
+		return errs.BadArgument("its parameters are unknown: it was skipped, cannot be bound, or exists only under the device's own macros")
+	}
+	count, err := cl.Value[uint32](handle, cl.KernelNumArgs)
+	if err != nil {
+		return err
+	}
+	if int(count) != len(k.spec.Params) {
+		return errs.BadArgument("it has %d parameters on the device, but %d in its binding", count, len(k.spec.Params))
+	}
+	for _, p := range k.spec.Params {
+		if p.UsesPadding && d.quirks.DropsUnionPadding {
+			return fmt.Errorf("parameter %s: %w; pass it in a buffer", p.Name,
+				errs.Unsupported(d, "passing by value a union with data in one member's padding"))
+		}
+	}
+	return nil
+}
+
+// limitsFor returns the work sizes that d allows a kernel.
+func (d *Device) limitsFor(kernel *KernelInfo) worksize.Limits {
+	limits := worksize.Limits{
+		Device:        d,
+		AddressBits:   d.info.AddressBits,
+		MaxGroupSizes: d.info.MaxGroupSizes,
+		MaxGroup:      kernel.MaxGroupSize,
+		SafeGroup:     kernel.MaxGroupSize,
+		RequiredGroup: kernel.RequiredGroup,
+	}
+	if limits.MaxGroup == 0 || d.quirks.UnderreportsGroupLimit {
+		limits.MaxGroup = d.info.MaxGroupSize
+	}
+	return limits
+}
+
+// dropKernels frees q's objects for a program's kernels, or for all if p is nil.
+func (q *queueState) dropKernels(p *programState) (err error) {
+	q.launchLock.Lock()
+	defer q.launchLock.Unlock()
+	for k, o := range q.kernels {
+		if p == nil || k.program == p {
+			delete(q.kernels, k)
+			err = errors.Join(err, o.handle.Release())
+		}
+	}
+	return err
+}
