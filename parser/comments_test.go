@@ -124,6 +124,8 @@ func TestConst(t *testing.T) {
 		"0.1f":                "float 13421773/134217728",
 		"0x1p-2":              "double 1/4",
 		`'\n'`:                "int 10",
+		`L'\x3b1'`:            "int 945",
+		`sizeof(L'a')`:        "ulong 4",
 		`"a\x41" "\101"`:      `"aAA"`,
 		"":                    "constant C: it is a macro with no value",
 		"INFINITY":            "constant C: it is not a finite number",

@@ -66,6 +66,9 @@ func (p *preprocessor) conditional(line int, word string, pos lex.Pos, args []le
 func (p *preprocessor) decidedAlikeEverywhere(word string, args []lex.Token) bool {
 	testsDefinition := strings.HasSuffix(word, "def")
 	for _, t := range args {
+		if t.Kind == lex.WideChar {
+			return false // It is unsigned on some devices, such as ARM processors.
+		}
 		if t.Kind != lex.Ident {
 			continue
 		}

@@ -101,6 +101,35 @@ func TestErrors(t *testing.T) {
 	}
 }
 
+func TestInvalidWideCharacters(t *testing.T) {
+	for constant, want := range map[string]string{
+		`L''`:            "empty character constant",
+		`L'ab'`:          `wide character constant "L'ab'" has more than one character`,
+		`L'\0a'`:         "has more than one character",
+		`L'\x'`:          "invalid escape",
+		`L'\x100000000'`: "invalid escape",
+		`L'\ud800'`:      "invalid escape",
+		"L'\xe9'":        "is not valid UTF-8",
+		`L 'a'`:          `unexpected "'a'" in #if`,
+		`L'a`:            `unexpected "'a" in #if`,
+		`u'a'`:           "OpenCL C has no character constants with the prefix u; use L or a number",
+		`U'a'`:           "with the prefix U;",
+		`1 + u8'a'`:      "with the prefix u8;",
+	} {
+		_, _, failure := run("#if " + constant + "\n#endif")
+		require.NotNil(t, failure, constant)
+		assert.Contains(t, failure.Msg, want)
+	}
+}
+
+// A wide character is unsigned on some devices, so they may take the other branch.
+func TestWideCharactersDependOnTheDevice(t *testing.T) {
+	u, _, failure := run("#if L'\\0' - 1 < 0\nsigned\n#endif\n#if '\\0' - 1 < 0\nalways\n#endif")
+	require.Nil(t, failure)
+	assert.NotNil(t, u.BranchAt(0))
+	assert.Nil(t, u.BranchAt(1))
+}
+
 // FuzzPreprocess checks that a flattened program expands as the files do, also on
 // a device that defines a macro which we did not.
 func FuzzPreprocess(f *testing.F) {

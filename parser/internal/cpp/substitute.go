@@ -128,7 +128,7 @@ func (p *preprocessor) spell(toks []lex.Token, escape bool) string {
 		if i > 0 && t.Flags&lex.SpaceBefore != 0 {
 			b.WriteByte(' ')
 		}
-		if escape && (t.Kind == lex.String || t.Kind == lex.Char) {
+		if escape && t.IsQuoted() {
 			text = escaper.Replace(text)
 		}
 		b.WriteString(text)

@@ -105,6 +105,7 @@ func (e *Evaluator) binary(minPrecedence int) Value {
 func (e *Evaluator) Unary() Value {
 	e.Enter()
 	defer e.Leave()
+	e.refuseUnicodeChar()
 	t := e.Peek(0)
 	if e.Scope != nil {
 		if t.Kind == lex.Ident {
@@ -122,6 +123,8 @@ func (e *Evaluator) Unary() Value {
 		return e.numberLiteral(t)
 	case lex.Char:
 		return e.charLiteral(t)
+	case lex.WideChar:
+		return e.wideCharLiteral(t)
 	case lex.String:
 		if e.Scope != nil {
 			return e.stringLiteral(t)

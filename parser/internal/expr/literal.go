@@ -93,6 +93,43 @@ func (e *Evaluator) charLiteral(t lex.Token) Value {
 	return e.intValue(int64(n))
 }
 
+// wideCharLiteral returns the value of L'x'. Its type is taken to be int, as it is
+// for SPIR, x86 and NVIDIA devices.
+func (e *Evaluator) wideCharLiteral(t lex.Token) Value {
+	text := e.literalBody(t)
+	if text == "" {
+		lex.Fail(t.Pos, "empty character constant")
+	}
+	code, length := utf8.DecodeRuneInString(text)
+	if code == utf8.RuneError && length == 1 {
+		lex.Fail(t.Pos, "%s is not valid UTF-8", e.Set.Quote(t))
+	}
+	if code == '\\' {
+		esc, ok := parseEscape(text[1:])
+		code, length = rune(esc.code), 1+esc.length
+		if !ok || esc.universal && !utf8.ValidRune(code) {
+			lex.Fail(t.Pos, "invalid escape in %s", e.Set.Quote(t))
+		}
+	}
+	if length < len(text) {
+		lex.Fail(t.Pos, "wide character constant %s has more than one character", e.Set.Quote(t))
+	}
+	return e.intValue(int64(code))
+}
+
+// refuseUnicodeChar fails if u'x', U'x' or u8'x' comes next. They belong to later
+// versions of C, and OpenCL compilers refuse them too.
+func (e *Evaluator) refuseUnicodeChar() {
+	if e.Peek(1).Kind != lex.Char {
+		return
+	}
+	t := e.Peek(0)
+	switch prefix := e.Set.Spelling(t.Sym); prefix {
+	case "u", "U", "u8":
+		lex.Fail(t.Pos, "OpenCL C has no character constants with the prefix %s; use L or a number", prefix)
+	}
+}
+
 // stringLiteral reads a string literal, joined with those that follow it.
 func (e *Evaluator) stringLiteral(first lex.Token) Value {
 	var b strings.Builder
@@ -117,7 +154,7 @@ func (e *Evaluator) unquote(t lex.Token) string {
 		}
 		esc, ok := parseEscape(rest)
 		switch {
-		case ok && esc.universal:
+		case ok && esc.universal && esc.code <= math.MaxInt32:
 			out = utf8.AppendRune(out, rune(esc.code))
 		case ok && esc.code <= math.MaxUint8:
 			out = append(out, byte(esc.code))
@@ -136,6 +173,7 @@ func (e *Evaluator) literalBody(t lex.Token) string {
 	if e.literalBytes > maxLiteralBytes {
 		lex.Fail(t.Pos, "constant expressions read more than the limit of %d MiB of strings", maxLiteralBytes>>20)
 	}
+	text = strings.TrimPrefix(text, "L")
 	return text[1 : len(text)-1]
 }
 
@@ -166,6 +204,6 @@ func parseEscape(text string) (esc escape, ok bool) {
 	}
 	window := text[start:min(start+maxDigits, len(text))]
 	n := len(window) - len(strings.TrimLeft(window, digits))
-	code, err := strconv.ParseUint(window[:n], base, 31)
+	code, err := strconv.ParseUint(window[:n], base, 32)
 	return escape{code: code, length: start + n, universal: c == 'u' || c == 'U'}, err == nil
 }

@@ -150,5 +150,5 @@ func (f *File) InLiteral(s *Set, offset int) bool {
 		return false
 	}
 	t := f.Tokens[i-1]
-	return (t.Kind == String || t.Kind == Char) && offset < f.Offset(t.Pos+Pos(len(s.spellings[t.Sym])))
+	return t.IsQuoted() && offset < f.Offset(t.Pos+Pos(len(s.spellings[t.Sym])))
 }

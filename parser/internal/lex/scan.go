@@ -99,6 +99,9 @@ func (s *Set) scanToken(src string) (kind Kind, sym Sym, n int) {
 	switch {
 	case isDigit(c), c == '.' && len(src) > 1 && isDigit(src[1]):
 		kind, n = Number, numberLen(src)
+	case startsWideChar(src):
+		_, n = scanLiteral(src[1:])
+		kind, n = WideChar, n+1
 	case isIdentByte[c] || c >= utf8.RuneSelf:
 		kind, n = Ident, identLen(src)
 		if n == 0 {
@@ -191,4 +194,14 @@ func (s *Set) scanPunctuator(src string) (Sym, int) {
 // "#include" or "#include_next", after which <name> is a single token.
 func (s *Set) expectsHeaderName(directive []Token) bool {
 	return len(directive) == 2 && strings.HasPrefix(s.spellings[directive[1].Sym], "include")
+}
+
+// startsWideChar reports whether src starts with a wide character constant. The
+// only prefix is L, because OpenCL C is based on C99: u, U and u8 are identifiers.
+func startsWideChar(src string) bool {
+	if !strings.HasPrefix(src, "L'") {
+		return false
+	}
+	kind, _ := scanLiteral(src[1:])
+	return kind == Char
 }

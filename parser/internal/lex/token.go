@@ -49,6 +49,7 @@ const (
 	Ident
 	Number
 	Char
+	WideChar // L'x'
 	String
 	Header // <name>, after #include
 	Punct
@@ -90,3 +91,6 @@ func ClosingBracket(toks []Token, open int) int {
 	}
 	return len(toks)
 }
+
+// IsQuoted reports whether a token is a string literal or a character constant.
+func (t Token) IsQuoted() bool { return t.Kind == String || t.Kind == Char || t.Kind == WideChar }
