@@ -46,12 +46,14 @@ func (p *parser) declareFunction(start int, s *specifiers, d declarator) bool {
 	f.attrs.merge(d.attrs)
 	f.declarations = append(f.declarations, d.name)
 	body := p.Index
+	decl := variation.Decl{Name: name.Sym, Span: variation.Span{From: d.name, To: body}, Start: start, Body: body}
 	if p.Peek(0).Sym != '{' {
-		p.outline.Prototypes = append(p.outline.Prototypes, name.Sym)
+		p.outline.Prototypes = append(p.outline.Prototypes, decl)
 		return false
 	}
 	end := p.skipToken(body)
-	p.outline.Functions = append(p.outline.Functions, variation.Decl{Name: name.Sym, Span: variation.Span{From: d.name, To: end}, Body: body})
+	decl.To = end
+	p.outline.Functions = append(p.outline.Functions, decl)
 	if f.kernel {
 		if f.body != 0 {
 			lex.Fail(name.Pos, "kernel %s is already defined, at %s", p.Set.Spelling(name.Sym), p.position(p.Tokens[f.name].Pos))

@@ -20,7 +20,7 @@ func FuzzParse(f *testing.F) {
 		require.NoError(f, err)
 		f.Add(string(source))
 	}
-	for _, file := range []string{"proved", "doubted"} {
+	for _, file := range []string{"proved", "exact", "doubted"} {
 		for _, source := range guardCases(f, file) {
 			f.Add(source)
 		}

@@ -61,6 +61,11 @@ func (p *parser) proveGuard(f *function) []Bound {
 	if bounds == nil || !g.holdsEverywhere(f, bounds, end) {
 		return nil
 	}
+	if !g.allowsRounding(f, bounds, end) {
+		for i := range bounds {
+			bounds[i].MaxID = 0
+		}
+	}
 	return bounds
 }
 

@@ -51,6 +51,27 @@ func TestGuardProved(t *testing.T) {
 	}
 }
 
+func TestGuardExact(t *testing.T) {
+	for name, source := range guardCases(t, "exact") {
+		assert.Equal(t, "n/0", guardOf(t, source), name)
+	}
+}
+
+func TestGuardExactInEveryDimension(t *testing.T) {
+	const source = `__attribute__((weak)) void hook(void) {}
+		kernel void k(int w, int h) { if (get_global_id(0) < w && get_global_id(1) < h) hook(); }`
+	assert.Equal(t, "w/0 h/0", guardOf(t, source))
+}
+
+// An option at run time can undefine the macro, which leaves the function.
+func TestGuardExactWithOption(t *testing.T) {
+	const source = `#ifndef count
+		int count(int x) { return get_global_size(0); }
+		#endif
+		kernel void k(global int *a, int n) { if (get_global_id(0) < n) a[0] = count(n); }`
+	assert.Equal(t, "n/0", guardOf(t, source, "-Dcount(x)=x"))
+}
+
 func TestGuardDoubted(t *testing.T) {
 	for name, source := range guardCases(t, "doubted") {
 		assert.Empty(t, guardOf(t, source), name)

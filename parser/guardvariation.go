@@ -2,8 +2,11 @@ package parser
 
 import "github.com/clbindgen/clbindgen/parser/internal/variation"
 
-// holdsEverywhere reports whether the guard found in f is also a guard on devices
-// with other macros. end is the index of the closing brace of f.
+// holdsEverywhere reports whether the guard found in f also gives the work size on
+// devices with other macros. end is the index of the closing brace of f.
+//
+// The answer decides the signature of the generated function, so it must never
+// change. A new reason for doubt belongs in allowsRounding.
 func (g *prover) holdsEverywhere(f *function, bounds []Bound, end int) bool {
 	if !g.isSameKernelEverywhere(f, bounds) {
 		return false

@@ -51,8 +51,9 @@ type Kernel struct {
 	ReqdGroup [3]int
 	// Params lists the parameters. It may be incomplete when Err is set.
 	Params []Param
-	// Guard is the work size proved from the kernel's body, with one entry for
-	// each dimension. It is nil when there is any doubt.
+	// Guard is the work size that the kernel's body shows, with one entry for
+	// each dimension, or nil if it shows none. [Bound.MaxID] says whether that
+	// size may be rounded up.
 	Guard []Bound
 	// Err says why the kernel cannot be bound. It is nil for one that can.
 	Err *Error
@@ -67,13 +68,18 @@ type Directive struct {
 	Pos, ArgsPos Pos
 }
 
-// Bound proves that, in one dimension, a work-item does nothing if its global
-// id is at least the value of a parameter and at most MaxID.
+// Bound gives the work size in one dimension as the value of a parameter. Unless
+// MaxID is 0, it also proves that a work-item does nothing if its global id is at
+// least that value and at most MaxID.
 type Bound struct {
 	// Param is the index in Kernel.Params of an integer passed by value.
 	Param int
 	// MaxID is the largest id that the guard's variables, casts and comparison
 	// all treat correctly.
+	//
+	// It is 0, in all of a kernel's bounds, if extra work-items might change the
+	// result: for example, if the kernel calls a weak function. Such a kernel must
+	// run over exactly its size, which is never rounded up.
 	MaxID uint64
 }
 

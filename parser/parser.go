@@ -29,6 +29,8 @@ type parser struct {
 	membersNamedByLine map[lex.Sym]bool
 	outline            variation.Outline
 	variation          *variation.Analysis
+	// strictVariation is made when the first guard is found.
+	strictVariation *variation.Analysis
 
 	// These count against maxParts, maxMembersSearched and maxSignatureBytes.
 	parts, membersSearched, signatureBytes int

@@ -109,6 +109,7 @@ func (p *preprocessor) history(sym lex.Sym) *MacroHistory {
 func (p *preprocessor) recordDefinition(m *Macro, conditional bool) {
 	n := p.recordChange(m.Name.Sym, conditional)
 	n.Pastes = n.Pastes || m.pastes
+	n.FunctionLike = n.FunctionLike || m.FunctionLike
 	// A header that is included many times repeats its definitions. List each once.
 	if last := len(n.Defs) - 1; last < 0 || n.Defs[last].Name.Pos != m.Name.Pos {
 		n.Defs = append(n.Defs, m)

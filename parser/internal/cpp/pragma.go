@@ -152,3 +152,31 @@ func (p *preprocessor) changePack(pos lex.Pos, action string, label lex.Sym, siz
 	}
 	p.packs = append(p.packs, change[int]{len(p.Tokens), p.pack})
 }
+
+// WeakPragmaOperands returns the identifiers that follow "#pragma weak" in any
+// branch of any file, in no particular order. They are not macro-expanded.
+func (u *Unit) WeakPragmaOperands() []lex.Sym {
+	var names []lex.Sym
+	for _, src := range u.p.files.byFile {
+		if src.err != nil {
+			continue
+		}
+		for line := range src.Directives {
+			word, _, args := src.directive(u.Set, line)
+			if word == "pragma" && len(args) > 1 && u.Set.Spelling(args[0].Sym) == "weak" {
+				names = append(names, args[1].Sym)
+			}
+		}
+	}
+	// Any string could be the operand of _Pragma on some device.
+	for _, text := range u.Set.Spellings() {
+		if !strings.HasPrefix(text, `"`) {
+			continue
+		}
+		words := strings.Fields(strings.Trim(text, `"`))
+		if len(words) > 1 && words[0] == "weak" && u.Set.HasSpelling(words[1]) {
+			names = append(names, u.Set.Intern(words[1]))
+		}
+	}
+	return names
+}

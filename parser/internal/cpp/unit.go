@@ -78,8 +78,8 @@ type MacroHistory struct {
 	// Conditional reports a #define or #undef in a branch that only some
 	// devices take, or a #pragma push_macro or pop_macro.
 	Conditional bool
-	// Pastes reports a definition with ##.
-	Pastes bool
+	// Pastes reports a definition with ##, and FunctionLike one with parameters.
+	Pastes, FunctionLike bool
 	// Predefined reports a predefined macro, and SetByOption one named by -D or -U.
 	Predefined, SetByOption bool
 	// SetByUser reports a definition or #undef in the source or in an option.

@@ -40,10 +40,11 @@ func (s *Set) Intern(text string) Sym {
 	return sym
 }
 
-// HasSpelling reports whether a spelling of several bytes occurs in the program.
+// HasSpelling reports whether a spelling occurs in the program. One of a single
+// ASCII byte always counts as occurring.
 func (s *Set) HasSpelling(text string) bool {
 	_, ok := s.syms[text]
-	return ok
+	return ok || len(text) == 1 && text[0] < 128
 }
 
 // Spelling returns the spelling of a Sym.
@@ -69,3 +70,7 @@ func (s *Set) Position(pos Pos) (name string, line, col int) {
 	line, col = f.LineCol(f.Offset(max(pos, f.base)))
 	return f.Name, line, col
 }
+
+// Spellings returns every spelling in the program, including those in skipped
+// text and those that macros made. The caller must not change the slice.
+func (s *Set) Spellings() []string { return s.spellings }

@@ -45,3 +45,34 @@ func balanced(toks []lex.Token) bool {
 	b.addTokens(toks)
 	return !b.unbalanced && b.depth == 0
 }
+
+// keepsBrackets reports whether the text of a macro, or of its invocation, leaves
+// the brackets around it as they are.
+func (a *Analysis) keepsBrackets(toks []lex.Token) bool {
+	if a.strict && mayCutBraces(toks) {
+		return false
+	}
+	return balanced(toks)
+}
+
+// mayCutBraces reports whether a macro could get one brace of a pair without the
+// other. Only parentheses protect a comma, so M({x, y}) has the arguments "{x" and
+// "y}".
+func mayCutBraces(toks []lex.Token) bool {
+	var openBraces []int // for each open parenthesis, the braces that are open in it
+	for _, t := range toks {
+		last := len(openBraces) - 1
+		switch {
+		case t.Sym == '(':
+			openBraces = append(openBraces, 0)
+		case last < 0:
+		case t.Sym == ')':
+			openBraces = openBraces[:last]
+		case t.Sym == '{', t.Sym == '}':
+			openBraces[last] += t.DepthChange()
+		case t.Sym == ',' && openBraces[last] != 0:
+			return true
+		}
+	}
+	return false
+}

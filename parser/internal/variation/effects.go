@@ -1,6 +1,8 @@
 package variation
 
 import (
+	"slices"
+
 	"github.com/clbindgen/clbindgen/parser/internal/cpp"
 	"github.com/clbindgen/clbindgen/parser/internal/lex"
 )
@@ -9,10 +11,14 @@ import (
 // size, on every device. Neither it nor anything it calls may ask about the
 // work-item or its group, use a barrier or local memory, or have a branch or macro
 // with unbalanced brackets.
-func (a *Analysis) IndependentOfGroup(s Span) bool { return a.effectsOf(s)&dependsOnGroup == 0 }
+func (a *Analysis) IndependentOfGroup(s Span) bool {
+	return a.effectsOf(a.spanVertex(s))&callEffects == 0
+}
 
 // MayAddStatements reports whether another device could see more statements in s.
-func (a *Analysis) MayAddStatements(s Span) bool { return a.effectsOf(s)&addsStatements != 0 }
+func (a *Analysis) MayAddStatements(s Span) bool {
+	return a.effectsOf(a.spanVertex(s))&addsStatements != 0
+}
 
 func (a *Analysis) spanVertex(s Span) *vertex { return vertexFor(a, a.spans, s, a.exploreSpan) }
 
@@ -23,7 +29,7 @@ func (a *Analysis) exploreSpan(v *vertex, s Span) {
 	expansions := a.unit.ExpansionsIn(s.From, s.To)
 	for i := range expansions {
 		if a.expansionVariability(&expansions[i]) != invariant {
-			v.dependOn(vertexFor(a, a.expansions, &expansions[i], a.exploreExpansion), dependsOnGroup|addsStatements)
+			v.dependOn(vertexFor(a, a.expansions, &expansions[i], a.exploreExpansion), allEffects)
 		}
 	}
 	var b bracketChecker
@@ -55,9 +61,9 @@ func (a *Analysis) exploreExpansion(v *vertex, e *cpp.Expansion) {
 	}
 	a.scan(v, fragment{toks: e.Source})
 	for _, name := range e.Macros {
-		v.dependOn(a.nameVertex(name), dependsOnGroup|addsStatements)
+		v.dependOn(a.nameVertex(name), allEffects)
 	}
-	if e.HasDirective || !balanced(e.Source) {
+	if e.HasDirective || !a.keepsBrackets(e.Source) {
 		v.add(dependsOnGroup)
 	}
 }
@@ -75,23 +81,29 @@ func (a *Analysis) exploreName(v *vertex, name lex.Sym) {
 // exploreDeclarations finds the effects of the functions, variables and typedefs of a name.
 func (a *Analysis) exploreDeclarations(v *vertex, name lex.Sym) {
 	functions, others := a.functions[name], a.typedefsAndVariables[name]
-	for _, s := range functions {
-		v.dependOn(a.spanVertex(s), dependsOnGroup)
-		if a.mayBeReplaced(s) {
+	for _, d := range functions {
+		v.dependOn(a.spanVertex(d.Span), callEffects)
+		if a.mayBeReplaced(d.Span) {
 			v.add(dependsOnGroup)
 		}
 	}
-	for _, s := range others {
-		v.dependOn(a.spanVertex(s), dependsOnGroup)
+	for _, d := range others {
+		v.dependOn(a.spanVertex(d.Span), callEffects)
 	}
-	if functions != nil || others == nil {
+	if a.strict || functions != nil || others == nil {
 		for _, block := range a.skipped.byName[name] {
-			v.dependOn(a.blockVertex(block), dependsOnGroup)
+			v.dependOn(a.blockVertex(block), callEffects)
 		}
 	}
-	if a.prototypes[name] && functions == nil {
+	if a.prototypes[name] != nil && functions == nil {
 		// The definition is linked in, and could do anything.
 		v.add(dependsOnGroup)
+	}
+	if a.strict {
+		v.dependOn(a.linkageVertex(name), replaceable)
+		if a.mayBePastedFunction(name) {
+			v.add(dependsOnGroup)
+		}
 	}
 }
 
@@ -108,7 +120,7 @@ func (a *Analysis) exploreMacro(v *vertex, name lex.Sym) {
 	for _, m := range defs {
 		a.scan(v, fragment{toks: m.Body, macro: m})
 		isHook := overridable && !a.isExpressionOrType(m)
-		if isHook || !balanced(m.Body) {
+		if isHook || !a.keepsBrackets(m.Body) {
 			v.add(dependsOnGroup)
 		}
 	}
@@ -116,6 +128,9 @@ func (a *Analysis) exploreMacro(v *vertex, name lex.Sym) {
 
 func (a *Analysis) blockVertex(b *skippedBlock) *vertex {
 	return vertexFor(a, a.blocks, b, func(v *vertex, b *skippedBlock) {
+		if b.sharedBody != nil {
+			v.dependOn(a.spanVertex(b.sharedBody.Span), callEffects)
+		}
 		for _, e := range b.events {
 			a.scan(v, fragment{toks: e.Text})
 			if e.Kind == cpp.RepeatedInclude {
@@ -153,6 +168,9 @@ func (a *Analysis) scan(v *vertex, x fragment) {
 			a.scanName(v, x, i, i <= attributeEnd)
 		}
 	}
+	if a.strict {
+		a.scanStrictly(v, x)
+	}
 }
 
 // scanName is scan for the identifier at i.
@@ -162,13 +180,17 @@ func (a *Analysis) scanName(v *vertex, x fragment, i int, inAttribute bool) {
 	if isGroupAttribute(word, inAttribute) || !inAttribute && isGroupWord(word) {
 		v.add(dependsOnGroup)
 	}
+	// In text that is not yet expanded, a macro can make any word an attribute.
+	if a.strict && isLinkageAttribute(word) && (inAttribute || !x.expanded) {
+		v.add(replaceable)
+	}
 	called := !inAttribute && x.isCalled(i) && !isKeyword(word)
 	// OpenCL C has no function pointers, so only a call uses a function. But in
 	// text that is not yet expanded, a macro can supply the parentheses.
 	mayBeCalled := called || !x.expanded
 	switch {
 	case a.typedefsAndVariables[name] != nil, a.mayBeMacro(name), mayBeCalled && a.mayBeFunction(name):
-		v.dependOn(a.nameVertex(name), dependsOnGroup|addsStatements)
+		v.dependOn(a.nameVertex(name), allEffects)
 	case !called, isPerItemFunction(word):
 	case x.is(i+1, ')'): // "(name)(" is most likely a cast or a condition.
 	default: // An unknown function could do anything.
@@ -183,8 +205,28 @@ func (a *Analysis) mayBeMacro(name lex.Sym) bool {
 
 // mayBeFunction reports whether any branch might declare a function of a name.
 func (a *Analysis) mayBeFunction(name lex.Sym) bool {
-	if a.functions[name] != nil || a.prototypes[name] {
+	if a.functions[name] != nil || a.prototypes[name] != nil {
 		return true
 	}
 	return a.skipped.byName[name] != nil && !isKeyword(a.word(name))
+}
+
+// scanStrictly gives v the effects of a fragment that only a strict analysis finds.
+func (a *Analysis) scanStrictly(v *vertex, x fragment) {
+	if a.declaresUndefinedFunction(x) {
+		v.add(replaceable)
+	}
+	if !x.expanded && slices.ContainsFunc(x.toks, a.shapesStatements) {
+		v.add(addsStatements)
+	}
+}
+
+// shapesStatements reports whether adding or dropping a token can move the end of
+// a statement. Without an "if", for example, its "else" belongs to an outer one.
+func (a *Analysis) shapesStatements(t lex.Token) bool {
+	switch a.word(t.Sym) {
+	case ";", "{", "}", "if", "else", "do":
+		return true
+	}
+	return false
 }

@@ -41,3 +41,12 @@ func (x fragment) isCalled(i int) bool {
 	startsStatement := x.is(i-1, ';') || x.is(i-1, '{')
 	return startsStatement && x.is(next, ';')
 }
+
+// isBlockVariable reports whether the identifier at i is declared as a block, which
+// OpenCL C 2.0 calls like a function: "int (^f)(int)" or "f = ^{...}".
+func (x fragment) isBlockVariable(i int) bool {
+	if x.is(i-2, '(') && x.is(i-1, '^') {
+		return true
+	}
+	return x.is(i+1, '=') && x.is(i+2, '^')
+}

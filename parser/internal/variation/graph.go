@@ -10,6 +10,13 @@ const (
 	// addsStatements means that a macro or branch in the code could end the
 	// statement that it stands in.
 	addsStatements
+	// replaceable means that the code declares or calls a function whose
+	// definition may come from another object. Only a strict analysis finds it.
+	replaceable
+
+	// callEffects are the effects that pass from a function to its callers.
+	callEffects = dependsOnGroup | replaceable
+	allEffects  = callEffects | addsStatements
 )
 
 // vertex is a node of the dependency graph: a name, a span, a macro invocation or a
@@ -25,9 +32,8 @@ type edge struct {
 	mask effects // the effects that the user inherits
 }
 
-// effectsOf explores everything that a span depends on, and returns its effects.
-func (a *Analysis) effectsOf(s Span) effects {
-	root := a.spanVertex(s)
+// effectsOf explores everything that a vertex depends on, and returns its effects.
+func (a *Analysis) effectsOf(root *vertex) effects {
 	for len(a.worklist) > 0 {
 		explore := a.worklist[len(a.worklist)-1]
 		a.worklist = a.worklist[:len(a.worklist)-1]

@@ -11,7 +11,15 @@ const maxIndexWork = 4 << 20
 
 // skippedBlock is all the skipped text between two neighboring tokens, outside
 // function bodies.
-type skippedBlock struct{ events []cpp.BranchEvent }
+//
+// A strict analysis also makes a block of each macro invocation at file scope that
+// another device may expand differently.
+type skippedBlock struct {
+	events []cpp.BranchEvent
+	// sharedBody is a function that was read, and whose body may follow a
+	// function's header in the block. Only a strict analysis sets it.
+	sharedBody *Decl
+}
 
 // skippedCode is an index of the functions that skipped text might define.
 type skippedCode struct {
@@ -20,12 +28,14 @@ type skippedCode struct {
 	// too costly to search.
 	mayDefineAnyName bool
 	work             int // counts against maxIndexWork
+	// pasteOperands holds the spellings that the blocks could join with ##. Only a
+	// strict analysis fills it.
+	pasteOperands map[string]bool
 }
 
 // indexSkipped fills in a.skipped. functions lists the definitions that were read,
 // in order.
 func (a *Analysis) indexSkipped(functions []Decl) {
-	a.skipped.byName = map[lex.Sym][]*skippedBlock{}
 	for events := a.unit.BranchEvents; len(events) > 0; {
 		index, n := int(events[0].Index), 1
 		for n < len(events) && int(events[n].Index) == index {
@@ -35,7 +45,7 @@ func (a *Analysis) indexSkipped(functions []Decl) {
 			functions = functions[1:]
 		}
 		if len(functions) == 0 || index <= functions[0].Body {
-			a.indexBlock(&skippedBlock{events[:n]})
+			a.indexBlock(&skippedBlock{events: events[:n], sharedBody: a.sharedBody(functions)})
 		}
 		events = events[n:]
 	}
@@ -47,7 +57,10 @@ type indexer struct {
 	block  *skippedBlock
 	seen   map[lex.Sym]bool
 	macros []*cpp.Macro // macros that the block uses, still to be searched
-	pastes bool
+	pastes bool         // the block or one of its macros uses ##
+	gaveUp bool         // the search passed maxIndexWork
+	// words holds the identifiers and numbers outside braces, in a strict analysis.
+	words []lex.Sym
 }
 
 func (a *Analysis) indexBlock(b *skippedBlock) {
@@ -66,14 +79,21 @@ func (a *Analysis) indexBlock(b *skippedBlock) {
 			depth = x.search(e.Text, depth, nil)
 		}
 	}
-	for len(x.macros) > 0 && !x.pastes {
+	for len(x.macros) > 0 && !x.mayDefineAnyName() {
 		m := x.macros[0]
 		x.macros = x.macros[1:]
 		x.search(m.Body, 0, m)
 		a.skipped.work += len(m.Body) + 1
-		x.pastes = x.pastes || a.skipped.work > maxIndexWork
+		x.gaveUp = x.gaveUp || a.skipped.work > maxIndexWork
 	}
-	a.skipped.mayDefineAnyName = a.skipped.mayDefineAnyName || x.pastes
+	if x.mayDefineAnyName() {
+		a.skipped.mayDefineAnyName = true
+	}
+	if x.pastes {
+		for _, word := range x.words {
+			a.skipped.pasteOperands[a.unit.Set.Spelling(word)] = true
+		}
+	}
 }
 
 // search indexes the names outside braces that could be those of functions.
@@ -102,6 +122,9 @@ func (x *indexer) search(toks []lex.Token, depth int, m *cpp.Macro) int {
 				x.addName(t.Sym)
 			}
 		}
+		if x.strict && depth == 0 {
+			x.searchStrictly(text, i, i < argumentsEnd)
+		}
 	}
 	return depth
 }
@@ -115,13 +138,13 @@ func (x *indexer) addName(name lex.Sym) {
 	x.seen[name] = true
 	history := x.unit.Histories[name]
 	if history == nil || x.functions[name] != nil {
-		x.skipped.byName[name] = append(x.skipped.byName[name], x.block)
+		x.addFunction(name)
 	}
 	if history == nil {
 		return
 	}
 	if x.skipped.work > maxIndexWork {
-		x.pastes = true
+		x.gaveUp = true
 		return
 	}
 	x.macros = append(x.macros, history.Defs...)
@@ -140,7 +163,10 @@ func (a *Analysis) HasOneDefinition(name lex.Sym) bool {
 	if len(defs) != 1 || a.skipped.byName[name] != nil {
 		return false
 	}
-	return !a.mayBeReplaced(defs[0])
+	if a.strict && a.effectsOf(a.linkageVertex(name))&replaceable != 0 {
+		return false
+	}
+	return !a.mayBeReplaced(defs[0].Span)
 }
 
 // mayBeReplaced reports whether another device could lack the function definition
@@ -152,5 +178,20 @@ func (a *Analysis) mayBeReplaced(s Span) bool {
 // IsBuiltin reports whether the program has no function, variable or typedef of a
 // name in any branch, so that the name can only mean OpenCL's own function.
 func (a *Analysis) IsBuiltin(name lex.Sym) bool {
+	if a.strict && a.prototypes[name] != nil {
+		return false
+	}
 	return a.functions[name] == nil && a.typedefsAndVariables[name] == nil && a.skipped.byName[name] == nil
 }
+
+// addFunction records that the block may declare a function of a name.
+func (x *indexer) addFunction(name lex.Sym) {
+	blocks := x.skipped.byName[name]
+	if len(blocks) == 0 || blocks[len(blocks)-1] != x.block {
+		x.skipped.byName[name] = append(blocks, x.block)
+	}
+}
+
+// mayDefineAnyName reports whether nothing is known about the names that the block
+// defines. A strict analysis tracks what ## could make; see mayBePastedFunction.
+func (x *indexer) mayDefineAnyName() bool { return x.gaveUp || x.pastes && !x.strict }
