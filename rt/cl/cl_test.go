@@ -109,10 +109,10 @@ func TestLauncherSaysWhatWasRefused(t *testing.T) {
 	l := cl.NewLauncher(d.Kernel(t, reportSource, "report"), 4)
 	l.Work = cl.NDRange{Dims: 1, Global: [3]int{1}}
 	l.SetWord(1, 4, 11)
-	l.SetLocal(3, 0)
+	l.SetWord(0, 1, 0) // too short for a handle
 	refused, err := l.Enqueue(q, cl.Sync{})
 	require.ErrorContains(t, err, "clSetKernelArg")
-	require.Equal(t, 3, refused)
+	require.Equal(t, 0, refused)
 
 	refused, err = l.Enqueue(q, cl.Sync{})
 	require.ErrorIs(t, err, cl.InvalidKernelArgs)
