@@ -7,34 +7,54 @@ import (
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/internal/worksize"
 )
 
 // Launch queues the kernel over q's work size, building its program first if
 // this is its first use on the device.
-func (k *Kernel) Launch(q Launch, args ...Arg) error { return k.launch(&q, nil, args) }
+func (k *Kernel) Launch(q Launch, args ...Arg) error { return k.launchOn(&q, nil, args) }
 
 // LaunchSized is Launch for generated functions that know the work size, which
 // applies unless q has one of its own.
 func (k *Kernel) LaunchSized(q Target, size [3]int, args ...Arg) error {
-	var l Launch
-	l.setTo(q)
-	return k.launch(&l, &size, args)
+	if queue, ok := q.(*Queue); ok {
+		return k.launch(queue.reference(), &noSettings, nil, &size, args)
+	}
+	return k.launchOnTarget(q, &size, args)
 }
 
-// launch is the path of every launch. computed is the work size that the binding
-// computed, or nil.
-func (k *Kernel) launch(l *Launch, computed *[3]int, args []Arg) (err error) {
-	// The launch lock keeps the queue and the arguments alive, so a submission is
-	// needed only to hold events.
-	var s *submission
-	if l.command.hasEvents() {
-		if s, err = l.command.begin(); err != nil {
-			return k.annotate(err)
-		}
-		defer s.end()
+// noSettings is what a bare queue says about a launch. Nothing writes to it.
+var noSettings Launch
+
+func (k *Kernel) launchOnTarget(t Target, computed *[3]int, args []Arg) error {
+	var l Launch
+	l.setTo(t)
+	return k.launchOn(&l, computed, args)
+}
+
+// launchOn holds l's events, if it has any, for the length of the launch.
+func (k *Kernel) launchOn(l *Launch, computed *[3]int, args []Arg) error {
+	if !l.command.hasEvents() {
+		return k.launch(l.command.queue, l, nil, computed, args)
 	}
-	q, o, err := k.lockObject(l.command.queue)
+	s, err := l.command.begin()
+	if err != nil {
+		return k.annotate(err)
+	}
+	defer s.end()
+	return k.launch(l.command.queue, l, s, computed, args)
+}
+
+// launch is the path of every launch. It takes the work size and the group from l.
+// s holds the launch's events, and is nil if there are none: the queue's launch
+// lock is enough to keep the queue and the arguments alive. computed is the work
+// size that the binding computed, or nil.
+//
+// The driver's work evicts this code from the processor's caches between launches,
+// so each call and branch here shows in make bench.
+func (k *Kernel) launch(queue *lifetime.Ref[*queueState], l *Launch, s *submission, computed *[3]int, args []Arg) error {
+	q, o, err := k.lockObject(queue)
 	if err != nil {
 		return k.annotate(err)
 	}
@@ -43,39 +63,37 @@ func (k *Kernel) launch(l *Launch, computed *[3]int, args []Arg) (err error) {
 		err = o.bind(q, args)
 	}
 	if err == nil {
-		err = o.submit(q, s)
+		if s == nil && o.Launcher.Work.Dims > 0 {
+			_, err = q.Submit(&o.command)
+		} else {
+			err = o.submitTo(s)
+		}
 	}
 	if err != nil {
 		o.forgetArgs()
-		err = k.annotate(err)
+		err = k.annotate(o.explain(err))
 	}
 	q.launchLock.Unlock()
 	runtime.KeepAlive(k) // It keeps its program from being collected.
 	return err
 }
 
-// submit queues the launch that has been planned and bound. s may be nil.
-func (o *kernelObject) submit(q *queueState, s *submission) (err error) {
-	if o.Launcher.Work.Dims == 0 {
-		o.forgetArgs()
-		if s == nil {
-			return nil
-		}
-		return s.enqueueNothing()
+// submitTo queues a launch that has events, or no work. s may be nil.
+func (o *kernelObject) submitTo(s *submission) error {
+	if o.Launcher.Work.Dims > 0 {
+		_, err := s.submit(&o.command)
+		o.command.Waits, o.command.WantsEvent = nil, false
+		return err
 	}
-	o.command.Waits, o.command.WantsEvent = nil, false
+	o.forgetArgs()
 	if s == nil {
-		_, err = q.Submit(&o.command)
-	} else {
-		_, err = s.submit(&o.command)
+		return nil
 	}
-	if err != nil {
-		return o.explain(err)
-	}
-	return nil
+	return s.enqueueNothing()
 }
 
-// explain adds what is known to the driver's refusal of a launch.
+// explain adds what is known to the driver's refusal of a launch. Other errors
+// stay as they are.
 func (o *kernelObject) explain(err error) error {
 	var refused *command.ArgumentError
 	if errors.As(err, &refused) {
@@ -84,7 +102,7 @@ func (o *kernelObject) explain(err error) error {
 	work := &o.Launcher.Work
 	groupSize := work.Local[0] * max(work.Local[1], 1) * max(work.Local[2], 1)
 	mayBeTheGroup := errors.Is(err, cl.OutOfResources) || errors.Is(err, cl.InvalidWorkGroupSize)
-	if mayBeTheGroup && groupSize > o.info.MaxGroupSize {
+	if work.Dims > 0 && mayBeTheGroup && groupSize > o.info.MaxGroupSize {
 		return fmt.Errorf("%w: group %s is too large; the driver promises %d work-items: %w",
 			ErrArgument, worksize.Format(work.Local, work.Dims), o.info.MaxGroupSize, err)
 	}

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
@@ -56,7 +57,7 @@ func (o *kernelObject) forgetArgs() {
 // launches, so the loop holds only the two commonest cases.
 func (o *kernelObject) bind(q *queueState, args []Arg) error {
 	if len(args) != len(o.args) {
-		return errs.BadArgument("takes %d arguments, but was given %d", len(o.args), len(args))
+		return wrongArgumentCount(len(o.args), len(args))
 	}
 	o.localFree = o.localRoom
 	o.command.Watchers = o.command.Watchers[:0]
@@ -74,7 +75,9 @@ func (o *kernelObject) bind(q *queueState, args []Arg) error {
 			// A read-write buffer for a global pointer.
 			if bound.global {
 				if m := arg.memory(); m.OpenIn(&q.owner.Scope) && m.access == spec.ReadWrite {
-					o.setMemory(i, m)
+					if bound.update(m.ID()) {
+						o.setMemory(i, m.handle)
+					}
 					continue
 				}
 			}
@@ -87,15 +90,18 @@ func (o *kernelObject) bind(q *queueState, args []Arg) error {
 	return nil
 }
 
+//go:noinline
+func wrongArgumentCount(want, given int) error {
+	return errs.BadArgument("takes %d arguments, but was given %d", want, given)
+}
+
 func (a *Arg) memory() *memory { return (*lifetime.Ref[*memory])(a.pointer).State }
 
 const handleSize = int(unsafe.Sizeof(uintptr(0)))
 
-func (o *kernelObject) setMemory(i int, m *memory) {
-	if o.args[i].update(m.ID()) {
-		o.Memory[i] = m.handle
-		o.Launcher.SetWord(i, handleSize, uint64(m.handle))
-	}
+func (o *kernelObject) setMemory(i int, handle cl.Mem) {
+	o.Memory[i] = handle
+	o.Launcher.SetWord(i, handleSize, uint64(handle))
 }
 
 func (o *kernelObject) bindOther(q *queueState, i int, arg *Arg) error {
@@ -115,7 +121,9 @@ func (o *kernelObject) bindOther(q *queueState, i int, arg *Arg) error {
 	if err := o.borrow(q, &m.Resource, m.inUse); err != nil {
 		return err
 	}
-	o.setMemory(i, m)
+	if o.args[i].update(m.ID()) {
+		o.setMemory(i, m.handle)
+	}
 	return m.checkParam(&o.Spec.Params[i], q.device)
 }
 

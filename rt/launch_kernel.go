@@ -2,6 +2,7 @@ package rt
 
 import (
 	"fmt"
+	"sync/atomic"
 
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -15,6 +16,7 @@ type Kernel struct {
 }
 
 type kernelState struct {
+	index   atomic.Int32 // in every queue's kernelTable; 0 until its first launch
 	program *programState
 	spec    spec.Kernel
 	// declared is false if only the driver knows the kernel's parameters.

@@ -24,8 +24,8 @@ type kernelObject struct {
 	// the launch under way has left of it.
 	localRoom, localFree int
 
-	command command.Command // reused by every launch
 	planner worksize.Planner
+	command command.Command // reused by every launch
 	handle  cl.Kernel
 	info    KernelInfo
 }
@@ -41,7 +41,7 @@ func (k *Kernel) lockObject(queue *lifetime.Ref[*queueState]) (*queueState, *ker
 	}
 	for q := queue.State; ; {
 		q.launchLock.Lock()
-		if o := q.kernels[k.state]; o != nil && o.upToDate() && !q.Closed() {
+		if o := q.kernels.find(k.state); o != nil && o.upToDate() && !q.Closed() {
 			runtime.KeepAlive(queue)
 			return q, o, nil
 		}
@@ -72,10 +72,9 @@ func (k *Kernel) addObject(queue *lifetime.Ref[*queueState]) error {
 	}
 	q.launchLock.Lock()
 	defer q.launchLock.Unlock()
-	if old := q.kernels[k.state]; old != nil {
+	if old := q.kernels.replace(k.state, o); old != nil {
 		q.owner.Postpone(old.handle.Release()) // The launch can go ahead either way.
 	}
-	q.kernels[k.state] = o
 	return nil
 }
 
@@ -184,9 +183,9 @@ func (d *Device) limitsFor(kernel *KernelInfo) worksize.Limits {
 func (q *queueState) dropKernels(p *programState) (err error) {
 	q.launchLock.Lock()
 	defer q.launchLock.Unlock()
-	for k, o := range q.kernels {
-		if p == nil || k.program == p {
-			delete(q.kernels, k)
+	for i, o := range q.kernels {
+		if o != nil && (p == nil || o.program == p) {
+			q.kernels[i] = nil
 			err = errors.Join(err, o.handle.Release())
 		}
 	}

@@ -180,6 +180,7 @@ func (p *programState) free() (err error) {
 		}
 		err = errors.Join(err, c.builds.drop(p))
 	}
+	p.freeKernelIndexes()
 	for _, part := range p.linked {
 		err = errors.Join(err, part.ReleaseChecked())
 	}

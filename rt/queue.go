@@ -28,7 +28,7 @@ type queueState struct {
 	// launchLock is held for the length of a launch. It guards kernels, and the
 	// arguments that are set on each.
 	launchLock lifetime.BorrowLock
-	kernels    map[*kernelState]*kernelObject
+	kernels    kernelTable
 }
 
 // QueueOption changes how a queue works.
@@ -70,7 +70,7 @@ func (c *Context) Open(d *Device, options ...QueueOption) (_ *Queue, err error) 
 // wrapQueue takes over one reference to handle. The caller has acquired c.
 func (c *Context) wrapQueue(handle cl.Queue, d *Device, flags cl.QueueFlag) *Queue {
 	owner := c.ref.State
-	q := &queueState{owner: owner, device: d, context: c, kernels: map[*kernelState]*kernelObject{}}
+	q := &queueState{owner: owner, device: d, context: c}
 	q.InitBorrowable("queue", &owner.Scope, q.free)
 	q.Attach(handle, flags, owner.events)
 	owner.addQueue(q)

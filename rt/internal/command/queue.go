@@ -56,7 +56,14 @@ func (q *Queue) Flags() cl.QueueFlag { return q.flags }
 
 // Submit hands c to the driver. If c.WantsEvent is set and there is no error, it
 // returns the command's event, which the caller releases.
-func (q *Queue) Submit(c *Command) (done *event.Event, err error) {
+func (q *Queue) Submit(c *Command) (*event.Event, error) {
+	if q.guard != nil || c.WantsEvent || len(c.Waits) > 0 || len(c.Watchers) > 0 {
+		return q.submitWithEvents(c)
+	}
+	return nil, c.enqueue(q.handle, cl.Sync{})
+}
+
+func (q *Queue) submitWithEvents(c *Command) (done *event.Event, err error) {
 	if q.guard == nil {
 		done, err = q.enqueue(c, false)
 	} else {

@@ -6,21 +6,22 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
-// fixedGroup returns the group that the caller or the kernel asks for, if the
+// fixGroup stores the group that the caller or the kernel asks for, if the
 // device can run it over a size of so many dimensions.
-func (p *Planner) fixedGroup(callers *Extent, dims int) ([3]int, error) {
+func (p *Planner) fixGroup(to *[3]int, callers *Extent, dims int) error {
 	group, required := callers.Values, p.limits.RequiredGroup
 	switch {
 	case callers.Dims == 0 && required[0] != 0:
 		group = required // Drivers do not apply it unless it is passed.
 	case callers.Dims == 0:
-		group = [3]int{p.defaultGroup[0], max(p.defaultGroup[1], 1), max(p.defaultGroup[2], 1)}
+		group = [3]int{p.kernel.Group[0], max(p.kernel.Group[1], 1), max(p.kernel.Group[2], 1)}
 	case callers.Dims > 3 || min(group[0], group[1], group[2]) <= 0:
-		return group, errs.BadArgument("a group has one to three positive sizes, but was given %s", callers.String())
+		return errs.BadArgument("a group has one to three positive sizes, but was given %s", callers.String())
 	case required[0] != 0 && group != required:
-		return group, errs.BadArgument("group %s is not the kernel's reqd_work_group_size, %s", callers.String(), Format(required, 3))
+		return errs.BadArgument("group %s is not the kernel's reqd_work_group_size, %s", callers.String(), Format(required, 3))
 	}
-	return group, p.limits.checkGroup(group, dims)
+	*to = group
+	return p.limits.checkGroup(group, dims)
 }
 
 func (l *Limits) checkGroup(group [3]int, dims int) error {
@@ -40,14 +41,13 @@ func (l *Limits) checkGroup(group [3]int, dims int) error {
 
 // wideDimensions returns a bit for each dimension that is long enough to spread
 // a group along. In a shorter one, most of the group would be idle.
-func wideDimensions(size *[3]int) (wide int) {
-	const shortest = 4
-	for i, n := range size {
-		if n >= shortest {
-			wide |= 1 << i
-		}
+func wideDimensions(x, y, z int) int { return isWide(x) | isWide(y)<<1 | isWide(z)<<2 }
+
+func isWide(size int) int {
+	if size >= 4 {
+		return 1
 	}
-	return wide
+	return 0
 }
 
 // groupShapes holds the preferred group for one, two and three wide dimensions.

@@ -4,8 +4,7 @@ package worksize
 
 import (
 	"fmt"
-	"math"
-	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -61,28 +60,29 @@ type Limits struct {
 
 // Planner plans the launches of one kernel on one device.
 type Planner struct {
-	// These three are copied from the kernel's spec.Kernel.
-	dims         int
-	maxID        [3]uint64
-	defaultGroup [3]int
-
-	guardHolds bool
-	maxItems   uint64 // the largest size_t on the device
-	limits     Limits
+	dims int // of the size that the binding computes, or 0
+	// hasGuard is set if that size was proved from the kernel's guard, and
+	// guardHolds if the build has not put that in doubt.
+	hasGuard, guardHolds bool
+	hasGroup             bool // the binding or the kernel names a group
+	// smallSize is so small that sizes up to it overflow nothing.
+	smallSize int
 	// chosen holds the group that the runtime picks, by wideDimensions.
 	chosen [8][3]int
+
+	kernel *spec.Kernel
+	limits Limits
 }
 
 // NewPlanner returns a planner for k. guardHolds is false if the program was
 // built in a way that may have changed the guard which the generator read.
 func NewPlanner(k *spec.Kernel, limits Limits, guardHolds bool) Planner {
-	p := Planner{maxID: k.MaxID, defaultGroup: k.Group, guardHolds: guardHolds, maxItems: math.MaxInt64, limits: limits}
+	p := Planner{kernel: k, limits: limits, hasGuard: k.MaxID[0] != 0, guardHolds: guardHolds}
+	p.hasGroup = k.Group[0] > 0 || limits.RequiredGroup[0] != 0
 	if k.Dims >= 1 && k.Dims <= 3 {
 		p.dims = k.Dims
 	}
-	if limits.AddressBits == 32 {
-		p.maxItems = math.MaxUint32
-	}
+	p.smallSize = p.findSmallSize()
 	for wide := range p.chosen {
 		p.chosen[wide] = limits.chooseGroup(wide)
 	}
@@ -92,65 +92,78 @@ func NewPlanner(k *spec.Kernel, limits Limits, guardHolds bool) Planner {
 // Plan fills work for one launch, and leaves work.Dims zero if there is nothing
 // to run. computed is the size that the binding computed, or nil.
 //
-// It works through pointers, because copying the arrays would cost a launch more
-// than all the arithmetic.
-func (p *Planner) Plan(work *cl.NDRange, r *Request, callersGroup *Extent, computed *[3]int) (err error) {
+// The driver's work evicts this code from the processor's caches between
+// launches, so whatever is rare, such as an error, is in a function of its own.
+func (p *Planner) Plan(work *cl.NDRange, r *Request, callersGroup *Extent, computed *[3]int) error {
 	work.Dims = 0
-	size := &r.Size
+	size, dims := &r.Size.Values, r.Size.Dims
 	guarded := false // The kernel's guard turns away the work-items past size.
 	if computed != nil && p.dims > 0 {
-		fromBinding := Extent{Values: [3]int{1, 1, 1}, Dims: p.dims}
-		for i := range p.dims {
-			fromBinding.Values[i] = computed[i]
+		if dims == 0 {
+			size, dims, guarded = computed, p.dims, p.hasGuard
+		} else {
+			guarded = p.hasGuard && r.Size.equals(computed, p.dims)
 		}
-		if size.Dims == 0 {
-			size = &fromBinding
-		}
-		guarded = p.maxID[0] != 0 && *size == fromBinding && r.Offset.Values == [3]int{}
 	}
-	if err := checkRange(size, &r.Offset); err != nil {
-		return err
+	x, y, z := size[0], 1, 1
+	if dims > 1 {
+		y = size[1]
+	}
+	if dims > 2 {
+		z = size[2]
+	}
+	offset := &r.Offset.Values
+	hasOffset := offset[0]|offset[1]|offset[2] != 0
+	if dims == 0 || x|y|z < 0 || r.Offset.Dims > 0 {
+		if err := checkRange(Extent{[3]int{x, y, z}, dims}, r.Offset); err != nil {
+			return err
+		}
+		guarded = guarded && !hasOffset
 	}
 
 	mayRoundUp := r.RoundUp || guarded && p.guardHolds
-	groupIsFixed := callersGroup.Dims > 0 || p.defaultGroup[0] > 0 || p.limits.RequiredGroup[0] != 0
+	groupIsFixed := callersGroup.Dims > 0 || p.hasGroup
+	group := &work.Local
 	switch {
 	case groupIsFixed:
-		if work.Local, err = p.fixedGroup(callersGroup, size.Dims); err != nil {
+		if err := p.fixGroup(group, callersGroup, dims); err != nil {
 			return err
 		}
 	case mayRoundUp:
-		work.Local = p.chosen[wideDimensions(&size.Values)]
+		*group = p.chosen[wideDimensions(x, y, z)]
 	default:
-		work.Local = [3]int{} // The driver picks one.
+		*group = [3]int{} // The driver picks one.
 	}
-	if size.Values[0] == 0 || size.Values[1] == 0 || size.Values[2] == 0 {
+	if min(x, y, z) == 0 {
 		return nil
 	}
 
-	work.Offset = r.Offset.Values
-	for i, n := range &size.Values {
-		work.Global[i] = RoundUp(n, work.Local[i])
-		if work.Global[i] != n && !mayRoundUp {
-			return errs.BadArgument("work size %s is not a multiple of group %s; if the kernel ignores extra work-items, use Over with RoundUp",
-				size.String(), Format(work.Local, size.Dims))
+	global := &work.Global
+	work.Offset = *offset
+	global[0], global[1], global[2] = RoundUp(x, group[0]), RoundUp(y, group[1]), RoundUp(z, group[2])
+	if !mayRoundUp && (global[0] != x || global[1] != y || global[2] != z) {
+		return notAMultiple(Extent{[3]int{x, y, z}, dims}, group)
+	}
+	if hasOffset || uint(global[0]|global[1]|global[2]) > uint(p.smallSize) || dims != p.dims {
+		if err := p.checkOverflow(work, Extent{[3]int{x, y, z}, dims}, guarded, groupIsFixed); err != nil {
+			return err
 		}
 	}
-	if guarded && !p.idsFit(&work.Global) {
-		// An id that wrapped around would pass the guard again.
-		if groupIsFixed || !p.idsFit(&size.Values) {
-			return errs.BadArgument("work size %s, in whole groups, overflows the type of the kernel's id", size.String())
-		}
-		work.Global, work.Local = size.Values, [3]int{}
-	}
-	if !p.addressable(work) {
-		return errs.BadArgument("work size %s is too large for %s", size.String(), p.limits.Device)
-	}
-	work.Dims = size.Dims
+	work.Dims = dims
 	return nil
 }
 
-func checkRange(size, offset *Extent) error {
+// equals reports whether e is the first dims numbers of size.
+func (e *Extent) equals(size *[3]int, dims int) bool {
+	return e.Dims == dims && slices.Equal(e.Values[:dims], size[:dims])
+}
+
+func notAMultiple(size Extent, group *[3]int) error {
+	return errs.BadArgument("work size %s is not a multiple of group %s; if the kernel ignores extra work-items, use Over with RoundUp",
+		size, Format(*group, size.Dims))
+}
+
+func checkRange(size, offset Extent) error {
 	switch {
 	case size.Dims == 0:
 		return errs.BadArgument("no work size given; use Over")
@@ -173,27 +186,4 @@ func RoundUp(size, group int) int {
 		return (size + group - 1) &^ (group - 1)
 	}
 	return size + (group-size%group)%group
-}
-
-// idsFit reports whether the kernel's id variables can hold every id.
-func (p *Planner) idsFit(global *[3]int) bool {
-	for i := range p.dims {
-		if uint64(global[i]-1) > p.maxID[i] {
-			return false
-		}
-	}
-	return true
-}
-
-// addressable reports whether every id, and their count, fits the device's size_t.
-func (p *Planner) addressable(work *cl.NDRange) bool {
-	total := uint64(1)
-	for i, n := range &work.Global {
-		var high uint64
-		high, total = bits.Mul64(total, uint64(n))
-		if high != 0 || total > p.maxItems || uint64(n)+uint64(work.Offset[i]) > p.maxItems {
-			return false
-		}
-	}
-	return true
 }

@@ -1,0 +1,69 @@
+package worksize
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
+)
+
+// checkOverflow refuses work whose ids do not fit the kernel's variables or the
+// device's size_t. If they would fit but for the group that the runtime picked,
+// it changes work to the exact size.
+func (p *Planner) checkOverflow(work *cl.NDRange, size Extent, guarded, groupIsFixed bool) error {
+	if guarded && !p.idsFit(&work.Global) {
+		// An id that wrapped around would pass the guard again.
+		if groupIsFixed || !p.idsFit(&size.Values) {
+			return errs.BadArgument("work size %s, in whole groups, overflows the type of the kernel's id", size)
+		}
+		work.Global, work.Local = size.Values, [3]int{}
+	}
+	if !p.addressable(work) {
+		return errs.BadArgument("work size %s is too large for %s", size, p.limits.Device)
+	}
+	return nil
+}
+
+// findSmallSize returns a size up to which checkOverflow passes, for work that has
+// the binding's number of dimensions and no offset.
+func (p *Planner) findSmallSize() int {
+	small := uint64(1) << ((bits.Len64(p.maxItems()) - 1) / max(p.dims, 1))
+	if p.hasGuard {
+		for _, id := range p.kernel.MaxID[:p.dims] {
+			small = min(small, id)
+		}
+	}
+	return int(small)
+}
+
+// maxItems returns the largest size_t on the device that is also an int.
+func (p *Planner) maxItems() uint64 {
+	if p.limits.AddressBits == 32 {
+		return math.MaxUint32
+	}
+	return math.MaxInt64
+}
+
+// idsFit reports whether the kernel's id variables can hold every id.
+func (p *Planner) idsFit(global *[3]int) bool {
+	for i := range p.dims {
+		if uint64(global[i]-1) > p.kernel.MaxID[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// addressable reports whether every id, and their count, fits the device's size_t.
+func (p *Planner) addressable(work *cl.NDRange) bool {
+	limit, total := p.maxItems(), uint64(1)
+	for i, n := range &work.Global {
+		var high uint64
+		high, total = bits.Mul64(total, uint64(n))
+		if high != 0 || total > limit || uint64(n)+uint64(work.Offset[i]) > limit {
+			return false
+		}
+	}
+	return true
+}
