@@ -138,31 +138,6 @@ func (k *kernelState) inspect(handle cl.Kernel, d *Device) (KernelInfo, error) {
 	return info, r.err
 }
 
-// checkParams refuses a kernel whose parameters the driver does not agree with.
-//
-// It also refuses one whose parameters only the driver knows. The driver gives no
-// sizes, and no information at all for a binary, and may crash on an argument of
-// the wrong sort.
-func (k *kernelState) checkParams(handle cl.Kernel, d *Device) error {
-	if !k.declared {
-		return errs.BadArgument("its parameters are unknown: it was skipped, cannot be bound, or exists only under the device's own macros")
-	}
-	count, err := cl.Value[uint32](handle, cl.KernelNumArgs)
-	if err != nil {
-		return err
-	}
-	if int(count) != len(k.spec.Params) {
-		return errs.BadArgument("it has %d parameters on the device, but %d in its binding", count, len(k.spec.Params))
-	}
-	for _, p := range k.spec.Params {
-		if p.UsesPadding && d.quirks.DropsUnionPadding {
-			return fmt.Errorf("parameter %s: %w; pass it in a buffer", p.Name,
-				errs.Unsupported(d, "passing by value a union with data in one member's padding"))
-		}
-	}
-	return nil
-}
-
 // limitsFor returns the work sizes that d allows a kernel.
 func (d *Device) limitsFor(kernel *KernelInfo) worksize.Limits {
 	limits := worksize.Limits{
