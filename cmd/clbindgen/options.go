@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/clbindgen/clbindgen/gen"
+	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/internal/gopkg"
 	"github.com/clbindgen/clbindgen/internal/suggest"
 	"github.com/clbindgen/clbindgen/parser"
@@ -96,14 +97,6 @@ var flags = []flag{
 	}},
 }
 
-// standardOptions lists the compiler options of the OpenCL specification. Others
-// that start with -cl- are a vendor's, unless they are nearly one of these.
-var standardOptions = []string{
-	"-cl-denorms-are-zero", "-cl-fast-relaxed-math", "-cl-finite-math-only", "-cl-fp32-correctly-rounded-divide-sqrt",
-	"-cl-kernel-arg-info", "-cl-mad-enable", "-cl-no-signed-zeros", "-cl-no-subgroup-ifp", "-cl-opt-disable",
-	"-cl-single-precision-constant", "-cl-strict-aliasing", "-cl-uniform-work-group-size", "-cl-unsafe-math-optimizations",
-}
-
 // parseOptions reads flags and files, in any order. extra holds the flags that
 // only one subcommand has.
 func parseOptions(args []string, extra ...flag) (*options, error) {
@@ -120,8 +113,8 @@ func parseOptions(args []string, extra ...flag) (*options, error) {
 		case !strings.HasPrefix(arg, "-"):
 			o.patterns = append(o.patterns, arg)
 		case strings.HasPrefix(arg, "-cl-"):
-			if hint := suggest.Hint(arg, standardOptions); hint != "" && !slices.Contains(standardOptions, arg) {
-				return nil, usagef("unknown compiler option %s%s", arg, hint)
+			if err := clopt.CheckSpelling(arg); err != nil {
+				return nil, usagef("%v", err)
 			}
 			o.compiler().Options = append(o.compiler().Options, arg)
 		default:

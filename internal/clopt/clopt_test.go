@@ -52,3 +52,11 @@ func TestKeepsGuards(t *testing.T) {
 		require.False(t, clopt.KeepsGuards([]string{"-w", option}), option)
 	}
 }
+
+func TestStandardOptions(t *testing.T) {
+	require.True(t, clopt.Standard("-cl-no-subgroup-ifp"))
+	require.NoError(t, clopt.CheckSpelling("-cl-no-subgroup-ifp"))
+	require.False(t, clopt.Standard("-cl-nv-verbose"))
+	require.NoError(t, clopt.CheckSpelling("-cl-nv-verbose"))
+	require.ErrorContains(t, clopt.CheckSpelling("-cl-mad-enabel"), "did you mean -cl-mad-enable?")
+}

@@ -30,16 +30,6 @@ func CheckExtra(options []string) error {
 	return nil
 }
 
-var standard = strings.Fields(`-cl-denorms-are-zero -cl-fast-relaxed-math -cl-finite-math-only
-	-cl-fp32-correctly-rounded-divide-sqrt -cl-kernel-arg-info -cl-mad-enable -cl-no-signed-zeros -cl-opt-disable
-	-cl-single-precision-constant -cl-strict-aliasing -cl-uniform-work-group-size -cl-unsafe-math-optimizations
-	-w -Werror -g`)
-
-// Standard reports whether a flag is the OpenCL specification's, not a vendor's.
-func Standard(flag string) bool {
-	return slices.Contains(standard, flag) || strings.HasPrefix(flag, "-cl-std=")
-}
-
 // KeepsGuards reports whether the parser's proofs of work sizes hold with these
 // options added. A proof holds in every branch of every conditional, and whatever
 // number a macro stands for, but other text could be a barrier or a stray brace.

@@ -38,8 +38,7 @@ func Compile(p spec.Program) ([]byte, error) {
 		"-fgnu89-inline", "-Xclang", "-finclude-default-header", "-fno-color-diagnostics", "-w", "-o", "-", "-"}
 	// Drivers define this and clang does not. Shared headers tell host from device by it.
 	args = append(args, "-D__OPENCL_VERSION__=__OPENCL_C_VERSION__")
-	// A vendor's options are left for the driver, which gets them all.
-	args = append(args, slices.DeleteFunc(set.Flags, func(flag string) bool { return !clopt.Standard(flag) })...)
+	args = append(args, slices.DeleteFunc(set.Flags, leftToDriver)...)
 	source := []byte(set.Preamble + p.Source)
 
 	// LLVM's passes can make instructions that SPIR-V lacks, so they are left to
@@ -62,6 +61,12 @@ func Compile(p spec.Program) ([]byte, error) {
 		fault = errors.New(buildlog.Summary(fmt.Sprintf("translate %s with %s, which must be as new as %s", p.Name, translator, clang), err, log, nil))
 	}
 	return nil, fault
+}
+
+// leftToDriver reports whether clang would refuse a flag: any of a vendor's, and
+// the standard one that concerns only scheduling. The driver still gets them all.
+func leftToDriver(flag string) bool {
+	return !clopt.Standard(flag) || flag == "-cl-no-subgroup-ifp"
 }
 
 func run(input []byte, tool string, args ...string) (output []byte, log string, err error) {
