@@ -1,14 +1,17 @@
-// Package gen writes Go bindings for parsed OpenCL programs. It is the library
-// behind the clbindgen command, and touches no driver.
+// Package gen writes Go bindings for parsed OpenCL programs. It is the
+// generator of the clbindgen command as a library, and touches no driver.
 //
 // A fault in the source, in a directive or in a name is a [*parser.Error].
 // Several faults are joined with [errors.Join].
 package gen
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 
+	"github.com/clbindgen/clbindgen/internal/generator/bind"
+	"github.com/clbindgen/clbindgen/internal/generator/emit"
+	"github.com/clbindgen/clbindgen/internal/generator/output"
 	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -72,13 +75,16 @@ type File struct {
 // Describe returns, for each program, what its bindings hand to the runtime,
 // except for the binaries. It needs no Go package, and reads no files.
 func Describe(cfg Config, programs ...Program) ([]spec.Program, error) {
-	bound, err := bind(newRules(cfg), programs)
+	bound, err := bindAll(cfg, programs)
 	if err != nil {
 		return nil, err
 	}
-	specs := make([]spec.Program, len(bound))
-	for i, p := range bound {
-		specs[i] = p.spec
+	specs := make([]spec.Program, len(bound.Programs))
+	for i, p := range bound.Programs {
+		specs[i] = p.Spec
+		if cfg.NoSource {
+			specs[i] = p.SpecWithoutSource()
+		}
 	}
 	return specs, nil
 }
@@ -91,29 +97,29 @@ func Generate(cfg Config, programs ...Program) ([]File, error) {
 	if len(programs) == 0 {
 		return nil, errors.New("no programs to bind")
 	}
-	rules := newRules(cfg)
-	bound, err := bind(rules, programs)
+	bound, err := bindAll(cfg, programs)
 	if err != nil {
 		return nil, err
 	}
-	pkg, err := openPackage(cfg, programs)
+	folder, err := output.Read(cmp.Or(cfg.Dir, "."), bound.Programs, cfg.Remove)
 	if err != nil {
 		return nil, err
 	}
-	g := &generator{rules: rules, pkg: pkg, programs: bound}
-	if g.declare(); len(g.faults) > 0 {
-		return nil, errors.Join(g.faults...)
+	emitted, err := emit.Files(emit.Config{Package: cfg.Package, NoSource: cfg.NoSource, Remove: cfg.Remove}, folder, bound)
+	if err != nil {
+		return nil, err
 	}
-	return g.files()
+	files := make([]File, len(emitted))
+	for i, f := range emitted {
+		files[i] = File(f)
+	}
+	return files, nil
 }
 
-// faults collects errors, so that one run reports all that it can.
-type faults []error
-
-func (f *faults) at(pos parser.Pos, format string, args ...any) {
-	*f = append(*f, errorAt(pos, format, args...))
-}
-
-func errorAt(pos parser.Pos, format string, args ...any) error {
-	return &parser.Error{Pos: pos, Msg: fmt.Sprintf(format, args...)}
+func bindAll(cfg Config, programs []Program) (*bind.Result, error) {
+	inputs := make([]bind.Input, len(programs))
+	for i, p := range programs {
+		inputs[i] = bind.Input(p)
+	}
+	return bind.Programs(bind.Config{Names: cfg.Names, Types: cfg.Types, Skip: cfg.Skip, Args: cfg.Args, Consts: cfg.Consts}, inputs)
 }

@@ -1,22 +1,20 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 
-	"github.com/clbindgen/clbindgen/gen"
 	"github.com/clbindgen/clbindgen/internal/binfile"
+	"github.com/clbindgen/clbindgen/internal/generator/bind"
 )
 
 // chooseBinaries gives each program the files in -binaries that were built from
 // it, and reports those that are stale or damaged.
-func (o *options) chooseBinaries(c console, programs []gen.Program) error {
+func (o *options) chooseBinaries(c console, programs []*bind.Program) error {
 	if o.binaries == "" {
 		return nil
 	}
@@ -24,23 +22,51 @@ func (o *options) chooseBinaries(c console, programs []gen.Program) error {
 	if err != nil {
 		return err
 	}
-	specs, err := o.specs(programs)
+	binaries, err := readBinaries(c, o.binaries)
 	if err != nil {
 		return err
 	}
-	entries, err := os.ReadDir(o.binaries)
+	var faults []error
+	for _, p := range programs {
+		identity := binfile.Identify(p.Spec)
+		// Other go:generate lines may keep their programs in the same folder.
+		for _, b := range binaries[p.Spec.Name] {
+			if err := b.identity.Mismatch(identity); err != nil {
+				c.notef("not embedding %s: %v; run clbindgen compile again for %s", b.path, err, b.description)
+			} else {
+				p.Binaries = append(p.Binaries, path.Join(folder, filepath.Base(b.path)))
+			}
+		}
+		switch {
+		case len(p.Binaries) > 0:
+		case o.noSource:
+			faults = append(faults, fmt.Errorf("-no-source: %s has no binary of %s; run clbindgen compile with the same flags", o.binaries, p.Spec.Name))
+		default:
+			c.notef("%s has no binary of %s, so it will be built from source", o.binaries, p.Spec.Name)
+		}
+	}
+	return errors.Join(faults...)
+}
+
+// A binary is a file that clbindgen compile wrote.
+type binary struct {
+	path, description string
+	identity          binfile.Identity
+}
+
+// readBinaries returns the binaries in dir by the name of their program, and
+// reports those that cannot be embedded.
+func readBinaries(c console, dir string) (map[string][]binary, error) {
+	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+		return nil, err
 	}
-	wanted := make([]binfile.Identity, len(specs))
-	for i, s := range specs {
-		wanted[i] = binfile.Identify(s)
-	}
+	binaries := map[string][]binary{}
 	for _, e := range entries {
 		if path.Ext(e.Name()) != binfile.Extension {
 			continue
 		}
-		name := filepath.Join(o.binaries, e.Name())
+		name := filepath.Join(dir, e.Name())
 		f, err := binfile.Read(name)
 		if err == nil && !e.Type().IsRegular() {
 			err = errors.New("a link, which Go cannot embed")
@@ -49,34 +75,14 @@ func (o *options) chooseBinaries(c console, programs []gen.Program) error {
 			c.notef("not embedding %s: %v", name, err)
 			continue
 		}
-		for i, s := range specs {
-			// Other go:generate lines may keep their programs in the same folder.
-			if f.Program != s.Name {
-				continue
-			}
-			if err := f.Mismatch(wanted[i]); err != nil {
-				c.notef("not embedding %s: %v; run clbindgen compile again for %s", name, err, f)
-			} else {
-				programs[i].Binaries = append(programs[i].Binaries, path.Join(folder, e.Name()))
-			}
-		}
+		binaries[f.Program] = append(binaries[f.Program], binary{name, f.String(), f.Identity})
 	}
-	var faults []error
-	for i, p := range programs {
-		switch {
-		case len(p.Binaries) > 0:
-		case o.config.NoSource:
-			faults = append(faults, fmt.Errorf("-no-source: %s has no binary of %s; run clbindgen compile with the same flags", o.binaries, specs[i].Name))
-		default:
-			c.notef("%s has no binary of %s, so it will be built from source", o.binaries, specs[i].Name)
-		}
-	}
-	return errors.Join(faults...)
+	return binaries, nil
 }
 
 // binariesInPackage returns the -binaries folder as go:embed names it.
 func (o *options) binariesInPackage() (string, error) {
-	pkg, err := filepath.Abs(o.config.Dir)
+	pkg, err := filepath.Abs(o.dir)
 	if err != nil {
 		return "", err
 	}
@@ -86,35 +92,7 @@ func (o *options) binariesInPackage() (string, error) {
 	}
 	folder, err := filepath.Rel(pkg, dir)
 	if err != nil || !filepath.IsLocal(folder) {
-		return "", usagef("-binaries %s: Go embeds only files within the package's folder, %s", o.binaries, o.config.Dir)
+		return "", usagef("-binaries %s: Go embeds only files within the package's folder, %s", o.binaries, o.dir)
 	}
 	return filepath.ToSlash(folder), nil
-}
-
-// inspectBinaries prints each file's header as a JSON object.
-func inspectBinaries(w io.Writer, patterns []string) error {
-	names, err := expand(".", patterns)
-	for _, name := range names {
-		err = errors.Join(err, inspectBinary(w, name))
-	}
-	return err
-}
-
-func inspectBinary(w io.Writer, name string) error {
-	f, err := binfile.Read(name)
-	if missing := new(fs.PathError); errors.As(err, &missing) {
-		return err
-	} else if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	out := json.NewEncoder(w)
-	out.SetIndent("", "  ")
-	out.SetEscapeHTML(false)
-	return out.Encode(struct {
-		File     string `json:"file"`
-		Format   int    `json:"format"`
-		CodeSize int    `json:"code_size"`
-		SPIRV    string `json:"spirv_version,omitempty"`
-		binfile.Header
-	}{filepath.ToSlash(name), binfile.Version, len(f.Code), f.SPIRVVersion(), f.Header})
 }

@@ -5,25 +5,22 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/clbindgen/clbindgen/gen"
+	"github.com/clbindgen/clbindgen/internal/generator/bind"
+	"github.com/clbindgen/clbindgen/internal/progress"
 	"github.com/clbindgen/clbindgen/rt"
 )
 
 // tryBuilds builds each program on the device that rt.Open picks, exactly as
 // its bindings would, so that a fault in a kernel's body shows when generating.
-func (o *options) tryBuilds(c console, programs []gen.Program) (err error) {
-	specs, err := o.specs(programs)
-	if err != nil {
-		return err
-	}
+func tryBuilds(c console, programs []*bind.Program) error {
 	q, err := rt.Open()
 	if err != nil {
 		return fmt.Errorf("-build: %w", err)
 	}
-	faults := make([]error, len(specs))
-	for i, s := range specs {
-		p := rt.Embed(s)
-		stop := c.progress("building %s for %s (%d of %d)", s.Name, q.Device(), i+1, len(specs))
+	faults := make([]error, len(programs))
+	for i, bound := range programs {
+		p := rt.Embed(bound.Spec)
+		stop := progress.Start(c.stderr, "building %s for %s (%d of %d)", bound.Spec.Name, q.Device(), i+1, len(programs))
 		err := p.Build(context.Background(), q)
 		stop()
 		faults[i] = errors.Join(err, p.Close())

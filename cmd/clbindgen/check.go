@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/clbindgen/clbindgen/internal/generator/output"
 	"github.com/clbindgen/clbindgen/internal/gopkg"
 	"github.com/clbindgen/clbindgen/parser"
 )
@@ -30,7 +31,7 @@ func runCheck(c console, patterns []string) error {
 	}
 	ch := &checker{console: c, printed: map[string]bool{}}
 	for _, dir := range dirs {
-		if err := ch.folder(dir); err != nil {
+		if err := ch.checkFolder(dir); err != nil {
 			return err
 		}
 	}
@@ -68,87 +69,71 @@ func packageDirs(patterns []string) ([]string, error) {
 	return slices.Compact(dirs), nil
 }
 
+// A checker collects the results of checking go:generate lines.
 type checker struct {
 	console
-	lines   int
-	faults  []error
-	printed map[string]bool // several lines may want one change to the shared types
+	lines  int
+	faults []error
+	// printed holds the files whose diff has been printed. Several lines may want
+	// the same change to the shared types.
+	printed map[string]bool
 }
 
-func (ch *checker) folder(dir string) error {
+func (ch *checker) checkFolder(dir string) error {
 	folder, err := gopkg.Skim(dir)
 	if err != nil {
 		return err
 	}
-	before := ch.lines
-	for _, f := range folder.Files {
-		for _, d := range f.Directives {
-			if generates(d) {
-				ch.lines++
-				ch.line(dir, d)
-			}
-		}
+	lines := generateLines(dir, folder)
+	for _, line := range lines {
+		ch.checkLine(dir, line)
 	}
-	if c := readClaims(dir, folder); c.complete && ch.lines > before {
-		for _, g := range folder.Generated {
-			if path := filepath.Join(dir, g.Name); len(g.Programs) > 0 && len(c.writers[g.Name]) == 0 && !ch.printed[path] {
-				ch.notef("%s was not checked: no go:generate line in its folder writes it", path)
-			}
+	if len(lines) == 0 || !lines.Known() {
+		return nil
+	}
+	outputs := lines.Outputs()
+	for _, g := range folder.Generated {
+		path := filepath.Join(dir, g.Name)
+		if len(g.Programs) > 0 && !outputs[g.Name] && !ch.printed[path] {
+			ch.notef("%s was not checked: no go:generate line in its folder writes it", path)
 		}
 	}
 	return nil
 }
 
-func (ch *checker) line(dir string, d gopkg.Directive) {
-	pos := parser.Pos{File: filepath.ToSlash(d.Pos.Filename), Line: d.Pos.Line, Col: 1}
-	if d.Opaque {
-		ch.faults = append(ch.faults, &parser.Error{Pos: pos, Msg: "cannot check a line that runs clbindgen through another program; run it directly, as it expands globs itself"})
+func (ch *checker) checkLine(dir string, line output.Line) {
+	ch.lines++
+	if line.Opaque {
+		const msg = "cannot check a line that runs clbindgen through another program; run it directly, as it expands globs itself"
+		ch.faults = append(ch.faults, &parser.Error{Pos: line.Position(), Msg: msg})
 		return
 	}
-	changes, err := planIn(ch.console, dir, d.Args)
+	result, err := checkInFolder(ch.console, dir, line.Args)
 	if err != nil {
-		for _, fault := range flatten(err) {
-			located := &parser.Error{Pos: pos, Msg: fault.Error()}
-			if inner := (*parser.Error)(nil); errors.As(fault, &inner) && !strings.HasPrefix(inner.Pos.File, "<") {
-				*located = *inner
-				located.Pos.File = filepath.ToSlash(within(dir, inner.Pos.File))
-			}
-			ch.faults = append(ch.faults, located)
-		}
+		ch.faults = append(ch.faults, &parser.Error{Pos: line.Position(), Msg: err.Error()})
+		return
 	}
-	for _, c := range slices.DeleteFunc(changes, change.removesStub) {
-		if c.path = within(dir, c.path); !ch.printed[c.path] {
-			ch.printed[c.path] = true
-			c.printDiff(ch.stdout)
+	for _, fault := range result.Faults {
+		if fault.Pos.File == "" {
+			fault.Pos = line.Position()
+		} else {
+			fault.Pos.File = filepath.ToSlash(within(dir, fault.Pos.File))
+		}
+		ch.faults = append(ch.faults, fault)
+	}
+	for _, change := range result.Changes {
+		change.Path = within(dir, change.Path)
+		if !ch.printed[change.Path] {
+			ch.printed[change.Path] = true
+			fmt.Fprint(ch.stdout, change.Diff())
 		}
 	}
 }
 
+// within returns the path of a file that a process in dir calls name.
 func within(dir, name string) string {
 	if filepath.IsAbs(name) {
 		return name
 	}
 	return filepath.Join(dir, name)
-}
-
-// planIn plans a command line from inside dir, as go generate would run it.
-func planIn(c console, dir string, args []string) (changes []change, err error) {
-	o, err := parseOptions(args)
-	if err != nil {
-		return nil, err
-	}
-	o.build = false // staleness does not depend on a device, and CI may have none
-	cwd, err := os.Getwd()
-	if err != nil {
-		return nil, err
-	}
-	if err := os.Chdir(dir); err != nil {
-		return nil, err
-	}
-	defer func() {
-		if back := os.Chdir(cwd); back != nil {
-			err = fmt.Errorf("cannot return to the working directory: %w", back)
-		}
-	}()
-	return o.plan(c)
 }

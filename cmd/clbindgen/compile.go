@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"github.com/clbindgen/clbindgen/internal/binfile"
+	"github.com/clbindgen/clbindgen/internal/generator/output"
+	"github.com/clbindgen/clbindgen/internal/progress"
 	"github.com/clbindgen/clbindgen/internal/spirv"
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -36,13 +38,16 @@ func runCompile(c console, args []string) error {
 	if o.binaries == "" {
 		return usagef("compile needs -binaries DIR, the folder to write to")
 	}
-	programs, err := o.load()
+	bound, err := o.bind()
 	if err != nil {
 		return err
 	}
-	specs, err := o.specs(programs)
-	if err != nil {
-		return err
+	named := map[string]bool{}
+	for _, p := range bound.Programs {
+		if named[p.Spec.Name] {
+			return usagef("two programs are named %s; join their files with -program, or rename one", p.Spec.Name)
+		}
+		named[p.Spec.Name] = true
 	}
 	builders := []builder{{label: "SPIR-V", kind: binfile.SPIRV, build: buildSPIRV}}
 	if !portable {
@@ -50,18 +55,14 @@ func runCompile(c console, args []string) error {
 			return err
 		}
 	}
-	var changes []change
+	var changes []output.Change
 	var faults []error
-	for i, s := range specs {
-		if slices.ContainsFunc(specs[:i], func(other spec.Program) bool { return other.Name == s.Name }) {
-			return usagef("two programs are named %s; join their files with -program, or rename one", s.Name)
-		}
-	}
-	for i, s := range specs {
-		stop := c.progress("compiling %s (%d of %d)", s.Name, i+1, len(specs))
-		made, err := o.compile(s, builders)
+	for i, p := range bound.Programs {
+		stop := progress.Start(c.stderr, "compiling %s (%d of %d)", p.Spec.Name, i+1, len(bound.Programs))
+		made, err := o.compile(p.Spec, builders)
 		stop()
-		changes, faults = append(changes, made...), append(faults, err)
+		changes = append(changes, made...)
+		faults = append(faults, err)
 	}
 	if err := errors.Join(faults...); err != nil {
 		if len(builders) > 1 && !o.check {
@@ -69,19 +70,32 @@ func runCompile(c console, args []string) error {
 		}
 		return err
 	}
-	if err := apply(changes); err != nil {
+	if o.check {
+		return nil
+	}
+	if err := writeBinaries(o.binaries, changes); err != nil {
 		return err
 	}
 	for _, ch := range changes {
-		fmt.Fprintln(c.stdout, ch.path)
+		fmt.Fprintln(c.stdout, ch.Path)
 	}
 	return nil
 }
 
-// compile runs the builders at once, but for those whose file is up to date.
-// Drivers make other bytes each time, so building again would change it.
-func (o *options) compile(s spec.Program, builders []builder) ([]change, error) {
-	changes, faults := make([]change, len(builders)), make([]error, len(builders))
+func writeBinaries(dir string, changes []output.Change) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	lock := output.LockFolder(dir)
+	defer lock.Unlock()
+	lock.ClearTemporaries()
+	return output.Apply(changes)
+}
+
+// compile runs the builders in parallel. It leaves out those whose file is up to
+// date, because drivers make other bytes each time and the file would change.
+func (o *options) compile(s spec.Program, builders []builder) ([]output.Change, error) {
+	changes, faults := make([]output.Change, len(builders)), make([]error, len(builders))
 	var group sync.WaitGroup
 	for i, b := range builders {
 		header := binfile.Header{Program: s.Name, Kind: b.kind, Target: b.target}
@@ -92,19 +106,19 @@ func (o *options) compile(s spec.Program, builders []builder) ([]change, error) 
 		case o.check:
 			faults[i] = fmt.Errorf("%s, for %s, is missing or stale; run clbindgen compile", path, b.label)
 		default:
-			changes[i].path = path
+			changes[i].Path = path
 			if err == nil {
-				changes[i].saved, _ = old.Encode() // It was just decoded.
+				changes[i].OnDisk, _ = old.Encode() // It was just decoded.
 			}
-			group.Go(func() { changes[i].after, faults[i] = b.build(s) })
+			group.Go(func() { changes[i].After, faults[i] = b.build(s) })
 		}
 	}
 	group.Wait()
-	return slices.DeleteFunc(changes, func(ch change) bool { return ch.path == "" }), errors.Join(faults...)
+	return slices.DeleteFunc(changes, func(ch output.Change) bool { return ch.Path == "" }), errors.Join(faults...)
 }
 
-// deviceBuilders returns one for each sort of device that has a compiler, or
-// else for the device that CLBINDGEN_DEVICE names.
+// deviceBuilders returns a builder for the device that CLBINDGEN_DEVICE names,
+// or else one for each sort of device that has a compiler.
 func deviceBuilders() ([]builder, error) {
 	devices, err := rt.Devices()
 	if err != nil {

@@ -35,7 +35,7 @@ func runDevices(c console, args []string) error {
 	if err != nil {
 		return err
 	}
-	// The list is most wanted when the choice fails, so that only earns a note.
+	// If no device can be chosen, the user needs the list all the more, so go on.
 	q, err := rt.Open()
 	if err = errors.Join(err, q.Close()); err != nil {
 		c.notef("%v", err)

@@ -2,99 +2,125 @@ package main
 
 import (
 	"errors"
-	"io"
+	"fmt"
 	"io/fs"
 	"os"
 	"slices"
 	"strings"
 
-	"github.com/clbindgen/clbindgen/gen"
-	"github.com/clbindgen/clbindgen/internal/gopkg"
+	"github.com/clbindgen/clbindgen/internal/generator/bind"
+	"github.com/clbindgen/clbindgen/internal/generator/emit"
+	"github.com/clbindgen/clbindgen/internal/generator/output"
 )
 
 // errStale is the failure of a check, after the diff is printed.
 var errStale = errors.New("the bindings are out of date; run go generate")
 
+// runGenerate is the command with no subcommand: it writes bindings, or checks them.
 func runGenerate(c console, args []string) error {
 	o, err := parseOptions(args)
 	if err != nil {
 		return err
 	}
-	unlock, err := o.lock()
+	bound, err := o.prepare(c)
 	if err != nil {
 		return err
 	}
-	defer unlock()
-	changes, err := o.plan(c)
+	if o.build {
+		if err := tryBuilds(c, bound.Programs); err != nil {
+			return err
+		}
+	}
+	if !o.check {
+		if err := o.makeFolder(bound); err != nil {
+			return err
+		}
+	}
+	lock := output.LockFolder(o.dir)
+	defer lock.Unlock()
+	changes, err := o.plan(bound)
 	if err != nil {
 		return err
 	}
 	if o.check {
-		changes = slices.DeleteFunc(changes, change.removesStub)
-		for _, ch := range changes {
-			ch.printDiff(c.stdout)
-		}
-		if len(changes) > 0 {
-			return errStale
-		}
+		return reportStale(c, changes)
+	}
+	lock.ClearTemporaries()
+	return writeBindings(c, changes)
+}
+
+// prepare binds the programs and chooses their binaries. None of that depends on
+// the Go package, so it is done once and needs no lock.
+func (o *options) prepare(c console) (*bind.Result, error) {
+	bound, err := o.bind()
+	if err != nil {
+		return nil, err
+	}
+	if err := o.chooseBinaries(c, bound.Programs); err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(bound.Programs, func(p *bind.Program) bool { return len(p.Model.Kernels) > 0 }) {
+		c.notef("%s: no kernels found; are they under an #if that needs a -D?", strings.Join(o.patterns, " "))
+	}
+	return bound, nil
+}
+
+// makeFolder creates the package's folder if it is missing, so that there is one
+// to lock. A run that fails should leave no folder, so it tries generating first.
+func (o *options) makeFolder(bound *bind.Result) error {
+	if _, err := os.Stat(o.dir); !errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if changes, err = postponeRemovals(changes); err != nil {
+	if _, err := o.plan(bound); err != nil {
 		return err
 	}
-	if err := apply(changes); err != nil {
-		return err
+	return os.MkdirAll(o.dir, 0o777)
+}
+
+// plan generates in memory, and returns what would change in the package's folder.
+func (o *options) plan(bound *bind.Result) ([]output.Change, error) {
+	folder, err := output.Read(o.dir, bound.Programs, nil)
+	if err != nil {
+		return nil, err
 	}
-	for _, ch := range changes {
-		if ch.after == nil {
-			c.notef("removed %s, which is no longer generated", ch.path)
-		} else if string(ch.after) == gopkg.Stub {
-			c.notef("emptied %s, which is no longer generated; delete it, or the next run will", ch.path)
-		}
+	lines := generateLines(o.dir, folder.Folder)
+	leftovers, err := output.Leftovers(folder, lines, o.pkg, bound.Programs)
+	if err != nil {
+		return nil, err
+	}
+	cfg := emit.Config{Package: o.pkg, NoSource: o.noSource, Remove: leftovers, ByGoGenerate: lines.Outputs()}
+	files, err := emit.Files(cfg, folder, bound)
+	if err != nil {
+		return nil, err
+	}
+	return output.Compare(o.dir, files)
+}
+
+func reportStale(c console, changes []output.Change) error {
+	changes = slices.DeleteFunc(changes, output.Change.RemovesStub)
+	for _, change := range changes {
+		fmt.Fprint(c.stdout, change.Diff())
+	}
+	if len(changes) > 0 {
+		return errStale
 	}
 	return nil
 }
 
-// lock makes runs on one folder take turns, as under make -j. Each rewrites the
-// file of shared types, and would drop what another had just added.
-func (o *options) lock() (unlock func(), err error) {
-	dir := o.config.Dir
-	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && !o.check {
-		// There must be a folder to lock, but a run that fails should leave none.
-		if _, err := o.plan(console{io.Discard, io.Discard}); err != nil {
-			return nil, err
-		}
-		if err := os.MkdirAll(dir, 0o777); err != nil {
-			return nil, err
-		}
-	}
-	return lockFolder(dir), nil
-}
-
-// plan does all of generating but the writing, and returns what would change.
-func (o *options) plan(c console) ([]change, error) {
-	programs, err := o.load()
+func writeBindings(c console, changes []output.Change) error {
+	changes, err := output.PostponeRemovals(changes, workingLines)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if err := o.chooseBinaries(c, programs); err != nil {
-		return nil, err
+	if err := output.Apply(changes); err != nil {
+		return err
 	}
-	cfg := o.config
-	if cfg.Remove, err = leftovers(cfg.Dir, cfg.Package, programs); err != nil {
-		return nil, err
-	}
-	files, err := gen.Generate(cfg, programs...)
-	if err != nil {
-		return nil, err
-	}
-	if o.build {
-		if err := o.tryBuilds(c, programs); err != nil {
-			return nil, err
+	for _, change := range changes {
+		if change.After == nil {
+			c.notef("removed %s, which is no longer generated", change.Path)
+		} else if change.WritesStub() {
+			c.notef("emptied %s, which is no longer generated; delete it, or the next run will", change.Path)
 		}
 	}
-	if !slices.ContainsFunc(programs, func(p gen.Program) bool { return len(p.Model.Kernels) > 0 }) {
-		c.notef("%s: no kernels found; are they under an #if that needs a -D?", strings.Join(o.patterns, " "))
-	}
-	return compare(cfg.Dir, files)
+	return nil
 }

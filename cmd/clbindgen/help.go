@@ -8,22 +8,19 @@ import (
 	"runtime/debug"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/clbindgen/clbindgen/internal/generator/bind"
 )
 
-const helpDirectives = `
+const helpAfterFlags = `
 -name, -type, -skip, -args and -const can be repeated, take lists with commas,
 and apply to one file when written FILE.cl:NAME.
 
 Directives, in comments above a kernel:
 
-  //clbindgen:global w, h          the work size, from parameters and len(buffer)
-  //clbindgen:group 16, 16         the default group size
-  //clbindgen:require len(a) >= n  a condition checked before each launch
-  //clbindgen:name Blur            the Go name
-  //clbindgen:args                 also generate a struct of named arguments
-  //clbindgen:skip                 generate nothing
-  //clbindgen:const TILE           export a macro; may stand anywhere
+`
 
+const helpExamples = `
 Examples:
 
   //go:generate go tool clbindgen *.cl
@@ -52,8 +49,12 @@ func writeHelp(w io.Writer) {
 		}
 		fmt.Fprintf(t, "  -%s %s\t%s\n", f.name, f.arg, strings.ReplaceAll(f.help, "\n", "\n\t"))
 	}
-	_ = t.Flush() // nothing useful can be done if help cannot be printed
-	fmt.Fprint(w, helpDirectives)
+	fmt.Fprint(t, helpAfterFlags)
+	for _, d := range bind.Directives {
+		fmt.Fprintf(t, "  //clbindgen:%s %s\t%s\n", d.Name, d.Example, d.Summary)
+	}
+	fmt.Fprint(t, helpExamples)
+	_ = t.Flush() // Nothing useful can be done if help cannot be printed.
 }
 
 func runVersion(c console, args []string) error {

@@ -10,23 +10,23 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/clbindgen/clbindgen/gen"
 	"github.com/clbindgen/clbindgen/internal/clopt"
+	"github.com/clbindgen/clbindgen/internal/generator/bind"
 	"github.com/clbindgen/clbindgen/parser"
-	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
-// specs returns what the bindings for this command line hand to the runtime, in
-// the order of programs, with the source whatever -no-source says and with no
-// binaries. It needs neither Go nor a Go package.
-func (o *options) specs(programs []gen.Program) ([]spec.Program, error) {
-	cfg := o.config
-	cfg.NoSource = false
-	return gen.Describe(cfg, programs...)
+// bind reads and binds the programs that the command line names. It needs
+// neither Go nor a Go package.
+func (o *options) bind() (*bind.Result, error) {
+	programs, err := o.load()
+	if err != nil {
+		return nil, err
+	}
+	return bind.Programs(o.selection, programs)
 }
 
 // load reads the programs that the command line names.
-func (o *options) load() ([]gen.Program, error) {
+func (o *options) load() ([]bind.Input, error) {
 	programs, err := o.programs(".")
 	if err != nil {
 		return nil, err
@@ -35,12 +35,13 @@ func (o *options) load() ([]gen.Program, error) {
 	for i := range programs {
 		p := &programs[i]
 		cfg := o.parserConfig(p.Variant)
-		var fault *parser.Error
 		p.Options = cfg.Options
-		if _, err := clopt.Parse(p.Options); err != nil { // as the runtime will
+		// The runtime would refuse these options only at the first launch.
+		if _, err := clopt.Parse(p.Options); err != nil {
 			return nil, usagef("%v", err)
 		}
-		if p.Model, err = parser.Parse(cfg, p.Sources...); errors.As(err, &fault) {
+		p.Model, err = parser.Parse(cfg, p.Sources...)
+		if fault := new(parser.Error); errors.As(err, &fault) {
 			faults = append(faults, err)
 		} else if err != nil {
 			return nil, usagef("%v", err)
@@ -49,6 +50,7 @@ func (o *options) load() ([]gen.Program, error) {
 	return programs, errors.Join(faults...)
 }
 
+// parserConfig returns the compiler flags that apply to a variant.
 func (o *options) parserConfig(variant string) parser.Config {
 	cfg := o.common
 	for _, v := range o.variants {
@@ -61,8 +63,8 @@ func (o *options) parserConfig(variant string) parser.Config {
 	return cfg
 }
 
-// programs lists, unread, the programs of a command line that runs in dir.
-func (o *options) programs(dir string) ([]gen.Program, error) {
+// programs lists the programs of a command line that runs in dir, without parsing them.
+func (o *options) programs(dir string) ([]bind.Input, error) {
 	files, err := expand(dir, o.patterns)
 	if err != nil {
 		return nil, err
@@ -75,7 +77,7 @@ func (o *options) programs(dir string) ([]gen.Program, error) {
 	if len(variants) == 0 {
 		variants = []variant{{}}
 	}
-	var programs []gen.Program
+	var programs []bind.Input
 	for _, sources := range groups {
 		base := filepath.Base(sources[0])
 		name := cmp.Or(o.program, strings.TrimSuffix(base, filepath.Ext(base)), base)
@@ -84,14 +86,15 @@ func (o *options) programs(dir string) ([]gen.Program, error) {
 			stem += "_" + o.variants[0].name
 		}
 		for _, v := range variants {
-			programs = append(programs, gen.Program{Name: name, Variant: v.name, Sources: sources, Output: cmp.Or(o.output, outputName(stem))})
+			programs = append(programs, bind.Input{Name: name, Variant: v.name, Sources: sources, Output: cmp.Or(o.output, outputName(stem))})
 		}
 	}
 	return programs, nil
 }
 
-// outputName ends in _cl.go so that no source can make a name such as
-// x_test.go or x_linux.go, which mean something to the go command.
+// outputName returns the default name of a program's file. It ends in _cl.go so
+// that no source can make a name such as x_test.go or x_linux.go, which mean
+// something to the go command.
 func outputName(stem string) string {
 	words := strings.FieldsFunc(strings.ToLower(stem), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	return strings.Join(append(words, "cl.go"), "_")
@@ -106,29 +109,45 @@ func expand(dir string, patterns []string) ([]string, error) {
 	var files []string
 	seen := map[string]bool{}
 	for _, pattern := range patterns {
-		literal, glob := pattern, pattern
-		if !filepath.IsAbs(pattern) {
-			literal, glob = filepath.Join(dir, pattern), filepath.Join(escapeGlob.Replace(dir), pattern)
-		}
-		matches := []string{literal}
-		if info, err := os.Stat(literal); err == nil && info.IsDir() {
-			return nil, usagef("%s is a folder; did you mean %s?", pattern, filepath.Join(pattern, "*.cl"))
-		} else if err != nil && strings.ContainsAny(pattern, "*?[") {
-			if matches, err = filepath.Glob(glob); err != nil {
-				return nil, usagef("%s: %v", pattern, err)
-			}
-			matches = slices.DeleteFunc(matches, func(name string) bool {
-				return filepath.Base(name)[0] == '.' && filepath.Base(pattern)[0] != '.'
-			})
-			if len(matches) == 0 {
-				return nil, fmt.Errorf("no file matches %s", pattern)
-			}
+		matches, err := expandOne(dir, pattern)
+		if err != nil {
+			return nil, err
 		}
 		for _, name := range matches {
 			if !seen[name] {
-				files, seen[name] = append(files, name), true
+				seen[name] = true
+				files = append(files, name)
 			}
 		}
 	}
 	return files, nil
+}
+
+// expandOne returns the files that a pattern matches. A file whose own name is
+// the pattern is the only match.
+func expandOne(dir, pattern string) ([]string, error) {
+	literal, glob := pattern, pattern
+	if !filepath.IsAbs(pattern) {
+		literal = filepath.Join(dir, pattern)
+		glob = filepath.Join(escapeGlob.Replace(dir), pattern)
+	}
+	info, err := os.Stat(literal)
+	if err == nil && info.IsDir() {
+		return nil, usagef("%s is a folder; did you mean %s?", pattern, filepath.Join(pattern, "*.cl"))
+	}
+	if err == nil || !strings.ContainsAny(pattern, "*?[") {
+		return []string{literal}, nil
+	}
+	matches, err := filepath.Glob(glob)
+	if err != nil {
+		return nil, usagef("%s: %v", pattern, err)
+	}
+	isHidden := func(name string) bool { return filepath.Base(name)[0] == '.' }
+	if !isHidden(pattern) {
+		matches = slices.DeleteFunc(matches, isHidden)
+	}
+	if len(matches) == 0 {
+		return nil, fmt.Errorf("no file matches %s", pattern)
+	}
+	return matches, nil
 }

@@ -31,7 +31,7 @@ import (
 )
 
 func main() {
-	// A run is short, and most are over before this much is allocated.
+	// A run is short, so trade some memory for fewer garbage collections.
 	debug.SetGCPercent(300)
 	os.Exit(run(console{os.Stdout, os.Stderr}, os.Args[1:]))
 }
@@ -103,10 +103,14 @@ func dispatch(c console, args []string) error {
 		}
 		names = append(names, cmd.name)
 	}
+	if args[0] == checkLineFlag {
+		return runCheckLine(c, args[1:])
+	}
 	if args[0] == "-version" || args[0] == "--version" {
 		return runVersion(c, args[1:])
 	}
-	if _, err := os.Stat(args[0]); err != nil && !strings.HasPrefix(args[0], "-") && !strings.ContainsAny(args[0], `./\*?[`) {
+	isPlainWord := !strings.HasPrefix(args[0], "-") && !strings.ContainsAny(args[0], `./\*?[`)
+	if _, err := os.Stat(args[0]); err != nil && isPlainWord {
 		return usagef("%q is neither a subcommand nor a file%s", args[0], suggest.Hint(args[0], names))
 	}
 	return runGenerate(c, args)
@@ -127,8 +131,9 @@ func report(c console, err error) {
 		if seen[text] {
 			continue
 		}
+		seen[text] = true
 		var positioned *parser.Error
-		switch seen[text] = true; {
+		switch {
 		case len(seen) > maxReported:
 		case errors.As(fault, &positioned):
 			fmt.Fprintln(c.stderr, text)
@@ -150,9 +155,11 @@ func flatten(err error) []error {
 	var all []error
 	var texts []string
 	for _, e := range joined.Unwrap() {
-		all, texts = append(all, flatten(e)...), append(texts, e.Error())
+		all = append(all, flatten(e)...)
+		texts = append(texts, e.Error())
 	}
-	if strings.Join(texts, "\n") != err.Error() { // it wraps them in words of its own
+	// An error that adds words of its own to those that it wraps stays whole.
+	if strings.Join(texts, "\n") != err.Error() {
 		return []error{err}
 	}
 	return all

@@ -29,13 +29,13 @@ var (
 )
 
 // Bindings made for another Body do not find this.
-const currentBody_ade3b2660fca = "nbody.cl:3:9"
+const currentBody_ade3b2660fca = "nbody.cl"
 
 // MaxSteps is MAX_STEPS, from mandelbrot.cl.
 const MaxSteps = 500
 
 // Bindings made for another MaxSteps do not find this.
-const currentMaxSteps_f64c091013fb = "mandelbrot.cl:5:9"
+const currentMaxSteps_f64c091013fb = "mandelbrot.cl"
 
 // Physics is the struct physics, from nbody.cl.
 //
@@ -54,4 +54,4 @@ var (
 )
 
 // Bindings made for another Physics do not find this.
-const currentPhysics_fbbb3c267450 = "nbody.cl:9:9"
+const currentPhysics_fbbb3c267450 = "nbody.cl"

@@ -15,6 +15,27 @@ var imageKinds = map[parser.Kind]spec.Kind{
 	parser.Image2DArrayDepth: spec.Image2DArrayDepth, parser.Image3D: spec.Image3D,
 }
 
+// Program describes a program, with only the given kernels and constants checked
+// on the device. Its Kernels are in the same order, and have no work sizes.
+func Program(name string, options []string, model *parser.Program, kernels []*parser.Kernel, consts []*parser.Const) (spec.Program, error) {
+	snapshot, err := model.Snapshot(kernels, consts)
+	if err != nil {
+		return spec.Program{}, err
+	}
+	program := spec.Program{Name: name, Options: options, Source: snapshot.Source}
+	for _, run := range snapshot.Lines {
+		program.Lines = append(program.Lines, spec.Lines(run))
+	}
+	for _, k := range kernels {
+		described := spec.Kernel{Name: k.Name}
+		for i, p := range k.Params {
+			described.Params = append(described.Params, Param(p, i))
+		}
+		program.Kernels = append(program.Kernels, described)
+	}
+	return program, nil
+}
+
 // Param describes the parameter at index i of a kernel.
 func Param(p parser.Param, i int) spec.Param {
 	out := spec.Param{Name: p.Name, Size: p.Type.Size}

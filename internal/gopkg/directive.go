@@ -21,14 +21,14 @@ type Directive struct {
 	// Opaque is set when the line runs clbindgen through another program, such
 	// as a shell, so that Args is unknown.
 	Opaque bool
+	// UsesEnvironment is set when Args could differ on another machine or in
+	// another shell, because the line names a variable such as $GOOS.
+	UsesEnvironment bool
 }
 
 // directives reads lines as go generate does: without regard to Go's syntax,
 // with quoted words, -command aliases and variables.
 func directives(file, pkg string, text []byte) []Directive {
-	if !bytes.Contains(text, []byte("//go:generate")) {
-		return nil
-	}
 	var found []Directive
 	aliases := map[string][]string{}
 	n := 0
@@ -51,11 +51,16 @@ func directives(file, pkg string, text []byte) []Directive {
 		}
 		d := Directive{Pos: token.Position{Filename: file, Line: n, Column: 1}}
 		for i, w := range words {
-			words[i] = os.Expand(w, func(name string) string { return variable(name, pkg, d.Pos) })
+			words[i] = os.Expand(w, func(name string) string {
+				if value, ok := lineVariable(name, pkg, d.Pos); ok {
+					return value
+				}
+				d.UsesEnvironment = true
+				return environmentVariable(name)
+			})
 		}
-		if d.Args, ok = arguments(words); !ok {
-			d.Opaque = true
-		}
+		d.Args, ok = arguments(words)
+		d.Opaque = !ok
 		if ok || slices.ContainsFunc(strings.Fields(strings.Join(words, " ")), isTool) {
 			found = append(found, d)
 		}
@@ -63,19 +68,28 @@ func directives(file, pkg string, text []byte) []Directive {
 	return found
 }
 
-func variable(name, pkg string, pos token.Position) string {
+// lineVariable returns the value of a variable that go generate sets for the line at pos.
+func lineVariable(name, pkg string, pos token.Position) (value string, ok bool) {
+	switch name {
+	case "GOFILE":
+		return filepath.Base(pos.Filename), true
+	case "GOLINE":
+		return strconv.Itoa(pos.Line), true
+	case "GOPACKAGE":
+		return pkg, true
+	case "DOLLAR":
+		return "$", true
+	case "PWD":
+		dir, err := filepath.Abs(filepath.Dir(pos.Filename))
+		return dir, err == nil
+	}
+	return "", false
+}
+
+// environmentVariable returns the value that go generate gives any other variable.
+func environmentVariable(name string) string {
 	value, set := os.LookupEnv(name)
 	switch {
-	case name == "GOFILE":
-		return filepath.Base(pos.Filename)
-	case name == "GOLINE":
-		return strconv.Itoa(pos.Line)
-	case name == "GOPACKAGE":
-		return pkg
-	case name == "DOLLAR":
-		return "$"
-	case name == "PWD":
-		value, _ = filepath.Abs(filepath.Dir(pos.Filename))
 	case name == "GOOS" && !set:
 		return runtime.GOOS
 	case name == "GOARCH" && !set:

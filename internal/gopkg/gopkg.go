@@ -7,6 +7,7 @@ package gopkg
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"go/ast"
 	"go/build/constraint"
@@ -36,6 +37,8 @@ type File struct {
 	Idents []Ident
 	// Directives lists its go:generate lines that mention clbindgen.
 	Directives []Directive
+	// RunsGenerators is set if it has a go:generate line for any program at all.
+	RunsGenerators bool
 }
 
 // Ident is a package-level name.
@@ -62,7 +65,7 @@ func readFolder(dir string, idents bool) (*Folder, error) {
 			continue
 		}
 		// A dangling link, or a file that another run has just removed, declares nothing.
-		if err := folder.read(filepath.Join(dir, e.Name()), r, idents); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := folder.read(dir, e, r, idents); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 	}
@@ -74,7 +77,8 @@ func Compiled(name string) bool {
 	return strings.HasSuffix(name, ".go") && name[0] != '.' && name[0] != '_'
 }
 
-func (f *Folder) read(path string, r *bufio.Reader, idents bool) error {
+func (f *Folder) read(dir string, entry fs.DirEntry, r *bufio.Reader, idents bool) error {
+	path := filepath.Join(dir, entry.Name())
 	// Opening a pipe would wait for a writer.
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return err
@@ -87,10 +91,12 @@ func (f *Folder) read(path string, r *bufio.Reader, idents bool) error {
 	r.Reset(in)
 	if hasBanner(r) {
 		g, err := readGenerated(path, r, idents)
-		if err == nil {
-			f.Generated = append(f.Generated, g)
+		if err != nil {
+			return err
 		}
-		return err
+		g.Link = entry.Type()&fs.ModeSymlink != 0
+		f.Generated = append(f.Generated, g)
+		return nil
 	}
 	text, err := io.ReadAll(r)
 	if err == nil {
@@ -112,7 +118,10 @@ func parseFile(path string, text []byte, idents bool) *File {
 		return file
 	}
 	file.Package = syntax.Name.Name
-	file.Directives = directives(path, file.Package, text)
+	file.RunsGenerators = bytes.Contains(text, []byte("\n//go:generate")) || bytes.HasPrefix(text, []byte("//go:generate"))
+	if file.RunsGenerators {
+		file.Directives = directives(path, file.Package, text)
+	}
 	for _, d := range syntax.Decls {
 		for _, id := range Declared(d) {
 			file.Idents = append(file.Idents, Ident{id.Name, fset.PositionFor(id.Pos(), false)})

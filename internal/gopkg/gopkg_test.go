@@ -66,8 +66,8 @@ func TestFormat1(t *testing.T) {
 	programs := []gopkg.Program{{Name: "scale_F32", Options: []string{"-DREAL=unsigned int"}, Sources: []gopkg.Source{
 		{Path: "../my kernels/scale.cl", Digest: "0a1b2c3d"}, {Path: "util.cl", External: true, Digest: "4e5f6a7b"},
 	}}}
-	uses := map[string]gopkg.Use{"Body": {Fingerprint: "0123456789ab", File: "body.h", Wording: "abcdef"}}
-	require.Equal(t, format1, gopkg.Header("app", programs, uses))
+	uses := map[string]gopkg.Use{"Body": {Fingerprint: "0123456789ab", File: "body.h", Comments: "abcdef"}}
+	require.Equal(t, format1, (&gopkg.Generated{Package: "app", Programs: programs, Uses: uses}).Header())
 
 	dir := t.TempDir()
 	body := "\nfunc Scale(q rt.Target) error\n\n// The rest of this file is data for the runtime.\n\nvar data int\n"
@@ -79,4 +79,22 @@ func TestFormat1(t *testing.T) {
 	require.Equal(t, uses, got.Uses)
 	require.Len(t, got.Idents, 1)
 	require.Equal(t, "Scale", got.Idents[0].Name)
+}
+
+func TestHeaderReadsBack(t *testing.T) {
+	want := &gopkg.Generated{
+		Name: "k_cl.go", Package: "app", ByGoGenerate: true,
+		Programs: []gopkg.Program{{Name: "k", Options: []string{"-DA"}, Sources: []gopkg.Source{{Path: "k.cl", Digest: "0a"}}}},
+		Uses: map[string]gopkg.Use{
+			"A": {Fingerprint: "1", File: "a.h", Line: 30, Col: 9, Comments: "x"},
+			"B": {Fingerprint: "2", File: "b.h", Line: 7, Col: 1, Comments: "y"},
+			"C": {Fingerprint: "3", File: "a.h", Line: 4, Col: 9, Comments: "z"},
+			"D": {Fingerprint: "4", File: "<command line>", Comments: "w"},
+		},
+	}
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, want.Name), []byte(want.Header()), 0o666))
+	folder, err := gopkg.Read(dir)
+	require.NoError(t, err)
+	require.Equal(t, []*gopkg.Generated{want}, folder.Generated)
 }

@@ -22,7 +22,6 @@ import (
 	"github.com/clbindgen/clbindgen/internal/describe"
 	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt"
-	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
 // Config says how to read a program. The zero value is ready to use.
@@ -49,27 +48,18 @@ func Load(fsys fs.FS, cfg Config, files ...string) (*rt.Program, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("load source: %w: %w", rt.ErrArgument, err)
 	}
-	base := path.Base(files[len(files)-1])
-	program := spec.Program{Name: strings.TrimSuffix(base, path.Ext(base)), Options: options}
 	var kernels []*parser.Kernel
 	for _, k := range model.Kernels {
 		if k.Err != nil {
 			slog.Warn("clbindgen: leaving out a kernel", "kernel", k.Name, "reason", k.Err)
 			continue
 		}
-		described := spec.Kernel{Name: k.Name}
-		for i, param := range k.Params {
-			described.Params = append(described.Params, describe.Param(param, i))
-		}
-		kernels, program.Kernels = append(kernels, k), append(program.Kernels, described)
+		kernels = append(kernels, k)
 	}
-	snapshot, err := model.Snapshot(kernels, nil)
+	base := path.Base(files[len(files)-1])
+	program, err := describe.Program(strings.TrimSuffix(base, path.Ext(base)), options, model, kernels, nil)
 	if err != nil {
 		return nil, err
-	}
-	program.Source = snapshot.Source
-	for _, run := range snapshot.Lines {
-		program.Lines = append(program.Lines, spec.Lines(run))
 	}
 	return rt.Embed(program), nil
 }

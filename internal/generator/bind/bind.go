@@ -1,0 +1,195 @@
+// Package bind decides what the bindings of parsed programs contain. It applies
+// the //clbindgen: directives and the flags that select things by name, and
+// describes each program for the runtime. It writes no Go and opens no file.
+//
+// A new directive is a row of the table in directives.go, and a function in a
+// file named directive_NAME.go.
+package bind
+
+import (
+	"errors"
+	"fmt"
+	"go/token"
+	"slices"
+
+	"github.com/clbindgen/clbindgen/internal/binfile"
+	"github.com/clbindgen/clbindgen/internal/describe"
+	"github.com/clbindgen/clbindgen/internal/generator/goname"
+	"github.com/clbindgen/clbindgen/parser"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// Input is one program to bind. It converts from gen.Program, which documents
+// the fields.
+type Input struct {
+	Name     string
+	Variant  string
+	Model    *parser.Program
+	Options  []string
+	Sources  []string
+	Output   string
+	Binaries []string
+}
+
+// Title names the program at run time and in the headers of generated files.
+func (in *Input) Title() string {
+	if in.Variant == "" {
+		return in.Name
+	}
+	return in.Name + "_" + in.Variant
+}
+
+// Suffix is what the program's variant adds to Go names.
+func (in *Input) Suffix() string { return goname.Capitalize(in.Variant) }
+
+// Config holds the flags that select things by name. gen.Config documents them.
+type Config struct {
+	Names, Types       map[string]string
+	Skip, Args, Consts []string
+}
+
+// Result is the programs of one run, bound.
+type Result struct {
+	Programs []*Program
+	// Names and Types are the renaming rules. They also apply to constants and
+	// types, which get their names later, so unused rules are not yet reported.
+	Names, Types *Rules
+}
+
+// Program is an Input with its directives and the flags applied.
+type Program struct {
+	Input
+	// GoName is the name of the variable that holds the program.
+	GoName string
+	// Kernels lists the kernels that get a binding, and Consts the constants to export.
+	Kernels []*Kernel
+	Consts  []*parser.Const
+	// Spec describes the program with its source and without binaries. Its
+	// Kernels are in the same order as those above.
+	Spec spec.Program
+}
+
+// Kernel is a kernel that gets a binding.
+type Kernel struct {
+	*parser.Kernel
+	// GoName is the name of the function that launches it.
+	GoName string
+	// ArgsStruct is set if it also gets a struct of named arguments.
+	ArgsStruct bool
+	// Global is the work size that a directive gives, or nil.
+	Global *Expressions
+	// Requires lists the conditions to check before a launch, one to an element.
+	Requires []*Expressions
+
+	// These come from directives too, and have been applied when Programs returns.
+	skip  bool
+	group *Expressions
+	size  workSize
+}
+
+// Programs binds the inputs. It reports all the faults that it finds, joined.
+func Programs(cfg Config, inputs []Input) (*Result, error) {
+	flags := newFlagRules(cfg)
+	result := &Result{Names: flags.names, Types: flags.types}
+	faults := slices.Concat(flags.names.badNames(), flags.types.badNames())
+	for _, in := range inputs {
+		switch {
+		case in.Model == nil || in.Name == "":
+			return nil, errors.New("a program needs a Name and a Model")
+		case !token.IsIdentifier("X" + in.Variant):
+			return nil, fmt.Errorf("variant %q cannot end a Go name; use letters and digits", in.Variant)
+		}
+		p := &Program{Input: in, GoName: goname.Exported(in.Name) + in.Suffix() + "Program"}
+		b := &binder{program: p, flags: flags}
+		b.checkLooseDirectives()
+		b.readConsts()
+		for _, k := range in.Model.Kernels {
+			b.readKernel(k)
+		}
+		result.Programs = append(result.Programs, p)
+		faults = append(faults, b.faults...)
+	}
+	faults = slices.Concat(faults, flags.skip.Unused(), flags.args.Unused(), flags.consts.Unused())
+	if len(faults) > 0 {
+		return nil, errors.Join(faults...)
+	}
+	for _, p := range result.Programs {
+		if err := p.describe(); err != nil {
+			return nil, err
+		}
+	}
+	return result, nil
+}
+
+// A binder holds the state of binding one program.
+type binder struct {
+	program *Program
+	flags   *flagRules
+	faults  Faults
+	// consts holds the exported constants by name in C, and constsByGoName by the
+	// Go name that they have unless a flag or a variant changes it.
+	consts, constsByGoName map[string]*parser.Const
+	// operations counts toward maxOperations.
+	operations int
+}
+
+// readKernel applies the directives and flags to a kernel, and adds it to the
+// program unless it is skipped or has a fault.
+func (b *binder) readKernel(in *parser.Kernel) {
+	input := &b.program.Input
+	k := &Kernel{
+		Kernel:     in,
+		GoName:     goname.Exported(in.Name),
+		ArgsStruct: b.flags.args.match(input, in.Name) != nil,
+		skip:       b.flags.skip.match(input, in.Name) != nil,
+	}
+	faultsBefore := len(b.faults)
+	b.readDirectives(k)
+	if k.skip || len(b.faults) > faultsBefore {
+		return
+	}
+	if in.Err != nil {
+		b.faults = append(b.faults, in.Err)
+		return
+	}
+	k.GoName = b.flags.names.Rename(input, k.GoName, k.Name) + input.Suffix()
+	b.chooseWorkSize(k)
+	if k.group != nil {
+		b.applyGroup(k)
+	}
+	b.program.Kernels = append(b.program.Kernels, k)
+}
+
+// describe fills in p.Spec.
+func (p *Program) describe() (err error) {
+	kernels := make([]*parser.Kernel, len(p.Kernels))
+	for i, k := range p.Kernels {
+		kernels[i] = k.Kernel
+	}
+	p.Spec, err = describe.Program(p.Title(), p.Options, p.Model, kernels, p.Consts)
+	if err != nil {
+		return err
+	}
+	for i, k := range p.Kernels {
+		described := &p.Spec.Kernels[i]
+		described.Dims, described.MaxID, described.Group = k.size.dims, k.size.maxID, k.size.group
+	}
+	return nil
+}
+
+// SpecWithoutSource returns p.Spec as -no-source embeds it: with a digest in
+// place of the source and its line map.
+func (p *Program) SpecWithoutSource() spec.Program {
+	s := p.Spec
+	s.Digest = binfile.Identify(s).Source
+	s.Source, s.Lines = "", nil
+	return s
+}
+
+// Faults collects errors, so that one run reports all that it can.
+type Faults []error
+
+// At adds a [*parser.Error].
+func (f *Faults) At(pos parser.Pos, format string, args ...any) {
+	*f = append(*f, &parser.Error{Pos: pos, Msg: fmt.Sprintf(format, args...)})
+}

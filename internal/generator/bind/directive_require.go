@@ -1,0 +1,17 @@
+package bind
+
+import "github.com/clbindgen/clbindgen/parser"
+
+// readRequire reads //clbindgen:require, a condition on a launch's arguments.
+// Its names are resolved when it is compiled to Go.
+func readRequire(b *binder, k *Kernel, d parser.Directive) {
+	condition := b.parseExpressions(d)
+	if condition == nil {
+		return
+	}
+	if condition.Len() != 1 {
+		b.faults.At(d.Pos, "//clbindgen:require takes one condition; join several with &&")
+		return
+	}
+	k.Requires = append(k.Requires, condition)
+}

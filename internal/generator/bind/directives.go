@@ -1,0 +1,87 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/clbindgen/clbindgen/internal/suggest"
+	"github.com/clbindgen/clbindgen/parser"
+)
+
+// Directive is one kind of //clbindgen: comment.
+type Directive struct {
+	Name string
+	// Example is a sample of its arguments, and Summary says what it does.
+	// Both are shown by clbindgen help.
+	Example, Summary string
+
+	// repeats is set if a kernel may have more than one.
+	repeats bool
+	// read records the directive in the kernel below it. It is nil for a directive
+	// that concerns the whole program, and so may stand anywhere.
+	read func(b *binder, k *Kernel, d parser.Directive)
+}
+
+// Directives lists all the directives, in the order of the help text.
+var Directives = []Directive{
+	{Name: "global", Example: "w, h", Summary: "the work size, from parameters and len(buffer)", read: readGlobal},
+	{Name: "group", Example: "16, 16", Summary: "the default group size", read: readGroup},
+	{Name: "require", Example: "len(a) >= n", Summary: "a condition checked before each launch", read: readRequire, repeats: true},
+	{Name: "name", Example: "Blur", Summary: "the Go name", read: readName},
+	{Name: "args", Summary: "also generate a struct of named arguments", read: readArgs},
+	{Name: "skip", Summary: "generate nothing", read: readSkip},
+	{Name: "const", Example: "TILE", Summary: "export a macro; may stand anywhere"},
+}
+
+// lookUp returns the kind of directive that d is. For an unknown one it records
+// a fault and returns nil.
+func (b *binder) lookUp(d parser.Directive) *Directive {
+	var names []string
+	for i := range Directives {
+		if Directives[i].Name == d.Name {
+			return &Directives[i]
+		}
+		names = append(names, Directives[i].Name)
+	}
+	slices.Sort(names)
+	hint := suggest.Hint(d.Name, names)
+	if d.Name == "" {
+		hint = "; put no space after the colon"
+	} else if hint == "" {
+		hint = "; the directives are " + strings.Join(names, ", ")
+	}
+	b.faults.At(d.Pos, "unknown directive //clbindgen:%s%s", d.Name, hint)
+	return nil
+}
+
+// readDirectives reads the directives above a kernel that concern it alone.
+func (b *binder) readDirectives(k *Kernel) {
+	seen := map[string]parser.Pos{}
+	for _, d := range k.Directives {
+		kind := b.lookUp(d)
+		if kind == nil || kind.read == nil {
+			continue
+		}
+		if pos, again := seen[d.Name]; again && !kind.repeats {
+			b.faults.At(d.Pos, "kernel %s already has a //clbindgen:%s, at %s", k.Name, d.Name, pos)
+			continue
+		}
+		seen[d.Name] = d.Pos
+		kind.read(b, k, d)
+	}
+}
+
+// checkLooseDirectives reports the directives that need a kernel and are above none.
+func (b *binder) checkLooseDirectives() {
+	for _, d := range b.program.Model.Directives {
+		if kind := b.lookUp(d); kind != nil && kind.read != nil {
+			b.faults.At(d.Pos, "//clbindgen:%s is not above a kernel; put it directly above the kernel's definition", d.Name)
+		}
+	}
+}
+
+// words splits the arguments of a directive that takes names.
+func words(d parser.Directive) []string {
+	args, _, _ := strings.Cut(d.Args, "//")
+	return strings.Fields(strings.ReplaceAll(args, ",", " "))
+}

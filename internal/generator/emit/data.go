@@ -1,0 +1,104 @@
+package emit
+
+import (
+	"fmt"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/clbindgen/clbindgen/internal/gopkg"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// kindNames spells each spec.Kind. Those of images and samplers name the type in rt too.
+var kindNames = [...]string{
+	spec.Value: "Value", spec.Global: "Global", spec.Constant: "Constant", spec.Local: "Local", spec.Sampler: "Sampler",
+	spec.Image1D: "Image1D", spec.Image1DArray: "Image1DArray", spec.Image1DBuffer: "Image1DBuffer",
+	spec.Image2D: "Image2D", spec.Image2DArray: "Image2DArray", spec.Image2DDepth: "Image2DDepth",
+	spec.Image2DArrayDepth: "Image2DArrayDepth", spec.Image3D: "Image3D",
+}
+
+var accessNames = [...]string{spec.ReadOnly: "ReadOnly", spec.WriteOnly: "WriteOnly"}
+
+func specName(name string) *jen.Statement { return jen.Qual(specPath, name) }
+
+// addData adds the spec.Program for each of a file's programs, and all that those refer to.
+func (g *generator) addData(f file, programs []*program) {
+	f.code.Line()
+	f.code.Comment(gopkg.DataMarker)
+	if g.cfg.NoSource {
+		for _, p := range programs {
+			f.addSpec(p, jen.Line().Add(keyed("Digest", jen.Lit(p.SpecWithoutSource().Digest))))
+		}
+		return
+	}
+	// The first program's name is unique in the package, and so are names made from it.
+	stem := programs[0].GoName
+	sources := g.shareSources(stem, programs)
+	lineMaps := g.shareLineMaps(stem, programs)
+	decoder := g.privateName("lines" + stem)
+	for i, p := range programs {
+		f.addSpec(p,
+			keyed("Lines", jen.Id(decoder).Call(lineMapCode(lineMaps.lists[i]))),
+			jen.Line().Add(keyed("Source", sourceCode(sources.lists[i]))))
+	}
+	f.addSharedSources(sources.variables)
+	f.addSharedRuns(lineMaps.variables)
+	f.addLineMapDecoder(decoder)
+}
+
+// addSpec adds p's spec.Program, which ends with the fields that describe its source.
+func (f file) addSpec(p *program, sourceFields ...jen.Code) {
+	fields := []jen.Code{keyed("Name", jen.Lit(p.Spec.Name))}
+	addList := func(key string, elementType jen.Code, elements []jen.Code) {
+		if len(elements) > 0 {
+			fields = append(fields, keyed(key, jen.Index().Add(elementType, multilineValues(elements...))))
+		}
+	}
+	addList("Options", jen.String(), codeForEach(p.Spec.Options, func(option string) *jen.Statement { return jen.Lit(option) }))
+	addList("Binaries", jen.String(), codeForEach(p.binaryVars, jen.Id))
+	addList("Kernels", specName("Kernel"), codeForEach(p.Spec.Kernels, kernelSpec))
+	fields = append(fields, sourceFields...)
+	f.add("", jen.Var().Id(p.specVar).Op("=").Add(specName("Program"), multilineValues(fields...)))
+}
+
+func codeForEach[T any](values []T, code func(T) *jen.Statement) []jen.Code {
+	codes := make([]jen.Code, len(values))
+	for i, v := range values {
+		codes[i] = code(v)
+	}
+	return codes
+}
+
+func kernelSpec(k spec.Kernel) *jen.Statement {
+	fields := []jen.Code{keyed("Name", jen.Lit(k.Name))}
+	if k.Dims != 0 {
+		fields = append(fields, keyed("Dims", jen.Lit(k.Dims)))
+	}
+	if k.MaxID != [3]uint64{} {
+		ids := codeForEach(k.MaxID[:], func(id uint64) *jen.Statement { return literal(fmt.Sprintf("%#x", id)) })
+		fields = append(fields, keyed("MaxID", jen.Index(jen.Lit(3)).Uint64().Values(ids...)))
+	}
+	if k.Group != [3]int{} {
+		sizes := codeForEach(k.Group[:], func(n int) *jen.Statement { return jen.Lit(n) })
+		fields = append(fields, keyed("Group", jen.Index(jen.Lit(3)).Int().Values(sizes...)))
+	}
+	if len(k.Params) > 0 {
+		params := multilineValues(codeForEach(k.Params, paramSpec)...)
+		fields = append(fields, keyed("Params", jen.Index().Add(specName("Param"), params)))
+	}
+	return jen.Values(fields...)
+}
+
+func paramSpec(p spec.Param) *jen.Statement {
+	fields := []jen.Code{keyed("Name", jen.Lit(p.Name)), keyed("Kind", specName(kindNames[p.Kind]))}
+	if p.Size != 0 {
+		fields = append(fields, keyed("Size", jen.Lit(p.Size)))
+	}
+	if p.Access != spec.ReadWrite {
+		fields = append(fields, keyed("Access", specName(accessNames[p.Access])))
+	}
+	if p.UsesPadding {
+		fields = append(fields, keyed("UsesPadding", jen.True()))
+	}
+	return jen.Values(fields...)
+}

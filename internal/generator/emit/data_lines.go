@@ -1,0 +1,106 @@
+package emit
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// A line map is written with distances in place of line numbers. Otherwise one
+// line added to a source would change every later run, and bury the real change
+// in a diff. A generated function adds the distances up when the package starts.
+
+// minSharedRuns is the number of runs that makes a variable worth its name.
+const minSharedRuns = 4
+
+// A runKey identifies a run of a line map across programs.
+type runKey struct {
+	relative spec.Lines
+	// line is the run's line number in its file. For a run that is from no file,
+	// it is the id of the run above.
+	line int
+}
+
+// shareLineMaps makes the programs' line maps relative, and cuts them into parts.
+func (g *generator) shareLineMaps(stem string, programs []*program) sharedLists[spec.Lines] {
+	runs, ids := make([][]spec.Lines, len(programs)), make([][]int, len(programs))
+	numbers := numbering[runKey]{}
+	for i, p := range programs {
+		lastStart, lastLine, id := 0, map[string]int{}, 0
+		for _, run := range p.Spec.Lines {
+			key := runKey{run, run.Line}
+			key.relative.Start -= lastStart
+			key.relative.Line -= lastLine[run.File]
+			if run.File == "" {
+				key.line = id
+			}
+			lastStart, lastLine[run.File] = run.Start, run.Line
+			id = numbers.of(key)
+			runs[i] = append(runs[i], key.relative)
+			ids[i] = append(ids[i], id)
+		}
+	}
+	isLong := func(runs []spec.Lines) bool { return len(runs) >= minSharedRuns }
+	return share(runs, ids, isLong, func(n int) string { return g.privateName("runs" + stem + strconv.Itoa(n)) })
+}
+
+// lineMapCode returns the expression that joins the parts of a line map. It
+// gives a new slice, since the decoder changes its argument.
+func lineMapCode(parts []part[spec.Lines]) jen.Code {
+	switch {
+	case len(parts) == 0:
+		return jen.Nil()
+	case len(parts) == 1 && parts[0].variable == "":
+		return runsLiteral(parts[0].elements)
+	}
+	return jen.Qual("slices", "Concat").Call(codeForEach(parts, func(p part[spec.Lines]) *jen.Statement {
+		if p.variable != "" {
+			return jen.Id(p.variable)
+		}
+		return runsLiteral(p.elements)
+	})...)
+}
+
+func runsType() *jen.Statement { return jen.Index().Add(specName("Lines")) }
+
+func runsLiteral(runs []spec.Lines) *jen.Statement {
+	distance := func(n int) jen.Code { return literal(fmt.Sprintf("%+d", n)) }
+	return runsType().Add(multilineValues(codeForEach(runs, func(run spec.Lines) *jen.Statement {
+		fields := []jen.Code{keyed("Start", distance(run.Start))}
+		if run.File != "" {
+			fields = append(fields, keyed("File", jen.Lit(run.File)), keyed("Line", distance(run.Line)))
+		}
+		if run.Check != "" {
+			fields = append(fields, keyed("Check", jen.Lit(run.Check)))
+		}
+		return jen.Values(fields...)
+	})...))
+}
+
+// addSharedRuns adds the parts that several line maps have.
+func (f file) addSharedRuns(parts []part[spec.Lines]) {
+	for _, p := range parts {
+		f.add("", jen.Var().Id(p.variable).Op("=").Add(runsLiteral(p.elements)))
+	}
+}
+
+// addLineMapDecoder adds the function that undoes what shareLineMaps did to the numbers.
+func (f file) addLineMapDecoder(name string) {
+	lineInFile := jen.Id("line").Index(jen.Id("run").Dot("File"))
+	stored := func(field string) jen.Code { return jen.Id("runs").Index(jen.Id("i")).Dot(field) }
+	doc := name + " turns distances into line numbers. Each Start\n" +
+		"counts from the run above, and each Line from the last run of the same file,\n" +
+		"so that an edit to the source changes few lines here."
+	f.add(doc, jen.Func().Id(name).Params(jen.Id("runs").Add(runsType())).Add(runsType()).Block(
+		jen.List(jen.Id("start"), jen.Id("line")).Op(":=").List(jen.Lit(0), jen.Map(jen.String()).Int().Values()),
+		jen.For(jen.List(jen.Id("i"), jen.Id("run")).Op(":=").Range().Id("runs")).Block(
+			jen.Id("start").Op("+=").Id("run").Dot("Start"),
+			jen.Add(lineInFile).Op("+=").Id("run").Dot("Line"),
+			jen.List(stored("Start"), stored("Line")).Op("=").List(jen.Id("start"), lineInFile),
+		),
+		jen.Return(jen.Id("runs")),
+	))
+}

@@ -1,0 +1,285 @@
+package emit
+
+import (
+	"fmt"
+	"go/constant"
+	"go/token"
+	"math"
+	"strconv"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/clbindgen/clbindgen/internal/launchexpr"
+	"github.com/clbindgen/clbindgen/parser"
+)
+
+// A compiler turns the expressions of one kernel's directives into Go that
+// cannot panic or wrap around. The user's text reaches the result only in string
+// literals: the code is made of Go names, operators and reprinted numbers.
+type compiler struct {
+	scope *kernelScope
+	// statements must run, in order, before the compiled expressions are evaluated.
+	statements []jen.Code
+	// checked holds the conditions that statements has ruled out, and
+	// checkedInOrder lists them so that the end of a block can forget its own.
+	checked        map[string]bool
+	checkedInOrder []string
+	// variables counts the names that have been tried for local variables.
+	variables int
+}
+
+func newCompiler(l *launcher) *compiler {
+	return &compiler{scope: newKernelScope(l), checked: map[string]bool{}}
+}
+
+// failIf adds a statement that refuses the launch if fault is true. The error
+// then says that the kernel requires what requirement says.
+func (c *compiler) failIf(fault operand, requirement string) {
+	text := compactText(fault.code)
+	if c.checked[text] {
+		return
+	}
+	c.checked[text] = true
+	c.checkedInOrder = append(c.checkedInOrder, text)
+	unmet := jen.Id(c.scope.kernelVar).Dot("Unmet").Call(jen.Lit(requirement))
+	c.statements = append(c.statements, jen.If(fault.code).Block(jen.Return(unmet)))
+}
+
+// quote returns the text of e for a message. It leaves out the middle of a long
+// one, or the messages about a long chain of operations would grow quadratically.
+func quote(e launchexpr.Expr) string {
+	const keep = 40
+	text := []rune(e.Info().Text)
+	if len(text) <= 2*keep {
+		return string(text)
+	}
+	return string(text[:keep]) + " … " + string(text[len(text)-keep:])
+}
+
+// maxRepeatedSize is the size of the largest operand that a check spells out again.
+const maxRepeatedSize = 12
+
+// repeatable returns x in a form that a check can repeat. A large x is put in a
+// variable, which keeps the code linear in the length of the directive.
+func (c *compiler) repeatable(x operand) operand {
+	if x.size <= maxRepeatedSize || x.value != nil {
+		return x
+	}
+	return c.store(x)
+}
+
+// store assigns x to a new local variable, and returns that.
+func (c *compiler) store(x operand) operand {
+	var name string
+	for taken := true; taken; {
+		c.variables++
+		name = "t" + strconv.Itoa(c.variables)
+		_, isParam := c.scope.paramsByGoName[name]
+		taken = isParam || c.scope.generator.pkg.declares(name)
+	}
+	c.statements = append(c.statements, jen.Id(name).Op(":=").Add(x.code))
+	variable := primary(jen.Id(name), x.typ)
+	variable.limit, variable.nonNegative = x.limit, x.nonNegative
+	return variable
+}
+
+// compile returns e in Go, and adds the checks that must come before it.
+func (c *compiler) compile(e launchexpr.Expr) operand {
+	x := c.compileWide(e)
+	c.checkFitsInt(e, x)
+	return x
+}
+
+// checkFitsInt adds a check if x is a uint64 that its code converts to int.
+func (c *compiler) checkFitsInt(e launchexpr.Expr, x operand) {
+	if x.asUint64 != nil {
+		c.failIf(compare(x.unsigned(), token.GTR, maxInt()), quote(e)+" fits in an int")
+	}
+}
+
+func maxInt() operand { return primary(jen.Qual("math", "MaxInt"), launchexpr.Int) }
+
+// compileWide is compile without checkFitsInt, for a caller that can use a uint64.
+func (c *compiler) compileWide(e launchexpr.Expr) operand {
+	switch e := e.(type) {
+	case *launchexpr.Const:
+		return c.constant(e)
+	case *launchexpr.Arg:
+		return c.argument(e)
+	case *launchexpr.Len:
+		return c.length(e)
+	case *launchexpr.MinMax:
+		return c.minMax(e)
+	case *launchexpr.Truncate:
+		return c.truncate(e)
+	case *launchexpr.Unary:
+		return c.unary(e)
+	case *launchexpr.Binary:
+		return c.binary(e)
+	}
+	panic(fmt.Sprintf("no code for a %T", e))
+}
+
+func (c *compiler) constant(e *launchexpr.Const) operand {
+	if e.Name == "" {
+		return withValue(number(e.Value, e.Type), e)
+	}
+	x := primary(jen.Id(c.scope.program.values[e.Name].goName), e.Type)
+	if e.Typed {
+		x = call(jen.Int(), e.Type, x)
+	}
+	return withValue(x, e)
+}
+
+// number returns a literal.
+func number(v constant.Value, typ launchexpr.Type) operand {
+	x := primary(literal(constantText(v)), typ)
+	if constant.Sign(v) < 0 {
+		x.precedence = token.UnaryPrec
+	}
+	return x
+}
+
+func integer(n int64) operand { return number(constant.MakeInt64(n), launchexpr.Int) }
+
+// withValue returns x with all that follows from its being the constant e.
+func withValue(x operand, e launchexpr.Expr) operand {
+	info := e.Info()
+	x.value, x.untyped = info.Value, !info.Typed
+	if info.Type == launchexpr.Int {
+		n, _ := constant.Int64Val(info.Value)
+		x.limit, x.nonNegative = uint64(n), n >= 0
+		if n < 0 {
+			x.limit = -x.limit
+		}
+	}
+	return x
+}
+
+func (c *compiler) argument(e *launchexpr.Arg) operand {
+	read := primary(c.scope.argCode(e), e.Type)
+	read.size += len(e.Fields)
+	if e.Type != launchexpr.Int {
+		return read
+	}
+	x := call(jen.Int(), launchexpr.Int, read)
+	switch {
+	case e.Signed:
+		x.limit = 1 << (e.Bits - 1)
+	case e.Bits < 64:
+		x.limit, x.nonNegative = 1<<e.Bits-1, true
+	default:
+		x.limit, x.nonNegative = math.MaxInt64, true
+		x.asUint64 = jen.Uint64().Call(read.code)
+	}
+	return x
+}
+
+// maxBufferLen is more elements than any device can address.
+const maxBufferLen = 1 << 48
+
+func (c *compiler) length(e *launchexpr.Len) operand {
+	param, name := c.scope.Params[e.Param], c.scope.paramNames[e.Param]
+	buffer := primary(jen.Id(name), launchexpr.Int)
+	if param.Space == parser.Local {
+		x := call(jen.Int(), launchexpr.Int, buffer)
+		x.limit = anyInt
+		return x
+	}
+	if isOpaque(param.Type) { // an interface, unlike a nil *rt.Buffer, has no Len
+		c.failIf(compare(buffer, token.EQL, primary(jen.Nil(), launchexpr.Int)), param.Name+" != nil")
+	}
+	x := primary(jen.Id(name).Dot("Len").Call(), launchexpr.Int)
+	x.limit, x.nonNegative = maxBufferLen, true
+	return x
+}
+
+func (c *compiler) minMax(e *launchexpr.MinMax) operand {
+	args := make([]operand, len(e.Args))
+	var limit uint64
+	for i, arg := range e.Args {
+		args[i] = c.compile(arg)
+		limit = max(limit, args[i].limit)
+	}
+	x := call(jen.Id(e.Func), launchexpr.Int, args...)
+	if e.Value != nil {
+		return withValue(x, e)
+	}
+	x.limit = limit
+	return x
+}
+
+func (c *compiler) truncate(e *launchexpr.Truncate) operand {
+	x := c.repeatable(c.compile(e.X))
+	bound := infix(integer(1), token.SHL, integer(62), launchexpr.Int)
+	// The negation makes a NaN fail too.
+	c.failIf(negate(compare(abs(x.as(launchexpr.Float64)), token.LSS, bound)), quote(e)+" fits in an int")
+	out := call(jen.Int(), launchexpr.Int, x)
+	out.limit = 1 << 62
+	return out
+}
+
+func (c *compiler) unary(e *launchexpr.Unary) operand {
+	x := c.compile(e.X)
+	switch {
+	case e.Op == token.NOT:
+		return negate(x)
+	case e.Type != launchexpr.Int:
+		return prefix(e.Op, x)
+	}
+	return c.integerUnary(e, x)
+}
+
+func (c *compiler) binary(e *launchexpr.Binary) operand {
+	if e.Op == token.LAND || e.Op == token.LOR {
+		return c.logical(e)
+	}
+	x := c.compileWide(e.X)
+	y := c.compileWide(e.Y)
+	isComparison := launchexpr.IsComparison(e.Op)
+	if isComparison && x.nonNegative && y.nonNegative && (x.asUint64 != nil || y.asUint64 != nil) {
+		return compare(x.unsigned(), e.Op, y.unsigned())
+	}
+	c.checkFitsInt(e.X, x)
+	c.checkFitsInt(e.Y, y)
+	typ := launchexpr.CommonType(e.X, e.Y)
+	switch {
+	case isComparison:
+		return compare(x.as(typ), e.Op, y.as(typ))
+	case typ != launchexpr.Int:
+		return infix(x.as(typ), e.Op, y.as(typ), typ)
+	}
+	return c.integerBinary(e, x, y)
+}
+
+// logical compiles && and ||. The checks for the right side must run only when
+// the left side does not settle the result, as in n == 0 || m/n > 1.
+func (c *compiler) logical(e *launchexpr.Binary) operand {
+	x := c.compile(e.X)
+	y, statements := c.compileInBlock(e.Y)
+	if len(statements) == 0 {
+		return infix(x, e.Op, y, launchexpr.Bool)
+	}
+	result := c.store(x)
+	unsettled := result
+	if e.Op == token.LOR {
+		unsettled = negate(result)
+	}
+	statements = append(statements, jen.Add(result.code).Op("=").Add(y.code))
+	c.statements = append(c.statements, jen.If(unsettled.code).Block(statements...))
+	return result
+}
+
+// compileInBlock compiles e, and returns the statements that it needs in place
+// of adding them. Later code cannot rely on their checks.
+func (c *compiler) compileInBlock(e launchexpr.Expr) (operand, []jen.Code) {
+	outer, outerChecks := c.statements, len(c.checkedInOrder)
+	c.statements = nil
+	x := c.compile(e)
+	block := c.statements
+	for _, text := range c.checkedInOrder[outerChecks:] {
+		delete(c.checked, text)
+	}
+	c.statements, c.checkedInOrder = outer, c.checkedInOrder[:outerChecks]
+	return x, block
+}

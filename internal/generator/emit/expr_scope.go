@@ -1,0 +1,165 @@
+package emit
+
+import (
+	"go/constant"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/clbindgen/clbindgen/internal/launchexpr"
+	"github.com/clbindgen/clbindgen/internal/suggest"
+	"github.com/clbindgen/clbindgen/parser"
+)
+
+// A namedValue is an exported constant, or an enumerator of a generated enum.
+type namedValue struct {
+	cName, goName string
+	value         constant.Value
+	isEnumerator  bool
+}
+
+// A kernelScope is the [launchexpr.Scope] of one kernel's directives.
+type kernelScope struct {
+	*launcher
+	// params and paramsByGoName hold the index of each parameter.
+	params, paramsByGoName map[string]int
+}
+
+func newKernelScope(l *launcher) *kernelScope {
+	s := &kernelScope{launcher: l, params: map[string]int{}, paramsByGoName: map[string]int{}}
+	for i, param := range l.Params {
+		s.params[param.Name] = i
+		s.paramsByGoName[l.paramNames[i]] = i
+	}
+	return s
+}
+
+// lookUp returns the constant that name stands for, or else the index of the parameter.
+//
+// A name means what it means in OpenCL C. Only a name that means nothing there
+// is tried as a Go name, since the Go name of one thing can be the C name of another.
+func (s *kernelScope) lookUp(name launchexpr.Span) (value *namedValue, param int, err error) {
+	if i, ok := s.params[name.Text]; ok {
+		return nil, i, nil
+	}
+	if v := s.program.values[name.Text]; v != nil {
+		return v, 0, nil
+	}
+	if s.program.HasConst(name.Text) {
+		return nil, 0, unknownName(name, "; add //clbindgen:const "+name.Text)
+	}
+	if i, ok := s.paramsByGoName[name.Text]; ok {
+		return nil, i, nil
+	}
+	if v := s.program.valuesByGoName[name.Text]; v != nil {
+		return v, 0, nil
+	}
+	return nil, 0, unknownName(name, s.suggestion(name.Text))
+}
+
+func unknownName(name launchexpr.Span, hint string) error {
+	return name.Errorf("%s is neither a parameter nor a constant given to //clbindgen:const%s", name.Text, hint)
+}
+
+// maxSuggestions limits how many faults get a suggestion, since each takes a
+// pass over all the names.
+const maxSuggestions = 100
+
+func (s *kernelScope) suggestion(name string) string {
+	if len(s.generator.faults) >= maxSuggestions {
+		return ""
+	}
+	choices := slices.Sorted(maps.Keys(s.program.values))
+	for _, param := range s.Params {
+		choices = append(choices, param.Name)
+	}
+	return suggest.Hint(name, choices)
+}
+
+// Pointer implements [launchexpr.Scope].
+func (s *kernelScope) Pointer(name launchexpr.Span) (int, error) {
+	withoutFields := name
+	withoutFields.Text, _, _ = strings.Cut(name.Text, ".")
+	value, param, err := s.lookUp(withoutFields)
+	if err != nil {
+		return 0, err
+	}
+	if value != nil || name != withoutFields || !s.Params[param].Pointer {
+		return 0, name.Errorf("len needs a pointer parameter, and %s is not one", name.Text)
+	}
+	return param, nil
+}
+
+// Value implements [launchexpr.Scope].
+func (s *kernelScope) Value(name launchexpr.Span, fields []launchexpr.Span) (launchexpr.Expr, error) {
+	value, param, err := s.lookUp(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case value != nil && len(fields) > 0:
+		return nil, fields[0].Errorf("the constant %s has no field %s", name.Text, fields[0].Text)
+	case value != nil:
+		return &launchexpr.Const{Name: value.cName, Common: launchexpr.Common{Value: value.value, Typed: value.isEnumerator}}, nil
+	case s.Params[param].Pointer:
+		return nil, name.Errorf("%s is a pointer; did you mean len(%[1]s)?", name.Text)
+	}
+	arg := &launchexpr.Arg{Param: param}
+	t, text := s.Params[param].Type, name.Text
+	for _, field := range fields {
+		m, ok := s.program.member(t, field.Text)
+		if !ok {
+			return nil, field.Errorf("%s has no field %s", t, field.Text)
+		}
+		arg.Fields = append(arg.Fields, m.Name)
+		t, text = m.Type, text+"."+field.Text
+	}
+	if t.Kind == parser.Enum {
+		t = t.Elem
+	}
+	switch t.Kind {
+	case parser.Bool:
+		arg.Type = launchexpr.Bool
+	case parser.Float:
+		arg.Type = launchexpr.Float32
+	case parser.Double:
+		arg.Type = launchexpr.Float64
+	case parser.Char, parser.Short, parser.Int, parser.Long:
+		arg.Type, arg.Bits, arg.Signed = launchexpr.Int, 8*t.Size, true
+	case parser.UChar, parser.UShort, parser.UInt, parser.ULong:
+		arg.Type, arg.Bits = launchexpr.Int, 8*t.Size
+	default:
+		return nil, name.Errorf("%s has type %s; use an integer, float or double", text, t)
+	}
+	return arg, nil
+}
+
+// argCode returns the Go that reads an argument that Value returned.
+func (s *kernelScope) argCode(arg *launchexpr.Arg) jen.Code {
+	code, t := jen.Id(s.paramNames[arg.Param]), s.Params[arg.Param].Type
+	for _, name := range arg.Fields {
+		m, _ := s.program.member(t, name)
+		code.Dot(m.goName)
+		if m.hasAccessors {
+			code.Call()
+		}
+		t = m.Type
+	}
+	return code
+}
+
+// member finds a field of a struct or union, or a lane of a short vector, by its
+// name in C or else in Go.
+func (p *program) member(t *parser.Type, name string) (member, bool) {
+	if t.Kind == parser.Vector && t.Len <= 4 {
+		lane := strings.ToLower(name)
+		ok := len(name) == 1 && strings.Contains("xyzw"[:t.Len], lane)
+		return member{Field: parser.Field{Name: lane, Type: t.Elem}, goName: strings.ToUpper(lane)}, ok
+	}
+	if d := p.types[t]; d != nil {
+		m, ok := d.membersByName[name]
+		return m, ok
+	}
+	return member{}, false
+}

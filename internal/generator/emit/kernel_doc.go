@@ -1,0 +1,67 @@
+package emit
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// doc returns the text of the launch function's doc comment.
+func (l *launcher) doc() string {
+	lines := []string{fmt.Sprintf("%s launches the kernel %s over %s%s.", l.GoName, l.Name, l.sizeDoc(), l.groupDoc())}
+	for _, condition := range l.Requires {
+		lines = append(lines, "It requires "+condition.Span(0).Text+".")
+	}
+	summary := strings.Join(lines, "\n")
+	if l.Doc == "" {
+		return paragraphs(summary, l.signatureDoc())
+	}
+	// Without a line between them, the signature would join a list or a block.
+	return paragraphs(summary, l.Doc, "In OpenCL C:", l.signatureDoc())
+}
+
+func (l *launcher) sizeDoc() string {
+	if l.spec.Dims == 0 {
+		return "the size that q gives"
+	}
+	sizes := make([]string, l.spec.Dims)
+	for i := range sizes {
+		switch {
+		case l.Global == nil:
+			sizes[i] = l.paramNames[l.Guard[i].Param]
+		case l.Global.IsBinary(i) && len(sizes) > 1:
+			sizes[i] = "(" + l.Global.Span(i).Text + ")"
+		default:
+			sizes[i] = l.Global.Span(i).Text
+		}
+	}
+	return strings.Join(sizes, " × ") + " work-items"
+}
+
+func (l *launcher) groupDoc() string {
+	var sizes []string
+	for _, n := range l.spec.Group {
+		if n != 0 {
+			sizes = append(sizes, strconv.Itoa(n))
+		}
+	}
+	if len(sizes) == 0 {
+		return ""
+	}
+	return ",\nin groups of " + strings.Join(sizes, " × ")
+}
+
+// signatureDoc returns the kernel's signature as a code block. A long one gets a
+// line for each parameter.
+func (l *launcher) signatureDoc() string {
+	if len(l.Signature) <= lineWidth {
+		return "\t" + l.Signature
+	}
+	open := " " + l.Name + "("
+	signature := strings.Replace(l.Signature, " "+l.Name+" (", open, 1)
+	head, params, found := strings.Cut(signature, open)
+	if !found {
+		return "\t" + signature
+	}
+	return "\t" + head + open + "\n\t\t" + strings.ReplaceAll(params, ", ", ",\n\t\t")
+}

@@ -1,0 +1,140 @@
+package emit
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/clbindgen/clbindgen/internal/generator/bind"
+	"github.com/clbindgen/clbindgen/internal/gopkg"
+	"github.com/clbindgen/clbindgen/parser"
+)
+
+var scalarNames = map[parser.Kind]string{
+	parser.Bool: "bool", parser.Char: "int8", parser.UChar: "uint8", parser.Short: "int16", parser.UShort: "uint16",
+	parser.Int: "int32", parser.UInt: "uint32", parser.Long: "int64", parser.ULong: "uint64",
+	parser.Float: "float32", parser.Double: "float64",
+}
+
+// goType returns the Go counterpart of t, which has the same size.
+func (p *program) goType(t *parser.Type) *jen.Statement {
+	switch t.Kind {
+	case parser.Half:
+		return rt("Half")
+	case parser.Vector:
+		return rt("Vec" + strconv.Itoa(t.Len)).Types(p.goType(t.Elem))
+	case parser.Array:
+		return jen.Index(jen.Lit(t.Len)).Add(p.goType(t.Elem))
+	case parser.Struct, parser.Union, parser.Enum:
+		return jen.Id(p.types[t].name)
+	}
+	return jen.Id(scalarNames[t.Kind])
+}
+
+// addDecl adds a shared declaration, and the stamp that ends it.
+func (f file) addDecl(d *decl) {
+	switch {
+	case d.value != nil:
+		f.add(d.doc(), jen.Const().Id(d.name).Op("=").Add(literal(constantText(bind.GoValue(d.value)))))
+	case d.typ.Kind == parser.Enum:
+		f.addEnum(d)
+	default:
+		f.addStruct(d)
+	}
+	f.add("Bindings made for another "+d.name+" do not find this.",
+		jen.Const().Id(gopkg.Stamp(d.name, d.fingerprint)).Op("=").Lit(d.sourceFile()))
+}
+
+func (d *decl) doc() string {
+	what, usersDoc := d.cName, ""
+	if d.typ != nil {
+		what, usersDoc = "the "+d.description, d.typ.Doc
+		if d.typ.Name == "" && d.typ.Tag == "" {
+			what = "an unnamed " + d.typ.Kind.String()
+		}
+	}
+	return paragraphs(fmt.Sprintf("%s is %s, from %s.", d.name, what, oneLine(d.sourceFile())), usersDoc)
+}
+
+// commented returns the start of a field or constant: the user's comment, if there is one.
+func commented(doc string) *jen.Statement {
+	if text := lineComment(doc); text != "" {
+		return jen.Comment(text).Line()
+	}
+	return jen.Null()
+}
+
+func (f file) addEnum(d *decl) {
+	f.add(d.doc(), jen.Type().Id(d.name).Add(d.program.goType(d.typ.Elem)))
+	f.add("The values of "+d.name+".", jen.Const().DefsFunc(func(defs *jen.Group) {
+		for i, e := range d.typ.Enumerators {
+			defs.Add(commented(e.Doc)).Id(d.enumerators[i]).Id(d.name).Op("=").Add(literal(constantText(enumValue(d.typ, e))))
+		}
+	}))
+}
+
+func byteArray(n int) *jen.Statement { return jen.Index(jen.Lit(n)).Byte() }
+
+// assertEqual returns a variable that compiles only if the constant got is want.
+func assertEqual(want int, got jen.Code) jen.Code {
+	return jen.Id("_").Index(jen.Lit(want)).Struct().Op("=").Index(got).Struct().Values()
+}
+
+// addStruct adds a struct or union, with its accessors and its layout checks.
+func (f file) addStruct(d *decl) {
+	fields := []jen.Code{jen.Id("_").Qual("structs", "HostLayout")}
+	checks := []jen.Code{assertEqual(d.typ.Size, jen.Qual("unsafe", "Sizeof").Call(jen.Id(d.name).Values()))}
+	end := 0
+	padTo := func(offset int) {
+		if offset > end {
+			fields = append(fields, jen.Id("_").Add(byteArray(offset-end)))
+		}
+	}
+	for _, field := range d.fields {
+		padTo(field.offset)
+		name := field.bytesName
+		if name != "" {
+			fields = append(fields, jen.Id(name).Add(byteArray(field.size)))
+		} else {
+			m := field.members[0]
+			name = m.goName
+			fields = append(fields, commented(m.Doc).Id(name).Add(d.program.goType(m.Type)))
+		}
+		checks = append(checks, assertEqual(field.offset, jen.Qual("unsafe", "Offsetof").Call(jen.Id(d.name).Values().Dot(name))))
+		end = field.offset + field.size
+	}
+	padTo(d.typ.Size)
+	f.add(d.doc(), jen.Type().Id(d.name).Struct(fields...))
+	for _, field := range d.fields {
+		for _, m := range field.members {
+			if m.hasAccessors {
+				f.addAccessors(d, field, m)
+			}
+		}
+	}
+	f.add("These compile only if Go lays "+d.name+" out as OpenCL does.", jen.Var().Defs(checks...))
+}
+
+// addAccessors adds a getter and a setter. They move bytes, which may be misaligned,
+// and do so without the built-in copy, which many packages shadow.
+func (f file) addAccessors(d *decl, field goField, m member) {
+	typ, start := d.program.goType(m.Type), m.Offset-field.offset
+	asBytes := func(x jen.Code) *jen.Statement {
+		return jen.Op("*").Parens(jen.Op("*").Add(byteArray(m.Type.Size))).Call(x)
+	}
+	stored := jen.Id("s").Dot(field.bytesName)
+	if m.Type.Size != field.size {
+		stored = asBytes(stored.Index(jen.Lit(start), jen.Empty()))
+	}
+	value := asBytes(jen.Qual("unsafe", "Pointer").Call(jen.Op("&").Id("v")))
+	get := []jen.Code{jen.Var().Id("v").Add(typ), jen.Add(value).Op("=").Add(stored), jen.Return(jen.Id("v"))}
+	if m.Type.Kind == parser.Bool { // Another member may have left any byte here.
+		get = []jen.Code{jen.Return(jen.Id("s").Dot(field.bytesName).Index(jen.Lit(start)).Op("!=").Lit(0))}
+	}
+	f.add(paragraphs(fmt.Sprintf("%s returns the member %s.", m.goName, m.Name), m.Doc),
+		jen.Func().Params(jen.Id("s").Id(d.name)).Id(m.goName).Params().Add(typ).Block(get...))
+	f.add(fmt.Sprintf("%s sets the member %s.", m.setterName(), m.Name),
+		jen.Func().Params(jen.Id("s").Op("*").Id(d.name)).Id(m.setterName()).Params(jen.Id("v").Add(typ)).Block(
+			jen.Add(stored).Op("=").Add(value)))
+}

@@ -1,0 +1,64 @@
+package gopkg
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"os"
+	"path/filepath"
+)
+
+// Source is a file that was named on the command line.
+type Source struct {
+	// Path is relative to the package's folder, with forward slashes. For an
+	// External source it is only a base name.
+	Path string
+	// External is set when the way from the folder to the file depends on the machine.
+	External bool
+	Digest   string
+}
+
+// Locate describes the source file at path for bindings in dir, without a Digest.
+func Locate(dir, path string) Source {
+	absDir, dirErr := filepath.Abs(dir)
+	absPath, pathErr := filepath.Abs(path)
+	rel, relErr := filepath.Rel(absDir, absPath)
+	dependsOnMachine := !filepath.IsLocal(rel) && (filepath.IsAbs(dir) || filepath.IsAbs(path))
+	if errors.Join(dirErr, pathErr, relErr) != nil || dependsOnMachine {
+		return Source{Path: filepath.Base(path), External: true}
+	}
+	return Source{Path: filepath.ToSlash(rel)}
+}
+
+// Digest identifies the text of a file, however an editor saved it.
+func Digest(path string) (string, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	text = bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
+	sum := sha256.Sum256(bytes.TrimSpace(bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))))
+	return hex.EncodeToString(sum[:4]), nil
+}
+
+// Sources lists the sources of all the file's programs.
+func (g *Generated) Sources() []Source {
+	var all []Source
+	for _, p := range g.Programs {
+		all = append(all, p.Sources...)
+	}
+	return all
+}
+
+// Outdated reports whether one of the file's sources is known to have changed.
+func (g *Generated) Outdated(dir string) bool {
+	for _, s := range g.Sources() {
+		if !s.External {
+			if digest, _ := Digest(filepath.Join(dir, s.Path)); digest != s.Digest {
+				return true
+			}
+		}
+	}
+	return false
+}
