@@ -82,7 +82,16 @@ kernel void move@(global body@ *b, float dt, int steps) {}
 	"enumerators": func(n int) string { return "enum e {" + repeat(n, " E@,") + " }; kernel void k(enum e x) {}" },
 	"parameters":  func(n int) string { return "kernel void k(" + repeat(n/2, "int p@, float q@, ") + "int last) {}" },
 	"conditions":  func(n int) string { return repeat(n, "//clbindgen:require x != @\n") + "kernel void k(int x) {}" },
-	"comment":     func(n int) string { return repeat(n, "// `line` @ of\n//  - many\n") + "kernel void k(int x) {}" },
+	"colliding parameters": func(n int) string {
+		// Underscores do not show in Go, so all these names give the same one.
+		var params []string
+		for i := range n {
+			bits := fmt.Sprintf("%014b", i)
+			params = append(params, "int a"+strings.NewReplacer("0", "_B", "1", "B").Replace(bits))
+		}
+		return "//clbindgen:args\nkernel void k(" + strings.Join(params, ", ") + ") {}"
+	},
+	"comment": func(n int) string { return repeat(n, "// `line` @ of\n//  - many\n") + "kernel void k(int x) {}" },
 }
 
 func generate(t testing.TB, dir string, p gen.Program) {
@@ -102,6 +111,39 @@ func TestMemoryGrowsLinearly(t *testing.T) {
 			return float64(after.TotalAlloc - before.TotalAlloc)
 		}
 		require.Less(t, allocated(1000)/allocated(100), 15.0, name)
+	}
+}
+
+// Every operation in these is checked at the launch, and a check repeats its operands.
+func TestCodeGrowsLinearlyWithADirective(t *testing.T) {
+	for name, condition := range map[string]func(n int) string{
+		"products":     func(n int) string { return repeat(n, "n*") + "n > 0" },
+		"divisors":     func(n int) string { return repeat(n, "n/(") + "n" + repeat(n, ")") + " > 0" },
+		"shifts":       func(n int) string { return repeat(n, "n<<(") + "n" + repeat(n, ")") + " > 0" },
+		"truncations":  func(n int) string { return repeat(n, "int(f*") + "n" + repeat(n, ")") + " > 0" },
+		"alternatives": func(n int) string { return repeat(n/2, "n/(n-@)>0||") + "n > 0" },
+	} {
+		size := func(n int) float64 {
+			p := parse(t, "//clbindgen:require "+condition(n)+"\nkernel void k(long n, float f) {}")
+			return float64(len(generatedText(t, t.TempDir(), p)))
+		}
+		// Equal steps in length add about the same amount of code.
+		require.Less(t, (size(140)-size(100))/(size(100)-size(60)), 1.1, name)
+	}
+}
+
+func TestLimitOnAllDirectives(t *testing.T) {
+	// 128 conditions of 256 operations each reach the limit.
+	atLimit := repeat(128, "//clbindgen:require "+strings.Repeat("n|", 255)+"n != @\n")
+	generate(t, t.TempDir(), parse(t, atLimit+"kernel void k(int n) {}"))
+
+	for source, line := range map[string]int{
+		atLimit + "kernel void k(int n) {}\n//clbindgen:global n + 1\nkernel void j(int n) {}": 130,
+		// The directives above a macro apply to each kernel that it makes.
+		"#define TWO kernel void j(int n) {} kernel void k(int n) {}\n" + atLimit + "TWO": 2,
+	} {
+		_, err := gen.Describe(gen.Config{}, parse(t, source))
+		require.Regexp(t, fmt.Sprintf(`^\S*k\.cl:%d:1: the program's directives have more than the limit of 32768 operations$`, line), err)
 	}
 }
 

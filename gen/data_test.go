@@ -1,0 +1,140 @@
+package gen_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/diff"
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/gen"
+	"github.com/clbindgen/clbindgen/internal/test/apptest"
+	"github.com/clbindgen/clbindgen/parser"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// library is a program in the style of a large application: a header with many
+// types, constants and includes of its own, and many kernels. Some kernels exist
+// only in some variants, which changes the snapshot in the middle of a file.
+func library() map[string]string {
+	files := map[string]string{
+		"shapes.h": "#pragma once\n" + repeat(12, "#include \"part@.h\"\n") + repeat(12, `
+#define SIDES@ @
+//clbindgen:const SIDES@
+
+typedef struct { REAL size; } shape@;
+`),
+		"k.cl": "#include \"shapes.h\"\n" + repeat(12, `
+kernel void grow@(global shape@ *s) { s->size = twice@(s->size); } // body of grow@
+
+#if LANES == @
+kernel void only@(global REAL *x) { *x = 0; } // body of only@
+#endif
+`),
+	}
+	for i := range 12 {
+		files[fmt.Sprintf("part%d.h", i)] = fmt.Sprintf("REAL twice%d(REAL x) { return x + x; } // `body` of twice%[1]d\n", i) +
+			"// The parts are included by shapes.h, and are long enough to be worth sharing.\n"
+	}
+	return files
+}
+
+// parseVariants writes the files into dir, and parses k.cl once for each type.
+func parseVariants(t *testing.T, dir string, files map[string]string, types ...string) []gen.Program {
+	t.Helper()
+	for name, text := range files {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
+	}
+	var programs []gen.Program
+	for i, typ := range types {
+		p := gen.Program{Name: "k", Variant: typ, Sources: []string{filepath.Join(dir, "k.cl")}, Output: "k_cl.go"}
+		p.Options = []string{"-DREAL=" + typ, fmt.Sprint("-DLANES=", i)}
+		var err error
+		p.Model, err = parser.Parse(parser.Config{Options: p.Options}, p.Sources...)
+		require.NoError(t, err)
+		programs = append(programs, p)
+	}
+	return programs
+}
+
+// generatedText returns all the generated files, joined.
+func generatedText(t *testing.T, dir string, programs ...gen.Program) []byte {
+	t.Helper()
+	files, err := gen.Generate(gen.Config{Dir: dir, Package: "main"}, programs...)
+	require.NoError(t, err)
+	var text []byte
+	for _, f := range files {
+		text = append(text, f.Content...)
+	}
+	return text
+}
+
+func TestNewCommentChangesFewLines(t *testing.T) {
+	dir := t.TempDir()
+	before := generatedText(t, dir, parseVariants(t, dir, library(), "float")...)
+	lines := slices.Collect(strings.Lines(library()["shapes.h"]))
+	for i := range len(lines) + 1 {
+		files := library()
+		files["shapes.h"] = strings.Join(lines[:i], "") + "// A remark.\n" + strings.Join(lines[i:], "")
+		after := generatedText(t, dir, parseVariants(t, dir, files, "float")...)
+
+		_, hunks, _ := strings.Cut(string(diff.Diff("before", before, "after", after)), "\n@@")
+		require.Contains(t, hunks, "\n+// A remark.\n")
+		// A comment directly above a type also becomes two lines of its doc comment.
+		limit := 6
+		if i < len(lines) && strings.HasPrefix(lines[i], "typedef") {
+			limit += 2
+		}
+		require.LessOrEqual(t, strings.Count(hunks, "\n+"), limit, hunks)
+		require.LessOrEqual(t, strings.Count(hunks, "\n-"), limit, hunks)
+	}
+	for line := range strings.Lines(string(before)) {
+		require.Less(t, len(line), 250, "a small diff must not come from a long line")
+	}
+}
+
+const printSpecs = `package main
+
+import (
+	"encoding/json"
+	"os"
+)
+
+func main() {
+	json.NewEncoder(os.Stdout).Encode([]any{specKFloatProgram, specKDoubleProgram, specKIntProgram, specKLongProgram, specKShortProgram})
+}
+`
+
+func TestVariantsEmbedTheirSourceOnce(t *testing.T) {
+	app := apptest.New(t)
+	programs := parseVariants(t, app.Path, library(), "float", "double", "int", "long", "short")
+	files, err := gen.Generate(gen.Config{Dir: app.Path, Package: "main"}, programs...)
+	require.NoError(t, err)
+	for _, f := range files {
+		app.Write(f.Name, string(f.Content))
+	}
+	app.Write("main.go", printSpecs)
+	app.Go("build", "-o", "app.exe")
+
+	for _, name := range []string{"k_cl.go", "app.exe"} {
+		text := app.Read(name)
+		for i := range 12 {
+			for _, function := range []string{"grow", "only", "twice"} {
+				mark := fmt.Sprintf(" of %s%d\n", function, i)
+				require.Equal(t, 1, strings.Count(text, mark), "%q in %s", mark, name)
+			}
+		}
+	}
+
+	// Each variant still gets exactly its own source and line map.
+	want, err := gen.Describe(gen.Config{}, programs...)
+	require.NoError(t, err)
+	var got []spec.Program
+	require.NoError(t, json.Unmarshal([]byte(app.Run(app.Join("app.exe"))), &got))
+	require.Equal(t, want, got)
+}
