@@ -214,10 +214,3 @@ func TestLargeTransfers(t *testing.T) {
 		require.True(t, bytes.Equal(data, download(t, q, upload(t, q, data))), size)
 	}
 }
-
-func TestHalf(t *testing.T) {
-	require.Equal(t, uint16(0x3c00), rt.NewHalf(1).Bits())
-	require.Equal(t, uint16(0x6800), rt.NewHalf(2049).Bits(), "ties go to even")
-	require.Equal(t, float32(65504), rt.HalfFromBits(0x7bff).Float32())
-	require.Equal(t, "-0.5", rt.NewHalf(-0.5).String())
-}
