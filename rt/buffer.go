@@ -55,11 +55,11 @@ func NewBuffer[T any](q *Queue, n int, options ...MemOption) (_ *Buffer[T], err 
 	if err != nil {
 		return nil, err
 	}
-	return &Buffer[T]{ref: lifetime.NewRef(m)}, nil
+	return &Buffer[T]{ref: m.refOn(state.device)}, nil
 }
 
 // acquireToAllocate acquires q, and returns the size of n elements if its
-// device can hold them.
+// device can hold them. It may collect garbage to make room.
 func acquireToAllocate[T any](q *Queue, n int) (state *queueState, size int, err error) {
 	if err := checkElement[T](); err != nil {
 		return nil, 0, err
@@ -71,6 +71,7 @@ func acquireToAllocate[T any](q *Queue, n int) (state *queueState, size int, err
 		state.Release()
 		return nil, 0, err
 	}
+	state.device.budget.MakeRoom(size)
 	return state, size, nil
 }
 
@@ -123,7 +124,8 @@ func (b *Buffer[T]) Close() error {
 
 // Sub returns a buffer that shares n of b's elements, from offset. The offset
 // in bytes must be a multiple of the devices' [MemoryInfo].Alignment. A kernel
-// must not be given overlapping buffers if it writes to either.
+// must not be given overlapping buffers if it writes to either. Nor may commands
+// that can run at the same time use b and one of its sub-buffers, unless all only read.
 func (b *Buffer[T]) Sub(offset, n int) (_ *Buffer[T], err error) {
 	defer errs.Annotate(&err, "create sub-buffer")
 	m, err := b.buffer().Acquire("buffer")
@@ -150,7 +152,7 @@ func (b *Buffer[T]) Sub(offset, n int) (_ *Buffer[T], err error) {
 	sub := newMemory(m.owner, spec.Global, handle, size, m.access)
 	sub.root, sub.offset = m.root, start
 	m.root.Retain()
-	return &Buffer[T]{ref: lifetime.NewRef(sub)}, nil
+	return &Buffer[T]{ref: sub.viewRef()}, nil
 }
 
 // beginOnRange starts a command on n of b's elements, from offset. The caller must

@@ -36,7 +36,7 @@ func (q *queueState) allocate(size int, bits optionBits, pool *Pool) (*memory, e
 	case bits.has(sharedVirtual):
 		handle, err = q.owner.overSVM(flags, size)
 	default:
-		handle, err = q.owner.handle.CreateBuffer(flags, size, nil)
+		handle, err = q.owner.createBuffer(flags, size, nil)
 	}
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func (q *queueState) allocate(size int, bits optionBits, pool *Pool) (*memory, e
 	m := newMemory(q.owner, spec.Global, handle, size, access)
 	m.returnToPool = returnToPool
 	if size > 0 && bits&(uninitialized|zeroCopy) == 0 {
-		err = q.runOnService(fillCommand(handle, zeroPattern(size), 0, size))
+		err = q.runOnService(fillCommands(handle, zeroPattern(size), 0, size)...)
 	}
 	if err != nil {
 		return nil, errors.Join(err, m.Close())
@@ -77,7 +77,11 @@ func (c *contextState) overSVM(flags cl.MemFlag, size int) (cl.Mem, error) {
 			return 0, errs.Unsupported(d, "shared virtual memory")
 		}
 	}
-	start, err := c.handle.SVMAlloc(cl.MemReadWrite, size, 0)
+	var start unsafe.Pointer
+	err := c.retryIfFull(func() (err error) {
+		start, err = c.handle.SVMAlloc(cl.MemReadWrite, size, 0)
+		return err
+	})
 	if err != nil {
 		return 0, err
 	}
@@ -91,7 +95,7 @@ func (c *contextState) overSVM(flags cl.MemFlag, size int) (cl.Mem, error) {
 // bufferOver makes a buffer over memory, and calls free when the driver has
 // done with it, which may be long after the buffer is closed.
 func (c *contextState) bufferOver(flags cl.MemFlag, size int, start unsafe.Pointer, free func()) (cl.Mem, error) {
-	handle, err := c.handle.CreateBuffer(flags|cl.MemUseHostPtr, size, start)
+	handle, err := c.createBuffer(flags|cl.MemUseHostPtr, size, start)
 	if err == nil {
 		if err = handle.OnDestroy(free); err == nil {
 			return handle, nil

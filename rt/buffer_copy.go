@@ -1,6 +1,8 @@
 package rt
 
 import (
+	"errors"
+
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
@@ -26,11 +28,55 @@ func CopyAt[T any](q Target, dst *Buffer[T], dstOffset int, src *Buffer[T], srcO
 		return s.enqueueNothing()
 	}
 	each := sizeOf[T]()
-	srcStart, dstStart, size := from.offset+srcOffset*each, to.offset+dstOffset*each, n*each
-	if from.root == to.root && spansOverlap(srcStart, dstStart, size) {
+	return s.copyBytes(span{from, srcOffset * each}, span{to, dstOffset * each}, n*each)
+}
+
+// span is where some bytes start in a buffer, which may be a sub-buffer.
+type span struct {
+	buffer *memory
+	start  int
+}
+
+// inRoot returns the same bytes as a span of the whole buffer.
+func (s span) inRoot() span { return span{s.buffer.root, s.buffer.offset + s.start} }
+
+// forCopy returns the span to name in a copy. That is s itself if the driver can
+// take it, because using a whole buffer is undefined while another queue uses one
+// of its sub-buffers.
+func (s span) forCopy() span {
+	if s.buffer.owner.events.Quirks.MishandlesSubBuffers {
+		return s.inRoot()
+	}
+	return s
+}
+
+func (s span) place() command.Place { return command.At(s.buffer.handle, s.start) }
+
+// copyBytes queues copying between buffers, or between two parts of one.
+func (s *submission) copyBytes(from, to span, size int) error {
+	if from.buffer.root == to.buffer.root && spansOverlap(from.inRoot().start, to.inRoot().start, size) {
 		return errOverlap()
 	}
-	return s.enqueue(copyCommand(from.root.handle, to.root.handle, srcStart, dstStart, size))
+	if from.buffer != to.buffer && shareMemory(from.buffer, to.buffer) {
+		from, to = from.inRoot(), to.inRoot() // One command cannot name both.
+	}
+	from, to = from.forCopy(), to.forCopy()
+	return s.enqueue(copyCommand(from.buffer.handle, to.buffer.handle, from.start, to.start, size))
+}
+
+// shareMemory reports whether two buffers have any byte in common.
+func shareMemory(a, b *memory) bool {
+	return a.root == b.root && a.offset < b.offset+b.size && b.offset < a.offset+a.size
+}
+
+// withTemporaryBuffer lends f a new buffer of size bytes, which lives until the
+// commands that f queues have ended.
+func (s *submission) withTemporaryBuffer(size int, f func(cl.Mem) error) error {
+	buffer, err := s.queue.owner.createBuffer(cl.MemReadWrite, size, nil)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f(buffer), buffer.Release())
 }
 
 func errOverlap() error { return errs.BadArgument("the source and the destination overlap") }

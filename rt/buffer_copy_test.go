@@ -60,35 +60,46 @@ func cells(g rt.Grid, size [3]int, length int) (indexes []int) {
 	return indexes
 }
 
-func TestCopyRectAgainstModel(t *testing.T) {
-	const length = 101
-	q := open(t)
-	random := rand.New(rand.NewPCG(1, 2))
+// copyRandomRect copies a box, and checks all of dst. It reports false if the box
+// was one to refuse.
+func copyRandomRect(t *testing.T, q *rt.Queue, random *rand.Rand, dst, src *rt.Buffer[int32]) bool {
+	t.Helper()
 	grid := func() rt.Grid {
 		return rt.Grid{Width: 3 + random.IntN(5), Height: random.IntN(7), Origin: [3]int{random.IntN(3), random.IntN(3), random.IntN(2)}}
 	}
+	from, to, size := grid(), grid(), [3]int{1 + random.IntN(3), 1 + random.IntN(3), 1 + random.IntN(2)}
+	if dst == src {
+		to.Width, to.Height = from.Width, from.Height
+	}
+	source, want := download(t, q, src), download(t, q, dst)
+	read, written := cells(from, size, src.Len()), cells(to, size, dst.Len())
+	overlap := dst == src && slices.ContainsFunc(read, func(i int) bool { return slices.Contains(written, i) })
+	err := rt.CopyRect(q, dst, to, src, from, size)
+	if read == nil || written == nil || overlap {
+		refused(t, err, rt.ErrArgument)
+		return false
+	}
+	require.NoError(t, err, "%v to %v, %v", from, to, size)
+	for k, i := range written {
+		want[i] = source[read[k]]
+	}
+	require.Equal(t, want, download(t, q, dst), "%v to %v, %v", from, to, size)
+	return true
+}
+
+func TestCopyRectAgainstModel(t *testing.T) {
+	const length = 101
+	q, random := open(t), rand.New(rand.NewPCG(1, 2))
 	src, other := upload(t, q, count(1000, length)), zeroed[int32](t, q, length)
 	copied := 0
 	for i := range 600 {
-		from, to, size := grid(), grid(), [3]int{1 + random.IntN(3), 1 + random.IntN(3), 1 + random.IntN(2)}
 		dst := other
 		if i%3 == 0 {
-			dst, to.Width, to.Height = src, from.Width, from.Height
+			dst = src
 		}
-		source, want := download(t, q, src), download(t, q, dst)
-		read, written := cells(from, size, length), cells(to, size, length)
-		overlap := dst == src && slices.ContainsFunc(read, func(i int) bool { return slices.Contains(written, i) })
-		err := rt.CopyRect(q, dst, to, src, from, size)
-		if read == nil || written == nil || overlap {
-			refused(t, err, rt.ErrArgument)
-			continue
+		if copyRandomRect(t, q, random, dst, src) {
+			copied++
 		}
-		require.NoError(t, err, "%v to %v, %v", from, to, size)
-		for k, i := range written {
-			want[i] = source[read[k]]
-		}
-		require.Equal(t, want, download(t, q, dst), "%v to %v, %v", from, to, size)
-		copied++
 	}
 	require.Greater(t, copied, 50)
 

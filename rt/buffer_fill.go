@@ -26,13 +26,23 @@ func (b *Buffer[T]) FillAt(q Target, value T, offset, n int) (err error) {
 	pattern := bytesOf([]T{value})
 	start, size := offset*len(pattern), n*len(pattern)
 	if short := driverPattern(pattern); short != nil {
-		return s.enqueue(fillCommand(m.handle, short, start, size))
+		return s.enqueue(fillCommands(m.handle, short, start, size)...)
 	}
-	return s.fillByCopying(m.handle, pattern, start, size)
+	return s.fillByCopying(span{m, start}, pattern, size)
 }
 
-func fillCommand(dst cl.Mem, pattern []byte, start, size int) command.Command {
-	return command.Command{Kind: command.FillBuffer, Dst: command.At(dst, start), Size: [3]int{size}, Pattern: pattern}
+// maxFill is the most bytes that one command fills. A driver may count elements in
+// 32 bits. It is a variable so that tests can lower it, to a multiple of 128.
+var maxFill = 1 << 30
+
+// fillCommands returns the commands that fill size bytes, which is not 0.
+func fillCommands(dst cl.Mem, pattern []byte, start, size int) (fills []command.Command) {
+	for done := 0; done < size; done += maxFill {
+		fills = append(fills, command.Command{
+			Kind: command.FillBuffer, Dst: command.At(dst, start+done), Size: [3]int{min(maxFill, size-done)}, Pattern: pattern,
+		})
+	}
+	return fills
 }
 
 // driverPattern returns a pattern that drivers take, a power of two up to 128
@@ -46,10 +56,12 @@ func driverPattern(value []byte) []byte {
 }
 
 // fillByCopying copies in a seed of patterns, then doubles the filled part.
-func (s *submission) fillByCopying(dst cl.Mem, pattern []byte, start, size int) (err error) {
+func (s *submission) fillByCopying(to span, pattern []byte, size int) (err error) {
 	const seedSize = 64 << 10
+	to = to.forCopy()
+	dst, start := to.buffer.handle, to.start
 	data := bytes.Repeat(pattern, max(min(size, seedSize)/len(pattern), 1))
-	seed, err := s.queue.owner.handle.CreateBuffer(cl.MemReadOnly|cl.MemCopyHostPtr, len(data), pointerTo(data))
+	seed, err := s.queue.owner.createBuffer(cl.MemReadOnly|cl.MemCopyHostPtr, len(data), pointerTo(data))
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package rt
 
 import (
 	"errors"
+	"sync"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
@@ -20,7 +21,8 @@ const (
 
 // Map lends b's elements to f, once earlier commands have run, and waits until
 // the device has f's changes. It copies nothing where the host and the device
-// share memory. No command may use b meanwhile, and f must not keep the slice.
+// share memory. No command may use b meanwhile, except that goroutines may map it
+// with [MapRead] at once. f must not keep the slice.
 func (b *Buffer[T]) Map(q Target, mode MapMode, f func([]T) error) error {
 	return b.MapAt(q, mode, 0, b.Len(), f)
 }
@@ -46,7 +48,14 @@ func (b *Buffer[T]) MapAt(q Target, mode MapMode, offset, n int, f func([]T) err
 	// The event to record is that of unmapping.
 	record := s.record
 	s.record = nil
-	mapping := mapCommand(m.handle, flags[mode], offset*sizeOf[T](), n*sizeOf[T]())
+	start, size := offset*sizeOf[T](), n*sizeOf[T]()
+	if s.queue.device.quirks.ConfusesMappings {
+		if !m.root.mappings.add(m.offset + start) {
+			return mapCopy(s, record, mode, span{m, start}, make([]T, n), f)
+		}
+		defer m.root.mappings.remove(m.offset + start)
+	}
+	mapping := mapCommand(m.handle, flags[mode], start, size)
 	err = s.run(&mapping)
 	mapped := mapping.Dst.Host
 	if mapped == nil {
@@ -61,6 +70,49 @@ func (b *Buffer[T]) MapAt(q Target, mode MapMode, offset, n int, f func([]T) err
 		return err
 	}
 	return f(elementsOf[T](mapped))
+}
+
+// mapCopy does the work of a mapping with a read into elements, and a write.
+func mapCopy[T any](s *submission, record *Event, mode MapMode, at span, elements []T, f func([]T) error) (err error) {
+	if err := s.transfer(toHost, at.buffer.handle, at.start, bytesOf(elements)); err != nil {
+		return err
+	}
+	defer func() { // even if f panics
+		s.record = record
+		changed := elements
+		if mode == MapRead {
+			changed = nil
+		}
+		err = errors.Join(err, s.transfer(toDevice, at.buffer.handle, at.start, bytesOf(changed)))
+	}()
+	return f(elements)
+}
+
+// mappingSet holds the offsets at which a buffer is mapped, for a driver with the
+// quirk ConfusesMappings.
+type mappingSet struct {
+	mu      sync.Mutex
+	offsets map[int]bool
+}
+
+// add reports false if the offset is mapped already.
+func (m *mappingSet) add(offset int) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.offsets[offset] {
+		return false
+	}
+	if m.offsets == nil {
+		m.offsets = map[int]bool{}
+	}
+	m.offsets[offset] = true
+	return true
+}
+
+func (m *mappingSet) remove(offset int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	delete(m.offsets, offset)
 }
 
 func mapCommand(m cl.Mem, flags cl.MapFlag, offset, size int) command.Command {

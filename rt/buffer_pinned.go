@@ -26,7 +26,7 @@ func (c *contextState) pin(d *Device, size int) (*pinnedBlock, error) {
 		return nil, err
 	}
 	p := &pinnedBlock{service: service}
-	if p.handle, err = c.handle.CreateBuffer(cl.MemReadWrite|cl.MemAllocHostPtr, size, nil); err != nil {
+	if p.handle, err = c.createBuffer(cl.MemReadWrite|cl.MemAllocHostPtr, size, nil); err != nil {
 		return nil, err
 	}
 	mapping := mapCommand(p.handle, cl.MapRead|cl.MapWrite, 0, size)
@@ -86,7 +86,7 @@ func NewPinned[T any](q *Queue, n int) (_ *Pinned[T], err error) {
 		clear(p.block.bytes)
 	}
 	p.Init("pinned memory", &state.owner.Scope, p.free)
-	return &Pinned[T]{ref: lifetime.NewRef(p)}, nil
+	return &Pinned[T]{ref: lifetime.NewChargedRef(p, &state.device.budget, size)}, nil
 }
 
 // free lets transfers under way end first, without making Close wait for them.
@@ -187,7 +187,11 @@ func (b *Buffer[T]) transferAsync(t Target, dir direction, offset int, host *Pin
 	each := sizeOf[T]()
 	c := dir.bufferCommand(m.handle, offset*each, p.block.bytes[hostOffset*each:][:n*each])
 	c.WantsEvent = true
-	done, err := s.submit(&c)
+	var done *event.Event
+	err = s.queue.owner.retryIfFull(func() (err error) {
+		done, err = s.submit(&c)
+		return err
+	})
 	if err != nil {
 		return err
 	}

@@ -109,7 +109,7 @@ func (p *Pool) take(q *queueState, flags cl.MemFlag, size int) (handle cl.Mem, g
 	}
 	class := poolClass{flags, min(classSize(size), q.device.info.Memory.MaxBuffer)}
 	if handle, err = state.reuse(class); handle == 0 && err == nil {
-		handle, err = q.owner.handle.CreateBuffer(flags, class.size, nil)
+		handle, err = q.owner.createBuffer(flags, class.size, nil)
 	}
 	closedQueues := q.owner.closedQueueCount()
 	return handle, func() error { return state.put(&idleBlock{poolClass: class, handle: handle}, closedQueues) }, err

@@ -129,7 +129,7 @@ func (q *queueState) stagePiece(dir direction, m cl.Mem, offset int, piece, bloc
 	}
 	c := dir.bufferCommand(m, offset, block)
 	c.WantsEvent = true
-	done, err := q.Submit(&c)
+	done, err := q.submitRetrying(&c)
 	if err != nil {
 		return err
 	}

@@ -55,6 +55,9 @@ func NewContext(devices ...*Device) (_ *Context, err error) {
 		if err := d.valid(); err != nil {
 			return nil, err
 		}
+		if err := d.checkSupported(); err != nil {
+			return nil, err
+		}
 		if d.platform != devices[0].platform {
 			return nil, errs.BadArgument("%s and %s are of different platforms; give each its own context", devices[0], d)
 		}

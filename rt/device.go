@@ -10,6 +10,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/internal/quirk"
 )
 
@@ -20,14 +21,21 @@ type Device struct {
 	platform cl.Platform
 	info     DeviceInfo
 	quirks   quirk.Set
+	budget   lifetime.Budget
 
 	mu     sync.Mutex
 	shared *Context // behind Open; never closed, so that programs stay built
 }
 
 func newDevice(id cl.Device, platform cl.Platform, info DeviceInfo) *Device {
-	quirks := quirk.Of(quirk.Driver{Platform: info.Platform.Name, CPU: info.Type == CPU})
-	return &Device{id: id, platform: platform, info: info, quirks: quirks}
+	quirks := quirk.Of(quirk.Driver{
+		Platform:        info.Platform.Name,
+		PlatformVersion: info.Platform.Version,
+		Device:          info.Name,
+		DeviceVersion:   info.Version,
+		CPU:             info.Type == CPU,
+	})
+	return &Device{id: id, platform: platform, info: info, quirks: quirks, budget: lifetime.Budget{Capacity: info.Memory.Global}}
 }
 
 // Devices returns every platform's devices, in the order that the system lists
@@ -49,20 +57,20 @@ func findDevices() ([]*Device, error) {
 		return nil, fmt.Errorf("%w: the OpenCL library found no driver; %s", ErrNoDevice, installAdvice(runtime.GOOS))
 	}
 	var devices []*Device
-	var faults []error
+	var failures []error
 	for i, platform := range platforms {
 		found, err := platformDevices(platform)
 		if err != nil {
-			faults = append(faults, fmt.Errorf("platform %d: %w", i, err))
+			failures = append(failures, fmt.Errorf("platform %d: %w", i, err))
 		}
 		devices = append(devices, found...)
 	}
-	err = errors.Join(faults...)
+	err = errors.Join(failures...)
 	switch {
 	case len(devices) == 0 && err != nil:
 		return nil, fmt.Errorf("%w: %w", ErrNoDevice, err)
 	case len(devices) == 0:
-		return nil, fmt.Errorf("%w: the installed drivers found none (%s); %s", ErrNoDevice, noDeviceAdvice, installAdvice(runtime.GOOS))
+		return nil, fmt.Errorf("%w: the installed drivers found none (%s); %s%s", ErrNoDevice, noDeviceAdvice, enablingAdvice(), installAdvice(runtime.GOOS))
 	case err != nil:
 		slog.Warn("clbindgen: leaving out an OpenCL driver that failed", "error", err)
 	}
@@ -79,21 +87,35 @@ func platformDevices(platform cl.Platform) ([]*Device, error) {
 		return nil, err
 	}
 	var devices []*Device
-	var faults []error
+	var failures []error
 	for _, id := range ids {
 		if info, err := queryDevice(id, about); err != nil {
-			faults = append(faults, err)
+			failures = append(failures, err)
 		} else {
 			devices = append(devices, newDevice(id, platform, info))
 		}
 	}
-	return devices, errors.Join(faults...)
+	return devices, errors.Join(failures...)
 }
 
 // valid refuses a Device that Devices did not return.
 func (d *Device) valid() error {
 	if d == nil || d.id == 0 {
 		return errs.BadArgument("device is nil")
+	}
+	return nil
+}
+
+// checkSupported refuses a device that the runtime would crash on, or get wrong
+// results from.
+func (d *Device) checkSupported() error {
+	var major, minor int
+	_, err := fmt.Sscanf(d.info.Platform.Version, "OpenCL %d.%d", &major, &minor)
+	if err == nil && major == 1 && minor < 2 {
+		return fmt.Errorf("%w, only OpenCL %d.%d", errs.Unsupported(d, "OpenCL 1.2"), major, minor)
+	}
+	if !d.info.LittleEndian {
+		return fmt.Errorf("%w: it is big-endian", errs.Unsupported(d, "little-endian data"))
 	}
 	return nil
 }

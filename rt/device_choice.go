@@ -34,8 +34,8 @@ func choose(devices []*Device, wanted string) (*Device, error) {
 		}
 	}
 	if len(matches) == 0 {
-		return nil, fmt.Errorf("%w matches CLBINDGEN_DEVICE=%q; use gpu, cpu, an index or part of a name from: %s",
-			ErrNoDevice, wanted, strings.Join(names, "; "))
+		return nil, fmt.Errorf("%w matches CLBINDGEN_DEVICE=%q; %suse gpu, cpu, an index or part of a name from: %s",
+			ErrNoDevice, wanted, enablingAdvice(), strings.Join(names, "; "))
 	}
 	return slices.MinFunc(matches, func(a, b *Device) int { return cmp.Compare(a.rank(), b.rank()) }), nil
 }
@@ -55,7 +55,7 @@ func (d *Device) matches(index int, wanted string) bool {
 // rank is lower for a better device.
 func (d *Device) rank() int {
 	switch {
-	case !d.info.Available:
+	case !d.info.Available, d.checkSupported() != nil:
 		return 5
 	case d.quirks.ClaimsEveryDeviceType:
 		return 4

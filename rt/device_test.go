@@ -19,13 +19,14 @@ import (
 func TestExpectedPlatform(t *testing.T) {
 	q := open(t)
 	t.Log("device:", q.Device())
-	require.Contains(t, q.Device().Info().Platform.Name, os.Getenv("RT_TEST_PLATFORM"))
+	platform := q.Device().Info().Platform
+	require.Contains(t, platform.Name+" "+platform.Version, os.Getenv("RT_TEST_PLATFORM"))
 	require.NotEmpty(t, q.Device().Info().Name)
 }
 
 func TestDeviceChoice(t *testing.T) {
 	device := func(name, platform string, kind rt.DeviceType, unified bool) rt.DeviceInfo {
-		return rt.DeviceInfo{Name: name, Type: kind, Available: true, Platform: rt.PlatformInfo{Name: platform}, Memory: rt.MemoryInfo{Unified: unified}}
+		return rt.DeviceInfo{Name: name, Type: kind, Available: true, LittleEndian: true, Platform: rt.PlatformInfo{Name: platform}, Memory: rt.MemoryInfo{Unified: unified}}
 	}
 	devices := []rt.DeviceInfo{
 		device("Simulator", "Oclgrind", rt.CPU, false), device("pthread", "Portable Computing Language", rt.CPU, true),
@@ -75,7 +76,7 @@ func TestFirstUseFromManyGoroutines(t *testing.T) {
 }
 
 func TestContextOfSeveralDevices(t *testing.T) {
-	if !inChild(t, "POCL_DEVICES=pthread pthread", "OCL_ICD_VENDORS=") {
+	if !withTwoDevices(t) {
 		return
 	}
 	all, err := rt.Devices()

@@ -16,8 +16,8 @@
 //
 // Everything is safe to use from any goroutine. Close is idempotent, lets
 // commands already queued finish, and makes any later use fail with
-// [ErrClosed]. The garbage collector closes what a program forgets, but it
-// cannot see device memory, so it may do so late.
+// [ErrClosed]. The garbage collector closes what a program forgets, and the
+// runtime starts it when the memory in use on a device has grown.
 //
 // Bad arguments fail with [ErrArgument] before the driver sees them. Three
 // things are beyond the runtime: a kernel that indexes out of bounds or

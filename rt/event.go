@@ -10,6 +10,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
+	"github.com/clbindgen/clbindgen/rt/internal/stdio"
 )
 
 // Event stands for the last command recorded into it with [Queue.Record]. The
@@ -104,6 +105,7 @@ func (e *Event) Wait(ctx context.Context) (err error) {
 		return err
 	}
 	defer held.Release()
+	defer stdio.Flush()
 	return held.Wait(ctx)
 }
 
@@ -151,7 +153,13 @@ func (e *Event) Profile() (_ Profile, err error) {
 			return Profile{}, err
 		}
 	}
-	return Profile{Queued: at[1] - at[0], Submitted: at[2] - at[1], Run: at[3] - at[2]}, nil
+	between := func(from, to int) time.Duration {
+		if held.Context().Quirks.ProfilesInTicks {
+			return (at[to] - at[from]) * 125 / 3
+		}
+		return at[to] - at[from]
+	}
+	return Profile{Queued: between(0, 1), Submitted: between(1, 2), Run: between(2, 3)}, nil
 }
 
 // Close frees the event. Its command still runs.

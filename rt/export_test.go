@@ -28,3 +28,10 @@ var InstallAdvice = installAdvice
 
 // FindDevices is Devices without its memory of the first answer.
 var FindDevices = findDevices
+
+// FillInPieces makes one command fill at most size bytes, until the test ends.
+func FillInPieces(t *testing.T, size int) {
+	old := maxFill
+	maxFill = size
+	t.Cleanup(func() { maxFill = old })
+}

@@ -25,7 +25,7 @@ var scenarios = []struct {
 	optional []string
 }{
 	{name: "buffers", play: playBuffers},
-	{name: "host memory", play: playHostMemory},
+	{name: "host memory", play: playHostMemory, optional: []string{"clSVMAlloc"}}, // Its only failure is full memory.
 	{name: "streams", play: playStreams},
 	{name: "pool", play: playPool},
 	{name: "launches", play: playLaunches},

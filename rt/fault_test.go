@@ -48,8 +48,9 @@ func TestEachCallFailing(t *testing.T) {
 	t.Run("programs", func(t *testing.T) { sweepPrograms(t, lib, base) })
 
 	exempt := []string{
-		"clSVMFree",             // cannot fail
-		"clCreateProgramWithIL", // needs a device that takes SPIR-V
+		"clSVMFree", // cannot fail
+		// These need a device that takes SPIR-V.
+		"clCreateProgramWithIL", "clGetExtensionFunctionAddressForPlatform",
 		// The tests of package glshare fail these.
 		"clCreateFromGLBuffer", "clCreateFromGLTexture", "clCreateFromGLRenderbuffer", "clEnqueueAcquireGLObjects", "clEnqueueReleaseGLObjects",
 	}

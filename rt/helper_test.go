@@ -59,6 +59,14 @@ func zeroed[T any](t testing.TB, q *rt.Queue, n int, options ...rt.MemOption) *r
 	return b
 }
 
+func subBuffer[T any](t testing.TB, b *rt.Buffer[T], offset, n int) *rt.Buffer[T] {
+	t.Helper()
+	part, err := b.Sub(offset, n)
+	require.NoError(t, err)
+	closeLater(t, part)
+	return part
+}
+
 func download[T any](t testing.TB, q rt.Target, b *rt.Buffer[T]) []T {
 	t.Helper()
 	got, err := rt.Download(q, b)
@@ -93,17 +101,38 @@ func refused(t testing.TB, err, kind error, parts ...string) {
 // tests of what a process does once: loading the library and listing devices.
 func inChild(t *testing.T, env ...string) bool {
 	t.Helper()
-	const marker = "RT_TEST_CHILD"
-	if os.Getenv(marker) == t.Name() {
+	if isChild(t) {
 		return true
 	}
+	runChild(t, nil, env...)
+	return false
+}
+
+const childMarker = "RT_TEST_CHILD"
+
+func isChild(t *testing.T) bool { return os.Getenv(childMarker) == t.Name() }
+
+// runChild runs the test in a fresh process, behind a launcher if one is given, and
+// returns what that printed.
+func runChild(t *testing.T, launcher []string, env ...string) string {
+	t.Helper()
 	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
-	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run", pattern, "-test.v")
-	cmd.Env = append(append(os.Environ(), marker+"="+t.Name()), env...)
+	args := append(launcher, os.Args[0], "-test.run", pattern, "-test.v")
+	cmd := exec.CommandContext(t.Context(), args[0], args[1:]...)
+	cmd.Env = append(append(os.Environ(), childMarker+"="+t.Name()), env...)
 	out, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	require.Contains(t, string(out), "--- PASS: "+t.Name())
-	return false
+	return string(out)
+}
+
+// withTwoDevices is inChild for a process in which the system's PoCL has two devices.
+func withTwoDevices(t *testing.T, env ...string) bool {
+	t.Helper()
+	if os.Getenv("RT_TEST_PLATFORM") == "rusticl" {
+		t.Skip("Mesa has one device, and its system has no PoCL")
+	}
+	return inChild(t, append(env, "POCL_DEVICES=pthread pthread", "OCL_ICD_VENDORS=")...)
 }
 
 const basicSource = `

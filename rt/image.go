@@ -224,8 +224,8 @@ func (p *imagePart) byteCount() int {
 	return p.region[0] * p.region[1] * p.region[2] * p.about.pixelSize
 }
 
-// inBuffer reports whether the pixels lie in p.root, and at which byte. Commands
-// then go to that buffer: a driver may crash on most that name an Image1DBuffer.
-func (p *imagePart) inBuffer() (start int, ok bool) {
-	return p.offset + p.origin[0]*p.about.pixelSize, p.root != p.memory
+// inBuffer reports whether the pixels lie in a buffer, and where. Commands then go
+// to that buffer: a driver may crash on most that name an Image1DBuffer.
+func (p *imagePart) inBuffer() (at span, ok bool) {
+	return span{p.pixels, p.origin[0] * p.about.pixelSize}, p.pixels != nil
 }

@@ -35,29 +35,43 @@ func CopyImageAt(q Target, dst Image, at [3]int, src Image, box Box) (err error)
 	if from.byteCount() == 0 {
 		return s.enqueueNothing()
 	}
-	if start, ok := from.inBuffer(); ok {
-		return s.copyPixels(toDevice, to, from.root, start)
+	if at, ok := from.inBuffer(); ok {
+		return s.copyPixels(toDevice, to, at)
 	}
-	if start, ok := to.inBuffer(); ok {
-		return s.copyPixels(toHost, from, to.root, start)
+	if at, ok := to.inBuffer(); ok {
+		return s.copyPixels(toHost, from, at)
 	}
 	if from.handle == to.handle && boxesOverlap(from.origin, to.origin, size) {
 		return errOverlap()
 	}
-	if from.handle == to.handle && from.origin[2] != to.origin[2] && s.queue.device.quirks.MiscopiesWithinImage {
-		return s.copyBetweenPlanes(from, to)
+	hasArray1D := from.shape == spec.Image1DArray || to.shape == spec.Image1DArray
+	switch {
+	case hasArray1D && s.queue.device.quirks.MiscopiesImageArrays:
+		return s.copyThroughBuffer(from, to)
+	case from.handle == to.handle:
+		return s.copyWithinImage(from, to)
 	}
 	return s.enqueue(imageCopies(from, to)...)
 }
 
-// copyBetweenPlanes copies within one image by way of a new buffer.
-func (s *submission) copyBetweenPlanes(from, to *imagePart) (err error) {
-	between, err := s.queue.owner.handle.CreateBuffer(cl.MemReadWrite, from.byteCount(), nil)
-	if err != nil {
+// copyWithinImage copies between two boxes of one image that do not overlap.
+func (s *submission) copyWithinImage(from, to *imagePart) error {
+	if from.origin[2] != to.origin[2] && s.queue.device.quirks.MiscopiesWithinImage {
+		return s.copyThroughBuffer(from, to)
+	}
+	// Some drivers find an overlap where there is none.
+	if err := s.enqueue(imageCopies(from, to)...); !errors.Is(err, cl.MemCopyOverlap) {
 		return err
 	}
-	defer func() { err = errors.Join(err, between.Release()) }()
-	return s.enqueue(pixelCopy(toHost, from, between, 0), pixelCopy(toDevice, to, between, 0))
+	return s.copyThroughBuffer(from, to)
+}
+
+// copyThroughBuffer copies between images by way of a temporary buffer.
+func (s *submission) copyThroughBuffer(from, to *imagePart) error {
+	return s.withTemporaryBuffer(from.byteCount(), func(buffer cl.Mem) error {
+		between := command.At(buffer, 0)
+		return s.enqueue(pixelCopy(toHost, from, between), pixelCopy(toDevice, to, between))
+	})
 }
 
 // imageCopies copies between parts of one size. Drivers need only take one layer
@@ -111,46 +125,49 @@ func copyWithBuffer[T any](t Target, dir direction, i Image, box Box, b *Buffer[
 	if p.byteCount() == 0 {
 		return s.enqueueNothing()
 	}
-	return s.copyPixels(dir, p, m.root, m.offset+offset*sizeOf[T]())
+	return s.copyPixels(dir, p, span{m, offset * sizeOf[T]()})
 }
 
-// copyPixels copies between p and a root buffer, which stands for the host.
-func (s *submission) copyPixels(dir direction, p *imagePart, buffer *memory, start int) error {
-	own, inBuffer := p.inBuffer()
+// copyPixels copies between p and a buffer, which stands for the host.
+func (s *submission) copyPixels(dir direction, p *imagePart, buffer span) error {
 	size := p.byteCount()
-	if inBuffer && p.root == buffer && spansOverlap(own, start, size) {
-		return errOverlap()
+	if pixels, ok := p.inBuffer(); ok {
+		if dir == toHost {
+			return s.copyBytes(pixels, buffer, size)
+		}
+		return s.copyBytes(buffer, pixels, size)
 	}
-	switch {
-	case inBuffer && dir == toHost:
-		return s.enqueue(copyCommand(p.root.handle, buffer.handle, own, start, size))
-	case inBuffer:
-		return s.enqueue(copyCommand(buffer.handle, p.root.handle, start, own, size))
-	case p.shape == spec.Image1DArray && s.queue.device.quirks.CopiesOnlyFirstLayer:
-		return s.copyLayers(dir, p, buffer.handle, start)
+	buffer = buffer.forCopy()
+	switch quirks := &s.queue.device.quirks; {
+	case p.shape == spec.Image1DArray && quirks.CopiesOnlyFirstLayer:
+		return s.copyLayers(dir, p, buffer.place())
+	case dir == toHost && buffer.start != 0 && quirks.MisplacesImageInBuffer:
+		return s.withTemporaryBuffer(size, func(between cl.Mem) error {
+			return s.enqueue(pixelCopy(toHost, p, command.At(between, 0)), copyCommand(between, buffer.buffer.handle, 0, buffer.start, size))
+		})
 	}
-	return s.enqueue(pixelCopy(dir, p, buffer.handle, start))
+	return s.enqueue(pixelCopy(dir, p, buffer.place()))
 }
 
 // pixelCopy returns the command that copies between p and a buffer, which stands
 // for the host.
-func pixelCopy(dir direction, p *imagePart, buffer cl.Mem, start int) command.Command {
+func pixelCopy(dir direction, p *imagePart, buffer command.Place) command.Command {
 	c := command.Command{Kind: command.CopyBufferToImage, Size: p.region}
 	if dir == toHost {
 		c.Kind = command.CopyImageToBuffer
 	}
-	c.Src, c.Dst = dir.order(p.place(), command.At(buffer, start))
+	c.Src, c.Dst = dir.order(p.place(), buffer)
 	return c
 }
 
 // copyLayers is copyPixels for a 1-D array, by way of a 2-D image.
-func (s *submission) copyLayers(dir direction, p *imagePart, buffer cl.Mem, start int) (err error) {
+func (s *submission) copyLayers(dir direction, p *imagePart, buffer command.Place) (err error) {
 	flat := &imagePart{about: imageLayout{shape: shapeOf(spec.Image2D), format: p.about.format, size: p.region}, region: p.region}
 	if flat.memory, err = s.queue.createImage(&flat.about, 0, 0); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, flat.Close()) }()
-	pixels := pixelCopy(dir, flat, buffer, start)
+	pixels := pixelCopy(dir, flat, buffer)
 	if dir == toHost {
 		return s.enqueue(append(imageCopies(p, flat), pixels)...)
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
-	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/internal/worksize"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -93,13 +92,13 @@ func NewImage1DBuffer(q *Queue, format ImageFormat, b Mem) (_ *Image1DBuffer, er
 		return nil, err
 	}
 	m.viewOf(pixels)
-	return &Image1DBuffer{ref: lifetime.NewRef(m), about: l}, nil
+	return &Image1DBuffer{ref: m.viewRef(), about: l}, nil
 }
 
 // viewOf makes m an image over a buffer that the caller is using.
 func (m *memory) viewOf(pixels *memory) {
-	m.root, m.offset = pixels.root, pixels.offset
-	m.root.Retain()
+	m.pixels = pixels
+	pixels.Retain()
 	m.inUse = m.owner.watchUses()
 }
 
@@ -129,7 +128,7 @@ func newImage[S shaper](q *Queue, format ImageFormat, size [3]int, options []Mem
 	if err != nil {
 		return nil, errors.Join(err, m.Close())
 	}
-	return &ImageOf[S]{ref: lifetime.NewRef(m), about: l}, nil
+	return &ImageOf[S]{ref: m.refOn(state.device), about: l}, nil
 }
 
 func (q *Queue) acquireForImages() (*queueState, error) {
@@ -152,7 +151,10 @@ func (q *queueState) createImage(l *imageLayout, bits optionBits, buffer cl.Mem)
 		*n = l.size[d]
 	}
 	access, flags := bits.access()
-	handle, err := q.owner.handle.CreateImage(flags, l.format.raw(), desc, nil)
+	if buffer == 0 {
+		q.device.budget.MakeRoom(l.size[0] * l.size[1] * l.size[2] * l.format.pixelSize())
+	}
+	handle, err := q.owner.create(func() (cl.Mem, error) { return q.owner.handle.CreateImage(flags, l.format.raw(), desc, nil) })
 	if err != nil {
 		return nil, err
 	}

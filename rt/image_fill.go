@@ -32,12 +32,12 @@ func (i *ImageOf[S]) FillAt(q Target, c Color, box Box) (err error) {
 	for channel, value := range [4]float64{c.R, c.G, c.B, c.A} {
 		color[channel] = fillBits(p.about.format, value)
 	}
-	if start, ok := p.inBuffer(); ok {
+	if at, ok := p.inBuffer(); ok {
 		pixel, err := s.queue.pixelOf(p.about.format, color)
 		if err != nil {
 			return err
 		}
-		return s.fillByCopying(p.root.handle, pixel, start, p.byteCount())
+		return s.fillByCopying(at, pixel, p.byteCount())
 	}
 	return s.enqueue(command.Command{Kind: command.FillImage, Dst: p.place(), Size: p.region, Color: color})
 }

@@ -63,8 +63,8 @@ func transferImage[T any](t Target, dir direction, i Image, box Box, host []T, s
 	if p.byteCount() == 0 {
 		return s.runNothing()
 	}
-	if start, ok := p.inBuffer(); ok {
-		return s.transfer(dir, p.root.handle, start, bytesOf(host)[:p.byteCount()])
+	if at, ok := p.inBuffer(); ok {
+		return s.transfer(dir, at.buffer.handle, at.start, bytesOf(host)[:p.byteCount()])
 	}
 	rowPitch, slicePitch := stride*sizeOf[T](), 0
 	if p.region[1]*p.region[2] == 1 {

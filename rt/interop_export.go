@@ -65,7 +65,7 @@ func (i *ImageOf[S]) Export() (cl.Mem, error) {
 }
 
 func (m *memory) export() cl.Mem {
-	m.root.exported.Store(true)
+	cmp.Or(m.pixels, m).root.exported.Store(true)
 	return m.handle
 }
 

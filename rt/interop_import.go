@@ -46,6 +46,9 @@ func ImportContext(handle cl.Context) (_ *Context, err error) {
 		if devices[i], err = ImportDevice(id); err != nil {
 			return nil, err
 		}
+		if err := devices[i].checkSupported(); err != nil {
+			return nil, err
+		}
 		if devices[i].quirks.NotThreadSafe { // Package cl serializes its calls from its first context on.
 			if _, err := devices[i].sharedContext(); err != nil {
 				return nil, err

@@ -75,7 +75,17 @@ func (k *Kernel) launch(queue *lifetime.Ref[*queueState], l *Launch, s *submissi
 	}
 	q.launchLock.Unlock()
 	runtime.KeepAlive(k) // It keeps its program from being collected.
+	if err != nil && !l.isRetry && isFull(err) {
+		return k.retry(queue, *l, s, computed, args)
+	}
 	return err
+}
+
+// retry is the second try of a launch that found the device's memory full.
+func (k *Kernel) retry(queue *lifetime.Ref[*queueState], l Launch, s *submission, computed *[3]int, args []Arg) error {
+	queue.State.owner.reclaim()
+	l.isRetry = true
+	return k.launch(queue, &l, s, computed, args)
 }
 
 // submitTo queues a launch that has events, or no work. s may be nil.

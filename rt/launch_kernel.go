@@ -34,12 +34,34 @@ type KernelInfo struct {
 
 // Info builds the kernel for q's device if need be, and describes it.
 func (k *Kernel) Info(q *Queue) (KernelInfo, error) {
-	state, o, err := k.lockObject(q.reference())
+	info, err := k.info(q)
 	if err != nil {
 		return KernelInfo{}, k.annotate(err)
 	}
-	defer state.launchLock.Unlock()
-	return o.info, nil
+	return info, nil
+}
+
+// info leaves no kernel object on the queue, as that would count as a launch.
+func (k *Kernel) info(queue *Queue) (KernelInfo, error) {
+	if k == nil || k.state == nil {
+		return KernelInfo{}, errs.BadArgument("kernel is nil")
+	}
+	program, q, err := k.program.acquireOn(queue)
+	if err != nil {
+		return KernelInfo{}, err
+	}
+	defer program.Release()
+	defer q.Release()
+	q.launchLock.Lock()
+	o := q.kernels.find(k.state)
+	q.launchLock.Unlock()
+	if o != nil && o.upToDate() {
+		return o.info, nil
+	}
+	if o, _, err = k.state.newObject(q); err != nil {
+		return KernelInfo{}, err
+	}
+	return o.info, o.handle.Release()
 }
 
 // Unmet returns the error for a launch whose arguments break a condition.

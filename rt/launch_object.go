@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"strings"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
@@ -66,10 +67,11 @@ func (k *Kernel) addObject(queue *lifetime.Ref[*queueState]) error {
 		return err
 	}
 	defer program.Release()
-	o, err := k.state.newObject(q)
+	o, b, err := k.state.newObject(q)
 	if err != nil {
 		return err
 	}
+	b.loaded.NoteLaunch(k.state.spec.Name)
 	q.launchLock.Lock()
 	defer q.launchLock.Unlock()
 	if old := q.kernels.replace(k.state, o); old != nil {
@@ -78,22 +80,24 @@ func (k *Kernel) addObject(queue *lifetime.Ref[*queueState]) error {
 	return nil
 }
 
-func (k *kernelState) newObject(q *queueState) (*kernelObject, error) {
+// newObject returns an object for k on q, and the build that it is from. The caller
+// is using q and the program.
+func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 	generation := k.program.generation.Load()
 	b, err := k.program.built(context.Background(), q)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	handle, err := b.loaded.Handle.CreateKernel(k.spec.Name)
+	handle, err := b.loaded.CreateKernel(k.spec.Name)
 	if errors.Is(err, cl.InvalidKernelName) {
-		return nil, k.missingError(q.device, err)
+		return nil, nil, k.missingError(q.device, err)
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	info, err := k.inspect(handle, q.device)
 	if err != nil {
-		return nil, errors.Join(err, handle.Release())
+		return nil, nil, errors.Join(err, handle.Release())
 	}
 	params := k.spec.Params
 	o := &kernelObject{
@@ -107,14 +111,33 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, error) {
 		info:       info,
 	}
 	o.command = command.Command{Kind: command.Launch, Kernel: &o.Kernel}
-	return o, nil
+	return o, b, nil
 }
 
+// missingError is for a kernel that the driver does not find in its program.
 func (k *kernelState) missingError(d *Device, cause error) error {
-	if k.declared {
-		return fmt.Errorf("program %s leaves it out on %s, whose macros or extensions differ: %w", k.program.spec.Name, d, cause)
+	program := &k.program.spec
+	switch {
+	case k.declared && k.isConditional():
+		return fmt.Errorf("program %s leaves it out on %s, whose macros or extensions differ: %w", program.Name, d, cause)
+	case k.declared && !k.program.hasSource():
+		return fmt.Errorf("the binary of program %s has no such kernel on %s: %w", program.Name, d, cause)
 	}
-	return fmt.Errorf("program %s has no such kernel on %s: %w", k.program.spec.Name, d, cause)
+	return fmt.Errorf("program %s has no such kernel on %s: %w", program.Name, d, cause)
+}
+
+// isConditional reports whether the source declares the kernel right below an #if.
+// The signature check at the end of a snapshot does so for every kernel that a
+// device's macros can leave out.
+func (k *kernelState) isConditional() bool {
+	previous := ""
+	for line := range strings.Lines(k.program.spec.Source) {
+		if strings.HasPrefix(previous, "#if") && strings.Contains(line, "kernel void "+k.spec.Name+"(") {
+			return true
+		}
+		previous = line
+	}
+	return false
 }
 
 // inspect asks the driver about a kernel, and refuses one that d cannot run.
@@ -146,6 +169,7 @@ func (d *Device) limitsFor(kernel *KernelInfo) worksize.Limits {
 		MaxGroupSizes: d.info.MaxGroupSizes,
 		MaxGroup:      kernel.MaxGroupSize,
 		SafeGroup:     kernel.MaxGroupSize,
+		MaxGroups:     d.quirks.MaxGroups,
 		RequiredGroup: kernel.RequiredGroup,
 	}
 	if limits.MaxGroup == 0 || d.quirks.UnderreportsGroupLimit {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"testing"
 	"time"
 
@@ -41,6 +42,9 @@ func TestLongRunsStayFlat(t *testing.T) {
 	if onPlatform(q, "Oclgrind") { // It takes milliseconds to launch.
 		share *= 50
 	}
+	if onPlatform(q, "rusticl") { // It takes a third of one.
+		share *= 5
+	}
 	total, one, two := zeroed[int32](t, q, 1), upload(t, q, []int32{1}), upload(t, q, []int32{2})
 	var done rt.Event
 	var want int32
@@ -69,6 +73,9 @@ func TestLongRunsStayFlat(t *testing.T) {
 			for i := range n {
 				require.NoError(t, c.step(i))
 				if i%500 == 499 { // A driver keeps what it needed for its longest queue.
+					if onPlatform(q, "rusticl") { // Its events keep those that they waited for.
+						require.NoError(t, rt.Marker(q.Record(&done)))
+					}
 					require.NoError(t, q.Finish(context.Background()))
 				}
 			}
@@ -116,4 +123,30 @@ func TestCollectorClosesWhatIsForgotten(t *testing.T) {
 	}()
 	heaps(lib)
 	require.Equal(t, before, lib.Settle(before))
+}
+
+// Only one buffer can be reached at a time, and none is closed.
+func TestForgottenMemoryStaysBounded(t *testing.T) {
+	lib := fakecl.Load(t, 0)
+	if lib == nil {
+		return
+	}
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	q := open(t)
+	const size, most = 16 << 20, 20 // 320 MiB
+	for name, forget := range map[string]func() error{
+		"buffer": func() error { return errorOf(rt.NewBuffer[byte](q, size, rt.Uninitialized())) },
+		"image":  func() error { return errorOf(rt.NewImage2D(q, rt.RGBAFloat, 1024, 1024, rt.Uninitialized())) },
+		"pinned": func() error { return errorOf(rt.NewPinned[byte](q, size)) },
+		"sub-buffer": func() error {
+			whole, err := rt.NewBuffer[byte](q, size, rt.Uninitialized())
+			return errors.Join(err, errorOf(whole.Sub(0, 1)), whole.Close())
+		},
+	} {
+		for range 3 * most {
+			require.NoError(t, forget(), name)
+			live := lib.Live()
+			require.LessOrEqual(t, live["clCreateBuffer"]+live["clCreateImage"], most, name)
+		}
+	}
 }

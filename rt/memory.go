@@ -20,12 +20,16 @@ type memory struct {
 	size   int       // in bytes
 	owner  *contextState
 
-	// A sub-buffer, or an image over a buffer, lies at offset in root, which is
-	// never itself a sub-buffer. Other memory is its own root.
+	// A sub-buffer lies at offset in root, which is never itself a sub-buffer. Other
+	// memory is its own root.
 	root   *memory
 	offset int
+	// pixels is the buffer that holds an Image1DBuffer, and otherwise nil.
+	pixels *memory
 
 	inUse *event.WatchList // see contextState.watchUses
+
+	mappings mappingSet // of a root
 
 	// returnToPool, if not nil, is called instead of releasing the handle.
 	returnToPool func() error
@@ -54,6 +58,9 @@ func (m *memory) free() (err error) {
 		err = m.returnToPool()
 	case m.handle != 0:
 		err = m.handle.Release()
+	}
+	if m.pixels != nil {
+		err = errors.Join(err, m.pixels.ReleaseChecked())
 	}
 	if m.root != m {
 		err = errors.Join(err, m.root.ReleaseChecked())

@@ -58,8 +58,10 @@ func TestCache(t *testing.T) {
 	require.NoDirExists(t, "off")
 }
 
-func TestCacheByDefault(t *testing.T) {
-	q, home := open(t), t.TempDir()
+// useDefaultCache makes the default disk cache an empty one, and takes away what
+// would turn it off.
+func useDefaultCache(t *testing.T) {
+	home := t.TempDir()
 	for _, pair := range os.Environ() {
 		if name, _, _ := strings.Cut(pair, "="); strings.HasPrefix(name, "POCL_") || name == "CLBINDGEN_CACHE" {
 			t.Setenv(name, "") // to have it restored
@@ -69,6 +71,11 @@ func TestCacheByDefault(t *testing.T) {
 	for _, name := range []string{"XDG_CACHE_HOME", "HOME", "LocalAppData"} {
 		t.Setenv(name, home)
 	}
+}
+
+func TestCacheByDefault(t *testing.T) {
+	q := open(t)
+	useDefaultCache(t)
 	require.NoError(t, embedProgram(t, basicSpec(nil)).Build(t.Context(), q))
 	require.Equal(t, rt.OriginSource, originOfAnswer(t, q))
 	if !onPlatform(q, "Portable") {

@@ -176,7 +176,7 @@ func twoDevices(t *testing.T, together bool) (queues []*rt.Queue) {
 }
 
 func TestTwoDevices(t *testing.T) {
-	if !inChild(t, "POCL_DEVICES=pthread pthread", "OCL_ICD_VENDORS=", "CLBINDGEN_CACHE=off") {
+	if !withTwoDevices(t, "CLBINDGEN_CACHE=off") {
 		return
 	}
 	for _, together := range []bool{false, true} {

@@ -9,6 +9,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
+	"github.com/clbindgen/clbindgen/rt/internal/stdio"
 )
 
 // Queue runs commands on one device. Goroutines may share a queue, but launch
@@ -121,6 +122,7 @@ func (q *Queue) Flush() (err error) {
 // Finish waits for the commands queued so far, and reports a failure among
 // them that no earlier Finish or transfer has reported. It also reports a
 // failure to free something of its context after the Close had returned.
+// What kernels have printed is on standard output when it returns.
 func (q *Queue) Finish(ctx context.Context) (err error) {
 	defer errs.Annotate(&err, "finish")
 	state, err := q.acquire()
@@ -131,10 +133,12 @@ func (q *Queue) Finish(ctx context.Context) (err error) {
 	if err := checkContext(ctx); err != nil {
 		return err
 	}
-	if err := state.Finish(ctx); err != nil {
-		return err
+	err = state.Finish(ctx)
+	stdio.Flush()
+	if err != nil && ctx.Err() != nil {
+		return err // The commands may still be running.
 	}
-	return errors.Join(state.TakeFailure(), state.owner.TakePostponed())
+	return errors.Join(state.TakeFailure(), err, state.owner.TakePostponed())
 }
 
 // Close frees the queue. Commands already queued still run, and their events

@@ -44,5 +44,5 @@ func (q *queueState) runOnService(commands ...command.Command) error {
 	if err != nil {
 		return err
 	}
-	return service.run(commands...)
+	return q.owner.retryIfFull(func() error { return service.run(commands...) })
 }

@@ -107,14 +107,25 @@ func (s *submission) enqueue(commands ...command.Command) error {
 	for i := range commands[:last] {
 		c := &commands[i]
 		c.Waits, c.Watchers, c.WantsEvent = s.waits, s.watchers, true
-		done, err := s.queue.Submit(c)
+		done, err := s.queue.submitRetrying(c)
 		if err != nil {
 			return err
 		}
 		s.events, s.waits = append(s.events, done), append(emptied(s.waits), done)
 	}
-	_, err := s.submit(&commands[last])
-	return err
+	return s.queue.owner.retryIfFull(func() error {
+		_, err := s.submit(&commands[last])
+		return err
+	})
+}
+
+// submitRetrying is Submit, with a second try if the device's memory is full.
+func (q *queueState) submitRetrying(c *command.Command) (done *event.Event, err error) {
+	err = q.owner.retryIfFull(func() (err error) {
+		done, err = q.Submit(c)
+		return err
+	})
+	return done, err
 }
 
 // submit queues c and records it. If c.WantsEvent is set, the caller may use the
@@ -134,6 +145,11 @@ func (s *submission) run(c *command.Command) error {
 	}
 	c.WantsEvent = s.record != nil
 	done, err := s.queue.Run(c)
+	// With an event, the command was queued, and the error may be an earlier one's.
+	if done == nil && isFull(err) {
+		s.queue.owner.reclaim()
+		done, err = s.queue.Run(c)
+	}
 	s.keep(done)
 	return err
 }

@@ -30,6 +30,7 @@ type Command struct {
 type Launch struct {
 	command Command
 	work    worksize.Request
+	isRetry bool // see Kernel.retry
 }
 
 func (q *Queue) command() Command { return Command{queue: q.reference()} }

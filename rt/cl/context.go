@@ -80,6 +80,7 @@ func (p Platform) CreateContext(devices []Device, properties ...uintptr) (Contex
 	if quirk.Of(quirk.Driver{Platform: name}).NotThreadSafe {
 		serial.on.Store(true)
 	}
+	signals.DisarmLLVM() // for a driver that was loaded too late for the first call
 	defer signals.Keep()()
 	properties = slices.Concat([]uintptr{contextPlatform, uintptr(p)}, properties, []uintptr{0})
 	c, err := clCreateContext.create(uintptr(first(properties)), uintptr(len(devices)), uintptr(first(devices)), 0, 0)

@@ -74,6 +74,8 @@ var (
 	clEnqueueMarkerWithWaitList  = &function{name: "clEnqueueMarkerWithWaitList"}
 	clEnqueueBarrierWithWaitList = &function{name: "clEnqueueBarrierWithWaitList"}
 
+	clGetExtensionFunctionAddressForPlatform = &function{name: "clGetExtensionFunctionAddressForPlatform"}
+
 	clCreateFromGLBuffer       = &function{name: "clCreateFromGLBuffer"}
 	clCreateFromGLTexture      = &function{name: "clCreateFromGLTexture"}
 	clCreateFromGLRenderbuffer = &function{name: "clCreateFromGLRenderbuffer"}

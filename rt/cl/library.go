@@ -9,21 +9,26 @@ import (
 	"sync/atomic"
 
 	"github.com/ebitengine/purego"
+
+	"github.com/clbindgen/clbindgen/rt/cl/internal/signals"
 )
 
-// library opens the system's OpenCL library, or the one in CLBINDGEN_LIBRARY.
-var library = sync.OnceValues(func() (uintptr, error) {
+// library opens the one in CLBINDGEN_LIBRARY, or else the system's OpenCL library.
+var library = sync.OnceValues(func() (handle uintptr, err error) {
 	if strconv.IntSize != 64 {
 		return 0, errors.New("OpenCL needs a 64-bit program")
 	}
-	name := libraryName
-	if other := os.Getenv("CLBINDGEN_LIBRARY"); other != "" {
-		name = other
+	name := os.Getenv("CLBINDGEN_LIBRARY")
+	if name != "" {
+		handle, err = openLibrary(name)
+	} else {
+		name = libraryName
+		handle, err = openSystemLibrary()
 	}
-	handle, err := openLibrary(name)
 	if err != nil {
 		return 0, fmt.Errorf("load %s: %w", name, err)
 	}
+	signals.DisarmLLVM()
 	return handle, nil
 })
 
@@ -48,6 +53,23 @@ func (f *function) find() uintptr {
 	})
 	return f.address
 }
+
+// extension returns a function that the platform offers as an extension.
+func (p Platform) extension(name string) (*function, error) {
+	f := &function{name: name}
+	f.once.Do(func() {
+		f.address = clGetExtensionFunctionAddressForPlatform.lookUp(uintptr(p), uintptr(cString(name)))
+	})
+	if f.address == 0 {
+		return nil, fmt.Errorf("the platform has no %s: %w", name, errors.ErrUnsupported)
+	}
+	return f, nil
+}
+
+// lookUp calls a function that returns an address, or 0.
+//
+//go:uintptrescapes
+func (f *function) lookUp(args ...uintptr) uintptr { return f.invoke(args) }
 
 // serial makes calls take turns, for drivers that are not thread-safe.
 var serial struct {

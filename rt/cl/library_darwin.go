@@ -1,3 +1,5 @@
 package cl
 
 const libraryName = "/System/Library/Frameworks/OpenCL.framework/OpenCL"
+
+func openSystemLibrary() (uintptr, error) { return openLibrary(libraryName) }

@@ -22,11 +22,22 @@ var sources embed.FS
 // Feature is a way in which the library differs from the real one.
 type Feature int32
 
-// The features, as in c/features.c.
+// The features, as in c/fakecl.h.
 const (
 	GLSharing Feature = 1 << iota
 	DepthImages
 	NoImages
+
+	// The rest imitate other drivers, and exclude each other.
+
+	LikeAMD
+	LikeApple
+	ILExtension      // OpenCL 2.0 with cl_khr_il_program, whose language is OpenCL C
+	StrictSubBuffers // a copy fails if it names a buffer that has a sub-buffer
+	SmallMemory      // a fifth buffer cannot be made
+	SmallLazyMemory  // commands fail while there are five buffers or more
+	OpenCL11
+	BigEndian
 )
 
 // Library is the fake library of this process.
@@ -66,7 +77,7 @@ func build(t *testing.T) string {
 	dir := t.TempDir()
 	require.NoError(t, os.CopyFS(dir, sources))
 	cc := exec.CommandContext(t.Context(), "cc", "-shared", "-fPIC", "-pthread", "-fvisibility=hidden", "-Wall",
-		"-o", "libfakecl.so", "c/fakecl.c", "c/features.c", "-ldl")
+		"-o", "libfakecl.so", "c/fakecl.c", "c/features.c", "c/drivers.c", "-ldl")
 	cc.Dir = dir
 	out, err := cc.CombinedOutput()
 	require.NoError(t, err, "the fake OpenCL library needs a C compiler named cc\n%s", out)

@@ -20,8 +20,8 @@ type Device struct {
 	Context  cl.Context
 }
 
-// Open returns the first device of the first platform whose name holds the text
-// of RT_TEST_PLATFORM.
+// Open returns the first device of the first platform whose name or version holds
+// the text of RT_TEST_PLATFORM.
 func Open(t *testing.T) Device {
 	t.Helper()
 	platforms, err := cl.Platforms()
@@ -29,9 +29,11 @@ func Open(t *testing.T) Device {
 	for _, platform := range platforms {
 		name, err := cl.String(platform, cl.PlatformName)
 		require.NoError(t, err)
+		version, err := cl.String(platform, cl.PlatformVersion)
+		require.NoError(t, err)
 		devices, err := platform.Devices()
 		require.NoError(t, err)
-		if len(devices) == 0 || !strings.Contains(name, os.Getenv("RT_TEST_PLATFORM")) {
+		if len(devices) == 0 || !strings.Contains(name+" "+version, os.Getenv("RT_TEST_PLATFORM")) {
 			continue
 		}
 		context, err := platform.CreateContext(devices[:1])

@@ -57,12 +57,6 @@ var kindNames = [...]string{
 
 func (k Kind) String() string { return kindNames[k] }
 
-// hasBlockingCall reports whether the driver can queue such a command and wait
-// for it in one call.
-func (k Kind) hasBlockingCall() bool {
-	return k == ReadBuffer || k == WriteBuffer || k == MapBuffer || k == ReadImage || k == WriteImage
-}
-
 // Command is one command for a queue.
 type Command struct {
 	Kind Kind

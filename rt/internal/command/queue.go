@@ -2,7 +2,6 @@ package command
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"runtime"
@@ -11,6 +10,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
+	"github.com/clbindgen/clbindgen/rt/internal/stdio"
 )
 
 // Queue is a driver's queue. Its methods are for a caller that is using it.
@@ -22,6 +22,9 @@ type Queue struct {
 	flags  cl.QueueFlag
 	// mayFail holds the commands that wait for an event, in a context with user events.
 	mayFail event.WatchList
+
+	// handleUsers is nil without the quirk EventsOutliveQueue.
+	handleUsers *lifetime.Resource
 
 	// finisher is the goroutine that calls clFinish for waits that can be given up.
 	finisher struct {
@@ -35,7 +38,25 @@ type Queue struct {
 // initializes q.Resource.
 func (q *Queue) Attach(handle cl.Queue, flags cl.QueueFlag, events *event.Context) {
 	q.handle, q.flags, q.events, q.guard = handle, flags, events, events.Guard
+	if events.Quirks.EventsOutliveQueue {
+		q.handleUsers = new(lifetime.Resource)
+		q.handleUsers.Init("queue", events.Scope, q.releaseInBackground)
+	}
 }
+
+// releaseInBackground is for a driver whose release waits for the queue's commands.
+func (q *Queue) releaseInBackground() error {
+	scope := q.events.Scope
+	scope.Retain()
+	go func() {
+		defer scope.Release()
+		scope.Postpone(q.handle.Release())
+	}()
+	return nil
+}
+
+// HandleUsers implements [event.Queue].
+func (q *Queue) HandleUsers() *lifetime.Resource { return q.handleUsers }
 
 // NewInternal returns a queue for the runtime's own commands, which never wait
 // for a user event. It is never closed, and the caller frees it with the context.
@@ -45,7 +66,12 @@ func NewInternal(handle cl.Queue, events *event.Context) *Queue {
 
 // Free releases the driver's queue. Commands already queued still run.
 func (q *Queue) Free() error {
-	return errors.Join(q.waitForFailures(), q.mayFail.Clear(), q.handle.Release())
+	err := errors.Join(q.waitForFailures(), q.mayFail.Clear())
+	if q.handleUsers == nil {
+		return errors.Join(err, q.handle.Release())
+	}
+	// The release, which would flush the queue, may come much later.
+	return errors.Join(err, q.handle.Flush(), q.handleUsers.Close())
 }
 
 // Handle returns the driver's handle.
@@ -57,13 +83,14 @@ func (q *Queue) Flags() cl.QueueFlag { return q.flags }
 // Submit hands c to the driver. If c.WantsEvent is set and there is no error, it
 // returns the command's event, which the caller releases.
 func (q *Queue) Submit(c *Command) (*event.Event, error) {
-	if q.guard != nil || c.WantsEvent || len(c.Waits) > 0 || len(c.Watchers) > 0 {
-		return q.submitWithEvents(c)
+	// A launch that nobody needs an event for is the one command whose time counts.
+	if c.Kind != Launch || q.guard != nil || c.WantsEvent || len(c.Waits) > 0 || len(c.Watchers) > 0 {
+		return q.submitInFull(c)
 	}
 	return nil, c.enqueue(q.handle, cl.Sync{})
 }
 
-func (q *Queue) submitWithEvents(c *Command) (done *event.Event, err error) {
+func (q *Queue) submitInFull(c *Command) (done *event.Event, err error) {
 	if q.guard == nil {
 		done, err = q.enqueue(c, false)
 	} else {
@@ -80,17 +107,20 @@ func (q *Queue) submitWithEvents(c *Command) (done *event.Event, err error) {
 // third to the time of a launch.
 func (q *Queue) enqueue(c *Command, needEvent bool) (*event.Event, error) {
 	mayFail := len(c.Waits) > 0 && q.events.HasUserEvents()
+	var userEvents []*event.Event
+	if mayFail {
+		var err error
+		if userEvents, err = event.PendingUserEvents(c.Waits); err != nil {
+			return nil, WaitFailed(err)
+		}
+	}
 	var room [8]cl.Event
 	events := cl.Sync{Waits: room[:0]}
 	for _, e := range c.Waits {
-		if mayFail {
-			if _, err := e.Poll(); err != nil {
-				return nil, WaitFailed(err)
-			}
-		}
 		events.Waits = append(events.Waits, e.Handle())
 	}
 	var handle cl.Event
+	needEvent = needEvent || c.Kind == FillBuffer && q.events.Quirks.FillNeedsEvent
 	if needEvent || mayFail || c.WantsEvent || len(c.Watchers) > 0 {
 		events.Done = &handle
 	}
@@ -100,6 +130,7 @@ func (q *Queue) enqueue(c *Command, needEvent bool) (*event.Event, error) {
 
 	done := q.events.Wrap(handle, q)
 	if mayFail {
+		done.DependOn(userEvents)
 		q.mayFail.Add(done)
 	}
 	for _, w := range c.Watchers {
@@ -117,8 +148,8 @@ func WaitFailed(err error) error { return fmt.Errorf("an event that it waits for
 // that was dropped for that reason. If it returns an event, which it may do along
 // with an error, the caller releases it.
 func (q *Queue) Run(c *Command) (*event.Event, error) {
-	// A guard must not be held up by a call that blocks.
-	if c.Kind.hasBlockingCall() && q.guard == nil && q.events.StartBlocking() {
+	defer stdio.Flush()
+	if q.canRunInOneCall(c.Kind) && q.events.StartBlocking() {
 		defer q.events.StopBlocking()
 		return q.runInOneCall(c)
 	}
@@ -137,6 +168,21 @@ func (q *Queue) Run(c *Command) (*event.Event, error) {
 	return done, cmp.Or(q.TakeFailure(), err)
 }
 
+// canRunInOneCall reports whether the driver's blocking call will do for a kind of
+// command.
+func (q *Queue) canRunInOneCall(kind Kind) bool {
+	if q.guard != nil {
+		return false // A guard must not be held up by a call that blocks.
+	}
+	switch kind {
+	case ReadBuffer, ReadImage, MapBuffer:
+		return true
+	case WriteBuffer, WriteImage:
+		return !q.events.Quirks.WriteReturnsEarly
+	}
+	return false
+}
+
 func (q *Queue) runInOneCall(c *Command) (*event.Event, error) {
 	c.blocking = true
 	c.WantsEvent = c.WantsEvent || q.mayFail.Active()
@@ -150,62 +196,3 @@ func (q *Queue) runInOneCall(c *Command) (*event.Event, error) {
 
 // TakeFailure returns the first failure of a command since it was last called.
 func (q *Queue) TakeFailure() error { return q.mayFail.TakeFailure() }
-
-// Finish waits for the commands queued so far, or until ctx ends.
-func (q *Queue) Finish(ctx context.Context) error {
-	if ctx.Done() == nil && q.events.StartBlocking() {
-		defer q.events.StopBlocking()
-		return q.finishNow()
-	}
-	return q.finishLater().Wait(ctx)
-}
-
-func (q *Queue) finishNow() error { return errors.Join(q.waitForFailures(), q.handle.Finish()) }
-
-// waitForFailures takes the commands that may fail out of the queue of a driver
-// with the quirk FinishStopsAtFailure.
-func (q *Queue) waitForFailures() (err error) {
-	if !q.mayFail.Active() || !q.events.Quirks.FinishStopsAtFailure {
-		return nil
-	}
-	for _, e := range q.mayFail.Pending() {
-		if waitErr := e.Handle().Wait(); !errors.Is(waitErr, cl.ExecStatusErrorForEventsInWaitList) {
-			err = errors.Join(err, waitErr)
-		}
-		e.Release()
-	}
-	return err
-}
-
-// finishLater has a goroutine call clFinish. Callers share it, so that waits
-// given up do not pile up threads behind a long kernel.
-func (q *Queue) finishLater() *event.Future {
-	f := &q.finisher
-	f.Lock()
-	defer f.Unlock()
-	if f.next == nil {
-		f.next = event.NewFuture()
-	}
-	if !f.running {
-		f.running = true
-		q.Retain()
-		go q.runFinisher()
-	}
-	return f.next
-}
-
-// runFinisher calls clFinish for as long as somebody is waiting for one.
-func (q *Queue) runFinisher() {
-	defer q.Release()
-	f := &q.finisher
-	for {
-		f.Lock()
-		result := f.next
-		f.next, f.running = nil, result != nil
-		f.Unlock()
-		if result == nil {
-			return
-		}
-		result.Set(q.finishNow())
-	}
-}

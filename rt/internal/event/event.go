@@ -43,18 +43,25 @@ type Queue interface {
 	// Acquire keeps the queue alive until Release, and fails if it is closed.
 	Acquire() error
 	Release()
+	// HandleUsers counts the events that need the handle after the queue is closed.
+	// It is nil if the driver sees to that.
+	HandleUsers() *lifetime.Resource
 }
 
 // Event is one of the driver's events, with a count of its users. The structs
 // are reused, so that recording an event allocates nothing.
 type Event struct {
-	users   atomic.Int32
-	handle  cl.Event
-	context *Context
-	queue   Queue // nil for a user event, or one on another library's queue
-	flushed atomic.Bool
-	waiter  atomic.Pointer[Future] // of the goroutine that waits in the driver
-	cause   atomic.Pointer[error]  // why a user event failed
+	users     atomic.Int32
+	handle    cl.Event
+	context   *Context
+	queue     Queue // nil for a user event, or one on another library's queue
+	flushed   atomic.Bool
+	completed atomic.Bool            // it is known to have ended without failure
+	waiter    atomic.Pointer[Future] // of the goroutine that waits in the driver
+	cause     atomic.Pointer[error]  // why a user event failed
+	// userEvents holds the user events that the command waits for, directly or through
+	// other commands, and that were pending when it was queued. e is a user of each.
+	userEvents []*Event
 }
 
 var unusedEvents = sync.Pool{New: func() any { return new(Event) }}
@@ -66,7 +73,57 @@ func (c *Context) Wrap(handle cl.Event, queue Queue) *Event {
 	e.handle, e.context, e.queue = handle, c, queue
 	e.users.Store(1)
 	c.Scope.Retain()
+	if users := e.handleUsers(); users != nil {
+		users.Retain()
+	}
 	return e
+}
+
+func (e *Event) handleUsers() *lifetime.Resource {
+	if e.queue == nil {
+		return nil
+	}
+	return e.queue.HandleUsers()
+}
+
+// PendingUserEvents returns the user events that have not completed, and that a
+// command which waits for waits would depend on. It fails if one of waits has.
+// The results are valid as long as waits are.
+func PendingUserEvents(waits []*Event) ([]*Event, error) {
+	var pending []*Event
+	var seen map[*Event]bool
+	for _, wait := range waits {
+		ended, err := wait.Poll()
+		if err != nil {
+			return nil, err
+		}
+		if ended {
+			continue
+		}
+		candidates := wait.userEvents
+		if wait.queue == nil {
+			candidates = []*Event{wait}
+		}
+		for _, u := range candidates {
+			if seen[u] || u.completed.Load() {
+				continue
+			}
+			if seen == nil {
+				seen = map[*Event]bool{}
+			}
+			seen[u], pending = true, append(pending, u)
+		}
+	}
+	return pending, nil
+}
+
+// DependOn makes e count as failed if one of the user events fails. It is called
+// before anybody else has e.
+func (e *Event) DependOn(userEvents []*Event) {
+	for _, u := range userEvents {
+		u.Retain()
+	}
+	e.userEvents = userEvents
 }
 
 // WrapForeign is Wrap for an event that is on none of the runtime's queues. It
@@ -102,7 +159,12 @@ func (e *Event) ReleaseChecked() error {
 	if e.users.Add(-1) > 0 {
 		return nil
 	}
-	err := errors.Join(e.handle.Release(), e.context.Scope.ReleaseChecked())
+	err := e.handle.Release()
+	ReleaseAll(e.userEvents)
+	if users := e.handleUsers(); users != nil {
+		users.Release()
+	}
+	err = errors.Join(err, e.context.Scope.ReleaseChecked())
 	*e = Event{}
 	unusedEvents.Put(e)
 	return err
@@ -135,8 +197,11 @@ func (e *Event) Poll() (ended bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if status >= cl.Complete {
-		return status == cl.Complete, nil
+	if status > cl.Complete {
+		return false, nil
+	}
+	if status == cl.Complete {
+		return true, e.checkUserEvents()
 	}
 	if cause := e.cause.Load(); cause != nil {
 		return true, fmt.Errorf("user event failed: %w", *cause)
@@ -147,6 +212,25 @@ func (e *Event) Poll() (ended bool, err error) {
 		code = cl.ExecStatusErrorForEventsInWaitList
 	}
 	return true, fmt.Errorf("command failed: %w", code)
+}
+
+// checkUserEvents is for a command that the driver reports as complete. A driver
+// may say that of one that it has dropped because a user event failed.
+func (e *Event) checkUserEvents() error {
+	for _, u := range e.userEvents {
+		if u.completed.Load() {
+			continue
+		}
+		ended, err := u.Poll()
+		if ended && err != nil {
+			return fmt.Errorf("command failed: %w", cl.ExecStatusErrorForEventsInWaitList)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	e.completed.Store(true)
+	return nil
 }
 
 // Done is Poll, but also makes sure that the command gets under way.

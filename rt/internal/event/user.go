@@ -60,5 +60,6 @@ func (u *UserEvent) End(cause error) (err error) {
 		err = u.Event.handle.SetStatus(status)
 	}
 	u.ended = err == nil
+	u.Event.completed.Store(u.ended && cause == nil)
 	return err
 }

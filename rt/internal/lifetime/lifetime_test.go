@@ -3,6 +3,8 @@ package lifetime_test
 import (
 	"errors"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -109,4 +111,36 @@ func TestForgottenResourceIsClosed(t *testing.T) {
 		runtime.GC()
 	}
 	require.True(t, o.Closed())
+}
+
+func TestBudgetBoundsWhatIsForgotten(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	for capacity, most := range map[int]int{0: 320 << 20, 200 << 20: 200 << 20} {
+		const size = 16 << 20
+		budget := &lifetime.Budget{Capacity: capacity}
+		kept := lifetime.NewChargedRef(newObject(nil), budget, size)
+		var forgotten []*object
+		for range 200 {
+			budget.MakeRoom(size)
+			forgotten = append(forgotten, newObject(nil))
+			lifetime.NewChargedRef(forgotten[len(forgotten)-1], budget, size)
+			forgotten = slices.DeleteFunc(forgotten, func(o *object) bool { return o.destroyed.Load() == 1 })
+			require.LessOrEqual(t, (1+len(forgotten))*size, most)
+		}
+		require.False(t, kept.State.Closed())
+		runtime.KeepAlive(kept)
+	}
+}
+
+func TestClosingMemoryCausesNoCollection(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	var before, after debug.GCStats
+	debug.ReadGCStats(&before)
+	budget := &lifetime.Budget{Capacity: 8 << 30}
+	for range 100 {
+		budget.MakeRoom(1 << 30)
+		require.NoError(t, lifetime.NewChargedRef(newObject(nil), budget, 1<<30).Close())
+	}
+	debug.ReadGCStats(&after)
+	require.Equal(t, before.NumGC, after.NumGC)
 }

@@ -4,7 +4,8 @@
 // of them has left. So Close never blocks, and never frees an object that a call
 // is using. A [Ref] closes a resource that the program has forgotten, a [Scope]
 // is the context that resources belong to, and a [BorrowLock] lets a launch use
-// resources without counting.
+// resources without counting. A [Budget] makes the collector run when a device
+// fills up.
 package lifetime
 
 import (
@@ -22,6 +23,7 @@ type Resource struct {
 
 	kind       string
 	destroy    func() error
+	charge     *charge // nil unless it was given to NewChargedRef
 	borrowable bool
 }
 
@@ -95,6 +97,9 @@ func (r *Resource) ReleaseChecked() (err error) {
 		return nil
 	}
 	err = r.destroy()
+	if r.charge != nil {
+		r.charge.refund()
+	}
 	if r.scope != nil {
 		err = errors.Join(err, r.scope.ReleaseChecked())
 	}

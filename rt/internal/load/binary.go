@@ -161,6 +161,9 @@ func (p *Program) Encode() ([]byte, error) {
 }
 
 func (p *Program) driverBinary() ([]byte, error) {
+	if err := p.checkKernelNames(); err != nil {
+		return nil, err
+	}
 	p.binaryMu.Lock()
 	defer p.binaryMu.Unlock()
 	devices, err := cl.Slice[cl.Device](p.Handle, cl.ProgramDevices)

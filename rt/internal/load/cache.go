@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/clbindgen/clbindgen/internal/diskcache"
-	"github.com/clbindgen/clbindgen/rt/cl"
 )
 
 // defaultCacheKernels is the most kernels that a program may have to be cached by
@@ -62,23 +62,58 @@ func (l *loader) fromCache() bool {
 	return err == nil
 }
 
-// saveToCache puts the program in the cache. A failure to do so fails no build.
+// unsaved is a program's way into the default cache.
+type unsaved struct {
+	sync.Mutex
+	cache    diskcache.Cache
+	kernels  int             // how many it has, or 0 if it is not to be saved
+	launched map[string]bool // the kernels that have been
+}
+
+// saveToCache puts the program in the cache: now if the user has asked for one,
+// and otherwise in NoteLaunch. A failure to do so fails no build.
 func (l *loader) saveToCache() {
 	cache, maxKernels := l.device.cache()
-	if maxKernels == 0 {
+	switch maxKernels {
+	case 0:
+		return
+	case math.MaxInt:
+		l.writeTo(cache)
 		return
 	}
-	names, err := cl.String(l.Handle, cl.ProgramKernelNames)
-	if err == nil && strings.Count(names, ";") >= maxKernels {
-		l.debug("too many kernels to cache unless CLBINDGEN_CACHE is set")
-		return
-	}
-	if err == nil {
-		err = cache.Put(l.input.Identity, l.device.Target, l.Encode)
-	}
-	if err != nil {
+	names, err := l.kernelNames()
+	switch {
+	case err != nil:
 		l.debug("could not write to the cache", slog.String("folder", cache.Dir), reason(err))
+	case len(names) > maxKernels:
+		l.debug("too many kernels to cache unless CLBINDGEN_CACHE is set")
+	default:
+		l.unsaved.cache, l.unsaved.kernels, l.unsaved.launched = cache, len(names), map[string]bool{}
+	}
+}
+
+// NoteLaunch is called before a kernel's first launch on a queue. It puts the
+// program in the default cache once all its kernels have been launched. Until then
+// that would be a risk that the user did not ask for: the driver compiles every
+// kernel to give a binary, and may crash on a broken one.
+func (p *Program) NoteLaunch(kernel string) {
+	u := &p.unsaved
+	u.Lock()
+	defer u.Unlock()
+	if u.kernels == 0 {
+		return
+	}
+	u.launched[kernel] = true
+	if len(u.launched) == u.kernels {
+		u.kernels = 0
+		p.writeTo(u.cache)
+	}
+}
+
+func (p *Program) writeTo(cache diskcache.Cache) {
+	if err := cache.Put(p.input.Identity, p.device.Target, p.Encode); err != nil {
+		p.debug("could not write to the cache", slog.String("folder", cache.Dir), reason(err))
 	} else {
-		l.debug("wrote to the cache", slog.String("folder", cache.Dir))
+		p.debug("wrote to the cache", slog.String("folder", cache.Dir))
 	}
 }

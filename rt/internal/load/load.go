@@ -6,6 +6,8 @@ package load
 import (
 	"context"
 	"log/slog"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -16,6 +18,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/internal/quirk"
+	"github.com/clbindgen/clbindgen/rt/internal/stdio"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -93,6 +96,7 @@ type Program struct {
 	// binaryMu keeps the binary's size from changing between the query for the
 	// size and that for the bytes.
 	binaryMu sync.Mutex
+	unsaved  unsaved
 }
 
 // loader is a Program while it is being loaded.
@@ -120,6 +124,9 @@ func Load(input Input, device Device) (*Program, error) {
 
 func (l *loader) loadExecutable() error {
 	l.readBinaries()
+	if err := l.device.findLinker(); err != nil {
+		return err
+	}
 	if l.fromFiles(l.forThisDriver) || l.fromCache() || l.fromFilesOfOthers() {
 		return nil
 	}
@@ -143,8 +150,8 @@ func (l *loader) fromFilesOfOthers() bool {
 }
 
 // debug logs one step of loading.
-func (l *loader) debug(message string, attrs ...slog.Attr) {
-	about := []slog.Attr{slog.String("program", l.input.Spec.Name), slog.String("device", l.device.Name)}
+func (p *Program) debug(message string, attrs ...slog.Attr) {
+	about := []slog.Attr{slog.String("program", p.input.Spec.Name), slog.String("device", p.device.Name)}
 	slog.LogAttrs(context.Background(), slog.LevelDebug, "clbindgen: "+message, append(about, attrs...)...)
 }
 
@@ -153,7 +160,16 @@ func reason(err error) slog.Attr { return slog.String("reason", err.Error()) }
 // succeed takes over a built handle.
 func (l *loader) succeed(handle cl.Program, origin Origin) {
 	l.Handle, l.Origin = handle, origin
+	if l.mayPrint() {
+		stdio.Expect()
+	}
 	l.debug("built", slog.String("origin", string(origin)), slog.Duration("took", time.Since(l.began)))
+}
+
+// mayPrint is false if the program surely does not call printf.
+func (l *loader) mayPrint() bool {
+	texts := slices.AppendSeq([]string{l.input.Spec.Source, l.options.Preamble}, maps.Values(l.input.Headers))
+	return !HasSource(l.input.Spec) || slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, "printf") })
 }
 
 // flags returns the options that go to the driver. Macros go into the source.

@@ -1,6 +1,8 @@
 package load
 
 import (
+	"errors"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -68,4 +70,16 @@ func TestCheckSPIRV(t *testing.T) {
 	d.LittleEndian64 = false
 	require.ErrorContains(t, d.checkSPIRV("1.0"), "64-bit")
 	require.ErrorContains(t, new(Device).checkSPIRV("1.0"), "no SPIR-V")
+}
+
+func TestNoLinkerAnywhere(t *testing.T) {
+	device := openDevice(t)
+	device.Quirks.RunsSystemLinker = true
+	defer func(old string) { usualLinker = old }(usualLinker)
+	usualLinker = filepath.Join(t.TempDir(), "ld")
+	t.Setenv("PATH", t.TempDir())
+	t.Setenv("COMPILER_PATH", "")
+	_, err := Load(inputOf("kernel void k(void) {}"), device)
+	require.ErrorIs(t, err, errors.ErrUnsupported)
+	require.ErrorContains(t, err, "install binutils")
 }

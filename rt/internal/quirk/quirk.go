@@ -2,22 +2,35 @@
 // runtime that knows one vendor from another.
 //
 // To work around a fault, add a field to [Set] that is named for the fault and
-// says where it was seen, add its row to [Of], and test the field where the
+// says where it was seen, set it in [Of], and test the field where the
 // work-around belongs. If the portable way costs nothing, take it on every
 // driver instead, and record the reason in portable.go.
 package quirk
 
-import "strings"
+import (
+	"fmt"
+	"math"
+	"runtime"
+	"strings"
+)
 
 // Set says which faults a device's driver has.
 type Set struct {
+	// Devices and threads.
+
 	// ClaimsEveryDeviceType: a simulator reports itself as CPU, GPU and
 	// accelerator at once. Seen on Oclgrind 21.10. Open picks it last.
 	ClaimsEveryDeviceType bool
 
+	// EnablingVariable names the environment variable without which the platform
+	// lists no device. Seen on Mesa 25. ErrNoDevice names it.
+	EnablingVariable string
+
 	// NotThreadSafe: concurrent calls crash. Seen on Oclgrind 21.10. From its
 	// first context on, package cl makes one call at a time.
 	NotThreadSafe bool
+
+	// Queues and events.
 
 	// RunsOnlyWhenWaited: commands run on the thread that flushes or waits, so a
 	// flush can block, and polling an event never sees it end. Seen on Oclgrind
@@ -36,10 +49,27 @@ type Set struct {
 	// event.FailureGuard.
 	FreesFailedEvents bool
 
-	// FreesObjectsInUse: releasing a sampler, or an image over a buffer, frees it
-	// although a queued kernel will read it. Seen on PoCL 3.1. The release is put
-	// off until those commands have ended.
-	FreesObjectsInUse bool
+	// WriteReturnsEarly: a blocking write returns once the driver has taken a copy
+	// of the data, so a command on another queue can still see the old. Seen on
+	// Intel 2026.2. The specification allows it, so it is assumed of every driver but
+	// NVIDIA's, where the faster call passes the test. A write waits for its event.
+	WriteReturnsEarly bool
+
+	// EventsOutliveQueue: an event does not keep its queue alive, although waiting
+	// for it uses the queue; and releasing a queue waits for its commands. Read in
+	// AMD's ROCm/clr, command.cpp and commandqueue.cpp. A queue is released after its
+	// last event, in the background.
+	EventsOutliveQueue bool
+
+	// FillNeedsEvent: clEnqueueFillBuffer breaks unless it is asked for an event.
+	// Read of Apple's driver in GROMACS, devicebuffer_ocl.h. Every fill asks for one.
+	FillNeedsEvent bool
+
+	// ProfilesInTicks: profiling times count ticks of 125/3 ns, and not nanoseconds.
+	// Read of Apple's own GPUs in openmm/openmm#2489. They are converted.
+	ProfilesInTicks bool
+
+	// Programs and launches.
 
 	// SlowOwnCache: building from source takes about 40 ms even when the driver's
 	// cache has the program, against 3 ms from a binary. Measured on PoCL 3.1 with
@@ -50,6 +80,24 @@ type Set struct {
 	// what the compiler builds, such as PoCL's POCL_EXTRA_BUILD_FLAGS. They are in
 	// no cache key, so the disk cache is off by default while one is set.
 	BuildVariablePrefix string
+
+	// RunsSystemLinker: the first launch of a kernel runs ld. Without one, PoCL 3.1
+	// aborts, and 7.1 drops the launch. The build finds ld, or fails.
+	RunsSystemLinker bool
+
+	// MaxKernelName is the longest name, in bytes, of a kernel that the driver can
+	// compile, or 0. PoCL 3.1 names a file after the kernel, and aborts if it cannot;
+	// its source shortens the name from 4.0 on. A longer name is refused.
+	MaxKernelName int
+
+	// BuiltinPrefix is put before the name of a kernel that is named like a built-in
+	// function, such as step. Seen on PoCL 3.1 and 7.1, which rename those with
+	// macros. A kernel that is not found is looked for under that name.
+	BuiltinPrefix string
+
+	// MaxGroups is the most work-groups that one launch can have, or 0. PoCL 3.1 and
+	// 7.1 count them in 32 bits, and past that run the wrong ones. More are refused.
+	MaxGroups uint64
 
 	// UnderreportsGroupLimit: CL_KERNEL_WORK_GROUP_SIZE is 256 for kernels that
 	// run in larger groups, and a group that is really too large is refused
@@ -62,6 +110,23 @@ type Set struct {
 	// CPU. Such a launch is refused.
 	DropsUnionPadding bool
 
+	// Buffers, images and samplers.
+
+	// FreesObjectsInUse: releasing a sampler, or an image over a buffer, frees it
+	// although a queued kernel will read it. Seen on PoCL 3.1. The release is put
+	// off until those commands have ended.
+	FreesObjectsInUse bool
+
+	// MishandlesSubBuffers: a copy that names a sub-buffer can crash (a rectangle, on
+	// PoCL 3.1), or count its offset twice (to an image, on Mesa 25). Copies name the
+	// whole buffer instead.
+	MishandlesSubBuffers bool
+
+	// ConfusesMappings: of two mappings at one address, an unmap may take the one
+	// that is still being made, and crash. Seen on PoCL 3.1 and 7.1. The second Map
+	// works on a copy.
+	ConfusesMappings bool
+
 	// MiscopiesWithinImage: a copy from one plane or layer of an image to another
 	// can move the wrong pixels, with no error. Seen on NVIDIA 580. The pixels go
 	// through a temporary buffer.
@@ -71,36 +136,96 @@ type Set struct {
 	// refused for any layer but the first. Seen on NVIDIA 580. The pixels go
 	// through a temporary 2-D image.
 	CopiesOnlyFirstLayer bool
+
+	// MiscopiesImageArrays: a copy from or to a 1-D image array gets the wrong
+	// layers if the other end is an image too. Seen on Mesa 25. The pixels go through a
+	// temporary buffer.
+	MiscopiesImageArrays bool
+
+	// MisplacesImageInBuffer: a copy from an image to a buffer multiplies the offset
+	// by the size of a pixel, even past the end of the buffer. Seen on Mesa 25. The
+	// pixels go through a temporary buffer.
+	MisplacesImageInBuffer bool
 }
 
 // Driver is what a driver reports about itself and one of its devices.
 type Driver struct {
-	Platform string // CL_PLATFORM_NAME
-	CPU      bool   // the device is a CPU
+	Platform        string // CL_PLATFORM_NAME
+	PlatformVersion string // CL_PLATFORM_VERSION
+	Device          string // CL_DEVICE_NAME
+	DeviceVersion   string // CL_DEVICE_VERSION
+	CPU             bool   // the device is a CPU
 }
 
 // Of returns the faults of a driver.
 func Of(d Driver) Set {
-	var (
-		nvidia   = strings.HasPrefix(d.Platform, "NVIDIA")
-		oclgrind = d.Platform == "Oclgrind"
-		pocl     = d.Platform == "Portable Computing Language"
-	)
-	set := Set{
-		ClaimsEveryDeviceType:  oclgrind,
-		NotThreadSafe:          oclgrind,
-		RunsOnlyWhenWaited:     oclgrind,
-		FinishStopsAtFailure:   oclgrind,
-		FreesFailedEvents:      pocl,
-		FreesObjectsInUse:      pocl,
-		SlowOwnCache:           pocl && d.CPU,
-		UnderreportsGroupLimit: nvidia,
-		DropsUnionPadding:      !d.CPU,
-		MiscopiesWithinImage:   nvidia,
-		CopiesOnlyFirstLayer:   nvidia,
+	var s Set
+	s.WriteReturnsEarly = true
+	s.DropsUnionPadding = !d.CPU
+	switch {
+	case strings.HasPrefix(d.Platform, "AMD"):
+		s.EventsOutliveQueue = true
+
+	case d.Platform == "Apple":
+		s.FillNeedsEvent = true
+		s.ProfilesInTicks = strings.HasPrefix(d.Device, "Apple") && !d.CPU
+
+	case strings.HasPrefix(d.Platform, "NVIDIA"):
+		s.WriteReturnsEarly = false
+		s.UnderreportsGroupLimit = true
+		s.MiscopiesWithinImage = true
+		s.CopiesOnlyFirstLayer = true
+
+	case d.Platform == "Oclgrind":
+		s.ClaimsEveryDeviceType = true
+		s.NotThreadSafe = true
+		s.RunsOnlyWhenWaited = true
+		s.FinishStopsAtFailure = true
+
+	case d.Platform == "Portable Computing Language":
+		s.FreesFailedEvents = true
+		s.BuildVariablePrefix = "POCL_"
+		s.BuiltinPrefix = "_cl_"
+		s.FreesObjectsInUse = true
+		s.ConfusesMappings = true
+		s.MishandlesSubBuffers = poclVersion(d) < 7
+		if poclVersion(d) < 4 {
+			s.MaxKernelName = 252
+		}
+		// A remote device is compiled for, and run, on its server.
+		if d.CPU && !strings.Contains(d.DeviceVersion, "pocl-remote") {
+			s.RunsSystemLinker = runtime.GOOS == "linux"
+		}
+		if d.CPU {
+			s.SlowOwnCache = true
+			s.MaxGroups = math.MaxUint32
+		}
+
+	case d.Platform == "rusticl":
+		s.EnablingVariable = "RUSTICL_ENABLE"
+		s.MishandlesSubBuffers = true
+		s.MiscopiesImageArrays = true
+		s.MisplacesImageInBuffer = true
 	}
-	if pocl {
-		set.BuildVariablePrefix = "POCL_"
+	return s
+}
+
+// poclVersion returns PoCL's major version, from text such as
+// "OpenCL 3.0 PoCL 3.1+debian", or 0 if there is none.
+func poclVersion(d Driver) (major int) {
+	_, version, _ := strings.Cut(strings.ToLower(d.PlatformVersion), "pocl ")
+	_, _ = fmt.Sscanf(version, "%d", &major)
+	return major
+}
+
+// StartupVariable returns an environment variable to set to 1 before a driver's
+// library is loaded, or "". It is for faults that strike before the driver can be
+// asked its name.
+func StartupVariable(library string) string {
+	// Intel's CPU runtime 2026.2 installs signal handlers to print a stack trace, and
+	// those turn a recovered nil dereference into a crash.
+	if strings.Contains(library, "libintelocl") {
+		return "CL_DISABLE_STACK_TRACE"
 	}
-	return set
+	return ""
 }

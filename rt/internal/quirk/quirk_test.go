@@ -15,13 +15,19 @@ import (
 )
 
 func TestDriversAreToldApart(t *testing.T) {
-	require.Zero(t, quirk.Of(quirk.Driver{Platform: "Some new platform", CPU: true}))
+	require.Equal(t, quirk.Set{WriteReturnsEarly: true}, quirk.Of(quirk.Driver{Platform: "Some new platform", CPU: true}))
 	require.True(t, quirk.Of(quirk.Driver{Platform: "Oclgrind", CPU: true}).NotThreadSafe)
 	require.True(t, quirk.Of(quirk.Driver{Platform: "NVIDIA CUDA"}).UnderreportsGroupLimit)
 
 	const pocl = "Portable Computing Language"
 	require.True(t, quirk.Of(quirk.Driver{Platform: pocl, CPU: true}).SlowOwnCache)
 	require.False(t, quirk.Of(quirk.Driver{Platform: pocl}).SlowOwnCache, "it was measured only on a CPU")
+	require.Equal(t, 252, quirk.Of(quirk.Driver{Platform: pocl, PlatformVersion: "OpenCL 3.0 PoCL 3.1+debian  Linux"}).MaxKernelName)
+	require.Equal(t, 252, quirk.Of(quirk.Driver{Platform: pocl, PlatformVersion: "OpenCL 2.0 pocl 1.8"}).MaxKernelName)
+	require.Zero(t, quirk.Of(quirk.Driver{Platform: pocl, PlatformVersion: "OpenCL 3.0 PoCL 10.0"}).MaxKernelName)
+
+	require.True(t, quirk.Of(quirk.Driver{Platform: "Apple", Device: "Apple M1"}).ProfilesInTicks)
+	require.False(t, quirk.Of(quirk.Driver{Platform: "Apple", Device: "AMD Radeon Pro 560"}).ProfilesInTicks)
 }
 
 func TestOtherCodeNamesNoVendor(t *testing.T) {

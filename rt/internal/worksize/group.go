@@ -73,3 +73,17 @@ func (l *Limits) chooseGroup(wide int) [3]int {
 	}
 	return group
 }
+
+// largestDividingGroup returns a group that divides size, and that is as long as
+// it can be in each dimension in turn.
+func (l *Limits) largestDividingGroup(size *[3]int) (group [3]int) {
+	room := max(l.SafeGroup, 1)
+	for i, n := range size {
+		group[i] = max(min(room, l.MaxGroupSizes[i]), 1)
+		for n%group[i] != 0 {
+			group[i]--
+		}
+		room /= group[i]
+	}
+	return group
+}

@@ -22,13 +22,35 @@ func (p *Planner) checkOverflow(work *cl.NDRange, size Extent, guarded, groupIsF
 	if !p.addressable(work) {
 		return errs.BadArgument("work size %s is too large for %s", size, p.limits.Device)
 	}
+	return p.checkGroupCount(work, size)
+}
+
+// checkGroupCount refuses work with more groups than the driver can count. If the
+// driver was to pick the group, it could pick too small a one, so this does.
+func (p *Planner) checkGroupCount(work *cl.NDRange, size Extent) error {
+	global, most := &work.Global, p.limits.MaxGroups
+	items := uint64(global[0] * global[1] * global[2])
+	if most == 0 || items <= most {
+		return nil
+	}
+	if work.Local[0] == 0 {
+		work.Local = p.limits.largestDividingGroup(global)
+	}
+	if groups := items / uint64(work.Local[0]*work.Local[1]*work.Local[2]); groups > most {
+		return errs.BadArgument("work size %s in groups of %s makes %d groups, but %s can run %d; use a larger group",
+			size, Format(work.Local, size.Dims), groups, p.limits.Device, most)
+	}
 	return nil
 }
 
 // findSmallSize returns a size up to which checkOverflow passes, for work that has
 // the binding's number of dimensions and no offset.
 func (p *Planner) findSmallSize() int {
-	small := uint64(1) << ((bits.Len64(p.maxItems()) - 1) / max(p.dims, 1))
+	items := p.maxItems()
+	if p.limits.MaxGroups > 0 {
+		items = min(items, p.limits.MaxGroups)
+	}
+	small := uint64(1) << ((bits.Len64(items) - 1) / max(p.dims, 1))
 	if p.hasGuard {
 		for _, id := range p.kernel.MaxID[:p.dims] {
 			small = min(small, id)

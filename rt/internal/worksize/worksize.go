@@ -55,6 +55,7 @@ type Limits struct {
 	MaxGroupSizes [3]int // along each dimension of a group
 	MaxGroup      int    // work-items in a group that the caller asks for
 	SafeGroup     int    // work-items in a group that the runtime picks
+	MaxGroups     uint64 // in one launch, or 0 for any number
 	RequiredGroup [3]int // from reqd_work_group_size, or zeros
 }
 

@@ -80,3 +80,20 @@ func TestDeviceWith32BitAddresses(t *testing.T) {
 	require.ErrorIs(t, err, errs.ErrArgument)
 	require.EqualError(t, err, "work size 65536×65536 is too large for a device")
 }
+
+func TestDriverThatCountsGroupsIn32Bits(t *testing.T) {
+	device := limits(64)
+	device.MaxGroups = math.MaxUint32
+	p := NewPlanner(&spec.Kernel{Dims: 1}, device, true)
+	work, err := plan(p, Request{}, &[3]int{math.MaxUint32})
+	require.NoError(t, err)
+	require.Zero(t, work.Local, "any group will do")
+
+	_, err = plan(p, Request{}, &[3]int{61 * 67 * 1_000_003 * 71})
+	require.ErrorIs(t, err, errs.ErrArgument)
+	require.ErrorContains(t, err, "in groups of 61 makes 4757014271 groups")
+
+	work, err = plan(p, Request{Size: NewExtent(7*1_000_003, []int{9 * 101}, 1)}, nil)
+	require.NoError(t, err)
+	require.Equal(t, [3]int{7, 9, 1}, work.Local)
+}

@@ -22,6 +22,17 @@ word forward(int id, const word *args);
 // perform is forward, but with the features that the driver lacks.
 word perform(int id, word *args);
 
+// The bits of Feature, in fakecl.go.
+enum {
+	GL_SHARING = 1 << 0, DEPTH_IMAGES = 1 << 1, NO_IMAGES = 1 << 2, LIKE_AMD = 1 << 3, LIKE_APPLE = 1 << 4, IL_EXTENSION = 1 << 5,
+	STRICT_SUB_BUFFERS = 1 << 6, SMALL_MEMORY = 1 << 7, SMALL_LAZY_MEMORY = 1 << 8, OPENCL_1_1 = 1 << 9, BIG_ENDIAN_DEVICE = 1 << 10,
+};
+
+// imitate is forward, but with the faults of another driver.
+word imitate(int features, int id, word *args);
+
+EXPORT long fakecl_balance(int id);
+
 // tag_of returns the pending_tag that a live handle was created with, or 0.
 word tag_of(word handle);
 

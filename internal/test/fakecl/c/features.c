@@ -5,7 +5,6 @@
 
 #include "fakecl.h"
 
-enum { GL_SHARING = 1, DEPTH_IMAGES = 2, NO_IMAGES = 4 };
 static int features;
 
 EXPORT void fakecl_set_features(int bits) { features = bits; }
@@ -150,7 +149,7 @@ word perform(int id, word *a) {
 		case ID_clEnqueueReleaseGLObjects:
 			return pass_gl_objects(a, id == ID_clEnqueueAcquireGLObjects);
 	}
-	word result = features & DEPTH_IMAGES ? with_depth_images(id, a) : forward(id, a);
+	word result = features & DEPTH_IMAGES ? with_depth_images(id, a) : imitate(features, id, a);
 	if (features & NO_IMAGES && id == ID_clGetDeviceInfo && (uint32_t)a[1] == DEVICE_IMAGE_SUPPORT && a[3]) {
 		*(uint32_t *)a[3] = 0;
 	}

@@ -1,0 +1,112 @@
+// Faults of drivers that no test machine has, acted out on top of the real one.
+// rt/internal/quirk says where each is known from.
+#include <stdlib.h>
+#include <string.h>
+
+#include "fakecl.h"
+
+enum {
+	MEM_OBJECT_ALLOCATION_FAILURE = -4, MEM_COPY_OVERLAP = -8, INVALID_VALUE = -30, INVALID_EVENT = -58, INVALID_OPERATION = -59,
+	PLATFORM_VERSION = 0x0901, PLATFORM_NAME = 0x0902,
+	DEVICE_TYPE = 0x1000, DEVICE_ENDIAN_LITTLE = 0x1026, DEVICE_NAME = 0x102B, DEVICE_TYPE_GPU = 4,
+	PROFILING_COMMAND_QUEUED = 0x1280,
+};
+
+// answer replies to a clGet*Info call that has one handle.
+static word answer(word *a, const void *value, size_t size) {
+	if (a[3] && a[2] < size) return (word)INVALID_VALUE;
+	if (a[3]) memcpy((void *)a[3], value, size);
+	if (a[4]) *(size_t *)a[4] = size;
+	return 0;
+}
+
+static word answer_text(word *a, const char *text) { return answer(a, text, strlen(text) + 1); }
+
+static int asks(int id, const word *a, int function, uint32_t property) { return id == function && (uint32_t)a[1] == property; }
+
+static int ranges_meet(size_t a, size_t b, size_t n) { return a < b + n && b < a + n; }
+
+// A live queue has the tag LIVE_QUEUE, and an event has its queue's handle.
+enum { LIVE_QUEUE = 1 };
+
+static word like_amd(int id, word *a) {
+	if (asks(id, a, ID_clGetPlatformInfo, PLATFORM_NAME)) return answer_text(a, "AMD Accelerated Parallel Processing");
+	switch (id) {
+	case ID_clCreateCommandQueue:
+		pending_tag = LIVE_QUEUE;
+		break;
+	case ID_clReleaseCommandQueue:
+		REAL(clFinish, a[0]);
+		break;
+	case ID_clEnqueueFillBuffer:
+		pending_tag = a[0];
+		break;
+	case ID_clWaitForEvents: {
+		word queue = tag_of(*(word *)a[1]);
+		if (queue && tag_of(queue) != LIVE_QUEUE) return (word)INVALID_EVENT; // The driver would crash.
+		break;
+	}
+	case ID_clEnqueueCopyImage: {
+		const size_t *from = (size_t *)a[3], *to = (size_t *)a[4], *region = (size_t *)a[5];
+		if (a[1] == a[2] && (ranges_meet(from[0], to[0], region[0]) || ranges_meet(from[1], to[1], region[1]))) return (word)MEM_COPY_OVERLAP;
+	}
+	}
+	return forward(id, a);
+}
+
+static word like_apple(int id, word *a) {
+	if (asks(id, a, ID_clGetPlatformInfo, PLATFORM_NAME)) return answer_text(a, "Apple");
+	if (asks(id, a, ID_clGetDeviceInfo, DEVICE_NAME)) return answer_text(a, "Apple M1");
+	if (asks(id, a, ID_clGetDeviceInfo, DEVICE_TYPE)) return answer(a, &(uint64_t){DEVICE_TYPE_GPU}, 8);
+	if (id == ID_clEnqueueFillBuffer && !a[8]) return 0; // It fills nothing.
+	if (id == ID_clGetEventProfilingInfo) {
+		static const uint64_t ticks[] = {300, 303, 309, 324};
+		return answer(a, &ticks[(uint32_t)a[1] - PROFILING_COMMAND_QUEUED], 8);
+	}
+	return forward(id, a);
+}
+
+word clCreateProgramWithSource(word context, word count, word strings, word lengths, word errcode);
+
+// The intermediate language of this platform is OpenCL C.
+static word create_program_with_il(word context, word il, size_t size, word errcode) {
+	return clCreateProgramWithSource(context, 1, (word)&il, (word)&size, errcode);
+}
+
+static word with_il_extension(int id, word *a) {
+	if (asks(id, a, ID_clGetPlatformInfo, PLATFORM_VERSION)) return answer_text(a, "OpenCL 2.0 fake");
+	if (id == ID_clCreateProgramWithIL) abort(); // The loader would jump to address 0.
+	if (id == ID_clGetExtensionFunctionAddressForPlatform) {
+		return strcmp((char *)a[1], "clCreateProgramWithILKHR") == 0 ? (word)create_program_with_il : 0;
+	}
+	return forward(id, a);
+}
+
+static word with_strict_sub_buffers(int id, word *a) {
+	static word divided; // the last buffer that a sub-buffer was made of
+	if (asks(id, a, ID_clGetPlatformInfo, PLATFORM_NAME)) return answer_text(a, "Strict");
+	if (id == ID_clCreateSubBuffer) divided = a[0];
+	if (id == ID_clEnqueueCopyBuffer && (a[1] == divided || a[2] == divided)) return (word)INVALID_OPERATION;
+	return forward(id, a);
+}
+
+enum { ROOM = 4 }; // buffers that fit on a small device
+
+static word with_small_memory(int id, word *a, int lazy) {
+	long buffers = fakecl_balance(ID_clCreateBuffer);
+	int uses_memory = id == ID_clEnqueueNDRangeKernel || id == ID_clEnqueueFillBuffer || id == ID_clEnqueueCopyBuffer || id == ID_clEnqueueWriteBuffer;
+	if (!lazy && id == ID_clCreateBuffer && buffers >= ROOM) return fail_with(a[4], MEM_OBJECT_ALLOCATION_FAILURE);
+	if (lazy && uses_memory && buffers > ROOM) return (word)MEM_OBJECT_ALLOCATION_FAILURE;
+	return forward(id, a);
+}
+
+word imitate(int features, int id, word *a) {
+	if (features & LIKE_AMD) return like_amd(id, a);
+	if (features & LIKE_APPLE) return like_apple(id, a);
+	if (features & IL_EXTENSION) return with_il_extension(id, a);
+	if (features & STRICT_SUB_BUFFERS) return with_strict_sub_buffers(id, a);
+	if (features & (SMALL_MEMORY | SMALL_LAZY_MEMORY)) return with_small_memory(id, a, features & SMALL_LAZY_MEMORY);
+	if (features & OPENCL_1_1 && asks(id, a, ID_clGetPlatformInfo, PLATFORM_VERSION)) return answer_text(a, "OpenCL 1.1 fake");
+	if (features & BIG_ENDIAN_DEVICE && asks(id, a, ID_clGetDeviceInfo, DEVICE_ENDIAN_LITTLE)) return answer(a, &(uint32_t){0}, 4);
+	return forward(id, a);
+}

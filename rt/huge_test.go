@@ -1,0 +1,233 @@
+package rt_test
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"runtime"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// These tests take sizes and offsets past 2³¹ and 2³². They take a CPU minutes, so
+// there they run only if CLBINDGEN_TEST_FULL is set.
+
+func openForHugeTest(t *testing.T) *rt.Queue {
+	q := open(t)
+	if q.Device().Info().Type != rt.GPU && os.Getenv("CLBINDGEN_TEST_FULL") == "" {
+		t.Skip("it needs a GPU, or CLBINDGEN_TEST_FULL=1")
+	}
+	return q
+}
+
+// forHugeSizes runs f for each size of which the device can hold so many buffers.
+func forHugeSizes(t *testing.T, buffers int, f func(t *testing.T, q *rt.Queue, size int)) {
+	q := openForHugeTest(t)
+	for _, size := range []int{1 << 31, 1<<31 + 4099, 1 << 32, 5_000_000_001} {
+		t.Run(strconv.Itoa(size), func(t *testing.T) {
+			if memory := q.Device().Info().Memory; size > memory.MaxBuffer || (buffers+1)*size > memory.Global {
+				t.Skip("the device has no room")
+			}
+			f(t, q, size)
+			runtime.GC()
+		})
+	}
+}
+
+var hugeProgram = rt.Embed(spec.Program{Name: "huge", Source: `
+// Byte i of a ramp is i % 251, so that no power of two is its period.
+kernel void ramp(global uchar *a, ulong size) {
+	for (ulong i = get_global_id(0) * 4096, end = min(i + 4096, size); i < end; i++) a[i] = i % 251;
+}
+// It counts the pieces of a that differ from a ramp plus first, which starts again
+// after period bytes.
+kernel void differs(global int *out, global const uchar *a, ulong size, uint first, uint period) {
+	int wrong = 0;
+	for (ulong i = get_global_id(0) * 4096, end = min(i + 4096, size); i < end; i++) wrong |= a[i] != first + i % period;
+	if (wrong) atomic_inc(out);
+}
+kernel void visit(global int *out, ulong last) {
+	ulong i = get_global_id(0) + get_global_size(0) * (get_global_id(1) + get_global_size(1) * get_global_id(2));
+	if (i == 0 || i == last / 2 || i == last) atomic_inc(out);
+}`, Kernels: []spec.Kernel{
+	{Name: "ramp", Params: []spec.Param{{Kind: spec.Global, Size: 1}, {Size: 8}}},
+	{Name: "differs", Params: []spec.Param{intBuffer("out", spec.ReadWrite), {Kind: spec.Global, Size: 1}, {Size: 8}, {Size: 4}, {Size: 4}}},
+	{Name: "visit", Params: []spec.Param{intBuffer("out", spec.ReadWrite), {Size: 8}}},
+}})
+
+const rampPeriod = 251
+
+func overPieces(q *rt.Queue, size int) rt.Launch { return q.Over(size/4096 + 1).RoundUp() }
+
+func ramp(t *testing.T, q *rt.Queue, size int) *rt.Buffer[byte] {
+	b, n := zeroed[byte](t, q, size, rt.Uninitialized()), uint64(size)
+	require.NoError(t, hugeProgram.Kernel("ramp").Launch(overPieces(q, size), rt.BufferArg(b), rt.ValueArg(&n)))
+	return b
+}
+
+// requirePattern requires byte i of b to be first + i%period, for the first size bytes.
+func requirePattern(t *testing.T, q *rt.Queue, b rt.Mem, size int, first, period uint32) {
+	t.Helper()
+	out, n := zeroed[int32](t, q, 1), uint64(size)
+	require.NoError(t, hugeProgram.Kernel("differs").Launch(overPieces(q, size),
+		rt.BufferArg(out), rt.BufferArg(b), rt.ValueArg(&n), rt.ValueArg(&first), rt.ValueArg(&period)))
+	require.Zero(t, download(t, q, out)[0], "wrong pieces of 4 KiB")
+}
+
+func requireRamp(t *testing.T, host []byte) {
+	t.Helper()
+	for i := range rampPeriod {
+		require.EqualValues(t, i, host[i])
+	}
+	require.True(t, bytes.Equal(host[rampPeriod:], host[:len(host)-rampPeriod]))
+}
+
+func TestHugeFills(t *testing.T) {
+	forHugeSizes(t, 1, func(t *testing.T, q *rt.Queue, size int) {
+		require.NoError(t, ramp(t, q, size).Close()) // The next buffer probably gets its memory.
+		require.NoError(t, q.Finish(t.Context()))
+		b := zeroed[byte](t, q, size)
+		requirePattern(t, q, b, size, 0, 1)
+		require.NoError(t, b.Fill(q, 7))
+		requirePattern(t, q, b, size, 7, 1)
+		require.NoError(t, b.Close())
+
+		odd := zeroed[[3]byte](t, q, size/3, rt.Uninitialized())
+		require.NoError(t, odd.Fill(q, [3]byte{1, 2, 3}))
+		requirePattern(t, q, odd, odd.Size(), 1, 3)
+	})
+}
+
+func TestHugeCopies(t *testing.T) {
+	forHugeSizes(t, 2, func(t *testing.T, q *rt.Queue, size int) {
+		src, dst := ramp(t, q, size), zeroed[byte](t, q, size)
+		require.NoError(t, rt.Copy(q, dst, src))
+		requirePattern(t, q, dst, size, 0, rampPeriod)
+
+		// One long row, two rows, many short rows, and planes.
+		for _, box := range [][3]int{{size, 1, 1}, {size / 2, 2, 1}, {16, size / 16, 1}, {1 << 10, 1 << 10, size >> 20}, {1 << 16, size >> 17, 2}} {
+			require.NoError(t, dst.Fill(q, 0))
+			grid := rt.Grid{Width: box[0], Height: box[1]}
+			require.NoError(t, rt.CopyRect(q, dst, grid, src, grid, box), box)
+			t.Log("box", box)
+			requirePattern(t, q, dst, box[0]*box[1]*box[2], 0, rampPeriod)
+		}
+
+		// Small commands at the far end.
+		far := (size - 100) &^ (1<<12 - 1)
+		got := make([]byte, 4)
+		require.NoError(t, subBuffer(t, dst, far, 4).Write(q, []byte{9, 9, 9, 9}))
+		require.NoError(t, dst.FillAt(q, 8, far+1, 1))
+		require.NoError(t, rt.CopyAt(q, dst, far+2, src, size-1, 1))
+		corner := rt.Grid{Width: 1 << 12, Origin: [3]int{3, far >> 12}}
+		require.NoError(t, rt.CopyRect(q, dst, corner, src, corner, [3]int{1, 1, 1}))
+		require.NoError(t, dst.ReadAt(q, got, far))
+		require.Equal(t, []byte{9, 8, byte((size - 1) % rampPeriod), byte((far + 3) % rampPeriod)}, got)
+	})
+}
+
+func TestHugeTransfers(t *testing.T) {
+	forHugeSizes(t, 3, func(t *testing.T, q *rt.Queue, size int) {
+		b := ramp(t, q, size)
+		// A profiled transfer is one command of the driver's, where others are staged.
+		profiled := open(t, rt.Profiling())
+		host := make([]byte, size)
+		for _, target := range []rt.Target{q, profiled.Record(new(rt.Event))} {
+			require.NoError(t, q.Finish(t.Context()))
+			clear(host)
+			require.NoError(t, b.Read(target, host))
+			requireRamp(t, host)
+			require.NoError(t, errors.Join(b.Fill(q, 0), q.Finish(t.Context())))
+			require.NoError(t, b.Write(target, host))
+			requirePattern(t, q, b, size, 0, rampPeriod)
+		}
+
+		require.NoError(t, b.Fill(q, 0))
+		require.NoError(t, b.Map(q, rt.MapOverwrite, func(s []byte) error { copy(s, host); return nil }))
+		requirePattern(t, q, b, size, 0, rampPeriod)
+		require.NoError(t, b.Map(q, rt.MapRead, func(s []byte) error { requireRamp(t, s); return nil }))
+
+		locked := pinned[byte](t, q, size)
+		require.NoError(t, b.ReadAsync(q, 0, locked, 0, size))
+		require.NoError(t, locked.Access(t.Context(), func(s []byte) error { requireRamp(t, s); return nil }))
+		require.NoError(t, b.Fill(q, 0))
+		require.NoError(t, b.WriteAsync(q, 0, locked, 0, size))
+		requirePattern(t, q, b, size, 0, rampPeriod)
+	})
+}
+
+func TestHugeImages(t *testing.T) {
+	forHugeSizes(t, 4, func(t *testing.T, q *rt.Queue, size int) {
+		const width, pixel = 1 << 14, 16
+		height := size / (width * pixel)
+		if limits := q.Device().Info().Images; width > limits.Max2D[0] || height > limits.Max2D[1] {
+			t.Skip("the device has no images so large")
+		}
+		size = width * height * pixel
+		format := rt.FormatOf(rt.OrderRGBA, rt.ChannelUint32)
+		b, first, second := ramp(t, q, size), image2D(t, q, format, width, height), image2D(t, q, format, width, height)
+		requireImage := func(i rt.Image, start, period uint32) {
+			t.Helper()
+			require.NoError(t, b.Fill(q, 255))
+			require.NoError(t, rt.CopyImageToBuffer(q, b, 0, i, i.Bounds()))
+			requirePattern(t, q, b, size, start, period)
+		}
+		require.NoError(t, rt.CopyBufferToImage(q, first, first.Bounds(), b, 0))
+		requireImage(second, 0, 1)
+		require.NoError(t, rt.CopyImage(q, second, first))
+		requireImage(second, 0, rampPeriod)
+
+		host := pixelsOf[byte](t, q, second)
+		requireRamp(t, host)
+		const sevens = 0x07070707
+		require.NoError(t, first.Fill(q, rt.Color{R: sevens, G: sevens, B: sevens, A: sevens}))
+		requireImage(first, 7, 1)
+		require.NoError(t, rt.WriteImage(q, first, host))
+		requireImage(first, 0, rampPeriod)
+	})
+}
+
+// visit launches so many work-items, and returns how often three of them ran.
+func visit(t *testing.T, q *rt.Queue, over rt.Launch, items uint64) (int32, error) {
+	out, last := zeroed[int32](t, q, 1), items-1
+	if err := hugeProgram.Kernel("visit").Launch(over, rt.BufferArg(out), rt.ValueArg(&last)); err != nil {
+		return 0, err
+	}
+	return download(t, q, out)[0], nil
+}
+
+func TestHugeLaunches(t *testing.T) {
+	q := openForHugeTest(t)
+	const long = 1<<32 + 256
+	for name, c := range map[string]struct {
+		over  rt.Launch
+		items uint64
+	}{
+		"2³¹ items":       {q.Over(1<<31 + 256).Group(256), 1<<31 + 256},
+		"2³² items":       {q.Over(long).Group(256), long},
+		"no group":        {q.Over(long), long},
+		"long second":     {q.Over2D(1, long).Group(1, 256), long},
+		"many in a plane": {q.Over2D(1<<16, 1<<16+1).Group(256), 1 << 16 * (1<<16 + 1)},
+	} {
+		visits, err := visit(t, q, c.over, c.items)
+		require.NoError(t, err, name)
+		require.EqualValues(t, 3, visits, name)
+	}
+}
+
+func TestMoreThan32BitsOfGroups(t *testing.T) {
+	const items = 1<<32 + 3
+	if q := open(t); onPlatform(q, "Portable") {
+		refused(t, errorOf(visit(t, q, q.Over(items).Group(1), items)), rt.ErrArgument, "4294967299 groups")
+		return
+	}
+	q := openForHugeTest(t)
+	visits, err := visit(t, q, q.Over(items).Group(1), items)
+	require.NoError(t, err)
+	require.EqualValues(t, 3, visits)
+}

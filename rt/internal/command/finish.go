@@ -1,0 +1,68 @@
+package command
+
+import (
+	"context"
+	"errors"
+
+	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/event"
+)
+
+// Finish waits for the commands queued so far, or until ctx ends.
+func (q *Queue) Finish(ctx context.Context) error {
+	if ctx.Done() == nil && q.events.StartBlocking() {
+		defer q.events.StopBlocking()
+		return q.finishNow()
+	}
+	return q.finishLater().Wait(ctx)
+}
+
+func (q *Queue) finishNow() error { return errors.Join(q.waitForFailures(), q.handle.Finish()) }
+
+// waitForFailures takes the commands that may fail out of the queue of a driver
+// with the quirk FinishStopsAtFailure.
+func (q *Queue) waitForFailures() (err error) {
+	if !q.mayFail.Active() || !q.events.Quirks.FinishStopsAtFailure {
+		return nil
+	}
+	for _, e := range q.mayFail.Pending() {
+		if waitErr := e.Handle().Wait(); !errors.Is(waitErr, cl.ExecStatusErrorForEventsInWaitList) {
+			err = errors.Join(err, waitErr)
+		}
+		e.Release()
+	}
+	return err
+}
+
+// finishLater has a goroutine call clFinish. Callers share it, so that waits
+// given up do not pile up threads behind a long kernel.
+func (q *Queue) finishLater() *event.Future {
+	f := &q.finisher
+	f.Lock()
+	defer f.Unlock()
+	if f.next == nil {
+		f.next = event.NewFuture()
+	}
+	if !f.running {
+		f.running = true
+		q.Retain()
+		go q.runFinisher()
+	}
+	return f.next
+}
+
+// runFinisher calls clFinish for as long as somebody is waiting for one.
+func (q *Queue) runFinisher() {
+	defer q.Release()
+	f := &q.finisher
+	for {
+		f.Lock()
+		result := f.next
+		f.next, f.running = nil, result != nil
+		f.Unlock()
+		if result == nil {
+			return
+		}
+		result.Set(q.finishNow())
+	}
+}

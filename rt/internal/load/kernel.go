@@ -1,0 +1,48 @@
+package load
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/clbindgen/clbindgen/rt/cl"
+)
+
+// CreateKernel returns a new kernel object, which the caller releases.
+func (p *Program) CreateKernel(name string) (cl.Kernel, error) {
+	if err := p.device.checkKernelName(name); err != nil {
+		return 0, err
+	}
+	kernel, err := p.Handle.CreateKernel(name)
+	if prefix := p.device.Quirks.BuiltinPrefix; prefix != "" && errors.Is(err, cl.InvalidKernelName) {
+		return p.Handle.CreateKernel(prefix + name)
+	}
+	return kernel, err
+}
+
+func (d *Device) checkKernelName(name string) error {
+	if most := d.Quirks.MaxKernelName; most > 0 && len(name) > most {
+		return fmt.Errorf("%w: %s cannot compile a kernel whose name has more than %d bytes, and %.20s… has %d",
+			errors.ErrUnsupported, d.Name, most, name, len(name))
+	}
+	return nil
+}
+
+// kernelNames returns the names of all the kernels that the driver has built.
+func (p *Program) kernelNames() ([]string, error) {
+	names, err := cl.String(p.Handle, cl.ProgramKernelNames)
+	return strings.FieldsFunc(names, func(r rune) bool { return r == ';' }), err
+}
+
+// checkKernelNames is called before a request that makes the driver compile every kernel.
+func (p *Program) checkKernelNames() error {
+	if p.device.Quirks.MaxKernelName == 0 {
+		return nil
+	}
+	names, err := p.kernelNames()
+	for _, name := range names {
+		err = cmp.Or(err, p.device.checkKernelName(name))
+	}
+	return err
+}

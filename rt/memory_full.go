@@ -1,0 +1,64 @@
+package rt
+
+import (
+	"context"
+	"errors"
+	"unsafe"
+
+	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
+)
+
+// retryIfFull calls f. If that finds the device's memory full, it frees what it
+// can and calls f once more. The caller must hold no launch lock.
+func (c *contextState) retryIfFull(f func() error) error {
+	err := f()
+	if !isFull(err) {
+		return err
+	}
+	c.reclaim()
+	return f()
+}
+
+// isFull reports whether a call failed for lack of device memory. A driver may
+// allocate a buffer at its first use, so any command can.
+func isFull(err error) bool { return err != nil && errors.Is(err, cl.MemObjectAllocationFailure) }
+
+// reclaim closes the memory that the program has forgotten, and lets the commands
+// end that keep the driver from freeing closed memory.
+func (c *contextState) reclaim() {
+	lifetime.CloseForgotten()
+	if c.events.HasUserEvents() {
+		return // A command may be waiting for the caller.
+	}
+	queues, _ := c.liveQueues()
+	for _, q := range queues {
+		if q.Acquire() == nil {
+			_ = q.Finish(context.Background()) // The queue's own Finish reports a failure.
+			q.Release()
+		}
+	}
+}
+
+// create is retryIfFull for a call that makes a buffer or an image. There, some
+// drivers report full memory as a lack of resources.
+func (c *contextState) create(f func() (cl.Mem, error)) (cl.Mem, error) {
+	handle, err := f()
+	if !isFull(err) && !errors.Is(err, cl.OutOfResources) {
+		return handle, err
+	}
+	c.reclaim()
+	return f()
+}
+
+func (c *contextState) createBuffer(flags cl.MemFlag, size int, host unsafe.Pointer) (cl.Mem, error) {
+	return c.create(func() (cl.Mem, error) { return c.handle.CreateBuffer(flags, size, host) })
+}
+
+// refOn returns the program's reference to m, which has just been allocated on d.
+func (m *memory) refOn(d *Device) *lifetime.Ref[*memory] {
+	return lifetime.NewChargedRef(m, &d.budget, m.size)
+}
+
+// viewRef returns the program's reference to m, which lies in other memory.
+func (m *memory) viewRef() *lifetime.Ref[*memory] { return lifetime.NewChargedRef(m, nil, 0) }
