@@ -1,10 +1,13 @@
 # Everything that these targets make goes in build/ or dist/.
 
-# The conda-forge packages that "spirv" and "remote" need go here.
-CONDA ?= $(CURDIR)/build/conda
+# Drivers from conda-forge go in CONDA, and a system with Mesa in MESA. Go would
+# take their files for part of this module, but for the underscore.
+CONDA ?= build/_conda
+MESA ?= build/_mesa
+SOURCES = $(filter-out build/ dist/,$(wildcard */))
 OCLGRIND ?= /usr/lib/oclgrind/liboclgrind-rt-icd.so
 
-.PHONY: demo test test-race test-oclgrind lint api corpus spirv remote bench bench-build bench-generate bench-startup dist tool opencl clean
+.PHONY: demo test test-race test-oclgrind test-pocl7 test-intel test-mesa lint api corpus spirv remote bench bench-build bench-generate bench-startup dist tool opencl clean
 
 demo: opencl
 	go generate ./examples/kernels
@@ -20,8 +23,14 @@ test: opencl
 test-race: opencl
 	go test -count=1 -race ./rt/...
 
-# Oclgrind is a simulator that is stricter than real drivers. The tests of
-# several devices still use PoCL.
+# The tests of the runtime and of generated code, for the driver that the
+# environment selects. Those of several devices still use the system's PoCL.
+DRIVER_TESTS = go test -count=1 -timeout 30m ./rt/... ./internal/test/frozen && \
+	go test -count=1 -timeout 30m -run "BindingsRun|Examples|SmallGroupLimit" ./cmd/clbindgen ./examples && \
+	CGO_ENABLED=0 go test -count=1 -timeout 30m ./rt/...
+
+# Oclgrind is a simulator that is stricter than real drivers, and too slow for
+# most of the examples.
 test-oclgrind: export OCL_ICD_VENDORS = $(CURDIR)/build/oclgrind
 test-oclgrind: export RT_TEST_PLATFORM = Oclgrind
 test-oclgrind:
@@ -31,8 +40,23 @@ test-oclgrind:
 	go test -count=1 -run SmallGroupLimit ./examples
 	CGO_ENABLED=0 go test -count=1 ./rt/...
 
+test-pocl7: export OCL_ICD_VENDORS = $(abspath $(CONDA))/pocl/etc/OpenCL/vendors
+test-pocl7: export RT_TEST_PLATFORM = PoCL 7.1
+test-pocl7: $(CONDA)/pocl/installed
+	$(DRIVER_TESTS)
+
+test-intel: export OCL_ICD_VENDORS = $(abspath $(CONDA))/intel/etc/OpenCL/vendors
+test-intel: export RT_TEST_PLATFORM = Intel
+test-intel: $(CONDA)/intel/installed
+	$(DRIVER_TESTS)
+
+test-mesa: export RT_TEST_PLATFORM = rusticl
+test-mesa:
+	go mod download
+	scripts/mesa.sh "$(MESA)" sh -c '$(DRIVER_TESTS)'
+
 lint:
-	@test -z "$$(gofmt -l .)" || { gofmt -d .; exit 1; }
+	@test -z "$$(gofmt -l $(SOURCES))" || { gofmt -d $(SOURCES); exit 1; }
 	golangci-lint run --build-tags spirv ./...
 	go vet -tags spirv ./...
 	CGO_ENABLED=0 go vet ./rt/...
@@ -44,19 +68,21 @@ api:
 corpus: opencl
 	go run ./internal/cmd/corpus
 
-spirv: build/conda.ok
+spirv: $(CONDA)/pocl/installed
 	@command -v llvm-spirv >/dev/null || scripts/install.sh clang-15 llvm-spirv-15
-	OCL_ICD_VENDORS="$(CONDA)/etc/OpenCL/vendors" go test -count=1 -tags spirv -run SPIRV ./cmd/clbindgen
+	OCL_ICD_VENDORS="$(abspath $(CONDA))/pocl/etc/OpenCL/vendors" go test -count=1 -tags spirv -run SPIRV ./cmd/clbindgen
 
-remote: build/conda.ok
+remote: $(CONDA)/pocl/installed
 	@command -v ip >/dev/null || scripts/install.sh iproute2
 	go build -o build/devices ./examples/devices
-	scripts/remote.sh "$(CONDA)" build/devices
+	scripts/remote.sh "$(abspath $(CONDA))/pocl" build/devices
 
-build/conda.ok:
-	@command -v micromamba >/dev/null || { echo "This needs micromamba, to install PoCL 7.1 from conda-forge." >&2; exit 1; }
-	micromamba create -q -y -p "$(CONDA)" -c conda-forge pocl-cpu=7.1 pocl-remote=7.1
-	@mkdir -p build && touch $@
+$(CONDA)/pocl/installed: PACKAGES = pocl-cpu=7.1 pocl-remote=7.1
+$(CONDA)/intel/installed: PACKAGES = intel-opencl-rt=2026.2.0
+$(CONDA)/%/installed:
+	@command -v micromamba >/dev/null || { echo "This needs micromamba, to install $(PACKAGES) from conda-forge." >&2; exit 1; }
+	micromamba create -q -y -p "$(abspath $(@D))" -c conda-forge $(PACKAGES)
+	@touch "$@"
 
 bench: bench-build opencl
 	build/bench/bench $(FLAGS)
