@@ -44,7 +44,7 @@ func (q *queueState) allocate(size int, bits optionBits, pool *Pool) (*memory, e
 	m := newMemory(q.owner, spec.Global, handle, size, access)
 	m.returnToPool = returnToPool
 	if size > 0 && bits&(uninitialized|zeroCopy) == 0 {
-		err = q.runOnService(fillCommands(handle, zeroPattern(size), 0, size)...)
+		err = q.fill(span{m, 0}, zeroPattern(size), size, q.runOnService)
 	}
 	if err != nil {
 		return nil, errors.Join(err, m.Close())

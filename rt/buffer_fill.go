@@ -24,25 +24,33 @@ func (b *Buffer[T]) FillAt(q Target, value T, offset, n int) (err error) {
 		return s.enqueueNothing()
 	}
 	pattern := bytesOf([]T{value})
-	start, size := offset*len(pattern), n*len(pattern)
-	if short := driverPattern(pattern); short != nil {
-		return s.enqueue(fillCommands(m.handle, short, start, size)...)
-	}
-	return s.fillByCopying(span{m, start}, pattern, size)
+	return s.queue.fill(span{m, offset * len(pattern)}, pattern, n*len(pattern), s.enqueue)
 }
 
-// maxFill is the most bytes that one command fills. A driver may count elements in
-// 32 bits. It is a variable so that tests can lower it, to a multiple of 128.
-var maxFill = 1 << 30
-
-// fillCommands returns the commands that fill size bytes, which is not 0.
-func fillCommands(dst cl.Mem, pattern []byte, start, size int) (fills []command.Command) {
-	for done := 0; done < size; done += maxFill {
-		fills = append(fills, command.Command{
-			Kind: command.FillBuffer, Dst: command.At(dst, start+done), Size: [3]int{min(maxFill, size-done)}, Pattern: pattern,
-		})
+// fill has run queue the commands that repeat pattern over size bytes, which is not 0.
+func (q *queueState) fill(to span, pattern []byte, size int, run func(...command.Command) error) error {
+	short, limit := driverPattern(pattern), q.device.quirks.MaxFillEnd
+	if short == nil || limit > 0 && to.inRoot().start+size > limit {
+		return q.fillByCopying(to, pattern, size, run)
 	}
-	return fills
+	return run(command.Command{Kind: command.FillBuffer, Dst: to.place(), Size: [3]int{size}, Pattern: short})
+}
+
+// fillByCopying copies in a seed of patterns, then doubles the filled part.
+func (q *queueState) fillByCopying(to span, pattern []byte, size int, run func(...command.Command) error) error {
+	const seedSize = 64 << 10
+	data := bytes.Repeat(pattern, max(min(size, seedSize)/len(pattern), 1))
+	seed, err := q.owner.createBuffer(cl.MemReadOnly|cl.MemCopyHostPtr, len(data), pointerTo(data))
+	if err != nil {
+		return err
+	}
+	to = to.forCopy()
+	dst := to.buffer.handle
+	copies := []command.Command{copyCommand(seed, dst, 0, to.start, len(data))}
+	for done := len(data); done < size; done *= 2 {
+		copies = append(copies, copyCommand(dst, dst, to.start, to.start+done, min(done, size-done)))
+	}
+	return errors.Join(run(copies...), seed.Release())
 }
 
 // driverPattern returns a pattern that drivers take, a power of two up to 128
@@ -53,24 +61,6 @@ func driverPattern(value []byte) []byte {
 		return value[:n]
 	}
 	return nil
-}
-
-// fillByCopying copies in a seed of patterns, then doubles the filled part.
-func (s *submission) fillByCopying(to span, pattern []byte, size int) (err error) {
-	const seedSize = 64 << 10
-	to = to.forCopy()
-	dst, start := to.buffer.handle, to.start
-	data := bytes.Repeat(pattern, max(min(size, seedSize)/len(pattern), 1))
-	seed, err := s.queue.owner.createBuffer(cl.MemReadOnly|cl.MemCopyHostPtr, len(data), pointerTo(data))
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, seed.Release()) }()
-	steps := []command.Command{copyCommand(seed, dst, 0, start, len(data))}
-	for done := len(data); done < size; done *= 2 {
-		steps = append(steps, copyCommand(dst, dst, start, start+done, min(done, size-done)))
-	}
-	return s.enqueue(steps...)
 }
 
 // largestPowerOfTwoIn returns the largest power of two that divides n.

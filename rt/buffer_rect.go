@@ -3,7 +3,6 @@ package rt
 import (
 	"math"
 
-	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
@@ -44,64 +43,6 @@ func CopyRect[T any](q Target, dst *Buffer[T], to Grid, src *Buffer[T], from Gri
 	}
 	each := sizeOf[T]()
 	return s.copyRect(from.box(source, each), to.box(target, each), [3]int{size[0] * each, size[1], size[2]})
-}
-
-// bufferBox is where a box starts in a buffer.
-type bufferBox struct {
-	command.Place
-	bufferSize int
-	// shift is how many bytes into Mem the grid starts, if Mem stands for a sub-buffer.
-	shift int
-}
-
-// copyRect queues copying a box whose width is in bytes.
-func (s *submission) copyRect(from, to bufferBox, region [3]int) error {
-	if from.Mem != to.Mem || from.shift == 0 && to.shift == 0 {
-		return s.enqueue(rectCopies(from, to, region)...)
-	}
-	// Within one buffer, a driver allows only one grid, which must start at its start.
-	packed := bufferBox{Place: command.Place{RowPitch: region[0], SlicePitch: region[0] * region[1]}, bufferSize: region[0] * region[1] * region[2]}
-	return s.withTemporaryBuffer(packed.bufferSize, func(buffer cl.Mem) error {
-		packed.Mem = buffer
-		return s.enqueue(append(rectCopies(from, packed, region), rectCopies(packed, to, region)...)...)
-	})
-}
-
-// rectCopies returns the commands that copy a box. A driver may want every plane
-// that a box touches to lie whole within the buffer. So a box near the end of a
-// buffer that stops mid-plane goes in three parts: all planes but the last, that
-// plane's rows but the last, and that row.
-func rectCopies(from, to bufferBox, region [3]int) (copies []command.Command) {
-	add := func(from, to bufferBox, region [3]int) {
-		if region[1] > 0 && region[2] > 0 {
-			copies = append(copies, command.Command{Kind: command.CopyBufferRect, Src: from.shifted(), Dst: to.shifted(), Size: region})
-		}
-	}
-	width, height, depth := region[0], region[1], region[2]
-	if (from.Origin[2]+depth)*from.SlicePitch <= from.bufferSize && (to.Origin[2]+depth)*to.SlicePitch <= to.bufferSize {
-		add(from, to, region)
-		return copies
-	}
-	add(from, to, [3]int{width, height, depth - 1})
-	from, to = from.lastPlane(depth), to.lastPlane(depth)
-	add(from, to, [3]int{width, height - 1, 1})
-	lastRow := func(p bufferBox) int { return p.shift + (p.Origin[1]+height-1)*p.RowPitch + p.Origin[0] }
-	return append(copies, copyCommand(from.Mem, to.Mem, lastRow(from), lastRow(to), width))
-}
-
-// lastPlane returns the last plane of a box that is depth planes deep, as if the
-// buffer were one plane of whole rows.
-func (p bufferBox) lastPlane(depth int) bufferBox {
-	rowsInPlane := p.SlicePitch / p.RowPitch
-	p.Origin = [3]int{p.Origin[0], (p.Origin[2]+depth-1)*rowsInPlane + p.Origin[1], 0}
-	p.SlicePitch = p.bufferSize - p.bufferSize%p.RowPitch
-	return p
-}
-
-// shifted returns the place to give to the driver.
-func (p bufferBox) shifted() command.Place {
-	p.Origin[0] += p.shift
-	return p.Place
 }
 
 // fit checks that a box lies within g and a buffer, and completes g.Height.

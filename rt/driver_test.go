@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -49,13 +50,24 @@ func TestFailurePassesAlongEvents(t *testing.T) {
 	require.ErrorContains(t, first.Finish(t.Context()), "command failed")
 }
 
-func TestFillInPieces(t *testing.T) {
-	rt.FillInPieces(t, 256)
+func TestFillPastTheDriversLimit(t *testing.T) {
+	rt.LimitSizes(t, open(t).Device(), 256)
 	for _, q := range []*rt.Queue{open(t), open(t, rt.OutOfOrder())} {
-		for _, n := range []int{255, 256, 257, 1001} {
+		for _, n := range []int{255, 256, 257, 3001} {
 			checkFill(t, q, byte(7), n)
 			checkFill(t, q, [32]int32{0: 1, 31: 2}, n)
 		}
+	}
+}
+
+// With a low limit, small copies take the ways that are meant for huge ones.
+func TestCopiesPastTheDriversLimit(t *testing.T) {
+	for _, limit := range []int{11, 40} { // below a row, and below most planes
+		t.Run(strconv.Itoa(limit), func(t *testing.T) {
+			rt.LimitSizes(t, open(t).Device(), limit)
+			TestCopyRectAgainstModel(t)
+			TestImageCommandsMatchAModel(t)
+		})
 	}
 }
 

@@ -29,9 +29,9 @@ var InstallAdvice = installAdvice
 // FindDevices is Devices without its memory of the first answer.
 var FindDevices = findDevices
 
-// FillInPieces makes one command fill at most size bytes, until the test ends.
-func FillInPieces(t *testing.T, size int) {
-	old := maxFill
-	maxFill = size
-	t.Cleanup(func() { maxFill = old })
+// LimitSizes gives d the quirks MaxFillEnd and MaxCopyNumber, until the test ends.
+func LimitSizes(t *testing.T, d *Device, limit int) {
+	old := d.quirks
+	d.quirks.MaxFillEnd, d.quirks.MaxCopyNumber = limit, uint64(limit)
+	t.Cleanup(func() { d.quirks.MaxFillEnd, d.quirks.MaxCopyNumber = old.MaxFillEnd, old.MaxCopyNumber })
 }

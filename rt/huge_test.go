@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/rt"
@@ -129,6 +130,53 @@ func TestHugeCopies(t *testing.T) {
 		require.NoError(t, dst.ReadAt(q, got, far))
 		require.Equal(t, []byte{9, 8, byte((size - 1) % rampPeriod), byte((far + 3) % rampPeriod)}, got)
 	})
+}
+
+// Small boxes in grids whose pitches or origins are huge.
+func TestHugeGrids(t *testing.T) {
+	const size = 9_000_000_000
+	q := openForHugeTest(t)
+	if memory := q.Device().Info().Memory; size > memory.MaxBuffer || 2*size > memory.Global {
+		t.Skip("the device has no room")
+	}
+	big, got := ramp(t, q, size), make([]byte, 1)
+	for _, c := range []struct {
+		grid rt.Grid
+		box  [3]int
+	}{
+		{rt.Grid{Width: 1<<32 + 7, Origin: [3]int{1<<32 + 1}}, [3]int{2, 2, 1}},
+		{rt.Grid{Width: 1<<31 + 7, Origin: [3]int{1<<31 + 1, 1}}, [3]int{2, 2, 1}},
+		{rt.Grid{Width: 4099, Height: 1<<20 + 1, Origin: [3]int{5, 1<<20 - 2}}, [3]int{2, 2, 2}},
+		{rt.Grid{Width: 4099, Height: 1<<19 + 1, Origin: [3]int{5, 7, 2}}, [3]int{2, 2, 2}},
+		{rt.Grid{Width: 4099, Origin: [3]int{5, 1 << 21}}, [3]int{2, 2, 1}},
+		{rt.Grid{Width: 3, Origin: [3]int{1, 1<<31 + 5}}, [3]int{2, 2, 1}},
+		{rt.Grid{Width: 3, Height: 1, Origin: [3]int{1, 0, 1<<31 + 50}}, [3]int{2, 1, 2}},
+	} {
+		indexes, packed := cells(c.grid, c.box, size), rt.Grid{Width: c.box[0], Height: c.box[1]}
+		small := zeroed[byte](t, q, len(indexes))
+		require.NoError(t, rt.CopyRect(q, small, packed, big, c.grid, c.box), c.grid)
+		for i, b := range download(t, q, small) {
+			assert.EqualValues(t, indexes[i]%rampPeriod, b, "from %v", c.grid)
+		}
+		require.NoError(t, small.Fill(q, 255))
+		require.NoError(t, rt.CopyRect(q, big, c.grid, small, packed, c.box), c.grid)
+		for _, index := range indexes {
+			require.NoError(t, big.ReadAt(q, got, index))
+			assert.EqualValues(t, 255, got[0], "to %v", c.grid)
+			require.NoError(t, big.WriteAt(q, []byte{byte(index % rampPeriod)}, index))
+		}
+	}
+
+	// Pixels at offsets past 2³¹ and 2³².
+	i := image2D(t, q, rt.R8, 2, 1)
+	for _, offset := range []int{1<<31 + 4096, 1<<32 + 4096} {
+		require.NoError(t, rt.CopyBufferToImage(q, i, i.Bounds(), big, offset))
+		want := []byte{byte(offset % rampPeriod), byte((offset + 1) % rampPeriod)}
+		require.Equal(t, want, pixelsOf[byte](t, q, i))
+		require.NoError(t, rt.CopyImageToBuffer(q, big, offset+100, i, i.Bounds()))
+		require.NoError(t, big.ReadAt(q, got, offset+101))
+		require.Equal(t, want[1], got[0])
+	}
 }
 
 func TestHugeTransfers(t *testing.T) {

@@ -2,6 +2,7 @@ package rt
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
@@ -138,15 +139,21 @@ func (s *submission) copyPixels(dir direction, p *imagePart, buffer span) error 
 		return s.copyBytes(buffer, pixels, size)
 	}
 	buffer = buffer.forCopy()
-	switch quirks := &s.queue.device.quirks; {
-	case p.shape == spec.Image1DArray && quirks.CopiesOnlyFirstLayer:
-		return s.copyLayers(dir, p, buffer.place())
-	case dir == toHost && buffer.start != 0 && quirks.MisplacesImageInBuffer:
-		return s.withTemporaryBuffer(size, func(between cl.Mem) error {
-			return s.enqueue(pixelCopy(toHost, p, command.At(between, 0)), copyCommand(between, buffer.buffer.handle, 0, buffer.start, size))
-		})
+	quirks := &s.queue.device.quirks
+	misplaced := dir == toHost && buffer.start != 0 && quirks.MisplacesImageInBuffer
+	if !misplaced && !quirks.TooLargeForCopy(buffer.inRoot().start) {
+		return s.copyPixelsAt(dir, p, buffer.place(), nil, nil)
 	}
-	return s.enqueue(pixelCopy(dir, p, buffer.place()))
+	// The driver would get the offset wrong, so the pixels go through the start of
+	// another buffer.
+	return s.withTemporaryBuffer(size, func(between cl.Mem) error {
+		if dir == toHost {
+			onwards := copyCommand(between, buffer.buffer.handle, 0, buffer.start, size)
+			return s.copyPixelsAt(dir, p, command.At(between, 0), nil, []command.Command{onwards})
+		}
+		fetch := copyCommand(buffer.buffer.handle, between, buffer.start, 0, size)
+		return s.copyPixelsAt(dir, p, command.At(between, 0), []command.Command{fetch}, nil)
+	})
 }
 
 // pixelCopy returns the command that copies between p and a buffer, which stands
@@ -160,16 +167,22 @@ func pixelCopy(dir direction, p *imagePart, buffer command.Place) command.Comman
 	return c
 }
 
-// copyLayers is copyPixels for a 1-D array, by way of a 2-D image.
-func (s *submission) copyLayers(dir direction, p *imagePart, buffer command.Place) (err error) {
-	flat := &imagePart{about: imageLayout{shape: shapeOf(spec.Image2D), format: p.about.format, size: p.region}, region: p.region}
-	if flat.memory, err = s.queue.createImage(&flat.about, 0, 0); err != nil {
-		return err
+// copyPixelsAt queues copying between p and a place that the driver can take,
+// between two lists of other commands.
+func (s *submission) copyPixelsAt(dir direction, p *imagePart, buffer command.Place, before, after []command.Command) (err error) {
+	copies := []command.Command{pixelCopy(dir, p, buffer)}
+	if p.shape == spec.Image1DArray && s.queue.device.quirks.CopiesOnlyFirstLayer {
+		flat := &imagePart{about: imageLayout{shape: shapeOf(spec.Image2D), format: p.about.format, size: p.region}, region: p.region}
+		if flat.memory, err = s.queue.createImage(&flat.about, 0, 0); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, flat.Close()) }()
+		pixels := []command.Command{pixelCopy(dir, flat, buffer)}
+		if dir == toHost {
+			copies = slices.Concat(imageCopies(p, flat), pixels)
+		} else {
+			copies = slices.Concat(pixels, imageCopies(flat, p))
+		}
 	}
-	defer func() { err = errors.Join(err, flat.Close()) }()
-	pixels := pixelCopy(dir, flat, buffer)
-	if dir == toHost {
-		return s.enqueue(append(imageCopies(p, flat), pixels)...)
-	}
-	return s.enqueue(append([]command.Command{pixels}, imageCopies(flat, p)...)...)
+	return s.enqueue(slices.Concat(before, copies, after)...)
 }

@@ -37,7 +37,7 @@ func (i *ImageOf[S]) FillAt(q Target, c Color, box Box) (err error) {
 		if err != nil {
 			return err
 		}
-		return s.fillByCopying(at, pixel, p.byteCount())
+		return s.queue.fill(at, pixel, p.byteCount(), s.enqueue)
 	}
 	return s.enqueue(command.Command{Kind: command.FillImage, Dst: p.place(), Size: p.region, Color: color})
 }

@@ -41,8 +41,6 @@ package quirk
 // Memory:
 //   - pageSize: PoCL crashes on host memory that is not aligned for a vector.
 //   - zeroPattern: PoCL fills one pattern at a time, so short ones are slow.
-//   - maxFill: NVIDIA 580 hangs on a fill of 2³¹ elements, and leaves the end of a
-//     longer one unfilled.
 //   - cl.Context.SVMAlloc: NVIDIA fails an allocation during a free.
 //   - rectCopies: NVIDIA refuses a box unless each plane that it touches lies
 //     whole within the buffer.

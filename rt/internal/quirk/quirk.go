@@ -117,6 +117,17 @@ type Set struct {
 	// off until those commands have ended.
 	FreesObjectsInUse bool
 
+	// MaxFillEnd is how many bytes into a buffer a fill can reach, or 0. NVIDIA 580
+	// hangs on a fill of 2³¹ elements, leaves the end of a longer one unfilled, and
+	// loses the context on one that starts at 2³¹. Such fills are made of copies.
+	MaxFillEnd int
+
+	// MaxCopyNumber is the largest pitch or count in a rectangular copy, and the largest
+	// buffer offset in a copy from or to an image, or 0. NVIDIA 580 cuts a row's width
+	// and such an offset to 32 bits, with no error. A rectangle goes by rows or planes,
+	// and pixels through a temporary buffer.
+	MaxCopyNumber uint64
+
 	// MishandlesSubBuffers: a copy that names a sub-buffer can crash (a rectangle, on
 	// PoCL 3.1), or count its offset twice (to an image, on Mesa 25). Copies name the
 	// whole buffer instead.
@@ -148,6 +159,9 @@ type Set struct {
 	MisplacesImageInBuffer bool
 }
 
+// TooLargeForCopy reports whether n exceeds MaxCopyNumber.
+func (s *Set) TooLargeForCopy(n int) bool { return s.MaxCopyNumber > 0 && uint64(n) > s.MaxCopyNumber }
+
 // Driver is what a driver reports about itself and one of its devices.
 type Driver struct {
 	Platform        string // CL_PLATFORM_NAME
@@ -173,6 +187,8 @@ func Of(d Driver) Set {
 	case strings.HasPrefix(d.Platform, "NVIDIA"):
 		s.WriteReturnsEarly = false
 		s.UnderreportsGroupLimit = true
+		s.MaxFillEnd = 1 << 30
+		s.MaxCopyNumber = math.MaxUint32
 		s.MiscopiesWithinImage = true
 		s.CopiesOnlyFirstLayer = true
 
