@@ -34,6 +34,9 @@ func forHugeSizes(t *testing.T, buffers int, f func(t *testing.T, q *rt.Queue, s
 			if memory := q.Device().Info().Memory; size > memory.MaxBuffer || (buffers+1)*size > memory.Global {
 				t.Skip("the device has no room")
 			}
+			if onPlatform(q, "rusticl") {
+				size-- // It allows a buffer of 2³¹ bytes, but fails a copy of so many with an error.
+			}
 			f(t, q, size)
 			runtime.GC()
 		})
