@@ -48,7 +48,9 @@ func TestLayoutsOnDevice(t *testing.T) {
 	for _, file := range files {
 		p, err := Parse(Config{}, file)
 		require.NoError(t, err)
-		assert.Empty(t, failedChecks(t, snapshotOf(t, p)), file)
+		for s := snapshotOf(t, p); s != nil; s = s.Adapted {
+			assert.Empty(t, failedChecks(t, s), file)
+		}
 	}
 }
 

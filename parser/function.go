@@ -24,6 +24,8 @@ type parameter struct {
 	name      lex.Token // Kind is EOF if it has none
 	nameIndex int       // -1 if it has no name
 	from, to  int       // the indices of its tokens
+	// throughTypedef reports that a typedef or __typeof__ names its type.
+	throughTypedef bool
 }
 
 // pointee returns what a parameter points to, or else its own type.
@@ -95,7 +97,7 @@ func (p *parser) parameters(f *function, open int) {
 			delete(p.tags, p.Set.Intern(s.Tag))
 		}
 		d := p.declarator(s, false)
-		param := parameter{d.qualifiedType, p.tokenAt(d.name), d.name, from, p.Index}
+		param := parameter{d.qualifiedType, p.tokenAt(d.name), d.name, from, p.Index, s.baseTypedef != nil}
 		isOnly := from == open+1 && p.Peek(0).Sym == ')'
 		switch {
 		case isOnly && d.isVoid() && d.name < 0: // "(void)"

@@ -26,6 +26,7 @@ func FuzzParse(f *testing.F) {
 		}
 	}
 	f.Add(includes)
+	f.Add(adaptedTypes + "#define K(n, t) kernel void n(t a) { f(\"\xff\"); }\n#define ALL(m) m(a, word) m(b, picture)\nALL(K)")
 	f.Fuzz(func(t *testing.T, source string) {
 		p, err := parseText(source)
 		if err != nil {
@@ -51,10 +52,12 @@ func FuzzParse(f *testing.F) {
 			require.ErrorContains(t, err, "limit")
 			return
 		}
-		require.True(t, utf8.ValidString(s.Source))
-		require.False(t, strings.ContainsAny(s.Source, "\r\x00\ufeff"))
-		for i := 1; i < len(s.Lines); i++ {
-			require.Less(t, s.Lines[i-1].Start, s.Lines[i].Start)
+		for ; s != nil; s = s.Adapted {
+			require.True(t, utf8.ValidString(s.Source))
+			require.False(t, strings.ContainsAny(s.Source, "\r\x00\ufeff"))
+			for i := 1; i < len(s.Lines); i++ {
+				require.Less(t, s.Lines[i-1].Start, s.Lines[i].Start)
+			}
 		}
 	})
 }

@@ -276,6 +276,14 @@ type Snapshot struct {
 	Source string
 	// Lines maps lines of Source to the user's files, in order of Start.
 	Lines []Lines
+	// Adapted is the program as a driver should be given it, or nil if Source will
+	// do. Its kernels have the same names and take the same arguments, but are
+	// declared so that no driver misreads one: a union or packed struct is taken as
+	// bytes, and an image or sampler without its typedef.
+	Adapted *Snapshot
+	// AdaptedParams lists the parameters that Adapted declares otherwise. They
+	// point into Kernel.Params.
+	AdaptedParams []*Param
 }
 
 // Lines is a run of snapshot lines that lasts until the next run starts. It

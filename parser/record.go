@@ -141,6 +141,7 @@ func (n *typeNode) layOut(members []member, pack int, pos lex.Pos) {
 		if pack != 0 {
 			align = min(align, pack)
 		}
+		n.irregular = n.irregular || n.tagKind == Union || align < m.node.Align
 		var offset int64
 		if n.tagKind == Struct {
 			offset = roundUp(size, align)

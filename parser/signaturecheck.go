@@ -29,7 +29,10 @@ func (c *checkWriter) signatureCheck(k *Kernel, f *function, marker string) {
 	if condition != "" {
 		c.line("#if %s", condition)
 	}
-	c.line("__kernel void %s(%s);", c.protectWords(k.Name), strings.Join(params, ", "))
+	if c.adapter.renamed[k] {
+		c.line("__kernel void %s(%s);", c.protectWords(k.Name), c.adapter.joinWithCarriers(f, params))
+	}
+	c.line("__kernel void %s(%s);", c.protectWords(c.adapter.declaredName(k)), strings.Join(params, ", "))
 	for i, param := range f.params {
 		t := param.pointee()
 		if leaf := t.innermostElem().unaligned(); leaf.tagKind != Void {
@@ -72,12 +75,12 @@ func (c *checkWriter) presenceCondition(f *function, marker string, uses feature
 
 // parameterType spells a parameter's type without the typedefs that a macro
 // could change.
-func (c *checkWriter) parameterType(param parameter) string {
+func (p *parser) parameterType(param parameter) string {
 	t := param.pointee()
 	name := t.innermostElem().unaligned().spelling
 	switch {
 	case name == "":
-		return c.spell(param.from, param.to)
+		return p.spell(param.from, param.to)
 	case t.isImage():
 		return "__" + max(param.access, ReadOnly).String() + " " + name
 	case param.form != pointerForm:

@@ -30,6 +30,7 @@ type section struct {
 // only such kernels take, apply only if it is defined.
 type checkWriter struct {
 	*parser
+	adapter  *adapter // empty for the program as it was written
 	markers  cpp.Markers
 	sections []*section
 	current  *section
@@ -42,9 +43,23 @@ type checkWriter struct {
 	features       features
 }
 
+// snapshot returns the program as it was written and, if need be, as adapted.
 func (p *Program) snapshot(kernels []*Kernel, consts []*Const) *Snapshot {
+	out := p.flatten(kernels, consts, &adapter{})
+	a := newAdapter(p.parser)
+	for _, k := range kernels {
+		a.adapt(k, p.functions[k])
+	}
+	if len(a.params) > 0 {
+		out.Adapted, out.AdaptedParams = p.flatten(kernels, consts, a), a.params
+	}
+	return out
+}
+
+// flatten writes the program with a's changes, and then the checks.
+func (p *Program) flatten(kernels []*Kernel, consts []*Const, a *adapter) *Snapshot {
 	c := &checkWriter{
-		parser: p.parser, types: map[*typeNode]*typeUse{}, protectedWords: map[string]bool{},
+		parser: p.parser, adapter: a, types: map[*typeNode]*typeUse{}, protectedWords: map[string]bool{},
 		markers: cpp.Markers{Branches: map[*cpp.Branch][]string{}, Functions: map[lex.Sym][]string{}},
 	}
 	for _, v := range consts {
@@ -57,7 +72,8 @@ func (p *Program) snapshot(kernels []*Kernel, consts []*Const) *Snapshot {
 	c.layoutChecks()
 
 	var text cpp.Text
-	c.unit.Flatten(&text, c.markers)
+	a.writeCarriers(&text)
+	c.unit.Flatten(&text, c.markers, a.editor)
 	if len(c.sections) > 0 {
 		text.SetOrigin("", 0, "")
 		text.Add("\n/* These fail to build if the device sees a declaration otherwise than the bindings do. */\n")
@@ -161,8 +177,8 @@ func integerLiteral(v constant.Value) string {
 }
 
 // isUserMacro reports whether the source or an option defines or undefines a name.
-func (c *checkWriter) isUserMacro(name string) bool {
-	history := c.unit.Histories[c.Set.Intern(name)]
+func (p *parser) isUserMacro(name string) bool {
+	history := p.unit.Histories[p.Set.Intern(name)]
 	return history != nil && history.SetByUser
 }
 

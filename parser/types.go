@@ -57,6 +57,11 @@ type typeNode struct {
 	paramList int           // for a function, the index of its opening parenthesis
 	depth     int
 	uses      features
+	// irregular reports a union, a type that is aligned less than its members ask,
+	// or a type that holds one of those.
+	irregular bool
+	// hasVectorOfThree reports a type that holds a vector of three, at any depth.
+	hasVectorOfThree bool
 
 	// spelling is how the checks name the type: by its built-in name or tag, or
 	// else by a typedef. It is empty if there is no such name.
@@ -171,6 +176,8 @@ func (n *typeNode) inheritFrom(part *typeNode, pos lex.Pos) {
 		n.byValueErr = withDefaultPos(part.byValueErr, pos)
 	}
 	n.uses |= part.uses
+	n.irregular = n.irregular || part.irregular
+	n.hasVectorOfThree = n.hasVectorOfThree || part.hasVectorOfThree || part.Kind == Vector && part.Len == 3
 	n.depth = max(n.depth, part.depth+1)
 	if n.depth > expr.MaxDepth && !n.layoutUnknown {
 		n.failLayout(lex.Errorf(pos, "types nest deeper than the limit of %d", expr.MaxDepth))
@@ -247,4 +254,5 @@ func (n *typeNode) syncWithOriginal() {
 	*n = *own.original
 	n.original, n.copies = own.original, nil
 	n.Name, n.Pos, n.Align = own.Name, own.Pos, own.Align
+	n.irregular = n.irregular || n.Align < n.original.Align
 }

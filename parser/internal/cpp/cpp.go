@@ -33,6 +33,7 @@ type preprocessor struct {
 	invoking            bool      // inside an outermost invocation
 	sawDirective        bool      // the current invocation has a directive among its arguments
 	usedMacros          []lex.Sym // backs Expansion.Macros
+	usedDefinitions     []*Macro  // backs Expansion.definitions
 	invocation          int       // numbers the current invocation; see Macro.invocation
 	firstOpenAnnotation int       // the first annotation whose To is not yet known
 	skippedBraces       int       // counts skipped closing braces

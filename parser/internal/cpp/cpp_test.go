@@ -142,7 +142,7 @@ func FuzzPreprocess(f *testing.F) {
 			return
 		}
 		var flat Text
-		if lex.Try(func() { u.Flatten(&flat, Markers{}) }) != nil {
+		if lex.Try(func() { u.Flatten(&flat, Markers{}, nil) }) != nil {
 			return
 		}
 		// Flattening changes __FILE__, __LINE__ and invalid UTF-8 on purpose.

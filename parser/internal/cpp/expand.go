@@ -36,6 +36,7 @@ func (p *preprocessor) invoke(t lex.Token) {
 		}
 		p.Expansions = append(p.Expansions, Expansion{
 			int32(from), int32(len(p.Tokens)), p.usedMacros[used:], p.current.src.Tokens[source:p.current.nextToken], p.sawDirective,
+			p.usedDefinitions[used:],
 		})
 	}
 }
@@ -125,6 +126,7 @@ func (p *preprocessor) expand(t lex.Token) bool {
 	if m.invocation != p.invocation {
 		m.invocation = p.invocation
 		p.usedMacros = append(p.usedMacros, t.Sym)
+		p.usedDefinitions = append(p.usedDefinitions, m)
 	}
 	m.expanding = true
 	p.frames = append(p.frames, f)

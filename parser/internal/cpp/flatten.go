@@ -17,10 +17,11 @@ const (
 	maxExtraSize   = 4 << 20
 )
 
-// Flatten appends the program to out, with includes inlined in every branch.
-func (u *Unit) Flatten(out *Text, markers Markers) {
+// Flatten appends the program to out, with includes inlined in every branch, and
+// with the insertions that edits holds. edits may be nil.
+func (u *Unit) Flatten(out *Text, markers Markers, edits *Editor) {
 	f := flattener{
-		p: u.p, out: out, functionMarkers: markers.Functions, branchMarkers: map[Branch][]string{},
+		p: u.p, out: out, edits: edits.byInclusion(), functionMarkers: markers.Functions, branchMarkers: map[Branch][]string{},
 		onceIDs: map[*source]int{}, copies: map[*source]int{}, alreadyRead: map[*source]bool{},
 	}
 	for b, names := range markers.Branches {
@@ -35,6 +36,7 @@ func (u *Unit) Flatten(out *Text, markers Markers) {
 type flattener struct {
 	p               *preprocessor
 	out             *Text
+	edits           map[*inclusion][]*passage
 	functionMarkers map[lex.Sym][]string
 	branchMarkers   map[Branch][]string
 
@@ -138,16 +140,17 @@ func (f *flattener) writeOmitted(src, from *source, line int) {
 // copier writes one copy of a file.
 type copier struct {
 	*flattener
-	src    *source
-	name   string
-	offset int // offset of the first byte not yet written
+	src      *source
+	name     string
+	offset   int        // offset of the first byte not yet written
+	passages []*passage // the edited ones that are not yet written, in order
 }
 
 // writeFile writes one copy of a file, rewriting the directives that a device could
 // not obey.
 func (f *flattener) writeFile(v *inclusion) {
 	set, src := f.p.Set, v.src
-	c := copier{flattener: f, src: src, name: f.p.Relative(src.Name)}
+	c := copier{flattener: f, src: src, name: f.p.Relative(src.Name), passages: f.edits[v]}
 	c.mapToFile()
 	if f.depth > 0 {
 		c.defineMarkers(v, -1)
@@ -214,9 +217,18 @@ func (c *copier) mapToFile() {
 	c.out.SetOrigin(c.name, line, "")
 }
 
-// copyTo copies the file up to an offset, as valid UTF-8. Invalid bytes within a
-// literal become escapes, so the literal keeps its value.
+// copyTo writes the file up to an offset, with its edits.
 func (c *copier) copyTo(end int) {
+	for len(c.passages) > 0 && c.passages[0].start < end {
+		c.writePassage(c.passages[0])
+		c.passages = c.passages[1:]
+	}
+	c.copyUnchanged(end)
+}
+
+// copyUnchanged copies the file up to an offset, as valid UTF-8. Invalid bytes
+// within a literal become escapes, so the literal keeps its value.
+func (c *copier) copyUnchanged(end int) {
 	text := c.src.Text[c.offset:end]
 	if utf8.ValidString(text) && !strings.Contains(text, "\ufeff") {
 		c.out.Add(text)

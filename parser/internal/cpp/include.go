@@ -62,8 +62,12 @@ func (p *preprocessor) readFile(v *inclusion, pos lex.Pos) {
 	if outer != nil {
 		p.current.depth = outer.depth + 1
 	}
+	p.inclusions = append(p.inclusions, change[*inclusion]{len(p.Tokens), v})
 	p.run()
 	p.current = outer
+	if outer != nil {
+		p.inclusions = append(p.inclusions, change[*inclusion]{len(p.Tokens), outer.inclusion})
+	}
 }
 
 func isLiteralHeader(args []lex.Token) bool {

@@ -23,10 +23,11 @@ type Unit struct {
 	// Histories has an entry for each name that is a macro in any branch.
 	Histories map[lex.Sym]*MacroHistory
 
-	packs    []change[int]
-	branches []change[*Branch]
-	roots    []*inclusion
-	p        *preprocessor
+	packs      []change[int]
+	branches   []change[*Branch]
+	inclusions []change[*inclusion]
+	roots      []*inclusion
+	p          *preprocessor
 }
 
 // Annotation is a //clbindgen: comment in text that was not skipped.
@@ -49,6 +50,8 @@ type Expansion struct {
 	Source []lex.Token
 	// HasDirective reports a directive among its arguments.
 	HasDirective bool
+
+	definitions []*Macro // of Macros, as they stood at the invocation
 }
 
 // BranchEvent is the start or end of a branch of a conditional, or text in a branch
