@@ -32,6 +32,9 @@
 //	CLBINDGEN_CACHE    a folder for built programs, or off
 package rt
 
-// SupportsGenV1 is named by generated code, so that bindings fail to compile
-// against a runtime that cannot run them.
-const SupportsGenV1 = true
+// Generated code names the constant for its format, so that bindings fail to
+// compile against a runtime that cannot run them.
+const (
+	SupportsGenV1 = true
+	SupportsGenV2 = true
+)

@@ -95,6 +95,9 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := k.checkParams(handle, b.loaded); err != nil {
+		return nil, nil, errors.Join(err, handle.Release())
+	}
 	info, err := k.inspect(handle, q.device)
 	if err != nil {
 		return nil, nil, errors.Join(err, handle.Release())
@@ -142,9 +145,6 @@ func (k *kernelState) isConditional() bool {
 
 // inspect asks the driver about a kernel, and refuses one that d cannot run.
 func (k *kernelState) inspect(handle cl.Kernel, d *Device) (KernelInfo, error) {
-	if err := k.checkParams(handle, d); err != nil {
-		return KernelInfo{}, err
-	}
 	r := &propertyReader{object: handle.On(d.id)}
 	required, err := cl.Value[[3]int](r.object, cl.KernelCompileWorkGroupSize)
 	r.keepError(err)

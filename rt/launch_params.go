@@ -1,18 +1,18 @@
 package rt
 
 import (
-	"fmt"
-
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/load"
 )
 
-// checkParams refuses a kernel whose parameters the driver does not agree with.
+// checkParams refuses a kernel whose parameters the driver does not agree with, or
+// would misread.
 //
 // It also refuses one whose parameters only the driver knows. The driver gives no
 // sizes, and no information at all for a binary, and may crash on an argument of
 // the wrong sort.
-func (k *kernelState) checkParams(handle cl.Kernel, d *Device) error {
+func (k *kernelState) checkParams(handle cl.Kernel, loaded *load.Program) error {
 	if !k.declared {
 		return errs.BadArgument("its parameters are unknown: it was skipped, cannot be bound, or exists only under the device's own macros")
 	}
@@ -23,11 +23,5 @@ func (k *kernelState) checkParams(handle cl.Kernel, d *Device) error {
 	if int(count) != len(k.spec.Params) {
 		return errs.BadArgument("it has %d parameters on the device, but %d in its binding", count, len(k.spec.Params))
 	}
-	for _, p := range k.spec.Params {
-		if p.UsesPadding && d.quirks.DropsUnionPadding {
-			return fmt.Errorf("parameter %s: %w; pass it in a buffer", p.Name,
-				errs.Unsupported(d, "passing by value a union with data in one member's padding"))
-		}
-	}
-	return nil
+	return loaded.CheckParams(handle, &k.spec)
 }

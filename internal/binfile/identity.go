@@ -1,6 +1,7 @@
 package binfile
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -13,18 +14,24 @@ import (
 
 // Identity is what a program is built from.
 type Identity struct {
-	// Source is the SHA-256 of the source, in hexadecimal.
+	// Source is the SHA-256 of the source, in hexadecimal. Adapting parameters does
+	// not change it: a file's Kernels say which were adapted in its code.
 	Source  string   `json:"source"`
 	Options []string `json:"options,omitempty"`
 }
 
 // Identify returns the identity of a program as it was generated.
 func Identify(p spec.Program) Identity {
-	if p.Digest != "" {
-		return Identity{p.Digest, p.Options}
+	if digest := cmp.Or(p.Digest, p.OriginalDigest); digest != "" {
+		return Identity{digest, p.Options}
 	}
-	sum := sha256.Sum256([]byte(p.Source))
-	return Identity{hex.EncodeToString(sum[:]), p.Options}
+	return Identity{Digest(p.Source), p.Options}
+}
+
+// Digest returns the SHA-256 of a source, in hexadecimal.
+func Digest(source string) string {
+	sum := sha256.Sum256([]byte(source))
+	return hex.EncodeToString(sum[:])
 }
 
 // Mismatch says why a file with this identity is not a build of want, or returns nil.

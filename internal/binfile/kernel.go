@@ -21,6 +21,8 @@ type Param struct {
 	Size        int    `json:"size,omitempty"`
 	Access      string `json:"access,omitempty"`
 	UsesPadding bool   `json:"uses_padding,omitempty"`
+	Misaligned  bool   `json:"misaligned,omitempty"`
+	Adapted     bool   `json:"adapted,omitempty"`
 }
 
 var (
@@ -50,7 +52,10 @@ func Kernels(kernels []spec.Kernel) []Kernel {
 	for i, k := range kernels {
 		stored[i] = Kernel{Name: k.Name, Group: k.Group}
 		for _, p := range k.Params {
-			stored[i].Params = append(stored[i].Params, Param{p.Name, nameOf(kindNames, uint8(p.Kind)), p.Size, nameOf(accessNames, uint8(p.Access)), p.UsesPadding})
+			stored[i].Params = append(stored[i].Params, Param{
+				Name: p.Name, Kind: nameOf(kindNames, uint8(p.Kind)), Size: p.Size, Access: nameOf(accessNames, uint8(p.Access)),
+				UsesPadding: p.UsesPadding, Misaligned: p.Misaligned, Adapted: p.Adapted,
+			})
 		}
 	}
 	return stored
@@ -64,7 +69,7 @@ func (h *Header) Spec() spec.Program {
 		for _, p := range k.Params {
 			kernel.Params = append(kernel.Params, spec.Param{
 				Name: p.Name, Kind: spec.Kind(slices.Index(kindNames, p.Kind)), Size: p.Size, Access: spec.Access(slices.Index(accessNames, p.Access)),
-				UsesPadding: p.UsesPadding,
+				UsesPadding: p.UsesPadding, Misaligned: p.Misaligned, Adapted: p.Adapted,
 			})
 		}
 		program.Kernels = append(program.Kernels, kernel)

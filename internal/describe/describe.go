@@ -5,6 +5,7 @@ package describe
 import (
 	"strconv"
 
+	"github.com/clbindgen/clbindgen/internal/binfile"
 	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -22,14 +23,25 @@ func Program(name string, options []string, model *parser.Program, kernels []*pa
 	if err != nil {
 		return spec.Program{}, err
 	}
-	program := spec.Program{Name: name, Options: options, Source: snapshot.Source}
+	program := spec.Program{Name: name, Options: options}
+	adapted := map[*parser.Param]bool{}
+	for _, p := range snapshot.AdaptedParams {
+		adapted[p] = true
+	}
+	if snapshot.Adapted != nil {
+		program.OriginalDigest = binfile.Digest(snapshot.Source)
+		snapshot = snapshot.Adapted
+	}
+	program.Source = snapshot.Source
 	for _, run := range snapshot.Lines {
 		program.Lines = append(program.Lines, spec.Lines(run))
 	}
 	for _, k := range kernels {
 		described := spec.Kernel{Name: k.Name}
 		for i, p := range k.Params {
-			described.Params = append(described.Params, Param(p, i))
+			param := Param(p, i)
+			param.Adapted = adapted[&k.Params[i]]
+			described.Params = append(described.Params, param)
 		}
 		program.Kernels = append(program.Kernels, described)
 	}
@@ -54,6 +66,7 @@ func Param(p parser.Param, i int) spec.Param {
 	default:
 		out.Kind = imageKinds[p.Type.Kind] // spec.Value if it is no image
 		out.UsesPadding = usesPadding(p.Type)
+		out.Misaligned = isMisaligned(p.Type)
 	}
 	switch {
 	case p.Const || p.Access == parser.ReadOnly:

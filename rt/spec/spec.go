@@ -14,6 +14,10 @@ type Program struct {
 	// Digest is the SHA-256 of the snapshot in lower-case hexadecimal. It is
 	// set only when Source is empty.
 	Digest string
+	// OriginalDigest is set when Source has adapted parameters. It is the SHA-256
+	// of the snapshot without those changes, which is what identifies the program
+	// in binary files, whichever release made them.
+	OriginalDigest string
 	// Options holds one compiler option per element, in order: "-DNAME",
 	// "-DNAME=VALUE", "-UNAME" or "-cl-...". Values are not quoted. The runtime
 	// turns -D and -U into lines above Source, so no driver splits them.
@@ -70,8 +74,15 @@ type Param struct {
 	// Access is ReadOnly for a pointer to const, or an image's qualifier.
 	Access Access
 	// UsesPadding is set for a value with a union in it, one of whose members
-	// has data where another has padding. GPUs may not pass those bytes.
+	// has data where another has padding. Some drivers drop those bytes.
 	UsesPadding bool
+	// Misaligned is set for a value in which packing has moved a number or vector
+	// off its natural alignment. Some drivers read it from the wrong place.
+	Misaligned bool
+	// Adapted is set if Source declares the parameter in a way that every driver
+	// reads correctly, in place of the user's: a union or packed struct as bytes,
+	// or an image or sampler without its typedef.
+	Adapted bool
 }
 
 // Kind is a sort of kernel parameter.

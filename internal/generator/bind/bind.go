@@ -182,7 +182,7 @@ func (p *Program) describe() (err error) {
 func (p *Program) SpecWithoutSource() spec.Program {
 	s := p.Spec
 	s.Digest = binfile.Identify(s).Source
-	s.Source, s.Lines = "", nil
+	s.Source, s.OriginalDigest, s.Lines = "", "", nil
 	return s
 }
 

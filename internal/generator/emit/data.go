@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dave/jennifer/jen"
 
@@ -37,9 +38,12 @@ func (g *generator) addData(f file, programs []*program) {
 	lineMaps := g.shareLineMaps(stem, programs)
 	decoder := g.privateName("lines" + stem)
 	for i, p := range programs {
-		f.addSpec(p,
-			keyed("Lines", jen.Id(decoder).Call(lineMapCode(lineMaps.lists[i]))),
-			jen.Line().Add(keyed("Source", sourceCode(sources.lists[i]))))
+		fields := []jen.Code{keyed("Lines", jen.Id(decoder).Call(lineMapCode(lineMaps.lists[i])))}
+		if p.Spec.OriginalDigest != "" {
+			fields = append(fields, jen.Line().Add(keyed("OriginalDigest", jen.Lit(p.Spec.OriginalDigest))))
+		}
+		fields = append(fields, jen.Line().Add(keyed("Source", sourceCode(sources.lists[i]))))
+		f.addSpec(p, fields...)
 	}
 	f.addSharedSources(sources.variables)
 	f.addSharedRuns(lineMaps.variables)
@@ -59,6 +63,16 @@ func (f file) addSpec(p *program, sourceFields ...jen.Code) {
 	addList("Kernels", specName("Kernel"), codeForEach(p.Spec.Kernels, kernelSpec))
 	fields = append(fields, sourceFields...)
 	f.add("", jen.Var().Id(p.specVar).Op("=").Add(specName("Program"), multilineValues(fields...)))
+}
+
+// needsFormat2 reports whether p's data has fields that format 1 lacks.
+func (p *program) needsFormat2() bool {
+	for _, k := range p.Spec.Kernels {
+		if slices.ContainsFunc(k.Params, func(p spec.Param) bool { return p.Adapted || p.Misaligned }) {
+			return true
+		}
+	}
+	return false
 }
 
 func codeForEach[T any](values []T, code func(T) *jen.Statement) []jen.Code {
@@ -99,6 +113,12 @@ func paramSpec(p spec.Param) *jen.Statement {
 	}
 	if p.UsesPadding {
 		fields = append(fields, keyed("UsesPadding", jen.True()))
+	}
+	if p.Misaligned {
+		fields = append(fields, keyed("Misaligned", jen.True()))
+	}
+	if p.Adapted {
+		fields = append(fields, keyed("Adapted", jen.True()))
 	}
 	return jen.Values(fields...)
 }

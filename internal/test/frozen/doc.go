@@ -9,6 +9,13 @@
 //	clbindgen -binaries binaries -no-source shipped.cl
 //	clbindgen -variant F32 -DREAL=float -variant F64 -DREAL=double features.cl
 //
+// v2, in which parameters are adapted, was made with:
+//
+//	clbindgen compile -binaries binaries shipped.cl         (on Oclgrind 21.10)
+//	clbindgen compile -spirv -binaries binaries shipped.cl
+//	clbindgen -binaries binaries -no-source shipped.cl
+//	clbindgen features.cl
+//
 // testdata/app is a user's program as of release baa9bc7, with the binaries that
 // clbindgen compile made for it on Oclgrind 21.10. Its bindings are left out, as
 // the test generates them with today's tool.

@@ -1,6 +1,7 @@
 package frozen_test
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,9 +31,16 @@ func TestBindingsV1(t *testing.T) {
 	other := v1.Item{At: rt.Vec3[float32]{Z: 2}, M: v1.On}
 	other.Link.SetCount(10)
 	items := must(rt.NewBuffer[v1.Item](q, 2))(t)
-	require.NoError(t, v1.AbsorbF32(q, items, other, must(rt.Upload(q, []rt.Half{rt.NewHalf(0.5)}))(t), must(rt.Upload(q, []byte{7}))(t)))
-	got := must(rt.Download(q, items))(t)[1]
-	require.Equal(t, []float32{0.5, 2.5, 7, 15}, []float32{got.At.X, got.At.Z, float32(got.W.Bits()), float32(got.Link.Count())})
+	err := v1.AbsorbF32(q, items, other, must(rt.Upload(q, []rt.Half{rt.NewHalf(0.5)}))(t), must(rt.Upload(q, []byte{7}))(t))
+	if err != nil && q.Device().Info().Platform.Name == "rusticl" {
+		// Mesa misreads the packed member, and these bindings do not adapt it.
+		require.ErrorIs(t, err, errors.ErrUnsupported)
+		require.ErrorContains(t, err, "misreads a packed struct")
+	} else {
+		require.NoError(t, err)
+		got := must(rt.Download(q, items))(t)[1]
+		require.Equal(t, []float32{0.5, 2.5, 7, 15}, []float32{got.At.X, got.At.Z, float32(got.W.Bits()), float32(got.Link.Count())})
+	}
 
 	v := must(rt.Upload(q, []rt.Vec8[int32]{{1}, {7: 2}}))(t)
 	require.NoError(t, v1.ReverseF32(q.Over(2).Group(2), v, 2))

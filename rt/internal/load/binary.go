@@ -95,33 +95,44 @@ func (l *loader) fromFiles(wanted func(*binfile.File) bool) bool {
 	return false
 }
 
-func (l *loader) fromFile(f *binfile.File, origin Origin) (err error) {
-	defer errs.Annotate(&err, "the driver refused it")
-	var handle cl.Program
-	code := slices.Clone(f.Code) // An embedded file lies in read-only memory, and unaligned.
+func (l *loader) fromFile(f *binfile.File, origin Origin) error {
+	handle, log, err := l.buildFile(f)
+	if err != nil {
+		return fmt.Errorf("the driver refused it: %w", err)
+	}
+	kernels := asBuilt(markMisaligned(l.input.Spec), f)
+	if err := l.checkAgainstSource(handle, kernels); err != nil {
+		return errors.Join(err, handle.Release())
+	}
+	l.Log, l.kernels = log, kernels
 	if isSPIRV(f) {
 		origin = FromSPIRV
+	} else {
+		l.nativeFile = f
+	}
+	l.succeed(handle, origin)
+	return nil
+}
+
+func (l *loader) buildFile(f *binfile.File) (handle cl.Program, log string, err error) {
+	code := slices.Clone(f.Code) // An embedded file lies in read-only memory, and unaligned.
+	if isSPIRV(f) {
 		handle, err = l.device.Context.CreateProgramWithIL(code)
 	} else {
 		handle, err = l.device.Context.CreateProgramWithBinary(l.device.Handle, code)
 	}
 	if err != nil {
-		return err
+		return 0, "", err
 	}
 	err = handle.Build(l.device.Handle, l.flags())
-	log := strings.TrimSpace(l.buildLog(handle))
+	log = strings.TrimSpace(l.buildLog(handle))
 	if err != nil {
 		if first, _, _ := strings.Cut(log, "\n"); first != "" {
 			err = fmt.Errorf("%w: %s", err, first)
 		}
-		return errors.Join(err, handle.Release())
+		return 0, "", errors.Join(err, handle.Release())
 	}
-	l.Log = log
-	if f.Kind == binfile.Native {
-		l.nativeFile = f
-	}
-	l.succeed(handle, origin)
-	return nil
+	return handle, log, nil
 }
 
 // noBinaryError is for a program that cannot be built from source. It wraps the
@@ -149,7 +160,7 @@ func (p *Program) Encode() ([]byte, error) {
 		Kind:     binfile.Native,
 		Identity: p.input.Identity,
 		Target:   p.device.Target,
-		Kernels:  binfile.Kernels(p.input.Spec.Kernels),
+		Kernels:  binfile.Kernels(p.kernels),
 	}}
 	var err error
 	if p.nativeFile != nil {

@@ -93,6 +93,9 @@ type Program struct {
 	device Device
 	// nativeFile is the device's binary that Handle was made from, if any.
 	nativeFile *binfile.File
+	// kernels describes the code that Handle was made from. It differs from the
+	// input's only in which parameters are adapted.
+	kernels []spec.Kernel
 	// binaryMu keeps the binary's size from changing between the query for the
 	// size and that for the bytes.
 	binaryMu sync.Mutex

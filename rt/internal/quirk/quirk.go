@@ -104,12 +104,6 @@ type Set struct {
 	// cleanly. Seen on NVIDIA 580. Only the device's own limit is enforced.
 	UnderreportsGroupLimit bool
 
-	// DropsUnionPadding: of a union that is passed by value, only the fields of
-	// one member reach the kernel, so another member loses what it has in that
-	// one's padding. Seen on NVIDIA 580, and assumed of every device that is not a
-	// CPU. Such a launch is refused.
-	DropsUnionPadding bool
-
 	// Buffers, images and samplers.
 
 	// FreesObjectsInUse: releasing a sampler, or an image over a buffer, frees it
@@ -175,7 +169,6 @@ type Driver struct {
 func Of(d Driver) Set {
 	var s Set
 	s.WriteReturnsEarly = true
-	s.DropsUnionPadding = !d.CPU
 	switch {
 	case strings.HasPrefix(d.Platform, "AMD"):
 		s.EventsOutliveQueue = true

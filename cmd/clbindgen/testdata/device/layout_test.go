@@ -1,12 +1,12 @@
 package device
 
 import (
-	"errors"
 	"math"
 	"math/rand/v2"
 	"reflect"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -19,10 +19,15 @@ import (
 // both with the one in next. Then it stores value in records[2].
 type toucher[T any] func(q rt.Target, records *rt.Buffer[T], value T, view int32, seen, next *rt.Buffer[uint64]) error
 
+// layoutQueue is shared, so that the program of all the random types is built once.
+var layoutQueue = sync.OnceValues(func() (*rt.Queue, error) { return rt.Open() })
+
 // checkLayout goes through views, which are lists of paths such as "F1.2.X" to
 // numbers that share no bytes. The types are random, hence reflection.
 func checkLayout[T any](t *testing.T, touch toucher[T], views ...[]string) {
-	q, random := open(t), rand.New(rand.NewPCG(1, 2))
+	q, err := layoutQueue()
+	require.NoError(t, err)
+	random := rand.New(rand.NewPCG(1, 2))
 	fill := func(paths []string) (record T, bits []uint64) {
 		for _, path := range paths {
 			visit(reflect.ValueOf(&record).Elem(), strings.Split(path, "."), func(v reflect.Value) {
@@ -37,13 +42,7 @@ func checkLayout[T any](t *testing.T, touch toucher[T], views ...[]string) {
 		value, valueBits := fill(paths)
 		_, nextBits := fill(paths)
 		records, seen := upload(t, q, first, second, *new(T)), upload(t, q, make([]uint64, 2*len(paths))...)
-		err := touch(q, records, value, int32(view), seen, upload(t, q, nextBits...))
-		if errors.Is(err, errors.ErrUnsupported) && q.Device().Info().Type != rt.CPU {
-			require.ErrorContains(t, err, "data in one member's padding")
-			t.Log("refused:", err)
-			return
-		}
-		require.NoError(t, err)
+		require.NoError(t, touch(q, records, value, int32(view), seen, upload(t, q, nextBits...)))
 
 		read, written := download(t, q, seen), download(t, q, records)
 		require.Equal(t, secondBits, read[:len(paths)], "read from a buffer: %q", paths)
