@@ -253,3 +253,18 @@ func TestMesaThatIsNotEnabled(t *testing.T) {
 		refused(t, errorOf(rt.Open()), rt.ErrNoDevice, "RUSTICL_ENABLE")
 	}
 }
+
+// A missing function stands in for the failures that have no position, such as
+// that of a compiler which a signal has interrupted.
+func TestBuildIsTriedAgainUnlessTheSourceIsToBlame(t *testing.T) {
+	q := open(t)
+	if !onPlatform(q, "Portable") {
+		t.Skip("drivers differ in when and how they report a missing function")
+	}
+	p := embedProgram(t, answerSpec("int absent(void);\nkernel void answer(global int *out, int add) { out[0] = absent(); }"))
+	log := logSteps(t, nil)
+	for range 2 {
+		require.ErrorAs(t, p.Build(t.Context(), q), new(*rt.BuildError))
+	}
+	require.Equal(t, 2, log.count("building from source"))
+}

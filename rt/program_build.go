@@ -155,11 +155,16 @@ func (b *build) annotate(err error) error {
 	return fmt.Errorf("build %s for %s: %w", b.program.spec.Name, b.device, err)
 }
 
-// worthRetrying reports whether the build has failed for a reason that may pass,
-// unlike a compiler's refusal.
+// worthRetrying reports whether the build has failed for a reason that may pass.
+// Only an error at a place in the source or the options surely will not: a compiler
+// also fails when a signal interrupts it, or its temporary folder is full.
 func (b *build) worthRetrying() bool {
 	_, err := b.result.Poll()
-	return err != nil && !isBuildError(err)
+	var refused *BuildError
+	if !errors.As(err, &refused) {
+		return err != nil
+	}
+	return !slices.ContainsFunc(refused.Diagnostics, func(d Diagnostic) bool { return d.Severity == "error" })
 }
 
 // buildTable holds a context's builds. Each device has a program object of its

@@ -70,9 +70,7 @@ func (d *Device) checkParam(handle cl.Kernel, k *spec.Kernel, index int) error {
 // checkNotPointer refuses an image or sampler parameter that the driver takes for a
 // pointer. The driver shows that by accepting NULL, which only a pointer may be.
 func (d *Device) checkNotPointer(handle cl.Kernel, index, params int) error {
-	// Drivers without the fault are not asked, since some crash on the NULL. The
-	// one with the fault is the one that renames built-in functions.
-	if d.Quirks.BuiltinPrefix == "" {
+	if !d.Quirks.TakesTypedefsForPointers {
 		return nil
 	}
 	launcher := cl.NewLauncher(handle, 2)

@@ -95,6 +95,11 @@ type Set struct {
 	// macros. A kernel that is not found is looked for under that name.
 	BuiltinPrefix string
 
+	// TakesTypedefsForPointers: an image or sampler parameter whose type is a typedef
+	// is treated as a pointer, so the kernel reads garbage or crashes. Seen on PoCL 3.1
+	// and 7.1. The generator adapts such parameters, and any that is left is refused.
+	TakesTypedefsForPointers bool
+
 	// MaxGroups is the most work-groups that one launch can have, or 0. PoCL 3.1 and
 	// 7.1 count them in 32 bits, and past that run the wrong ones. More are refused.
 	MaxGroups uint64
@@ -195,6 +200,7 @@ func Of(d Driver) Set {
 		s.FreesFailedEvents = true
 		s.BuildVariablePrefix = "POCL_"
 		s.BuiltinPrefix = "_cl_"
+		s.TakesTypedefsForPointers = true
 		s.FreesObjectsInUse = true
 		s.ConfusesMappings = true
 		s.MishandlesSubBuffers = poclVersion(d) < 7
