@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"runtime"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -55,12 +56,24 @@ kernel void differs(global int *out, global const uchar *a, ulong size, uint fir
 	for (ulong i = get_global_id(0) * 4096, end = min(i + 4096, size); i < end; i++) wrong |= a[i] != first + i % period;
 	if (wrong) atomic_inc(out);
 }
+// Each of five work-items counts itself. The last counter is for one whose id does
+// not agree with its group's.
 kernel void visit(global int *out, ulong last) {
-	ulong i = get_global_id(0) + get_global_size(0) * (get_global_id(1) + get_global_size(1) * get_global_id(2));
-	if (i == 0 || i == last / 2 || i == last) atomic_inc(out);
-}`, Kernels: []spec.Kernel{
+	ulong i = 0;
+	for (int d = 2; d >= 0; d--) i = i * get_global_size(d) + get_global_id(d) - get_global_offset(d);
+	ulong watched[] = {0, last / 4, last / 2, last - 1, last};
+	for (int k = 0; k < 5; k++) {
+		if (i != watched[k]) continue;
+		atomic_inc(out + k);
+		for (int d = 0; d < 3; d++) {
+			if (get_global_id(d) != get_global_offset(d) + get_group_id(d) * get_local_size(d) + get_local_id(d)) atomic_inc(out + 5);
+		}
+	}
+}
+kernel void first_id(global ulong *out, int d) { out[0] = get_global_id(d); }`, Kernels: []spec.Kernel{
 	{Name: "ramp", Params: []spec.Param{{Kind: spec.Global, Size: 1}, {Size: 8}}},
 	{Name: "differs", Params: []spec.Param{intBuffer("out", spec.ReadWrite), {Kind: spec.Global, Size: 1}, {Size: 8}, {Size: 4}, {Size: 4}}},
+	{Name: "first_id", Params: []spec.Param{{Kind: spec.Global, Size: 8}, {Size: 4}}},
 	{Name: "visit", Params: []spec.Param{intBuffer("out", spec.ReadWrite), {Size: 8}}},
 }})
 
@@ -243,42 +256,65 @@ func TestHugeImages(t *testing.T) {
 	})
 }
 
-// visit launches so many work-items, and returns how often three of them ran.
-func visit(t *testing.T, q *rt.Queue, over rt.Launch, items uint64) (int32, error) {
-	out, last := zeroed[int32](t, q, 1), items-1
+// checkVisits launches so many work-items. Unless that is refused, it checks that
+// five of them ran once each.
+func checkVisits(t *testing.T, q *rt.Queue, over rt.Launch, items uint64) error {
+	t.Helper()
+	out, last := zeroed[int32](t, q, 6), items-1
 	if err := hugeProgram.Kernel("visit").Launch(over, rt.BufferArg(out), rt.ValueArg(&last)); err != nil {
-		return 0, err
+		return err
 	}
-	return download(t, q, out)[0], nil
+	assert.Equal(t, []int32{1, 1, 1, 1, 1, 0}, download(t, q, out))
+	return nil
+}
+
+// requireRunOrRefused accepts a refusal only from a driver that is known to need it.
+func requireRunOrRefused(t *testing.T, q *rt.Queue, err error, refusers ...string) {
+	t.Helper()
+	if slices.ContainsFunc(refusers, func(name string) bool { return onPlatform(q, name) }) {
+		refused(t, err, rt.ErrArgument, "use ", q.Device().String())
+	} else {
+		require.NoError(t, err)
+	}
 }
 
 func TestHugeLaunches(t *testing.T) {
 	q := openForHugeTest(t)
 	const long = 1<<32 + 256
 	for name, c := range map[string]struct {
-		over  rt.Launch
-		items uint64
+		over     rt.Launch
+		items    uint64
+		refusers []string
 	}{
-		"2³¹ items":       {q.Over(1<<31 + 256).Group(256), 1<<31 + 256},
-		"2³² items":       {q.Over(long).Group(256), long},
-		"no group":        {q.Over(long), long},
-		"long second":     {q.Over2D(1, long).Group(1, 256), long},
-		"many in a plane": {q.Over2D(1<<16, 1<<16+1).Group(256), 1 << 16 * (1<<16 + 1)},
+		"2³¹ items":       {over: q.Over(1<<31 + 256).Group(256), items: 1<<31 + 256},
+		"2³² items":       {over: q.Over(long).Group(256), items: long},
+		"no group":        {over: q.Over(long), items: long},
+		"many in a plane": {over: q.Over2D(1<<16, 1<<16+1).Group(256), items: 1 << 16 * (1<<16 + 1)},
+		"2³¹ rows":        {over: q.Over2D(1, 1<<31).Group(1, 256), items: 1 << 31},
+		"2³² rows":        {q.Over2D(1, long).Group(1, 256), long, []string{"NVIDIA"}},
+		"2³² groups":      {q.Over(long).Group(1), long, []string{"NVIDIA", "Portable"}},
 	} {
-		visits, err := visit(t, q, c.over, c.items)
-		require.NoError(t, err, name)
-		require.EqualValues(t, 3, visits, name)
+		t.Run(name, func(t *testing.T) { requireRunOrRefused(t, q, checkVisits(t, q, c.over, c.items), c.refusers...) })
 	}
 }
 
-func TestMoreThan32BitsOfGroups(t *testing.T) {
+func TestTooManyGroupsAreRefused(t *testing.T) {
 	const items = 1<<32 + 3
-	if q := open(t); onPlatform(q, "Portable") {
-		refused(t, errorOf(visit(t, q, q.Over(items).Group(1), items)), rt.ErrArgument, "4294967299 groups")
-		return
+	q := open(t)
+	if !onPlatform(q, "Portable") && !onPlatform(q, "NVIDIA") {
+		t.Skip("this driver runs them, in TestHugeLaunches")
 	}
-	q := openForHugeTest(t)
-	visits, err := visit(t, q, q.Over(items).Group(1), items)
-	require.NoError(t, err)
-	require.EqualValues(t, 3, visits)
+	refused(t, checkVisits(t, q, q.Over(items).Group(1), items), rt.ErrArgument, "work size 4294967299", "larger group")
+}
+
+func TestLargeOffsets(t *testing.T) {
+	q := open(t)
+	out, dimension := zeroed[uint64](t, q, 1), int32(1)
+	for offset, refusers := range map[int][]string{1<<31 - 1: nil, 1<<31 + 5: {"NVIDIA"}, 1<<32 + 5: {"NVIDIA"}} {
+		err := hugeProgram.Kernel("first_id").Launch(q.Over2D(1, 1).Offset(0, offset), rt.BufferArg(out), rt.ValueArg(&dimension))
+		requireRunOrRefused(t, q, err, refusers...)
+		if err == nil {
+			require.Equal(t, []uint64{uint64(offset)}, download(t, q, out))
+		}
+	}
 }

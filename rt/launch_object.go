@@ -170,6 +170,7 @@ func (d *Device) limitsFor(kernel *KernelInfo) worksize.Limits {
 		MaxGroup:      kernel.MaxGroupSize,
 		SafeGroup:     kernel.MaxGroupSize,
 		MaxGroups:     d.quirks.MaxGroups,
+		Int32Offsets:  d.quirks.OffsetsAreInt32,
 		RequiredGroup: kernel.RequiredGroup,
 	}
 	if limits.MaxGroup == 0 || d.quirks.UnderreportsGroupLimit {

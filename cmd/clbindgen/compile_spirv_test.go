@@ -55,9 +55,7 @@ func TestSPIRV(t *testing.T) {
 
 	o, err := parseOptions(args)
 	require.NoError(t, err)
-	programs, err := o.load()
-	require.NoError(t, err)
-	withSource, err := o.specs(programs)
+	bound, err := o.bind()
 	require.NoError(t, err)
 	f, err := binfile.Decode(portable)
 	require.NoError(t, err)
@@ -81,9 +79,9 @@ func TestSPIRV(t *testing.T) {
 	flipped := slices.Clone(portable)
 	flipped[len(flipped)/2] ^= 4
 	require.Equal(t, rt.OriginSPIRV, origin(f.Spec(), portable))
-	require.Equal(t, rt.OriginSPIRV, origin(withSource[0], native[:len(native)-1], portable))
-	require.Equal(t, rt.OriginBinary, origin(withSource[0], portable, native))
-	require.Equal(t, rt.OriginSource, origin(withSource[0], flipped))
+	require.Equal(t, rt.OriginSPIRV, origin(bound.Programs[0].Spec, native[:len(native)-1], portable))
+	require.Equal(t, rt.OriginBinary, origin(bound.Programs[0].Spec, portable, native))
+	require.Equal(t, rt.OriginSource, origin(bound.Programs[0].Spec, flipped))
 	t.Setenv("CLBINDGEN_CACHE", "cache")
 	require.Equal(t, rt.OriginSPIRV, origin(f.Spec(), portable))
 	require.Equal(t, rt.OriginCache, origin(f.Spec(), portable))

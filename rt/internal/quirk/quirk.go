@@ -104,6 +104,12 @@ type Set struct {
 	// 7.1 count them in 32 bits, and past that run the wrong ones. More are refused.
 	MaxGroups uint64
 
+	// OffsetsAreInt32: a kernel gets its global offset as a signed 32-bit number. The
+	// driver also uses offsets to split a launch that has too many groups for the GPU:
+	// 2³¹ along the first dimension, or 2¹⁶ along another. Seen on NVIDIA 580, where
+	// ids then wrap around. A launch that needs a larger offset is refused.
+	OffsetsAreInt32 bool
+
 	// UnderreportsGroupLimit: CL_KERNEL_WORK_GROUP_SIZE is 256 for kernels that
 	// run in larger groups, and a group that is really too large is refused
 	// cleanly. Seen on NVIDIA 580. Only the device's own limit is enforced.
@@ -184,6 +190,7 @@ func Of(d Driver) Set {
 
 	case strings.HasPrefix(d.Platform, "NVIDIA"):
 		s.WriteReturnsEarly = false
+		s.OffsetsAreInt32 = true
 		s.UnderreportsGroupLimit = true
 		s.MaxFillEnd = 1 << 30
 		s.MaxCopyNumber = math.MaxUint32

@@ -22,7 +22,32 @@ func (p *Planner) checkOverflow(work *cl.NDRange, size Extent, guarded, groupIsF
 	if !p.addressable(work) {
 		return errs.BadArgument("work size %s is too large for %s", size, p.limits.Device)
 	}
+	if p.limits.Int32Offsets {
+		if err := p.checkInt32Offsets(work, size); err != nil {
+			return err
+		}
+	}
 	return p.checkGroupCount(work, size)
+}
+
+// checkInt32Offsets refuses work for which the driver would need an offset of 2³¹
+// or more: the caller's, or its own for a later part of a launch that it splits.
+func (p *Planner) checkInt32Offsets(work *cl.NDRange, size Extent) error {
+	if work.Local[0] == 0 && work.Global[0] > math.MaxInt32 {
+		work.Local = p.limits.largestDividingGroup(&work.Global) // The driver could pick too small a one.
+	}
+	unsplit := [3]int{math.MaxInt32, math.MaxUint16, math.MaxUint16} // the most groups in one part
+	for i, n := range &work.Global {
+		largest := work.Offset[i]
+		if n/max(work.Local[i], 1) > unsplit[i] {
+			largest += n - 1
+		}
+		if largest > math.MaxInt32 {
+			return errs.BadArgument("work size %s at offset %s is too large for %s, whose ids would wrap around at 2³¹; "+
+				"use no offset, and a larger group along the first dimension", size, Format(work.Offset, size.Dims), p.limits.Device)
+		}
+	}
+	return nil
 }
 
 // checkGroupCount refuses work with more groups than the driver can count. If the
@@ -51,6 +76,9 @@ func (p *Planner) findSmallSize() int {
 		items = min(items, p.limits.MaxGroups)
 	}
 	small := uint64(1) << ((bits.Len64(items) - 1) / max(p.dims, 1))
+	if p.limits.Int32Offsets {
+		small = min(small, math.MaxInt32)
+	}
 	if p.hasGuard {
 		for _, id := range p.kernel.MaxID[:p.dims] {
 			small = min(small, id)

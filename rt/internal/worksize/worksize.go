@@ -56,6 +56,7 @@ type Limits struct {
 	MaxGroup      int    // work-items in a group that the caller asks for
 	SafeGroup     int    // work-items in a group that the runtime picks
 	MaxGroups     uint64 // in one launch, or 0 for any number
+	Int32Offsets  bool   // the driver has the quirk OffsetsAreInt32
 	RequiredGroup [3]int // from reqd_work_group_size, or zeros
 }
 

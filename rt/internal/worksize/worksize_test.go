@@ -97,3 +97,26 @@ func TestDriverThatCountsGroupsIn32Bits(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, [3]int{7, 9, 1}, work.Local)
 }
+
+func TestDriverWithInt32Offsets(t *testing.T) {
+	device := limits(64)
+	device.Int32Offsets = true
+	p := NewPlanner(&spec.Kernel{Dims: 1}, device, true)
+	work, err := plan(p, Request{}, &[3]int{3 << 32})
+	require.NoError(t, err)
+	require.Equal(t, [3]int{64, 1, 1}, work.Local)
+
+	for _, c := range []struct {
+		size, offset [2]int
+		fits         bool
+	}{
+		{[2]int{1, 1 << 31}, [2]int{}, true},
+		{[2]int{1, 1 << 31}, [2]int{0, 1}, false},
+		{[2]int{100, 100}, [2]int{math.MaxInt32, math.MaxInt32}, true},
+		{[2]int{1, 1}, [2]int{1 << 31, 0}, false},
+		{[2]int{1<<32 + 15, 1}, [2]int{}, false}, // a prime
+	} {
+		_, err := plan(p, Request{Size: NewExtent(c.size[0], c.size[1:], 1), Offset: NewExtent(c.offset[0], c.offset[1:], 0)}, nil)
+		require.Equal(t, c.fits, err == nil, "%v: %v", c, err)
+	}
+}
