@@ -46,7 +46,7 @@ func (p parameter) hidesImageOrSampler() bool {
 	return p.throughTypedef && p.form == plainForm && p.Kind >= Sampler
 }
 
-func (p parameter) isIrregularValue() bool { return p.isRecord() && p.irregular }
+func (p parameter) isIrregularValue() bool { return p.isRecord() && (p.hasUnion || p.hasPacking) }
 
 // declaredName returns the name of the function that has k's own parameters.
 func (a *adapter) declaredName(k *Kernel) string {

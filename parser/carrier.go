@@ -19,6 +19,8 @@ import (
 //     known by compiling for SPIR without __OPTIMIZE__.
 //   - NVIDIA and PoCL 3.1 lose bytes when they split a variable that holds a vector
 //     of three.
+//   - NVIDIA misreads misaligned members of a variable in memory. That is the commoner
+//     fault, so there a packed type is split even if it holds a vector of three.
 //   - Intel and Mesa split correctly, and Mesa can take minutes to compile a kernel
 //     with a large variable in memory.
 //
@@ -36,12 +38,20 @@ const carrierPreamble = `/* Unions and packed structs are passed as bytes, which
 #define clbindgen_copy clbindgen_copy_plainly
 #define clbindgen_copy_with_vector3 clbindgen_copy_to_memory
 #endif
+#ifdef __NV_CL_C_VERSION
+#define clbindgen_copy_packed_with_vector3 clbindgen_copy_plainly
+#else
+#define clbindgen_copy_packed_with_vector3 clbindgen_copy_with_vector3
+#endif
 `
 
 // copyStatement returns the statement that copies a carrier to a variable.
 func (a *adapter) copyStatement(param parameter, variable, argument string) string {
 	macro := "clbindgen_copy"
-	if param.hasVectorOfThree {
+	switch {
+	case param.hasVectorOfThree && param.hasPacking:
+		macro = "clbindgen_copy_packed_with_vector3"
+	case param.hasVectorOfThree:
 		macro = "clbindgen_copy_with_vector3"
 	}
 	return fmt.Sprintf("%s(%s, %s, %s)", macro, a.carrierOf(param.typeNode), variable, argument)

@@ -141,7 +141,8 @@ func (n *typeNode) layOut(members []member, pack int, pos lex.Pos) {
 		if pack != 0 {
 			align = min(align, pack)
 		}
-		n.irregular = n.irregular || n.tagKind == Union || align < m.node.Align
+		n.hasUnion = n.hasUnion || n.tagKind == Union
+		n.hasPacking = n.hasPacking || align < m.node.Align
 		var offset int64
 		if n.tagKind == Struct {
 			offset = roundUp(size, align)

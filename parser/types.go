@@ -57,9 +57,9 @@ type typeNode struct {
 	paramList int           // for a function, the index of its opening parenthesis
 	depth     int
 	uses      features
-	// irregular reports a union, a type that is aligned less than its members ask,
-	// or a type that holds one of those.
-	irregular bool
+	// hasUnion reports a union, and hasPacking a type that is aligned less than its
+	// members ask. Both also hold for a type that has one of those in it.
+	hasUnion, hasPacking bool
 	// hasVectorOfThree reports a type that holds a vector of three, at any depth.
 	hasVectorOfThree bool
 
@@ -176,7 +176,8 @@ func (n *typeNode) inheritFrom(part *typeNode, pos lex.Pos) {
 		n.byValueErr = withDefaultPos(part.byValueErr, pos)
 	}
 	n.uses |= part.uses
-	n.irregular = n.irregular || part.irregular
+	n.hasUnion = n.hasUnion || part.hasUnion
+	n.hasPacking = n.hasPacking || part.hasPacking
 	n.hasVectorOfThree = n.hasVectorOfThree || part.hasVectorOfThree || part.Kind == Vector && part.Len == 3
 	n.depth = max(n.depth, part.depth+1)
 	if n.depth > expr.MaxDepth && !n.layoutUnknown {
@@ -254,5 +255,5 @@ func (n *typeNode) syncWithOriginal() {
 	*n = *own.original
 	n.original, n.copies = own.original, nil
 	n.Name, n.Pos, n.Align = own.Name, own.Pos, own.Align
-	n.irregular = n.irregular || n.Align < n.original.Align
+	n.hasPacking = n.hasPacking || n.Align < n.original.Align
 }
