@@ -119,3 +119,12 @@ kernel void third(struct wire a) {
 	}
 	assert.Equal(t, []place{{"k.cl", 5, 29}, {"k.cl", 8, 5}, {"k.cl", 9, 21}, {"k.cl", 11, 5}}, places)
 }
+
+func TestAdaptingAfterAConstantWasRead(t *testing.T) {
+	p := mustParse(t, adaptedTypes+"#define N (1 + 2)\nkernel void k(int n, word a) {}")
+	before := snapshotOf(t, p).Adapted
+	_, err := p.Const("N")
+	require.NoError(t, err)
+	require.NotNil(t, before)
+	require.Equal(t, before, snapshotOf(t, p).Adapted)
+}

@@ -38,6 +38,8 @@ func (p *parser) constant(name string) (*Const, error) {
 	default:
 		return nil, errors.New("no macro or enumerator has that name at the end of the program")
 	}
+	// The snapshot is written later, from the program's own tokens.
+	defer func(cursor expr.Cursor, match []int32) { p.Cursor, p.match = cursor, match }(p.Cursor, p.match)
 	var v expr.Value
 	failure := lex.Try(func() {
 		p.setTokens(p.unit.Expand([]lex.Token{tok}))

@@ -9,6 +9,7 @@ import (
 	"image/draw"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -122,6 +123,8 @@ func TestEverySourceInEveryColorFormat(t *testing.T) {
 
 func TestRoundTripsAreExact(t *testing.T) {
 	q := keep(rt.Open())(t)
+	formats, err := rt.ImageFormats[*rt.Image2D](q)
+	require.NoError(t, err)
 	premultiplied, alpha8 := alphaModes[1], rt.FormatOf(rt.OrderA, rt.ChannelUnorm8)
 	for _, c := range []struct {
 		src     subImager
@@ -140,6 +143,10 @@ func TestRoundTripsAreExact(t *testing.T) {
 		{image.NewAlpha(whole), alpha8, nil},
 		{image.NewAlpha16(whole), rt.FormatOf(rt.OrderA, rt.ChannelUnorm16), nil},
 	} {
+		if !slices.Contains(formats, c.format) {
+			require.Equal(t, rt.OrderA, c.format.Order(), "every device must have the others")
+			continue
+		}
 		src := noise(c.src, 2)
 		got, err := imaging.Download(q, keep(imaging.Upload(q, src, c.format, c.options...))(t), c.options...)
 		require.NoError(t, err)
