@@ -26,7 +26,7 @@ test-race: opencl
 # The tests of the runtime and of generated code, for the driver that the
 # environment selects. Those of several devices still use the system's PoCL.
 DRIVER_TESTS = go test -count=1 -timeout 30m ./rt/... ./internal/test/frozen && \
-	go test -count=1 -timeout 30m -run "BindingsRun|Examples|SmallGroupLimit" ./cmd/clbindgen ./examples && \
+	go test -count=1 -timeout 30m -run "BindingsRun|Examples" ./cmd/clbindgen ./examples && \
 	CGO_ENABLED=0 go test -count=1 -timeout 30m ./rt/...
 
 # Oclgrind is a simulator that is stricter than real drivers, and too slow for

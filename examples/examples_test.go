@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -31,7 +32,9 @@ func TestExamples(t *testing.T) {
 	t.Setenv("POCL_DEVICES", "pthread pthread")
 	drawn := output(t, in("devices"), in("sharp.png"))
 	require.Regexp(t, `device 0, .* drew [1-9]\d* bands`, drawn)
-	require.Regexp(t, `device 1, .* drew [1-9]\d* bands`, drawn)
+	if strings.Contains(drawn, "Portable Computing Language") { // Only PoCL makes a second device.
+		require.Regexp(t, `device 1, .* drew [1-9]\d* bands`, drawn)
+	}
 	require.Contains(t, drawn, "which is right")
 
 	require.Contains(t, output(t, in("filter"), in("sharp.png"), in("soft.png")), "which is right")
