@@ -1,7 +1,7 @@
 // Package command describes what a queue is asked to do as data, and hands it to
 // the driver. Every command passes through [Queue.Submit].
 //
-// To add a command, add a [Kind], its name, and its case in Command.enqueue.
+// To add a command, add a [Kind], its name, and its case in Command.enqueueOther.
 package command
 
 import (
@@ -146,20 +146,23 @@ func AccessOf(p *spec.Param) spec.Access {
 	return p.Access
 }
 
-// launchError returns the error for what a launcher reported, or nil.
-func launchError(refused int, err error) error {
+// enqueue makes the driver's call for c.
+func (c *Command) enqueue(q cl.Queue, events cl.Sync) error {
+	if c.Kind != Launch {
+		return c.enqueueOther(q, events)
+	}
+	refused, err := c.Kernel.Launcher.Enqueue(q, events)
 	if refused >= 0 {
 		return &ArgumentError{refused, err}
 	}
 	return err
 }
 
-// enqueue makes the driver's call for c.
-func (c *Command) enqueue(q cl.Queue, events cl.Sync) (err error) {
+// enqueueOther is apart from enqueue so that a launch does not pay for its large
+// stack frame.
+func (c *Command) enqueueOther(q cl.Queue, events cl.Sync) (err error) {
 	src, dst := &c.Src, &c.Dst
 	switch c.Kind {
-	case Launch:
-		return launchError(c.Kernel.Launcher.Enqueue(q, events))
 	case Marker:
 		return q.Marker(events)
 	case Barrier:
