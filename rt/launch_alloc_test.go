@@ -14,7 +14,9 @@ import (
 )
 
 func TestLaunchAllocatesNothing(t *testing.T) {
-	q := open(t)
+	// In a context that has had a user event, a command that waits keeps its own
+	// event until it ends, so a backlog needs new ones.
+	q := openApart(t)
 	a, b := zeroed[int32](t, q, 4), zeroed[int32](t, q, 4)
 	var before, done rt.Event
 	require.NoError(t, rt.Marker(q.Record(&before)))
