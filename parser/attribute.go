@@ -19,6 +19,8 @@ type attributes struct {
 	align  int
 	group  [3]int
 	err    *lex.Error
+	// overloadable lets several functions share a name.
+	overloadable bool
 
 	// These change the type itself; see applyToType.
 	lanes, bytes int
@@ -28,6 +30,7 @@ type attributes struct {
 
 func (a *attributes) merge(other attributes) {
 	a.packed, a.align = a.packed || other.packed, max(a.align, other.align)
+	a.overloadable = a.overloadable || other.overloadable
 	a.group, a.err = cmp.Or(other.group, a.group), cmp.Or(a.err, other.err)
 }
 
@@ -93,6 +96,14 @@ func (p *parser) oneAttribute(a *attributes) {
 		a.group = group
 	case "opencl_global", "opencl_constant", "opencl_local":
 		a.space = spaces[strings.TrimPrefix(name, "opencl_")]
+	case "overloadable":
+		a.overloadable = true
+		p.Index = p.findEither(p.Index, ',', ',')
+	case "cleanup":
+		if p.inBody != nil {
+			lex.Fail(t.Pos, "the attribute cleanup calls a function")
+		}
+		p.Index = p.findEither(p.Index, ',', ',')
 	case "mode", "address_space", "matrix_type", "ms_struct":
 		lex.Fail(t.Pos, "the attribute %s is not supported", name)
 	default:

@@ -6,6 +6,9 @@ import "sort"
 // invocation produces several declarations, the comment above it goes to all of
 // them when shared is set, and otherwise only to the first.
 func (p *parser) doc(index int, shared bool) string {
+	if p.inBody != nil {
+		return ""
+	}
 	expansions := p.unit.ExpansionsIn(index, index+1)
 	if len(expansions) == 0 || int(expansions[len(expansions)-1].To) <= index {
 		if doc := p.Set.DocAbove(p.Tokens[index].Pos); doc != "" {
@@ -23,7 +26,7 @@ func (p *parser) doc(index int, shared bool) string {
 // memberDoc returns the comment of the member or enumerator between two tokens: the
 // one above it, or else the one that ends its line.
 func (p *parser) memberDoc(first, last int) string {
-	if doc := p.doc(first, false); doc != "" {
+	if doc := p.doc(first, false); doc != "" || p.inBody != nil {
 		return doc
 	}
 	return p.Set.DocAfter(p.Tokens[last])

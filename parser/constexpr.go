@@ -50,7 +50,7 @@ func sizeValue(n int64) expr.Value { return expr.Value{Type: expr.SizeT, Int: n}
 // Operand implements expr.Scope.
 func (p *parser) Operand() expr.Value {
 	t := p.Next()
-	if sym := p.symbols[t.Sym]; sym != nil && sym.kind != typedefSymbol {
+	if sym := p.lookUp(t.Sym); sym != nil && sym.kind != typedefSymbol {
 		if sym.err != nil {
 			panic(withDefaultPos(sym.err, t.Pos))
 		}
@@ -110,6 +110,9 @@ func (p *parser) Cast() (expr.Type, bool) {
 
 // typeOf reads the operand of sizeof, and returns its type.
 func (p *parser) typeOf() qualifiedType {
+	if p.inBody != nil {
+		return p.inBody.operandType()
+	}
 	if p.castNext() {
 		return p.parenthesizedType()
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/parser/internal/expr"
 	"github.com/clbindgen/clbindgen/parser/internal/lex"
+	"github.com/clbindgen/clbindgen/parser/internal/syntax"
 	"github.com/clbindgen/clbindgen/parser/internal/variation"
 )
 
@@ -20,6 +21,14 @@ type symbol struct {
 	// value is the value of a constant. If err is set, it says why there is none.
 	value expr.Value
 	err   *lex.Error
+
+	// first is the first symbol of this name at file scope, if this one is a later one.
+	first *symbol
+	// unsized is the type of an array whose length is not known. The symbol's own
+	// type is then invalid.
+	unsized *typeNode
+	// variable stands for a variable in the trees of function bodies.
+	variable *syntax.Var
 }
 
 type symbolKind uint8
@@ -28,6 +37,7 @@ const (
 	variableSymbol symbolKind = iota
 	typedefSymbol
 	enumeratorSymbol
+	functionSymbol // only in a body; parser.functions holds those at file scope
 )
 
 // translationUnit reads all the declarations of the program.
@@ -115,7 +125,7 @@ func (p *parser) declaration() {
 	for _, sym := range declared {
 		name := p.Tokens[sym.name].Sym
 		sym.span = variation.Span{From: start, To: p.Index}
-		p.symbols[name] = sym
+		p.declare(name, sym)
 		p.outline.TypedefsAndVariables = append(p.outline.TypedefsAndVariables, variation.Decl{Name: name, Span: sym.span})
 	}
 }
@@ -189,6 +199,7 @@ func (p *parser) declareVariable(d declarator) *symbol {
 		sym.qualifiers = d.qualifiers
 	}
 	if sym.Kind == Array && sym.Len == 0 {
+		sym.unsized = sym.typeNode
 		sym.typeNode = invalidType(lex.Errorf(0, "the length of %s is not known", p.Set.Quote(p.Tokens[d.name])))
 	}
 	p.Index = end

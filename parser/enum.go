@@ -35,7 +35,8 @@ func (p *parser) enumerators(n, fixed *typeNode) []*symbol {
 		n.Enumerators = append(n.Enumerators, Enumerator{
 			p.Set.Spelling(name.Sym), p.position(name.Pos), p.memberDoc(sym.name, p.Index-1), sym.value.Int,
 		})
-		p.symbols[name.Sym], values, last = sym, append(values, sym), sym
+		p.declare(name.Sym, sym)
+		values, last = append(values, sym), sym
 		if p.Peek(0).Sym != '}' {
 			p.Expect(',')
 		}

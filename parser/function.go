@@ -11,6 +11,8 @@ type function struct {
 	attrs  attributes
 	// declarations holds the index of the name in each declaration.
 	declarations []int
+	// headers holds the same declarations, as the trees of bodies need them.
+	headers []*header
 
 	// The rest is set only by the definition of a kernel. start, name and body are
 	// the indices of its first token, its name and its opening brace.
@@ -48,6 +50,7 @@ func (p *parser) declareFunction(start int, s *specifiers, d declarator) bool {
 	f.attrs.merge(d.attrs)
 	f.declarations = append(f.declarations, d.name)
 	body := p.Index
+	f.headers = append(f.headers, &header{function: f, start: start, name: d.name, end: body, typ: d.typeNode, defines: p.Peek(0).Sym == '{'})
 	decl := variation.Decl{Name: name.Sym, Span: variation.Span{From: d.name, To: body}, Start: start, Body: body}
 	if p.Peek(0).Sym != '{' {
 		p.outline.Prototypes = append(p.outline.Prototypes, decl)

@@ -11,7 +11,8 @@ import (
 // enumerators and errors in a program.
 const maxParts = 1 << 19
 
-// parser reads the declarations at file scope, and skips function bodies.
+// parser reads the declarations at file scope. It skips function bodies, until
+// [parser.body] asks for one.
 //
 // An error in a type is stored with that type, and is reported only if a kernel
 // takes the type.
@@ -31,6 +32,10 @@ type parser struct {
 	variation          *variation.Analysis
 	// strictVariation is made when the first guard is found.
 	strictVariation *variation.Analysis
+
+	// inBody is set while the parameters or body of a function are read into a tree.
+	inBody *bodyParser
+	bodies *bodyCache
 
 	// These count against maxParts, maxMembersSearched and maxSignatureBytes.
 	parts, membersSearched, signatureBytes int

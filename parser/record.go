@@ -27,7 +27,7 @@ func (p *parser) taggedSpecifier(s *specifiers) *typeNode {
 		lex.Fail(p.Peek(0).Pos, `expected a tag or "{", found %s`, p.Set.Quote(p.Peek(0)))
 	}
 	n := p.lookUpTag(kind, name, name != keyword, defines)
-	if n.Kind == Incomplete {
+	if n.Kind == Incomplete && (p.inBody == nil || defines) {
 		n.attrs.merge(attrs)
 	}
 	if !defines {
@@ -67,20 +67,20 @@ func (p *parser) taggedSpecifier(s *specifiers) *typeNode {
 // defines says that a body follows.
 func (p *parser) lookUpTag(kind Kind, name lex.Token, hasTag, defines bool) *typeNode {
 	p.countPart()
-	n := &typeNode{Type: Type{Kind: Incomplete, Pos: p.position(name.Pos)}, tagKind: kind}
+	n := &typeNode{Type: Type{Kind: Incomplete, Pos: p.position(name.Pos)}, tagKind: kind, declaredAt: p.Index - 1}
 	if !hasTag {
 		return n
 	}
 	n.Tag = p.Set.Spelling(name.Sym)
 	n.spelling = kind.String() + " " + n.Tag
-	switch old := p.tags[name.Sym]; {
+	switch old := p.visibleTag(name.Sym, defines || p.Peek(0).Sym == ';'); {
 	case old == nil:
 	case old.tagKind != kind || defines && (old.Kind != Incomplete || old.defining):
 		n.failLayout(lex.Errorf(name.Pos, "%s is already declared as %s, at %s", n.spelling, old.spelling, old.Pos))
 	default:
 		return old
 	}
-	p.tags[name.Sym] = n
+	p.declareTag(name.Sym, n)
 	return n
 }
 
@@ -110,7 +110,7 @@ func (p *parser) members() []member {
 				lex.Fail(name.Pos, "bit-fields are not supported")
 			}
 			members = append(members, member{Field{Name: p.Set.Spelling(name.Sym)}, d.typeNode, d.attrs, name.Pos})
-			if name.Flags&lex.FromLineMacro != 0 {
+			if name.Flags&lex.FromLineMacro != 0 && p.inBody == nil {
 				p.membersNamedByLine[name.Sym] = true
 			}
 		}
@@ -166,10 +166,7 @@ func roundUp(n int64, align int) int64 { return (n + int64(align) - 1) &^ (int64
 // findMember finds a member by name, in anonymous members too.
 func (p *parser) findMember(n *typeNode, name string) (t *typeNode, offset int) {
 	for i, f := range n.Fields {
-		p.membersSearched++
-		if p.membersSearched > maxMembersSearched {
-			lex.Fail(p.Peek(0).Pos, "constant expressions search more than the limit of %d members", maxMembersSearched)
-		}
+		p.countMemberSearched()
 		if f.Name == name {
 			return n.members[i], f.Offset
 		}
@@ -183,3 +180,10 @@ func (p *parser) findMember(n *typeNode, name string) (t *typeNode, offset int) 
 }
 
 const maxMembersSearched = 64 << 20
+
+func (p *parser) countMemberSearched() {
+	p.membersSearched++
+	if p.membersSearched > maxMembersSearched {
+		lex.Fail(p.Peek(0).Pos, "constant expressions search more than the limit of %d members", maxMembersSearched)
+	}
+}

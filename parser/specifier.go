@@ -15,7 +15,7 @@ type specifiers struct {
 	baseTypedef             *symbol // the typedef that names the type
 	typedef, kernel, static bool
 	defines                 bool // it has the body of a struct, union or enum
-	pipe                    bool
+	pipe, extern            bool
 }
 
 // basicType gathers the keywords that C combines into one type.
@@ -110,7 +110,9 @@ func (s *specifiers) addStorageClass(word string) bool {
 		s.kernel = true
 	case "static":
 		s.static = true
-	case "extern", "inline", "register", "auto", "_Noreturn", "__extension__":
+	case "extern":
+		s.extern = true
+	case "inline", "register", "auto", "_Noreturn", "__extension__":
 	default:
 		return false
 	}
@@ -120,7 +122,7 @@ func (s *specifiers) addStorageClass(word string) bool {
 // lookUpType returns the type that an identifier names, with its typedef unless it
 // is built in. The typeNode is nil if it names no type.
 func (p *parser) lookUpType(t lex.Token) (qualifiedType, *symbol) {
-	sym := p.symbols[t.Sym]
+	sym := p.lookUp(t.Sym)
 	switch {
 	case t.Kind != lex.Ident, sym != nil && sym.kind != typedefSymbol:
 		return qualifiedType{}, nil

@@ -71,6 +71,9 @@ type typeNode struct {
 	sampleExpr  string
 	sampleSpace Space
 
+	// declaredAt is the index of a token in the first declaration of a struct, union or enum.
+	declaredAt int
+
 	tagKind  Kind        // Struct, Union or Enum, even while it is Incomplete
 	attrs    attributes  // gathered from its declarations and definition
 	defining bool        // its body is being read

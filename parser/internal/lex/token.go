@@ -33,11 +33,24 @@ const (
 	NotEqual
 	AndAnd
 	OrOr
+	firstCompoundAssignment
 )
 
 var longPunctuators = []string{
 	"##", "...", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||",
 	"<<=", ">>=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=",
+}
+
+// compoundOperators is in the order of the assignments in longPunctuators.
+var compoundOperators = [...]Sym{Shl, Shr, '+', '-', '*', '/', '%', '&', '|', '^'}
+
+// CompoundOperator returns the operator of a compound assignment, such as '+' for
+// "+=". It returns 0 for any other Sym.
+func (s Sym) CompoundOperator() Sym {
+	if i := int(s - firstCompoundAssignment); 0 <= i && i < len(compoundOperators) {
+		return compoundOperators[i]
+	}
+	return 0
 }
 
 // Kind is a sort of token.

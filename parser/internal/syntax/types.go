@@ -1,7 +1,8 @@
 package syntax
 
 // Type is a type, without typedefs and without qualifiers other than the address
-// space that a pointer points to. An enum is its integer type.
+// space that a pointer points to. An enum is its integer type. In the trees of one
+// program, equal types are the same *Type.
 type Type struct {
 	Kind Kind
 	// Size is in bytes. It is 0 if the type has none, or if it is not known. A
@@ -17,6 +18,8 @@ type Type struct {
 	Space Space
 	// Fields lists the members of a Struct or Union.
 	Fields []Field
+	// Name is that of an Image or Opaque type, such as "image2d_t".
+	Name string
 }
 
 // Kind is a sort of type.

@@ -88,3 +88,16 @@ func walkAll(visit func(Node) bool, nodes ...Node) {
 		Walk(n, visit)
 	}
 }
+
+// IsHigherThan reports whether the tree under n, with n, has more than a number of
+// levels. It never goes deeper than that itself.
+func IsHigherThan(n Node, levels int) bool {
+	higher := levels == 0
+	Walk(n, func(child Node) bool {
+		if child != n {
+			higher = higher || IsHigherThan(child, levels-1)
+		}
+		return child == n && !higher
+	})
+	return higher
+}
