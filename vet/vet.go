@@ -3,6 +3,7 @@
 //	VecAdd(q, a, b, n)                   // the error is dropped
 //	q.After(&copied)                     // the result is unused, so nothing waits
 //	err := Blur(q, src, dst, h, w)       // the parameters are w, h
+//	err := Fill(q.Over(w*h), dst, w)     // the kernel has two dimensions
 //
 // The command clbindgen-vet runs it under go vet. Import this package to add
 // [Analyzer] to a checker of your own.
@@ -21,11 +22,11 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 )
 
-// Analyzer reports dropped errors, unused commands and swapped arguments, in
-// the categories "dropped", "unused" and "swapped".
+// Analyzer reports dropped errors, unused commands, swapped arguments and sizes with
+// too few dimensions, in the categories "dropped", "unused", "swapped" and "dimensions".
 var Analyzer = &analysis.Analyzer{
 	Name: "clbindgen",
-	Doc: `check OpenCL launches for dropped errors, unused commands and swapped arguments
+	Doc: `check OpenCL launches for dropped errors, unused commands, swapped arguments and wrong sizes
 
 A launch or runtime call whose error is dropped fails in silence. Assign the
 error to _ to drop it on purpose.
@@ -35,10 +36,14 @@ nothing if it is unused.
 
 Arguments are swapped if each is named like another's parameter, as when h, w
 are passed for width, height. If that is meant, put a parameter's name before
-its argument: /* width */ h.`,
-	URL:      "https://github.com/clbindgen/clbindgen/blob/main/docs/checks.md",
-	Requires: []*analysis.Analyzer{inspect.Analyzer},
-	Run:      run,
+its argument: /* width */ h.
+
+A size has too few dimensions if its kernel takes a further one's id for a
+coordinate. If that is meant, give the 1 in full: Over2D(n, 1).`,
+	URL:       "https://github.com/clbindgen/clbindgen/blob/main/docs/checks.md",
+	Requires:  []*analysis.Analyzer{inspect.Analyzer},
+	Run:       run,
+	FactTypes: []analysis.Fact{(*dimsFact)(nil)},
 }
 
 const rtPath = "github.com/clbindgen/clbindgen/rt"
@@ -50,6 +55,11 @@ type checker struct {
 }
 
 func run(pass *analysis.Pass) (any, error) {
+	for _, file := range pass.Files {
+		if ast.IsGenerated(file) {
+			checker{pass, file}.exportDims()
+		}
+	}
 	for file := range pass.ResultOf[inspect.Analyzer].(*inspector.Inspector).Root().Children() {
 		c := checker{pass, file.Node().(*ast.File)}
 		if ast.IsGenerated(c.file) {
@@ -61,6 +71,7 @@ func run(pass *analysis.Pass) (any, error) {
 				if call, ok := c.command(at); ok {
 					c.checkDiscarded(call)
 					c.checkCallOrder(call)
+					c.checkDims(call)
 				}
 			case *ast.CompositeLit:
 				c.checkLiteralOrder(node)
@@ -81,7 +92,7 @@ type call struct {
 
 // command returns the call at a cursor, if it is one to check. Launch functions
 // are known by their signature, which also finds them behind a wrapper, an
-// interface or a variable, and needs no facts about other packages.
+// interface or a variable.
 func (c checker) command(at inspector.Cursor) (call, bool) {
 	expr := at.Node().(*ast.CallExpr)
 	function := c.TypesInfo.Types[expr.Fun]

@@ -15,10 +15,10 @@ import (
 func TestGeneratedBindings(t *testing.T) {
 	app := apptest.New(t)
 	app.Unpack("testdata/app.txtar")
-	app.Go("generate", "./kernels")
+	app.Go("generate", "./kernels", "./grid")
 
 	t.Run("reports", func(t *testing.T) {
-		analysistest.Run(t, app.Path, vet.Analyzer, "./kernels", "./found")
+		analysistest.Run(t, app.Path, vet.Analyzer, "./found")
 	})
 	t.Run("suggestions", func(t *testing.T) {
 		analysistest.RunWithSuggestedFixes(t, app.Path, vet.Analyzer, "./fixed")
@@ -26,9 +26,12 @@ func TestGeneratedBindings(t *testing.T) {
 	t.Run("go vet", func(t *testing.T) {
 		app := app.For(t)
 		tool := "-vettool=" + app.Go("tool", "-n", "clbindgen-vet")
-		out, err := app.Try("go", "vet", tool, "./kernels", "./fixed")
+		out, err := app.Try("go", "vet", tool, "./kernels", "./grid", "./fixed", "./found")
 		require.Error(t, err)
 		assert.Contains(t, out, "same.go:6:2: the error from Blur is dropped")
+		assert.Contains(t, out, "same.go:7:24: arguments look swapped: Blur gets h for width and w for height; if that is meant, write /* width */ before h")
+		assert.Contains(t, out, "caller.go:5:51: the size has too few dimensions: Ramp is 2-D")
+		assert.Contains(t, out, "dimensions.go:10:16: the size has too few dimensions: Ramp is 2-D")
 		assert.Contains(t, out, "fixed.go:11:2: the result of Launch.RoundUp is unused")
 		assert.Contains(t, out, "fixed.go:12:18: arguments look swapped: Blur gets dst for src")
 

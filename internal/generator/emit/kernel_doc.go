@@ -20,8 +20,12 @@ func (l *launcher) doc() string {
 	return paragraphs(summary, l.Doc, "In OpenCL C:", l.signatureDoc())
 }
 
+// sizeDoc describes the work size. Package vet reads the number of dimensions from it.
 func (l *launcher) sizeDoc() string {
 	if l.spec.Dims == 0 {
+		if dims := l.program.Model.Dims(l.Kernel.Kernel); dims > 1 {
+			return fmt.Sprintf("the %d-D size that q gives", dims)
+		}
 		return "the size that q gives"
 	}
 	sizes := make([]string, l.spec.Dims)
