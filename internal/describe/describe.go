@@ -36,6 +36,9 @@ func Program(name string, options []string, model *parser.Program, kernels []*pa
 	for _, run := range snapshot.Lines {
 		program.Lines = append(program.Lines, spec.Lines(run))
 	}
+	for _, r := range model.Recursions() {
+		program.Recursions = append(program.Recursions, spec.Recursion(r))
+	}
 	for _, k := range kernels {
 		described := spec.Kernel{Name: k.Name}
 		for i, p := range k.Params {

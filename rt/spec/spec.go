@@ -28,6 +28,20 @@ type Program struct {
 	Binaries []string
 	// Kernels lists the kernels that have bindings.
 	Kernels []Kernel
+	// Recursions has an entry for each kernel that reaches a recursive call, whether
+	// or not it has a binding.
+	Recursions []Recursion
+}
+
+// Recursion is a recursive call, which OpenCL C forbids and some drivers crash on.
+type Recursion struct {
+	// Kernel reaches the call, and Function is what it calls.
+	Kernel, Function string
+	// File and Line say where the call is.
+	File string
+	Line int
+	// Survives is set if an optimiser cannot remove it, as it does a tail call.
+	Survives bool
 }
 
 // Lines is a run of snapshot lines that lasts until the next run starts.

@@ -61,12 +61,16 @@ func (f file) addSpec(p *program, sourceFields ...jen.Code) {
 	addList("Options", jen.String(), codeForEach(p.Spec.Options, func(option string) *jen.Statement { return jen.Lit(option) }))
 	addList("Binaries", jen.String(), codeForEach(p.binaryVars, jen.Id))
 	addList("Kernels", specName("Kernel"), codeForEach(p.Spec.Kernels, kernelSpec))
+	addList("Recursions", specName("Recursion"), codeForEach(p.Spec.Recursions, recursionSpec))
 	fields = append(fields, sourceFields...)
 	f.add("", jen.Var().Id(p.specVar).Op("=").Add(specName("Program"), multilineValues(fields...)))
 }
 
 // needsFormat2 reports whether p's data has fields that format 1 lacks.
 func (p *program) needsFormat2() bool {
+	if len(p.Spec.Recursions) > 0 {
+		return true
+	}
 	for _, k := range p.Spec.Kernels {
 		if slices.ContainsFunc(k.Params, func(p spec.Param) bool { return p.Adapted || p.Misaligned }) {
 			return true
@@ -81,6 +85,11 @@ func codeForEach[T any](values []T, code func(T) *jen.Statement) []jen.Code {
 		codes[i] = code(v)
 	}
 	return codes
+}
+
+func recursionSpec(r spec.Recursion) *jen.Statement {
+	return jen.Values(keyed("Kernel", jen.Lit(r.Kernel)), keyed("Function", jen.Lit(r.Function)),
+		keyed("File", jen.Lit(r.File)), keyed("Line", jen.Lit(r.Line)), keyed("Survives", jen.Lit(r.Survives)))
 }
 
 func kernelSpec(k spec.Kernel) *jen.Statement {

@@ -172,7 +172,7 @@ func (p *Program) Encode() ([]byte, error) {
 }
 
 func (p *Program) driverBinary() ([]byte, error) {
-	if err := p.checkKernelNames(); err != nil {
+	if err := cmp.Or(p.checkKernelNames(), p.checkKernelsForRecursion("")); err != nil {
 		return nil, err
 	}
 	p.binaryMu.Lock()

@@ -11,7 +11,7 @@ import (
 
 // CreateKernel returns a new kernel object, which the caller releases.
 func (p *Program) CreateKernel(name string) (cl.Kernel, error) {
-	if err := p.device.checkKernelName(name); err != nil {
+	if err := cmp.Or(p.device.checkKernelName(name), p.checkKernelsForRecursion(name)); err != nil {
 		return 0, err
 	}
 	kernel, err := p.Handle.CreateKernel(name)

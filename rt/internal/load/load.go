@@ -130,11 +130,20 @@ func (l *loader) loadExecutable() error {
 	if err := l.device.findLinker(); err != nil {
 		return err
 	}
-	if l.fromFiles(l.forThisDriver) || l.fromCache() || l.fromFilesOfOthers() {
+	if l.fromFiles(l.forThisDriver) || l.fromCache() {
+		return nil
+	}
+	if err := l.checkBuildForRecursion(true); err != nil {
+		return err
+	}
+	if l.fromFilesOfOthers() {
 		return nil
 	}
 	if !HasSource(l.input.Spec) || !l.device.HasCompiler {
 		return l.noBinaryError()
+	}
+	if err := l.checkBuildForRecursion(false); err != nil {
+		return err
 	}
 	if err := l.fromSource(); err != nil {
 		return err

@@ -90,6 +90,15 @@ type Set struct {
 	// its source shortens the name from 4.0 on. A longer name is refused.
 	MaxKernelName int
 
+	// RecursionCrashesBuild: building crashes if any kernel reaches a recursive call,
+	// even a tail call. Seen on Mesa 25. Such a program is refused.
+	RecursionCrashesBuild bool
+
+	// RecursionCrashesKernel: compiling a kernel, for its first launch or for a binary,
+	// crashes if it reaches a recursive call that the optimiser has not removed. Seen on
+	// PoCL 3.1; 7.1 fails the build. The launch or the binary is refused.
+	RecursionCrashesKernel bool
+
 	// BuiltinPrefix is put before the name of a kernel that is named like a built-in
 	// function, such as step. Seen on PoCL 3.1 and 7.1, which rename those with
 	// macros. A kernel that is not found is looked for under that name.
@@ -213,6 +222,7 @@ func Of(d Driver) Set {
 		s.MishandlesSubBuffers = poclVersion(d) < 7
 		if poclVersion(d) < 4 {
 			s.MaxKernelName = 252
+			s.RecursionCrashesKernel = d.CPU
 		}
 		// A remote device is compiled for, and run, on its server.
 		if d.CPU && !strings.Contains(d.DeviceVersion, "pocl-remote") {
@@ -225,6 +235,7 @@ func Of(d Driver) Set {
 
 	case d.Platform == "rusticl":
 		s.EnablingVariable = "RUSTICL_ENABLE"
+		s.RecursionCrashesBuild = true
 		s.MishandlesSubBuffers = true
 		s.MiscopiesImageArrays = true
 		s.MisplacesImageInBuffer = true

@@ -1,0 +1,57 @@
+package load
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/clbindgen/clbindgen/internal/clopt"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// recursions returns the recursive calls that the driver will meet. With optimised set,
+// those are the ones that survive an optimiser.
+func (p *Program) recursions(optimised bool) []spec.Recursion {
+	all := p.input.Spec.Recursions
+	if len(all) == 0 {
+		return nil
+	}
+	// Both lists of options have been parsed before.
+	generated, _ := clopt.Parse(p.input.Spec.Options)
+	now, _ := clopt.Parse(p.input.Identity.Options)
+	if now.Preamble != generated.Preamble {
+		return nil // Another macro may have removed them.
+	}
+	if !optimised || slices.Contains(now.Flags, "-cl-opt-disable") {
+		return all
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(r spec.Recursion) bool { return !r.Survives })
+}
+
+// checkBuildForRecursion is called before an executable is built from source, or from
+// SPIR-V, which has been optimised.
+func (p *Program) checkBuildForRecursion(optimised bool) error {
+	if list := p.recursions(optimised); len(list) > 0 && p.device.Quirks.RecursionCrashesBuild {
+		return p.recursionError(list[0], "build its program")
+	}
+	return nil
+}
+
+// checkKernelsForRecursion is called before a request that makes the driver compile the
+// named kernel, or all of them if the name is empty.
+func (p *Program) checkKernelsForRecursion(name string) error {
+	if !p.device.Quirks.RecursionCrashesKernel || p.Origin != FromSource {
+		return nil
+	}
+	for _, r := range p.recursions(true) {
+		if name == "" || name == r.Kernel {
+			return p.recursionError(r, "compile that kernel")
+		}
+	}
+	return nil
+}
+
+func (p *Program) recursionError(r spec.Recursion, task string) error {
+	return fmt.Errorf("%w: %s:%d: kernel %s reaches a recursive call of %s, so %s cannot %s; OpenCL C forbids recursion, so use a loop",
+		errors.ErrUnsupported, r.File, r.Line, r.Kernel, r.Function, p.device.Name, task)
+}
