@@ -21,6 +21,8 @@ type attributes struct {
 	err    *lex.Error
 	// overloadable lets several functions share a name.
 	overloadable bool
+	// replaceable lets a linked object replace a definition.
+	replaceable bool
 
 	// These change the type itself; see applyToType.
 	lanes, bytes int
@@ -30,7 +32,7 @@ type attributes struct {
 
 func (a *attributes) merge(other attributes) {
 	a.packed, a.align = a.packed || other.packed, max(a.align, other.align)
-	a.overloadable = a.overloadable || other.overloadable
+	a.overloadable, a.replaceable = a.overloadable || other.overloadable, a.replaceable || other.replaceable
 	a.group, a.err = cmp.Or(other.group, a.group), cmp.Or(a.err, other.err)
 }
 
@@ -98,6 +100,9 @@ func (p *parser) oneAttribute(a *attributes) {
 		a.space = spaces[strings.TrimPrefix(name, "opencl_")]
 	case "overloadable":
 		a.overloadable = true
+		p.Index = p.findEither(p.Index, ',', ',')
+	case "weak", "weak_import", "selectany", "gnu_inline":
+		a.replaceable = true
 		p.Index = p.findEither(p.Index, ',', ',')
 	case "cleanup":
 		if p.inBody != nil {

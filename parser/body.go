@@ -44,8 +44,12 @@ type bodyCache struct {
 	typeNodes map[*syntax.Type]*typeNode
 	fields    map[*syntax.Type]map[string]syntax.Field
 	// queue lists the definitions that are called, and whose bodies are yet to be read.
-	queue  []*header
-	strict *variation.Analysis
+	queue   []*header
+	changes *variation.Changes
+	// headerChanges caches parser.headersChange.
+	headerChanges map[*function]variation.Change
+	// mentions holds, by Sym, the span from the first token of that name to the last.
+	mentions []variation.Span
 
 	// These stand in for the parser's own while bodies are read, so that bodies use
 	// up none of the limits of declarations.
@@ -65,9 +69,7 @@ type bodyParser struct {
 	inExpression bool
 	// switchType is the type of the innermost switch's tag, or nil.
 	switchType *syntax.Type
-	// firstDoubt is the index of the first token that was not understood, or that
-	// compilers disagree about.
-	firstDoubt int
+	doubts     doubts
 }
 
 // body returns the tree of a function, or nil if the program does not define it.
@@ -100,10 +102,12 @@ func (p *parser) body(f *function) *syntax.Function {
 
 func (p *parser) newBodyCache() *bodyCache {
 	return &bodyCache{
-		treeTypes: map[*typeNode]*syntax.Type{},
-		typeNodes: map[*syntax.Type]*typeNode{},
-		fields:    map[*syntax.Type]map[string]syntax.Field{},
-		evaluator: expr.Evaluator{Cursor: p.Cursor, Set: p.Set, Scope: p, SinglePrecision: p.SinglePrecision},
+		treeTypes:     map[*typeNode]*syntax.Type{},
+		typeNodes:     map[*syntax.Type]*typeNode{},
+		fields:        map[*syntax.Type]map[string]syntax.Field{},
+		changes:       variation.NewChanges(p.unit, p.outline),
+		headerChanges: map[*function]variation.Change{},
+		evaluator:     expr.Evaluator{Cursor: p.Cursor, Set: p.Set, Scope: p, SinglePrecision: p.SinglePrecision},
 	}
 }
 
@@ -157,7 +161,7 @@ func (p *parser) readParameters(h *header) {
 }
 
 func (p *parser) newBodyParser(h *header) *bodyParser {
-	return &bodyParser{parser: p, header: h, scopes: blockScopes{start: h.name}, firstDoubt: len(p.Tokens)}
+	return &bodyParser{parser: p, header: h, scopes: blockScopes{start: h.name}, doubts: newDoubts(len(p.Tokens))}
 }
 
 func (p *parser) readBody(h *header) {
@@ -175,9 +179,6 @@ func (p *parser) readBody(h *header) {
 	p.inBody = nil
 	b.findVariation()
 }
-
-// doubt records that a token may mean something else to a device's compiler.
-func (b *bodyParser) doubt(index int) { b.firstDoubt = min(b.firstDoubt, index) }
 
 // nest counts one level of nesting, and checks the limits. The caller decrements
 // b.depth when it returns.

@@ -29,7 +29,11 @@ func (b *bodyParser) call(from, name int) syntax.Expr {
 	f, declaredInBlock := b.functions[sym], b.lookUp(sym) != nil
 	if f != nil && (declaredInBlock || f.declarations[0] <= b.header.name) {
 		b.resolveCall(c, f)
-	} else if t := b.bodies.types.LibraryResult(c.Name, c.Args); t != nil && !declaredInBlock {
+		b.noteCall(c, f)
+		return c
+	}
+	b.doubts.Add(from, b.bodies.changes.OtherDeclarations(sym))
+	if t := b.bodies.types.LibraryResult(c.Name, c.Args); t != nil && !declaredInBlock {
 		c.T, c.IsBuiltin = t, true
 	}
 	return c

@@ -3,6 +3,7 @@ package parser
 import (
 	"github.com/clbindgen/clbindgen/parser/internal/lex"
 	"github.com/clbindgen/clbindgen/parser/internal/syntax"
+	"github.com/clbindgen/clbindgen/parser/internal/variation"
 )
 
 // startsDeclaration reports whether a declaration is next, and not an expression.
@@ -64,9 +65,15 @@ func (b *bodyParser) localDeclaration() syntax.Stmt {
 		return &syntax.Decl{Statement: b.statementFrom(from)}
 	}
 	s := b.specifiers()
+	specifiersEnd := b.Index
 	var vars []syntax.VarInit
 	for more := b.Peek(0).Sym != ';'; more; more = b.Accept(',') {
+		start := b.Index
 		d := b.declarator(s, true)
+		if s.typedef || !d.isFloat() {
+			b.doubts.exact = append(b.doubts.exact, variation.Span{From: from, To: specifiersEnd})
+			b.needsPrecision(start)
+		}
 		name := b.Tokens[d.name]
 		switch {
 		case d.attrs.err != nil:
@@ -121,6 +128,9 @@ func (b *bodyParser) localVariable(s *specifiers, d declarator) syntax.VarInit {
 		// Compilers accept such a variable as the length of an array, or as a case.
 		start := b.Index
 		sym.err = b.parseUpTo(b.findEither(start, ',', ';'), func() { sym.value = b.number().Convert(t) })
+		if b.bodies.changes.In(variation.Span{From: start, To: b.Index})&variation.InPrecision != 0 {
+			sym.err = errNotConstant
+		}
 		b.Index = start
 	}
 	// The initializer gives the length only if the declaration has none, rather

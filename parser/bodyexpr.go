@@ -135,6 +135,9 @@ func (b *bodyParser) cast() syntax.Expr {
 	from := b.Index
 	n := b.parenthesizedType()
 	t := b.treeType(n.typeNode)
+	if !n.isFloat() {
+		b.needsPrecision(from)
+	}
 	switch {
 	case b.Peek(0).Sym == '{':
 		takesLength := n.Kind == Array && n.Len == 0 && !n.layoutUnknown

@@ -103,7 +103,7 @@ func (b *bodyParser) use(index int, sym *symbol) syntax.Expr {
 		lex.Fail(b.Tokens[index].Pos, "unexpected type %s", b.Set.Quote(b.Tokens[index]))
 	case sym.kind == enumeratorSymbol && sym.err != nil:
 		return b.badExpr(index, syntax.UnknownType)
-	case sym.kind == enumeratorSymbol, atFileScope && sym.err == nil && !sym.isVolatile:
+	case sym.kind == enumeratorSymbol, atFileScope && sym.err == nil && !sym.isVolatile && !sym.replaceable:
 		return b.constantFrom(index, sym.value)
 	}
 	return b.variableName(index, sym)

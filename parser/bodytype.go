@@ -131,7 +131,9 @@ func addFields(byName map[string]syntax.Field, t *syntax.Type, offset int) {
 func (b *bodyParser) operandType() qualifiedType {
 	start := b.Index
 	if b.castNext() && b.tokenAt(b.skipToken(start)).Sym != '{' {
-		return b.parenthesizedType()
+		t := b.parenthesizedType()
+		b.needsPrecision(start)
+		return t
 	}
 	var x syntax.Expr
 	if b.word(b.tokenAt(start-1)) == "__typeof" || b.word(b.tokenAt(start-1)) == "typeof" {
@@ -139,5 +141,6 @@ func (b *bodyParser) operandType() qualifiedType {
 	} else {
 		x = b.unary()
 	}
+	b.needsTypes(start)
 	return qualifiedType{b.typeNodeOf(x.Type()), qualifiers{space: modelSpaces[syntax.SpaceOf(x)]}}
 }

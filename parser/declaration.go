@@ -27,6 +27,8 @@ type symbol struct {
 	// unsized is the type of an array whose length is not known. The symbol's own
 	// type is then invalid.
 	unsized *typeNode
+	// replaceable reports a variable that a linked object may define instead.
+	replaceable bool
 	// variable stands for a variable in the trees of function bodies.
 	variable *syntax.Var
 }
@@ -44,10 +46,13 @@ const (
 func (p *parser) translationUnit() {
 	p.setTokens(p.unit.Tokens)
 	for p.Index < len(p.Tokens) {
-		start := p.Index
+		start, names := p.Index, len(p.outline.Names)
 		if err := lex.Try(p.declaration); err != nil {
 			p.countPart()
 			p.skipDeclaration(start, err)
+		}
+		for i := names; i < len(p.outline.Names); i++ {
+			p.outline.Names[i].Span = variation.Span{From: start, To: p.Index}
 		}
 	}
 }
@@ -182,7 +187,7 @@ func (t qualifiedType) recordSpelling(name string) {
 }
 
 func (p *parser) declareVariable(d declarator) *symbol {
-	sym := &symbol{qualifiedType: d.qualifiedType, name: d.name, err: errNotConstant}
+	sym := &symbol{qualifiedType: d.qualifiedType, name: d.name, err: errNotConstant, replaceable: d.attrs.replaceable}
 	if !p.Accept('=') {
 		return sym
 	}

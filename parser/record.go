@@ -34,6 +34,9 @@ func (p *parser) taggedSpecifier(s *specifiers) *typeNode {
 		return n
 	}
 	s.defines, n.defining = true, true
+	if name != keyword {
+		p.outlineName(name.Sym, false)
+	}
 	n.Pos, n.Doc = p.position(name.Pos), cmp.Or(p.doc(s.start, false), n.Doc)
 	// The body is laid out only after the attributes that follow it are read. They
 	// affect the layout, and may refer to enumerators that the body declares.
@@ -57,6 +60,9 @@ func (p *parser) taggedSpecifier(s *specifiers) *typeNode {
 		n.layOut(members, p.unit.PackAt(open), name.Pos)
 	}
 	n.Kind, n.defining = kind, false
+	if p.inBody != nil {
+		p.inBody.noteDefinition(s.start)
+	}
 	for _, c := range n.copies {
 		c.syncWithOriginal()
 	}

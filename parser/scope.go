@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/clbindgen/clbindgen/parser/internal/lex"
+	"github.com/clbindgen/clbindgen/parser/internal/variation"
 )
 
 // blockScopes holds the names that are declared inside a function. They are kept
@@ -54,6 +55,7 @@ func (p *parser) declare(name lex.Sym, sym *symbol) {
 			sym.first = cmp.Or(old.first, old)
 		}
 		p.symbols[name] = sym
+		p.outlineName(name, sym.kind != enumeratorSymbol && sym.isFloat())
 		return
 	}
 	s := &p.inBody.scopes
@@ -62,6 +64,14 @@ func (p *parser) declare(name lex.Sym, sym *symbol) {
 	}
 	s.shadowed = append(s.shadowed, shadowedName{name: name, symbol: s.symbols[name]})
 	s.symbols[name] = sym
+}
+
+// outlineName adds a name at file scope to the outline. Its span is set once the
+// declaration has been read.
+func (p *parser) outlineName(name lex.Sym, isFloat bool) {
+	if p.inBody == nil {
+		p.outline.Names = append(p.outline.Names, variation.Name{Sym: name, IsFloat: isFloat})
+	}
 }
 
 // declareTag is declare for the tag of a struct, union or enum.

@@ -91,6 +91,14 @@ func (n *typeNode) isInteger() bool { return n.form == plainForm && Char <= n.Ki
 
 func (n *typeNode) isScalar() bool { return n.form == plainForm && Char <= n.Kind && n.Kind <= Double }
 
+// isFloat reports a floating-point scalar or vector.
+func (n *typeNode) isFloat() bool {
+	if n.Kind == Vector {
+		n = n.elem.typeNode
+	}
+	return n.isScalar() && !n.isInteger()
+}
+
 func (n *typeNode) isRecord() bool { return n.Kind == Struct || n.Kind == Union }
 
 func (n *typeNode) isImage() bool { return n.Kind >= Image1D }

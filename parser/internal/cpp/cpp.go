@@ -28,12 +28,16 @@ type preprocessor struct {
 	frames     []frame
 	branch     *Branch
 	conditions expr.Evaluator
+	// condition belongs to branch, or to the branch that is being tested or skipped.
+	condition *Condition
+	testing   bool // its expression is being expanded
 
 	nesting             int       // of expandAll
 	invoking            bool      // inside an outermost invocation
 	sawDirective        bool      // the current invocation has a directive among its arguments
 	usedMacros          []lex.Sym // backs Expansion.Macros
 	usedDefinitions     []*Macro  // backs Expansion.definitions
+	pastedMacros        []lex.Sym // for the current invocation's Expansion
 	invocation          int       // numbers the current invocation; see Macro.invocation
 	firstOpenAnnotation int       // the first annotation whose To is not yet known
 	skippedBraces       int       // counts skipped closing braces

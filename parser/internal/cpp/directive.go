@@ -28,12 +28,14 @@ func (p *preprocessor) directive() {
 		m := p.parseMacro(pos, args)
 		p.setMacro(m.Name.Sym, m)
 		p.recordDefinition(m, p.branch != nil)
+		p.recordObeyed(m.Name.Sym)
 	case "undef":
 		if len(args) == 0 || args[0].Kind != lex.Ident {
 			lex.Fail(pos, "#undef needs the name of a macro")
 		}
 		p.setMacro(args[0].Sym, nil)
 		p.recordChange(args[0].Sym, p.branch != nil)
+		p.recordObeyed(args[0].Sym)
 	case "include", "include_next":
 		p.include(line, pos, args, word == "include_next")
 		return

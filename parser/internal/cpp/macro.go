@@ -120,5 +120,6 @@ func (p *preprocessor) recordDefinition(m *Macro, conditional bool) {
 func (p *preprocessor) recordChange(name lex.Sym, conditional bool) *MacroHistory {
 	n := p.history(name)
 	n.SetByUser, n.Conditional = true, n.Conditional || conditional
+	p.recordSetting(n)
 	return n
 }

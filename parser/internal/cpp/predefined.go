@@ -147,7 +147,8 @@ func (p *preprocessor) applyOption(option string) {
 	if !ok || t.Kind != lex.Ident {
 		lex.Fail(0, "%q is not the name of a macro", name)
 	}
-	p.recordChange(t.Sym, false).SetByOption = true
+	history := p.recordChange(t.Sym, false)
+	history.SetByOption, history.DefinedByOption = true, option[1] == 'D'
 	p.setMacro(t.Sym, nil)
 	if option[1] == 'D' {
 		m := p.parseDefinitions(CommandLine, defineLine(option[2:]))[0]

@@ -41,6 +41,7 @@ func (p *preprocessor) recordSkipped(src *source, line, end, at, depth int) {
 				p.recordChange(args[0].Sym, true)
 			}
 		case "pragma":
+			p.recordPackPragma(args)
 			if name := p.pushedName(args); name != 0 {
 				p.recordChange(name, true)
 			}
@@ -56,10 +57,13 @@ func (p *preprocessor) recordSkippedInclude(from *source, line, depth int) {
 	switch {
 	case src == nil: // Flatten writes an #error in its place.
 	case src.wasRead && src.includedOnlyOnce():
-	case src.recordedAsSkipped || depth >= maxIncludeDepth:
+	case src.skippedUnder != nil:
+		src.skippedUnder.Repeats = p.appendCondition(src.skippedUnder.Repeats)
+		p.addEvent(RepeatedInclude, nil)
+	case depth >= maxIncludeDepth:
 		p.addEvent(RepeatedInclude, nil)
 	default:
-		src.recordedAsSkipped = true
+		src.skippedUnder = p.condition
 		p.recordSkipped(src, 0, len(src.Directives), 0, depth+1)
 	}
 }

@@ -20,7 +20,7 @@ type source struct {
 	hasUnconditionalOnce bool // it has #pragma once outside any conditional
 	obeyedOnce           bool // a #pragma once or _Pragma("once") in it has been obeyed
 	wasRead              bool
-	recordedAsSkipped    bool            // its text is in a SkippedText event
+	skippedUnder         *Condition      // the branch whose SkippedText events hold its text, if any
 	skippedIncludes      map[int]*source // by directive; see resolveSkippedInclude
 }
 

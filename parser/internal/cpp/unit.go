@@ -22,12 +22,17 @@ type Unit struct {
 	BranchEvents []BranchEvent
 	// Histories has an entry for each name that is a macro in any branch.
 	Histories map[lex.Sym]*MacroHistory
+	// Conditions lists the branches that BranchEvents has, without those that are
+	// nested in a skipped one.
+	Conditions []*Condition
+	Packing    Packing
 
-	packs      []change[int]
-	branches   []change[*Branch]
-	inclusions []change[*inclusion]
-	roots      []*inclusion
-	p          *preprocessor
+	conditionChanges []change[*Condition]
+	packs            []change[int]
+	branches         []change[*Branch]
+	inclusions       []change[*inclusion]
+	roots            []*inclusion
+	p                *preprocessor
 }
 
 // Annotation is a //clbindgen: comment in text that was not skipped.
@@ -50,6 +55,8 @@ type Expansion struct {
 	Source []lex.Token
 	// HasDirective reports a directive among its arguments.
 	HasDirective bool
+	// PastedMacros lists the names that ## made, and that are macros in some branch.
+	PastedMacros []lex.Sym
 
 	definitions []*Macro // of Macros, as they stood at the invocation
 }
@@ -60,6 +67,8 @@ type BranchEvent struct {
 	Index int32 // of the token that follows the event
 	Kind  BranchEventKind
 	Text  []lex.Token
+	// Condition is that of the branch, or of the outermost skipped one around it.
+	Condition *Condition
 }
 
 // BranchEventKind is a sort of BranchEvent.
@@ -87,6 +96,17 @@ type MacroHistory struct {
 	Predefined, SetByOption bool
 	// SetByUser reports a definition or #undef in the source or in an option.
 	SetByUser bool
+	// DefinedByOption reports that the last option to name it is a -D.
+	DefinedByOption bool
+	// InsideGuard reports a definition in a file with an include guard, which an
+	// option could turn off. IsGuard reports the guard's own macro.
+	InsideGuard, IsGuard bool
+	// Conditions lists the branches that make it Conditional. LastSet is the index
+	// of the token after the last directive, in any branch, that changes it.
+	Conditions []*Condition
+	LastSet    int
+
+	setInSource bool // as Test.SetInSource, at the point that has been reached
 }
 
 // Branch is a branch of a conditional, in one inclusion of its file.

@@ -40,7 +40,7 @@ func (a *Analysis) isFunctionLikeMacro(name lex.Sym) bool {
 func (a *Analysis) indexVaryingMacros(functions []Decl) {
 	for i, f := range functions {
 		if a.nameVariability(f.Name) != invariant {
-			a.indexText(a.unit.Tokens[f.From:f.From+1], functions[i:])
+			a.indexText(f.From, a.unit.Tokens[f.From:f.From+1], functions[i:])
 		}
 	}
 	var scope fileScope
@@ -51,15 +51,15 @@ func (a *Analysis) indexVaryingMacros(functions []Decl) {
 			functions = functions[1:]
 		}
 		if scope.allowsFunction() && a.expansionVariability(e) == variesFreely {
-			a.indexText(e.Source, functions)
+			a.indexText(int(e.From), e.Source, functions)
 		}
 	}
 }
 
-// indexText indexes text as if it had been skipped. following lists the function
-// definitions that end after it.
-func (a *Analysis) indexText(text []lex.Token, following []Decl) {
-	events := []cpp.BranchEvent{{Kind: cpp.SkippedText, Text: text}}
+// indexText indexes text as if it had been skipped before the token at an index.
+// following lists the function definitions that end after it.
+func (a *Analysis) indexText(index int, text []lex.Token, following []Decl) {
+	events := []cpp.BranchEvent{{Index: int32(index), Kind: cpp.SkippedText, Text: text}}
 	a.indexBlock(&skippedBlock{events: events, sharedBody: a.sharedBody(following)})
 }
 
@@ -109,6 +109,11 @@ func (a *Analysis) mayBePastedFunction(name lex.Sym) bool {
 	if a.functions[name] == nil && !a.isFunctionLikeMacro(name) {
 		return false
 	}
+	return a.mayBePasted(name)
+}
+
+// mayBePasted reports whether ## could make a name in text that was not read.
+func (a *Analysis) mayBePasted(name lex.Sym) bool {
 	if a.skipped.mayDefineAnyName {
 		return true
 	}

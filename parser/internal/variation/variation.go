@@ -36,6 +36,8 @@ type Outline struct {
 	Functions            []Decl
 	Prototypes           []Decl
 	TypedefsAndVariables []Decl
+	// Names is used only by [Changes].
+	Names []Name
 }
 
 // Analysis answers questions about one program. It examines each function, macro
