@@ -27,7 +27,9 @@ type header struct {
 	// index after its declarator, which is that of the brace if it defines the function.
 	start, name, end int
 	defines          bool
-	typ              *typeNode
+	// afterComma reports that it is not the first declarator of its declaration.
+	afterComma bool
+	typ        *typeNode
 
 	// The rest is set by parser.signature. The tree has no Body at first.
 	tree   *syntax.Function
@@ -46,8 +48,9 @@ type bodyCache struct {
 	// queue lists the definitions that are called, and whose bodies are yet to be read.
 	queue   []*header
 	changes *variation.Changes
-	// headerChanges caches parser.headersChange.
-	headerChanges map[*function]variation.Change
+	// These cache parser.headersChange and parser.sharedDeclarationChange.
+	declarationChanges map[int]variation.Change
+	headerChanges      map[*function]variation.Change
 	// mentions holds, by Sym, the span from the first token of that name to the last.
 	mentions []variation.Span
 
@@ -102,12 +105,13 @@ func (p *parser) body(f *function) *syntax.Function {
 
 func (p *parser) newBodyCache() *bodyCache {
 	return &bodyCache{
-		treeTypes:     map[*typeNode]*syntax.Type{},
-		typeNodes:     map[*syntax.Type]*typeNode{},
-		fields:        map[*syntax.Type]map[string]syntax.Field{},
-		changes:       variation.NewChanges(p.unit, p.outline),
-		headerChanges: map[*function]variation.Change{},
-		evaluator:     expr.Evaluator{Cursor: p.Cursor, Set: p.Set, Scope: p, SinglePrecision: p.SinglePrecision},
+		treeTypes:          map[*typeNode]*syntax.Type{},
+		typeNodes:          map[*syntax.Type]*typeNode{},
+		fields:             map[*syntax.Type]map[string]syntax.Field{},
+		changes:            variation.NewChanges(p.unit, p.outline),
+		headerChanges:      map[*function]variation.Change{},
+		declarationChanges: map[int]variation.Change{},
+		evaluator:          expr.Evaluator{Cursor: p.Cursor, Set: p.Set, Scope: p, SinglePrecision: p.SinglePrecision},
 	}
 }
 

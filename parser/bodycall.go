@@ -32,6 +32,10 @@ func (b *bodyParser) call(from, name int) syntax.Expr {
 		b.noteCall(c, f)
 		return c
 	}
+	if b.unreadFunctions[sym] {
+		b.doubt(from)
+		return c
+	}
 	b.doubts.Add(from, b.bodies.changes.OtherDeclarations(sym))
 	if t := b.bodies.types.LibraryResult(c.Name, c.Args); t != nil && !declaredInBlock {
 		c.T, c.IsBuiltin = t, true

@@ -186,11 +186,7 @@ func (b *bodyParser) postfix(x syntax.Expr) syntax.Expr {
 			x = b.subscript(x, i)
 		case '.', lex.Arrow:
 			b.Index++
-			name := b.Next()
-			if name.Kind != lex.Ident {
-				lex.Fail(name.Pos, "expected the name of a member, found %s", b.Set.Quote(name))
-			}
-			x = b.selectMember(x, b.Set.Spelling(name.Sym), op == lex.Arrow)
+			x = b.selectMember(x, b.memberName(), op == lex.Arrow)
 		case lex.Inc, lex.Dec:
 			b.Index++
 			x = &syntax.IncDec{Typed: b.typedFrom(x.Tokens().From, x.Type()), Op: op, X: x, Postfix: true}
@@ -201,4 +197,12 @@ func (b *bodyParser) postfix(x syntax.Expr) syntax.Expr {
 			return x
 		}
 	}
+}
+
+func (b *bodyParser) memberName() string {
+	name := b.Next()
+	if name.Kind != lex.Ident {
+		lex.Fail(name.Pos, "expected the name of a member, found %s", b.Set.Quote(name))
+	}
+	return b.Set.Spelling(name.Sym)
 }

@@ -20,14 +20,12 @@ func (p *parser) headersChange(f *function) variation.Change {
 	}
 	changes := p.bodies.changes
 	change = p.definitionChange(f)
-	lastStart, lastEnd := -1, 0
 	for _, h := range f.headers {
-		from := h.start
-		if from == lastStart { // It shares its specifiers with the last one.
-			from = lastEnd
+		if h.afterComma {
+			change |= p.sharedDeclarationChange(h.start)
+			continue
 		}
-		lastStart, lastEnd = h.start, h.end
-		found := changes.Find(variation.Span{From: from, To: h.end + 1}, nil)
+		found := changes.Find(variation.Span{From: h.start, To: min(h.end+1, len(p.Tokens))}, nil)
 		change |= changes.Before(h.start) | found.Change
 		// Another precision could make it the better overload.
 		if len(found.InPrecision) > 0 && (f.attrs.overloadable || !p.isOnlyInFloats(h, found.InPrecision)) {
@@ -35,6 +33,22 @@ func (p *parser) headersChange(f *function) variation.Change {
 		}
 	}
 	p.bodies.headerChanges[f] = change
+	return change
+}
+
+// sharedDeclarationChange returns how a declaration of several functions could
+// change. It examines each declaration only once.
+func (p *parser) sharedDeclarationChange(start int) variation.Change {
+	c := p.bodies
+	change, ok := c.declarationChanges[start]
+	if !ok {
+		end := min(p.findEither(start, ';', ';')+1, len(p.Tokens))
+		change = c.changes.Before(start) | c.changes.In(variation.Span{From: start, To: end})
+		if change&variation.InPrecision != 0 {
+			change |= variation.ByDevice
+		}
+		c.declarationChanges[start] = change
+	}
 	return change
 }
 
@@ -61,10 +75,10 @@ func (p *parser) isOnlyInFloats(h *header, indices []int) bool {
 // definitionChange returns under what change a device could run another function of
 // this name: one from another branch, from a linked object, or of its own.
 func (p *parser) definitionChange(f *function) variation.Change {
-	if f.attrs.replaceable {
+	name := p.Tokens[f.declarations[0]].Sym
+	if f.attrs.replaceable || p.unreadFunctions[name] {
 		return variation.ByDevice
 	}
-	name := p.Tokens[f.declarations[0]].Sym
 	change := p.bodies.changes.OtherDeclarations(name)
 	for _, h := range f.headers {
 		if h.defines && p.unit.ConditionAt(h.name) != nil {

@@ -132,7 +132,7 @@ func (b *bodyParser) designation(t *syntax.Type) subobjectPath {
 	for offset := 0; !b.Accept('='); {
 		found := false
 		if b.Accept('.') {
-			name := b.Set.Spelling(b.Next().Sym)
+			name := b.memberName()
 			if offset >= 0 {
 				at, found = b.appendMember(at, subobject{whole: t, offset: offset}, name)
 			}

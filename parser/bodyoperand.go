@@ -125,14 +125,9 @@ func (b *bodyParser) measurement(from int) syntax.Expr {
 	}
 	b.Index = from
 	v := b.Operand()
-	switch b.word(b.Tokens[from]) {
-	case "vec_step":
-		v.Type = expr.Int
-	case "__alignof":
-		// That of an expression depends on attributes, which trees do not keep.
-		if !b.startsTypeAt(from + 2) {
-			return &syntax.Builtin{Typed: b.typedFrom(from, syntax.ULongType)}
-		}
+	// The alignment of an expression depends on attributes, which trees do not keep.
+	if b.word(b.Tokens[from]) == "__alignof" && !b.startsTypeAt(from+2) {
+		return &syntax.Builtin{Typed: b.typedFrom(from, syntax.ULongType)}
 	}
 	return b.constantFrom(from, v)
 }

@@ -107,9 +107,10 @@ func (p *parser) typeNodeOf(t *syntax.Type) *typeNode {
 // field finds a member of a struct or union by name, in anonymous members too.
 func (p *parser) field(t *syntax.Type, name string) (syntax.Field, bool) {
 	byName := p.bodies.fields[t]
-	if len(byName) == 0 {
+	// treeType fills in the members of a struct that has been defined meanwhile.
+	if byName == nil && p.treeType(p.typeNodeOf(t)).Fields != nil {
 		byName = map[string]syntax.Field{}
-		addFields(byName, p.treeType(p.typeNodeOf(t)), 0)
+		addFields(byName, t, 0)
 		p.bodies.fields[t] = byName
 	}
 	f, ok := byName[name]

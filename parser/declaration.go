@@ -69,6 +69,11 @@ func (p *parser) skipDeclaration(start int, err *lex.Error) {
 	if p.word(p.Tokens[start]) == "typedef" && name.Kind == lex.Ident {
 		p.symbols[name.Sym] = &symbol{qualifiedType: qualifiedType{typeNode: invalidType(err)}, kind: typedefSymbol}
 	}
+	for i := start; i+1 < end; i = p.skipToken(i) {
+		if p.Tokens[i].Kind == lex.Ident && p.Tokens[i+1].Sym == '(' {
+			p.unreadFunctions[p.Tokens[i].Sym] = true
+		}
+	}
 	p.Index = end
 }
 
@@ -123,7 +128,7 @@ func (p *parser) declaration() {
 				lex.Fail(p.Peek(0).Pos, `expected the "(" of a kernel's parameters, found %s`, p.Set.Quote(p.Peek(0)))
 			}
 			declared = append(declared, p.declareVariable(d))
-		case p.declareFunction(start, s, d):
+		case p.declareFunction(start, s, d, first):
 			return
 		}
 	}

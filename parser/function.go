@@ -38,8 +38,9 @@ func (p parameter) pointee() *typeNode {
 	return p.typeNode
 }
 
-// declareFunction records a function, and reports whether it has a body.
-func (p *parser) declareFunction(start int, s *specifiers, d declarator) bool {
+// declareFunction records a function, and reports whether it has a body. first says
+// that d is the first declarator of its declaration.
+func (p *parser) declareFunction(start int, s *specifiers, d declarator, first bool) bool {
 	name := p.Tokens[d.name]
 	f := p.functions[name.Sym]
 	if f == nil {
@@ -50,7 +51,9 @@ func (p *parser) declareFunction(start int, s *specifiers, d declarator) bool {
 	f.attrs.merge(d.attrs)
 	f.declarations = append(f.declarations, d.name)
 	body := p.Index
-	f.headers = append(f.headers, &header{function: f, start: start, name: d.name, end: body, typ: d.typeNode, defines: p.Peek(0).Sym == '{'})
+	f.headers = append(f.headers, &header{
+		function: f, start: start, name: d.name, end: body, defines: p.Peek(0).Sym == '{', afterComma: !first, typ: d.typeNode,
+	})
 	decl := variation.Decl{Name: name.Sym, Span: variation.Span{From: d.name, To: body}, Start: start, Body: body}
 	if p.Peek(0).Sym != '{' {
 		p.outline.Prototypes = append(p.outline.Prototypes, decl)

@@ -3,6 +3,7 @@ package parser
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -10,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// FuzzParse checks that any text gives an error, or a consistent model and a clean
-// snapshot.
+// FuzzParse checks that any text gives an error, or a consistent model, consistent
+// trees and a clean snapshot.
 func FuzzParse(f *testing.F) {
 	files, err := filepath.Glob("testdata/layout/*.cl")
 	require.NoError(f, err)
@@ -24,6 +25,12 @@ func FuzzParse(f *testing.F) {
 		for _, source := range guardCases(f, file) {
 			f.Add(source)
 		}
+	}
+	for source := range casePairs(f, "trees") {
+		f.Add(prelude + testHeader + "{" + source + "}")
+	}
+	for _, c := range variesCases(f) {
+		f.Add(string(c.Data))
 	}
 	f.Add(includes)
 	f.Add(adaptedTypes + "#define K(n, t) kernel void n(t a) { f(\"\xff\"); }\n#define ALL(m) m(a, word) m(b, picture)\nALL(K)")
@@ -41,6 +48,7 @@ func FuzzParse(f *testing.F) {
 				require.False(t, k.Params[b.Param].Pointer)
 			}
 		}
+		requireSoundTrees(t, p)
 		var consts []*Const
 		for _, name := range []string{"TILE", "GAIN", "LABEL", "CELLS"} {
 			if c, err := p.Const(name); err == nil {
@@ -60,6 +68,44 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+// FuzzBody is FuzzParse for the statements of one function. It closes their
+// brackets, so that most texts reach the parser of bodies.
+func FuzzBody(f *testing.F) {
+	for source := range casePairs(f, "trees") {
+		f.Add(source)
+	}
+	for _, expressions := range casePairs(f, "types") {
+		f.Add(expressions + ";")
+	}
+	f.Fuzz(func(t *testing.T, statements string) {
+		p, err := parseText(prelude + testHeader + "{" + closeBrackets(statements) + "}")
+		if err != nil {
+			require.IsType(t, &Error{}, err)
+			return
+		}
+		requireSoundTrees(t, p)
+	})
+}
+
+// closeBrackets makes each closing bracket the one that is due, and adds those that
+// are missing.
+func closeBrackets(text string) string {
+	var out, due []byte
+	for _, c := range []byte(text) {
+		if i := strings.IndexByte("([{", c); i >= 0 {
+			due = append(due, ")]}"[i])
+		} else if strings.IndexByte(")]}", c) >= 0 {
+			if len(due) == 0 {
+				continue
+			}
+			c, due = due[len(due)-1], due[:len(due)-1]
+		}
+		out = append(out, c)
+	}
+	slices.Reverse(due)
+	return string(out) + string(due)
 }
 
 // requireSound checks that the members and elements of a type lie within its size.

@@ -26,6 +26,8 @@ type parser struct {
 	tags      map[lex.Sym]*typeNode
 	functions map[lex.Sym]*function
 	kernels   []*function
+	// unreadFunctions holds the functions that a declaration with an error may declare.
+	unreadFunctions map[lex.Sym]bool
 	// membersNamedByLine holds the names of members that are made from __LINE__.
 	membersNamedByLine map[lex.Sym]bool
 	outline            variation.Outline
@@ -45,6 +47,7 @@ func newParser(u *cpp.Unit) *parser {
 	p := &parser{
 		unit: u, builtins: map[string]*typeNode{}, symbols: map[lex.Sym]*symbol{},
 		tags: map[lex.Sym]*typeNode{}, functions: map[lex.Sym]*function{}, membersNamedByLine: map[lex.Sym]bool{},
+		unreadFunctions: map[lex.Sym]bool{},
 	}
 	p.Set, p.Scope, p.SinglePrecision = u.Set, p, u.SinglePrecision
 	return p

@@ -210,6 +210,9 @@ func (p *parser) typeOperator(s *specifiers) {
 		}
 		return
 	}
+	if p.inBody != nil && p.Peek(0).Sym != '(' {
+		lex.Fail(op.Pos, `expected "(", found %s`, p.Set.Quote(p.Peek(0)))
+	}
 	var t qualifiedType
 	if err := p.parseUpTo(min(p.skipToken(p.Index), len(p.Tokens)), func() { t = p.typeOf() }); err != nil {
 		t = qualifiedType{typeNode: invalidType(err)}

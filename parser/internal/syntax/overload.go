@@ -1,5 +1,7 @@
 package syntax
 
+import "slices"
+
 // The types that the overloads of a built-in function cover.
 var (
 	anyNumber  = numberTypes[:]
@@ -19,9 +21,14 @@ func genericType(candidates []*Type, args []Expr, n int) *Type {
 		return UnknownType
 	}
 	for _, arg := range args[:n] {
-		if t := arg.Type(); t.Kind == Vector {
-			return t
+		t := arg.Type()
+		if t.Kind != Vector {
+			continue
 		}
+		if !slices.Contains(candidates, t.Elem) { // An extension has other overloads.
+			return UnknownType
+		}
+		return t
 	}
 	for i, arg := range args {
 		// A vector among the other arguments widens the generic ones.

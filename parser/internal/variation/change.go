@@ -41,6 +41,10 @@ type Changes struct {
 	declarations map[lex.Sym]*declaredName
 	packing      Change
 
+	// These cache answers.
+	expansions  map[*cpp.Expansion]Change
+	blocks      map[*skippedBlock]Change
+	tokens      map[int]Change
 	macros      []macroChange // by Sym
 	definitions map[*cpp.MacroHistory]Change
 	functions   map[lex.Sym]Change
@@ -52,6 +56,7 @@ func NewChanges(u *cpp.Unit, o Outline) *Changes {
 		unit: u, strict: NewStrict(u, o),
 		branches: map[*cpp.Condition]*branchVertices{}, settings: map[lex.Sym]*vertex{},
 		skippedNames: map[lex.Sym]Change{}, declarations: map[lex.Sym]*declaredName{},
+		expansions: map[*cpp.Expansion]Change{}, blocks: map[*skippedBlock]Change{}, tokens: map[int]Change{},
 		definitions: map[*cpp.MacroHistory]Change{}, functions: map[lex.Sym]Change{},
 	}
 	c.macros = make([]macroChange, len(u.Set.Spellings()))
@@ -194,21 +199,33 @@ func (c *Changes) OtherDeclarations(name lex.Sym) Change {
 
 // block returns under what change a device could read a block.
 func (c *Changes) block(b *skippedBlock) Change {
-	if !b.hasChange {
-		b.hasChange = true
-		for _, e := range b.events {
-			switch {
-			case e.Condition == nil: // It stands for a macro.
-				c.scanText(Span{int(e.Index), min(int(e.Index)+1, len(c.unit.Tokens))}, nil, func(_ int, change Change) {
-					b.change |= change &^ InPrecision
-				})
-				if int(e.Index) == len(c.unit.Tokens) {
-					b.change |= ByDevice
-				}
-			case e.Kind == cpp.SkippedText:
-				b.change |= c.event(e)
-			}
+	change, ok := c.blocks[b]
+	if ok {
+		return change
+	}
+	for _, e := range b.events {
+		switch {
+		case e.Condition == nil: // The block stands for a macro.
+			change |= c.macrosAt(int(e.Index)) &^ InPrecision
+		case e.Kind == cpp.SkippedText:
+			change |= c.event(e)
 		}
 	}
-	return b.change
+	c.blocks[b] = change
+	return change
+}
+
+// macrosAt returns how the token at an index could change, with the empty
+// invocations before it.
+func (c *Changes) macrosAt(index int) Change {
+	change, ok := c.tokens[index]
+	if ok {
+		return change
+	}
+	if index == len(c.unit.Tokens) {
+		return ByDevice
+	}
+	c.scanText(Span{index, index + 1}, nil, func(_ int, found Change) { change |= found })
+	c.tokens[index] = change
+	return change
 }

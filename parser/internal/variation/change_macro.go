@@ -166,6 +166,15 @@ func isFloatLiteral(number string) bool {
 
 // expansion returns how the result of an invocation could differ.
 func (c *Changes) expansion(e *cpp.Expansion) Change {
+	change, ok := c.expansions[e]
+	if !ok {
+		change = c.examineExpansion(e)
+		c.expansions[e] = change
+	}
+	return change
+}
+
+func (c *Changes) examineExpansion(e *cpp.Expansion) Change {
 	if e.HasDirective {
 		return ByDevice
 	}

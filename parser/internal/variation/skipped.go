@@ -19,9 +19,6 @@ type skippedBlock struct {
 	// sharedBody is a function that was read, and whose body may follow a
 	// function's header in the block. Only a strict analysis sets it.
 	sharedBody *Decl
-	// change is the result of Changes.block, once hasChange is set.
-	change    Change
-	hasChange bool
 }
 
 // skippedCode is an index of the functions that skipped text might define.
