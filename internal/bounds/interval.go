@@ -1,0 +1,121 @@
+package bounds
+
+import (
+	"math"
+	"math/bits"
+)
+
+// interval is the numbers from lo to hi. It is never empty.
+type interval struct{ lo, hi int64 }
+
+var (
+	everything  = interval{math.MinInt64, math.MaxInt64}
+	nonNegative = interval{0, math.MaxInt64}
+
+	// The values of a condition.
+	never  = interval{0, 0}
+	always = interval{1, 1}
+	maybe  = interval{0, 1}
+)
+
+func point(n int64) interval { return interval{n, n} }
+
+func (x interval) isPoint() bool { return x.lo == x.hi }
+
+func (x interval) contains(y interval) bool { return x.lo <= y.lo && y.hi <= x.hi }
+
+// hull returns the smallest interval that contains x and y.
+func (x interval) hull(y interval) interval { return interval{min(x.lo, y.lo), max(x.hi, y.hi)} }
+
+// clip returns the part of x that is in y. If there is none, the code in question
+// cannot run, and any answer will do.
+func (x interval) clip(y interval) interval {
+	lo := max(x.lo, y.lo)
+	return interval{lo, max(lo, min(x.hi, y.hi))}
+}
+
+func condition(surelyTrue, surelyFalse bool) interval {
+	switch {
+	case surelyTrue:
+		return always
+	case surelyFalse:
+		return never
+	}
+	return maybe
+}
+
+// wrap returns the values that x has after conversion to t.
+func (t Type) wrap(x interval) interval {
+	if typeLimits[t].contains(x) {
+		return x
+	}
+	lo, hi := t.truncate(x.lo), t.truncate(x.hi)
+	if lo <= hi && hi-lo == x.hi-x.lo {
+		return interval{lo, hi}
+	}
+	return typeLimits[t]
+}
+
+// The next three functions give exact results. ok is false if one does not fit an int64.
+
+func add(x, y interval) (sum interval, ok bool) {
+	sum = interval{x.lo + y.lo, x.hi + y.hi}
+	return sum, (sum.lo^x.lo)&(sum.lo^y.lo) >= 0 && (sum.hi^x.hi)&(sum.hi^y.hi) >= 0
+}
+
+func subtract(x, y interval) (difference interval, ok bool) {
+	difference = interval{x.lo - y.hi, x.hi - y.lo}
+	return difference, (x.lo^y.hi)&(x.lo^difference.lo) >= 0 && (x.hi^y.lo)&(x.hi^difference.hi) >= 0
+}
+
+func multiply(x, y interval) (product interval, ok bool) {
+	if x.lo|y.lo >= 0 {
+		high, low := bits.Mul64(uint64(x.hi), uint64(y.hi))
+		return interval{x.lo * y.lo, int64(low)}, high == 0 && int64(low) >= 0
+	}
+	ok = true
+	product = corners(x, y, func(a, b int64) int64 {
+		if a != 0 && (a*b/a != b || a == -1 && b == math.MinInt64) {
+			ok = false
+		}
+		return a * b
+	})
+	return product, ok
+}
+
+// corners returns the range of an operation that is monotonic in each operand.
+func corners(x, y interval, op func(a, b int64) int64) interval {
+	a, b, c, d := op(x.lo, y.lo), op(x.lo, y.hi), op(x.hi, y.lo), op(x.hi, y.hi)
+	return interval{min(a, b, c, d), max(a, b, c, d)}
+}
+
+// knownBits returns the bits that are set in every number of x, and those that may be
+// set in some.
+func knownBits(x interval) (inEvery, inSome int64) {
+	varying := int64(1)<<bits.Len64(uint64(x.lo^x.hi)) - 1
+	return x.lo &^ varying, x.lo | varying
+}
+
+// withBits is the inverse of knownBits.
+func withBits(inEvery, inSome int64) interval {
+	if inEvery > inSome { // The sign is not known.
+		return everything
+	}
+	return interval{inEvery, inSome}
+}
+
+// unsigned returns the least and greatest values of x as a Uint64.
+func (x interval) unsigned() (lo, hi uint64) {
+	if x.lo < 0 && x.hi >= 0 {
+		return 0, math.MaxUint64
+	}
+	return uint64(x.lo), uint64(x.hi)
+}
+
+// fromUnsigned is the inverse of interval.unsigned.
+func fromUnsigned(lo, hi uint64) interval {
+	if int64(lo) > int64(hi) {
+		return everything
+	}
+	return interval{int64(lo), int64(hi)}
+}

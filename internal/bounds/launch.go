@@ -1,0 +1,78 @@
+package bounds
+
+import "encoding/binary"
+
+// Launch is the numbers of one launch, as the driver gets them.
+type Launch struct {
+	Dims int
+	// Global is 1 in unused dimensions. Local is zeros if the driver picks the group.
+	Global, Local, Offset [3]int
+	// MaxGroup is the most work-items in a group that the driver could pick.
+	MaxGroup int
+	// Args has an entry for each parameter.
+	Args []Arg
+}
+
+// Arg is one argument of a launch.
+type Arg struct {
+	// Size is that of a buffer or of local memory, in bytes.
+	Size int
+	// Value holds the bytes of an argument that is passed by value.
+	Value []byte
+	// Image is the width, height and depth of an image.
+	Image [3]int
+}
+
+// input returns the value of an input node. It is a point, except for the size of a
+// group that the driver picks.
+func (l *Launch) input(n *Node) interval {
+	switch n.Op {
+	case Argument:
+		return point(n.Type.truncate(littleEndian(l.Args[n.Param].Value[n.N:], n.Type.Size())))
+	case GlobalSize:
+		return point(int64(l.Global[n.N]))
+	case GlobalOffset:
+		return point(int64(l.Offset[n.N]))
+	case GroupSize:
+		if l.Local[0] == 0 {
+			return interval{1, int64(max(min(l.Global[n.N], l.MaxGroup), 1))}
+		}
+		return point(int64(max(l.Local[n.N], 1)))
+	case BufferSize:
+		return point(int64(l.Args[n.Param].Size))
+	case ImageSize:
+		return point(int64(l.Args[n.Param].Image[n.N]))
+	}
+	return point(int64(l.Dims))
+}
+
+func littleEndian(data []byte, size int) int64 {
+	switch size {
+	case 4:
+		return int64(binary.LittleEndian.Uint32(data))
+	case 8:
+		return int64(binary.LittleEndian.Uint64(data))
+	case 2:
+		return int64(binary.LittleEndian.Uint16(data))
+	}
+	return int64(data[0])
+}
+
+// Suits reports whether k is for a kernel with these parameters. valueSizes has the
+// size of each that is passed by value, and 0 for the others.
+func (k *Kernel) Suits(valueSizes []int) bool {
+	for _, n := range k.Nodes {
+		if n.Op.hasParam() && int(n.Param) >= len(valueSizes) {
+			return false
+		}
+		if n.Op == Argument && int(n.N)+n.Type.Size() > valueSizes[n.Param] {
+			return false
+		}
+	}
+	for _, a := range k.Accesses {
+		if a.Param >= len(valueSizes) || valueSizes[a.Param] != 0 {
+			return false
+		}
+	}
+	return true
+}

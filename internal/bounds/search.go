@@ -1,0 +1,250 @@
+package bounds
+
+// The cost of a search is counted in nodes evaluated, at some 10 ns each.
+const (
+	// maxSearchWork limits each of the two passes of one search.
+	maxSearchWork = 30_000
+	// An access starts with firstCredit, and gains creditPerDoubt whenever it is in
+	// doubt. A search that finds nothing is paid from that. So a correct kernel whose
+	// intervals are too wide is searched only now and then, once its credit has gone.
+	firstCredit    = 4_000_000
+	creditPerDoubt = 500
+)
+
+// A searcher looks for a witness of one access. It bisects the ranges of the ids and
+// of the loops' iterations, and drops each part in which the intervals rule out a
+// fault, until one work-item in one iteration is left.
+type searcher struct {
+	program
+	// access has the kernel's own nodes, and only those may confirm a witness. The
+	// refined ones serve to drop parts.
+	access  Access
+	refined refinedAccess
+
+	variables []variable
+	// dependent is computed without the variables, which the search sets.
+	dependent []Ref
+	// groupSizes lists the GroupSize inputs.
+	groupSizes []Ref
+
+	credit int
+	// These describe the pass under way.
+	launch       *Launch
+	work         int
+	lastIDsFirst bool
+}
+
+// variable is the Index node of a dimension or a loop.
+type variable struct {
+	node   Ref
+	isLoop bool
+	// repeats is the loop's condition. If a work-item can never be sure of it, only
+	// the first iteration can be a witness.
+	repeats   Ref
+	onlyFirst bool
+}
+
+func newSearcher(nodes []Node, loops []Loop, a *Access, refined refinedAccess) *searcher {
+	c := NewCopier(nodes, nil)
+	s := &searcher{access: *a, refined: refinedAccess{c.Copy(refined.offset), c.Copy(refined.reached)}, credit: firstCredit}
+	s.access.Offset, s.access.Reached, s.access.Matters = c.Copy(a.Offset), c.Copy(a.Reached), c.Copy(a.Matters)
+	repeats := map[Ref]Ref{}
+	for _, loop := range c.copyLoops(loops) {
+		repeats[loop.Iteration] = loop.Repeats
+	}
+	s.program = newProgram(c)
+	sure := certainties(s.nodes)
+	for _, ref := range s.computed {
+		if n := s.nodes[ref]; n.Op == Index {
+			isLoop, cond := n.N >= FirstLoop, repeats[ref]
+			s.variables = append(s.variables, variable{ref, isLoop, cond, isLoop && (cond == False || !sure[cond].ofTrue)})
+		} else {
+			s.dependent = append(s.dependent, ref)
+		}
+	}
+	for _, ref := range s.inputs {
+		if s.nodes[ref].Op == GroupSize {
+			s.groupSizes = append(s.groupSizes, ref)
+		}
+	}
+	return s
+}
+
+// search reports whether it has found a witness, and stores it in w.
+func (s *searcher) search(l *Launch, w *Witness) bool {
+	s.credit = min(s.credit+creditPerDoubt, firstCredit)
+	if s.credit <= 0 {
+		return false
+	}
+	s.launch = l
+	// The last work-item shows how far the launch overruns. But its index may overflow,
+	// and then only an earlier one can be sure of a fault.
+	spent := 0
+	for _, s.lastIDsFirst = range [...]bool{true, false} {
+		s.start()
+		if s.bisect() {
+			s.describe(w)
+			return true
+		}
+		spent += s.work
+		if s.work <= maxSearchWork { // Every part has been ruled out.
+			break
+		}
+	}
+	s.credit -= spent
+	return false
+}
+
+// start gives each variable its whole range.
+func (s *searcher) start() {
+	s.work = 0
+	s.setInputs(s.launch)
+	s.assumeGroupsOfOne()
+	s.run(s.computed)
+	for _, v := range s.variables {
+		if v.onlyFirst {
+			s.values[v.node] = point(0)
+		}
+	}
+}
+
+// assumeGroupsOfOne picks the one group that a driver can pick for any work size.
+func (s *searcher) assumeGroupsOfOne() {
+	if s.launch.Local[0] == 0 {
+		for _, ref := range s.groupSizes {
+			s.values[ref] = point(1)
+		}
+	}
+}
+
+func (s *searcher) evaluate() {
+	s.work += len(s.dependent) + 1
+	s.run(s.dependent)
+}
+
+// bisect reports whether there is a witness within the variables' ranges. If there is,
+// it leaves them at that witness, and otherwise as they were.
+func (s *searcher) bisect() bool {
+	if s.work > maxSearchWork {
+		return false
+	}
+	s.evaluate()
+	if s.rulesOutFault() {
+		return false
+	}
+	v := s.widestVariable()
+	if v == nil {
+		return s.confirmInAnyGroup(0, s.launch.MaxGroup)
+	}
+	whole := s.values[v.node]
+	middle := whole.lo + (whole.hi-whole.lo)/2
+	halves := [...]interval{{whole.lo, middle}, {middle + 1, whole.hi}}
+	if s.lastIDsFirst && !v.isLoop {
+		halves[0], halves[1] = halves[1], halves[0]
+	}
+	for _, s.values[v.node] = range halves {
+		if s.bisect() {
+			return true
+		}
+	}
+	s.values[v.node] = whole
+	return false
+}
+
+func (s *searcher) rulesOutFault() bool {
+	a := &s.access
+	if s.values[s.refined.reached] == never || s.values[a.Matters] == never {
+		return true
+	}
+	return s.harmlessOffsets().contains(s.values[s.refined.offset])
+}
+
+// harmlessOffsets returns the offsets at which the access is no fault. Unlike other
+// intervals, it may be empty.
+func (s *searcher) harmlessOffsets() interval {
+	a := &s.access
+	buffer, size := int64(s.launch.Args[a.Param].Size), int64(a.Size)
+	if a.Partial && buffer > 0 {
+		return interval{1 - size, buffer - 1}
+	}
+	return interval{0, buffer - size}
+}
+
+// widestVariable returns nil if each variable has only one value left.
+func (s *searcher) widestVariable() (widest *variable) {
+	var width int64
+	for i := range s.variables {
+		if values := s.values[s.variables[i].node]; values.hi-values.lo > width {
+			widest, width = &s.variables[i], values.hi-values.lo
+		}
+	}
+	return widest
+}
+
+// confirmInAnyGroup is confirm for every group that the launch could have. The sizes in
+// groupSizes before next are set, and their product leaves room for so many times more.
+func (s *searcher) confirmInAnyGroup(next, room int) bool {
+	if s.launch.Local[0] != 0 || next == len(s.groupSizes) {
+		return s.confirm()
+	}
+	ref := s.groupSizes[next]
+	global := s.launch.Global[s.nodes[ref].N]
+	confirmed := true
+	for size := 1; size <= min(global, max(room, 1)) && confirmed; size++ {
+		s.work++
+		if global%size == 0 {
+			s.values[ref] = point(int64(size))
+			confirmed = s.confirmInAnyGroup(next+1, room/size)
+		}
+	}
+	s.values[ref] = point(1)
+	return confirmed
+}
+
+// confirm reports whether the one work-item that is left surely gets to the one
+// iteration of each loop that is left, and there makes a bad access that matters.
+func (s *searcher) confirm() bool {
+	s.evaluate()
+	a := &s.access
+	offset := s.values[a.Offset]
+	if s.values[a.Reached] != always || s.values[a.Matters] != always || !offset.isPoint() || s.harmlessOffsets().contains(offset) {
+		return false
+	}
+	for _, v := range s.variables {
+		iteration := s.values[v.node]
+		if !v.isLoop || iteration.lo == 0 {
+			continue
+		}
+		repeats := s.repeatsThrough(&v, interval{0, iteration.lo - 1})
+		s.values[v.node] = iteration
+		if !repeats {
+			return false
+		}
+	}
+	return true
+}
+
+// repeatsThrough reports whether a loop surely goes on after each of some iterations.
+func (s *searcher) repeatsThrough(loop *variable, iterations interval) bool {
+	s.values[loop.node] = iterations
+	s.evaluate()
+	if cond := s.values[loop.repeats]; cond != maybe || iterations.isPoint() || s.work > maxSearchWork {
+		return cond == always
+	}
+	middle := iterations.lo + (iterations.hi-iterations.lo)/2
+	return s.repeatsThrough(loop, interval{iterations.lo, middle}) && s.repeatsThrough(loop, interval{middle + 1, iterations.hi})
+}
+
+func (s *searcher) describe(w *Witness) {
+	s.evaluate()
+	a := &s.access
+	*w = Witness{
+		Param: a.Param, Write: a.Write, File: a.File, Line: a.Line,
+		WorkItem: s.launch.Offset, Offset: s.values[a.Offset].lo, Size: a.Size,
+	}
+	for _, v := range s.variables {
+		if !v.isLoop {
+			w.WorkItem[s.nodes[v.node].N] += int(s.values[v.node].lo)
+		}
+	}
+}
