@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/clbindgen/clbindgen/parser/internal/analysis/access"
 	"github.com/clbindgen/clbindgen/parser/internal/cpp"
 	"github.com/clbindgen/clbindgen/parser/internal/lex"
 	"github.com/clbindgen/clbindgen/parser/internal/variation"
@@ -38,6 +39,9 @@ type Program struct {
 
 	parser    *parser
 	functions map[*Kernel]*function
+	// These are made by the first call of Accesses.
+	analyzer *access.Analyzer
+	accesses map[*Kernel]Accesses
 }
 
 // Parse reads the files, joined in order, as one program.

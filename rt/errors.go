@@ -2,6 +2,7 @@ package rt
 
 import (
 	"context"
+	"errors"
 
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
@@ -15,6 +16,8 @@ var (
 	ErrClosed = errs.ErrClosed
 	// ErrArgument means that a call was refused before the driver saw it.
 	ErrArgument = errs.ErrArgument
+	// ErrOutOfBounds means that a kernel leaves a buffer. See [AccessError].
+	ErrOutOfBounds = errors.New("out of bounds")
 	// ErrNoBinary means that a program has no source, and no binary that fits.
 	ErrNoBinary = errs.ErrNoBinary
 )

@@ -161,7 +161,9 @@ func (q *queueState) createImage(l *imageLayout, bits optionBits, buffer cl.Mem)
 	if l.pixelSize, err = cl.Value[int](handle.Image(), cl.ImageElementSize); err != nil {
 		return nil, errors.Join(err, handle.Release())
 	}
-	return newMemory(q.owner, l.shape.kind, handle, l.bytes(), access), nil
+	m := newMemory(q.owner, l.shape.kind, handle, l.bytes(), access)
+	m.dimensions = l.size
+	return m, nil
 }
 
 func (l *imageLayout) bytes() int { return l.size[0] * l.size[1] * l.size[2] * l.pixelSize }

@@ -62,6 +62,9 @@ func (k *Kernel) launch(queue *lifetime.Ref[*queueState], l *Launch, s *submissi
 	if err == nil {
 		err = o.bind(q, args)
 	}
+	if err == nil && o.checker != nil && o.Launcher.Work.Dims > 0 {
+		err = o.checkBounds()
+	}
 	if err == nil {
 		if s == nil && o.Launcher.Work.Dims > 0 {
 			_, err = q.Submit(&o.command)

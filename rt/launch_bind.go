@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"unsafe"
 
-	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
@@ -76,7 +75,7 @@ func (o *kernelObject) bind(q *queueState, args []Arg) error {
 			if bound.global {
 				if m := arg.memory(); m.OpenIn(&q.owner.Scope) && m.access == spec.ReadWrite {
 					if bound.update(m.ID()) {
-						o.setMemory(i, m.handle)
+						o.setMemory(i, m)
 					}
 					continue
 				}
@@ -99,9 +98,9 @@ func (a *Arg) memory() *memory { return (*lifetime.Ref[*memory])(a.pointer).Stat
 
 const handleSize = int(unsafe.Sizeof(uintptr(0)))
 
-func (o *kernelObject) setMemory(i int, handle cl.Mem) {
-	o.Memory[i] = handle
-	o.Launcher.SetWord(i, handleSize, uint64(handle))
+func (o *kernelObject) setMemory(i int, m *memory) {
+	o.Memory[i], o.numbers.Args[i].Size = m.handle, m.size
+	o.Launcher.SetWord(i, handleSize, uint64(m.handle))
 }
 
 func (o *kernelObject) bindOther(q *queueState, i int, arg *Arg) error {
@@ -122,7 +121,8 @@ func (o *kernelObject) bindOther(q *queueState, i int, arg *Arg) error {
 		return err
 	}
 	if o.args[i].update(m.ID()) {
-		o.setMemory(i, m.handle)
+		o.setMemory(i, m)
+		o.numbers.Args[i].Image = m.dimensions
 	}
 	return m.checkParam(&o.Spec.Params[i], q.device)
 }
@@ -162,6 +162,7 @@ func (o *kernelObject) bindValue(i int, arg *Arg) error {
 	if !bound.set || !bytes.Equal(o.Launcher.Bytes(i), value) {
 		bound.set = true
 		o.Launcher.SetBytes(i, value)
+		o.numbers.Args[i].Value = o.Launcher.Bytes(i)
 	}
 	return nil
 }
@@ -178,6 +179,7 @@ func (o *kernelObject) bindLocal(i int, arg *Arg) error {
 	o.localFree -= size
 	if o.args[i].update(uint64(size)) {
 		o.Launcher.SetLocal(i, size)
+		o.numbers.Args[i].Size = size
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package rt
 
 import (
+	"errors"
 	"fmt"
 	"sync/atomic"
 
@@ -19,6 +20,7 @@ type kernelState struct {
 	index   atomic.Int32 // in every queue's kernelTable; 0 until its first launch
 	program *programState
 	spec    spec.Kernel
+	line    int // see spec.Program.KernelLines
 	// declared is false if only the driver knows the kernel's parameters.
 	declared bool
 }
@@ -70,9 +72,9 @@ func (k *Kernel) Unmet(condition string) error {
 	return k.annotate(errs.BadArgument("requires %s", condition))
 }
 
-// annotate puts the kernel's name before err, which is not nil.
+// annotate puts the kernel's name before err, which is not nil, unless it has it.
 func (k *Kernel) annotate(err error) error {
-	if k == nil || k.state == nil {
+	if named := new(*AccessError); k == nil || k.state == nil || errors.As(err, named) {
 		return err
 	}
 	return fmt.Errorf("kernel %s: %w", k.state.spec.Name, err)

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
@@ -24,6 +25,11 @@ type kernelObject struct {
 	// localRoom is the local memory there is for arguments, and localFree what
 	// the launch under way has left of it.
 	localRoom, localFree int
+
+	// checker is nil if launches are not checked for bounds. bind keeps the arguments
+	// in numbers up to date for it.
+	checker *bounds.Checker
+	numbers bounds.Launch
 
 	planner worksize.Planner
 	command command.Command // reused by every launch
@@ -114,6 +120,9 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 		info:       info,
 	}
 	o.command = command.Command{Kind: command.Launch, Kernel: &o.Kernel}
+	if err := o.startBoundsChecks(k, b, q.device); err != nil {
+		return nil, nil, errors.Join(err, handle.Release())
+	}
 	return o, b, nil
 }
 

@@ -26,6 +26,8 @@ type memory struct {
 	offset int
 	// pixels is the buffer that holds an Image1DBuffer, and otherwise nil.
 	pixels *memory
+	// dimensions is an image's size in pixels, and layers if it has any.
+	dimensions [3]int
 
 	inUse *event.WatchList // see contextState.watchUses
 

@@ -40,8 +40,11 @@ type programState struct {
 
 func newProgram(s spec.Program, product load.Product) *programState {
 	p := &programState{spec: s, product: product, kernels: map[string]*kernelState{}, extra: map[*Device][]string{}}
-	for _, k := range s.Kernels {
+	for i, k := range s.Kernels {
 		p.kernels[k.Name] = &kernelState{program: p, spec: k, declared: true}
+		if i < len(s.KernelLines) {
+			p.kernels[k.Name].line = s.KernelLines[i]
+		}
 	}
 	p.Init(string(product), nil, p.free)
 	return p

@@ -11,14 +11,15 @@ import (
 // The stored form of a Kernel is base 64 of a list of signed varints: the version,
 // the flags, and then the nodes, loops and accesses, each list after its length. An
 // operand is stored as its distance from the node that uses it. A file's name is
-// stored as its length and bytes, or as 0 if it is that of the access before.
+// stored as its length and bytes, or as 0 if it is that of the access before. A line in
+// the kernel's own file counts from the kernel's, so that edits above it change nothing.
 const version = 1
 
 // MaxNodes limits the nodes of a Kernel.
 const MaxNodes = 1 << 13
 
-// Encode returns k as text, for [Decode].
-func (k *Kernel) Encode() string {
+// Encode returns k as text, for [Decode]. The arguments say where the kernel is defined.
+func (k *Kernel) Encode(kernelFile string, kernelLine int) string {
 	var data []byte
 	put := func(numbers ...int64) {
 		for _, n := range numbers {
@@ -46,7 +47,12 @@ func (k *Kernel) Encode() string {
 	put(int64(len(k.Accesses)))
 	file := ""
 	for _, a := range k.Accesses {
-		put(int64(a.Param), flags(a.Write, a.Partial), int64(a.Offset), int64(a.Size), int64(a.Reached), int64(a.Matters), int64(a.Line))
+		isRelative := a.File == kernelFile
+		if isRelative {
+			a.Line -= kernelLine
+		}
+		put(int64(a.Param), flags(a.Write, a.Partial, isRelative))
+		put(int64(a.Offset), int64(a.Size), int64(a.Reached), int64(a.Matters), int64(a.Line))
 		if a.File == file {
 			put(0)
 			continue
@@ -58,12 +64,11 @@ func (k *Kernel) Encode() string {
 	return base64.RawStdEncoding.EncodeToString(data)
 }
 
-func flags(first, second bool) (bits int64) {
-	if first {
-		bits |= 1
-	}
-	if second {
-		bits |= 2
+func flags(list ...bool) (bits int64) {
+	for i, isSet := range list {
+		if isSet {
+			bits |= 1 << i
+		}
 	}
 	return bits
 }
@@ -73,7 +78,7 @@ func (op Op) hasParam() bool { return Argument <= op && op <= ImageSize }
 var errDamaged = errors.New("the data is damaged")
 
 // Decode is the inverse of [Kernel.Encode].
-func Decode(text string) (*Kernel, error) {
+func Decode(text string, kernelLine int) (*Kernel, error) {
 	data, err := base64.RawStdEncoding.DecodeString(text)
 	if err != nil {
 		return nil, errDamaged
@@ -83,7 +88,7 @@ func Decode(text string) (*Kernel, error) {
 		return nil, fmt.Errorf("the data has version %d, which is newer than this runtime", v)
 	}
 	k := &Kernel{Nodes: NewBuilder().Nodes}
-	k.Incomplete, k.UsesOptions = d.flags()
+	d.flags(&k.Incomplete, &k.UsesOptions)
 	for range d.number(0, MaxNodes) {
 		k.Nodes = append(k.Nodes, d.node(int64(len(k.Nodes))))
 	}
@@ -94,9 +99,13 @@ func Decode(text string) (*Kernel, error) {
 	file := ""
 	for range d.number(0, int64(len(d.data))) {
 		a := Access{Param: int(d.number(0, math.MaxInt32))}
-		a.Write, a.Partial = d.flags()
+		var isRelative bool
+		d.flags(&a.Write, &a.Partial, &isRelative)
 		a.Offset, a.Size, a.Reached, a.Matters = ref(), int(d.number(1, math.MaxInt32)), ref(), ref()
-		a.Line = int(d.number(0, math.MaxInt32))
+		a.Line = int(d.number(math.MinInt32, math.MaxInt32))
+		if isRelative {
+			a.Line += kernelLine
+		}
 		if name := d.text(); name != "" {
 			file = name
 		}
@@ -126,9 +135,11 @@ func (d *decoder) number(least, greatest int64) int64 {
 	return n
 }
 
-func (d *decoder) flags() (first, second bool) {
-	bits := d.number(0, 3)
-	return bits&1 != 0, bits&2 != 0
+func (d *decoder) flags(list ...*bool) {
+	bits := d.number(0, 1<<len(list)-1)
+	for i, flag := range list {
+		*flag = bits>>i&1 != 0
+	}
 }
 
 func (d *decoder) text() string {

@@ -4,13 +4,18 @@ import "encoding/binary"
 
 // Launch is the numbers of one launch, as the driver gets them.
 type Launch struct {
-	Dims int
-	// Global is 1 in unused dimensions. Local is zeros if the driver picks the group.
-	Global, Local, Offset [3]int
+	Range
 	// MaxGroup is the most work-items in a group that the driver could pick.
 	MaxGroup int
 	// Args has an entry for each parameter.
 	Args []Arg
+}
+
+// Range is the work of a launch. It converts from cl.NDRange.
+type Range struct {
+	Dims int
+	// Global is 1 in unused dimensions. Local is zeros if the driver picks the group.
+	Offset, Global, Local [3]int
 }
 
 // Arg is one argument of a launch.

@@ -43,6 +43,14 @@ func KeepsGuards(options []string) bool {
 	return true
 }
 
+// DefinesMacros reports whether any of the options is a -D or a -U.
+func DefinesMacros(options []string) bool {
+	return slices.ContainsFunc(options, func(option string) bool {
+		name, _, _ := split(option)
+		return name != ""
+	})
+}
+
 // isNumber reports whether a macro has no parameters, and is one numeric literal.
 func isNumber(definition string) bool {
 	value, plain := strings.CutPrefix(definition, " ")

@@ -3,6 +3,7 @@
 package describe
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/clbindgen/clbindgen/internal/binfile"
@@ -39,6 +40,7 @@ func Program(name string, options []string, model *parser.Program, kernels []*pa
 	for _, r := range model.Recursions() {
 		program.Recursions = append(program.Recursions, spec.Recursion(r))
 	}
+	hasAccesses := false
 	for _, k := range kernels {
 		described := spec.Kernel{Name: k.Name}
 		for i, p := range k.Params {
@@ -46,10 +48,19 @@ func Program(name string, options []string, model *parser.Program, kernels []*pa
 			param.Adapted = adapted[&k.Params[i]]
 			described.Params = append(described.Params, param)
 		}
-		program.Kernels = append(program.Kernels, described)
+		if !slices.ContainsFunc(k.Directives, isUnchecked) {
+			described.Accesses = model.Accesses(k).Data
+		}
+		hasAccesses = hasAccesses || described.Accesses != ""
+		program.Kernels, program.KernelLines = append(program.Kernels, described), append(program.KernelLines, k.Pos.Line)
+	}
+	if !hasAccesses {
+		program.KernelLines = nil
 	}
 	return program, nil
 }
+
+func isUnchecked(d parser.Directive) bool { return d.Name == "unchecked" }
 
 // Param describes the parameter at index i of a kernel.
 func Param(p parser.Param, i int) spec.Param {

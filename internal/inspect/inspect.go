@@ -51,6 +51,14 @@ type param struct {
 	Align       *int         `json:"align"`
 	Fields      []field      `json:"fields"`
 	Enumerators []enumerator `json:"enumerators,omitempty"`
+	// Bounded is set for a pointer, and Unbounded says why it is false.
+	Bounded   *bool      `json:"bounded,omitempty"`
+	Unbounded *unbounded `json:"unbounded,omitempty"`
+}
+
+type unbounded struct {
+	Pos    string `json:"pos"`
+	Reason string `json:"reason"`
 }
 
 type field struct {
@@ -69,7 +77,7 @@ type enumerator struct {
 func Write(w io.Writer, p *parser.Program) error {
 	out := program{Kernels: []kernel{}, Directives: directives(p.Directives)}
 	for _, k := range p.Kernels {
-		out.Kernels = append(out.Kernels, describeKernel(k))
+		out.Kernels = append(out.Kernels, describeKernel(k, p.Accesses(k)))
 	}
 	enc := json.NewEncoder(w)
 	enc.SetEscapeHTML(false)
@@ -85,7 +93,7 @@ func directives(list []parser.Directive) []directive {
 	return out
 }
 
-func describeKernel(k *parser.Kernel) kernel {
+func describeKernel(k *parser.Kernel, accesses parser.Accesses) kernel {
 	out := kernel{
 		Name: k.Name, Pos: k.Pos.String(), Signature: k.Signature, Doc: k.Doc,
 		Directives: directives(k.Directives), Params: []param{},
@@ -99,8 +107,17 @@ func describeKernel(k *parser.Kernel) kernel {
 	for _, b := range k.Guard {
 		out.Guard = append(out.Guard, bound{k.Params[b.Param].Name, b.MaxID})
 	}
-	for _, p := range k.Params {
-		out.Params = append(out.Params, describeParam(p))
+	for i, p := range k.Params {
+		described := describeParam(p)
+		if p.Pointer && k.Err == nil {
+			doubt := accesses.Unbounded[i]
+			bounded := doubt == nil
+			described.Bounded = &bounded
+			if doubt != nil {
+				described.Unbounded = &unbounded{doubt.Pos.String(), doubt.Msg}
+			}
+		}
+		out.Params = append(out.Params, described)
 	}
 	return out
 }

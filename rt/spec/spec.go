@@ -28,6 +28,9 @@ type Program struct {
 	Binaries []string
 	// Kernels lists the kernels that have bindings.
 	Kernels []Kernel
+	// KernelLines gives the line of each of Kernels in the user's file. The places in
+	// Kernel.Accesses count from it, so that an edit changes little generated code.
+	KernelLines []int
 	// Recursions has an entry for each kernel that reaches a recursive call, whether
 	// or not it has a binding.
 	Recursions []Recursion
@@ -74,6 +77,9 @@ type Kernel struct {
 	// Group is the default group size, with zeros for unused dimensions. A
 	// reqd_work_group_size that the driver reports takes precedence.
 	Group [3]int
+	// Accesses describes the kernel's reads and writes through its pointers, in a form
+	// that only the runtime reads. If it is empty, launches are not checked for bounds.
+	Accesses string
 }
 
 // Param describes one parameter of a Kernel.

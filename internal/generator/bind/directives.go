@@ -27,6 +27,7 @@ var Directives = []Directive{
 	{Name: "global", Example: "w, h", Summary: "the work size, from parameters and len(buffer)", read: readGlobal},
 	{Name: "group", Example: "16, 16", Summary: "the default group size", read: readGroup},
 	{Name: "require", Example: "len(a) >= n", Summary: "a condition checked before each launch", read: readRequire, repeats: true},
+	{Name: "unchecked", Summary: "refuse no launch for leaving a buffer", read: readUnchecked},
 	{Name: "name", Example: "Blur", Summary: "the Go name", read: readName},
 	{Name: "args", Summary: "also generate a struct of named arguments", read: readArgs},
 	{Name: "skip", Summary: "generate nothing", read: readSkip},

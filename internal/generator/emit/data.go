@@ -62,6 +62,10 @@ func (f file) addSpec(p *program, sourceFields ...jen.Code) {
 	addList("Binaries", jen.String(), codeForEach(p.binaryVars, jen.Id))
 	addList("Kernels", specName("Kernel"), codeForEach(p.Spec.Kernels, kernelSpec))
 	addList("Recursions", specName("Recursion"), codeForEach(p.Spec.Recursions, recursionSpec))
+	if lines := p.Spec.KernelLines; lines != nil {
+		numbers := codeForEach(lines, func(n int) *jen.Statement { return jen.Lit(n) })
+		fields = append(fields, keyed("KernelLines", jen.Index().Int().Values(numbers...)))
+	}
 	fields = append(fields, sourceFields...)
 	f.add("", jen.Var().Id(p.specVar).Op("=").Add(specName("Program"), multilineValues(fields...)))
 }
@@ -72,7 +76,7 @@ func (p *program) needsFormat2() bool {
 		return true
 	}
 	for _, k := range p.Spec.Kernels {
-		if slices.ContainsFunc(k.Params, func(p spec.Param) bool { return p.Adapted || p.Misaligned }) {
+		if k.Accesses != "" || slices.ContainsFunc(k.Params, func(p spec.Param) bool { return p.Adapted || p.Misaligned }) {
 			return true
 		}
 	}
@@ -108,6 +112,9 @@ func kernelSpec(k spec.Kernel) *jen.Statement {
 	if len(k.Params) > 0 {
 		params := multilineValues(codeForEach(k.Params, paramSpec)...)
 		fields = append(fields, keyed("Params", jen.Index().Add(specName("Param"), params)))
+	}
+	if k.Accesses != "" {
+		fields = append(fields, keyed("Accesses", jen.Lit(k.Accesses)))
 	}
 	return jen.Values(fields...)
 }

@@ -12,6 +12,9 @@ func (l *launcher) doc() string {
 	for _, condition := range l.Requires {
 		lines = append(lines, "It requires "+condition.Span(0).Text+".")
 	}
+	if needs := l.needsDoc(); needs != "" {
+		lines = append(lines, needs)
+	}
 	summary := strings.Join(lines, "\n")
 	if l.Doc == "" {
 		return paragraphs(summary, l.signatureDoc())
