@@ -55,6 +55,9 @@ type region struct {
 	inputs  []interval
 	needs   []int
 	verdict Verdict
+	// searched reports that the verdict comes from a search, which says nothing of other
+	// inputs: not even of one group, if the driver was free to pick any.
+	searched bool
 }
 
 // maxRegions is enough for a program that cycles through a few problem sizes.
@@ -126,7 +129,7 @@ func (c *Checker) covers(r *region, l *Launch) bool {
 		}
 	}
 	for i := range c.inputs {
-		if !r.inputs[i].contains(l.input(&c.inputs[i])) {
+		if input := l.input(&c.inputs[i]); !r.inputs[i].contains(input) || r.searched && input != r.inputs[i] {
 			return false
 		}
 	}
@@ -169,8 +172,7 @@ func (c *Checker) addRegion(l *Launch) bool {
 		if a.searcher.search(l, &c.witness) {
 			return false
 		}
-		// The search says nothing of other numbers, or of a smaller buffer.
-		c.candidate.needs[a.buffer] = l.Args[a.Param].Size
+		c.candidate.searched, c.candidate.needs[a.buffer] = true, l.Args[a.Param].Size
 		for i := range c.inputs {
 			c.candidate.inputs[i] = l.input(&c.inputs[i])
 		}
@@ -194,7 +196,7 @@ func (c *Checker) startCandidate() {
 		r.inputs[i] = c.ranges.values[ref]
 	}
 	clear(r.needs)
-	r.verdict = Fits
+	r.verdict, r.searched = Fits, false
 	if c.kernel.Incomplete {
 		r.verdict = Undecided
 	}

@@ -109,6 +109,9 @@ func (m *machine) loopBody(body syntax.Stmt) {
 	outer, jumps := f.continues, len(f.returns)+len(f.breaks)
 	f.continues = nil
 	m.execute(body)
+	if body.Tokens().To >= f.Varies { // The body may go on elsewhere, if only with an else.
+		m.giveUp(f.Varies, reasonVaries)
+	}
 	m.join(f.continues...)
 	f.continues = outer
 	if m.running() && jumps == len(f.returns)+len(f.breaks) {

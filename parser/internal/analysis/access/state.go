@@ -79,7 +79,8 @@ func (m *machine) branch(cond bounds.Ref, then, otherwise func()) {
 
 // join merges other states into the current one. No work-item may be in two of them.
 func (m *machine) join(others ...state) {
-	for _, other := range others {
+	// Later states share longer paths, so taking them first keeps the conditions short.
+	for _, other := range slices.Backward(others) {
 		if !m.running() {
 			m.state = other
 		} else if other.running() {
