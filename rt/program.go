@@ -81,14 +81,15 @@ func (p *Program) Kernel(name string) *Kernel {
 }
 
 // Kernels describes the kernels that can be launched, in source order. It calls
-// no driver, so it lists even those that some device's macros leave out.
+// no driver, so it lists even those that some device's macros leave out. Their
+// Accesses are left empty.
 func (p *Program) Kernels() []spec.Kernel {
 	if p.reference() == nil {
 		return nil
 	}
 	kernels := slices.Clone(p.ref.State.spec.Kernels)
 	for i := range kernels {
-		kernels[i].Params = slices.Clone(kernels[i].Params)
+		kernels[i].Params, kernels[i].Accesses = slices.Clone(kernels[i].Params), ""
 	}
 	return kernels
 }

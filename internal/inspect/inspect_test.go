@@ -34,7 +34,7 @@ kernel void odd(bool b) {}`), 0o644))
 	k := got.Kernels[0]
 	require.JSONEq(t, `[{"param": "n", "max_id": 18446744073709551615}]`, string(k.Guard))
 	require.JSONEq(t, `{"name": "p", "pos": "k.cl:3:27", "space": "constant", "pointer": true, "const": true,
-		"access": null, "type": "struct", "spelling": "s", "size": 32, "align": 16, "fields": [
+		"access": null, "type": "struct", "spelling": "s", "size": 32, "align": 16, "bounded": true, "fields": [
 			{"name": "a", "spelling": "char", "offset": 0, "size": 1},
 			{"name": "b", "spelling": "float3", "offset": 16, "size": 16}]}`, string(k.Params[0]))
 	require.Contains(t, string(k.Params[1]), `"value": 18446744073709551615`)

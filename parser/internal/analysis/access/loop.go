@@ -217,10 +217,13 @@ func (m *machine) integersIn(s state, l *loop, v carriedVariable) []integer {
 
 // defineCounters finds how each iteration changes the carried integers.
 func (m *machine) defineCounters(l *loop) {
-	if !m.running() {
-		return
-	}
 	for _, v := range l.carried {
+		if !m.running() { // There is only the first iteration.
+			for _, c := range v.counters {
+				m.definitions[c.current] = c.start
+			}
+			continue
+		}
 		for i, next := range m.integersIn(m.state, l, v) {
 			if c := v.counters[i]; m.recognize(c, next.node) {
 				m.definitions[c.current] = m.valueAt(c, l.iteration)
