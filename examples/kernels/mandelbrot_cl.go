@@ -15,7 +15,7 @@ import (
 
 // If this does not compile, the runtime and the clbindgen that generated this
 // file are of different versions. Match them and run go generate.
-const _ = rt.SupportsGenV1
+const _ = rt.SupportsGenV2
 
 // If this does not compile, the shared types have changed since this file was
 // generated. Run go generate.
@@ -31,6 +31,7 @@ var kernelMandelbrot = MandelbrotProgram.Kernel("mandelbrot")
 
 // Mandelbrot launches the kernel mandelbrot over width × rows work-items.
 // It requires len(steps) >= width * rows.
+// It needs len(steps) >= rows * width.
 //
 // For some rows of a picture, from top, it counts the steps that each point of
 // the plane takes to leave the circle of radius 2.
@@ -78,8 +79,9 @@ var specMandelbrotProgram = spec.Program{
 			{Name: "top", Kind: spec.Value, Size: 4},
 			{Name: "width", Kind: spec.Value, Size: 4},
 			{Name: "rows", Kind: spec.Value, Size: 4},
-		}},
+		}, Accesses: "AgAsDA4CEg4CAg4OAhwQBAIUCgIECggAIAoEAgwOABIOAgAODgAcEAQCFAoCHAoMAgAOBCAQBAI0CggUFgACBAoKADQKHAIWAAIsAAgCFgACAAIACiAELgIOGm1hbmRlbGJyb3QuY2w"},
 	},
+	KernelLines: []int{10},
 	Lines: linesMandelbrotProgram([]spec.Lines{
 		{Start: +1, File: "mandelbrot.cl", Line: +1},
 		{Start: +18},

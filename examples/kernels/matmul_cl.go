@@ -18,7 +18,7 @@ import (
 
 // If this does not compile, the runtime and the clbindgen that generated this
 // file are of different versions. Match them and run go generate.
-const _ = rt.SupportsGenV1
+const _ = rt.SupportsGenV2
 
 // MatmulF32Program is the OpenCL program matmul_F32, from matmul.cl.
 // It is built for a device when one of its kernels is first launched there.
@@ -29,6 +29,7 @@ var kernelMatMulF32 = MatmulF32Program.Kernel("matmul")
 // MatMulF32 launches the kernel matmul over ((n + tile - 1) / tile * tile) × ((m + tile - 1) / tile * tile) work-items.
 // It requires len(a) >= m * k && len(b) >= k * n && len(c) >= m * n.
 // It requires len(tile_a) >= tile * tile && len(tile_b) >= tile * tile.
+// It needs len(c) >= m * n.
 //
 // It sets c, of m rows and n columns, to a times b. Groups are squares of
 // tile by tile work-items, and each keeps one tile of a and one of b in local
@@ -109,6 +110,7 @@ var kernelMatMulF64 = MatmulF64Program.Kernel("matmul")
 // MatMulF64 launches the kernel matmul over ((n + tile - 1) / tile * tile) × ((m + tile - 1) / tile * tile) work-items.
 // It requires len(a) >= m * k && len(b) >= k * n && len(c) >= m * n.
 // It requires len(tile_a) >= tile * tile && len(tile_b) >= tile * tile.
+// It needs len(c) >= m * n.
 //
 // It sets c, of m rows and n columns, to a times b. Groups are squares of
 // tile by tile work-items, and each keeps one tile of a and one of b in local
@@ -198,8 +200,9 @@ var specMatmulF32Program = spec.Program{
 			{Name: "tile", Kind: spec.Value, Size: 4},
 			{Name: "tile_a", Kind: spec.Local, Size: 4},
 			{Name: "tile_b", Kind: spec.Local, Size: 4},
-		}},
+		}, Accesses: "AgSMAQwOAhIOAgIQDgIkDgQCBAoMACAKBAIMDgASDgIAEA4AJA4EAhwKCgIADgggEAQCAA7+////Dx4OFB4eDgQCBAoKADQOBAIWAAI0Dh4oFgACKgAGAjIODDAcDgISIg4CKDgOCAISDgISIA4CLhwKAjw0CgIaDg4CHBA8AhQKAgQKCAAgCgQCDg4AHBA6AhQKAhwKCAIgEAI4BAoGADQKEgI0CgoSKgAEAiAKGDgcCgIiHAoCSiAQAkgcCihONAoCQioAEgIqACwCHAowYiAKAigcCgIiIBACWDQKCFAqAB4CKgA6AjIObnoSDgIgHApwAiAQAmY0CgZ2KgBGAioABEgqAAIuIAoOfhwKAnYgEAJ0BHyCATg+Dg4KHAg+AhISbWF0bXVsLmNsEAocCD4CFAAAClIIWgIeAAIMYghqABIABAxyCHgAFAAOCIABCIQBiAEYABAIjgEIhAGIARgA"},
 	},
+	KernelLines: []int{11},
 	Lines: linesMatmulF32Program([]spec.Lines{
 		{Start: +1, File: "matmul.cl", Line: +1},
 		{Start: +27},
@@ -228,8 +231,9 @@ var specMatmulF64Program = spec.Program{
 			{Name: "tile", Kind: spec.Value, Size: 4},
 			{Name: "tile_a", Kind: spec.Local, Size: 8},
 			{Name: "tile_b", Kind: spec.Local, Size: 8},
-		}},
+		}, Accesses: "AgSMAQwOAhIOAgIQDgIkDgQCBAoMACAKBAIMDgASDgIAEA4AJA4EAhwKCgIADhAgEAQCAA7+////Dx4OFB4eDgQCBAoKADQOBAIWAAI0Dh4oFgACKgAGAjIODDAcDgISIg4CKDgOCAISDgISIA4CLhwKAjw0CgIaDg4CHBA8AhQKAgQKCAAgCgQCDg4AHBA6AhQKAhwKCAIgEAI4BAoGADQKEgI0CgoSKgAEAiAKGDgcCgIiHAoCSiAQAkgcCihONAoCQioAEgIqACwCHAowYiAKAigcCgIiIBACWDQKCFAqAB4CKgA6AjIObnoSDgIgHApwAiAQAmY0CgZ2KgBGAioABEgqAAIuIAoOfhwKAnYgEAJ0BHyCATg+Dg4KHBA+AhISbWF0bXVsLmNsEAocED4CFAAAClIQWgIeAAIMYhBqABIABAxyEHgAFAAOCIABEIQBiAEYABAIjgEQhAGIARgA"},
 	},
+	KernelLines: []int{11},
 	Lines: linesMatmulF32Program([]spec.Lines{
 		{Start: +1, File: "matmul.cl", Line: +1},
 		{Start: +27},

@@ -16,7 +16,7 @@ import (
 
 // If this does not compile, the runtime and the clbindgen that generated this
 // file are of different versions. Match them and run go generate.
-const _ = rt.SupportsGenV1
+const _ = rt.SupportsGenV2
 
 // If this does not compile, the shared types have changed since this file was
 // generated. Run go generate.
@@ -33,6 +33,7 @@ var kernelAdvance = NbodyProgram.Kernel("advance")
 
 // Advance launches the kernel advance over n work-items.
 // It requires len(next) >= n && len(now) >= n.
+// It needs len(next) >= n and len(now) >= n.
 //
 // It moves every body one step, from now to next.
 //
@@ -101,15 +102,16 @@ var specNbodyProgram = spec.Program{
 			{Name: "now", Kind: spec.Global, Size: 48, Access: spec.ReadOnly},
 			{Name: "p", Kind: spec.Value, Size: 8},
 			{Name: "n", Kind: spec.Value, Size: 4},
-		}},
+		}, Accesses: "AgAgDA4AEg4CAA4OABwQBAIUCgIADmAgEAQCBAoGADQKCAIyDgQWEg4CDCAQAgw0CgQKKgAKAgAOQBwQCAICGBwIAA4QYBQCEhBuYm9keS5jbAIMEGAUAAYAAgwaIB4ACgACDCIIHgAMAA"},
 		{Name: "energy", Dims: 1, Params: []spec.Param{
 			{Name: "total", Kind: spec.Global, Size: 4},
 			{Name: "bodies", Kind: spec.Global, Size: 48, Access: spec.ReadOnly},
 			{Name: "p", Kind: spec.Value, Size: 8},
 			{Name: "n", Kind: spec.Value, Size: 4},
 			{Name: "scratch", Kind: spec.Local, Size: 4},
-		}},
+		}, Accesses: "AgBcDA4AEg4CABAOACQOBAIADgggEAQCAA4EIhAKAgIOJhIOAigADoABMA4EAigQCgI0EB4CNBAWBCoABAI2DhokAA7+////Dx4OICYeDgQCBAoGADQOBAIWAAIeDgYoMg4CNBwOAg4iDgIwOA4KAhIOAgogDgI2HAo2AgAOYCAQBAIADkAcEAQCNAoKHgAOIBwQCgIyDhBQEg4CFCAQAhI0CgQWKgAOAhwQBhQcEFJAIBACUgZSVjxKFh4WCAIOCAICDg5ncm91cC5oCAIOCCICFAAACgAIJAIUEG5ib2R5LmNsAgxICEoABgACDE4gSgAGAAIMVCBYAAoAAgxEIFgACgACDEgIWAAMAAIMWghYAAwACAReCCIAFA5ncm91cC5oCAAACAIkGgA"},
 	},
+	KernelLines: []int{15, 31},
 	Lines: linesNbodyProgram([]spec.Lines{
 		{Start: +1, File: "nbody.cl", Line: +1},
 		{Start: +1},

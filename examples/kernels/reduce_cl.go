@@ -14,7 +14,7 @@ import (
 
 // If this does not compile, the runtime and the clbindgen that generated this
 // file are of different versions. Match them and run go generate.
-const _ = rt.SupportsGenV1
+const _ = rt.SupportsGenV2
 
 // ReduceProgram is the OpenCL program reduce, from reduce.cl.
 // It is built for a device when one of its kernels is first launched there.
@@ -54,8 +54,9 @@ var specReduceProgram = spec.Program{
 			{Name: "x", Kind: spec.Global, Size: 4, Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4},
 			{Name: "scratch", Kind: spec.Local, Size: 4},
-		}},
+		}, Accesses: "AgBaDA4AEg4CABAOACQOBAIADgggEAQCAA4EIhAKAgIOGBIOAhoADoABMA4EAigQCgI0EB4CNBAWBCoABAIiDh4cIBACGjYOHigODgAcECYCNA4CLhYAAgQKBAA0DgI0FgACKgAIAgAO/v//////////AR4OODoeDgQCNA4CDhYAAioADAIeDhQaMg4CSBwOAg4iDgJIOA4KAhIOAgogDgJOHBAoAiAQAko0EAQmHBBQPiAQAlAEUFgWHgwGAg4IAgIODmdyb3VwLmgGAg4IIgIUAAAKJggoAggScmVkdWNlLmNsAgxWCFgABAAGBFwIIgAUDmdyb3VwLmgGAAAIAigaAA"},
 	},
+	KernelLines: []int{6},
 	Lines: linesReduceProgram([]spec.Lines{
 		{Start: +1, File: "reduce.cl", Line: +1},
 		{Start: +1},

@@ -14,7 +14,7 @@ import (
 
 // If this does not compile, the runtime and the clbindgen that generated this
 // file are of different versions. Match them and run go generate.
-const _ = rt.SupportsGenV1
+const _ = rt.SupportsGenV2
 
 // VecaddProgram is the OpenCL program vecadd, from vecadd.cl.
 // It is built for a device when one of its kernels is first launched there.
@@ -23,6 +23,7 @@ var VecaddProgram = rt.Embed(specVecaddProgram)
 var kernelVecAdd = VecaddProgram.Kernel("vec_add")
 
 // VecAdd launches the kernel vec_add over n work-items.
+// It needs len(a) >= n and len(b) >= n.
 //
 // It adds b to a.
 //
@@ -42,8 +43,9 @@ var specVecaddProgram = spec.Program{
 			{Name: "a", Kind: spec.Global, Size: 4},
 			{Name: "b", Kind: spec.Global, Size: 4, Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4},
-		}},
+		}, Accesses: "AgASDA4AEg4CAA4OABwQBAIUCgIADgggEAQCBAoEADQKCAIABAAKEAgUAgQSdmVjYWRkLmNsAggQCBQCBAA"},
 	},
+	KernelLines: []int{2},
 	Lines: linesVecaddProgram([]spec.Lines{
 		{Start: +1, File: "vecadd.cl", Line: +1},
 		{Start: +5},

@@ -14,7 +14,7 @@ import (
 
 // If this does not compile, the runtime and the clbindgen that generated this
 // file are of different versions. Match them and run go generate.
-const _ = rt.SupportsGenV1
+const _ = rt.SupportsGenV2
 
 // CollatzProgram is the OpenCL program collatz, from collatz.cl.
 // It is built for a device when one of its kernels is first launched there.
@@ -23,6 +23,7 @@ var CollatzProgram = rt.Embed(specCollatzProgram)
 var kernelCollatz = CollatzProgram.Kernel("collatz")
 
 // Collatz launches the kernel collatz over n work-items.
+// It needs len(steps) >= n.
 //
 // Counts the steps in which each of 1 to n reaches 1, when an even number is
 // halved and an odd one is tripled and incremented.
@@ -42,8 +43,9 @@ var specCollatzProgram = spec.Program{
 		{Name: "collatz", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
 			{Name: "steps", Kind: spec.Global, Size: 4},
 			{Name: "n", Kind: spec.Value, Size: 4},
-		}},
+		}, Accesses: "AgASDA4AEg4CAA4OABwQBAIUCgIADgggEAQCBAoCADQKCAIAAgAKEAgUAgoUY29sbGF0ei5jbA"},
 	},
+	KernelLines: []int{3},
 	Lines: linesCollatzProgram([]spec.Lines{
 		{Start: +1, File: "collatz.cl", Line: +1},
 		{Start: +9},

@@ -14,7 +14,7 @@ import (
 
 // If this does not compile, the runtime and the clbindgen that generated this
 // file are of different versions. Match them and run go generate.
-const _ = rt.SupportsGenV1
+const _ = rt.SupportsGenV2
 
 // KernelsProgram is the OpenCL program kernels, from kernels.cl.
 // It is built for a device when one of its kernels is first launched there.
@@ -23,6 +23,7 @@ var KernelsProgram = rt.Embed(specKernelsProgram)
 var kernelFour = KernelsProgram.Kernel("four")
 
 // Four launches the kernel four over n work-items.
+// It needs len(out) >= n and len(in) >= n.
 //
 // Four has four arguments.
 //
@@ -43,6 +44,8 @@ func Four(q rt.Target, out, in *rt.Buffer[int32], step, n int32) error {
 var kernelThirty = KernelsProgram.Kernel("thirty")
 
 // Thirty launches the kernel thirty over n work-items.
+// It needs len(out) >= n, len(p1) >= n, len(p2) >= n, len(p3) >= n, len(p4) >= n, len(p5) >= n,
+// len(p6) >= n, len(p7) >= n, len(p8) >= n and len(p9) >= n.
 //
 // Thirty has ten buffers and twenty scalars.
 //
@@ -124,6 +127,7 @@ func Thirty(
 var kernelVecAdd = KernelsProgram.Kernel("vec_add")
 
 // VecAdd launches the kernel vec_add over n work-items.
+// It needs len(a) >= n and len(b) >= n.
 //
 // VecAdd adds b to a.
 //
@@ -144,7 +148,7 @@ var specKernelsProgram = spec.Program{
 			{Name: "in", Kind: spec.Global, Size: 4, Access: spec.ReadOnly},
 			{Name: "step", Kind: spec.Value, Size: 4},
 			{Name: "n", Kind: spec.Value, Size: 4},
-		}},
+		}, Accesses: "AgASDA4AEg4CAA4OABwQBAIUCgIADgggEAQCBAoGADQKCAIABAAKEAgUAgQUa2VybmVscy5jbAIIEAgUAgQA"},
 		{Name: "thirty", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
 			{Name: "out", Kind: spec.Global, Size: 4},
 			{Name: "p1", Kind: spec.Global, Size: 4, Access: spec.ReadOnly},
@@ -176,13 +180,14 @@ var specKernelsProgram = spec.Program{
 			{Name: "i7", Kind: spec.Value, Size: 4},
 			{Name: "step", Kind: spec.Value, Size: 4},
 			{Name: "n", Kind: spec.Value, Size: 4},
-		}},
+		}, Accesses: "AgASDA4AEg4CAA4OABwQBAIUCgIADgggEAQCBAo6ADQKCAIAFAAKEAgUAgwUa2VybmVscy5jbAIIEAgUAgwABAgQCBQCDAAGCBAIFAIMAAgIEAgUAgwACggQCBQCDAAMCBAIFAIMAA4IEAgUAgwAEAgQCBQCDAASCBAIFAIMAA"},
 		{Name: "vec_add", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
 			{Name: "a", Kind: spec.Global, Size: 4},
 			{Name: "b", Kind: spec.Global, Size: 4, Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4},
-		}},
+		}, Accesses: "AgASDA4AEg4CAA4OABwQBAIUCgIADgggEAQCBAoEADQKCAIABAAKEAgUAgQUa2VybmVscy5jbAIIEAgUAgQA"},
 	},
+	KernelLines: []int{5, 11, 22},
 	Lines: linesKernelsProgram([]spec.Lines{
 		{Start: +1, File: "kernels.cl", Line: +1},
 		{Start: +25},
