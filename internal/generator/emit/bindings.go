@@ -45,7 +45,11 @@ func (g *generator) bindingsFile(name string, programs []*program) ([]byte, erro
 	if err != nil {
 		return nil, err
 	}
-	return join(header, body)
+	formatted, err := join(header, body)
+	if err != nil {
+		return nil, err
+	}
+	return f.verbatim.restore(formatted), nil
 }
 
 // addVersionChecks adds constants that compile only with a runtime and shared

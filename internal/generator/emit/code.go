@@ -17,22 +17,27 @@ func rt(name string) *jen.Statement { return jen.Qual(rtPath, name) }
 
 // compactText returns code that takes one line as text with no blanks. It serves
 // to compare and to measure pieces of code, which jennifer keeps opaque.
-func compactText(code jen.Code) string {
+func compactText(code jen.Code) string { return compactTexts([]jen.Code{code})[0] }
+
+// compactTexts is compactText for several pieces. It is much faster than a call for each.
+func compactTexts(codes []jen.Code) []string {
 	f := jen.NewFile("p")
 	f.NoFormat = true
 	for _, importPath := range []string{rtPath, specPath} {
 		f.ImportName(importPath, path.Base(importPath))
 	}
-	f.Add(code)
-	text := f.GoString()
-	return strings.ReplaceAll(text[strings.LastIndexByte(text, '\n')+1:], " ", "")
+	for _, code := range codes {
+		f.Add(code)
+	}
+	lines := strings.Split(strings.ReplaceAll(f.GoString(), " ", ""), "\n")
+	return lines[len(lines)-len(codes):]
 }
 
 // wrappedList returns items in parentheses: on one line if they fit after the
 // columns that are used already, and else one to a line.
 func wrappedList(used int, items []jen.Code) *jen.Statement {
-	for i := 0; i < len(items) && used <= lineWidth; i++ {
-		text := compactText(items[i])
+	// Items take at least three columns each, so any more would not fit.
+	for _, text := range compactTexts(items[:min(len(items), lineWidth/3+1)]) {
 		used += len(text) + strings.Count(text, ",") + len(", ")
 	}
 	return jen.Custom(jen.Options{Open: "(", Close: ")", Separator: ",", Multi: used > lineWidth}, items...)
@@ -81,14 +86,14 @@ func concat(operands []jen.Code) *jen.Statement {
 // appendText appends the operands of a concatenation that gives text. They are
 // raw strings, so that the text reads as it was written, except for the
 // characters that a raw string cannot hold safely.
-func appendText(operands []jen.Code, text string) []jen.Code {
+func (f file) appendText(operands []jen.Code, text string) []jen.Code {
 	for text != "" {
 		if len(operands) >= maxOperands {
 			return append(operands, jen.Lit(text))
 		}
 		n := rawPrefix(text)
 		if n > 0 {
-			operands = append(operands, literal("`"+text[:n]+"`"))
+			operands = append(operands, f.verbatim.rawString(text[:n]))
 		} else {
 			n = quotedPrefix(text)
 			operands = append(operands, jen.Lit(text[:n]))

@@ -3,6 +3,7 @@ package emit
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/dave/jennifer/jen"
 
@@ -38,11 +39,11 @@ func (g *generator) addData(f file, programs []*program) {
 	lineMaps := g.shareLineMaps(stem, programs)
 	decoder := g.privateName("lines" + stem)
 	for i, p := range programs {
-		fields := []jen.Code{keyed("Lines", jen.Id(decoder).Call(lineMapCode(lineMaps.lists[i])))}
+		fields := []jen.Code{keyed("Lines", jen.Id(decoder).Call(f.lineMapCode(lineMaps.lists[i])))}
 		if p.Spec.OriginalDigest != "" {
 			fields = append(fields, jen.Line().Add(keyed("OriginalDigest", jen.Lit(p.Spec.OriginalDigest))))
 		}
-		fields = append(fields, jen.Line().Add(keyed("Source", sourceCode(sources.lists[i]))))
+		fields = append(fields, jen.Line().Add(keyed("Source", f.sourceCode(sources.lists[i]))))
 		f.addSpec(p, fields...)
 	}
 	f.addSharedSources(sources.variables)
@@ -60,7 +61,7 @@ func (f file) addSpec(p *program, sourceFields ...jen.Code) {
 	}
 	addList("Options", jen.String(), codeForEach(p.Spec.Options, func(option string) *jen.Statement { return jen.Lit(option) }))
 	addList("Binaries", jen.String(), codeForEach(p.binaryVars, jen.Id))
-	addList("Kernels", specName("Kernel"), codeForEach(p.Spec.Kernels, kernelSpec))
+	addList("Kernels", specName("Kernel"), codeForEach(p.Spec.Kernels, f.kernelSpec))
 	addList("Recursions", specName("Recursion"), codeForEach(p.Spec.Recursions, recursionSpec))
 	if lines := p.Spec.KernelLines; lines != nil {
 		numbers := codeForEach(lines, func(n int) *jen.Statement { return jen.Lit(n) })
@@ -96,7 +97,7 @@ func recursionSpec(r spec.Recursion) *jen.Statement {
 		keyed("File", jen.Lit(r.File)), keyed("Line", jen.Lit(r.Line)), keyed("Survives", jen.Lit(r.Survives)))
 }
 
-func kernelSpec(k spec.Kernel) *jen.Statement {
+func (f file) kernelSpec(k spec.Kernel) *jen.Statement {
 	fields := []jen.Code{keyed("Name", jen.Lit(k.Name))}
 	if k.Dims != 0 {
 		fields = append(fields, keyed("Dims", jen.Lit(k.Dims)))
@@ -110,7 +111,7 @@ func kernelSpec(k spec.Kernel) *jen.Statement {
 		fields = append(fields, keyed("Group", jen.Index(jen.Lit(3)).Int().Values(sizes...)))
 	}
 	if len(k.Params) > 0 {
-		params := multilineValues(codeForEach(k.Params, paramSpec)...)
+		params := f.verbatim.multilineValues(paramSpecs(k.Params, f.pkg.importName(specPath)))
 		fields = append(fields, keyed("Params", jen.Index().Add(specName("Param"), params)))
 	}
 	if k.Accesses != "" {
@@ -119,22 +120,28 @@ func kernelSpec(k spec.Kernel) *jen.Statement {
 	return jen.Values(fields...)
 }
 
-func paramSpec(p spec.Param) *jen.Statement {
-	fields := []jen.Code{keyed("Name", jen.Lit(p.Name)), keyed("Kind", specName(kindNames[p.Kind]))}
-	if p.Size != 0 {
-		fields = append(fields, keyed("Size", jen.Lit(p.Size)))
+// paramSpecs returns the formatted literal of each parameter. specPackage is the
+// name under which package spec is imported.
+func paramSpecs(params []spec.Param, specPackage string) []string {
+	literals := make([]string, len(params))
+	for i, p := range params {
+		text := "{Name: " + strconv.Quote(p.Name) + ", Kind: " + specPackage + "." + kindNames[p.Kind]
+		if p.Size != 0 {
+			text += ", Size: " + strconv.Itoa(p.Size)
+		}
+		if p.Access != spec.ReadWrite {
+			text += ", Access: " + specPackage + "." + accessNames[p.Access]
+		}
+		if p.UsesPadding {
+			text += ", UsesPadding: true"
+		}
+		if p.Misaligned {
+			text += ", Misaligned: true"
+		}
+		if p.Adapted {
+			text += ", Adapted: true"
+		}
+		literals[i] = text + "}"
 	}
-	if p.Access != spec.ReadWrite {
-		fields = append(fields, keyed("Access", specName(accessNames[p.Access])))
-	}
-	if p.UsesPadding {
-		fields = append(fields, keyed("UsesPadding", jen.True()))
-	}
-	if p.Misaligned {
-		fields = append(fields, keyed("Misaligned", jen.True()))
-	}
-	if p.Adapted {
-		fields = append(fields, keyed("Adapted", jen.True()))
-	}
-	return jen.Values(fields...)
+	return literals
 }

@@ -49,41 +49,42 @@ func (g *generator) shareLineMaps(stem string, programs []*program) sharedLists[
 
 // lineMapCode returns the expression that joins the parts of a line map. It
 // gives a new slice, since the decoder changes its argument.
-func lineMapCode(parts []part[spec.Lines]) jen.Code {
+func (f file) lineMapCode(parts []part[spec.Lines]) jen.Code {
 	switch {
 	case len(parts) == 0:
 		return jen.Nil()
 	case len(parts) == 1 && parts[0].variable == "":
-		return runsLiteral(parts[0].elements)
+		return f.runsLiteral(parts[0].elements)
 	}
 	return jen.Qual("slices", "Concat").Call(codeForEach(parts, func(p part[spec.Lines]) *jen.Statement {
 		if p.variable != "" {
 			return jen.Id(p.variable)
 		}
-		return runsLiteral(p.elements)
+		return f.runsLiteral(p.elements)
 	})...)
 }
 
 func runsType() *jen.Statement { return jen.Index().Add(specName("Lines")) }
 
-func runsLiteral(runs []spec.Lines) *jen.Statement {
-	distance := func(n int) jen.Code { return literal(fmt.Sprintf("%+d", n)) }
-	return runsType().Add(multilineValues(codeForEach(runs, func(run spec.Lines) *jen.Statement {
-		fields := []jen.Code{keyed("Start", distance(run.Start))}
+func (f file) runsLiteral(runs []spec.Lines) *jen.Statement {
+	literals := make([]string, len(runs))
+	for i, run := range runs {
+		text := fmt.Sprintf("{Start: %+d", run.Start)
 		if run.File != "" {
-			fields = append(fields, keyed("File", jen.Lit(run.File)), keyed("Line", distance(run.Line)))
+			text += fmt.Sprintf(", File: %q, Line: %+d", run.File, run.Line)
 		}
 		if run.Check != "" {
-			fields = append(fields, keyed("Check", jen.Lit(run.Check)))
+			text += ", Check: " + strconv.Quote(run.Check)
 		}
-		return jen.Values(fields...)
-	})...))
+		literals[i] = text + "}"
+	}
+	return runsType().Add(f.verbatim.multilineValues(literals))
 }
 
 // addSharedRuns adds the parts that several line maps have.
 func (f file) addSharedRuns(parts []part[spec.Lines]) {
 	for _, p := range parts {
-		f.add("", jen.Var().Id(p.variable).Op("=").Add(runsLiteral(p.elements)))
+		f.add("", jen.Var().Id(p.variable).Op("=").Add(f.runsLiteral(p.elements)))
 	}
 }
 

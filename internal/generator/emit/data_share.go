@@ -64,11 +64,20 @@ type stretch struct{ start, end, id int }
 // findStretches cuts each list between any two neighbors that are not neighbors
 // everywhere. What is left between the cuts is whole wherever it occurs.
 func findStretches(lists [][]int) [][]stretch {
-	const edge, several = -1, -2
+	const unseen, edge, several = 0, -1, -2
+	largest := 0
+	for _, list := range lists {
+		for _, id := range list {
+			largest = max(largest, id)
+		}
+	}
 	// The one id that follows, or precedes, each id everywhere.
-	next, previous := map[int]int{}, map[int]int{}
-	note := func(neighbors map[int]int, id, neighbor int) {
-		if known, ok := neighbors[id]; ok && known != neighbor {
+	next, previous := make([]int, largest+1), make([]int, largest+1)
+	note := func(neighbors []int, id, neighbor int) {
+		if id == edge {
+			return
+		}
+		if known := neighbors[id]; known != unseen && known != neighbor {
 			neighbor = several
 		}
 		neighbors[id] = neighbor

@@ -27,7 +27,11 @@ const (
 var importPaths = []string{rtPath, specPath, "math", "slices", "structs", "unsafe"}
 
 // A file is a run of declarations under construction.
-type file struct{ code *jen.File }
+type file struct {
+	code     *jen.File
+	pkg      *goPackage
+	verbatim *verbatim
+}
 
 func newFile(pkg *goPackage) file {
 	code := jen.NewFile(pkg.name)
@@ -35,7 +39,7 @@ func newFile(pkg *goPackage) file {
 	for _, importPath := range importPaths {
 		code.ImportAlias(importPath, pkg.importName(importPath))
 	}
-	return file{code}
+	return file{code, pkg, &verbatim{}}
 }
 
 // add appends a declaration, with a doc comment unless that is empty.

@@ -70,11 +70,12 @@ func (l *launcher) queueType() jen.Code {
 // in "w, h int32", as long as they fit on a line.
 func (l *launcher) params() jen.Code {
 	groups := []jen.Code{jen.Id("q").Add(l.queueType())}
+	typeTexts := compactTexts(l.paramTypes)
 	for i := 0; i < len(l.Params); {
-		typ, typeText := l.paramTypes[i], compactText(l.paramTypes[i])
+		typ, typeText := l.paramTypes[i], typeTexts[i]
 		names := []jen.Code{jen.Id(l.paramNames[i])}
 		width := len(l.paramNames[i]) + len(" ") + len(typeText)
-		for i++; i < len(l.Params) && width+len(l.paramNames[i]) < lineWidth && compactText(l.paramTypes[i]) == typeText; i++ {
+		for i++; i < len(l.Params) && width+len(l.paramNames[i]) < lineWidth && typeTexts[i] == typeText; i++ {
 			names = append(names, jen.Id(l.paramNames[i]))
 			width += len(", ") + len(l.paramNames[i])
 		}

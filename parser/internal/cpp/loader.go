@@ -21,6 +21,8 @@ type loader struct {
 	byPath map[string]loaded
 	byFile map[string]*source // by path with links resolved
 	tested map[lex.Sym]bool
+	// relativeNames caches the results of relative.
+	relativeNames map[string]string
 }
 
 type loaded struct {
@@ -36,7 +38,7 @@ var (
 )
 
 func newLoader(set *lex.Set, cfg Config) loader {
-	return loader{set, cfg, map[string]loaded{}, map[string]*source{}, map[lex.Sym]bool{}}
+	return loader{set, cfg, map[string]loaded{}, map[string]*source{}, map[lex.Sym]bool{}, map[string]string{}}
 }
 
 func slashed(name string) string { return filepath.ToSlash(name) }
@@ -56,12 +58,18 @@ func (l *loader) relative(name string) string {
 	if !filepath.IsAbs(name) {
 		return name
 	}
+	relative, ok := l.relativeNames[name]
+	if ok {
+		return relative
+	}
+	relative = path.Base(name)
 	if dir, err := os.Getwd(); err == nil {
 		if rel, err := filepath.Rel(dir, name); err == nil && filepath.IsLocal(rel) {
-			return slashed(rel)
+			relative = slashed(rel)
 		}
 	}
-	return path.Base(name)
+	l.relativeNames[name] = relative
+	return relative
 }
 
 // loadRoot loads a file that the caller named. If search is set, the file is looked
