@@ -21,17 +21,22 @@ func TestLaunchAllocatesNothing(t *testing.T) {
 	var before, done rt.Event
 	require.NoError(t, rt.Marker(q.Record(&before)))
 	var n int32
+	checked := loadBoundsProgram(t).Kernel("discard")
 	host := make([]int32, 4)
 	for name, launch := range map[string]func() error{
 		"queue":   func() error { a, b, n = b, a, n%4+1; return add(q, a, b, n) },
 		"command": func() error { return add(q.After(&before, &done).Record(&done).Group(4), a, b, 4) },
 		"launch":  func() error { return add(q.Over(4).Offset(0).RoundUp(), a, b, 4) },
 		"local":   func() error { return sum(q.Over(4).Group(4), a, b, 4) },
-		"null":    func() error { return add(q.Over(1), rt.Null[int32](), b, 0) },
-		"write":   func() error { return a.Write(q, host) },
-		"read":    func() error { return a.Read(q, host) },
-		"finish":  func() error { return q.Finish(context.Background()) },
-		"wait":    func() error { return before.Wait(context.Background()) },
+		"bounds": func() error {
+			a, b, n = b, a, n%4+1
+			return checked.Launch(q.Over(int(n)), rt.BufferArg(a), rt.BufferArg(b), rt.ValueArg(&n))
+		},
+		"null":   func() error { return add(q.Over(1), rt.Null[int32](), b, 0) },
+		"write":  func() error { return a.Write(q, host) },
+		"read":   func() error { return a.Read(q, host) },
+		"finish": func() error { return q.Finish(context.Background()) },
+		"wait":   func() error { return before.Wait(context.Background()) },
 	} {
 		var err error
 		allocations := testing.AllocsPerRun(100, func() {

@@ -60,6 +60,7 @@ func (o *kernelObject) bind(q *queueState, args []Arg) error {
 	}
 	o.localFree = o.localRoom
 	o.command.Watchers = o.command.Watchers[:0]
+	scope := &q.owner.Scope
 	for i := range args {
 		arg, bound := &args[i], &o.args[i]
 		if arg.class == bound.class && arg.pointer != nil {
@@ -73,7 +74,7 @@ func (o *kernelObject) bind(q *queueState, args []Arg) error {
 			}
 			// A read-write buffer for a global pointer.
 			if bound.global {
-				if m := arg.memory(); m.OpenIn(&q.owner.Scope) && m.access == spec.ReadWrite {
+				if m := arg.memory(); m.OpenIn(scope) && m.access == spec.ReadWrite {
 					if bound.update(m.ID()) {
 						o.setMemory(i, m)
 					}

@@ -13,12 +13,13 @@ import (
 
 // memory is a buffer or an image.
 type memory struct {
-	lifetime.Resource
+	// What a launch reads comes first, within one cache line.
 	handle cl.Mem // 0 for an empty buffer, which drivers cannot make
 	access spec.Access
 	shape  spec.Kind // Global for a buffer
 	size   int       // in bytes
-	owner  *contextState
+	lifetime.Resource
+	owner *contextState
 
 	// A sub-buffer lies at offset in root, which is never itself a sub-buffer. Other
 	// memory is its own root.

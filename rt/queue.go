@@ -21,15 +21,15 @@ type Queue struct {
 }
 
 type queueState struct {
-	command.Queue
-	owner   *contextState
-	device  *Device
-	context *Context
-
 	// launchLock is held for the length of a launch. It guards kernels, and the
 	// arguments that are set on each.
 	launchLock lifetime.BorrowLock
 	kernels    kernelTable
+	owner      *contextState
+
+	command.Queue
+	device  *Device
+	context *Context
 }
 
 // QueueOption changes how a queue works.

@@ -35,6 +35,8 @@ type Checker struct {
 	// that it accesses. Both give the order of the lists in a region.
 	inputs  []Node
 	buffers []int
+	// current holds the values of inputs in the launch that is being checked.
+	current []interval
 	// regions holds the launches that are known to pass, the newest first.
 	regions []region
 	witness Witness
@@ -96,7 +98,7 @@ func NewChecker(k *Kernel) *Checker {
 			c.inputs = append(c.inputs, n)
 		}
 	}
-	c.regions = make([]region, maxRegions)
+	c.current, c.regions = make([]interval, len(c.inputs)), make([]region, maxRegions)
 	for i := range c.regions {
 		c.regions[i] = c.newRegion()
 	}
@@ -111,40 +113,50 @@ func (c *Checker) newRegion() region {
 // Check judges a launch. The witness is nil unless the verdict is Breaks, and is valid
 // until the next call.
 func (c *Checker) Check(l *Launch) (Verdict, *Witness) {
+	for i := range c.inputs {
+		c.current[i] = l.input(&c.inputs[i])
+	}
 	for i := range c.regions {
-		if r := &c.regions[i]; c.covers(r, l) {
+		if r := &c.regions[i]; r.holdsInputs(c.current) && c.meetsNeeds(r, l) {
 			return r.verdict, nil
 		}
 	}
-	if c.growRegion(l) || c.addRegion(l) {
-		return c.regions[0].verdict, nil
-	}
-	return Breaks, &c.witness
+	return c.checkAnew(l)
 }
 
-func (c *Checker) covers(r *region, l *Launch) bool {
-	for i, param := range c.buffers {
-		if l.Args[param].Size < r.needs[i] {
-			return false
-		}
-	}
-	for i := range c.inputs {
-		if input := l.input(&c.inputs[i]); !r.inputs[i].contains(input) || r.searched && input != r.inputs[i] {
+func (r *region) holdsInputs(inputs []interval) bool {
+	for i, input := range inputs {
+		if !r.inputs[i].contains(input) || r.searched && input != r.inputs[i] {
 			return false
 		}
 	}
 	return true
 }
 
-// growRegion tries to stretch the newest region over l, so that later launches with
-// numbers in between cost no evaluation. It reports whether that still passes.
-func (c *Checker) growRegion(l *Launch) bool {
-	if len(c.regions) == 0 {
-		return false
+func (c *Checker) meetsNeeds(r *region, l *Launch) bool {
+	for i, param := range c.buffers {
+		if l.Args[param].Size < r.needs[i] {
+			return false
+		}
 	}
+	return true
+}
+
+// checkAnew judges a launch that is in no region.
+func (c *Checker) checkAnew(l *Launch) (Verdict, *Witness) {
+	mayGrow := len(c.regions) > 0 && c.meetsNeeds(&c.regions[0], l)
+	if mayGrow && (c.growRegion(l, interval.overshoot) || c.growRegion(l, interval.hull)) || c.addRegion(l) {
+		return c.regions[0].verdict, nil
+	}
+	return Breaks, &c.witness
+}
+
+// growRegion tries to stretch the newest region over l, so that later launches with
+// numbers nearby cost no evaluation. It reports whether that still passes.
+func (c *Checker) growRegion(l *Launch, stretch func(interval, interval) interval) bool {
 	newest := &c.regions[0]
 	for i, ref := range c.ranges.inputs {
-		c.ranges.values[ref] = newest.inputs[i].hull(l.input(&c.inputs[i]))
+		c.ranges.values[ref] = stretch(newest.inputs[i], c.current[i])
 	}
 	c.startCandidate()
 	for i := range c.accesses {
@@ -173,9 +185,7 @@ func (c *Checker) addRegion(l *Launch) bool {
 			return false
 		}
 		c.candidate.searched, c.candidate.needs[a.buffer] = true, l.Args[a.Param].Size
-		for i := range c.inputs {
-			c.candidate.inputs[i] = l.input(&c.inputs[i])
-		}
+		copy(c.candidate.inputs, c.current)
 	}
 	c.regions = c.regions[:min(len(c.regions)+1, maxRegions)]
 	oldest := c.regions[len(c.regions)-1]

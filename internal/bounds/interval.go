@@ -27,6 +27,20 @@ func (x interval) contains(y interval) bool { return x.lo <= y.lo && y.hi <= x.h
 // hull returns the smallest interval that contains x and y.
 func (x interval) hull(y interval) interval { return interval{min(x.lo, y.lo), max(x.hi, y.hi)} }
 
+// overshoot is like hull, but doubles the width on each side where y lies outside x. An
+// input that grows with every launch then leaves its interval less and less often.
+func (x interval) overshoot(y interval) interval {
+	both := x.hull(y)
+	width := both.hi - both.lo
+	if y.hi > x.hi && both.hi+width > both.hi {
+		both.hi += width
+	}
+	if y.lo < x.lo && both.lo-width < both.lo {
+		both.lo = max(both.lo-width, min(both.lo, 0)) // It stops at 0.
+	}
+	return both
+}
+
 // clip returns the part of x that is in y. If there is none, the code in question
 // cannot run, and any answer will do.
 func (x interval) clip(y interval) interval {

@@ -57,8 +57,10 @@ type Ref int32
 
 // Every list of nodes starts with the constants 0 and 1.
 const (
-	False, Zero Ref = 0, 0
-	True, One   Ref = 1, 1
+	Zero  Ref = 0
+	One   Ref = 1
+	False     = Zero
+	True      = One
 )
 
 // Node is one operation. Its Op says which fields it uses; the others are zero.

@@ -33,7 +33,7 @@ type Arg struct {
 func (l *Launch) input(n *Node) interval {
 	switch n.Op {
 	case Argument:
-		return point(n.Type.truncate(littleEndian(l.Args[n.Param].Value[n.N:], n.Type.Size())))
+		return point(n.Type.load(l.Args[n.Param].Value[n.N:]))
 	case GlobalSize:
 		return point(int64(l.Global[n.N]))
 	case GlobalOffset:
@@ -51,16 +51,19 @@ func (l *Launch) input(n *Node) interval {
 	return point(int64(l.Dims))
 }
 
-func littleEndian(data []byte, size int) int64 {
-	switch size {
-	case 4:
+// load returns the value of t at the start of data.
+func (t Type) load(data []byte) int64 {
+	switch t {
+	case Int32:
+		return int64(int32(binary.LittleEndian.Uint32(data)))
+	case Uint32:
 		return int64(binary.LittleEndian.Uint32(data))
-	case 8:
+	case Int64, Uint64:
 		return int64(binary.LittleEndian.Uint64(data))
-	case 2:
-		return int64(binary.LittleEndian.Uint16(data))
+	case Int16, Uint16:
+		return t.truncate(int64(binary.LittleEndian.Uint16(data)))
 	}
-	return int64(data[0])
+	return t.truncate(int64(data[0]))
 }
 
 // Suits reports whether k is for a kernel with these parameters. valueSizes has the

@@ -51,7 +51,7 @@ static void fill(cl_command_queue q, cl_mem m, float value, size_t size) {
 // launches to alternate between.
 static struct lane {
     cl_command_queue q;
-    cl_kernel four, thirty;
+    cl_kernel four, thirty, window;
     cl_mem out[2], in[2];
     int count;
 } lanes[MAX_LANES];
@@ -64,6 +64,7 @@ static struct lane *open_lane(int i) {
     CHECK(status);
     l->four = new_kernel("four");
     l->thirty = new_kernel("thirty");
+    l->window = new_kernel("window");
     for (int k = 0; k < 2; k++) {
         fill(l->q, l->out[k] = new_buffer(0, 8), 0, 8);
         fill(l->q, l->in[k] = new_buffer(0, 8), 0, 8);
@@ -112,6 +113,19 @@ static void thirty(struct lane *l, int i) {
     for (int a = 10; a < 20; a++) SET(l->thirty, a, f);
     for (int a = 20; a < 30; a++) SET(l->thirty, a, n);
     enqueue(l, l->thirty);
+}
+
+// window alternates between images of 1 × 2 and 2 × 1 pixels.
+static void window(struct lane *l, int i) {
+    int k = i & 1, w = k + 1, h = 2 - k;
+    size_t global[] = {256, h}, local[] = {256, 1};
+    SET(l->window, 0, l->out[k]);
+    SET(l->window, 1, l->in[k]);
+    SET(l->window, 2, w);
+    SET(l->window, 3, k);
+    SET(l->window, 4, w);
+    SET(l->window, 5, h);
+    CHECK(clEnqueueNDRangeKernel(l->q, l->window, 2, NULL, global, local, 0, NULL, NULL));
 }
 
 static void round_trip(struct lane *l, int i) {
@@ -223,6 +237,7 @@ static long long run(const char *job, size_t size, int count) {
     if (!strcmp(job, "four")) return launches(four, count);
     if (!strcmp(job, "four-same")) return launches(four_same, count);
     if (!strcmp(job, "thirty")) return launches(thirty, count);
+    if (!strcmp(job, "window")) return launches(window, count);
     if (!strcmp(job, "round-trip")) return launches(round_trip, count);
     if (!strcmp(job, "threads")) return threads(size, count);
     if (!strcmp(job, "vec-add")) return vec_add(size, count);

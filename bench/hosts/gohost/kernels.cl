@@ -1,4 +1,4 @@
-// Every host runs these kernels. The first two do almost nothing, so that
+// Every host runs these kernels. The first three do almost nothing, so that
 // launching is all that is timed.
 
 // Four has four arguments.
@@ -16,6 +16,17 @@ kernel void thirty(global int *out, global const int *p1, global const int *p2, 
     if (i < n)
         out[i] += p1[i] + p2[i] + p3[i] + p4[i] + p5[i] + p6[i] + p7[i] + p8[i] + p9[i] + step +
                   (int)(f0 - f1 + f2 - f3 + f4 - f5 + f6 - f7 + f8 - f9) + i0 - i1 + i2 - i3 + i4 - i5 + i6 - i7;
+}
+
+// Window sums the pixels around each one, so its bounds depend on two ids and two loops.
+kernel void window(global int *out, global const int *in, int step, int radius, int w, int h) {
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x >= w || y >= h) return;
+    int sum = step;
+    for (int dy = -radius; dy <= radius; dy++)
+        for (int dx = -radius; dx <= radius; dx++)
+            sum += in[clamp(y + dy, 0, h - 1) * w + clamp(x + dx, 0, w - 1)];
+    out[y * w + x] += sum;
 }
 
 // VecAdd adds b to a.

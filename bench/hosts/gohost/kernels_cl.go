@@ -3,7 +3,7 @@
 //clbindgen:format 1
 //clbindgen:by go:generate
 //clbindgen:program "kernels"
-//clbindgen:source "kernels.cl" 2128eabc
+//clbindgen:source "kernels.cl" 14440778
 
 package main
 
@@ -124,6 +124,29 @@ func Thirty(
 	)
 }
 
+var kernelWindow = KernelsProgram.Kernel("window")
+
+// Window launches the kernel window over w × h work-items.
+// It needs len(out) >= h * w.
+//
+// Window sums the pixels around each one, so its bounds depend on two ids and two loops.
+//
+// In OpenCL C:
+//
+//	kernel void window(global int *out, global const int *in, int step, int radius, int w, int h)
+func Window(q rt.Target, out, in *rt.Buffer[int32], step, radius, w, h int32) error {
+	return kernelWindow.LaunchSized(
+		q,
+		[3]int{int(w), int(h)},
+		rt.BufferArg(out),
+		rt.BufferArg(in),
+		rt.ValueArg(&step),
+		rt.ValueArg(&radius),
+		rt.ValueArg(&w),
+		rt.ValueArg(&h),
+	)
+}
+
 var kernelVecAdd = KernelsProgram.Kernel("vec_add")
 
 // VecAdd launches the kernel vec_add over n work-items.
@@ -181,22 +204,31 @@ var specKernelsProgram = spec.Program{
 			{Name: "step", Kind: spec.Value, Size: 4},
 			{Name: "n", Kind: spec.Value, Size: 4},
 		}, Accesses: "AgASDA4AEg4CAA4OABwQBAIUCgIADgggEAQCBAo6ADQKCAIAFAAKEAgUAgwUa2VybmVscy5jbAIIEAgUAgwABAgQCBQCDAAGCBAIFAIMAAgIEAgUAgwACggQCBQCDAAMCBAIFAIMAA4IEAgUAgwAEAgQCBQCDAASCBAIFAIMAA"},
+		{Name: "window", Dims: 2, MaxID: [3]uint64{0x7fffffff, 0x7fffffff, 0x0}, Params: []spec.Param{
+			{Name: "out", Kind: spec.Global, Size: 4},
+			{Name: "in", Kind: spec.Global, Size: 4, Access: spec.ReadOnly},
+			{Name: "step", Kind: spec.Value, Size: 4},
+			{Name: "radius", Kind: spec.Value, Size: 4},
+			{Name: "w", Kind: spec.Value, Size: 4},
+			{Name: "h", Kind: spec.Value, Size: 4},
+		}, Accesses: "AgBqDA4CEg4CAg4OAhwQBAIUCgIECggAIAoEAgwOABIOAgAODgAcEAQCFAoCHAoMAgAOCCAQBAI0CggUFgACBAoKADQKHAIWAAIsAAgCFgACBAoGAB4KMgIADv7///8PHA4GNDQOBAIWAAIeDgYKMg4CPjgOBgISDgIQHAoSAhwKOgIyCgJIHgokSDAKBAIgCgJAEg4QHhwKIAIcCjoCMgoCVh4KSlYwCgQCHAoOAiAQAkA0CjAcFgACKgA2AjQKNhQWAAIqAAYCKgAECgRQaEJiBAAKIAguAg4Ua2VybmVscy5jbAIIXghqbAwA"},
 		{Name: "vec_add", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
 			{Name: "a", Kind: spec.Global, Size: 4},
 			{Name: "b", Kind: spec.Global, Size: 4, Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4},
 		}, Accesses: "AgASDA4AEg4CAA4OABwQBAIUCgIADgggEAQCBAoEADQKCAIABAAKEAgUAgQUa2VybmVscy5jbAIIEAgUAgQA"},
 	},
-	KernelLines: []int{5, 11, 22},
+	KernelLines: []int{5, 11, 22, 33},
 	Lines: linesKernelsProgram([]spec.Lines{
 		{Start: +1, File: "kernels.cl", Line: +1},
-		{Start: +25},
+		{Start: +36},
 		{Start: +4, File: "kernels.cl", Line: +4, Check: "signature of kernel four"},
 		{Start: +1, File: "kernels.cl", Line: +6, Check: "signature of kernel thirty"},
+		{Start: +1, File: "kernels.cl", Line: +11, Check: "signature of kernel window"},
 		{Start: +1, File: "kernels.cl", Line: +11, Check: "signature of kernel vec_add"},
 	}),
 
-	Source: `// Every host runs these kernels. The first two do almost nothing, so that
+	Source: `// Every host runs these kernels. The first three do almost nothing, so that
 // launching is all that is timed.
 
 // Four has four arguments.
@@ -216,6 +248,17 @@ kernel void thirty(global int *out, global const int *p1, global const int *p2, 
                   (int)(f0 - f1 + f2 - f3 + f4 - f5 + f6 - f7 + f8 - f9) + i0 - i1 + i2 - i3 + i4 - i5 + i6 - i7;
 }
 
+// Window sums the pixels around each one, so its bounds depend on two ids and two loops.
+kernel void window(global int *out, global const int *in, int step, int radius, int w, int h) {
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x >= w || y >= h) return;
+    int sum = step;
+    for (int dy = -radius; dy <= radius; dy++)
+        for (int dx = -radius; dx <= radius; dx++)
+            sum += in[clamp(y + dy, 0, h - 1) * w + clamp(x + dx, 0, w - 1)];
+    out[y * w + x] += sum;
+}
+
 // VecAdd adds b to a.
 kernel void vec_add(global float *a, global const float *b, int n) {
     int i = get_global_id(0);
@@ -227,6 +270,7 @@ kernel void vec_add(global float *a, global const float *b, int n) {
 #undef int
 __kernel void four(__global int *, __global const int *, int, int);
 __kernel void thirty(__global int *, __global const int *, __global const int *, __global const int *, __global const int *, __global const int *, __global const int *, __global const int *, __global const int *, __global const int *, float, float, float, float, float, float, float, float, float, float, int, int, int, int, int, int, int, int, int, int);
+__kernel void window(__global int *, __global const int *, int, int, int, int);
 __kernel void vec_add(__global float *, __global const float *, int);
 `,
 }

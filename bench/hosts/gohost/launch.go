@@ -75,6 +75,18 @@ func launchThirty(q *rt.Queue, _, count int) time.Duration {
 	return finish(q, start)
 }
 
+// launchWindow alternates between images of 1 × 2 and 2 × 1 pixels.
+func launchWindow(q *rt.Queue, _, count int) time.Duration {
+	l := openLanes(q, 1)[0]
+	defer l.verify(count + count/2)
+	start := time.Now()
+	for i := range count {
+		k := int32(i & 1)
+		check(Window(q, l.out[k], l.in[k], k+1, k, k+1, 2-k))
+	}
+	return finish(q, start)
+}
+
 func roundTrip(q *rt.Queue, _, count int) time.Duration {
 	l := openLanes(q, 1)[0]
 	defer l.verify(count + count/2)

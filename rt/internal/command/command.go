@@ -1,7 +1,7 @@
 // Package command describes what a queue is asked to do as data, and hands it to
 // the driver. Every command passes through [Queue.Submit].
 //
-// To add a command, add a [Kind], its name, and its case in Command.enqueueOther.
+// To add a command, add a [Kind], its name, and its case in Command.enqueue.
 package command
 
 import (
@@ -146,23 +146,20 @@ func AccessOf(p *spec.Param) spec.Access {
 	return p.Access
 }
 
-// enqueue makes the driver's call for c.
-func (c *Command) enqueue(q cl.Queue, events cl.Sync) error {
-	if c.Kind != Launch {
-		return c.enqueueOther(q, events)
-	}
-	refused, err := c.Kernel.Launcher.Enqueue(q, events)
+// launchError returns the error for what a launcher reported, or nil.
+func launchError(refused int, err error) error {
 	if refused >= 0 {
 		return &ArgumentError{refused, err}
 	}
 	return err
 }
 
-// enqueueOther is apart from enqueue so that a launch does not pay for its large
-// stack frame.
-func (c *Command) enqueueOther(q cl.Queue, events cl.Sync) (err error) {
+// enqueue makes the driver's call for c.
+func (c *Command) enqueue(q cl.Queue, events cl.Sync) (err error) {
 	src, dst := &c.Src, &c.Dst
 	switch c.Kind {
+	case Launch:
+		return launchError(c.Kernel.Launcher.Enqueue(q, events))
 	case Marker:
 		return q.Marker(events)
 	case Barrier:

@@ -87,7 +87,7 @@ func (q *Queue) Submit(c *Command) (*event.Event, error) {
 	if c.Kind != Launch || q.guard != nil || c.WantsEvent || len(c.Waits) > 0 || len(c.Watchers) > 0 {
 		return q.submitInFull(c)
 	}
-	return nil, c.enqueue(q.handle, cl.Sync{})
+	return nil, launchError(c.Kernel.Launcher.Enqueue(q.handle, cl.Sync{}))
 }
 
 func (q *Queue) submitInFull(c *Command) (done *event.Event, err error) {

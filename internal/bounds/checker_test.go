@@ -1,0 +1,144 @@
+package bounds_test
+
+import (
+	"encoding/base64"
+	"encoding/binary"
+	"math/rand/v2"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/internal/bounds"
+	"github.com/clbindgen/clbindgen/parser"
+)
+
+// The bodies of kernels that take (global int *a, global int *b, int n, int m).
+const (
+	shifted = "int i = get_global_id(0); if (i < n) a[i + m] = b[i];"
+	window  = `int x = get_global_id(0), y = get_global_id(1), sum = 0;
+		if (x >= n || y >= n) return;
+		for (int dy = -m; dy <= m; dy++)
+			for (int dx = -m; dx <= m; dx++) sum += b[clamp(y + dy, 0, n - 1) * n + clamp(x + dx, 0, n - 1)];
+		a[y * n + x] = sum;`
+	// The index is always m, but intervals cannot see that.
+	related = "int i = get_global_id(0), j = get_global_id(1); a[(i + j) - (j + i) + m] = 1;"
+)
+
+func accessData(t testing.TB, body string) string {
+	text := "kernel void k(global int *a, global int *b, int n, int m) { " + body + " }"
+	p, err := parser.ParseFS(fstest.MapFS{"k.cl": {Data: []byte(text)}}, parser.Config{}, "k.cl")
+	require.NoError(t, err)
+	return p.Accesses(p.Kernels[0]).Data
+}
+
+func decode(t testing.TB, body string) *bounds.Kernel {
+	k, err := bounds.Decode(accessData(t, body), 1)
+	require.NoError(t, err)
+	return k
+}
+
+// launcher makes launches over 1024 × 1024 work-items, without allocating.
+type launcher struct{ bounds.Launch }
+
+func newLauncher() *launcher {
+	return &launcher{bounds.Launch{
+		Range: bounds.Range{Dims: 2, Global: [3]int{1024, 1024, 1}, Local: [3]int{32, 8, 1}},
+		Args:  []bounds.Arg{2: {Value: make([]byte, 4)}, 3: {Value: make([]byte, 4)}},
+	}}
+}
+
+func (l *launcher) check(c *bounds.Checker, length, n, m int) bounds.Verdict {
+	l.Args[0].Size, l.Args[1].Size = 4*length, 4*length
+	binary.LittleEndian.PutUint32(l.Args[2].Value, uint32(n))
+	binary.LittleEndian.PutUint32(l.Args[3].Value, uint32(m))
+	verdict, _ := c.Check(&l.Launch)
+	return verdict
+}
+
+func TestEarlierLaunchesChangeNoVerdict(t *testing.T) {
+	r, l, c := rand.New(rand.NewPCG(1, 1)), newLauncher(), bounds.NewChecker(decode(t, shifted))
+	for range 20_000 {
+		length, n, m := r.IntN(40), r.IntN(30)-2, r.IntN(12)-2
+		want := bounds.Breaks
+		if n <= 0 || m >= 0 && n+m <= length {
+			want = bounds.Fits
+		}
+		require.Equal(t, want, l.check(c, length, n, m), "length %d, n %d, m %d", length, n, m)
+	}
+}
+
+func TestCheckAllocatesNothing(t *testing.T) {
+	for _, body := range []string{shifted, window, related} {
+		l, c, n := newLauncher(), bounds.NewChecker(decode(t, body)), 1
+		require.Zero(t, testing.AllocsPerRun(50, func() {
+			n = n*7%97 + 1
+			if l.check(c, n*n+1, n, 1) == bounds.Breaks {
+				t.Error("a correct launch was refused")
+			}
+		}), body)
+	}
+}
+
+// After many searches in vain an access is searched less often, but still now and then.
+func TestSearchesInVainAreRationed(t *testing.T) {
+	l, c := newLauncher(), bounds.NewChecker(decode(t, related))
+	require.Equal(t, bounds.Breaks, l.check(c, 10, 0, 10))
+	for m := range 100 {
+		require.Equal(t, bounds.Undecided, l.check(c, m+1, 0, m))
+	}
+	verdicts := map[bounds.Verdict]int{}
+	for m := range 300 {
+		verdicts[l.check(c, 1000+m, 0, 1000+m)]++
+	}
+	require.NotZero(t, verdicts[bounds.Undecided])
+	require.NotZero(t, verdicts[bounds.Breaks])
+}
+
+func TestEncodingKeepsEverything(t *testing.T) {
+	k := decode(t, window)
+	k.Incomplete, k.UsesOptions, k.Accesses[1].File, k.Accesses[1].Partial = true, true, "é/header.h", true
+	again, err := bounds.Decode(k.Encode("k.cl", 40), 40)
+	require.NoError(t, err)
+	require.Equal(t, k, again)
+}
+
+// Whatever data is accepted can be checked, without a panic or a hang.
+func FuzzDecode(f *testing.F) {
+	for _, body := range []string{shifted, window, related} {
+		data, err := base64.RawStdEncoding.DecodeString(accessData(f, body))
+		require.NoError(f, err)
+		f.Add(data, 100, 10, 1)
+	}
+	f.Fuzz(func(t *testing.T, data []byte, length, n, m int) {
+		k, err := bounds.Decode(base64.RawStdEncoding.EncodeToString(data), 1)
+		if err != nil || !k.Suits([]int{0, 0, 4, 4}) {
+			return
+		}
+		l, c := newLauncher(), bounds.NewChecker(k)
+		length &= 1<<40 - 1
+		require.Equal(t, l.check(c, length, n, m), l.check(c, length, n, m))
+	})
+}
+
+func BenchmarkCheck(b *testing.B) {
+	for name, body := range map[string]string{"1-D": shifted, "2-D with loops": window} {
+		l, c := newLauncher(), bounds.NewChecker(decode(b, body))
+		b.Run(name+", the same buffers", func(b *testing.B) {
+			for i := 0; b.Loop(); i++ {
+				l.check(c, 1<<20, i%1000, i%3)
+			}
+		})
+		// No earlier launch says anything about the next.
+		b.Run(name+", buffers that just fit", func(b *testing.B) {
+			for i := 0; b.Loop(); i++ {
+				n := 1000 - i%1000
+				length := n
+				if body == window {
+					length *= n
+				}
+				l.check(c, length, n, 0)
+			}
+		})
+	}
+}

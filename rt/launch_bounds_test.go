@@ -1,0 +1,155 @@
+package rt_test
+
+import (
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+const boundsSource = `#ifndef STRIDE
+#define STRIDE 2
+#endif
+kernel void vec_add(global float *a, global const float *b, int n) {
+    int i = get_global_id(0);
+    if (i < n) a[i] += b[i];
+}
+kernel void strided(global int *a) { a[get_global_id(0) * STRIDE] = 1; }
+kernel void reverse(global int *a, local int *tile) {
+    tile[get_local_id(0)] = a[get_global_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a[get_global_id(0)] = tile[get_local_size(0) - 1 - get_local_id(0)];
+}
+typedef struct { long first; short pitch; } view;
+kernel void rows(global int *a, view v) { a[v.first + get_global_id(1) * v.pitch + get_global_id(0)] = 1; }
+kernel void pixels(global float4 *a, read_only image2d_t in) {
+    int x = get_global_id(0);
+    if (x < get_image_width(in) * get_image_height(in)) a[x] = 1;
+}
+kernel void discard(global int *a, global const int *b, int n) {
+    int i = get_global_id(0), v = b[i];
+    if (i < n) a[i] = v;
+}
+//clbindgen:unchecked it writes to the rest of the parent buffer
+kernel void beyond(global int *a) { a[1] = 7; }
+`
+
+func loadBoundsProgram(t *testing.T) *rt.Program {
+	p, err := source.Load(fstest.MapFS{"k.cl": {Data: []byte(boundsSource)}}, source.Config{}, "k.cl")
+	require.NoError(t, err)
+	closeLater(t, p)
+	return p
+}
+
+func requireOutOfBounds(t *testing.T, err error, message string) {
+	t.Helper()
+	require.EqualError(t, err, message)
+	require.ErrorIs(t, err, rt.ErrOutOfBounds)
+	require.ErrorIs(t, err, rt.ErrArgument)
+}
+
+func TestLaunchThatLeavesItsBufferIsRefused(t *testing.T) {
+	q, k := open(t), loadBoundsProgram(t).Kernel("vec_add")
+	a, b := upload(t, q, []float32{1, 2, 3, 4}), upload(t, q, []float32{10, 20, 30, 40})
+	add := func(l rt.Launch, a, b *rt.Buffer[float32], n int32) error {
+		return k.Launch(l, rt.BufferArg(a), rt.BufferArg(b), rt.ValueArg(&n))
+	}
+	require.NoError(t, add(q.Over(1024), a, b, 4))
+
+	var done rt.Event
+	err := add(q.Over(1024).Record(&done), a, b, 1000)
+	requireOutOfBounds(t, err, "kernel vec_add: k.cl:6: work-item 999 would write a[999], but a has 4 elements")
+	var e *rt.AccessError
+	require.ErrorAs(t, err, &e)
+	require.EqualExportedValues(t, &rt.AccessError{
+		Kernel: "vec_add", Param: "a", File: "k.cl", Line: 6, WorkItem: [3]int{999}, Index: 999, Length: 4, Write: true,
+	}, e)
+
+	short := subBuffer(t, b, 0, 1)
+	requireOutOfBounds(t, add(q.Over(4), a, short, 4), "kernel vec_add: k.cl:6: work-item 3 would read b[3], but b has 1 element")
+	requireOutOfBounds(t, add(q.Over(4), a, rt.Null[float32](), 1), "kernel vec_add: k.cl:6: work-item 0 would read b[0], but b has 0 elements")
+
+	// A refused launch runs nothing, and leaves no argument behind.
+	require.NoError(t, add(q.Over(0), a, b, 1000))
+	require.NoError(t, add(q.Over(2), a, b, 1000))
+	require.Equal(t, []float32{21, 42, 33, 44}, download(t, q, a))
+}
+
+func TestBoundsOfLocalMemory(t *testing.T) {
+	q, k := open(t), loadBoundsProgram(t).Kernel("reverse")
+	a := upload(t, q, []int32{1, 2, 3, 4})
+	err := k.Launch(q.Over(4).Group(4), rt.BufferArg(a), rt.LocalArg(rt.Local[int32](2)))
+	requireOutOfBounds(t, err, "kernel reverse: k.cl:10: work-item 3 would write tile[3], but tile has 2 elements")
+	require.NoError(t, k.Launch(q.Over(4).Group(2), rt.BufferArg(a), rt.LocalArg(rt.Local[int32](2))))
+	require.Equal(t, []int32{2, 1, 4, 3}, download(t, q, a))
+}
+
+func TestBoundsFromFieldsAndOffsets(t *testing.T) {
+	type view struct {
+		First int64
+		Pitch int16
+		_     [6]byte
+	}
+	q, k := open(t), loadBoundsProgram(t).Kernel("rows")
+	a := zeroed[int32](t, q, 6)
+	rows := func(l rt.Launch, v view) error { return k.Launch(l, rt.BufferArg(a), rt.ValueArg(&v)) }
+	require.NoError(t, rows(q.Over2D(2, 2), view{First: 1, Pitch: 3}))
+	requireOutOfBounds(t, rows(q.Over2D(2, 2).Offset(1, 0), view{First: 1, Pitch: 3}),
+		"kernel rows: k.cl:15: work-item (2, 1) would write a[6], but a has 6 elements")
+	requireOutOfBounds(t, rows(q.Over2D(1, 2), view{First: 1, Pitch: -3}),
+		"kernel rows: k.cl:15: work-item (0, 1) would write a[-2], but a has 6 elements")
+	require.Equal(t, []int32{0, 1, 1, 0, 1, 1}, download(t, q, a))
+}
+
+func TestBoundsFromAnImage(t *testing.T) {
+	q, k := open(t), loadBoundsProgram(t).Kernel("pixels")
+	image, err := rt.NewImage2D(q, rt.RGBA8, 3, 2)
+	require.NoError(t, err)
+	closeLater(t, image)
+	require.NoError(t, k.Launch(q.Over(8), rt.BufferArg(zeroed[[4]float32](t, q, 6)), rt.ImageArg(image)))
+	err = k.Launch(q.Over(8), rt.BufferArg(zeroed[[4]float32](t, q, 5)), rt.ImageArg(image))
+	requireOutOfBounds(t, err, "kernel pixels: k.cl:18: work-item 5 would write a[5], but a has 5 elements")
+}
+
+// These overrun a sub-buffer, which is harmless while they stay in its parent.
+func TestOverrunsThatAreAllowed(t *testing.T) {
+	q, p := open(t), loadBoundsProgram(t)
+	if onPlatform(q, "Oclgrind") {
+		t.Skip("this driver drops an access outside a sub-buffer")
+	}
+	parent, out, n := upload(t, q, []int32{5, 6, 0, 0}), zeroed[int32](t, q, 1), int32(1)
+	first := subBuffer(t, parent, 0, 1)
+	require.NoError(t, p.Kernel("discard").Launch(q.Over(4), rt.BufferArg(out), rt.BufferArg(first), rt.ValueArg(&n)))
+	require.Equal(t, []int32{5}, download(t, q, out))
+	require.NoError(t, p.Kernel("beyond").Launch(q.Over(1), rt.BufferArg(first)))
+}
+
+// A macro that is defined at run time turns off the checks that relied on its default.
+func TestBoundsAfterSpecialize(t *testing.T) {
+	q, p := open(t), loadBoundsProgram(t)
+	a, f, n := zeroed[int32](t, q, 4), zeroed[float32](t, q, 4), int32(5)
+	strided := func() error { return p.Kernel("strided").Launch(q.Over(4), rt.BufferArg(a)) }
+	require.ErrorIs(t, strided(), rt.ErrOutOfBounds)
+	require.NoError(t, p.Specialize(q.Device(), "-DSTRIDE=1"))
+	require.NoError(t, strided())
+	require.Equal(t, []int32{1, 1, 1, 1}, download(t, q, a))
+	require.ErrorIs(t, p.Kernel("vec_add").Launch(q.Over(8), rt.BufferArg(f), rt.BufferArg(f), rt.ValueArg(&n)), rt.ErrOutOfBounds)
+}
+
+func TestDamagedAccessesAreAnError(t *testing.T) {
+	q := open(t)
+	for accesses, message := range map[string]string{
+		"AgA": "the data is damaged",
+		"BA":  "version 2, which is newer",
+		// These are vec_add's.
+		"AgASDA4AEg4CAA4OABwQBAIUCgIADgggEAQCBAoEADQKCAIABAAKEAgUAgQSdmVjYWRkLmNsAggQCBQCBAA": "do not suit its parameters",
+	} {
+		p := rt.Embed(spec.Program{Name: "k", Source: "kernel void k() {}", Kernels: []spec.Kernel{{Name: "k", Accesses: accesses}}})
+		refused(t, p.Kernel("k").Launch(q.Over(1)), rt.ErrArgument, message, "go generate")
+		require.NoError(t, p.Close())
+	}
+}
