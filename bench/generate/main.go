@@ -37,8 +37,9 @@ func main() {
 	}
 }
 
-// cost is what processes took: seconds by the clock, and the most MiB in use.
-type cost struct{ seconds, mebibytes float64 }
+// cost is what processes took: seconds by the clock, seconds of CPU time, and the
+// most MiB in use.
+type cost struct{ seconds, cpuSeconds, mebibytes float64 }
 
 func (c *cost) add(name string, args ...string) error {
 	cmd, start := exec.Command(name, args...), time.Now()
@@ -46,6 +47,7 @@ func (c *cost) add(name string, args ...string) error {
 		return fmt.Errorf("%s: %w\n%s", cmd, err, out)
 	}
 	c.seconds += time.Since(start).Seconds()
+	c.cpuSeconds += (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 	c.mebibytes = max(c.mebibytes, float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024)
 	return nil
 }
@@ -76,7 +78,7 @@ func (g generator) versusClang() error {
 	if len(files) == 0 {
 		return errors.New("darktable's kernels are missing; run make corpus first")
 	}
-	var ours, theirs, ratios []float64
+	var ours, theirs, ratios, cpuRatios []float64
 	for range rounds {
 		var us, clang cost
 		for _, file := range files {
@@ -85,8 +87,10 @@ func (g generator) versusClang() error {
 			}
 		}
 		ours, theirs, ratios = append(ours, us.seconds), append(theirs, clang.seconds), append(ratios, clang.seconds/us.seconds)
+		cpuRatios = append(cpuRatios, clang.cpuSeconds/us.cpuSeconds)
 	}
-	fmt.Printf("%d files: clbindgen %s s, clang %s s: %s times as fast\n", len(files), spread(ours), spread(theirs), spread(ratios))
+	fmt.Printf("%d files: clbindgen %s s, clang %s s: %s times as fast, and %s in CPU time\n",
+		len(files), spread(ours), spread(theirs), spread(ratios), spread(cpuRatios))
 	return nil
 }
 
@@ -115,15 +119,17 @@ func (g generator) scaling() error {
 		}
 	}
 	for i, kernels := range sizes[1:] {
-		var times, memories []float64
+		var times, cpuTimes, memories []float64
 		for range rounds {
 			var small, large cost
 			if err := errors.Join(g.generate(&small, name(sizes[i])), g.generate(&large, name(kernels))); err != nil {
 				return err
 			}
 			times, memories = append(times, large.seconds/small.seconds), append(memories, large.mebibytes/small.mebibytes)
+			cpuTimes = append(cpuTimes, large.cpuSeconds/small.cpuSeconds)
 		}
-		fmt.Printf("%d kernels against %d: %s times the time, %s times the memory\n", kernels, sizes[i], spread(times), spread(memories))
+		fmt.Printf("%d kernels against %d: %s times the time, %s times the CPU time, %s times the memory\n",
+			kernels, sizes[i], spread(times), spread(cpuTimes), spread(memories))
 	}
 	return nil
 }
