@@ -59,6 +59,10 @@ type Config struct {
 	Args []string
 	// Consts lists macros and enumerators to export.
 	Consts []string
+	// Infer takes work sizes from [parser.Program.Infer] for the kernels that have
+	// none without it, whose functions then take an rt.Target in place of an
+	// rt.Launch. Later releases may prove more, and so do that to more functions.
+	Infer bool
 	// NoSource leaves the source out, so that only Program.Binaries can run.
 	NoSource bool
 	// Remove names generated files in Dir that are no longer wanted.
@@ -121,5 +125,6 @@ func bindAll(cfg Config, programs []Program) (*bind.Result, error) {
 	for i, p := range programs {
 		inputs[i] = bind.Input(p)
 	}
-	return bind.Programs(bind.Config{Names: cfg.Names, Types: cfg.Types, Skip: cfg.Skip, Args: cfg.Args, Consts: cfg.Consts}, inputs)
+	flags := bind.Config{Names: cfg.Names, Types: cfg.Types, Skip: cfg.Skip, Args: cfg.Args, Consts: cfg.Consts, Infer: cfg.Infer}
+	return bind.Programs(flags, inputs)
 }

@@ -21,7 +21,7 @@ func FuzzParse(f *testing.F) {
 		require.NoError(f, err)
 		f.Add(string(source))
 	}
-	for _, file := range []string{"proved", "exact", "doubted"} {
+	for _, file := range []string{"proved", "exact", "doubted", "inferred", "uninferred"} {
 		for _, source := range guardCases(f, file) {
 			f.Add(source)
 		}
@@ -46,6 +46,11 @@ func FuzzParse(f *testing.F) {
 			}
 			for _, b := range k.Guard {
 				require.False(t, k.Params[b.Param].Pointer)
+			}
+			if found, err := p.Infer(k); err != nil {
+				require.IsType(t, &Error{}, err)
+			} else {
+				require.NotEmpty(t, found.Size)
 			}
 		}
 		requireSoundTrees(t, p)

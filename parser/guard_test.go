@@ -14,6 +14,7 @@ import (
 var guardWords = strings.NewReplacer(
 	"KERNEL", "kernel void k(global float *a, int n, int m, ulong big)",
 	" ID", " int i = get_global_id(0);",
+	" LOOP", " for (int i = get_global_id(0); i < n; i += get_global_size(0))",
 )
 
 // guardCases returns the programs in an archive of testdata/guard, by name.

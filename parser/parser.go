@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"github.com/clbindgen/clbindgen/parser/internal/analysis/guard"
 	"github.com/clbindgen/clbindgen/parser/internal/cpp"
 	"github.com/clbindgen/clbindgen/parser/internal/expr"
 	"github.com/clbindgen/clbindgen/parser/internal/lex"
@@ -34,6 +35,7 @@ type parser struct {
 	variation          *variation.Analysis
 	// strictVariation is made when the first guard is found.
 	strictVariation *variation.Analysis
+	guards          *guard.Program
 
 	// inBody is set while the parameters or body of a function are read into a tree.
 	inBody *bodyParser

@@ -174,6 +174,8 @@ func (k *kernelState) inspect(handle cl.Kernel, d *Device) (KernelInfo, error) {
 func (d *Device) limitsFor(kernel *KernelInfo) worksize.Limits {
 	limits := worksize.Limits{
 		Device:        d,
+		IsCPU:         d.info.Type == CPU,
+		ComputeUnits:  d.info.ComputeUnits,
 		AddressBits:   d.info.AddressBits,
 		MaxGroupSizes: d.info.MaxGroupSizes,
 		MaxGroup:      kernel.MaxGroupSize,

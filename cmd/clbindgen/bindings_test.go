@@ -12,8 +12,9 @@ import (
 
 var (
 	keepDevice  = goflag.String("keep", "", "leave TestBindingsRun's executable, which needs no Go, at this absolute `path`")
-	deviceSeed  = goflag.Uint64("seed", 1, "the seed of TestBindingsRun's random layouts and conditions")
+	deviceSeed  = goflag.Uint64("seed", 1, "the seed of TestBindingsRun's random layouts, conditions and guards")
 	layoutCount = goflag.Int("layouts", 12, "how many random structs and unions TestBindingsRun makes")
+	guardCount  = goflag.Int("guards", 12, "how many kernels with random guards TestBindingsRun makes")
 )
 
 // TestBindingsRun generates bindings for testdata/device and for random kernels, and
@@ -26,6 +27,7 @@ func TestBindingsRun(t *testing.T) {
 	random := map[string][]byte{}
 	random["layouts.cl"], random["layouts_test.go"] = randomLayouts(*deviceSeed, *layoutCount)
 	random["conditions.cl"], random["conditions_test.go"] = randomConditions(*deviceSeed, 150)
+	random["guards.cl"], random["guards_test.go"] = randomGuards(*deviceSeed, *guardCount)
 	for name, text := range random {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), text, 0o666))
 	}

@@ -58,6 +58,10 @@ var flags = []flag{
 	{"const", "NAME", "export a macro or enumerator as a Go constant", func(o *options, v string) error {
 		return appendTo(&o.selection.Consts, strings.Split(v, ",")...)
 	}},
+	{"infer", "", "prove work sizes from more idioms, such as grid-stride\nloops; later releases may prove more", func(o *options, _ string) error {
+		o.selection.Infer = true
+		return nil
+	}},
 	{"binaries", "DIR", "the folder of prebuilt binaries to embed", func(o *options, v string) error {
 		return setOnce(&o.binaries, v)
 	}},

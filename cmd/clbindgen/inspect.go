@@ -29,7 +29,7 @@ func runInspect(c console, args []string) error {
 	if len(programs) != 1 {
 		return usagef("inspect describes one program: give one file, or join them with -program, and at most one -variant")
 	}
-	return inspect.Write(c.stdout, programs[0].Model)
+	return inspect.Write(c.stdout, programs[0].Model, o.selection.Infer)
 }
 
 // inspectBinaries prints each file's header as a JSON object.

@@ -18,7 +18,7 @@ type options struct {
 	// common applies to every variant, before the variant's own flags.
 	common   parser.Config
 	variants []variant
-	// selection holds the flags that select kernels, types and constants by name.
+	// selection holds the flags that decide what is bound, and under which names.
 	selection bind.Config
 
 	// dir is the folder of the Go package, and output the file in it that -o names.

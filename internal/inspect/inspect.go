@@ -23,6 +23,8 @@ type kernel struct {
 	Unsupported string      `json:"unsupported,omitempty"`
 	ReqdGroup   []int       `json:"reqd_work_group_size"`
 	Guard       []bound     `json:"guard"`
+	Inferred    *inferred   `json:"inferred,omitempty"`
+	NoProof     *noProof    `json:"no_proof,omitempty"`
 	Params      []param     `json:"params"`
 }
 
@@ -73,11 +75,14 @@ type enumerator struct {
 	Value json.Number `json:"value"`
 }
 
-// Write prints the kernels of p, with their layouts, as indented JSON.
-func Write(w io.Writer, p *parser.Program) error {
+// Write prints the kernels of p, with their layouts, as indented JSON. infer is the
+// flag -infer.
+func Write(w io.Writer, p *parser.Program, infer bool) error {
 	out := program{Kernels: []kernel{}, Directives: directives(p.Directives)}
 	for _, k := range p.Kernels {
-		out.Kernels = append(out.Kernels, describeKernel(k, p.Accesses(k)))
+		described := describeKernel(k, p.Accesses(k))
+		described.Inferred, described.NoProof = describeInference(p, k, infer)
+		out.Kernels = append(out.Kernels, described)
 	}
 	enc := json.NewEncoder(w)
 	enc.SetEscapeHTML(false)

@@ -16,6 +16,9 @@ type Scope interface {
 	Value(name Span, fields []Span) (Expr, error)
 	// Pointer resolves the argument of len to the index of a pointer parameter.
 	Pointer(name Span) (param int, err error)
+	// Image resolves the argument of a function such as get_image_width to the
+	// index of an image parameter that the function takes.
+	Image(function string, name Span) (param int, err error)
 }
 
 // Integer checks expression i, which must give an integer. The error is an [*Error].
@@ -96,11 +99,14 @@ func (c checker) name(e ast.Expr) (Expr, error) {
 	return x, nil
 }
 
+var imageFunctions = []string{"get_image_width", "get_image_height", "get_image_depth", "get_image_array_size"}
+
 func (c checker) call(e *ast.CallExpr) (Expr, error) {
 	at, name := c.span(e), c.span(e.Fun).Text
+	isImageSize := slices.Contains(imageFunctions, name)
 	switch {
-	case name != "len" && name != "int" && name != "min" && name != "max":
-		return nil, at.Errorf("cannot call %s; the functions are len, int, min and max", name)
+	case name != "len" && name != "int" && name != "min" && name != "max" && !isImageSize:
+		return nil, at.Errorf("cannot call %s; the functions are len, int, min and max, and those for an image's size", name)
 	case e.Ellipsis.IsValid() || len(e.Args) == 0:
 		return nil, at.Errorf("%s needs an argument, without ...", name)
 	case name == "min" || name == "max":
@@ -109,6 +115,9 @@ func (c checker) call(e *ast.CallExpr) (Expr, error) {
 		return nil, at.Errorf("%s takes one argument", name)
 	case name == "len":
 		return c.length(at, ast.Unparen(e.Args[0]))
+	case isImageSize:
+		param, err := c.scope.Image(name, c.span(ast.Unparen(e.Args[0])))
+		return &ImageSize{Common: Common{Span: at, Type: Int}, Func: name, Param: param}, err
 	}
 	return c.truncate(at, e.Args[0])
 }

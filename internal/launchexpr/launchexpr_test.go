@@ -24,6 +24,8 @@ func (scope) Value(name launchexpr.Span, _ []launchexpr.Span) (launchexpr.Expr, 
 
 func (scope) Pointer(launchexpr.Span) (int, error) { return 0, nil }
 
+func (scope) Image(string, launchexpr.Span) (int, error) { return 0, nil }
+
 func TestTree(t *testing.T) {
 	list, err := launchexpr.Parse("len(a) >= max(-range, int(f * 2), 1 << 4) // enough")
 	require.NoError(t, err)

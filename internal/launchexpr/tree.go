@@ -28,7 +28,8 @@ const (
 // MaxShift is the largest shift count.
 const MaxShift = 62
 
-// Expr is a [*Const], [*Arg], [*Len], [*Unary], [*Binary], [*MinMax] or [*Truncate].
+// Expr is a [*Const], [*Arg], [*Len], [*ImageSize], [*Unary], [*Binary], [*MinMax] or
+// [*Truncate].
 type Expr interface {
 	// Info returns what all kinds of expression have in common.
 	Info() *Common
@@ -78,6 +79,15 @@ type Arg struct {
 type Len struct {
 	Common
 	// Param is the index of the kernel's parameter, which is a pointer.
+	Param int
+}
+
+// ImageSize is the size of an image in one dimension.
+type ImageSize struct {
+	Common
+	// Func is the function of OpenCL C that gives it, such as "get_image_width".
+	Func string
+	// Param is the index of the kernel's parameter.
 	Param int
 }
 

@@ -74,6 +74,13 @@ type Kernel struct {
 	// kernel's guard. Further work-items are idle as long as their ids do not
 	// exceed it, so the runtime may round the size up.
 	MaxID [3]uint64
+	// MaxGroupID is set if the kernel computes its ids from the id and size of its
+	// group. Its groups must then all be of one size, and have no id above this.
+	MaxGroupID uint64
+	// Strided is set if the size that the binding computes, in one dimension, counts
+	// the iterations of a grid-stride loop. The runtime may launch any size, as long
+	// as the last index plus that size does not exceed MaxID.
+	Strided bool
 	// Group is the default group size, with zeros for unused dimensions. A
 	// reqd_work_group_size that the driver reports takes precedence.
 	Group [3]int

@@ -42,10 +42,11 @@ func (in *Input) Title() string {
 // Suffix is what the program's variant adds to Go names.
 func (in *Input) Suffix() string { return goname.Capitalize(in.Variant) }
 
-// Config holds the flags that select things by name. gen.Config documents them.
+// Config holds the flags that decide what is bound. gen.Config documents them.
 type Config struct {
 	Names, Types       map[string]string
 	Skip, Args, Consts []string
+	Infer              bool
 }
 
 // Result is the programs of one run, bound.
@@ -78,6 +79,8 @@ type Kernel struct {
 	ArgsStruct bool
 	// Global is the work size that a directive gives, or nil.
 	Global *Expressions
+	// Inferred is the work size that -infer gives, or nil.
+	Inferred *Inferred
 	// Requires lists the conditions to check before a launch, one to an element.
 	Requires []*Expressions
 
@@ -100,7 +103,7 @@ func Programs(cfg Config, inputs []Input) (*Result, error) {
 			return nil, fmt.Errorf("variant %q cannot end a Go name; use letters and digits", in.Variant)
 		}
 		p := &Program{Input: in, GoName: goname.Exported(in.Name) + in.Suffix() + "Program"}
-		b := &binder{program: p, flags: flags}
+		b := &binder{program: p, flags: flags, infer: cfg.Infer}
 		b.checkLooseDirectives()
 		b.readConsts()
 		for _, k := range in.Model.Kernels {
@@ -125,6 +128,7 @@ func Programs(cfg Config, inputs []Input) (*Result, error) {
 type binder struct {
 	program *Program
 	flags   *flagRules
+	infer   bool
 	faults  Faults
 	// consts holds the exported constants by name in C, and constsByGoName by the
 	// Go name that they have unless a flag or a variant changes it.
@@ -173,6 +177,7 @@ func (p *Program) describe() (err error) {
 	for i, k := range p.Kernels {
 		described := &p.Spec.Kernels[i]
 		described.Dims, described.MaxID, described.Group = k.size.dims, k.size.maxID, k.size.group
+		described.MaxGroupID, described.Strided = k.size.maxGroupID, k.size.strided
 	}
 	return nil
 }

@@ -7,6 +7,9 @@ type workSize struct {
 	dims  int
 	maxID [3]uint64
 	group [3]int
+	// Only -infer sets these.
+	maxGroupID uint64
+	strided    bool
 }
 
 // readGlobal reads //clbindgen:global, the work size. Its names are resolved
@@ -16,7 +19,7 @@ func readGlobal(b *binder, k *Kernel, d parser.Directive) {
 }
 
 // chooseWorkSize decides whether the work size comes from the directive, from
-// the kernel's guard or from the caller, and applies reqd_work_group_size.
+// the kernel's guard, from -infer or from the caller, and applies reqd_work_group_size.
 func (b *binder) chooseWorkSize(k *Kernel) {
 	requiredDims := 0
 	for i, n := range k.ReqdGroup {
@@ -37,6 +40,9 @@ func (b *binder) chooseWorkSize(k *Kernel) {
 		if k.size.dims < requiredDims {
 			b.faults.At(k.Global.Pos, "the work size is %d-D, but the kernel's reqd_work_group_size is %d-D", k.size.dims, requiredDims)
 		}
+	}
+	if b.infer && k.Guard == nil && k.Global == nil {
+		b.inferWorkSize(k)
 	}
 	copy(k.size.group[:max(requiredDims, k.size.dims)], k.ReqdGroup[:])
 }

@@ -76,6 +76,10 @@ func (groupScope) Pointer(name launchexpr.Span) (int, error) {
 	return 0, notInGroup(name, name.Text)
 }
 
+func (groupScope) Image(_ string, name launchexpr.Span) (int, error) {
+	return 0, notInGroup(name, name.Text)
+}
+
 func notInGroup(at launchexpr.Span, text string) error {
 	return at.Errorf("%s is not an exported constant; a group is made of numbers and names given to //clbindgen:const", text)
 }

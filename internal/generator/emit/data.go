@@ -77,6 +77,9 @@ func (p *program) needsFormat2() bool {
 		return true
 	}
 	for _, k := range p.Spec.Kernels {
+		if k.MaxGroupID != 0 || k.Strided {
+			return true
+		}
 		if k.Accesses != "" || slices.ContainsFunc(k.Params, func(p spec.Param) bool { return p.Adapted || p.Misaligned }) {
 			return true
 		}
@@ -105,6 +108,12 @@ func (f file) kernelSpec(k spec.Kernel) *jen.Statement {
 	if k.MaxID != [3]uint64{} {
 		ids := codeForEach(k.MaxID[:], func(id uint64) *jen.Statement { return literal(fmt.Sprintf("%#x", id)) })
 		fields = append(fields, keyed("MaxID", jen.Index(jen.Lit(3)).Uint64().Values(ids...)))
+	}
+	if k.MaxGroupID != 0 {
+		fields = append(fields, keyed("MaxGroupID", literal(fmt.Sprintf("%#x", k.MaxGroupID))))
+	}
+	if k.Strided {
+		fields = append(fields, keyed("Strided", jen.True()))
 	}
 	if k.Group != [3]int{} {
 		sizes := codeForEach(k.Group[:], func(n int) *jen.Statement { return jen.Lit(n) })

@@ -108,6 +108,8 @@ func (c *compiler) compileWide(e launchexpr.Expr) operand {
 		return c.argument(e)
 	case *launchexpr.Len:
 		return c.length(e)
+	case *launchexpr.ImageSize:
+		return c.imageSize(e)
 	case *launchexpr.MinMax:
 		return c.minMax(e)
 	case *launchexpr.Truncate:
@@ -204,6 +206,9 @@ func (c *compiler) minMax(e *launchexpr.MinMax) operand {
 	x := call(jen.Id(e.Func), launchexpr.Int, args...)
 	if e.Value != nil {
 		return withValue(x, e)
+	}
+	if c.scope.generator.pkg.declares(e.Func) {
+		x = c.minMaxByStatements(e, args)
 	}
 	x.limit = limit
 	return x

@@ -140,7 +140,11 @@ func (s *kernelScope) argCode(arg *launchexpr.Arg) jen.Code {
 	code, t := jen.Id(s.paramNames[arg.Param]), s.Params[arg.Param].Type
 	for _, name := range arg.Fields {
 		m, _ := s.program.member(t, name)
-		code.Dot(m.goName)
+		if m.goName == "" {
+			code.Index(jen.Lit(m.Offset / m.Type.Size))
+		} else {
+			code.Dot(m.goName)
+		}
 		if m.hasAccessors {
 			code.Call()
 		}
@@ -149,13 +153,19 @@ func (s *kernelScope) argCode(arg *launchexpr.Arg) jen.Code {
 	return code
 }
 
-// member finds a field of a struct or union, or a lane of a short vector, by its
-// name in C or else in Go.
+// member finds a field of a struct or union, or a lane of a vector, by its name in
+// C or else in Go. A long vector is an array in Go, so its lanes have no goName.
 func (p *program) member(t *parser.Type, name string) (member, bool) {
 	if t.Kind == parser.Vector && t.Len <= 4 {
 		lane := strings.ToLower(name)
 		ok := len(name) == 1 && strings.Contains("xyzw"[:t.Len], lane)
 		return member{Field: parser.Field{Name: lane, Type: t.Elem}, goName: strings.ToUpper(lane)}, ok
+	}
+	if t.Kind == parser.Vector {
+		digit, isNumbered := strings.CutPrefix(strings.ToLower(name), "s")
+		lane := strings.Index("0123456789abcdef"[:t.Len], digit)
+		ok := isNumbered && len(digit) == 1 && lane >= 0
+		return member{Field: parser.Field{Name: name, Type: t.Elem, Offset: lane * t.Elem.Size}}, ok
 	}
 	if d := p.types[t]; d != nil {
 		m, ok := d.membersByName[name]

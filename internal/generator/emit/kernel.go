@@ -106,8 +106,11 @@ func (l *launcher) body() []jen.Code {
 	return append(c.statements, jen.Return(call))
 }
 
-// workSize returns the size in each dimension, from the directive or else the guard.
+// workSize returns the size in each dimension, from -infer, the directive or the guard.
 func (l *launcher) workSize(c *compiler) []jen.Code {
+	if l.Inferred != nil {
+		return l.inferredSize(c)
+	}
 	var sizes []jen.Code
 	if l.Global == nil {
 		for _, bound := range l.Guard {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/clbindgen/clbindgen/internal/launchexpr"
 )
 
 // doc returns the text of the launch function's doc comment.
@@ -31,16 +33,25 @@ func (l *launcher) sizeDoc() string {
 		}
 		return "the size that q gives"
 	}
+	var written *launchexpr.List
+	if l.Global != nil {
+		written = l.Global.List
+	} else if l.Inferred != nil {
+		written = l.Inferred.Size
+	}
 	sizes := make([]string, l.spec.Dims)
 	for i := range sizes {
 		switch {
-		case l.Global == nil:
+		case written == nil:
 			sizes[i] = l.paramNames[l.Guard[i].Param]
-		case l.Global.IsBinary(i) && len(sizes) > 1:
-			sizes[i] = "(" + l.Global.Span(i).Text + ")"
+		case written.IsBinary(i) && len(sizes) > 1:
+			sizes[i] = "(" + written.Span(i).Text + ")"
 		default:
-			sizes[i] = l.Global.Span(i).Text
+			sizes[i] = written.Span(i).Text
 		}
+	}
+	if l.spec.Strided {
+		return "a size that the runtime picks for its\nloop of " + sizes[0] + " iterations"
 	}
 	return strings.Join(sizes, " × ") + " work-items"
 }

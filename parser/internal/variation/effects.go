@@ -26,23 +26,22 @@ func (a *Analysis) spanVertex(s Span) *vertex { return vertexFor(a, a.spans, s, 
 // Conditionals before its first token do not belong to it.
 func (a *Analysis) exploreSpan(v *vertex, s Span) {
 	a.scan(v, fragment{toks: a.unit.Tokens[s.From:s.To], expanded: true})
+	a.exploreVariants(v, s)
+}
+
+// exploreVariants finds the effects of what other devices may see in a span.
+func (a *Analysis) exploreVariants(v *vertex, s Span) {
 	expansions := a.unit.ExpansionsIn(s.From, s.To)
 	for i := range expansions {
 		if a.expansionVariability(&expansions[i]) != invariant {
 			v.dependOn(vertexFor(a, a.expansions, &expansions[i], a.exploreExpansion), allEffects)
 		}
 	}
-	var b bracketChecker
-	at := s.From
-	events := a.unit.BranchEventsIn(s.From+1, s.To)
-	for _, e := range events {
-		b.addTokens(a.unit.Tokens[at:e.Index])
-		at = int(e.Index)
-		b.addEvent(e)
+	for _, e := range a.unit.BranchEventsIn(s.From+1, s.To) {
 		a.scan(v, fragment{toks: e.Text})
 		v.add(addsStatements)
 	}
-	if b.unbalanced || len(b.branchDepths) > 0 {
+	if !a.BranchesAreBalanced(s) {
 		v.add(dependsOnGroup)
 	}
 }

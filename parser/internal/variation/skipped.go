@@ -118,7 +118,7 @@ func (x *indexer) search(toks []lex.Token, depth int, m *cpp.Macro) int {
 			}
 			// A macro's argument, or the last token, may be followed by a
 			// parenthesis once it is expanded.
-			if isMacro || beforeParen || i < argumentsEnd || i == len(toks)-1 {
+			if isMacro || beforeParen || i < argumentsEnd || i == len(toks)-1 && !x.isParameter(text) {
 				x.addName(t.Sym)
 			}
 		}

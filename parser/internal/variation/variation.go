@@ -58,6 +58,8 @@ type Analysis struct {
 	// headerEnds gives, by a Decl's Start, the Body of the last function in that
 	// declaration. The functions of one declaration share one header.
 	headerEnds map[int]int
+	// These are filled in by isInSomeMacro and isConstantMacro.
+	namesInMacros, constantMacros map[lex.Sym]bool
 
 	names            map[lex.Sym]*vertex
 	spans            map[Span]*vertex

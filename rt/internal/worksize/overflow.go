@@ -22,12 +22,33 @@ func (p *Planner) checkOverflow(work *cl.NDRange, size Extent, guarded, groupIsF
 	if !p.addressable(work) {
 		return errs.BadArgument("work size %s is too large for %s", size, p.limits.Device)
 	}
+	if p.kernel.MaxGroupID != 0 {
+		if err := p.checkGroupIDs(work, size); err != nil {
+			return err
+		}
+	}
 	if p.limits.Int32Offsets {
 		if err := p.checkInt32Offsets(work, size); err != nil {
 			return err
 		}
 	}
 	return p.checkGroupCount(work, size)
+}
+
+// checkGroupIDs refuses work with a group whose id is too large for a kernel that
+// computes with it. If the driver was to pick the group, it could make the last one
+// smaller than the rest, so this picks it.
+func (p *Planner) checkGroupIDs(work *cl.NDRange, size Extent) error {
+	if work.Local[0] == 0 {
+		work.Local = p.limits.largestDividingGroup(&work.Global)
+	}
+	for i, n := range &work.Global {
+		if uint64(n/work.Local[i]-1) > p.kernel.MaxGroupID {
+			return errs.BadArgument("work size %s in groups of %s overflows the kernel's arithmetic on its group's id; use a larger group",
+				size, Format(work.Local, size.Dims))
+		}
+	}
+	return nil
 }
 
 // checkInt32Offsets refuses work for which the driver would need an offset of 2³¹
@@ -83,6 +104,12 @@ func (p *Planner) findSmallSize() int {
 		for _, id := range p.kernel.MaxID[:p.dims] {
 			small = min(small, id)
 		}
+	}
+	if p.kernel.MaxGroupID != 0 {
+		if !p.hasGuard || !p.guardHolds {
+			return 0 // The size is exact, so checkGroupIDs has a group to pick.
+		}
+		small = min(small, p.kernel.MaxGroupID)
 	}
 	return int(small)
 }

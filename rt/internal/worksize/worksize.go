@@ -51,6 +51,8 @@ type Request struct {
 // Limits is what a device allows one kernel.
 type Limits struct {
 	Device        fmt.Stringer // for errors
+	IsCPU         bool
+	ComputeUnits  int
 	AddressBits   int
 	MaxGroupSizes [3]int // along each dimension of a group
 	MaxGroup      int    // work-items in a group that the caller asks for
@@ -62,7 +64,7 @@ type Limits struct {
 
 // Planner plans the launches of one kernel on one device.
 type Planner struct {
-	dims int // of the size that the binding computes, or 0
+	dims int // of the work size that the binding computes; 0 if none, as for a grid-stride loop
 	// hasGuard is set if that size was proved from the kernel's guard, and
 	// guardHolds if the build has not put that in doubt.
 	hasGuard, guardHolds bool
@@ -81,7 +83,7 @@ type Planner struct {
 func NewPlanner(k *spec.Kernel, limits Limits, guardHolds bool) Planner {
 	p := Planner{kernel: k, limits: limits, hasGuard: k.MaxID[0] != 0, guardHolds: guardHolds}
 	p.hasGroup = k.Group[0] > 0 || limits.RequiredGroup[0] != 0
-	if k.Dims >= 1 && k.Dims <= 3 {
+	if k.Dims >= 1 && k.Dims <= 3 && !k.Strided {
 		p.dims = k.Dims
 	}
 	p.smallSize = p.findSmallSize()
@@ -117,6 +119,9 @@ func (p *Planner) Plan(work *cl.NDRange, r *Request, callersGroup *Extent, compu
 	offset := &r.Offset.Values
 	hasOffset := offset[0]|offset[1]|offset[2] != 0
 	if dims == 0 || x|y|z < 0 || r.Offset.Dims > 0 {
+		if dims == 0 && computed != nil && p.kernel.Strided {
+			return p.planStrided(work, callersGroup, computed[0])
+		}
 		if err := checkRange(Extent{[3]int{x, y, z}, dims}, r.Offset); err != nil {
 			return err
 		}

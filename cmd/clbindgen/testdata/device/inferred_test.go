@@ -1,0 +1,156 @@
+package device
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/rt"
+)
+
+type hitter func(q rt.Target, hits *rt.Buffer[int32]) error
+
+// hitsOf returns what a launch adds to so many zeros.
+func hitsOf(t *testing.T, q *rt.Queue, target rt.Target, length int, launch hitter) []int32 {
+	t.Helper()
+	hits := upload(t, q, make([]int32, length)...)
+	require.NoError(t, launch(target, hits))
+	return download(t, q, hits)
+}
+
+func sum(values []int32) (total int) {
+	for _, v := range values {
+		total += int(v)
+	}
+	return total
+}
+
+// An inferred size, in any group, has the result of a size that is surely large enough.
+func TestInferredSizes(t *testing.T) {
+	q := open(t)
+	type hits = *rt.Buffer[int32]
+	var r Region
+	r.SetSize(rt.Vec2[int32]{X: 1, Y: 37})
+	line, plane, box := q.Over(1200), q.Over2D(40, 12), q.Over3D(20, 6, 8)
+	for name, c := range map[string]struct {
+		items    int
+		explicit rt.Launch
+		launch   hitter
+	}{
+		"groups":        {19 * 5 * 7, box, func(q rt.Target, b hits) error { return FromGroups(q, b, 19, 5, 7) }},
+		"negative":      {0, box, func(q rt.Target, b hits) error { return FromGroups(q, b, 19, -5, -7) }},
+		"loop":          {1009, q.Over(7), func(q rt.Target, b hits) error { return Striding(q, b, 1009) }},
+		"empty loop":    {0, q.Over(7), func(q rt.Target, b hits) error { return Striding(q, b, -3) }},
+		"narrow loop":   {231, q.Over(3), func(q rt.Target, b hits) error { return StridingNarrowly(q, b, 230) }},
+		"product":       {37 * 11, line, func(q rt.Target, b hits) error { return OverArea(q, b, 37, 11) }},
+		"two negatives": {37 * 11, line, func(q rt.Target, b hits) error { return OverArea(q, b, -37, -11) }},
+		"difference":    {1008, line, func(q rt.Target, b hits) error { return AllButLast(q, b, 1009) }},
+		"first guard":   {169, line, func(q rt.Target, b hits) error { return InParts(q, b, 1009, 3, 999) }},
+		"second guard":  {50, line, func(q rt.Target, b hits) error { return InParts(q, b, 1009, 3, 99) }},
+		"just id 0":     {1, line, func(q rt.Target, b hits) error { return InParts(q, b, -2, 3, 99) }},
+		"fields":        {37 * 11, plane, func(q rt.Target, b hits) error { return OverFields(q, b, r, rt.Vec8[uint16]{5: 11}) }},
+		"conditional":   {1009, line, func(q rt.Target, b hits) error { return OptionallyBiased(q, 1009, b) }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			want := hitsOf(t, q, c.explicit, 1200, c.launch)
+			require.Equal(t, c.items, sum(want))
+			require.Equal(t, want, hitsOf(t, q, q, 1200, c.launch))
+			require.Equal(t, want, hitsOf(t, q, q.Group(6), 1200, c.launch))
+		})
+	}
+}
+
+func TestInferredSizesOfImages(t *testing.T) {
+	q := open(t)
+	format := rt.RGBA8
+	picture, err := rt.NewImage2D(q, format, 37, 11)
+	if err != nil {
+		t.Skip(err)
+	}
+	defer func() { require.NoError(t, picture.Close()) }()
+	layers, err := rt.NewImage1DArray(q, format, 9, 5)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, layers.Close()) }()
+
+	got := hitsOf(t, q, q, 500, func(q rt.Target, b *rt.Buffer[int32]) error { return OverImage(q, b, picture) })
+	require.Equal(t, append(slices.Repeat([]int32{1}, 37*11), make([]int32, 500-37*11)...), got)
+	got = hitsOf(t, q, q, 7, func(q rt.Target, b *rt.Buffer[int32]) error { return OverLayers(q, b, layers) })
+	require.Equal(t, []int32{1, 1, 1, 1, 1, 0, 0}, got)
+	require.ErrorContains(t, OverImage(q, upload[int32](t, q, 0), nil), "image is nil")
+}
+
+func TestInferredSizesThatAreRefused(t *testing.T) {
+	q := open(t)
+	hits := upload(t, q, make([]int32, 300)...)
+	for want, err := range map[string]error{
+		"w * h <= 2147483647, to compute the bound": OverArea(q, hits, 1<<16, 1<<16),
+		"requires n - 1 >= 0":                       AllButLast(q, hits, 0),
+		"requires part != 0":                        InParts(q, hits, 1, 0, 1),
+		"overflows the type of the kernel's index":  StridingNarrowly(q, hits, math.MaxUint8),
+		"arithmetic on its group's id":              FromGroups(q.Group(1), hits, 1, 1<<23+1, 1),
+		"not a multiple of group":                   ReadingFirst(q.Group(8), hits, 299),
+	} {
+		require.ErrorIs(t, err, rt.ErrArgument, want)
+		require.ErrorContains(t, err, want)
+	}
+	require.Zero(t, sum(download(t, q, hits)))
+	require.NoError(t, ReadingFirst(q, hits, 300))
+	require.Equal(t, 300, sum(download(t, q, hits)))
+}
+
+func TestInferredLaunchesAllocateNothing(t *testing.T) {
+	q := open(t)
+	hits := upload(t, q, make([]int32, 64)...)
+	for name, launch := range map[string]func() error{
+		"groups":  func() error { return FromGroups(q, hits, 4, 4, 4) },
+		"loop":    func() error { return Striding(q, hits, 64) },
+		"product": func() error { return OverArea(q, hits, 8, 8) },
+	} {
+		err := launch()
+		allocations := testing.AllocsPerRun(50, func() {
+			if err == nil {
+				err = launch()
+			}
+		})
+		require.NoError(t, err, name)
+		require.Zero(t, allocations, name)
+	}
+	require.NoError(t, q.Finish(t.Context()))
+}
+
+type randomGuard struct {
+	launch func(q rt.Target, hits *rt.Buffer[int32], c int8, s uint16, i int32, u uint32, l int64, ul uint64) error
+	text   string
+}
+
+// The size that Go computes leaves out no work-item that the device's own arithmetic
+// lets through. Groups of one keep rounding from hiding a size that is too small.
+func TestRandomGuards(t *testing.T) {
+	q := open(t)
+	random := rand.New(rand.NewPCG(1, 2))
+	number := func() int64 {
+		edges := []int64{-1, -7, math.MaxInt32, math.MinInt32, math.MaxUint32, 1 << 32, math.MaxInt64, 255}
+		if random.IntN(6) == 0 {
+			return edges[random.IntN(len(edges))]
+		}
+		return random.Int64N(40)
+	}
+	launched := 0
+	for _, guard := range randomGuards {
+		for range 30 {
+			c, s, i, u, l, ul := int8(number()), uint16(number()), int32(number()), uint32(number()), number(), uint64(number())
+			launch := func(q rt.Target, hits *rt.Buffer[int32]) error { return guard.launch(q, hits, c, s, i, u, l, ul) }
+			hits := upload(t, q, make([]int32, 64)...)
+			if err := launch(q.Group(1), hits); err != nil {
+				require.ErrorContains(t, err, "requires", guard.text)
+				continue
+			}
+			launched++
+			require.Equal(t, hitsOf(t, q, q.Over(64).Group(1), 64, launch), download(t, q, hits), "%s with %v", guard.text, []int64{int64(c), int64(s), int64(i), int64(u), l, int64(ul)})
+		}
+	}
+	require.Greater(t, launched, 10*len(randomGuards))
+}

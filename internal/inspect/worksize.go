@@ -1,0 +1,41 @@
+package inspect
+
+import (
+	"errors"
+
+	"github.com/clbindgen/clbindgen/parser"
+)
+
+// inferred is the work size that -infer proves.
+type inferred struct {
+	Pos        string   `json:"pos"`
+	Size       []string `json:"size"`
+	Requires   []string `json:"requires,omitempty"`
+	MaxID      []uint64 `json:"max_id"`
+	MaxGroupID uint64   `json:"max_group_id,omitempty"`
+	Strided    bool     `json:"strided,omitempty"`
+}
+
+// noProof says why a kernel's body gives no work size.
+type noProof struct {
+	Pos    string `json:"pos"`
+	Reason string `json:"reason"`
+}
+
+// describeInference returns what -infer proves about a kernel that has no guard without
+// it, or else why there is no proof.
+func describeInference(p *parser.Program, k *parser.Kernel, infer bool) (*inferred, *noProof) {
+	if k.Guard != nil || k.Err != nil {
+		return nil, nil
+	}
+	found, err := p.Infer(k)
+	if err != nil {
+		why := &parser.Error{Pos: k.Pos, Msg: err.Error()}
+		errors.As(err, &why)
+		return nil, &noProof{why.Pos.String(), why.Msg}
+	}
+	if !infer {
+		return nil, &noProof{found.Pos.String(), "only -infer proves a work size from this guard"}
+	}
+	return &inferred{found.Pos.String(), found.Size, found.Requires, found.MaxID[:len(found.Size)], found.MaxGroupID, found.Strided}, nil
+}

@@ -1,0 +1,81 @@
+package worksize
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+func stridedKernel(maxID uint64) *spec.Kernel {
+	return &spec.Kernel{Dims: 1, MaxID: [3]uint64{maxID}, Strided: true}
+}
+
+func TestStridedSize(t *testing.T) {
+	gpu, cpu := limits(1024), limits(1024)
+	gpu.ComputeUnits, cpu.ComputeUnits, cpu.IsCPU = 10, 10, true
+	for name, c := range map[string]struct {
+		device       Limits
+		guardHolds   bool
+		request      Request
+		iterations   int
+		items, group int
+	}{
+		"short":             {gpu, true, Request{}, 1000, 1024, 256},
+		"capped":            {gpu, true, Request{}, 1 << 30, 10 * itemsPerComputeUnit, 256},
+		"on a CPU":          {cpu, true, Request{}, 1 << 24, 1 << 24, 256},
+		"near overflow":     {gpu, true, Request{}, math.MaxInt32 - 999, 768, 256},
+		"nearer overflow":   {gpu, true, Request{}, math.MaxInt32 - 9, 10, 10},
+		"other options":     {gpu, false, Request{}, 1000001, 1000001, 101},
+		"the caller's size": {gpu, true, Request{Size: NewExtent(7, nil, 1)}, 1000, 7, 0},
+	} {
+		work, err := plan(NewPlanner(stridedKernel(math.MaxInt32), c.device, c.guardHolds), c.request, &[3]int{c.iterations})
+		require.NoError(t, err, name)
+		require.Equal(t, []int{1, c.items, c.group}, []int{work.Dims, work.Global[0], work.Local[0]}, name)
+	}
+}
+
+func TestStrideNeverOverflowsTheIndex(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 5000 {
+		device := limits(1 + random.IntN(1024))
+		device.IsCPU, device.AddressBits = random.IntN(2) == 0, 32<<random.IntN(2)
+		maxID := uint64(math.MaxUint64) >> random.IntN(58)
+		limit := min(maxID, math.MaxInt64>>(63-min(device.AddressBits, 63)))
+		iterations := int(limit) - random.IntN(int(min(limit, 3000)))
+		var group Extent
+		if random.IntN(2) == 0 {
+			group = NewExtent(1+random.IntN(device.MaxGroup), nil, 1)
+		}
+		var work cl.NDRange
+		p := NewPlanner(stridedKernel(maxID), device, true)
+		err := p.Plan(&work, new(Request), &group, &[3]int{iterations})
+		if room := limit - uint64(iterations-1); uint64(group.Values[0]) > room {
+			require.ErrorContains(t, err, "overflows the type of the kernel's index")
+			continue
+		}
+		require.NoError(t, err)
+		require.Positive(t, work.Global[0])
+		require.Zero(t, work.Global[0]%work.Local[0])
+		require.LessOrEqual(t, uint64(iterations-1)+uint64(work.Global[0]), limit)
+	}
+}
+
+// From OpenCL 2.0, a driver that picks the group may make the last one smaller.
+func TestIDsFromGroupsGetUniformGroups(t *testing.T) {
+	k := guardedKernel(1)
+	k.MaxGroupID = 99
+	work, err := plan(NewPlanner(k, limits(64), false), Request{}, &[3]int{3 * 67})
+	require.NoError(t, err)
+	require.Equal(t, cl.NDRange{Dims: 1, Global: [3]int{3 * 67, 1, 1}, Local: [3]int{3, 1, 1}}, work)
+
+	p := NewPlanner(k, limits(64), true)
+	_, err = plan(p, Request{}, &[3]int{100 * 64})
+	require.NoError(t, err)
+	_, err = plan(p, Request{}, &[3]int{100*64 + 1})
+	require.ErrorContains(t, err, "overflows the kernel's arithmetic on its group's id")
+}
