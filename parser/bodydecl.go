@@ -128,7 +128,7 @@ func (b *bodyParser) localVariable(s *specifiers, d declarator) syntax.VarInit {
 		// Compilers accept such a variable as the length of an array, or as a case.
 		start := b.Index
 		sym.err = b.parseUpTo(b.findEither(start, ',', ';'), func() { sym.value = b.number().Convert(t) })
-		if b.bodies.changes.In(variation.Span{From: start, To: b.Index})&variation.InPrecision != 0 {
+		if b.isImprecise(start) {
 			sym.err = errNotConstant
 		}
 		b.Index = start

@@ -46,14 +46,17 @@ func (b *bodyParser) literal() syntax.Expr {
 	return b.constantFrom(from, v)
 }
 
+// constantFrom returns the constant that has just been read. The number is left out
+// if it is a floating-point one that another device could have otherwise.
 func (b *bodyParser) constantFrom(from int, v expr.Value) syntax.Expr {
-	x := &syntax.Const{Typed: b.typedFrom(from, numberType(v.Type))}
-	if v.IsInt() {
-		x.Int = v.Int
-	} else {
-		x.Float = v.Float
+	typed := b.typedFrom(from, numberType(v.Type))
+	switch {
+	case v.IsInt():
+		return &syntax.Const{Typed: typed, Int: v.Int}
+	case b.isImprecise(from):
+		return &syntax.Builtin{Typed: typed}
 	}
-	return x
+	return &syntax.Const{Typed: typed, Float: v.Float}
 }
 
 // identifier reads an operand that starts with a name or a keyword.

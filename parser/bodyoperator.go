@@ -66,9 +66,10 @@ func (b *bodyParser) addressable(x syntax.Expr) syntax.Expr {
 	switch x := x.(type) {
 	case *syntax.Paren:
 		x.X = b.addressable(x.X)
-	case *syntax.Const:
-		if sym := b.lookUp(b.Tokens[x.From].Sym); sym != nil && sym.kind == variableSymbol {
-			return b.variableName(x.From, sym)
+	case *syntax.Const, *syntax.Builtin:
+		index := x.Tokens().From
+		if sym := b.lookUp(b.Tokens[index].Sym); sym != nil && sym.kind == variableSymbol {
+			return b.variableName(index, sym)
 		}
 	}
 	return x

@@ -29,6 +29,12 @@ func newDoubts(end int) doubts {
 // doubt records a token that was not understood, or that compilers disagree about.
 func (b *bodyParser) doubt(index int) { b.doubts.Add(index, variation.ByDevice) }
 
+// isImprecise reports whether the floating-point constants and types from an index up
+// to here could differ.
+func (b *bodyParser) isImprecise(from int) bool {
+	return b.bodies.changes.In(variation.Span{From: from, To: b.Index})&variation.InPrecision != 0
+}
+
 // needsPrecision records that the tokens from an index up to here give a size or an
 // integer constant.
 func (b *bodyParser) needsPrecision(from int) {

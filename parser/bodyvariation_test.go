@@ -50,3 +50,18 @@ func TestVaries(t *testing.T) {
 		})
 	}
 }
+
+func TestVaryingFloatHasNoValue(t *testing.T) {
+	p := mustParse(t, `
+#ifdef VENDOR
+#define GAIN 1.f
+#else
+#define GAIN 0.f
+#endif
+constant float twice = 2 * GAIN;
+constant float zero = 0;
+void f(void) { GAIN; twice; &twice; zero; 2.f; }`)
+	f := treeOf(t, p, "f")
+	require.Equal(t, "{?:float ?:float (& twice) 0:float 2:float}", treePrinter{p.parser}.print(f.Body))
+	require.Equal(t, f.Body.To, f.Varies)
+}

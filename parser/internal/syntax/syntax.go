@@ -27,10 +27,10 @@ type Function struct {
 	// function.
 	//
 	// Before it, every device sees the same tokens, and they name the same types,
-	// constants and built-in functions. Only floating-point numbers may differ, in
-	// their precision and in the Float of a [Const], where that changes no integer
-	// constant and no size. All this assumes that the program is built with the -D
-	// and -U options that it was read with.
+	// constants and built-in functions. Only the precision of a floating-point value
+	// may differ, where that moves no address. A floating-point constant whose value
+	// may differ is a [Builtin]. All this assumes that the program is built with the
+	// -D and -U options that it was read with.
 	Varies int
 	// UsesOptions reports that a -D option given at run time could change
 	// something before Varies, if it defines a number.
