@@ -1,0 +1,14 @@
+// Package oracle writes random kernels and launches. Its test compares what the
+// bounds check says of each launch with what happens on Oclgrind:
+//
+//   - a launch that fits makes no invalid access;
+//   - a launch that breaks makes the very access that the witness names;
+//   - a refused read of the parameter src changes what the kernel leaves in sink.
+//
+// The package knows nothing of how the check works. Its kernels have no undefined
+// behaviour but leaving a buffer, and their loops end.
+//
+// "make test-oclgrind" runs a fixed set. For more, with Oclgrind as the driver:
+//
+//	go test -tags oclgrind ./internal/test/oracle -v -timeout 0 -kernels 2000 -seed 1000
+package oracle

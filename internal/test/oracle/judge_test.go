@@ -1,0 +1,150 @@
+//go:build oclgrind
+
+package oracle
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/internal/bounds"
+	"github.com/clbindgen/clbindgen/parser"
+	"github.com/clbindgen/clbindgen/rt/cl"
+)
+
+// testCase is one kernel, as Oclgrind and the bounds check each have it.
+type testCase struct {
+	*simulator
+	kernel   cl.Kernel
+	accesses *bounds.Kernel
+}
+
+// newCase returns an error if Oclgrind cannot build the source.
+func (s *simulator) newCase(source string) (*testCase, error) {
+	kernel, err := s.build(source)
+	if err != nil {
+		return nil, err
+	}
+	program, err := parser.ParseFS(fstest.MapFS{"k.cl": {Data: []byte(source)}}, parser.Config{}, "k.cl")
+	require.NoError(s.t, err, source)
+	accesses := &bounds.Kernel{Nodes: bounds.NewBuilder().Nodes, Incomplete: true}
+	if data := program.Accesses(program.Kernels[0]).Data; data != "" {
+		accesses, err = bounds.Decode(data, program.Kernels[0].Pos.Line)
+		require.NoError(s.t, err, source)
+	}
+	return &testCase{s, kernel, accesses}, nil
+}
+
+func (c *testCase) release() { require.NoError(c.t, c.kernel.Release()) }
+
+func forChecker(l Launch) *bounds.Launch {
+	out := &bounds.Launch{Range: bounds.Range{Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset}, MaxGroup: 1024}
+	for _, size := range l.Sizes {
+		out.Args = append(out.Args, bounds.Arg{Size: size})
+	}
+	for _, value := range l.Values {
+		out.Args = append(out.Args, bounds.Arg{Value: value})
+	}
+	return out
+}
+
+// contents returns a function that fills buffers in the same way each time. Seed 0
+// gives zeros. Keys gets small numbers, so that most of them are good indices.
+func contents(seed uint64) func(param int, buffer []byte) {
+	return func(param int, buffer []byte) {
+		r := rand.New(rand.NewPCG(seed, uint64(param)))
+		for i := 0; seed != 0 && param != Sink && i < len(buffer); i++ {
+			if param != Keys {
+				buffer[i] = byte(r.Uint32())
+			} else if i%4 == 0 {
+				buffer[i] = byte(r.IntN(10))
+			}
+		}
+	}
+}
+
+// result is what was found about one launch.
+type result struct {
+	verdict  bounds.Verdict
+	problem  string // how the verdict is wrong, if it is
+	invalid  bool   // every run made an invalid access
+	badWrite *fault // set if every run made an invalid write
+}
+
+// judge checks the launches in order on one Checker, which remembers what it has proved.
+func (c *testCase) judge(launches []Launch) (results []result) {
+	checker := bounds.NewChecker(c.accesses)
+	for _, l := range launches {
+		verdict, witness := checker.Check(forChecker(l))
+		results = append(results, c.compare(l, verdict, witness))
+	}
+	return results
+}
+
+// compare runs l twice, because a verdict must hold whatever is in memory, and whatever
+// group the driver picks.
+func (c *testCase) compare(l Launch, verdict bounds.Verdict, witness *bounds.Witness) result {
+	r := result{verdict: verdict, invalid: true}
+	alwaysWrites, driverPicks := true, l.Local[0] == 0
+	for seed := range uint64(2) {
+		if driverPicks && seed > 0 {
+			l.Local = l.RandomGroup(rand.New(rand.NewPCG(uint64(l.Sizes[A]), uint64(l.Sizes[B]))))
+		}
+		out := c.run(c.kernel, l, contents(seed))
+		r.invalid = r.invalid && len(out.faults) > 0
+		write := slices.IndexFunc(out.faults, func(f fault) bool { return f.write })
+		if alwaysWrites = alwaysWrites && write >= 0; alwaysWrites && seed > 0 {
+			r.badWrite = &out.faults[write]
+		}
+		switch {
+		case out.complaint != "":
+			r.problem = "the kernel is at fault: " + out.complaint
+		case verdict == bounds.Fits && len(out.faults) > 0:
+			r.problem = fmt.Sprintf("it fits, but in groups of %v Oclgrind reports %+v", l.Local, out.faults[0])
+		case verdict == bounds.Breaks && !out.confirms(witness, driverPicks):
+			r.problem = fmt.Sprintf("it breaks, but in groups of %v none of Oclgrind's %d faults is %+v", l.Local, len(out.faults), *witness)
+		case verdict == bounds.Breaks && witness.Param == Src && !c.overrunMatters(l, seed):
+			r.problem = fmt.Sprintf("it breaks, but in groups of %v no result depends on %+v", l.Local, *witness)
+		}
+	}
+	return r
+}
+
+// confirms reports whether the witness's access is among the faults. Which work-item
+// makes it, and where, may depend on a group that the driver picks.
+func (o outcome) confirms(w *bounds.Witness, driverPicks bool) bool {
+	return slices.ContainsFunc(o.faults, func(f fault) bool {
+		// One access may be a part of the other: a lane, a member, or an element of a copy.
+		gap := int64(f.address - o.bases[w.Param] - uint64(w.Offset))
+		overlaps := gap > -int64(f.size) && gap < int64(w.Size)
+		return f.write == w.Write && f.local == (w.Param == Tmp) && f.line == w.Line &&
+			(driverPicks || overlaps && (f.workItem == nil || *f.workItem == w.WorkItem))
+	})
+}
+
+// overrunMatters reports whether Sink depends on what lies past the end of Src. keys is
+// the seed of the other buffers' contents.
+func (c *testCase) overrunMatters(l Launch, keys uint64) bool {
+	end := l.Sizes[Src]
+	l.Sizes[Src] = SrcSize
+	sink := func(inside, outside uint64) []byte {
+		return c.run(c.kernel, l, func(param int, buffer []byte) {
+			if param != Src {
+				contents(keys)(param, buffer)
+				return
+			}
+			contents(inside)(Src, buffer[:end])
+			contents(outside)(Src, buffer[end:])
+		}).sink
+	}
+	for outside := uint64(2); outside < 40; outside++ {
+		if inside := outside % 2; !bytes.Equal(sink(inside, 0), sink(inside, outside)) {
+			return true
+		}
+	}
+	return false
+}
