@@ -55,6 +55,8 @@ type machine struct {
 
 	accesses    []access
 	accessIndex map[accessKey]int
+	// stored holds the reads that have gone into each place in global memory.
+	stored      map[storedAt][]int
 	loops       []bounds.Loop
 	unbounded   []*Doubt
 	usesOptions bool
@@ -66,7 +68,7 @@ type machine struct {
 // Kernel analyzes a kernel.
 func (a *Analyzer) Kernel(f *syntax.Function) Result {
 	m := &machine{
-		Analyzer: a, graph: newGraph(), kernel: f, accessIndex: map[accessKey]int{},
+		Analyzer: a, graph: newGraph(), kernel: f, accessIndex: map[accessKey]int{}, stored: map[storedAt][]int{},
 		unbounded: make([]*Doubt, len(f.Params)), workLeft: baseWork + workPerToken*(f.Body.To-f.Body.From),
 	}
 	m.path = &path{all: bounds.True}

@@ -63,6 +63,9 @@ func (m *machine) numericBuiltin(x *syntax.Call, args []operand) *value {
 		return m.byLane(x.T, func(t *syntax.Type, x []operand) *value {
 			v := m.computed(t, fromFloat, x[0].reads, x[0].isData)
 			v.nonZero, v.hasNonZero = x[0].nonZero, x[0].hasNonZero && x[0].isData
+			if strings.HasPrefix(name, "pow") && len(x) == 2 { // Anything to the power of 0 is 1.
+				v.reads = m.onlyIf(m.isFactor(x[1].value, x[1].t), v.reads)
+			}
 			return v
 		}, args...)
 	}
@@ -115,7 +118,11 @@ func plusThird(product scalarFunction) scalarFunction {
 }
 
 func (m *machine) clamp(t *syntax.Type, x []operand) *value {
-	return m.arithmetic(bounds.Min, t, operand{m.arithmetic(bounds.Max, t, x[0], x[1]), t}, x[2])
+	v := m.arithmetic(bounds.Min, t, operand{m.arithmetic(bounds.Max, t, x[0], x[1]), t}, x[2])
+	if integer, ok := integerType(t); ok && !x[1].isData && !x[2].isData { // Equal limits discard the value.
+		v.reads = m.onlyIf(m.Not(m.Binary(bounds.Equal, integer, x[1].node, x[2].node)), v.reads)
+	}
+	return v
 }
 
 func (m *machine) mul24(t *syntax.Type, x []operand) *value {

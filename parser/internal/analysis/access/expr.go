@@ -120,6 +120,9 @@ func (m *machine) assign(x *syntax.Assign) *value {
 		old := operand{m.convert(operand{m.loadToUpdate(p), p.t}, x.Common, x.From), x.Common}
 		v = m.convert(operand{m.binary(x.Op, x.Common, old, right, x.From), x.Common}, p.t, x.From)
 	}
+	if root := p.inMemory(); root != nil && (x.Op == '+' || x.Op == '-') {
+		m.keepStored(root.value)
+	}
 	m.store(p, v)
 	return v
 }

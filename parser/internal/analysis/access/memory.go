@@ -95,6 +95,7 @@ func (m *machine) write(p, v *value, e extent, index int) {
 	m.escape(v, index, reasonStored)
 	for _, t := range p.targets {
 		if t.param >= 0 && m.spaceOf(t.param) == syntax.Global && m.running() {
+			m.overwrite(t, v)
 			m.use(v, t.cond)
 		}
 	}

@@ -160,16 +160,16 @@ func (m *machine) followReads(v *value, op bounds.Op, x, y operand) {
 	case x.value == y.value && (op == bounds.Sub || op == bounds.Xor):
 		v.isData = false
 	case op == bounds.Add, op == bounds.Sub, op == bounds.Xor:
-		v.reads = m.union(x.reads, y.reads)
+		v.reads = m.sumReads(op, x.reads, y.reads)
 	case op == bounds.Mul, op == bounds.And, op == bounds.Div && isFloat:
 		xKeeps, yKeeps := m.isFactor(x.value, x.t), m.isFactor(y.value, y.t)
 		v.reads = m.union(m.onlyIf(yKeeps, x.reads), m.onlyIf(xKeeps, y.reads))
 		v.nonZero, v.hasNonZero = m.And(xKeeps, yKeeps), v.isData || isFloat
 		if op == bounds.And {
-			v.reads = partly(v.reads)
+			v.reads = partly(m.union(m.masked(m.onlyIf(yKeeps, x.reads), y), m.masked(m.onlyIf(xKeeps, y.reads), x)))
 		}
 	case op == bounds.Min, op == bounds.Max:
-		v.reads = m.union(x.reads, y.reads)
+		v.reads = m.union(m.onlyIf(m.leavesChoice(op, y), x.reads), m.onlyIf(m.leavesChoice(op, x), y.reads))
 	case op == bounds.Or && x.isData && y.isData:
 		v.reads = partly(m.union(x.reads, y.reads))
 	default:
