@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -53,23 +54,38 @@ func runAccessCase(t *testing.T, source string) {
 			assert.Equal(t, want, unboundedParams(k, accesses))
 			continue
 		}
-		l := parseLaunch(t, k, given)
-		assert.Equal(t, want, verdictOf(k, checkerFor(t, k, accesses), l), given)
+		assert.Equal(t, want, checkerFor(t, k, accesses).verdict(t, given), given)
 		// What a checker remembers of earlier launches must never change a refusal.
-		if got := verdictOf(k, shared, l); strings.Contains(got+want, "[") {
+		if got := shared.verdict(t, given); strings.Contains(got+want, "[") {
 			assert.Equal(t, want, got, "%s, after earlier launches", given)
 		}
 	}
 	require.NotZero(t, checks)
 }
 
-func checkerFor(t *testing.T, k *Kernel, accesses Accesses) *bounds.Checker {
-	if accesses.Data == "" {
-		return bounds.NewChecker(&bounds.Kernel{Nodes: bounds.NewBuilder().Nodes, Incomplete: true})
+// launchChecker checks the launches of a kernel.
+type launchChecker struct {
+	bounds.Launch
+	*bounds.Checker
+	params []Param
+}
+
+func checkerFor(t *testing.T, k *Kernel, accesses Accesses) *launchChecker {
+	decoded, err := &bounds.Kernel{Nodes: bounds.NewBuilder().Nodes, Incomplete: true}, error(nil)
+	if accesses.Data != "" {
+		decoded, err = bounds.Decode(accesses.Data, k.Pos.Line)
+		require.NoError(t, err)
 	}
-	decoded, err := bounds.Decode(accesses.Data, k.Pos.Line)
+	valueSizes := make([]int, len(k.Params))
+	for i, param := range k.Params {
+		if !param.Pointer {
+			valueSizes[i] = cmp.Or(param.Type.Size, bounds.ImageValueSize)
+		}
+	}
+	c := &launchChecker{Launch: bounds.NewLaunch(valueSizes, 256), params: k.Params}
+	c.Checker, err = bounds.NewChecker(decoded, &c.Launch)
 	require.NoError(t, err)
-	return bounds.NewChecker(decoded)
+	return c
 }
 
 func unboundedParams(k *Kernel, accesses Accesses) string {
@@ -85,24 +101,28 @@ func unboundedParams(k *Kernel, accesses Accesses) string {
 	return strings.Join(list, "; ")
 }
 
-func verdictOf(k *Kernel, c *bounds.Checker, l *bounds.Launch) string {
-	verdict, w := c.Check(l)
+func (c *launchChecker) verdict(t *testing.T, launch string) string {
+	dims := c.set(t, launch)
+	verdict, w := c.Check()
 	if verdict != bounds.Breaks {
 		return map[bounds.Verdict]string{bounds.Fits: "fits", bounds.Undecided: "undecided"}[verdict]
 	}
-	param, verb := k.Params[w.Param], "reads"
+	param, verb := c.params[w.Param], "reads"
 	if w.Write {
 		verb = "writes"
 	}
-	id := strings.ReplaceAll(strings.Trim(fmt.Sprint(w.WorkItem[:l.Dims]), "[]"), " ", ",")
+	id := strings.ReplaceAll(strings.Trim(fmt.Sprint(w.WorkItem[:dims]), "[]"), " ", ",")
 	return fmt.Sprintf("%s %s %s[%v]", id, verb, param.Name, float64(w.Offset)/float64(max(param.Type.Size, 1)))
 }
 
-// parseLaunch reads a line such as "over=8,4 group=2,2 a=32 n=8".
-func parseLaunch(t *testing.T, k *Kernel, text string) *bounds.Launch {
-	l := &bounds.Launch{Range: bounds.Range{Dims: 1, Global: [3]int{1, 1, 1}}, MaxGroup: 256, Args: make([]bounds.Arg, len(k.Params))}
-	for i, param := range k.Params {
-		l.Args[i] = bounds.Arg{Size: 1 << 40, Value: make([]byte, max(param.Type.Size, 64))}
+// set reads a launch such as "over=8,4 group=2,2 a=32 n=8", and returns its dimensions.
+func (c *launchChecker) set(t *testing.T, text string) int {
+	l := bounds.Range{Dims: 1, Global: [3]int{1, 1, 1}}
+	for i, param := range c.params {
+		c.setArg(i, make([]int, 16))
+		if param.Pointer {
+			c.SetWord(i, 1<<40)
+		}
 	}
 	for field := range strings.FieldsSeq(text) {
 		name, list, _ := strings.Cut(field, "=")
@@ -116,32 +136,33 @@ func parseLaunch(t *testing.T, k *Kernel, text string) *bounds.Launch {
 		case "over":
 			l.Dims = copy(l.Global[:], numbers)
 		case "group":
-			copy(l.Local[:], numbers)
+			copy(l.Local[:], append(numbers, 1, 1))
 		case "offset":
 			copy(l.Offset[:], numbers)
 		default:
-			i := slices.IndexFunc(k.Params, func(p Param) bool { return p.Name == name })
+			i := slices.IndexFunc(c.params, func(p Param) bool { return p.Name == name })
 			require.GreaterOrEqual(t, i, 0, name)
-			setArg(&l.Args[i], k.Params[i], numbers)
+			c.setArg(i, numbers)
 		}
 	}
-	return l
+	c.SetRange(&l)
+	return l.Dims
 }
 
-func setArg(arg *bounds.Arg, param Param, numbers []int) {
-	switch kind := param.Type.Kind; {
+func (c *launchChecker) setArg(i int, numbers []int) {
+	switch param := c.params[i]; {
 	case param.Pointer:
-		arg.Size = numbers[0] * max(param.Type.Size, 1)
-	case kind >= Image1D:
-		copy(arg.Image[:], numbers)
-	case kind == Float:
-		binary.LittleEndian.PutUint32(arg.Value, math.Float32bits(float32(numbers[0])))
+		c.SetWord(i, uint64(numbers[0]*max(param.Type.Size, 1)))
+	case param.Type.Kind == Float:
+		c.SetWord(i, uint64(math.Float32bits(float32(numbers[0]))))
 	case len(numbers) == 1:
-		binary.LittleEndian.PutUint64(arg.Value, uint64(numbers[0]))
+		c.SetWord(i, uint64(numbers[0]))
 	default:
-		for i, n := range numbers {
-			binary.LittleEndian.PutUint32(arg.Value[4*i:], uint32(n))
+		var value []byte
+		for _, n := range numbers {
+			value = binary.LittleEndian.AppendUint32(value, uint32(n))
 		}
+		c.SetValue(i, value)
 	}
 }
 
@@ -167,6 +188,8 @@ func TestAccessesCountLinesFromTheKernel(t *testing.T) {
 	p, moved := mustParse(t, source), mustParse(t, "\n\n"+source)
 	require.Equal(t, p.Accesses(p.Kernels[0]).Data, moved.Accesses(moved.Kernels[0]).Data)
 	k := moved.Kernels[0]
-	_, w := checkerFor(t, k, moved.Accesses(k)).Check(parseLaunch(t, k, "a=0"))
+	c := checkerFor(t, k, moved.Accesses(k))
+	c.set(t, "a=0")
+	_, w := c.Check()
 	assert.Equal(t, &bounds.Witness{Write: true, File: "k.cl", Line: 4, Size: 4}, w)
 }

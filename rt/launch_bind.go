@@ -69,6 +69,7 @@ func (o *kernelObject) bind(q *queueState, args []Arg) error {
 				word := uint64(binary.NativeEndian.Uint32((*[4]byte)(arg.pointer)[:]))
 				if bound.update(word) {
 					o.Launcher.SetWord(i, 4, word)
+					o.numbers.SetWord(i, word)
 				}
 				continue
 			}
@@ -100,7 +101,8 @@ func (a *Arg) memory() *memory { return (*lifetime.Ref[*memory])(a.pointer).Stat
 const handleSize = int(unsafe.Sizeof(uintptr(0)))
 
 func (o *kernelObject) setMemory(i int, m *memory) {
-	o.Memory[i], o.numbers.Args[i].Size = m.handle, m.size
+	o.Memory[i] = m.handle
+	o.numbers.SetWord(i, uint64(m.size))
 	o.Launcher.SetWord(i, handleSize, uint64(m.handle))
 }
 
@@ -123,7 +125,9 @@ func (o *kernelObject) bindOther(q *queueState, i int, arg *Arg) error {
 	}
 	if o.args[i].update(m.ID()) {
 		o.setMemory(i, m)
-		o.numbers.Args[i].Image = m.dimensions
+		if arg.class == imageArg {
+			o.numbers.SetImage(i, m.dimensions)
+		}
 	}
 	return m.checkParam(&o.Spec.Params[i], q.device)
 }
@@ -163,7 +167,7 @@ func (o *kernelObject) bindValue(i int, arg *Arg) error {
 	if !bound.set || !bytes.Equal(o.Launcher.Bytes(i), value) {
 		bound.set = true
 		o.Launcher.SetBytes(i, value)
-		o.numbers.Args[i].Value = o.Launcher.Bytes(i)
+		o.numbers.SetValue(i, value)
 	}
 	return nil
 }
@@ -180,7 +184,7 @@ func (o *kernelObject) bindLocal(i int, arg *Arg) error {
 	o.localFree -= size
 	if o.args[i].update(uint64(size)) {
 		o.Launcher.SetLocal(i, size)
-		o.numbers.Args[i].Size = size
+		o.numbers.SetWord(i, uint64(size))
 	}
 	return nil
 }

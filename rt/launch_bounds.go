@@ -2,7 +2,6 @@ package rt
 
 import (
 	"fmt"
-	"unsafe"
 
 	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/clopt"
@@ -56,47 +55,45 @@ func (e *AccessError) Is(target error) bool { return target == ErrOutOfBounds ||
 // startBoundsChecks makes o check its launches, if the kernel's data describes the
 // program as it was built for d.
 func (o *kernelObject) startBoundsChecks(k *kernelState, b *build, d *Device) error {
-	o.numbers.Args, o.numbers.MaxGroup = make([]bounds.Arg, len(o.args)), d.info.MaxGroupSize
+	valueSizes := make([]int, len(o.args))
+	for i, bound := range o.args {
+		switch bound.class {
+		case valueArg:
+			valueSizes[i] = bound.size
+		case imageArg:
+			valueSizes[i] = bounds.ImageValueSize
+		}
+	}
+	o.numbers = bounds.NewLaunch(valueSizes, d.info.MaxGroupSize)
 	if k.spec.Accesses == "" || d.info.AddressBits != 64 || !b.keepsGuards() {
 		return nil
 	}
 	accesses, err := bounds.Decode(k.spec.Accesses, k.line)
+	if err == nil && (!accesses.UsesOptions || !clopt.DefinesMacros(b.extra)) {
+		o.checker, err = bounds.NewChecker(accesses, &o.numbers)
+	}
 	if err != nil {
-		return errs.BadArgument("its binding's accesses cannot be read: %v; run go generate", err)
+		return errs.BadArgument("cannot use the accesses in its binding: %v; run go generate", err)
 	}
-	if accesses.UsesOptions && clopt.DefinesMacros(b.extra) {
-		return nil
-	}
-	valueSizes := make([]int, len(o.args))
-	for i := range o.args {
-		if bound := &o.args[i]; bound.class == valueArg {
-			valueSizes[i] = bound.size
-			// bind keeps a value of four bytes here, and bindValue replaces this for others.
-			o.numbers.Args[i].Value = unsafe.Slice((*byte)(unsafe.Pointer(&bound.key)), unsafe.Sizeof(bound.key))
-		}
-	}
-	if !accesses.Suits(valueSizes) {
-		return errs.BadArgument("its binding's accesses do not suit its parameters; run go generate")
-	}
-	o.checker = bounds.NewChecker(accesses)
 	return nil
 }
 
 // checkBounds refuses the launch that has been planned and bound, if a work-item would
 // surely leave a buffer.
 func (o *kernelObject) checkBounds() error {
-	o.numbers.Range = bounds.Range(o.Launcher.Work)
-	if _, witness := o.checker.Check(&o.numbers); witness != nil {
+	o.numbers.SetRange((*bounds.Range)(&o.Launcher.Work))
+	if _, witness := o.checker.Check(); witness != nil {
 		return o.accessError(witness)
 	}
 	return nil
 }
 
-func (o *kernelObject) accessError(w *bounds.Witness) *AccessError {
-	param, size := &o.Spec.Params[w.Param], o.numbers.Args[w.Param].Size
+//go:noinline
+func (o *kernelObject) accessError(w *bounds.Witness) error {
+	param, size := &o.Spec.Params[w.Param], o.numbers.Size(w.Param)
 	return &AccessError{
 		Kernel: o.Spec.Name, Param: param.Name, File: w.File, Line: w.Line, WorkItem: w.WorkItem, Write: w.Write,
-		Index: firstElementOutside(param, int(w.Offset), size), Length: size / max(param.Size, 1), dims: o.numbers.Dims,
+		Index: firstElementOutside(param, int(w.Offset), size), Length: size / max(param.Size, 1), dims: o.Launcher.Work.Dims,
 	}
 }
 

@@ -146,7 +146,7 @@ func TestDamagedAccessesAreAnError(t *testing.T) {
 		"AgA": "the data is damaged",
 		"BA":  "version 2, which is newer",
 		// These are vec_add's.
-		"AgASDA4AEg4CAA4OABwQBAIUCgIADgggEAQCBAoEADQKCAIABAAKEAgUAgQSdmVjYWRkLmNsAggQCBQCBAA": "do not suit its parameters",
+		"AgASCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAoEADIKCAIABAAKEAgUAgQSdmVjYWRkLmNsAggQCBQCBAA": "for other parameters",
 	} {
 		p := rt.Embed(spec.Program{Name: "k", Source: "kernel void k() {}", Kernels: []spec.Kernel{{Name: "k", Accesses: accesses}}})
 		refused(t, p.Kernel("k").Launch(q.Over(1)), rt.ErrArgument, message, "go generate")

@@ -79,7 +79,7 @@ var specMandelbrotProgram = spec.Program{
 			{Name: "top", Kind: spec.Value, Size: 4},
 			{Name: "width", Kind: spec.Value, Size: 4},
 			{Name: "rows", Kind: spec.Value, Size: 4},
-		}, Accesses: "AgAsDA4CEg4CAg4OAhwQBAIUCgIECggAIAoEAgwOABIOAgAODgAcEAQCFAoCHAoMAgAOBCAQBAI0CggUFgACBAoKADQKHAIWAAIsAAgCFgACAAIACiAELgIOGm1hbmRlbGJyb3QuY2w"},
+		}, Accesses: "AgAsCg4CEA4CAgwOAhoQBAISCgIECggAHgoEAgoOABAOAgAMDgAaEAQCEgoCGgoMAgAOBB4QBAIyCggUFAACBAoKADIKHAIUAAIqAAgCFAACAAIACiAELgIOGm1hbmRlbGJyb3QuY2w"},
 	},
 	KernelLines: []int{10},
 	Lines: linesMandelbrotProgram([]spec.Lines{

@@ -54,7 +54,7 @@ var specReduceProgram = spec.Program{
 			{Name: "x", Kind: spec.Global, Size: 4, Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4},
 			{Name: "scratch", Kind: spec.Local, Size: 4},
-		}, Accesses: "AgBaDA4AEg4CABAOACQOBAIADgggEAQCAA4EIhAKAgIOGBIOAhoADoABMA4EAigQCgI0EB4CNBAWBCoABAIiDh4cIBACGjYOHigODgAcECYCNA4CLhYAAgQKBAA0DgI0FgACKgAIAgAO/v//////////AR4OODoeDgQCNA4CDhYAAioADAIeDhQaMg4CSBwOAg4iDgJIOA4KAhIOAgogDgJOHBAoAiAQAko0EAQmHBBQPiAQAlAEUFgWHgwGAg4IAgIODmdyb3VwLmgGAg4IIgIUAAAKJggoAggScmVkdWNlLmNsAgxWCFgABAAGBFwIIgAUDmdyb3VwLmgGAAAIAigaAA"},
+		}, Accesses: "AgBaCg4AEA4CAA4OACIOBAIADggeEAQCAA4EIBAKAgIOGBAOAhoADoABLg4EAiYQCgIyEB4CMhAWBCgABAIgDh4cHhACGjQOHigMDgAaECYCMg4CLhQAAgQKBAAyDgI0FAACKAAIAgAO/v//////////ARwOODocDgQCMg4CDhQAAigADAIcDhQaMA4CSBoOAg4gDgJINg4KAhAOAgoeDgJOGhAoAh4QAkoyEAQmGhBQPh4QAlAEUFgWHgwGAg4IAgIODmdyb3VwLmgGAg4IIgIUAAAKJggoAggScmVkdWNlLmNsAgxWCFgABAAGBFwIIgAUDmdyb3VwLmgGAAAIAigaAA"},
 	},
 	KernelLines: []int{6},
 	Lines: linesReduceProgram([]spec.Lines{

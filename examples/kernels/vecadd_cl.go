@@ -43,7 +43,7 @@ var specVecaddProgram = spec.Program{
 			{Name: "a", Kind: spec.Global, Size: 4},
 			{Name: "b", Kind: spec.Global, Size: 4, Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4},
-		}, Accesses: "AgASDA4AEg4CAA4OABwQBAIUCgIADgggEAQCBAoEADQKCAIABAAKEAgUAgQSdmVjYWRkLmNsAggQCBQCBAA"},
+		}, Accesses: "AgASCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAoEADIKCAIABAAKEAgUAgQSdmVjYWRkLmNsAggQCBQCBAA"},
 	},
 	KernelLines: []int{2},
 	Lines: linesVecaddProgram([]spec.Lines{

@@ -43,7 +43,7 @@ var specCollatzProgram = spec.Program{
 		{Name: "collatz", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
 			{Name: "steps", Kind: spec.Global, Size: 4},
 			{Name: "n", Kind: spec.Value, Size: 4},
-		}, Accesses: "AgASDA4AEg4CAA4OABwQBAIUCgIADgggEAQCBAoCADQKCAIAAgAKEAgUAgoUY29sbGF0ei5jbA"},
+		}, Accesses: "AgASCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAoCADIKCAIAAgAKEAgUAgoUY29sbGF0ei5jbA"},
 	},
 	KernelLines: []int{3},
 	Lines: linesCollatzProgram([]spec.Lines{

@@ -1,6 +1,7 @@
 package bounds
 
 import (
+	"errors"
 	"math"
 	"slices"
 )
@@ -31,35 +32,23 @@ type Witness struct {
 // Checker judges the launches of one kernel, for one goroutine at a time. It allocates
 // only when it first has to look for a witness of an access.
 type Checker struct {
-	// inputs lists what the kernel reads from a launch, and buffers the parameters
-	// that it accesses. Both give the order of the lists in a region.
-	inputs  []Node
-	buffers []int
-	// current holds the values of inputs in the launch that is being checked.
-	current []interval
-	// regions holds the launches that are known to pass, the newest first.
+	// regions holds launches that are known to pass, the newest first.
 	regions []region
-	witness Witness
+	launch  *Launch
+
+	// fields lists all that a verdict depends on: the inputs of ranges, in order, and then
+	// the kernel's other inputs and the sizes of its buffers.
+	fields []field
+	// candidate is the region that is being proved.
+	candidate region
+	witness   Witness
 
 	kernel *Kernel
 	// refined holds the kernel's nodes, and after them the refined ones.
 	refined  []Node
 	accesses []checkedAccess
-	// ranges computes the interval of each access. Its inputs are the first of inputs.
+	// ranges computes the interval of each access.
 	ranges program
-	// candidate is the region that is being proved.
-	candidate region
-}
-
-// region is a set of launches with the same verdict: those whose inputs are in some
-// intervals, and whose buffers have at least some sizes.
-type region struct {
-	inputs  []interval
-	needs   []int
-	verdict Verdict
-	// searched reports that the verdict comes from a search, which says nothing of other
-	// inputs: not even of one group, if the driver was free to pick any.
-	searched bool
 }
 
 // maxRegions is enough for a program that cycles through a few problem sizes.
@@ -69,98 +58,86 @@ type checkedAccess struct {
 	*Access
 	refined refinedAccess // in Checker.refined
 	inRange refinedAccess // in Checker.ranges
-	buffer  int           // its index in Checker.buffers
+	size    int           // the index of its buffer's size in Checker.fields
 	// searcher is made when the access is first in doubt.
 	searcher *searcher
 }
 
-// NewChecker returns a checker for k.
-func NewChecker(k *Kernel) *Checker {
+// NewChecker returns a checker for the launches of k, whose numbers it reads from l.
+func NewChecker(k *Kernel, l *Launch) (*Checker, error) {
+	if !l.suits(k) {
+		return nil, errors.New("the data is for other parameters")
+	}
 	b, refined := refine(k)
-	c := &Checker{kernel: k, refined: b.Nodes}
+	c := &Checker{launch: l, kernel: k, refined: b.Nodes}
 	copier := NewCopier(b.Nodes, nil)
-	for i := range k.Accesses {
-		a, r := &k.Accesses[i], refined[i]
-		if !slices.Contains(c.buffers, a.Param) {
-			c.buffers = append(c.buffers, a.Param)
-		}
-		c.accesses = append(c.accesses, checkedAccess{
-			Access: a, refined: r, inRange: refinedAccess{copier.Copy(r.offset), copier.Copy(r.reached)},
-			buffer: slices.Index(c.buffers, a.Param),
-		})
+	for i, r := range refined {
+		inRange := refinedAccess{copier.Copy(r.offset), copier.Copy(r.reached)}
+		c.accesses = append(c.accesses, checkedAccess{Access: &k.Accesses[i], refined: r, inRange: inRange})
 	}
-	c.ranges = newProgram(copier)
-	for _, ref := range c.ranges.inputs {
-		c.inputs = append(c.inputs, c.ranges.nodes[ref])
-	}
-	for _, n := range k.Nodes {
-		if n.Op.isInput() && !slices.Contains(c.inputs, n) {
-			c.inputs = append(c.inputs, n)
+	c.ranges = newProgram(copier, l)
+	c.fields = slices.Clone(c.ranges.fields)
+	for i := range k.Nodes {
+		if k.Nodes[i].Op.isInput() {
+			c.addField(&k.Nodes[i])
 		}
 	}
-	c.current, c.regions = make([]interval, len(c.inputs)), make([]region, maxRegions)
+	for i := range c.accesses {
+		c.accesses[i].size = c.addField(&Node{Op: BufferSize, Param: int32(c.accesses[i].Param)})
+	}
+	c.regions = make([]region, maxRegions)
 	for i := range c.regions {
-		c.regions[i] = c.newRegion()
+		c.regions[i] = newRegion(len(c.fields))
 	}
-	c.regions, c.candidate = c.regions[:0], c.newRegion()
-	return c
+	c.regions, c.candidate = c.regions[:0], newRegion(len(c.fields))
+	return c, nil
 }
 
-func (c *Checker) newRegion() region {
-	return region{inputs: make([]interval, len(c.inputs)), needs: make([]int, len(c.buffers))}
+// addField returns the index of an input in c.fields, and adds it if it is new.
+func (c *Checker) addField(input *Node) int {
+	f := c.launch.fieldOf(input)
+	if !slices.Contains(c.fields, f) {
+		c.fields = append(c.fields, f)
+	}
+	return slices.Index(c.fields, f)
 }
 
-// Check judges a launch. The witness is nil unless the verdict is Breaks, and is valid
+// Check judges the launch. The witness is nil unless the verdict is Breaks, and is valid
 // until the next call.
-func (c *Checker) Check(l *Launch) (Verdict, *Witness) {
-	for i := range c.inputs {
-		c.current[i] = l.input(&c.inputs[i])
-	}
+func (c *Checker) Check() (Verdict, *Witness) {
 	for i := range c.regions {
-		if r := &c.regions[i]; r.holdsInputs(c.current) && c.meetsNeeds(r, l) {
+		if r := &c.regions[i]; r.holds(c.launch.block) {
 			return r.verdict, nil
 		}
 	}
-	return c.checkAnew(l)
-}
-
-func (r *region) holdsInputs(inputs []interval) bool {
-	for i, input := range inputs {
-		if !r.inputs[i].contains(input) || r.searched && input != r.inputs[i] {
-			return false
-		}
-	}
-	return true
-}
-
-func (c *Checker) meetsNeeds(r *region, l *Launch) bool {
-	for i, param := range c.buffers {
-		if l.Args[param].Size < r.needs[i] {
-			return false
-		}
-	}
-	return true
+	return c.checkAnew()
 }
 
 // checkAnew judges a launch that is in no region.
-func (c *Checker) checkAnew(l *Launch) (Verdict, *Witness) {
-	mayGrow := len(c.regions) > 0 && c.meetsNeeds(&c.regions[0], l)
-	if mayGrow && (c.growRegion(l, interval.overshoot) || c.growRegion(l, interval.hull)) || c.addRegion(l) {
-		return c.regions[0].verdict, nil
+func (c *Checker) checkAnew() (Verdict, *Witness) {
+	hasGrown := c.mayGrow() && (c.growRegion(interval.overshoot) || c.growRegion(interval.hull))
+	if !hasGrown && !c.addRegion() {
+		return Breaks, &c.witness
 	}
-	return Breaks, &c.witness
+	c.regions[0].prepareTests(c.fields)
+	return c.regions[0].verdict, nil
 }
 
-// growRegion tries to stretch the newest region over l, so that later launches with
-// numbers nearby cost no evaluation. It reports whether that still passes.
-func (c *Checker) growRegion(l *Launch, stretch func(interval, interval) interval) bool {
+// mayGrow reports whether the launch's buffers are large enough for the newest region. A
+// larger region would need no less.
+func (c *Checker) mayGrow() bool {
+	return len(c.regions) > 0 && !slices.ContainsFunc(c.accesses, func(a checkedAccess) bool {
+		return int64(c.launch.Size(a.Param)) < c.regions[0].intervals[a.size].lo
+	})
+}
+
+// growRegion tries to stretch the newest region over the launch, so that later launches
+// with numbers nearby cost no evaluation. It reports whether that still passes.
+func (c *Checker) growRegion(stretch func(interval, interval) interval) bool {
 	newest := &c.regions[0]
-	for i, ref := range c.ranges.inputs {
-		c.ranges.values[ref] = stretch(newest.inputs[i], c.current[i])
-	}
-	c.startCandidate()
+	c.startCandidate(func(i int) interval { return stretch(newest.intervals[i], c.launch.read(c.fields[i])) })
 	for i := range c.accesses {
-		if a := &c.accesses[i]; !c.fits(a, l) && (a.Matters != False || newest.verdict == Fits) {
+		if a := &c.accesses[i]; !c.fits(a) && (a.Matters != False || newest.verdict == Fits) {
 			return false
 		}
 	}
@@ -168,24 +145,28 @@ func (c *Checker) growRegion(l *Launch, stretch func(interval, interval) interva
 	return true
 }
 
-// addRegion judges l by its own numbers. It adds a region for them, or else reports
-// false and sets c.witness.
-func (c *Checker) addRegion(l *Launch) bool {
-	c.ranges.setInputs(l)
-	c.startCandidate()
+// addRegion judges the launch by its own numbers. It adds a region for them, or else
+// reports false and sets c.witness.
+func (c *Checker) addRegion() bool {
+	c.startCandidate(func(i int) interval { return c.launch.read(c.fields[i]) })
+	hasSearched := false
 	for i := range c.accesses {
 		a := &c.accesses[i]
-		if c.fits(a, l) || a.Matters == False {
+		if c.fits(a) || a.Matters == False {
 			continue
 		}
 		if a.searcher == nil {
-			a.searcher = newSearcher(c.refined, c.kernel.Loops, a.Access, a.refined)
+			a.searcher = newSearcher(c, a)
 		}
-		if a.searcher.search(l, &c.witness) {
+		if a.searcher.search(&c.witness) {
 			return false
 		}
-		c.candidate.searched, c.candidate.needs[a.buffer] = true, l.Args[a.Param].Size
-		copy(c.candidate.inputs, c.current)
+		hasSearched = true
+	}
+	if hasSearched { // A search says nothing of other numbers.
+		for i, f := range c.fields {
+			c.candidate.intervals[i] = c.launch.read(f)
+		}
 	}
 	c.regions = c.regions[:min(len(c.regions)+1, maxRegions)]
 	oldest := c.regions[len(c.regions)-1]
@@ -194,36 +175,36 @@ func (c *Checker) addRegion(l *Launch) bool {
 	return true
 }
 
-// startCandidate computes the ranges of the accesses from the inputs that are set, and
-// makes c.candidate the region of those inputs, with no needs yet.
-func (c *Checker) startCandidate() {
-	c.ranges.run(c.ranges.computed)
+// startCandidate makes c.candidate the launches in which the inputs of c.ranges have the
+// given intervals, and computes the range of each access in those.
+func (c *Checker) startCandidate(input func(i int) interval) {
 	r := &c.candidate
-	for i := range r.inputs {
-		r.inputs[i] = everything
+	for i := range r.intervals {
+		r.intervals[i] = everything
+		if i < len(c.ranges.inputs) {
+			r.intervals[i] = input(i)
+		}
 	}
-	for i, ref := range c.ranges.inputs {
-		r.inputs[i] = c.ranges.values[ref]
-	}
-	clear(r.needs)
-	r.verdict, r.searched = Fits, false
+	c.ranges.setInputs(r.intervals)
+	c.ranges.run(c.ranges.computed)
+	r.verdict = Fits
 	if c.kernel.Incomplete {
 		r.verdict = Undecided
 	}
 }
 
-// fits reports whether the range of an access is inside its buffer, and records the
-// answer in c.candidate.
-func (c *Checker) fits(a *checkedAccess, l *Launch) bool {
+// fits reports whether the range of an access is inside its buffer. If so, it leaves only
+// the buffers in c.candidate that are large enough.
+func (c *Checker) fits(a *checkedAccess) bool {
 	if c.ranges.values[a.inRange.reached] == never {
 		return true
 	}
 	need, r := bytesNeeded(c.ranges.values[a.inRange.offset], a.Size), &c.candidate
-	if need > l.Args[a.Param].Size {
+	if need > c.launch.Size(a.Param) {
 		r.verdict = Undecided
 		return false
 	}
-	r.needs[a.buffer] = max(r.needs[a.buffer], need)
+	r.intervals[a.size].lo = max(r.intervals[a.size].lo, int64(need))
 	return true
 }
 

@@ -2,7 +2,6 @@ package bounds_test
 
 import (
 	"encoding/base64"
-	"encoding/binary"
 	"math/rand/v2"
 	"testing"
 	"testing/fstest"
@@ -38,42 +37,51 @@ func decode(t testing.TB, body string) *bounds.Kernel {
 	return k
 }
 
-// launcher makes launches over 1024 × 1024 work-items, without allocating.
-type launcher struct{ bounds.Launch }
-
-func newLauncher() *launcher {
-	return &launcher{bounds.Launch{
-		Range: bounds.Range{Dims: 2, Global: [3]int{1024, 1024, 1}, Local: [3]int{32, 8, 1}},
-		Args:  []bounds.Arg{2: {Value: make([]byte, 4)}, 3: {Value: make([]byte, 4)}},
-	}}
+// launcher checks launches over 1024 × 1024 work-items.
+type launcher struct {
+	bounds.Launch
+	checker *bounds.Checker
 }
 
-func (l *launcher) check(c *bounds.Checker, length, n, m int) bounds.Verdict {
-	l.Args[0].Size, l.Args[1].Size = 4*length, 4*length
-	binary.LittleEndian.PutUint32(l.Args[2].Value, uint32(n))
-	binary.LittleEndian.PutUint32(l.Args[3].Value, uint32(m))
-	verdict, _ := c.Check(&l.Launch)
+func newLauncher(k *bounds.Kernel) (l *launcher, err error) {
+	l = &launcher{Launch: bounds.NewLaunch([]int{0, 0, 4, 4}, 256)}
+	l.SetRange(&bounds.Range{Dims: 2, Global: [3]int{1024, 1024, 1}, Local: [3]int{32, 8, 1}})
+	l.checker, err = bounds.NewChecker(k, &l.Launch)
+	return l, err
+}
+
+func launcherFor(t testing.TB, body string) *launcher {
+	l, err := newLauncher(decode(t, body))
+	require.NoError(t, err)
+	return l
+}
+
+func (l *launcher) check(length, n, m int) bounds.Verdict {
+	for param, word := range [...]int{4 * length, 4 * length, n, m} {
+		l.SetWord(param, uint64(word))
+	}
+	verdict, _ := l.checker.Check()
 	return verdict
 }
 
 func TestEarlierLaunchesChangeNoVerdict(t *testing.T) {
-	r, l, c := rand.New(rand.NewPCG(1, 1)), newLauncher(), bounds.NewChecker(decode(t, shifted))
+	r, l := rand.New(rand.NewPCG(1, 1)), launcherFor(t, shifted)
 	for range 20_000 {
 		length, n, m := r.IntN(40), r.IntN(30)-2, r.IntN(12)-2
 		want := bounds.Breaks
 		if n <= 0 || m >= 0 && n+m <= length {
 			want = bounds.Fits
 		}
-		require.Equal(t, want, l.check(c, length, n, m), "length %d, n %d, m %d", length, n, m)
+		require.Equal(t, want, l.check(length, n, m), "length %d, n %d, m %d", length, n, m)
 	}
 }
 
 func TestCheckAllocatesNothing(t *testing.T) {
 	for _, body := range []string{shifted, window, related} {
-		l, c, n := newLauncher(), bounds.NewChecker(decode(t, body)), 1
+		l, n := launcherFor(t, body), 1
 		require.Zero(t, testing.AllocsPerRun(50, func() {
 			n = n*7%97 + 1
-			if l.check(c, n*n+1, n, 1) == bounds.Breaks {
+			if l.check(n*n+1, n, 1) == bounds.Breaks {
 				t.Error("a correct launch was refused")
 			}
 		}), body)
@@ -82,14 +90,14 @@ func TestCheckAllocatesNothing(t *testing.T) {
 
 // After many searches in vain an access is searched less often, but still now and then.
 func TestSearchesInVainAreRationed(t *testing.T) {
-	l, c := newLauncher(), bounds.NewChecker(decode(t, related))
-	require.Equal(t, bounds.Breaks, l.check(c, 10, 0, 10))
+	l := launcherFor(t, related)
+	require.Equal(t, bounds.Breaks, l.check(10, 0, 10))
 	for m := range 100 {
-		require.Equal(t, bounds.Undecided, l.check(c, m+1, 0, m))
+		require.Equal(t, bounds.Undecided, l.check(m+1, 0, m))
 	}
 	verdicts := map[bounds.Verdict]int{}
 	for m := range 300 {
-		verdicts[l.check(c, 1000+m, 0, 1000+m)]++
+		verdicts[l.check(1000+m, 0, 1000+m)]++
 	}
 	require.NotZero(t, verdicts[bounds.Undecided])
 	require.NotZero(t, verdicts[bounds.Breaks])
@@ -112,21 +120,24 @@ func FuzzDecode(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte, length, n, m int) {
 		k, err := bounds.Decode(base64.RawStdEncoding.EncodeToString(data), 1)
-		if err != nil || !k.Suits([]int{0, 0, 4, 4}) {
+		if err != nil {
 			return
 		}
-		l, c := newLauncher(), bounds.NewChecker(k)
+		l, err := newLauncher(k)
+		if err != nil {
+			return
+		}
 		length &= 1<<40 - 1
-		require.Equal(t, l.check(c, length, n, m), l.check(c, length, n, m))
+		require.Equal(t, l.check(length, n, m), l.check(length, n, m))
 	})
 }
 
 func BenchmarkCheck(b *testing.B) {
 	for name, body := range map[string]string{"1-D": shifted, "2-D with loops": window} {
-		l, c := newLauncher(), bounds.NewChecker(decode(b, body))
+		l := launcherFor(b, body)
 		b.Run(name+", the same buffers", func(b *testing.B) {
 			for i := 0; b.Loop(); i++ {
-				l.check(c, 1<<20, i%1000, i%3)
+				l.check(1<<20, i%1000, i%3)
 			}
 		})
 		// No earlier launch says anything about the next.
@@ -137,7 +148,7 @@ func BenchmarkCheck(b *testing.B) {
 				if body == window {
 					length *= n
 				}
-				l.check(c, length, n, 0)
+				l.check(length, n, 0)
 			}
 		})
 	}

@@ -73,7 +73,7 @@ func flags(list ...bool) (bits int64) {
 	return bits
 }
 
-func (op Op) hasParam() bool { return Argument <= op && op <= ImageSize }
+func (op Op) hasParam() bool { return op == Argument || op == BufferSize }
 
 var errDamaged = errors.New("the data is damaged")
 
@@ -165,7 +165,7 @@ func (d *decoder) node(index int64) Node {
 		n.N = d.number(math.MinInt64, math.MaxInt64)
 	case Unknown, Argument, Index:
 		n.N = d.number(0, math.MaxInt32)
-	case BufferSize, ImageSize, WorkDims, GlobalSize, GlobalOffset, GroupSize:
+	case BufferSize, WorkDims, GlobalSize, GlobalOffset, GroupSize:
 		n.N = d.number(0, 2)
 	}
 	return n

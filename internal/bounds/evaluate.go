@@ -46,7 +46,7 @@ func evaluate(n *Node, values []interval) interval {
 
 func evaluateRare(n *Node, x, y interval) interval {
 	switch t := n.Type; n.Op {
-	case BufferSize, ImageSize, GlobalOffset:
+	case BufferSize, GlobalOffset:
 		return nonNegative
 	case GlobalSize:
 		return interval{1, math.MaxInt64}

@@ -85,9 +85,8 @@ const (
 	Unknown           // any value of its type; N tells one from another
 
 	// The inputs of a launch.
-	Argument     // the integer at byte N of the value of Param
+	Argument     // the integer at byte N of the value of Param; see also ImageValueSize
 	BufferSize   // in bytes, of Param
-	ImageSize    // in dimension N, of Param
 	WorkDims     // the number of dimensions
 	GlobalSize   // in dimension N
 	GlobalOffset // in dimension N

@@ -1,14 +1,20 @@
 package bounds
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math"
+)
 
-// Launch is the numbers of one launch, as the driver gets them.
+// Launch holds the numbers of a kernel's next launch. They lie side by side in one
+// block, so that a check reads little memory and treats them all alike.
 type Launch struct {
-	Range
-	// MaxGroup is the most work-items in a group that the driver could pick.
-	MaxGroup int
-	// Args has an entry for each parameter.
-	Args []Arg
+	// block holds a word for each number of the Range, a word for each parameter, and
+	// then the values that are longer than a word.
+	block []byte
+	// values says where in block the value of each parameter starts.
+	values     []int
+	valueSizes []int
+	maxGroup   int
 }
 
 // Range is the work of a launch. It converts from cl.NDRange.
@@ -18,67 +24,114 @@ type Range struct {
 	Offset, Global, Local [3]int
 }
 
-// Arg is one argument of a launch.
-type Arg struct {
-	// Size is that of a buffer or of local memory, in bytes.
-	Size int
-	// Value holds the bytes of an argument that is passed by value.
-	Value []byte
-	// Image is the width, height and depth of an image.
-	Image [3]int
-}
+const wordSize = 8
 
-// input returns the value of an input node. It is a point, except for the size of a
-// group that the driver picks.
-func (l *Launch) input(n *Node) interval {
-	switch n.Op {
-	case Argument:
-		return point(n.Type.load(l.Args[n.Param].Value[n.N:]))
-	case GlobalSize:
-		return point(int64(l.Global[n.N]))
-	case GlobalOffset:
-		return point(int64(l.Offset[n.N]))
-	case GroupSize:
-		if l.Local[0] == 0 {
-			return interval{1, int64(max(min(l.Global[n.N], l.MaxGroup), 1))}
+// The places in Launch.block.
+const (
+	dimsAt   = 0
+	offsetAt = 1 * wordSize
+	globalAt = 4 * wordSize
+	localAt  = 7 * wordSize
+	paramsAt = 10 * wordSize
+)
+
+// ImageValueSize is the size of the value that stands for an image: its width, height
+// and depth, each an int32.
+const ImageValueSize = 12
+
+// NewLaunch returns a launch of a kernel. valueSizes has the size of each parameter that
+// is passed by value, ImageValueSize for an image, and otherwise 0. maxGroup is the most
+// work-items in a group that the driver could pick.
+func NewLaunch(valueSizes []int, maxGroup int) Launch {
+	l := Launch{values: make([]int, len(valueSizes)), valueSizes: valueSizes, maxGroup: max(maxGroup, 1)}
+	end := paramsAt + wordSize*len(valueSizes)
+	for i, size := range valueSizes {
+		l.values[i] = paramsAt + wordSize*i
+		if size > wordSize {
+			l.values[i], end = end, end+size
 		}
-		return point(int64(max(l.Local[n.N], 1)))
+	}
+	l.block = make([]byte, end+wordSize) // A whole word can be read at any place.
+	return l
+}
+
+// SetRange sets the work.
+func (l *Launch) SetRange(r *Range) {
+	block := l.block[:paramsAt]
+	put := func(at int, numbers *[3]int) {
+		binary.LittleEndian.PutUint64(block[at:], uint64(numbers[0]))
+		binary.LittleEndian.PutUint64(block[at+wordSize:], uint64(numbers[1]))
+		binary.LittleEndian.PutUint64(block[at+2*wordSize:], uint64(numbers[2]))
+	}
+	binary.LittleEndian.PutUint64(block[dimsAt:], uint64(r.Dims))
+	put(offsetAt, &r.Offset)
+	put(globalAt, &r.Global)
+	put(localAt, &r.Local)
+}
+
+// SetWord sets the size in bytes of a buffer or of local memory, or a value of up to
+// eight bytes.
+func (l *Launch) SetWord(param int, word uint64) {
+	binary.LittleEndian.PutUint64(l.block[paramsAt+wordSize*param:], word)
+}
+
+// SetValue sets a value of any size.
+func (l *Launch) SetValue(param int, value []byte) {
+	copy(l.block[l.values[param]:][:l.valueSizes[param]], value)
+}
+
+// SetImage sets the size of an image.
+func (l *Launch) SetImage(param int, size [3]int) {
+	for i, n := range size {
+		binary.LittleEndian.PutUint32(l.block[l.values[param]+4*i:], uint32(min(n, math.MaxInt32)))
+	}
+}
+
+// Size returns the size of a buffer or of local memory.
+func (l *Launch) Size(param int) int { return l.number(paramsAt + wordSize*param) }
+
+func (l *Launch) number(at int) int { return int(binary.LittleEndian.Uint64(l.block[at:])) }
+
+// field is a number in Launch.block.
+type field struct {
+	at int
+	t  Type
+}
+
+// fieldOf returns where the value of an input node lies.
+func (l *Launch) fieldOf(input *Node) field {
+	dimension := wordSize * int(input.N)
+	switch input.Op {
+	case Argument:
+		return field{l.values[input.Param] + int(input.N), input.Type}
 	case BufferSize:
-		return point(int64(l.Args[n.Param].Size))
-	case ImageSize:
-		return point(int64(l.Args[n.Param].Image[n.N]))
+		return field{l.values[input.Param], Int64}
+	case GlobalSize:
+		return field{globalAt + dimension, Int64}
+	case GlobalOffset:
+		return field{offsetAt + dimension, Int64}
+	case GroupSize:
+		return field{localAt + dimension, Int64}
 	}
-	return point(int64(l.Dims))
+	return field{dimsAt, Int64}
 }
 
-// load returns the value of t at the start of data.
-func (t Type) load(data []byte) int64 {
-	switch t {
-	case Int32:
-		return int64(int32(binary.LittleEndian.Uint32(data)))
-	case Uint32:
-		return int64(binary.LittleEndian.Uint32(data))
-	case Int64, Uint64:
-		return int64(binary.LittleEndian.Uint64(data))
-	case Int16, Uint16:
-		return t.truncate(int64(binary.LittleEndian.Uint16(data)))
-	}
-	return t.truncate(int64(data[0]))
-}
+func (l *Launch) read(f field) interval { return point(f.t.truncate(int64(l.number(f.at)))) }
 
-// Suits reports whether k is for a kernel with these parameters. valueSizes has the
-// size of each that is passed by value, and 0 for the others.
-func (k *Kernel) Suits(valueSizes []int) bool {
+// suits reports whether k is for a kernel with the parameters of l.
+func (l *Launch) suits(k *Kernel) bool {
+	isPointer := func(param int) bool { return param < len(l.valueSizes) && l.valueSizes[param] == 0 }
 	for _, n := range k.Nodes {
-		if n.Op.hasParam() && int(n.Param) >= len(valueSizes) {
+		param := int(n.Param)
+		if n.Op == BufferSize && !isPointer(param) {
 			return false
 		}
-		if n.Op == Argument && int(n.N)+n.Type.Size() > valueSizes[n.Param] {
+		if n.Op == Argument && (param >= len(l.valueSizes) || n.Type == Bool || int(n.N)+n.Type.Size() > l.valueSizes[param]) {
 			return false
 		}
 	}
 	for _, a := range k.Accesses {
-		if a.Param >= len(valueSizes) || valueSizes[a.Param] != 0 {
+		if !isPointer(a.Param) {
 			return false
 		}
 	}

@@ -4,17 +4,20 @@ package bounds
 type program struct {
 	nodes  []Node
 	values []interval
-	// inputs lists the nodes that come from the launch, and computed those that
-	// depend on them. The values of the rest never change.
+	// inputs lists the nodes that come from the launch, and computed those that depend on
+	// them. The values of the rest never change.
 	inputs, computed []Ref
+	// fields says where in the launch each of inputs lies.
+	fields []field
+	launch *Launch
 }
 
 // newProgram returns a program of all that c has copied.
-func newProgram(c *Copier) program {
-	p := program{nodes: c.Nodes, values: c.ranges}
+func newProgram(c *Copier, l *Launch) program {
+	p := program{nodes: c.Nodes, values: c.ranges, launch: l}
 	for i, n := range p.nodes {
 		if n.Op.isInput() {
-			p.inputs = append(p.inputs, Ref(i))
+			p.inputs, p.fields = append(p.inputs, Ref(i)), append(p.fields, l.fieldOf(&n))
 		} else if n.Op >= Index {
 			p.computed = append(p.computed, Ref(i))
 		}
@@ -22,9 +25,14 @@ func newProgram(c *Copier) program {
 	return p
 }
 
-func (p *program) setInputs(l *Launch) {
-	for _, ref := range p.inputs {
-		p.values[ref] = l.input(&p.nodes[ref])
+// setInputs sets the inputs from intervals of their fields, in order.
+func (p *program) setInputs(fields []interval) {
+	for i, ref := range p.inputs {
+		x := fields[i]
+		if p.nodes[ref].Op == GroupSize && x.lo <= 0 { // The driver may pick it.
+			x = interval{1, max(x.hi, int64(p.launch.maxGroup))}
+		}
+		p.values[ref] = x
 	}
 }
 

@@ -29,7 +29,6 @@ type searcher struct {
 
 	credit int
 	// These describe the pass under way.
-	launch       *Launch
 	work         int
 	lastIDsFirst bool
 }
@@ -44,15 +43,15 @@ type variable struct {
 	onlyFirst bool
 }
 
-func newSearcher(nodes []Node, loops []Loop, a *Access, refined refinedAccess) *searcher {
-	c := NewCopier(nodes, nil)
-	s := &searcher{access: *a, refined: refinedAccess{c.Copy(refined.offset), c.Copy(refined.reached)}, credit: firstCredit}
+func newSearcher(checker *Checker, a *checkedAccess) *searcher {
+	c := NewCopier(checker.refined, nil)
+	s := &searcher{access: *a.Access, refined: refinedAccess{c.Copy(a.refined.offset), c.Copy(a.refined.reached)}, credit: firstCredit}
 	s.access.Offset, s.access.Reached, s.access.Matters = c.Copy(a.Offset), c.Copy(a.Reached), c.Copy(a.Matters)
 	repeats := map[Ref]Ref{}
-	for _, loop := range c.copyLoops(loops) {
+	for _, loop := range c.copyLoops(checker.kernel.Loops) {
 		repeats[loop.Iteration] = loop.Repeats
 	}
-	s.program = newProgram(c)
+	s.program = newProgram(c, checker.launch)
 	sure := certainties(s.nodes)
 	for _, ref := range s.computed {
 		if n := s.nodes[ref]; n.Op == Index {
@@ -71,12 +70,11 @@ func newSearcher(nodes []Node, loops []Loop, a *Access, refined refinedAccess) *
 }
 
 // search reports whether it has found a witness, and stores it in w.
-func (s *searcher) search(l *Launch, w *Witness) bool {
+func (s *searcher) search(w *Witness) bool {
 	s.credit = min(s.credit+creditPerDoubt, firstCredit)
 	if s.credit <= 0 {
 		return false
 	}
-	s.launch = l
 	// The last work-item shows how far the launch overruns. But its index may overflow,
 	// and then only an earlier one can be sure of a fault.
 	spent := 0
@@ -98,21 +96,17 @@ func (s *searcher) search(l *Launch, w *Witness) bool {
 // start gives each variable its whole range.
 func (s *searcher) start() {
 	s.work = 0
-	s.setInputs(s.launch)
-	s.assumeGroupsOfOne()
+	for i, ref := range s.inputs {
+		s.values[ref] = s.launch.read(s.fields[i])
+		if s.nodes[ref].Op == GroupSize && s.values[ref].lo == 0 {
+			// This is the one group that the driver can pick for any work size.
+			s.values[ref] = point(1)
+		}
+	}
 	s.run(s.computed)
 	for _, v := range s.variables {
 		if v.onlyFirst {
 			s.values[v.node] = point(0)
-		}
-	}
-}
-
-// assumeGroupsOfOne picks the one group that a driver can pick for any work size.
-func (s *searcher) assumeGroupsOfOne() {
-	if s.launch.Local[0] == 0 {
-		for _, ref := range s.groupSizes {
-			s.values[ref] = point(1)
 		}
 	}
 }
@@ -134,7 +128,7 @@ func (s *searcher) bisect() bool {
 	}
 	v := s.widestVariable()
 	if v == nil {
-		return s.confirmInAnyGroup(0, s.launch.MaxGroup)
+		return s.confirmInAnyGroup(0, s.launch.maxGroup)
 	}
 	whole := s.values[v.node]
 	middle := whole.lo + (whole.hi-whole.lo)/2
@@ -163,7 +157,7 @@ func (s *searcher) rulesOutFault() bool {
 // intervals, it may be empty.
 func (s *searcher) harmlessOffsets() interval {
 	a := &s.access
-	buffer, size := int64(s.launch.Args[a.Param].Size), int64(a.Size)
+	buffer, size := int64(s.launch.Size(a.Param)), int64(a.Size)
 	if a.Partial && buffer > 0 {
 		return interval{1 - size, buffer - 1}
 	}
@@ -184,11 +178,11 @@ func (s *searcher) widestVariable() (widest *variable) {
 // confirmInAnyGroup is confirm for every group that the launch could have. The sizes in
 // groupSizes before next are set, and their product leaves room for so many times more.
 func (s *searcher) confirmInAnyGroup(next, room int) bool {
-	if s.launch.Local[0] != 0 || next == len(s.groupSizes) {
+	if s.launch.number(localAt) != 0 || next == len(s.groupSizes) {
 		return s.confirm()
 	}
 	ref := s.groupSizes[next]
-	global := s.launch.Global[s.nodes[ref].N]
+	global := s.launch.number(globalAt + wordSize*int(s.nodes[ref].N))
 	confirmed := true
 	for size := 1; size <= min(global, max(room, 1)) && confirmed; size++ {
 		s.work++
@@ -238,9 +232,9 @@ func (s *searcher) repeatsThrough(loop *variable, iterations interval) bool {
 func (s *searcher) describe(w *Witness) {
 	s.evaluate()
 	a := &s.access
-	*w = Witness{
-		Param: a.Param, Write: a.Write, File: a.File, Line: a.Line,
-		WorkItem: s.launch.Offset, Offset: s.values[a.Offset].lo, Size: a.Size,
+	*w = Witness{Param: a.Param, Write: a.Write, File: a.File, Line: a.Line, Offset: s.values[a.Offset].lo, Size: a.Size}
+	for dim := range w.WorkItem {
+		w.WorkItem[dim] = s.launch.number(offsetAt + wordSize*dim)
 	}
 	for _, v := range s.variables {
 		if !v.isLoop {

@@ -171,7 +171,7 @@ var specKernelsProgram = spec.Program{
 			{Name: "in", Kind: spec.Global, Size: 4, Access: spec.ReadOnly},
 			{Name: "step", Kind: spec.Value, Size: 4},
 			{Name: "n", Kind: spec.Value, Size: 4},
-		}, Accesses: "AgASDA4AEg4CAA4OABwQBAIUCgIADgggEAQCBAoGADQKCAIABAAKEAgUAgQUa2VybmVscy5jbAIIEAgUAgQA"},
+		}, Accesses: "AgASCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAoGADIKCAIABAAKEAgUAgQUa2VybmVscy5jbAIIEAgUAgQA"},
 		{Name: "thirty", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
 			{Name: "out", Kind: spec.Global, Size: 4},
 			{Name: "p1", Kind: spec.Global, Size: 4, Access: spec.ReadOnly},
@@ -203,7 +203,7 @@ var specKernelsProgram = spec.Program{
 			{Name: "i7", Kind: spec.Value, Size: 4},
 			{Name: "step", Kind: spec.Value, Size: 4},
 			{Name: "n", Kind: spec.Value, Size: 4},
-		}, Accesses: "AgASDA4AEg4CAA4OABwQBAIUCgIADgggEAQCBAo6ADQKCAIAFAAKEAgUAgwUa2VybmVscy5jbAIIEAgUAgwABAgQCBQCDAAGCBAIFAIMAAgIEAgUAgwACggQCBQCDAAMCBAIFAIMAA4IEAgUAgwAEAgQCBQCDAASCBAIFAIMAA"},
+		}, Accesses: "AgASCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAo6ADIKCAIAFAAKEAgUAgwUa2VybmVscy5jbAIIEAgUAgwABAgQCBQCDAAGCBAIFAIMAAgIEAgUAgwACggQCBQCDAAMCBAIFAIMAA4IEAgUAgwAEAgQCBQCDAASCBAIFAIMAA"},
 		{Name: "window", Dims: 2, MaxID: [3]uint64{0x7fffffff, 0x7fffffff, 0x0}, Params: []spec.Param{
 			{Name: "out", Kind: spec.Global, Size: 4},
 			{Name: "in", Kind: spec.Global, Size: 4, Access: spec.ReadOnly},
@@ -211,12 +211,12 @@ var specKernelsProgram = spec.Program{
 			{Name: "radius", Kind: spec.Value, Size: 4},
 			{Name: "w", Kind: spec.Value, Size: 4},
 			{Name: "h", Kind: spec.Value, Size: 4},
-		}, Accesses: "AgBqDA4CEg4CAg4OAhwQBAIUCgIECggAIAoEAgwOABIOAgAODgAcEAQCFAoCHAoMAgAOCCAQBAI0CggUFgACBAoKADQKHAIWAAIsAAgCFgACBAoGAB4KMgIADv7///8PHA4GNDQOBAIWAAIeDgYKMg4CPjgOBgISDgIQHAoSAhwKOgIyCgJIHgokSDAKBAIgCgJAEg4QHhwKIAIcCjoCMgoCVh4KSlYwCgQCHAoOAiAQAkA0CjAcFgACKgA2AjQKNhQWAAIqAAYCKgAECgRQaEJiBAAKIAguAg4Ua2VybmVscy5jbAIIXghqbAwA"},
+		}, Accesses: "AgBqCg4CEA4CAgwOAhoQBAISCgIECggAHgoEAgoOABAOAgAMDgAaEAQCEgoCGgoMAgAOCB4QBAIyCggUFAACBAoKADIKHAIUAAIqAAgCFAACBAoGABwKMgIADv7///8PGg4GNDIOBAIUAAIcDgYKMA4CPjYOBgIQDgIQGgoSAhoKOgIwCgJIHAokSC4KBAIeCgJAEA4QHhoKIAIaCjoCMAoCVhwKSlYuCgQCGgoOAh4QAkAyCjAcFAACKAA2AjIKNhQUAAIoAAYCKAAECgRQaEJiBAAKIAguAg4Ua2VybmVscy5jbAIIXghqbAwA"},
 		{Name: "vec_add", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
 			{Name: "a", Kind: spec.Global, Size: 4},
 			{Name: "b", Kind: spec.Global, Size: 4, Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4},
-		}, Accesses: "AgASDA4AEg4CAA4OABwQBAIUCgIADgggEAQCBAoEADQKCAIABAAKEAgUAgQUa2VybmVscy5jbAIIEAgUAgQA"},
+		}, Accesses: "AgASCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAoEADIKCAIABAAKEAgUAgQUa2VybmVscy5jbAIIEAgUAgQA"},
 	},
 	KernelLines: []int{5, 11, 22, 33},
 	Lines: linesKernelsProgram([]spec.Lines{

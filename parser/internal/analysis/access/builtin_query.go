@@ -80,7 +80,7 @@ func (m *machine) linearID(id func(dim int64) bounds.Ref, size bounds.Op) bounds
 }
 
 func (m *machine) imageSize(image *value, dim int) bounds.Ref {
-	return m.Add(bounds.Node{Op: bounds.ImageSize, Type: bounds.Int32, Param: int32(image.argument.param), N: int64(dim)})
+	return m.Add(bounds.Node{Op: bounds.Argument, Type: bounds.Int32, Param: int32(image.argument.param), N: int64(4 * dim)})
 }
 
 func (m *machine) queryImage(x *syntax.Call, image operand) *value {
