@@ -176,10 +176,6 @@ func (v value) as24Bits(t *syntax.Type) value {
 		return numberOf(v.formula.settled().within(0, 2*largest+1))
 	case globalID:
 		return v.fitting(largest)
-	case groupID:
-		v.groupLimit = leastLimit(v.groupLimit, largest)
-	case groupCount:
-		v.groupLimit = leastLimit(v.groupLimit, largest-1)
 	}
-	return v // No group is so large, and the other kinds make no product that is known.
+	return v.workItemFitting(largest)
 }

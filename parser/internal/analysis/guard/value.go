@@ -126,6 +126,27 @@ func (v value) convertInteger(t *declaredType) value {
 	case globalID:
 		return v.fitting(largest)
 	default:
+		return v.workItemFitting(largest)
+	}
+	return v
+}
+
+// maxGroupSize is more work-items than any device allows in a group.
+const maxGroupSize = math.MaxInt16
+
+// workItemFitting limits an answer about the work-item, other than its global id, to
+// the launches in which it is at most largest.
+func (v value) workItemFitting(largest uint64) value {
+	switch v.kind {
+	case groupID:
+		v.groupLimit = leastLimit(v.groupLimit, largest)
+	case groupCount:
+		v.groupLimit = leastLimit(v.groupLimit, largest-1)
+	case localID, groupSize:
+		if largest < maxGroupSize {
+			return v.forget()
+		}
+	default:
 		v.limit = min(v.limit, largest)
 	}
 	return v
