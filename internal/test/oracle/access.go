@@ -44,6 +44,9 @@ func (p pointer) cast(elem elemType) pointer {
 // somePointer returns a pointer in scope, or one made from it.
 func (g *generator) somePointer() pointer {
 	p := pick(g, g.pointers...)
+	if newest := g.pointers[len(g.pointers)-1]; newest.canMove && g.chance(50) {
+		p = newest
+	}
 	switch n := g.IntN(20); {
 	case n < 2:
 		if elem := pick(g, elemTypes...); p.isParam || elem.align <= p.elem.align {
@@ -72,13 +75,27 @@ func (g *generator) moved(p pointer) pointer {
 
 // pointerVariable declares a pointer, or changes one.
 func (g *generator) pointerVariable() {
-	if p := pick(g, g.pointers...); p.canMove {
-		g.line("%s += %s;", p.text, g.expr(1))
+	if p := g.pointers[len(g.pointers)-1]; p.canMove && g.chance(70) {
+		if q := pick(g, g.pointers...); g.chance(50) && q.space == p.space && (q.isParam || p.elem.align <= q.elem.align) {
+			g.line("if %s %s = %s;", g.condition(0), p.text, g.moved(q.cast(p.elem)).text)
+		} else {
+			g.line("%s %s %s;", p.text, pick(g, "+=", "+=", "-="), g.expr(1))
+		}
 		return
 	}
-	p := g.moved(g.somePointer())
-	name := g.name("p")
-	g.line("%s%s = %s;", p.typeName(), name, p.text)
+	p, name := g.moved(g.somePointer()), g.name("p")
+	switch g.IntN(10) {
+	case 0:
+		g.line("struct { int tag; %sat; } %s = {1, %s};", p.typeName(), name, p.text)
+		name += ".at"
+	case 1:
+		g.line("%s%s[2] = {0, %s};", p.typeName(), name, p.text)
+		name += "[1]"
+	case 2:
+		g.line("%s%s = (%[1]s)((ulong)%[3]s + %[4]d);", p.typeName(), name, p.text, p.elem.size)
+	default:
+		g.line("%s%s = %s;", p.typeName(), name, p.text)
+	}
 	g.pointers = append(g.pointers, pointer{text: name, space: p.space, elem: p.elem, canMove: true})
 }
 

@@ -102,6 +102,9 @@ func NewKernel(r *rand.Rand) *Kernel {
 	if g.chance(8) {
 		g.asyncCopy()
 	}
+	if g.chance(10) { // a parameter is a variable too
+		g.line("if %s n = %d; else m /= 2;", g.condition(0), g.IntN(maxScalar))
+	}
 	for dim := range g.dims {
 		id := value{fmt.Sprintf("get_global_id(%d)", dim), ulongType, interval{0, maxGlobal + maxOffset}}
 		g.declare(pick(g, intTypes...), id)

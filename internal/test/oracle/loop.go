@@ -10,6 +10,9 @@ func (g *generator) loop() {
 	if g.chance(25) {
 		g.variable() // often becomes a second induction variable
 	}
+	if g.chance(15) {
+		g.pointerVariable()
+	}
 	if g.chance(10) {
 		g.pointerWalk()
 		return
@@ -48,6 +51,9 @@ func (g *generator) loop() {
 	g.block()
 	if len(g.variables) > 0 && g.chance(50) {
 		g.assignment()
+	}
+	if g.pointers[len(g.pointers)-1].canMove && g.chance(50) {
+		g.pointerVariable()
 	}
 	g.close("%s", form.last)
 	g.scope = outer

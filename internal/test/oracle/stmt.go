@@ -12,14 +12,14 @@ func (g *generator) statement() {
 		g.compound()
 		return
 	}
-	switch g.IntN(10) {
+	switch g.IntN(11) {
 	case 0, 1:
 		g.declaration()
 	case 2, 3:
 		g.assignment()
 	case 4, 5:
 		g.jump()
-	case 6:
+	case 6, 7:
 		g.pointerVariable()
 	default:
 		g.access()
@@ -28,7 +28,7 @@ func (g *generator) statement() {
 
 func (g *generator) compound() {
 	switch n := g.IntN(20); {
-	case n < 8 && g.loops < 2:
+	case (n < 8 || n == 19) && g.loops < 2:
 		g.loop()
 	case n == 8:
 		g.switchStatement()
@@ -149,7 +149,11 @@ func (g *generator) variable() value {
 	case 2:
 		g.line("%s2 %s = (%[1]s2)(1, %[3]s);", t.name, name, init.cast(t))
 		v.text += ".y"
-	case 3: // one variable under two names
+	case 3:
+		g.line("union { %s one, other; } %s = {%s};", t.name, name, init)
+		g.variables = append(g.variables, value{name + ".other", t, v.interval})
+		v.text += ".one"
+	case 4: // one variable under two names
 		g.line("%s %s = %s, *%[2]sp = &%[2]s;", t.name, name, init)
 		g.variables = append(g.variables, value{"(*" + name + "p)", t, v.interval})
 	default:
@@ -182,7 +186,7 @@ func (g *generator) someVariable() value {
 
 func (g *generator) assignment() {
 	v := g.someVariable()
-	switch g.IntN(8) {
+	switch g.IntN(10) {
 	case 0, 1:
 		g.line("%s = %s;", v, g.assignable(g.expr(2)))
 	case 2:
@@ -191,6 +195,10 @@ func (g *generator) assignment() {
 		g.line("%s %s;", v, pick(g, "/= 2", ">>= 1", "&= 7", "%= 5", "^= 1", "|= 2", "-= 1"))
 	case 4:
 		g.line("(void)(%s %s (%s += 1));", g.condition(0), pick(g, "&&", "||"), v)
+	case 5:
+		g.line("if ((%s -= 1) > %s) %[1]s = %[3]s;", v, g.scalar(), g.assignable(g.expr(1)))
+	case 6:
+		g.line("%s = ({ int old = %s; if %s old = 2; old; });", v, g.assignable(g.expr(1)), g.condition(0))
 	default:
 		g.line("%s += %s;", v, g.limited(g.leaf(), -3, maxGlobal+maxOffset).cast(integer))
 	}
