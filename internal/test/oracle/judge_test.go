@@ -41,15 +41,27 @@ func (s *simulator) newCase(source string) (*testCase, error) {
 
 func (c *testCase) release() { require.NoError(c.t, c.kernel.Release()) }
 
-func forChecker(l Launch) *bounds.Launch {
-	out := &bounds.Launch{Range: bounds.Range{Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset}, MaxGroup: 1024}
-	for _, size := range l.Sizes {
-		out.Args = append(out.Args, bounds.Arg{Size: size})
+// newChecker returns a function that checks launches with the parameters of like, all on
+// one Checker.
+func (c *testCase) newChecker(like Launch) func(Launch) (bounds.Verdict, *bounds.Witness) {
+	valueSizes := make([]int, Pointers)
+	for _, value := range like.Values {
+		valueSizes = append(valueSizes, len(value))
 	}
-	for _, value := range l.Values {
-		out.Args = append(out.Args, bounds.Arg{Value: value})
+	const maxGroup = 1024
+	numbers := bounds.NewLaunch(valueSizes, maxGroup)
+	checker, err := bounds.NewChecker(c.accesses, &numbers)
+	require.NoError(c.t, err)
+	return func(l Launch) (bounds.Verdict, *bounds.Witness) {
+		numbers.SetRange(&bounds.Range{Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset})
+		for param, size := range l.Sizes {
+			numbers.SetWord(param, uint64(size))
+		}
+		for i, value := range l.Values {
+			numbers.SetValue(Pointers+i, value)
+		}
+		return checker.Check()
 	}
-	return out
 }
 
 // contents returns a function that fills buffers in the same way each time. Seed 0
@@ -77,9 +89,9 @@ type result struct {
 
 // judge checks the launches in order on one Checker, which remembers what it has proved.
 func (c *testCase) judge(launches []Launch) (results []result) {
-	checker := bounds.NewChecker(c.accesses)
+	check := c.newChecker(launches[0])
 	for _, l := range launches {
-		verdict, witness := checker.Check(forChecker(l))
+		verdict, witness := check(l)
 		results = append(results, c.compare(l, verdict, witness))
 	}
 	return results
@@ -129,7 +141,7 @@ func (o outcome) confirms(w *bounds.Witness, driverPicks bool) bool {
 // overrunMatters reports whether Sink depends on what lies past the end of Src. keys is
 // the seed of the other buffers' contents.
 func (c *testCase) overrunMatters(l Launch, keys uint64) bool {
-	end := l.Sizes[Src]
+	end := min(l.Sizes[Src], SrcSize)
 	l.Sizes[Src] = SrcSize
 	sink := func(inside, outside uint64) []byte {
 		return c.run(c.kernel, l, func(param int, buffer []byte) {

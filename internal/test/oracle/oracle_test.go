@@ -91,6 +91,15 @@ func (c *testCase) launches(r *rand.Rand, k *Kernel) (all []Launch) {
 		var used []int
 		exact.Sizes, used = c.neededSizes(exact, k)
 		all = append(all, exact, k.Neighbour(r, exact), k.Neighbour(r, exact))
+		// With room to spare, the Checker may prove more than it was asked.
+		roomy := exact
+		for _, param := range used {
+			roomy.Sizes[param] += k.ElemSize[param] * r.IntN(maxScalar)
+		}
+		for range 3 {
+			roomy = k.Neighbour(r, roomy)
+			all = append(all, roomy)
+		}
 		for _, param := range used {
 			elem := k.ElemSize[param]
 			resized := func(size int) Launch {
@@ -106,7 +115,7 @@ func (c *testCase) launches(r *rand.Rand, k *Kernel) (all []Launch) {
 			// edge returns the smallest size whose verdict passes a test.
 			edge := func(test func(bounds.Verdict) bool) int {
 				return elem * sort.Search(maxSize/elem, func(n int) bool {
-					verdict, _ := bounds.NewChecker(c.accesses).Check(forChecker(resized(n * elem)))
+					verdict, _ := c.newChecker(exact)(resized(n * elem))
 					return test(verdict)
 				})
 			}
