@@ -18,10 +18,7 @@ func (k *Kernel) Launch(q Launch, args ...Arg) error { return k.launchOn(&q, nil
 // LaunchSized is Launch for generated functions that know the work size, which
 // applies unless q has one of its own.
 func (k *Kernel) LaunchSized(q Target, size [3]int, args ...Arg) error {
-	if queue, ok := q.(*Queue); ok {
-		return k.launch(queue.reference(), &noSettings, nil, &size, args)
-	}
-	return k.launchOnTarget(q, &size, args)
+	return k.launch(q, nil, nil, &size, args)
 }
 
 // noSettings is what a bare queue says about a launch. Nothing writes to it.
@@ -36,24 +33,33 @@ func (k *Kernel) launchOnTarget(t Target, computed *[3]int, args []Arg) error {
 // launchOn holds l's events, if it has any, for the length of the launch.
 func (k *Kernel) launchOn(l *Launch, computed *[3]int, args []Arg) error {
 	if !l.command.hasEvents() {
-		return k.launch(l.command.queue, l, nil, computed, args)
+		return k.launch(nil, l, nil, computed, args)
 	}
 	s, err := l.command.begin()
 	if err != nil {
 		return k.annotate(err)
 	}
 	defer s.end()
-	return k.launch(l.command.queue, l, s, computed, args)
+	return k.launch(nil, l, s, computed, args)
 }
 
-// launch is the path of every launch. It takes the work size and the group from l.
-// s holds the launch's events, and is nil if there are none: the queue's launch
-// lock is enough to keep the queue and the arguments alive. computed is the work
-// size that the binding computed, or nil.
+// launch is the path of every launch. It takes the queue, the work size and the group
+// from l, or from t if l is nil. s holds the launch's events, and is nil if there are
+// none: the queue's launch lock is enough to keep the queue and the arguments alive.
+// computed is the work size that the binding computed, or nil.
 //
 // The driver's work evicts this code from the processor's caches between launches,
-// so each call and branch here shows in make bench.
-func (k *Kernel) launch(queue *lifetime.Ref[*queueState], l *Launch, s *submission, computed *[3]int, args []Arg) error {
+// so each call and branch here shows in make bench. A call that is open while the
+// driver runs costs most, which is why LaunchSized is short enough to be inlined.
+func (k *Kernel) launch(t Target, l *Launch, s *submission, computed *[3]int, args []Arg) error {
+	var queue *lifetime.Ref[*queueState]
+	if l != nil {
+		queue = l.command.queue
+	} else if bare, ok := t.(*Queue); ok {
+		queue, l = bare.reference(), &noSettings
+	} else {
+		return k.launchOnTarget(t, computed, args)
+	}
 	q, o, err := k.lockObject(queue)
 	if err != nil {
 		return k.annotate(err)
@@ -87,8 +93,8 @@ func (k *Kernel) launch(queue *lifetime.Ref[*queueState], l *Launch, s *submissi
 // retry is the second try of a launch that found the device's memory full.
 func (k *Kernel) retry(queue *lifetime.Ref[*queueState], l Launch, s *submission, computed *[3]int, args []Arg) error {
 	queue.State.owner.reclaim()
-	l.isRetry = true
-	return k.launch(queue, &l, s, computed, args)
+	l.command.queue, l.isRetry = queue, true
+	return k.launch(nil, &l, s, computed, args)
 }
 
 // submitTo queues a launch that has events, or no work. s may be nil.
