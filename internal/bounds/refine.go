@@ -2,17 +2,20 @@ package bounds
 
 import "math"
 
-// maxRefineWork limits the nodes that a refiner visits. Past it, conditions narrow
-// nothing.
-const maxRefineWork = 1 << 17
+// These limit the nodes that a refiner visits, for each node of the kernel and in all.
+// Past that, conditions narrow nothing.
+const (
+	refineWorkPerNode = 64
+	maxRefineWork     = 1 << 17
+)
 
 // A refiner rewrites nodes with what the conditions around them show. Under
 // "if (i < n)", for example, every use of i becomes "i, given that it is below n",
 // even in an index that was computed before the if.
 type refiner struct {
 	*Builder
-	root *context
-	work int
+	root     *context
+	workLeft int
 }
 
 // context is a list of conditions that are known to hold.
@@ -39,7 +42,7 @@ type refinedAccess struct{ offset, reached Ref }
 
 // refine returns a list of nodes that starts with those of k, and k's accesses in it.
 func refine(k *Kernel) (*Builder, []refinedAccess) {
-	r := &refiner{Builder: &Builder{known: map[Node]Ref{}}, root: &context{reached: True}}
+	r := &refiner{Builder: &Builder{known: map[Node]Ref{}}, root: &context{reached: True}, workLeft: min(refineWorkPerNode*len(k.Nodes), maxRefineWork)}
 	r.Nodes, r.ranges = k.Nodes[:len(k.Nodes):len(k.Nodes)], make([]interval, len(k.Nodes))
 	for i := range k.Nodes {
 		r.ranges[i], r.known[k.Nodes[i]] = evaluate(&k.Nodes[i], r.ranges), Ref(i)
@@ -54,10 +57,10 @@ func refine(k *Kernel) (*Builder, []refinedAccess) {
 
 // assume returns the context in which cond holds, or does not, besides all of c.
 func (r *refiner) assume(c *context, cond Ref, holds bool) *context {
-	r.work++
+	r.workLeft--
 	n := r.Nodes[cond]
 	switch {
-	case r.work > maxRefineWork:
+	case r.workLeft < 0:
 		return c
 	case n.Op == Not:
 		return r.assume(c, n.X, !holds)
@@ -123,8 +126,8 @@ func (r *refiner) learn(c *context, fact Node) {
 // refined returns a node that has the value of ref wherever c holds, and whose
 // interval is as narrow as c allows.
 func (r *refiner) refined(c *context, ref Ref) Ref {
-	r.work++
-	if r.work > maxRefineWork {
+	r.workLeft--
+	if r.workLeft < 0 {
 		return ref
 	}
 	for c.parent != nil && ref < c.narrowed {

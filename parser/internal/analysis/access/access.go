@@ -14,13 +14,18 @@ import (
 	"github.com/clbindgen/clbindgen/parser/internal/syntax"
 )
 
-// The work on one kernel is counted in statements and expressions. It is limited to
-// baseWork, and workPerToken for each token of the kernel's own body.
+// Work is counted in statements and expressions. A kernel may take ownWork, and workPerToken
+// for each token of its own body. Beyond that it may take up to maxSharedWork, until the
+// program's kernels together have taken allSharedWork. So the time stays linear, even if
+// many kernels call one huge function.
 const (
-	baseWork     = 50_000
-	workPerToken = 16
-	maxCallDepth = 32
+	ownWork       = 500
+	workPerToken  = 16
+	maxSharedWork = 50_000
+	allSharedWork = 2_000_000
 )
+
+const maxCallDepth = 32
 
 // Result is what is known about the accesses of a kernel.
 type Result struct {
@@ -42,7 +47,8 @@ type Analyzer struct {
 	// Position returns the place of a token in the user's files.
 	Position func(index int) (file string, line int)
 
-	layouts map[*syntax.Function]*layout
+	layouts    map[*syntax.Function]*layout
+	sharedWork int
 }
 
 // machine runs one kernel.
@@ -69,14 +75,17 @@ type machine struct {
 func (a *Analyzer) Kernel(f *syntax.Function) Result {
 	m := &machine{
 		Analyzer: a, graph: newGraph(), kernel: f, accessIndex: map[accessKey]int{}, stored: map[storedAt][]int{},
-		unbounded: make([]*Doubt, len(f.Params)), workLeft: baseWork + workPerToken*(f.Body.To-f.Body.From),
+		unbounded: make([]*Doubt, len(f.Params)),
 	}
+	shared := min(maxSharedWork, max(allSharedWork-a.sharedWork, 0))
+	m.workLeft = ownWork + workPerToken*(f.Body.To-f.Body.From) + shared
 	m.path = &path{all: bounds.True}
 	args := make([]*value, len(f.Params))
 	for i, param := range f.Params {
 		args[i] = m.argument(i, 0, param.Type)
 	}
 	m.run(f, args)
+	a.sharedWork += max(shared-m.workLeft, 0)
 	return m.result()
 }
 

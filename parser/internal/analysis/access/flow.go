@@ -20,14 +20,12 @@ type flow struct {
 	partial bool
 	// subtracted reports that it has been on the right of a minus sign.
 	subtracted bool
+	// finite reports that it cannot make the value an infinity or a NaN.
+	finite bool
 }
 
-const (
-	// maxFlows limits the reads that are followed in one value.
-	maxFlows = 24
-	// maxUses limits the writes that are recorded for one read.
-	maxUses = 4
-)
+// maxFlows limits the reads that are followed in one value.
+const maxFlows = 24
 
 // union returns the reads in a or b.
 func (m *machine) union(a, b []flow) []flow {
@@ -37,7 +35,8 @@ func (m *machine) union(a, b []flow) []flow {
 	all := slices.Clone(a)
 	for _, f := range b {
 		if i := indexOfFlow(all, f); i >= 0 {
-			all[i].cond, all[i].subtracted = m.Or(all[i].cond, f.cond), all[i].subtracted || f.subtracted
+			all[i].cond = m.Or(all[i].cond, f.cond)
+			all[i].subtracted, all[i].finite = all[i].subtracted || f.subtracted, all[i].finite || f.finite
 		} else if len(all) < maxFlows {
 			all = append(all, f)
 		}
@@ -78,7 +77,7 @@ func (m *machine) sumReads(op bounds.Op, left, right []flow) []flow {
 // some bits are left could miss the bits of a computed mask, unless it has them all.
 func (m *machine) masked(reads []flow, mask operand) []flow {
 	t, isInteger := integerType(mask.t)
-	if _, isConstant := m.Value(mask.node); !isInteger || isConstant || mask.isData {
+	if _, isConstant := m.Value(mask.node); !isInteger || isConstant {
 		return reads
 	}
 	isFull := m.Binary(bounds.Equal, t, mask.node, m.Unary(bounds.Convert, t, m.Const(-1)))
@@ -121,9 +120,28 @@ func (m *machine) chooseReads(cond bounds.Ref, then, otherwise []flow) []flow {
 	return m.union(m.union(common, m.onlyIf(cond, onlyThen)), m.onlyIf(m.Not(cond), onlyOtherwise))
 }
 
-// isFactor returns the condition under which a product with v keeps its other factor.
-// A mask or weight that is zero discards it. The contents of a buffer are not taken for
-// a mask, or no product of two buffers could be checked.
+// productReads returns the reads of x that go into a product or mask with y. The contents
+// of a buffer may be a zero that is there to discard x. That works unless x could be a
+// NaN, so then the read still goes in.
+func (m *machine) productReads(x, y operand) []flow {
+	reads := m.onlyIf(m.isFactor(y.value, y.t), x.reads)
+	if x.value == y.value || !y.isData && len(y.reads) == 0 {
+		return reads
+	}
+	return slices.DeleteFunc(reads, func(f flow) bool { return f.finite || x.t.Kind != syntax.Float })
+}
+
+// finitely returns reads that have passed through an integer or a limit.
+func finitely(reads []flow) []flow {
+	reads = slices.Clone(reads)
+	for i := range reads {
+		reads[i].finite = reads[i].access >= 0
+	}
+	return reads
+}
+
+// isFactor returns the condition under which v is no mask or weight of zero, which would
+// discard the other factor of a product. For a buffer's contents, see productReads.
 func (m *machine) isFactor(v *value, t *syntax.Type) bounds.Ref {
 	_, isInteger := integerType(t)
 	switch {
@@ -149,64 +167,4 @@ func (m *machine) leavesChoice(op bounds.Op, x operand) bounds.Ref {
 		last = greatest
 	}
 	return m.Not(m.Binary(bounds.Equal, t, x.node, m.Const(last)))
-}
-
-// storedAt is a place in a parameter's buffer.
-type storedAt struct {
-	param  int
-	offset bounds.Ref
-}
-
-// overwrite records that a write of v replaces what earlier writes put at the same
-// place, and notes the reads that v puts there.
-func (m *machine) overwrite(at target, v *value) {
-	place := storedAt{at.param, at.offset}
-	for _, i := range m.stored[place] {
-		read := &m.accesses[i]
-		stays := m.Not(m.And(at.cond, m.condSince(m.path, commonPath(m.path, read.path))))
-		read.uses.cond, read.partialUses.cond = m.And(read.uses.cond, stays), m.And(read.partialUses.cond, stays)
-	}
-	m.noteStored(place, v)
-}
-
-func (m *machine) noteStored(place storedAt, v *value) {
-	for _, f := range v.reads {
-		if f.access >= 0 && len(m.stored[place]) < maxFlows && !slices.Contains(m.stored[place], f.access) {
-			m.stored[place] = append(m.stored[place], f.access)
-		}
-	}
-	for _, lane := range v.lanes {
-		m.noteStored(place, lane)
-	}
-}
-
-// keepStored is called before a write that only adds to what p points to.
-func (m *machine) keepStored(p *value) {
-	for _, t := range p.targets {
-		delete(m.stored, storedAt{t.param, t.offset})
-	}
-}
-
-// use records that v is written to global memory, if cond holds here.
-func (m *machine) use(v *value, cond bounds.Ref) {
-	for _, f := range v.reads {
-		if f.access < 0 {
-			continue
-		}
-		read := &m.accesses[f.access]
-		uses := &read.uses
-		if f.partial {
-			uses = &read.partialUses
-		}
-		if uses.count < maxUses {
-			getsHere := m.condSince(m.path, commonPath(m.path, read.path))
-			uses.cond, uses.count = m.Or(uses.cond, m.And(m.And(f.cond, cond), getsHere)), uses.count+1
-		}
-	}
-	for _, lane := range v.lanes {
-		m.use(lane, cond)
-	}
-	for _, part := range v.members {
-		m.use(part.value, cond)
-	}
 }

@@ -160,6 +160,8 @@ func (m *machine) call(x *syntax.Call) *value {
 	case !m.running():
 	case x.IsBuiltin:
 		return m.builtin(x, operands)
+	case f != nil && len(m.layoutOf(f).types) > slotsPerWork*m.workLeft:
+		m.escapeArgs(args, x.From, reasonTooLarge)
 	case f != nil && len(args) == len(f.Params) && m.canRun(f):
 		if isWorthRunning(f, args) {
 			return m.run(f, args)

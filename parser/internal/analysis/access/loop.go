@@ -123,7 +123,9 @@ func (m *machine) loopBody(body syntax.Stmt) {
 func (m *machine) assignedSlots(s *syntax.Loop) []int {
 	var slots []int
 	visit := func(n syntax.Node) bool {
-		m.workLeft--
+		if m.workLeft--; m.workLeft < 0 { // Nothing more will run.
+			return false
+		}
 		var assigned syntax.Expr
 		switch n := n.(type) {
 		case *syntax.Assign:

@@ -58,6 +58,9 @@ func (m *machine) convertScalar(t *syntax.Type, operands []operand) *value {
 		v.nonZero, v.hasNonZero = m.isFactor(x.value, x.t), x.isData
 	default:
 		v.nonZero, v.hasNonZero = m.isFactor(x.value, x.t), true
+		if fromInteger {
+			v.reads = finitely(v.reads)
+		}
 	}
 	return v
 }
@@ -162,14 +165,14 @@ func (m *machine) followReads(v *value, op bounds.Op, x, y operand) {
 	case op == bounds.Add, op == bounds.Sub, op == bounds.Xor:
 		v.reads = m.sumReads(op, x.reads, y.reads)
 	case op == bounds.Mul, op == bounds.And, op == bounds.Div && isFloat:
-		xKeeps, yKeeps := m.isFactor(x.value, x.t), m.isFactor(y.value, y.t)
-		v.reads = m.union(m.onlyIf(yKeeps, x.reads), m.onlyIf(xKeeps, y.reads))
-		v.nonZero, v.hasNonZero = m.And(xKeeps, yKeeps), v.isData || isFloat
+		left, right := m.productReads(x, y), m.productReads(y, x)
+		v.reads = m.union(left, right)
+		v.nonZero, v.hasNonZero = m.And(m.isFactor(x.value, x.t), m.isFactor(y.value, y.t)), v.isData || isFloat
 		if op == bounds.And {
-			v.reads = partly(m.union(m.masked(m.onlyIf(yKeeps, x.reads), y), m.masked(m.onlyIf(xKeeps, y.reads), x)))
+			v.reads = partly(m.union(m.masked(left, y), m.masked(right, x)))
 		}
 	case op == bounds.Min, op == bounds.Max:
-		v.reads = m.union(m.onlyIf(m.leavesChoice(op, y), x.reads), m.onlyIf(m.leavesChoice(op, x), y.reads))
+		v.reads = finitely(m.union(m.onlyIf(m.leavesChoice(op, y), x.reads), m.onlyIf(m.leavesChoice(op, x), y.reads)))
 	case op == bounds.Or && x.isData && y.isData:
 		v.reads = partly(m.union(x.reads, y.reads))
 	default:

@@ -53,9 +53,12 @@ func (m *machine) condSince(p, start *path) bounds.Ref {
 	return m.And(m.condSince(p.parent, start), p.cond)
 }
 
+// slotsPerWork is the number of variables that count as one unit of work to copy.
+const slotsPerWork = 16
+
 // fork returns a copy of s for the work-items for which cond holds.
 func (m *machine) fork(s state, cond bounds.Ref) state {
-	m.workLeft -= len(s.variables) / 16
+	m.workLeft -= len(s.variables) / slotsPerWork
 	return state{slices.Clone(s.variables), m.extend(s.path, cond)}
 }
 

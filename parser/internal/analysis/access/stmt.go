@@ -151,6 +151,7 @@ func (m *machine) holdsLabel(s syntax.Stmt) (found bool) {
 		case *syntax.Switch, syntax.Expr:
 			return false
 		}
+		found = found || m.workLeft < 0
 		return !found
 	})
 	return found
