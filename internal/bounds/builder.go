@@ -6,7 +6,18 @@ type Builder struct {
 	Nodes []Node
 	// ranges holds, for each node, the values that it can have in any launch.
 	ranges []interval
-	known  map[Node]Ref
+	known  map[nodeKey]Ref
+}
+
+// nodeKey is a Node without its padding, which is quicker to hash.
+type nodeKey struct {
+	n           int64
+	x, y, z     Ref
+	paramOpType uint32
+}
+
+func keyOf(n *Node) nodeKey {
+	return nodeKey{n.N, n.X, n.Y, n.Z, uint32(n.Param)<<12 | uint32(n.Op)<<4 | uint32(n.Type)}
 }
 
 // NewBuilder returns a builder that holds only the constants 0 and 1.
@@ -14,7 +25,7 @@ func NewBuilder() *Builder {
 	return &Builder{
 		Nodes:  []Node{constant(0), constant(1)},
 		ranges: []interval{never, always},
-		known:  map[Node]Ref{constant(0): False, constant(1): True},
+		known:  map[nodeKey]Ref{},
 	}
 }
 
@@ -26,14 +37,21 @@ func (b *Builder) Add(n Node) Ref {
 		return ref
 	}
 	values := evaluate(&n, b.ranges)
-	if values.isPoint() {
+	switch {
+	case values == never || values == always:
+		return Ref(values.lo)
+	case values.isPoint():
 		n = constant(values.lo)
 	}
-	ref, ok := b.known[n]
-	if !ok {
-		ref = Ref(len(b.Nodes))
-		b.Nodes, b.ranges, b.known[n] = append(b.Nodes, n), append(b.ranges, values), ref
+	ref := Ref(len(b.Nodes))
+	if n.Op != Unknown { // Each of those is added once.
+		key := keyOf(&n)
+		if earlier, ok := b.known[key]; ok {
+			return earlier
+		}
+		b.known[key] = ref
 	}
+	b.Nodes, b.ranges = append(b.Nodes, n), append(b.ranges, values)
 	return ref
 }
 

@@ -18,6 +18,9 @@ const version = 1
 // MaxNodes limits the nodes of a Kernel.
 const MaxNodes = 1 << 13
 
+// maxParam is above any index of a parameter, and fits a nodeKey.
+const maxParam = 1<<20 - 1
+
 // Encode returns k as text, for [Decode]. The arguments say where the kernel is defined.
 func (k *Kernel) Encode(kernelFile string, kernelLine int) string {
 	var data []byte
@@ -158,7 +161,7 @@ func (d *decoder) node(index int64) Node {
 	n := Node{Op: Op(d.number(0, int64(Select))), Type: Type(d.number(0, int64(Uint64)))}
 	n = n.WithOperands(func(Ref) Ref { return Ref(index - d.number(1, index)) })
 	if n.Op.hasParam() {
-		n.Param = int32(d.number(0, math.MaxInt32))
+		n.Param = int32(d.number(0, maxParam))
 	}
 	switch n.Op {
 	case Const:

@@ -42,10 +42,10 @@ type refinedAccess struct{ offset, reached Ref }
 
 // refine returns a list of nodes that starts with those of k, and k's accesses in it.
 func refine(k *Kernel) (*Builder, []refinedAccess) {
-	r := &refiner{Builder: &Builder{known: map[Node]Ref{}}, root: &context{reached: True}, workLeft: min(refineWorkPerNode*len(k.Nodes), maxRefineWork)}
+	r := &refiner{Builder: &Builder{known: make(map[nodeKey]Ref, 2*len(k.Nodes))}, root: &context{reached: True}, workLeft: min(refineWorkPerNode*len(k.Nodes), maxRefineWork)}
 	r.Nodes, r.ranges = k.Nodes[:len(k.Nodes):len(k.Nodes)], make([]interval, len(k.Nodes))
 	for i := range k.Nodes {
-		r.ranges[i], r.known[k.Nodes[i]] = evaluate(&k.Nodes[i], r.ranges), Ref(i)
+		r.ranges[i], r.known[keyOf(&k.Nodes[i])] = evaluate(&k.Nodes[i], r.ranges), Ref(i)
 	}
 	accesses := make([]refinedAccess, len(k.Accesses))
 	for i, a := range k.Accesses {
@@ -139,7 +139,7 @@ func (r *refiner) refined(c *context, ref Ref) Ref {
 	n := r.Nodes[ref]
 	result := ref
 	switch n.Op {
-	case Index: // It must stay one node, since the search for a witness sets it.
+	case Unknown, Index: // Each must stay one node.
 	case Select:
 		then, otherwise := r.refined(r.assume(c, n.X, true), n.Y), r.refined(r.assume(c, n.X, false), n.Z)
 		result = r.Select(n.Type, r.refined(c, n.X), then, otherwise)
