@@ -157,13 +157,31 @@ func (f *formulas) onlyLimitsIDs(cond Ref) bool {
 	return cond == True
 }
 
-// isID reports whether a node is a global id or a loop's iteration.
+// isID reports whether a node takes every value from 0 up: it is an id or a loop's
+// iteration, alone or plus a multiple of the work size or group size.
 func (f *formulas) isID(ref Ref) bool {
-	n := f.Nodes[ref]
-	if n.Op == Convert || n.Op == Add && f.Nodes[n.Y].Op == GlobalOffset {
-		return f.isID(n.X)
+	n := f.unconverted(ref)
+	if n.Op != Add {
+		return n.Op == Index || f.isLocalID(n)
 	}
-	return n.Op == Index
+	return f.isID(n.X) && f.isStride(n.Y) || f.isID(n.Y) && f.isStride(n.X)
+}
+
+func (f *formulas) isLocalID(n Node) bool {
+	return n.Op == Rem && f.Nodes[n.X].Op == Index && f.Nodes[n.Y].Op == GroupSize
+}
+
+func (f *formulas) isStride(ref Ref) bool {
+	isSize := func(ref Ref) bool { return f.unconverted(ref).Op == GlobalSize || f.unconverted(ref).Op == GroupSize }
+	n := f.unconverted(ref)
+	return n.Op == GlobalOffset || n.Op == Mul && (isSize(n.X) || isSize(n.Y))
+}
+
+func (f *formulas) unconverted(ref Ref) Node {
+	for f.Nodes[ref].Op == Convert {
+		ref = f.Nodes[ref].X
+	}
+	return f.Nodes[ref]
 }
 
 // exact returns the value of a node that is the same for all work-items.
@@ -209,7 +227,7 @@ func (f *formulas) findGreatest(n Node) polynomial {
 			return f.greatest(n.X).plus(number(-1))
 		}
 	case Rem:
-		if f.Nodes[n.X].Op == Index && f.Nodes[n.Y].Op == GroupSize { // A local id.
+		if f.isLocalID(n) {
 			return f.greatest(n.Y).plus(number(-1))
 		}
 	case Add:

@@ -16,6 +16,9 @@
 //	clbindgen -binaries binaries -no-source shipped.cl
 //	clbindgen features.cl
 //
+// v2bounds, which has accesses and inferred work sizes, was made in the same way, but
+// with -infer on the last line.
+//
 // testdata/app is a user's program as of release baa9bc7, with the binaries that
 // clbindgen compile made for it on Oclgrind 21.10. Its bindings are left out, as
 // the test generates them with today's tool.

@@ -1,0 +1,3 @@
+void store(global int *p, int i) {
+    p[i] = 1;
+}
