@@ -112,15 +112,15 @@ func (c *testCase) launches(r *rand.Rand, k *Kernel) (all []Launch) {
 			short := resized(exact.Sizes[param] - elem)
 			all = append(all, short, k.Neighbour(r, short), resized(r.IntN(2)*r.IntN(exact.Sizes[param]/elem+1)*elem))
 
-			// edge returns the smallest size whose verdict passes a test.
+			// edge returns the smallest size in bytes whose verdict passes a test.
 			edge := func(test func(bounds.Verdict) bool) int {
-				return elem * sort.Search(maxSize/elem, func(n int) bool {
-					verdict, _ := c.newChecker(exact)(resized(n * elem))
+				return sort.Search(maxSize, func(n int) bool {
+					verdict, _ := c.newChecker(exact)(resized(n))
 					return test(verdict)
 				})
 			}
 			firstFit := edge(func(v bounds.Verdict) bool { return v == bounds.Fits })
-			lastBreak := edge(func(v bounds.Verdict) bool { return v != bounds.Breaks }) - elem
+			lastBreak := edge(func(v bounds.Verdict) bool { return v != bounds.Breaks }) - 1
 			if firstFit < maxSize && firstFit != exact.Sizes[param] {
 				all = append(all, resized(firstFit))
 			}
