@@ -19,10 +19,11 @@
 // [ErrClosed]. The garbage collector closes what a program forgets, and the
 // runtime starts it when the memory in use on a device has grown.
 //
-// Bad arguments fail with [ErrArgument] before the driver sees them. Three
-// things are beyond the runtime: a kernel that indexes out of bounds or
-// overflows its stack, a slice kept after the function that was lent it
-// returns, and raw handles. On Linux, PoCL's threads get a stack of 256 MiB for
+// Bad arguments fail with [ErrArgument] before the driver sees them. So does a
+// launch whose numbers show that it would leave a buffer: see [AccessError].
+// These are beyond the runtime: an index that a kernel takes from memory, a
+// kernel that overflows its stack, a slice kept after the function that was lent
+// it returns, and raw handles. On Linux, PoCL's threads get a stack of 256 MiB for
 // the private arrays of a whole group, unless address space is limited.
 //
 // # Environment

@@ -69,7 +69,8 @@ func (o *kernelObject) startBoundsChecks(k *kernelState, b *build, d *Device) er
 		return nil
 	}
 	accesses, err := bounds.Decode(k.spec.Accesses, k.line)
-	if err == nil && (!accesses.UsesOptions || !clopt.DefinesMacros(b.extra)) {
+	hasNewMacros := clopt.DefinesMacros(b.extra) || clopt.DefinesMacros(d.quirks.OptionsFromEnvironment())
+	if err == nil && (!accesses.UsesOptions || !hasNewMacros) {
 		o.checker, err = bounds.NewChecker(accesses, &o.numbers)
 	}
 	if err != nil {

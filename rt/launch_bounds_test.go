@@ -140,6 +140,21 @@ func TestBoundsAfterSpecialize(t *testing.T) {
 	require.ErrorIs(t, p.Kernel("vec_add").Launch(q.Over(8), rt.BufferArg(f), rt.BufferArg(f), rt.ValueArg(&n)), rt.ErrOutOfBounds)
 }
 
+func TestBoundsWithMacrosFromTheEnvironment(t *testing.T) {
+	if !inChild(t, "POCL_EXTRA_BUILD_FLAGS=-DSTRIDE=1", "OCLGRIND_BUILD_OPTIONS=-D STRIDE=1") {
+		return
+	}
+	q := open(t)
+	a := zeroed[int32](t, q, 4)
+	err := loadBoundsProgram(t).Kernel("strided").Launch(q.Over(4), rt.BufferArg(a))
+	if !onPlatform(q, "Portable") && !onPlatform(q, "Oclgrind") {
+		require.ErrorIs(t, err, rt.ErrOutOfBounds)
+		return
+	}
+	require.NoError(t, err)
+	require.Equal(t, []int32{1, 1, 1, 1}, download(t, q, a))
+}
+
 func TestDamagedAccessesAreAnError(t *testing.T) {
 	q := open(t)
 	for accesses, message := range map[string]string{

@@ -46,8 +46,7 @@ func KeepsGuards(options []string) bool {
 // DefinesMacros reports whether any of the options is a -D or a -U.
 func DefinesMacros(options []string) bool {
 	return slices.ContainsFunc(options, func(option string) bool {
-		name, _, _ := split(option)
-		return name != ""
+		return strings.HasPrefix(option, "-D") || strings.HasPrefix(option, "-U")
 	})
 }
 

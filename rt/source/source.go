@@ -2,9 +2,9 @@
 // what cannot be generated. Their kernels are launched by name.
 //
 // It reads the source with the generator's parser, so includes, build errors,
-// caching and the device's layout checks work as for a generated program, and
-// each launch has the number, sorts and sizes of its arguments checked. Element
-// types are not: a buffer of int32 passes for a float pointer.
+// caching, bounds checks and the device's layout checks work as for a generated
+// program, and each launch has the number, sorts and sizes of its arguments checked.
+// Element types are not: a buffer of int32 passes for a float pointer.
 //
 // It is apart from package rt so that other applications link no parser.
 package source
@@ -39,7 +39,8 @@ type Config struct {
 //
 // A fault that the parser finds is a [*parser.Error]; one in a kernel's body is
 // an [*rt.BuildError] when the program is built. Kernels that could have no
-// binding are left out, with a warning through log/slog. Directives are ignored.
+// binding are left out, with a warning through log/slog. Directives are ignored,
+// except for //clbindgen:unchecked.
 func Load(fsys fs.FS, cfg Config, files ...string) (*rt.Program, error) {
 	options := slices.Clone(cfg.Options)
 	model, err := parse(fsys, parser.Config{IncludeDirs: cfg.IncludeDirs, Options: options}, files)

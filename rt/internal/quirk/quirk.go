@@ -10,6 +10,7 @@ package quirk
 import (
 	"fmt"
 	"math"
+	"os"
 	"runtime"
 	"strings"
 )
@@ -80,6 +81,11 @@ type Set struct {
 	// what the compiler builds, such as PoCL's POCL_EXTRA_BUILD_FLAGS. They are in
 	// no cache key, so the disk cache is off by default while one is set.
 	BuildVariablePrefix string
+
+	// OptionVariables names the environment variables, separated by spaces, whose options
+	// the driver adds to every build. Seen on PoCL and Oclgrind, and read in AMD's
+	// ROCm/clr, flags.hpp. A macro that is defined there counts as given at run time.
+	OptionVariables string
 
 	// RunsSystemLinker: the first launch of a kernel runs ld. Without one, PoCL 3.1
 	// aborts, and 7.1 drops the launch. The build finds ld, or fails.
@@ -176,6 +182,14 @@ type Set struct {
 // TooLargeForCopy reports whether n exceeds MaxCopyNumber.
 func (s *Set) TooLargeForCopy(n int) bool { return s.MaxCopyNumber > 0 && uint64(n) > s.MaxCopyNumber }
 
+// OptionsFromEnvironment returns the options in the OptionVariables.
+func (s *Set) OptionsFromEnvironment() (options []string) {
+	for name := range strings.FieldsSeq(s.OptionVariables) {
+		options = append(options, strings.Fields(os.Getenv(name))...)
+	}
+	return options
+}
+
 // Driver is what a driver reports about itself and one of its devices.
 type Driver struct {
 	Platform        string // CL_PLATFORM_NAME
@@ -192,6 +206,7 @@ func Of(d Driver) Set {
 	switch {
 	case strings.HasPrefix(d.Platform, "AMD"):
 		s.EventsOutliveQueue = true
+		s.OptionVariables = "AMD_OCL_BUILD_OPTIONS AMD_OCL_BUILD_OPTIONS_APPEND"
 
 	case d.Platform == "Apple":
 		s.FillNeedsEvent = true
@@ -209,12 +224,14 @@ func Of(d Driver) Set {
 	case d.Platform == "Oclgrind":
 		s.ClaimsEveryDeviceType = true
 		s.NotThreadSafe = true
+		s.OptionVariables = "OCLGRIND_BUILD_OPTIONS"
 		s.RunsOnlyWhenWaited = true
 		s.FinishStopsAtFailure = true
 
 	case d.Platform == "Portable Computing Language":
 		s.FreesFailedEvents = true
 		s.BuildVariablePrefix = "POCL_"
+		s.OptionVariables = "POCL_EXTRA_BUILD_FLAGS"
 		s.BuiltinPrefix = "_cl_"
 		s.TakesTypedefsForPointers = true
 		s.FreesObjectsInUse = true
