@@ -45,7 +45,7 @@ func TestRecursionIsAnErrorWhereItWouldCrash(t *testing.T) {
 	switch {
 	case onPlatform(q, "rusticl"):
 		refused(t, err, errors.ErrUnsupported, message)
-	case strings.Contains(q.Device().Info().Platform.Version, "PoCL 3."):
+	case strings.Contains(q.Device().Info().Platform.Version, "PoCL 3."), onPlatform(q, "Oclgrind"):
 		require.NoError(t, err)
 		refused(t, launchOn28(t, q, p, "bad"), errors.ErrUnsupported, message)
 		_, err = p.Binary(t.Context(), q)
@@ -53,6 +53,10 @@ func TestRecursionIsAnErrorWhereItWouldCrash(t *testing.T) {
 		refused(t, launchOn28(t, q, loadText(t, tailSource, "-cl-opt-disable"), "tail"), errors.ErrUnsupported, "halve")
 	case err != nil:
 		require.ErrorAs(t, err, new(*rt.BuildError))
+	default:
+		b := upload(t, q, []int32{10})
+		require.NoError(t, p.Kernel("bad").Launch(q.Over(1), rt.BufferArg(b)))
+		require.Equal(t, []int32{55}, download(t, q, b))
 	}
 }
 

@@ -40,7 +40,7 @@ func (p *Program) checkBuildForRecursion(optimised bool) error {
 // checkKernelsForRecursion is called before a request that makes the driver compile the
 // named kernel, or all of them if the name is empty.
 func (p *Program) checkKernelsForRecursion(name string) error {
-	if !p.device.Quirks.RecursionCrashesKernel || p.Origin != FromSource {
+	if !p.device.Quirks.RecursionBreaksKernel || p.Origin != FromSource {
 		return nil
 	}
 	for _, r := range p.recursions(true) {

@@ -100,10 +100,10 @@ type Set struct {
 	// even a tail call. Seen on Mesa 25. Such a program is refused.
 	RecursionCrashesBuild bool
 
-	// RecursionCrashesKernel: compiling a kernel, for its first launch or for a binary,
-	// crashes if it reaches a recursive call that the optimiser has not removed. Seen on
-	// PoCL 3.1; 7.1 fails the build. The launch or the binary is refused.
-	RecursionCrashesKernel bool
+	// RecursionBreaksKernel: a kernel is no good if it reaches a recursive call that the
+	// optimiser has not removed. PoCL 3.1 crashes when it compiles it, for its first launch
+	// or for a binary, and Oclgrind 21.10 gives wrong results. Both requests are refused.
+	RecursionBreaksKernel bool
 
 	// BuiltinPrefix is put before the name of a kernel that is named like a built-in
 	// function, such as step. Seen on PoCL 3.1 and 7.1, which rename those with
@@ -224,6 +224,7 @@ func Of(d Driver) Set {
 	case d.Platform == "Oclgrind":
 		s.ClaimsEveryDeviceType = true
 		s.NotThreadSafe = true
+		s.RecursionBreaksKernel = true
 		s.OptionVariables = "OCLGRIND_BUILD_OPTIONS"
 		s.RunsOnlyWhenWaited = true
 		s.FinishStopsAtFailure = true
@@ -239,7 +240,7 @@ func Of(d Driver) Set {
 		s.MishandlesSubBuffers = poclVersion(d) < 7
 		if poclVersion(d) < 4 {
 			s.MaxKernelName = 252
-			s.RecursionCrashesKernel = d.CPU
+			s.RecursionBreaksKernel = d.CPU
 		}
 		// A remote device is compiled for, and run, on its server.
 		if d.CPU && !strings.Contains(d.DeviceVersion, "pocl-remote") {
