@@ -33,6 +33,7 @@ type launchRecord struct {
 	waitCount, waits      uintptr
 	done                  uintptr // the address of event, or 0
 	failed                uintptr // the position in args of a refused argument, or argCount
+	status                int64   // of the last call; only cgo uses it
 	event                 Event
 }
 

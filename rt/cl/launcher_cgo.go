@@ -20,16 +20,17 @@ typedef struct {
 	void *const *waits;
 	void **done;
 	size_t failed;
+	int64_t status;
 } clbindgen_record;
 
-static int32_t clbindgen_launch(uintptr_t address) {
+static void clbindgen_launch(uintptr_t address) {
 	clbindgen_record *r = (clbindgen_record *)address;
 	for (r->failed = 0; r->failed < r->arg_count; r->failed++) {
 		const clbindgen_arg *a = &r->args[r->failed];
-		int32_t code = r->set_arg(r->kernel, (uint32_t)a->index, a->size, a->value);
-		if (code != 0) return code;
+		r->status = r->set_arg(r->kernel, (uint32_t)a->index, a->size, a->value);
+		if (r->status != 0) return;
 	}
-	return r->enqueue(r->queue, r->kernel, (uint32_t)r->dims, r->offset, r->global,
+	r->status = r->enqueue(r->queue, r->kernel, (uint32_t)r->dims, r->offset, r->global,
 		r->local, (uint32_t)r->wait_count, r->waits, r->done);
 }
 */
@@ -38,9 +39,11 @@ import "C"
 import "unsafe"
 
 // call makes the recorded calls from C. The record travels as an integer
-// because cgo's pointer check would scan, and refuse, the Launcher around it.
+// because cgo's pointer check would scan, and refuse, the Launcher around it. The
+// status comes back in the record, because a result costs cgo two more calls.
 func (l *Launcher) call() int32 {
-	return int32(C.clbindgen_launch(C.uintptr_t(uintptr(unsafe.Pointer(&l.record)))))
+	C.clbindgen_launch(C.uintptr_t(uintptr(unsafe.Pointer(&l.record))))
+	return int32(l.record.status)
 }
 
 // Each line fails to compile unless Go and C agree on an offset or a size. C's
@@ -60,6 +63,7 @@ var _ = [...]struct{}{
 	[1]struct{}{}[unsafe.Offsetof(launchRecord{}.waits)-unsafe.Offsetof(C.clbindgen_record{}.waits)],
 	[1]struct{}{}[unsafe.Offsetof(launchRecord{}.done)-unsafe.Offsetof(C.clbindgen_record{}.done)],
 	[1]struct{}{}[unsafe.Offsetof(launchRecord{}.failed)-unsafe.Offsetof(C.clbindgen_record{}.failed)],
+	[1]struct{}{}[unsafe.Offsetof(launchRecord{}.status)-unsafe.Offsetof(C.clbindgen_record{}.status)],
 	[1]struct{}{}[unsafe.Offsetof(launchRecord{}.event)-C.sizeof_clbindgen_record],
 
 	[1]struct{}{}[unsafe.Offsetof(pendingArg{}.index)-unsafe.Offsetof(C.clbindgen_arg{}.index)],
