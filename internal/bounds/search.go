@@ -184,9 +184,11 @@ func (s *searcher) confirmInAnyGroup(next, room int) bool {
 	ref := s.groupSizes[next]
 	global := s.launch.number(globalAt + wordSize*int(s.nodes[ref].N))
 	confirmed := true
-	for size := 1; size <= min(global, max(room, 1)) && confirmed; size++ {
+	largest := min(global, max(room, 1))
+	for size := 1; size <= largest && confirmed; size++ {
 		s.work++
-		if global%size == 0 {
+		// From OpenCL C 2.0 on, a driver may also pick a size that leaves a smaller last group.
+		if global%size == 0 || size == largest {
 			s.values[ref] = point(int64(size))
 			confirmed = s.confirmInAnyGroup(next+1, room/size)
 		}
