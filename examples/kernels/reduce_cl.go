@@ -24,6 +24,7 @@ var kernelPartialSums = ReduceProgram.Kernel("partial_sums")
 
 // PartialSums launches the kernel partial_sums over the size that q gives.
 // It requires n >= 0 && len(x) >= n.
+// It needs len(x) >= n.
 //
 // Each group writes the sum of its share of x. The caller chooses how many
 // groups there are, so the Go function takes an rt.Launch.
