@@ -30,8 +30,8 @@ func (p *Program) Recursions() []Recursion {
 		if !ok {
 			continue
 		}
-		pos := p.parser.position(p.parser.Tokens[found.Call.From].Pos)
-		list = append(list, Recursion{k.Name, found.Call.Name, p.parser.unit.Relative(pos.File), pos.Line, found.Survives})
+		file, line := p.parser.relativePosition(found.Call.From)
+		list = append(list, Recursion{k.Name, found.Call.Name, file, line, found.Survives})
 	}
 	return list
 }

@@ -40,7 +40,6 @@ func Program(name string, options []string, model *parser.Program, kernels []*pa
 	for _, r := range model.Recursions() {
 		program.Recursions = append(program.Recursions, spec.Recursion(r))
 	}
-	hasAccesses := false
 	for _, k := range kernels {
 		described := spec.Kernel{Name: k.Name}
 		for i, p := range k.Params {
@@ -51,10 +50,9 @@ func Program(name string, options []string, model *parser.Program, kernels []*pa
 		if !slices.ContainsFunc(k.Directives, isUnchecked) {
 			described.Accesses = model.Accesses(k).Data
 		}
-		hasAccesses = hasAccesses || described.Accesses != ""
 		program.Kernels, program.KernelLines = append(program.Kernels, described), append(program.KernelLines, k.Pos.Line)
 	}
-	if !hasAccesses {
+	if !slices.ContainsFunc(program.Kernels, func(k spec.Kernel) bool { return k.Accesses != "" }) {
 		program.KernelLines = nil
 	}
 	return program, nil

@@ -24,7 +24,7 @@ type kernel struct {
 	ReqdGroup   []int       `json:"reqd_work_group_size"`
 	Guard       []bound     `json:"guard"`
 	Inferred    *inferred   `json:"inferred,omitempty"`
-	NoProof     *noProof    `json:"no_proof,omitempty"`
+	NoProof     *cause      `json:"no_proof,omitempty"`
 	Params      []param     `json:"params"`
 }
 
@@ -54,11 +54,12 @@ type param struct {
 	Fields      []field      `json:"fields"`
 	Enumerators []enumerator `json:"enumerators,omitempty"`
 	// Bounded is set for a pointer, and Unbounded says why it is false.
-	Bounded   *bool      `json:"bounded,omitempty"`
-	Unbounded *unbounded `json:"unbounded,omitempty"`
+	Bounded   *bool  `json:"bounded,omitempty"`
+	Unbounded *cause `json:"unbounded,omitempty"`
 }
 
-type unbounded struct {
+// cause says where and why something could not be proved.
+type cause struct {
 	Pos    string `json:"pos"`
 	Reason string `json:"reason"`
 }
@@ -119,7 +120,7 @@ func describeKernel(k *parser.Kernel, accesses parser.Accesses) kernel {
 			bounded := doubt == nil
 			described.Bounded = &bounded
 			if doubt != nil {
-				described.Unbounded = &unbounded{doubt.Pos.String(), doubt.Msg}
+				described.Unbounded = &cause{doubt.Pos.String(), doubt.Msg}
 			}
 		}
 		out.Params = append(out.Params, described)

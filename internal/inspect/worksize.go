@@ -16,15 +16,9 @@ type inferred struct {
 	Strided    bool     `json:"strided,omitempty"`
 }
 
-// noProof says why a kernel's body gives no work size.
-type noProof struct {
-	Pos    string `json:"pos"`
-	Reason string `json:"reason"`
-}
-
 // describeInference returns what -infer proves about a kernel that has no guard without
 // it, or else why there is no proof.
-func describeInference(p *parser.Program, k *parser.Kernel, infer bool) (*inferred, *noProof) {
+func describeInference(p *parser.Program, k *parser.Kernel, infer bool) (*inferred, *cause) {
 	if k.Guard != nil || k.Err != nil {
 		return nil, nil
 	}
@@ -32,10 +26,10 @@ func describeInference(p *parser.Program, k *parser.Kernel, infer bool) (*inferr
 	if err != nil {
 		why := &parser.Error{Pos: k.Pos, Msg: err.Error()}
 		errors.As(err, &why)
-		return nil, &noProof{why.Pos.String(), why.Msg}
+		return nil, &cause{why.Pos.String(), why.Msg}
 	}
 	if !infer {
-		return nil, &noProof{found.Pos.String(), "only -infer proves a work size from this guard"}
+		return nil, &cause{found.Pos.String(), "only -infer proves a work size from this guard"}
 	}
 	return &inferred{found.Pos.String(), found.Size, found.Requires, found.MaxID[:len(found.Size)], found.MaxGroupID, found.Strided}, nil
 }

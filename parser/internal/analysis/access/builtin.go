@@ -37,11 +37,11 @@ func (m *machine) builtin(x *syntax.Call, args []operand) *value {
 func (m *machine) numericBuiltin(x *syntax.Call, args []operand) *value {
 	for _, arg := range args {
 		isAlike := arg.t.Kind == syntax.Vector && arg.t.Len == x.T.Len
-		if !isNumber(arg.t) && !isAlike {
+		if !arg.t.IsNumber() && !isAlike {
 			return m.reduceVectors(x, args)
 		}
 	}
-	if !isNumber(x.T) && x.T.Kind != syntax.Vector {
+	if !x.T.IsNumber() && x.T.Kind != syntax.Vector {
 		return nil
 	}
 	name := strings.TrimPrefix(strings.TrimPrefix(x.Name, "native_"), "half_")

@@ -57,7 +57,7 @@ func (m *machine) eval(x syntax.Expr) *value {
 }
 
 func (m *machine) constant(x *syntax.Const) *value {
-	if _, ok := integerType(x.T); ok {
+	if x.T.IsInteger() {
 		return &value{node: m.Const(x.Int)}
 	}
 	v := m.unknown(x.T, fromFloat)
@@ -136,7 +136,7 @@ func (m *machine) loadToUpdate(p *place) *value {
 	return m.load(p)
 }
 
-var intType = &syntax.Type{Kind: syntax.Integer, Size: 4, Signed: true}
+var intType = syntax.IntegerOf(4, true)
 
 func (m *machine) incDec(x *syntax.IncDec) *value {
 	p := m.locate(x.X)
@@ -145,7 +145,7 @@ func (m *machine) incDec(x *syntax.IncDec) *value {
 	if x.Op == lex.Dec {
 		op = '-'
 	}
-	if _, isInteger := integerType(p.t); isInteger && p.t.Size < intType.Size {
+	if p.t.IsInteger() && p.t.Size < intType.Size {
 		common = intType
 	}
 	sum := m.binary(op, common, operand{old.value, common}, operand{&value{node: bounds.One}, intType}, x.From)

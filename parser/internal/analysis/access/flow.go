@@ -143,13 +143,12 @@ func finitely(reads []flow) []flow {
 // isFactor returns the condition under which v is no mask or weight of zero, which would
 // discard the other factor of a product. For a buffer's contents, see productReads.
 func (m *machine) isFactor(v *value, t *syntax.Type) bounds.Ref {
-	_, isInteger := integerType(t)
 	switch {
 	case v.hasNonZero:
 		return v.nonZero
 	case v.isData:
 		return bounds.True
-	case isInteger:
+	case t.IsInteger():
 		return m.NonZero(v.node)
 	}
 	return bounds.False

@@ -19,17 +19,13 @@ func (a *Analyzer) layoutOf(f *syntax.Function) *layout {
 	variables := append([]*syntax.Var(nil), f.Params...)
 	addressTaken := map[*syntax.Var]bool{}
 	syntax.Walk(f.Body, func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.Decl:
-			for _, v := range n.Vars {
+		if decl, ok := n.(*syntax.Decl); ok {
+			for _, v := range decl.Vars {
 				variables = append(variables, v.Var)
 			}
-		case *syntax.AddressOf:
-			addressTaken[variableOf(n.X)] = true
-		case *syntax.Cast:
-			if n.X.Type().Kind == syntax.Array {
-				addressTaken[variableOf(n.X)] = true
-			}
+		}
+		if object, isWrite := syntax.ExposedObject(n); object != nil && !isWrite {
+			addressTaken[syntax.RootVariable(object)] = true
 		}
 		return true
 	})
@@ -44,27 +40,6 @@ func (a *Analyzer) layoutOf(f *syntax.Function) *layout {
 	}
 	a.layouts[f] = l
 	return l
-}
-
-// variableOf returns the variable that x is, or is a part of, or else nil.
-func variableOf(x syntax.Expr) *syntax.Var {
-	for {
-		switch part := syntax.Unparen(x).(type) {
-		case *syntax.Name:
-			return part.Var
-		case *syntax.Swizzle:
-			x = part.X
-		case *syntax.Member:
-			x = part.X
-		case *syntax.Index:
-			x = part.X
-		default:
-			return nil
-		}
-		if x.Type().Kind == syntax.Pointer {
-			return nil
-		}
-	}
 }
 
 // frame is a call that is running.

@@ -126,16 +126,11 @@ func (m *machine) assignedSlots(s *syntax.Loop) []int {
 		if m.workLeft--; m.workLeft < 0 { // Nothing more will run.
 			return false
 		}
-		var assigned syntax.Expr
-		switch n := n.(type) {
-		case *syntax.Assign:
-			assigned = n.X
-		case *syntax.IncDec:
-			assigned = n.X
-		default:
+		assigned, isWrite := syntax.ExposedObject(n)
+		if !isWrite {
 			return true
 		}
-		if slot, ok := m.frame.slots[variableOf(assigned)]; ok && m.variables[slot] != nil {
+		if slot, ok := m.frame.slots[syntax.RootVariable(assigned)]; ok && m.variables[slot] != nil {
 			slots = append(slots, slot)
 		}
 		return true

@@ -19,10 +19,6 @@ func isComparison(op lex.Sym) bool {
 	return false
 }
 
-func isNumber(t *syntax.Type) bool {
-	return t.Kind == syntax.Bool || t.Kind == syntax.Integer || t.Kind == syntax.Float
-}
-
 // convert converts a value to a type. index is that of a token.
 func (m *machine) convert(x operand, t *syntax.Type, index int) *value {
 	switch from := x.t; {
@@ -33,7 +29,7 @@ func (m *machine) convert(x operand, t *syntax.Type, index int) *value {
 	case t.Kind == syntax.Pointer && isNull(x):
 		return &value{targets: []target{{param: null, cond: bounds.True}}}
 	case from.Kind == syntax.Bool && t.Kind == syntax.Vector: // True sets every bit.
-	case isNumber(from) && (isNumber(t) || t.Kind == syntax.Vector):
+	case from.IsNumber() && (t.IsNumber() || t.Kind == syntax.Vector):
 		return m.byLane(t, m.convertScalar, x)
 	case t.Kind != syntax.Void:
 		m.escape(x.value, index, reasonStored)
@@ -45,7 +41,7 @@ func (m *machine) convertScalar(t *syntax.Type, operands []operand) *value {
 	x := operands[0]
 	v := &value{reads: x.reads, isData: x.isData}
 	to, toInteger := integerType(t)
-	_, fromInteger := integerType(x.t)
+	fromInteger := x.t.IsInteger()
 	switch {
 	case toInteger && fromInteger:
 		v.node = m.Unary(bounds.Convert, to, x.node)
@@ -112,7 +108,7 @@ func (m *machine) binary(op lex.Sym, t *syntax.Type, x, y operand, index int) *v
 func (m *machine) comparison(op lex.Sym, inVector bool, x, y operand) *value {
 	v := &value{}
 	t, xIsInteger := integerType(x.t)
-	if _, yIsInteger := integerType(y.t); xIsInteger && yIsInteger {
+	if xIsInteger && y.t.IsInteger() {
 		v.node = m.compare(op, t, x.node, y.node)
 	} else {
 		v.node = m.unknownNode(bounds.Bool, fromFloat)

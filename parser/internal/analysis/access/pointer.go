@@ -130,7 +130,7 @@ func (m *machine) pointerBinary(op lex.Sym, t *syntax.Type, x, y operand) *value
 
 // integerOf returns the node of an operand that should be an integer.
 func (m *machine) integerOf(x operand) bounds.Ref {
-	if _, ok := integerType(x.t); ok {
+	if x.t.IsInteger() {
 		return x.node
 	}
 	return m.unknownNode(bounds.Int64, fromOther)

@@ -94,7 +94,7 @@ func (m *machine) argument(param, offset int, t *syntax.Type) *value {
 
 // truth returns the condition that a value of type t counts as true.
 func (m *machine) truth(v *value, t *syntax.Type) bounds.Ref {
-	if _, ok := integerType(t); ok {
+	if t.IsInteger() {
 		return m.NonZero(v.node)
 	}
 	if t.Kind == syntax.Pointer {

@@ -32,8 +32,8 @@ func (p *prover) newBufferUses(loop *strideLoop) *bufferUses {
 	}
 	for _, s := range loop.statements {
 		syntax.Walk(s, func(n syntax.Node) bool {
-			if target, _ := exposedObject(n); target != nil {
-				b.changed[rootVariable(target)] = true
+			if target, _ := syntax.ExposedObject(n); target != nil {
+				b.changed[syntax.RootVariable(target)] = true
 			}
 			return true
 		})
@@ -76,7 +76,7 @@ func (p *prover) asAccess(n syntax.Node) (access, bool) {
 // noteWrite records a write to an object that is not private, or a call of vstore.
 func (b *bufferUses) noteWrite(n syntax.Node) {
 	if x, ok := n.(syntax.Expr); ok {
-		n = wholeObject(x)
+		n = syntax.WholeObject(x)
 	}
 	a, ok := b.asAccess(n)
 	isParam := ok && b.kernel.NameIndex < a.buffer.Var.Index && a.buffer.Var.Index < b.kernel.Body.From
@@ -105,7 +105,7 @@ func (b *bufferUses) check() {
 		}
 		switch n := n.(type) {
 		case *syntax.AddressOf: // The pointer could be moved on to any element.
-			if a, ok := b.asAccess(wholeObject(n.X)); ok && b.written[a.buffer.Var] {
+			if a, ok := b.asAccess(syntax.WholeObject(n.X)); ok && b.written[a.buffer.Var] {
 				b.fail(n.From, "iterations may share elements of %s, which the loop writes", a.buffer.Var.Name)
 			}
 		case *syntax.Decl:

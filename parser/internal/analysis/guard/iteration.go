@@ -96,10 +96,10 @@ func (it *iteration) walk(root syntax.Node, loops, switches int) {
 // checkWrite fails if n may change something that another iteration sees.
 func (it *iteration) checkWrite(n syntax.Node) {
 	at := n.Tokens().From
-	target, isWrite := exposedObject(n)
+	target, isWrite := syntax.ExposedObject(n)
 	switch {
 	case target != nil && syntax.SpaceOf(target) == syntax.Private:
-		if v := rootVariable(target); v != nil && v.Index < it.loop.work.From && !it.scratch[v] {
+		if v := syntax.RootVariable(target); v != nil && v.Index < it.loop.work.From && !it.scratch[v] {
 			it.fail(at, "%s may carry a value from one iteration to the next", v.Name)
 		}
 	case target != nil && isWrite:
@@ -109,59 +109,6 @@ func (it *iteration) checkWrite(n syntax.Node) {
 	case it.mayWriteMemory(n, 0):
 		it.fail(at, "this may write to memory that other iterations use")
 	}
-}
-
-// exposedObject returns the object that n writes to or takes the address of, if any.
-func exposedObject(n syntax.Node) (object syntax.Expr, isWrite bool) {
-	switch n := n.(type) {
-	case *syntax.Assign:
-		return n.X, true
-	case *syntax.IncDec:
-		return n.X, true
-	case *syntax.AddressOf:
-		return n.X, false
-	case *syntax.Cast:
-		if n.X.Type().Kind == syntax.Array {
-			return n.X, false
-		}
-	}
-	return nil, false
-}
-
-// container returns the object that x is a field, lane or element of, or nil if x is
-// a whole object or is reached through a pointer.
-func container(x syntax.Expr) syntax.Expr {
-	switch x := x.(type) {
-	case *syntax.Paren:
-		return x.X
-	case *syntax.Swizzle:
-		return x.X
-	case *syntax.Member:
-		if !x.Arrow {
-			return x.X
-		}
-	case *syntax.Index:
-		if !isPointer(x.X) {
-			return x.X
-		}
-	}
-	return nil
-}
-
-// wholeObject returns the outermost object that x is part of.
-func wholeObject(x syntax.Expr) syntax.Expr {
-	for container(x) != nil {
-		x = container(x)
-	}
-	return x
-}
-
-// rootVariable returns the variable that x is part of, or nil.
-func rootVariable(x syntax.Expr) *syntax.Var {
-	if name, ok := wholeObject(x).(*syntax.Name); ok {
-		return name.Var
-	}
-	return nil
 }
 
 func isVectorStore(n syntax.Node) bool {
@@ -174,7 +121,7 @@ func isPrivatePointer(x syntax.Expr) bool { return isPointer(x) && x.Type().Spac
 // mayWriteMemory reports whether n, apart from its children, may write to memory
 // that is not private, other than atomically. depth counts the calls that lead to it.
 func (p *prover) mayWriteMemory(n syntax.Node, depth int) bool {
-	if target, isWrite := exposedObject(n); target != nil {
+	if target, isWrite := syntax.ExposedObject(n); target != nil {
 		return isWrite && syntax.SpaceOf(target) != syntax.Private
 	}
 	switch n := n.(type) {
