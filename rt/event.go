@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
@@ -106,6 +107,9 @@ func (e *Event) Wait(ctx context.Context) (err error) {
 	}
 	defer held.Release()
 	defer stdio.Flush()
+	if q := command.MonitoredQueue(held); q != nil {
+		return q.Wait(held, func() error { return held.Wait(ctx) })
+	}
 	return held.Wait(ctx)
 }
 
@@ -117,7 +121,12 @@ func (e *Event) Done() (bool, error) {
 		return err == nil, err
 	}
 	defer held.Release()
-	return held.Done()
+	ended, err := held.Done()
+	if q := command.MonitoredQueue(held); q != nil && ended {
+		failure := err
+		err = q.Wait(held, func() error { return failure })
+	}
+	return ended, err
 }
 
 // Profile says how long a command spent in each state, by the device's clock.

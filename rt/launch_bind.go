@@ -98,6 +98,9 @@ func wrongArgumentCount(want, given int) error {
 
 func (a *Arg) memory() *memory { return (*lifetime.Ref[*memory])(a.pointer).State }
 
+// noMemory stands for a nil buffer. No real resource has its id, which is 0.
+var noMemory memory
+
 const handleSize = int(unsafe.Sizeof(uintptr(0)))
 
 func (o *kernelObject) setMemory(i int, m *memory) {
@@ -114,6 +117,11 @@ func (o *kernelObject) bindOther(q *queueState, i int, arg *Arg) error {
 		return o.bindValue(i, arg)
 	case class == localArg:
 		return o.bindLocal(i, arg)
+	case arg.pointer == nil && class == bufferArg && o.Spec.Params[i].Optional:
+		if o.args[i].update(noMemory.ID()) {
+			o.setMemory(i, &noMemory)
+		}
+		return nil
 	case arg.pointer == nil:
 		return errs.BadArgument("%s is nil", [...]string{bufferArg: "buffer", imageArg: "image", samplerArg: "sampler"}[class])
 	case class == samplerArg:

@@ -33,15 +33,15 @@ type queueState struct {
 }
 
 // QueueOption changes how a queue works.
-type QueueOption struct{ flags cl.QueueFlag }
+type QueueOption command.Option
 
 // Profiling makes the queue time its commands, for [Event.Profile].
-func Profiling() QueueOption { return QueueOption{cl.QueueProfiling} }
+func Profiling() QueueOption { return QueueOption(command.NewOption(cl.QueueProfiling, nil)) }
 
 // OutOfOrder lets the queue run commands in any order that their events and
 // barriers allow. That includes transfers: [Download] then waits only for its
 // events, and not for earlier commands.
-func OutOfOrder() QueueOption { return QueueOption{cl.QueueOutOfOrder} }
+func OutOfOrder() QueueOption { return QueueOption(command.NewOption(cl.QueueOutOfOrder, nil)) }
 
 // Open returns a new queue on one of the context's devices.
 func (c *Context) Open(d *Device, options ...QueueOption) (_ *Queue, err error) {
@@ -56,7 +56,7 @@ func (c *Context) Open(d *Device, options ...QueueOption) (_ *Queue, err error) 
 	}
 	var flags cl.QueueFlag
 	for _, o := range options {
-		flags |= o.flags
+		flags |= command.Option(o).Flags()
 	}
 	if flags&cl.QueueOutOfOrder != 0 && !d.info.Queues.OutOfOrder {
 		return nil, errs.Unsupported(d, "out-of-order queues")
@@ -65,15 +65,19 @@ func (c *Context) Open(d *Device, options ...QueueOption) (_ *Queue, err error) 
 	if err != nil {
 		return nil, err
 	}
-	return c.wrapQueue(handle, d, flags), nil
+	return c.wrapQueue(handle, d, flags, options...), nil
 }
 
 // wrapQueue takes over one reference to handle. The caller has acquired c.
-func (c *Context) wrapQueue(handle cl.Queue, d *Device, flags cl.QueueFlag) *Queue {
+func (c *Context) wrapQueue(handle cl.Queue, d *Device, flags cl.QueueFlag, options ...QueueOption) *Queue {
 	owner := c.ref.State
 	q := &queueState{owner: owner, device: d, context: c}
 	q.InitBorrowable("queue", &owner.Scope, q.free)
 	q.Attach(handle, flags, owner.events)
+	for _, o := range options {
+		command.Option(o).Apply(&q.Queue)
+	}
+	checkIfTagged(&q.Queue)
 	owner.addQueue(q)
 	return &Queue{lifetime.NewRef(q)}
 }

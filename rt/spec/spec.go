@@ -110,6 +110,9 @@ type Param struct {
 	// reads correctly, in place of the user's: a union or packed struct as bytes,
 	// or an image or sampler without its typedef.
 	Adapted bool
+	// Optional is set for a pointer to global or constant memory that takes a nil
+	// buffer as NULL.
+	Optional bool
 }
 
 // Kind is a sort of kernel parameter.

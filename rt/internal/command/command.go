@@ -93,24 +93,6 @@ func (p *Place) rect() cl.Rect {
 	return cl.Rect{Origin: p.Origin, RowPitch: p.RowPitch, SlicePitch: p.SlicePitch}
 }
 
-// Kernel is a kernel object with the arguments of a launch.
-type Kernel struct {
-	// Launcher holds the work size, and the arguments that have changed.
-	Launcher *cl.Launcher
-	// Memory holds the buffer or image for each parameter, or 0.
-	Memory []cl.Mem
-	Spec   *spec.Kernel
-}
-
-// ArgumentError is an argument of a launch that the driver refused.
-type ArgumentError struct {
-	Index int
-	Err   error
-}
-
-func (e *ArgumentError) Error() string { return fmt.Sprintf("argument %d: %v", e.Index+1, e.Err) }
-func (e *ArgumentError) Unwrap() error { return e.Err }
-
 // Name returns the kernel's name for a launch, and otherwise that of the kind.
 func (c *Command) Name() string {
 	if c.Kind == Launch {

@@ -10,6 +10,13 @@ import (
 
 // Finish waits for the commands queued so far, or until ctx ends.
 func (q *Queue) Finish(ctx context.Context) error {
+	if q.monitors == nil {
+		return q.finish(ctx)
+	}
+	return q.Wait(nil, func() error { return q.finish(ctx) })
+}
+
+func (q *Queue) finish(ctx context.Context) error {
 	if ctx.Done() == nil && q.events.StartBlocking() {
 		defer q.events.StopBlocking()
 		return q.finishNow()

@@ -17,9 +17,12 @@ import (
 type Queue struct {
 	lifetime.Resource
 	handle cl.Queue
-	guard  *event.FailureGuard // nil unless its commands need one
-	events *event.Context
-	flags  cl.QueueFlag
+	// isSpecial is set if it has a guard or a monitor.
+	isSpecial bool
+	guard     *event.FailureGuard // nil unless its commands need one
+	monitors  []Monitor
+	events    *event.Context
+	flags     cl.QueueFlag
 	// mayFail holds the commands that wait for an event, in a context with user events.
 	mayFail event.WatchList
 
@@ -38,6 +41,7 @@ type Queue struct {
 // initializes q.Resource.
 func (q *Queue) Attach(handle cl.Queue, flags cl.QueueFlag, events *event.Context) {
 	q.handle, q.flags, q.events, q.guard = handle, flags, events, events.Guard
+	q.isSpecial = q.guard != nil
 	if events.Quirks.EventsOutliveQueue {
 		q.handleUsers = new(lifetime.Resource)
 		q.handleUsers.Init("queue", events.Scope, q.releaseInBackground)
@@ -66,7 +70,7 @@ func NewInternal(handle cl.Queue, events *event.Context) *Queue {
 
 // Free releases the driver's queue. Commands already queued still run.
 func (q *Queue) Free() error {
-	err := errors.Join(q.waitForFailures(), q.mayFail.Clear())
+	err := errors.Join(q.closeMonitors(), q.waitForFailures(), q.mayFail.Clear())
 	if q.handleUsers == nil {
 		return errors.Join(err, q.handle.Release())
 	}
@@ -84,13 +88,20 @@ func (q *Queue) Flags() cl.QueueFlag { return q.flags }
 // returns the command's event, which the caller releases.
 func (q *Queue) Submit(c *Command) (*event.Event, error) {
 	// A launch that nobody needs an event for is the one command whose time counts.
-	if c.Kind != Launch || q.guard != nil || c.WantsEvent || len(c.Waits) > 0 || len(c.Watchers) > 0 {
+	if c.Kind != Launch || q.isSpecial || c.WantsEvent || len(c.Waits) > 0 || len(c.Watchers) > 0 {
 		return q.submitInFull(c)
 	}
 	return nil, launchError(c.Kernel.Launcher.Enqueue(q.handle, cl.Sync{}))
 }
 
-func (q *Queue) submitInFull(c *Command) (done *event.Event, err error) {
+func (q *Queue) submitInFull(c *Command) (*event.Event, error) {
+	if q.monitors != nil {
+		return q.submitMonitored(c)
+	}
+	return q.submitToDriver(c)
+}
+
+func (q *Queue) submitToDriver(c *Command) (done *event.Event, err error) {
 	if q.guard == nil {
 		done, err = q.enqueue(c, false)
 	} else {
@@ -158,7 +169,7 @@ func (q *Queue) Run(c *Command) (*event.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = done.Block(); err != nil {
+	if err = q.block(done); err != nil {
 		if ended, _ := done.Poll(); !ended {
 			// The wait failed and not the command, which may still use host memory.
 			err = errors.Join(err, q.handle.Finish())
@@ -168,11 +179,18 @@ func (q *Queue) Run(c *Command) (*event.Event, error) {
 	return done, cmp.Or(q.TakeFailure(), err)
 }
 
+func (q *Queue) block(done *event.Event) error {
+	if q.monitors == nil {
+		return done.Block()
+	}
+	return q.Wait(done, done.Block)
+}
+
 // canRunInOneCall reports whether the driver's blocking call will do for a kind of
 // command.
 func (q *Queue) canRunInOneCall(kind Kind) bool {
-	if q.guard != nil {
-		return false // A guard must not be held up by a call that blocks.
+	if q.isSpecial {
+		return false // A guard or a monitor must not be held up by a call that blocks.
 	}
 	switch kind {
 	case ReadBuffer, ReadImage, MapBuffer:
