@@ -57,6 +57,9 @@ func TestEachCallFailing(t *testing.T) {
 	if !base.Device().Info().SVM.CoarseBuffer {
 		exempt = append(exempt, "clSVMAlloc")
 	}
+	if info, err := sumKernel.Info(base); assert.NoError(t, err) && info.SubGroupSize == 0 {
+		exempt = append(exempt, "clGetKernelSubGroupInfo")
+	}
 	for _, name := range lib.Names {
 		assert.True(t, lib.Failed[name] || slices.Contains(exempt, name), "no scenario calls %s", name)
 	}

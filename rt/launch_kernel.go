@@ -32,6 +32,11 @@ type KernelInfo struct {
 	RequiredGroup [3]int // from reqd_work_group_size, or zeros
 	LocalMemory   int    // bytes that it declares, besides its arguments
 	PrivateMemory int    // bytes for each work-item
+
+	// SubGroupSize is the number of work-items in a sub-group, in a group of
+	// RequiredGroup or else of MaxGroupSize by 1 by 1. A smaller group may have smaller
+	// sub-groups. It is 0 on a device without sub-groups.
+	SubGroupSize int
 }
 
 // Info builds the kernel for q's device if need be, and describes it.
@@ -55,15 +60,17 @@ func (k *Kernel) info(queue *Queue) (KernelInfo, error) {
 	defer program.Release()
 	defer q.Release()
 	q.launchLock.Lock()
-	o := q.kernels.find(k.state)
-	q.launchLock.Unlock()
-	if o != nil && o.upToDate() {
-		return o.info, nil
+	if o := q.kernels.find(k.state); o != nil && o.upToDate() {
+		defer q.launchLock.Unlock()
+		return o.infoWithSubGroups(q.device)
 	}
-	if o, _, err = k.state.newObject(q); err != nil {
+	q.launchLock.Unlock()
+	o, _, err := k.state.newObject(q)
+	if err != nil {
 		return KernelInfo{}, err
 	}
-	return o.info, o.handle.Release()
+	info, err := o.infoWithSubGroups(q.device)
+	return info, errors.Join(err, o.handle.Release())
 }
 
 // Unmet returns the error for a launch whose arguments break a condition.

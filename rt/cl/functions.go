@@ -62,6 +62,7 @@ var (
 	clSetKernelArg           = &function{name: "clSetKernelArg"}
 	clGetKernelInfo          = &function{name: "clGetKernelInfo"}
 	clGetKernelWorkGroupInfo = &function{name: "clGetKernelWorkGroupInfo"}
+	clGetKernelSubGroupInfo  = &function{name: "clGetKernelSubGroupInfo"}
 	clEnqueueNDRangeKernel   = &function{name: "clEnqueueNDRangeKernel"}
 
 	clWaitForEvents              = &function{name: "clWaitForEvents"}

@@ -66,6 +66,24 @@ func (p Platform) extension(name string) (*function, error) {
 	return f, nil
 }
 
+// functionSince21 returns f, which is new in OpenCL 2.1, or on an older platform the
+// extension that it came from. The loader would jump to address 0 for one that the
+// platform lacks.
+func (d Device) functionSince21(f *function) (*function, error) {
+	platform, err := Value[Platform](d, DevicePlatform)
+	if err != nil {
+		return nil, err
+	}
+	version, err := String(platform, PlatformVersion)
+	if err != nil {
+		return nil, err
+	}
+	if version >= "OpenCL 2.1" {
+		return f, nil
+	}
+	return platform.extension(f.name + "KHR")
+}
+
 // lookUp calls a function that returns an address, or 0.
 //
 //go:uintptrescapes

@@ -81,6 +81,7 @@ const (
 	DevicePrintfBufferSize           Param = 0x1049
 	DeviceSVMCapabilities            Param = 0x1053
 	DeviceILVersion                  Param = 0x105B
+	DeviceMaxNumSubGroups            Param = 0x105C
 )
 
 // Properties of a [Context].

@@ -34,34 +34,17 @@ func (c Context) CreateProgramWithBinary(d Device, binary []byte) (Program, erro
 // OpenCL 2.1, clCreateProgramWithILKHR. A device of the context must list a version
 // in [DeviceILVersion].
 func (c Context) CreateProgramWithIL(il []byte) (Program, error) {
-	f, err := c.ilFunction()
+	devices, err := Slice[Device](c, ContextDevices)
+	if err != nil {
+		return 0, err
+	}
+	f, err := devices[0].functionSince21(clCreateProgramWithIL)
 	if err != nil {
 		return 0, err
 	}
 	defer signals.Keep()()
 	p, err := f.create(uintptr(c), uintptr(first(il)), uintptr(len(il)))
 	return Program(p), err
-}
-
-// ilFunction returns the function that c's platform has for intermediate language.
-// The loader would jump to address 0 for one that the platform lacks.
-func (c Context) ilFunction() (*function, error) {
-	devices, err := Slice[Device](c, ContextDevices)
-	if err != nil {
-		return nil, err
-	}
-	platform, err := Value[Platform](devices[0], DevicePlatform)
-	if err != nil {
-		return nil, err
-	}
-	version, err := String(platform, PlatformVersion)
-	if err != nil {
-		return nil, err
-	}
-	if version >= "OpenCL 2.1" {
-		return clCreateProgramWithIL, nil
-	}
-	return platform.extension("clCreateProgramWithILKHR")
 }
 
 // Build calls clBuildProgram for one device, and waits.
