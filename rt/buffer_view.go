@@ -1,8 +1,12 @@
 package rt
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -20,15 +24,54 @@ func (b *Buffer[T]) Sub(offset, n int) (_ *Buffer[T], err error) {
 	if err := checkRange(offset, n, b.Len()); err != nil {
 		return nil, err
 	}
-	start, size := m.offset+offset*sizeOf[T](), n*sizeOf[T]()
+	ref, err := m.share(offset, offset*sizeOf[T](), n*sizeOf[T]())
+	if err != nil {
+		return nil, err
+	}
+	return &Buffer[T]{ref: ref}, nil
+}
+
+// View returns a buffer of n elements of T that shares m's memory, from byteOffset,
+// whatever m's own element type is. It is a sub-buffer, and the rules of [Buffer.Sub]
+// apply: in particular, byteOffset must be a multiple of the devices'
+// [MemoryInfo].Alignment. A view of a [ReadOnly] or [WriteOnly] buffer is one too.
+// The memory lives until m and all its views are closed.
+func View[T any](m Mem, byteOffset, n int) (_ *Buffer[T], err error) {
+	defer errs.Annotate(&err, "create view")
+	if err := checkElement[T](); err != nil {
+		return nil, err
+	}
+	if m == nil {
+		return nil, errs.BadArgument("buffer is nil")
+	}
+	whole, err := m.buffer().Acquire("buffer")
+	if err != nil {
+		return nil, err
+	}
+	defer whole.Release()
+	each := sizeOf[T]()
+	if byteOffset < 0 || n < 0 || byteOffset > whole.size || n > (whole.size-byteOffset)/each {
+		return nil, errs.BadArgument("%d elements of %d bytes at byte %d are out of range for a buffer of %d bytes, whose views start at multiples of %d",
+			n, each, byteOffset, whole.size, whole.viewAlignment())
+	}
+	ref, err := whole.share(byteOffset, byteOffset, n*each)
+	if err != nil {
+		return nil, err
+	}
+	return &Buffer[T]{ref: ref}, nil
+}
+
+// share makes a sub-buffer of size bytes from start, which lie within m. Errors call
+// that place offset, as the user did.
+func (m *memory) share(offset, start, size int) (*lifetime.Ref[*memory], error) {
+	start += m.offset
 	var handle cl.Mem
 	if size > 0 {
-		for _, d := range m.owner.devices {
-			if align := d.info.Memory.Alignment; align > 0 && start%align != 0 {
-				return nil, errs.BadArgument("offset %d is at byte %d, but %s needs a multiple of %d", offset, start, d, align)
-			}
+		if d := m.owner.strictestAboutAlignment(); start%m.viewAlignment() != 0 {
+			return nil, errs.BadArgument("offset %d is at byte %d, but %s needs a multiple of %d", offset, start, d, m.viewAlignment())
 		}
 		// Sub-buffers do not nest, so each is cut from the root.
+		var err error
 		if handle, err = m.root.handle.CreateSubBuffer(0, start, size); err != nil {
 			return nil, err
 		}
@@ -36,5 +79,19 @@ func (b *Buffer[T]) Sub(offset, n int) (_ *Buffer[T], err error) {
 	sub := newMemory(m.owner, spec.Global, handle, size, m.access)
 	sub.root, sub.offset = m.root, start
 	m.root.Retain()
-	return &Buffer[T]{ref: sub.viewRef()}, nil
+	return sub.viewRef(), nil
+}
+
+// viewAlignment returns the number of bytes that a sub-buffer of m starts at a multiple of.
+func (m *memory) viewAlignment() int {
+	if m.owner == nil {
+		return 1 // Null belongs to no context.
+	}
+	return max(m.owner.strictestAboutAlignment().info.Memory.Alignment, 1)
+}
+
+// strictestAboutAlignment returns the device with the largest alignment. Alignments are
+// powers of two, so what suits it suits the others.
+func (c *contextState) strictestAboutAlignment() *Device {
+	return slices.MaxFunc(c.devices, func(a, b *Device) int { return cmp.Compare(a.info.Memory.Alignment, b.info.Memory.Alignment) })
 }
