@@ -168,5 +168,5 @@ func (b *Buffer[T]) transfer(t Target, dir direction, host []T, offset int) (err
 		return err
 	}
 	defer s.end()
-	return s.transfer(dir, m.handle, offset*sizeOf[T](), bytesOf(host))
+	return s.transfer(dir, span{m, offset * sizeOf[T]()}, bytesOf(host))
 }

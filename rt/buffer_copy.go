@@ -50,7 +50,9 @@ func (s span) forCopy() span {
 	return s
 }
 
-func (s span) place() command.Place { return command.At(s.buffer.handle, s.start) }
+func (s span) place() command.Place {
+	return command.Place{Mem: s.buffer.handle, Of: s.buffer, Origin: [3]int{s.start}}
+}
 
 // copyBytes queues copying between buffers, or between two parts of one.
 func (s *submission) copyBytes(from, to span, size int) error {
@@ -60,8 +62,7 @@ func (s *submission) copyBytes(from, to span, size int) error {
 	if from.buffer != to.buffer && shareMemory(from.buffer, to.buffer) {
 		from, to = from.inRoot(), to.inRoot() // One command cannot name both.
 	}
-	from, to = from.forCopy(), to.forCopy()
-	return s.enqueue(copyCommand(from.buffer.handle, to.buffer.handle, from.start, to.start, size))
+	return s.enqueue(copyCommand(from.forCopy().place(), to.forCopy().place(), size))
 }
 
 // shareMemory reports whether two buffers have any byte in common.
@@ -94,6 +95,6 @@ func boxesOverlap(a, b, size [3]int) bool {
 	return true
 }
 
-func copyCommand(src, dst cl.Mem, srcStart, dstStart, size int) command.Command {
-	return command.Command{Kind: command.CopyBuffer, Src: command.At(src, srcStart), Dst: command.At(dst, dstStart), Size: [3]int{size}}
+func copyCommand(src, dst command.Place, size int) command.Command {
+	return command.Command{Kind: command.CopyBuffer, Src: src, Dst: dst, Size: [3]int{size}}
 }

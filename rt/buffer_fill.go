@@ -44,11 +44,10 @@ func (q *queueState) fillByCopying(to span, pattern []byte, size int, run func(.
 	if err != nil {
 		return err
 	}
-	to = to.forCopy()
-	dst := to.buffer.handle
-	copies := []command.Command{copyCommand(seed, dst, 0, to.start, len(data))}
+	dst := to.forCopy().place()
+	copies := []command.Command{copyCommand(command.At(seed, 0), dst, len(data))}
 	for done := len(data); done < size; done *= 2 {
-		copies = append(copies, copyCommand(dst, dst, to.start, to.start+done, min(done, size-done)))
+		copies = append(copies, copyCommand(dst, dst.Plus(done), min(done, size-done)))
 	}
 	return errors.Join(run(copies...), seed.Release())
 }

@@ -55,7 +55,7 @@ func (b *Buffer[T]) MapAt(q Target, mode MapMode, offset, n int, f func([]T) err
 		}
 		defer m.root.mappings.remove(m.offset + start)
 	}
-	mapping := mapCommand(m.handle, flags[mode], start, size)
+	mapping := mapCommand(span{m, start}.place(), flags[mode], size)
 	err = s.run(&mapping)
 	mapped := mapping.Dst.Host
 	if mapped == nil {
@@ -63,7 +63,7 @@ func (b *Buffer[T]) MapAt(q Target, mode MapMode, offset, n int, f func([]T) err
 	}
 	defer func() { // even if f panics
 		s.record = record
-		unmapping := unmapCommand(m.handle, flags[mode], mapped)
+		unmapping := unmapCommand(mapping.Src, flags[mode], mapped)
 		err = errors.Join(err, s.run(&unmapping))
 	}()
 	if err != nil {
@@ -74,7 +74,7 @@ func (b *Buffer[T]) MapAt(q Target, mode MapMode, offset, n int, f func([]T) err
 
 // mapCopy does the work of a mapping with a read into elements, and a write.
 func mapCopy[T any](s *submission, record *Event, mode MapMode, at span, elements []T, f func([]T) error) (err error) {
-	if err := s.transfer(toHost, at.buffer.handle, at.start, bytesOf(elements)); err != nil {
+	if err := s.transfer(toHost, at, bytesOf(elements)); err != nil {
 		return err
 	}
 	defer func() { // even if f panics
@@ -83,7 +83,7 @@ func mapCopy[T any](s *submission, record *Event, mode MapMode, at span, element
 		if mode == MapRead {
 			changed = nil
 		}
-		err = errors.Join(err, s.transfer(toDevice, at.buffer.handle, at.start, bytesOf(changed)))
+		err = errors.Join(err, s.transfer(toDevice, at, bytesOf(changed)))
 	}()
 	return f(elements)
 }
@@ -115,10 +115,10 @@ func (m *mappingSet) remove(offset int) {
 	delete(m.offsets, offset)
 }
 
-func mapCommand(m cl.Mem, flags cl.MapFlag, offset, size int) command.Command {
-	return command.Command{Kind: command.MapBuffer, Src: command.At(m, offset), Size: [3]int{size}, MapFlags: flags}
+func mapCommand(at command.Place, flags cl.MapFlag, size int) command.Command {
+	return command.Command{Kind: command.MapBuffer, Src: at, Size: [3]int{size}, MapFlags: flags}
 }
 
-func unmapCommand(m cl.Mem, flags cl.MapFlag, mapped []byte) command.Command {
-	return command.Command{Kind: command.Unmap, Src: command.Place{Host: mapped}, Dst: command.Place{Mem: m}, Size: [3]int{len(mapped)}, MapFlags: flags}
+func unmapCommand(at command.Place, flags cl.MapFlag, mapped []byte) command.Command {
+	return command.Command{Kind: command.Unmap, Src: command.Place{Host: mapped}, Dst: at, Size: [3]int{len(mapped)}, MapFlags: flags}
 }

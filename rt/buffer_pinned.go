@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
@@ -29,7 +30,7 @@ func (c *contextState) pin(d *Device, size int) (*pinnedBlock, error) {
 	if p.handle, err = c.createBuffer(cl.MemReadWrite|cl.MemAllocHostPtr, size, nil); err != nil {
 		return nil, err
 	}
-	mapping := mapCommand(p.handle, cl.MapRead|cl.MapWrite, 0, size)
+	mapping := mapCommand(command.At(p.handle, 0), cl.MapRead|cl.MapWrite, size)
 	done, err := service.queue.Run(&mapping)
 	if done != nil {
 		done.Release()
@@ -47,7 +48,7 @@ func (p *pinnedBlock) free() error {
 	}
 	var err error
 	if p.bytes != nil {
-		err = p.service.run(unmapCommand(p.handle, cl.MapRead|cl.MapWrite, p.bytes))
+		err = p.service.run(unmapCommand(command.At(p.handle, 0), cl.MapRead|cl.MapWrite, p.bytes))
 	}
 	return errors.Join(err, p.handle.Release())
 }
@@ -87,6 +88,11 @@ func NewPinned[T any](q *Queue, n int) (_ *Pinned[T], err error) {
 	}
 	p.Init("pinned memory", &state.owner.Scope, p.free)
 	return &Pinned[T]{ref: lifetime.NewChargedRef(p, &state.device.budget, size)}, nil
+}
+
+// Extent implements [command.Memory].
+func (p *pinnedState) Extent() command.Extent {
+	return command.Extent{Allocation: p.ID(), Kind: p.Kind(), Size: len(p.block.bytes)}
 }
 
 // free lets transfers under way end first, without making Close wait for them.
@@ -185,7 +191,8 @@ func (b *Buffer[T]) transferAsync(t Target, dir direction, offset int, host *Pin
 		return errs.BadArgument("the pinned memory is in use by Access")
 	}
 	each := sizeOf[T]()
-	c := dir.bufferCommand(m.handle, offset*each, p.block.bytes[hostOffset*each:][:n*each])
+	pinned := command.Place{Of: p, Origin: [3]int{hostOffset * each}, Host: p.block.bytes[hostOffset*each:][:n*each]}
+	c := dir.bufferCommand(span{m, offset * each}.place(), pinned)
 	c.WantsEvent = true
 	var done *event.Event
 	err = s.queue.owner.retryIfFull(func() (err error) {

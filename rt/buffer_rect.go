@@ -71,6 +71,7 @@ func (g Grid) box(buffer *memory, each int) bufferBox {
 	start := span{buffer, 0}.forCopy()
 	place := command.Place{
 		Mem:        start.buffer.handle,
+		Of:         start.buffer,
 		Origin:     [3]int{g.Origin[0] * each, g.Origin[1], g.Origin[2]},
 		RowPitch:   g.Width * each,
 		SlicePitch: g.Width * g.Height * each,

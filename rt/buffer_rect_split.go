@@ -47,8 +47,13 @@ func rectCopies(from, to bufferBox, region [3]int) (copies []command.Command) {
 	add(from, to, [3]int{width, height, depth - 1})
 	from, to = from.lastPlane(depth), to.lastPlane(depth)
 	add(from, to, [3]int{width, height - 1, 1})
-	lastRow := func(p bufferBox) int { return p.shift + (p.Origin[1]+height-1)*p.RowPitch + p.Origin[0] }
-	return append(copies, copyCommand(from.Mem, to.Mem, lastRow(from), lastRow(to), width))
+	return append(copies, copyCommand(rowOf(from.shifted(), height-1, 0), rowOf(to.shifted(), height-1, 0), width))
+}
+
+// rowOf returns where row y of plane z of a box starts, for a plain copy.
+func rowOf(box command.Place, y, z int) command.Place {
+	start := (box.Origin[2]+z)*box.SlicePitch + (box.Origin[1]+y)*box.RowPitch + box.Origin[0]
+	return command.Place{Mem: box.Mem, Of: box.Of, Origin: [3]int{start}}
 }
 
 // lastPlane returns the last plane of a box that is depth planes deep, as if the
@@ -61,10 +66,7 @@ func (p bufferBox) lastPlane(depth int) bufferBox {
 }
 
 // shifted returns the place to give to the driver.
-func (p bufferBox) shifted() command.Place {
-	p.Origin[0] += p.shift
-	return p.Place
-}
+func (p bufferBox) shifted() command.Place { return p.Plus(p.shift) }
 
 // enqueueRects queues the results of rectCopies, in smaller pieces where their
 // numbers are too large for the driver.
@@ -108,10 +110,7 @@ func (d *Device) splitRect(c command.Command) ([]command.Command, error) {
 func copiesByRow(c command.Command) (copies []command.Command) {
 	for z := range c.Size[2] {
 		for y := range c.Size[1] {
-			start := func(p command.Place) int {
-				return (p.Origin[2]+z)*p.SlicePitch + (p.Origin[1]+y)*p.RowPitch + p.Origin[0]
-			}
-			copies = append(copies, copyCommand(c.Src.Mem, c.Dst.Mem, start(c.Src), start(c.Dst), c.Size[0]))
+			copies = append(copies, copyCommand(rowOf(c.Src, y, z), rowOf(c.Dst, y, z), c.Size[0]))
 		}
 	}
 	return copies

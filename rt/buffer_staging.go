@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 )
 
 // Given ordinary memory, a discrete GPU's driver copies it through a pinned
@@ -64,7 +65,7 @@ func (s *submission) stagingWorkers(dir direction, size int) int {
 
 // stage transfers through pinned blocks. It reports false, having transferred
 // nothing, if they are busy or cannot be had.
-func (s *submission) stage(dir direction, m cl.Mem, offset int, host []byte, workers int) (staged bool, err error) {
+func (s *submission) stage(dir direction, at span, host []byte, workers int) (staged bool, err error) {
 	if err := s.waitOnHost(); err != nil {
 		return true, err
 	}
@@ -85,13 +86,13 @@ func (s *submission) stage(dir direction, m cl.Mem, offset int, host []byte, wor
 
 	if workers == 1 && dir == toHost {
 		block := pool.blocks[0].bytes[:len(host)]
-		if err = s.transferDirectly(dir, m, offset, block); err == nil {
+		if err = s.transferDirectly(dir, at, block); err == nil {
 			copy(host, block)
 		}
 		return true, err
 	}
 
-	stageErr := q.stageInParallel(dir, m, offset, host, pool.blocks[:workers])
+	stageErr := q.stageInParallel(dir, at, host, pool.blocks[:workers])
 	if err := errors.Join(q.TakeFailure(), stageErr); err != nil {
 		return true, err
 	}
@@ -100,7 +101,7 @@ func (s *submission) stage(dir direction, m cl.Mem, offset int, host []byte, wor
 
 // stageInParallel starts a goroutine for each block. They take the next piece of
 // host until none is left.
-func (q *queueState) stageInParallel(dir direction, m cl.Mem, offset int, host []byte, blocks []*pinnedBlock) error {
+func (q *queueState) stageInParallel(dir direction, at span, host []byte, blocks []*pinnedBlock) error {
 	var taken atomic.Int64 // bytes of host
 	var group sync.WaitGroup
 	failures := make([]error, len(blocks))
@@ -114,7 +115,7 @@ func (q *queueState) stageInParallel(dir direction, m cl.Mem, offset int, host [
 					return
 				}
 				piece := host[start:min(start+size, len(host))]
-				failures[i] = q.stagePiece(dir, m, offset+start, piece, block.bytes)
+				failures[i] = q.stagePiece(dir, command.At(at.buffer.handle, at.start+start), piece, block.bytes)
 			}
 		})
 	}
@@ -122,12 +123,12 @@ func (q *queueState) stageInParallel(dir direction, m cl.Mem, offset int, host [
 	return errors.Join(failures...)
 }
 
-func (q *queueState) stagePiece(dir direction, m cl.Mem, offset int, piece, block []byte) error {
+func (q *queueState) stagePiece(dir direction, at command.Place, piece, block []byte) error {
 	block = block[:len(piece)]
 	if dir == toDevice {
 		copy(block, piece)
 	}
-	c := dir.bufferCommand(m, offset, block)
+	c := dir.bufferCommand(at, command.Place{Host: block})
 	c.WantsEvent = true
 	done, err := q.submitRetrying(&c)
 	if err != nil {

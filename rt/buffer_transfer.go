@@ -1,7 +1,6 @@
 package rt
 
 import (
-	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 )
 
@@ -20,11 +19,10 @@ func (d direction) bufferKind() command.Kind {
 	return command.WriteBuffer
 }
 
-// bufferCommand returns the command that copies between host and a buffer's bytes
-// from offset.
-func (d direction) bufferCommand(m cl.Mem, offset int, host []byte) command.Command {
-	c := command.Command{Kind: d.bufferKind(), Size: [3]int{len(host)}}
-	c.Src, c.Dst = d.order(command.At(m, offset), command.Place{Host: host})
+// bufferCommand returns the command that copies between a buffer and all of host.Host.
+func (d direction) bufferCommand(buffer, host command.Place) command.Command {
+	c := command.Command{Kind: d.bufferKind(), Size: [3]int{len(host.Host)}}
+	c.Src, c.Dst = d.order(buffer, host)
 	return c
 }
 
@@ -37,19 +35,19 @@ func (d direction) order(device, host command.Place) (src, dst command.Place) {
 }
 
 // transfer copies between a buffer and Go memory, and waits.
-func (s *submission) transfer(dir direction, m cl.Mem, offset int, host []byte) error {
+func (s *submission) transfer(dir direction, at span, host []byte) error {
 	if len(host) == 0 {
 		return s.runNothing()
 	}
 	if workers := s.stagingWorkers(dir, len(host)); workers > 0 {
-		if staged, err := s.stage(dir, m, offset, host, workers); staged {
+		if staged, err := s.stage(dir, at, host, workers); staged {
 			return err
 		}
 	}
-	return s.transferDirectly(dir, m, offset, host)
+	return s.transferDirectly(dir, at, host)
 }
 
-func (s *submission) transferDirectly(dir direction, m cl.Mem, offset int, host []byte) error {
-	c := dir.bufferCommand(m, offset, host)
+func (s *submission) transferDirectly(dir direction, at span, host []byte) error {
+	c := dir.bufferCommand(at.place(), command.Place{Host: host})
 	return s.run(&c)
 }

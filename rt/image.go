@@ -219,7 +219,9 @@ func beginOnImage(t Target, i Image, box Box) (*submission, *imagePart, error) {
 	return s, p, nil
 }
 
-func (p *imagePart) place() command.Place { return command.Place{Mem: p.handle, Origin: p.origin} }
+func (p *imagePart) place() command.Place {
+	return command.Place{Mem: p.handle, Of: p.memory, Origin: p.origin}
+}
 
 func (p *imagePart) byteCount() int {
 	return p.region[0] * p.region[1] * p.region[2] * p.about.pixelSize

@@ -148,10 +148,10 @@ func (s *submission) copyPixels(dir direction, p *imagePart, buffer span) error 
 	// another buffer.
 	return s.withTemporaryBuffer(size, func(between cl.Mem) error {
 		if dir == toHost {
-			onwards := copyCommand(between, buffer.buffer.handle, 0, buffer.start, size)
+			onwards := copyCommand(command.At(between, 0), buffer.place(), size)
 			return s.copyPixelsAt(dir, p, command.At(between, 0), nil, []command.Command{onwards})
 		}
-		fetch := copyCommand(buffer.buffer.handle, between, buffer.start, 0, size)
+		fetch := copyCommand(buffer.place(), command.At(between, 0), size)
 		return s.copyPixelsAt(dir, p, command.At(between, 0), []command.Command{fetch}, nil)
 	})
 }

@@ -64,7 +64,7 @@ func transferImage[T any](t Target, dir direction, i Image, box Box, host []T, s
 		return s.runNothing()
 	}
 	if at, ok := p.inBuffer(); ok {
-		return s.transfer(dir, at.buffer.handle, at.start, bytesOf(host)[:p.byteCount()])
+		return s.transfer(dir, at, bytesOf(host)[:p.byteCount()])
 	}
 	rowPitch, slicePitch := stride*sizeOf[T](), 0
 	if p.region[1]*p.region[2] == 1 {

@@ -104,7 +104,7 @@ var noMemory memory
 const handleSize = int(unsafe.Sizeof(uintptr(0)))
 
 func (o *kernelObject) setMemory(i int, m *memory) {
-	o.Memory[i] = m.handle
+	o.Memory[i] = m
 	o.numbers.SetWord(i, uint64(m.size))
 	o.Launcher.SetWord(i, handleSize, uint64(m.handle))
 }

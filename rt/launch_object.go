@@ -111,7 +111,7 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 	params := k.spec.Params
 	o := &kernelObject{
 		Kernel: command.Kernel{
-			Spec: &k.spec, Launcher: cl.NewLauncher(handle, len(params)), Memory: make([]cl.Mem, len(params)),
+			Spec: &k.spec, Launcher: cl.NewLauncher(handle, len(params)), Memory: make([]command.Memory, len(params)),
 			Program: &k.program.spec, Options: b.options(),
 		},
 		program:    k.program,

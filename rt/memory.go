@@ -1,10 +1,12 @@
 package rt
 
 import (
+	"cmp"
 	"errors"
 	"sync/atomic"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
@@ -53,6 +55,18 @@ func newMemory(owner *contextState, shape spec.Kind, handle cl.Mem, size int, ac
 	}
 	m.InitBorrowable(kind, scope, func() error { return owner.freeAfterUses(m.inUse, m.free) })
 	return m
+}
+
+// Extent implements [command.Memory].
+func (m *memory) Extent() command.Extent {
+	if m.size == 0 {
+		return command.Extent{}
+	}
+	storage := cmp.Or(m.pixels, m)
+	return command.Extent{
+		Handle: m.handle, Allocation: storage.root.ID(), Kind: storage.Kind(),
+		Offset: storage.offset, Size: storage.size, Pixels: storage.dimensions,
+	}
 }
 
 func (m *memory) free() (err error) {

@@ -78,7 +78,10 @@ type Command struct {
 
 // Place is where a command's data starts: in a buffer or an image, or on the host.
 type Place struct {
-	Mem    cl.Mem
+	Mem cl.Mem
+	// Of is the user's memory that Mem or Host belongs to. It is nil for the runtime's
+	// own, and for a Go slice. For pinned memory, Origin[0] says where Host starts.
+	Of     Memory
 	Origin [3]int // in pixels for an image; for a buffer, Origin[0] is in bytes
 	Host   []byte
 	// The bytes from one row to the next, and from one plane to the next, for a
@@ -88,6 +91,12 @@ type Place struct {
 
 // At returns the place so many bytes into a buffer.
 func At(buffer cl.Mem, offset int) Place { return Place{Mem: buffer, Origin: [3]int{offset}} }
+
+// Plus returns the place so many bytes further into a buffer.
+func (p Place) Plus(bytes int) Place {
+	p.Origin[0] += bytes
+	return p
+}
 
 func (p *Place) rect() cl.Rect {
 	return cl.Rect{Origin: p.Origin, RowPitch: p.RowPitch, SlicePitch: p.SlicePitch}
@@ -108,7 +117,7 @@ func (c *Command) Memory() iter.Seq2[cl.Mem, spec.Access] {
 		switch {
 		case c.Kind == Launch:
 			for i, m := range c.Kernel.Memory {
-				if !visit(m, AccessOf(&c.Kernel.Spec.Params[i])) {
+				if m != nil && !visit(m.Extent().Handle, AccessOf(&c.Kernel.Spec.Params[i])) {
 					return
 				}
 			}

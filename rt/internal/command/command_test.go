@@ -15,9 +15,13 @@ import (
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
+type handle cl.Mem
+
+func (h handle) Extent() command.Extent { return command.Extent{Handle: cl.Mem(h)} }
+
 func TestCommandsDescribeThemselves(t *testing.T) {
 	type uses = map[cl.Mem]spec.Access
-	kernel := &command.Kernel{Memory: []cl.Mem{1, 0, 2, 3, 4}, Spec: &spec.Kernel{Name: "blur", Params: []spec.Param{
+	kernel := &command.Kernel{Memory: []command.Memory{handle(1), nil, handle(2), handle(3), handle(4)}, Spec: &spec.Kernel{Name: "blur", Params: []spec.Param{
 		{Kind: spec.Global}, {Kind: spec.Value}, {Kind: spec.Constant},
 		{Kind: spec.Global, Access: spec.ReadOnly}, {Kind: spec.Image2D, Access: spec.WriteOnly},
 	}}}

@@ -11,8 +11,8 @@ import (
 type Kernel struct {
 	// Launcher holds the work size, and the arguments that have changed.
 	Launcher *cl.Launcher
-	// Memory holds the buffer or image for each parameter, or 0.
-	Memory []cl.Mem
+	// Memory holds the buffer or image for each parameter, or nil.
+	Memory []Memory
 	Spec   *spec.Kernel
 
 	// Program holds the kernel, and Options are all those that it was built with.
