@@ -63,6 +63,10 @@ type Config struct {
 	// none without it, whose functions then take an rt.Target in place of an
 	// rt.Launch. Later releases may prove more, and so do that to more functions.
 	Infer bool
+	// Generic adds a generic function for each kernel whose variants differ only in a
+	// type, and a generic struct likewise. Each program needs two or more variants, with
+	// one Output. Where a kernel can have no such function, a comment there says why.
+	Generic bool
 	// NoSource leaves the source out, so that only Program.Binaries can run.
 	NoSource bool
 	// Remove names generated files in Dir that are no longer wanted.
@@ -109,7 +113,7 @@ func Generate(cfg Config, programs ...Program) ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	emitted, err := emit.Files(emit.Config{Package: cfg.Package, NoSource: cfg.NoSource, Remove: cfg.Remove}, folder, bound)
+	emitted, _, err := emit.Files(emit.Config{Package: cfg.Package, NoSource: cfg.NoSource, Generic: cfg.Generic, Remove: cfg.Remove}, folder, bound)
 	if err != nil {
 		return nil, err
 	}

@@ -76,5 +76,6 @@ func changesFor(c console, args []string) ([]output.Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	return o.plan(bound)
+	changes, _, err := o.plan(bound)
+	return changes, err
 }

@@ -39,6 +39,10 @@ var flags = []flag{
 		return setOnce(&o.program, v)
 	}},
 	{"variant", "NAME", "bind again, with NAME ending the Go names; -I, -D, -U,\n-include and -cl- flags after it apply to it alone", (*options).addVariant},
+	{"generic", "", "also generate generic functions and structs for variants\nthat differ only in a type", func(o *options, _ string) error {
+		o.generic = true
+		return nil
+	}},
 	{"o", "FILE.go", "write the bindings here (default: NAME_cl.go per program)", (*options).setOutput},
 	{"pkg", "NAME", "the Go package (default: that of the output's folder)", func(o *options, v string) error {
 		return setOnce(&o.pkg, v)

@@ -38,12 +38,15 @@ func runGenerate(c console, args []string) error {
 	}
 	lock := output.LockFolder(o.dir)
 	defer lock.Unlock()
-	changes, err := o.plan(bound)
+	changes, notes, err := o.plan(bound)
 	if err != nil {
 		return err
 	}
 	if o.check {
 		return reportStale(c, changes)
+	}
+	for _, note := range notes {
+		c.notef("%s", note)
 	}
 	lock.ClearTemporaries()
 	return writeBindings(c, changes)
@@ -71,29 +74,31 @@ func (o *options) makeFolder(bound *bind.Result) error {
 	if _, err := os.Stat(o.dir); !errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if _, err := o.plan(bound); err != nil {
+	if _, _, err := o.plan(bound); err != nil {
 		return err
 	}
 	return os.MkdirAll(o.dir, 0o777)
 }
 
-// plan generates in memory, and returns what would change in the package's folder.
-func (o *options) plan(bound *bind.Result) ([]output.Change, error) {
+// plan generates in memory, and returns what would change in the package's folder,
+// and notes on what the bindings lack.
+func (o *options) plan(bound *bind.Result) (changes []output.Change, notes []string, err error) {
 	folder, err := output.Read(o.dir, bound.Programs, nil)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	lines := generateLines(o.dir, folder.Folder)
 	leftovers, err := output.Leftovers(folder, lines, o.pkg, bound.Programs)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	cfg := emit.Config{Package: o.pkg, NoSource: o.noSource, Remove: leftovers, ByGoGenerate: lines.Outputs()}
-	files, err := emit.Files(cfg, folder, bound)
+	cfg := emit.Config{Package: o.pkg, NoSource: o.noSource, Generic: o.generic, Remove: leftovers, ByGoGenerate: lines.Outputs()}
+	files, notes, err := emit.Files(cfg, folder, bound)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return output.Compare(o.dir, files)
+	changes, err = output.Compare(o.dir, files)
+	return changes, notes, err
 }
 
 func reportStale(c console, changes []output.Change) error {

@@ -25,6 +25,7 @@ type options struct {
 	dir, output            string
 	pkg, program, binaries string
 	noSource, check, build bool
+	generic                bool
 }
 
 type variant struct {
@@ -62,6 +63,8 @@ func parseOptions(args []string, extra ...flag) (*options, error) {
 	switch {
 	case len(o.patterns) == 0:
 		return nil, usagef("no .cl files given")
+	case o.generic && len(o.variants) < 2:
+		return nil, usagef("-generic needs two or more variants: -variant F32 -DREAL=float -variant F64 -DREAL=double")
 	case o.noSource && o.binaries == "":
 		return nil, usagef("-no-source needs -binaries DIR, or there would be nothing to run")
 	}

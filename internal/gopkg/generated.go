@@ -135,7 +135,7 @@ func readGenerated(path string, r *bufio.Reader, idents bool) (*Generated, error
 				return g, nil
 			}
 		case "func", "type", "var":
-			if end := bytes.IndexAny(rest, " ("); end > 0 {
+			if end := bytes.IndexAny(rest, " (["); end > 0 {
 				g.Idents = append(g.Idents, Ident{string(rest[:end]), token.Position{Filename: path, Line: n, Column: len(first) + 2}})
 			}
 		}

@@ -81,6 +81,9 @@ type Kernel struct {
 	// the iterations of a grid-stride loop. The runtime may launch any size, as long
 	// as the last index plus that size does not exceed MaxID.
 	Strided bool
+	// RoundUp is set if the user promises that the kernel ignores extra work-items: those
+	// past the size that the binding computes or, if it computes none, past the caller's.
+	RoundUp bool
 	// Group is the default group size, with zeros for unused dimensions. A
 	// reqd_work_group_size that the driver reports takes precedence.
 	Group [3]int

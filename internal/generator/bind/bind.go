@@ -85,9 +85,10 @@ type Kernel struct {
 	Requires []*Expressions
 
 	// These come from directives too, and have been applied when Programs returns.
-	skip  bool
-	group *Expressions
-	size  workSize
+	skip, roundUp bool
+	optional      []int // indexes into Params
+	group         *Expressions
+	size          workSize
 }
 
 // Programs binds the inputs. It reports all the faults that it finds, joined.
@@ -178,6 +179,10 @@ func (p *Program) describe() (err error) {
 		described := &p.Spec.Kernels[i]
 		described.Dims, described.MaxID, described.Group = k.size.dims, k.size.maxID, k.size.group
 		described.MaxGroupID, described.Strided = k.size.maxGroupID, k.size.strided
+		described.RoundUp = k.roundUp
+		for _, param := range k.optional {
+			described.Params[param].Optional = true
+		}
 	}
 	return nil
 }

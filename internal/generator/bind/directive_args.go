@@ -5,7 +5,5 @@ import "github.com/clbindgen/clbindgen/parser"
 // readArgs reads //clbindgen:args, which asks for a struct of named arguments.
 func readArgs(b *binder, k *Kernel, d parser.Directive) {
 	k.ArgsStruct = true
-	if len(words(d)) > 0 {
-		b.faults.At(d.ArgsPos, "//clbindgen:args takes no arguments")
-	}
+	b.checkNoArguments(d)
 }

@@ -26,7 +26,9 @@ type Directive struct {
 var Directives = []Directive{
 	{Name: "global", Example: "w, h", Summary: "the work size, from parameters and len(buffer)", read: readGlobal},
 	{Name: "group", Example: "16, 16", Summary: "the default group size", read: readGroup},
+	{Name: "roundup", Summary: "the kernel ignores extra work-items", read: readRoundUp},
 	{Name: "require", Example: "len(a) >= n", Summary: "a condition checked before each launch", read: readRequire, repeats: true},
+	{Name: "optional", Example: "bias, mask", Summary: "nil is NULL for these buffers", read: readOptional, repeats: true},
 	{Name: "unchecked", Summary: "refuse no launch for leaving a buffer", read: readUnchecked},
 	{Name: "name", Example: "Blur", Summary: "the Go name", read: readName},
 	{Name: "args", Summary: "also generate a struct of named arguments", read: readArgs},
@@ -78,6 +80,13 @@ func (b *binder) checkLooseDirectives() {
 		if kind := b.lookUp(d); kind != nil && kind.read != nil {
 			b.faults.At(d.Pos, "//clbindgen:%s is not above a kernel; put it directly above the kernel's definition", d.Name)
 		}
+	}
+}
+
+// checkNoArguments reports any arguments of d.
+func (b *binder) checkNoArguments(d parser.Directive) {
+	if len(words(d)) > 0 {
+		b.faults.At(d.ArgsPos, "//clbindgen:%s takes no arguments", d.Name)
 	}
 }
 

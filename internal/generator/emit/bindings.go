@@ -40,6 +40,11 @@ func (g *generator) bindingsFile(name string, programs []*program) ([]byte, erro
 	if len(g.faults) > 0 {
 		return nil, nil
 	}
+	for _, p := range g.generics {
+		if p.variants[0].Output == name {
+			g.addGeneric(f, p)
+		}
+	}
 	g.addData(f, programs)
 	body, err := f.fragment()
 	if err != nil {

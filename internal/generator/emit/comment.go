@@ -75,3 +75,26 @@ func paragraphs(parts ...string) string {
 // oneLine replaces each run of white space with a blank, so that a file name with
 // a newline in it stays within its sentence.
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// joinWithAnd returns a list such as "a, b and c". It needs at least one item.
+func joinWithAnd(items []string) string {
+	last := len(items) - 1
+	if last == 0 {
+		return items[0]
+	}
+	return strings.Join(items[:last], ", ") + " and " + items[last]
+}
+
+// wrap breaks a sentence into the lines of a comment.
+func wrap(text string) string {
+	const width = 85
+	var lines []string
+	for word := range strings.FieldsSeq(text) {
+		if last := len(lines) - 1; last >= 0 && len(lines[last])+len(word) < width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return strings.Join(lines, "\n")
+}

@@ -77,10 +77,10 @@ func (p *program) needsFormat2() bool {
 		return true
 	}
 	for _, k := range p.Spec.Kernels {
-		if k.MaxGroupID != 0 || k.Strided {
+		if k.MaxGroupID != 0 || k.Strided || k.RoundUp {
 			return true
 		}
-		if k.Accesses != "" || slices.ContainsFunc(k.Params, func(p spec.Param) bool { return p.Adapted || p.Misaligned }) {
+		if k.Accesses != "" || slices.ContainsFunc(k.Params, func(p spec.Param) bool { return p.Adapted || p.Misaligned || p.Optional }) {
 			return true
 		}
 	}
@@ -114,6 +114,9 @@ func (f file) kernelSpec(k spec.Kernel) *jen.Statement {
 	}
 	if k.Strided {
 		fields = append(fields, keyed("Strided", jen.True()))
+	}
+	if k.RoundUp {
+		fields = append(fields, keyed("RoundUp", jen.True()))
 	}
 	if k.Group != [3]int{} {
 		sizes := codeForEach(k.Group[:], func(n int) *jen.Statement { return jen.Lit(n) })
@@ -149,6 +152,9 @@ func paramSpecs(params []spec.Param, specPackage string) []string {
 		}
 		if p.Adapted {
 			text += ", Adapted: true"
+		}
+		if p.Optional {
+			text += ", Optional: true"
 		}
 		literals[i] = text + "}"
 	}

@@ -43,6 +43,13 @@ type decl struct {
 	goAlign       int
 	// enumerators holds the Go names of an enum's constants.
 	enumerators []string
+
+	// These are for -generic. A variant's struct is an alias of instanceOf with typeArg,
+	// or else notGeneric says why not. The declaration of instanceOf has generic set.
+	instanceOf *decl
+	typeArg    variantType
+	notGeneric error
+	generic    *genericStruct
 }
 
 // collectDecls fills in p.decls.

@@ -2,8 +2,8 @@
 // file: what it must know of the Go package comes in a [Folder].
 //
 // It works in three steps. It collects the types and constants that the kernels
-// need (decl.go, layout.go, variants.go), gives everything a name that is free
-// in the package (names.go), and writes one file of bindings for each output
+// need (decl.go, layout.go, variants.go, generic*.go), gives everything a name that
+// is free in the package (names.go), and writes one file of bindings for each output
 // (bindings.go) and the package's shared types (typesfile.go).
 package emit
 
@@ -24,6 +24,8 @@ type Config struct {
 	Package string
 	// NoSource leaves the programs' source out.
 	NoSource bool
+	// Generic adds generic functions and structs for the variants.
+	Generic bool
 	// Remove names generated files that are no longer wanted.
 	Remove []string
 	// ByGoGenerate holds the outputs that a go:generate line of the folder writes.
@@ -53,12 +55,12 @@ type File struct {
 	Content []byte
 }
 
-// Files returns the files that bind at least one program, in order of name.
-// It may be called again with the same programs.
-func Files(cfg Config, folder *Folder, bound *bind.Result) ([]File, error) {
+// Files returns the files that bind at least one program, in order of name, and notes
+// for the user on what they lack. It may be called again with the same programs.
+func Files(cfg Config, folder *Folder, bound *bind.Result) (files []File, notes []string, err error) {
 	pkg, err := newPackage(cfg, folder, bound.Programs)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	g := &generator{cfg: cfg, pkg: pkg, nameRules: bound.Names, typeRules: bound.Types}
 	for _, p := range bound.Programs {
@@ -68,11 +70,17 @@ func Files(cfg Config, folder *Folder, bound *bind.Result) ([]File, error) {
 		g.collectDecls(p)
 	}
 	g.addVariantSuffixes()
+	if cfg.Generic {
+		if err := g.planGenerics(); err != nil {
+			return nil, nil, err
+		}
+	}
 	g.claimNames()
 	if len(g.faults) > 0 {
-		return nil, errors.Join(g.faults...)
+		return nil, nil, errors.Join(g.faults...)
 	}
-	return g.files()
+	files, err = g.files()
+	return files, g.genericNotes(), err
 }
 
 // A generator holds the state of one call of Files.
@@ -84,6 +92,9 @@ type generator struct {
 	faults               bind.Faults
 	// decls holds this run's shared declarations, once each, by Go name.
 	decls map[string]*decl
+	// generics holds what -generic adds, and typeParam names its type parameters.
+	generics  []*genericProgram
+	typeParam string
 }
 
 // A program is a bound program with the Go names of its parts.

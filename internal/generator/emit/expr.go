@@ -188,10 +188,17 @@ func (c *compiler) length(e *launchexpr.Len) operand {
 		x.limit = anyInt
 		return x
 	}
-	if isOpaque(param.Type) { // an interface, unlike a nil *rt.Buffer, has no Len
-		c.failIf(compare(buffer, token.EQL, primary(jen.Nil(), launchexpr.Int)), param.Name+" != nil")
-	}
 	x := primary(jen.Id(name).Dot("Len").Call(), launchexpr.Int)
+	if isOpaque(param.Type) { // an interface, unlike a nil *rt.Buffer, has no Len
+		null := primary(jen.Nil(), launchexpr.Int)
+		if c.scope.spec.Params[e.Param].Optional {
+			length := c.store(integer(0))
+			c.statements = append(c.statements, jen.If(compare(buffer, token.NEQ, null).code).Block(jen.Add(length.code).Op("=").Add(x.code)))
+			x = length
+		} else {
+			c.failIf(compare(buffer, token.EQL, null), param.Name+" != nil")
+		}
+	}
 	x.limit, x.nonNegative = maxBufferLen, true
 	return x
 }

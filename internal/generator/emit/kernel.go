@@ -1,7 +1,6 @@
 package emit
 
 import (
-	"fmt"
 	"go/constant"
 	"slices"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/clbindgen/clbindgen/internal/generator/bind"
 	"github.com/clbindgen/clbindgen/internal/generator/goname"
 	"github.com/clbindgen/clbindgen/internal/launchexpr"
-	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -22,21 +20,21 @@ type launcher struct {
 	spec      spec.Kernel
 	// kernelVar names the variable that holds the *rt.Kernel.
 	kernelVar string
-	// paramNames and paramTypes give each of Params in Go.
-	paramNames []string
-	paramTypes []jen.Code
+	signature
 }
 
 // newLauncher returns the launcher for kernel i of p.
 func (g *generator) newLauncher(p *program, i int) *launcher {
 	l := &launcher{Kernel: p.Kernels[i], generator: g, program: p, spec: p.Spec.Kernels[i], kernelVar: p.kernelVars[i]}
+	l.name, l.needsSize = l.GoName, l.spec.Dims == 0
 	// A parameter must not hide anything that the function's body may name.
 	inBody := []string{"q", l.kernelVar, g.pkg.importName(rtPath), g.pkg.importName("math")}
 	l.paramNames = goname.Distinct(l.preferredNames(), func(name string) bool {
 		return slices.Contains(inBody, name) || g.pkg.generatedNow(name)
 	})
-	for i, param := range l.Params {
-		l.paramTypes = append(l.paramTypes, p.paramType(param, l.spec.Params[i].Kind))
+	l.fieldNames = goname.Distinct(collect(l.preferredNames(), goname.Exported), func(name string) bool { return name == "Launch" })
+	for _, param := range l.Params {
+		l.paramTypes = append(l.paramTypes, formOf(param).of(p.goType(elementOf(param))))
 	}
 	return l
 }
@@ -52,37 +50,10 @@ func (l *launcher) preferredNames() []string {
 // addTo adds the launch function, and the struct of arguments if the kernel has one.
 func (l *launcher) addTo(f file) {
 	f.add("", jen.Var().Id(l.kernelVar).Op("=").Id(l.program.GoName).Dot("Kernel").Call(jen.Lit(l.Name)))
-	f.add(l.doc(), jen.Func().Id(l.GoName).Add(l.params()).Error().Block(l.body()...))
+	f.add(l.doc(), l.declare(l.body()...))
 	if l.ArgsStruct {
 		l.addArgsStruct(f)
 	}
-}
-
-// queueType is the type of the parameter q. Only an rt.Launch carries a work size.
-func (l *launcher) queueType() jen.Code {
-	if l.spec.Dims > 0 {
-		return rt("Target")
-	}
-	return rt("Launch")
-}
-
-// params returns the function's parameters. Neighbors of one type share it, as
-// in "w, h int32", as long as they fit on a line.
-func (l *launcher) params() jen.Code {
-	groups := []jen.Code{jen.Id("q").Add(l.queueType())}
-	typeTexts := compactTexts(l.paramTypes)
-	for i := 0; i < len(l.Params); {
-		typ, typeText := l.paramTypes[i], typeTexts[i]
-		names := []jen.Code{jen.Id(l.paramNames[i])}
-		width := len(l.paramNames[i]) + len(" ") + len(typeText)
-		for i++; i < len(l.Params) && width+len(l.paramNames[i]) < lineWidth && typeTexts[i] == typeText; i++ {
-			names = append(names, jen.Id(l.paramNames[i]))
-			width += len(", ") + len(l.paramNames[i])
-		}
-		groups = append(groups, jen.List(names...).Add(typ))
-	}
-	blanksBeforeTypes := len(groups)
-	return wrappedList(len(l.GoName)+blanksBeforeTypes, groups)
 }
 
 // body returns the checks that the directives ask for, and then the launch.
@@ -146,48 +117,6 @@ func (l *launcher) usable(directive *bind.Expressions, e launchexpr.Expr, err er
 	}
 	return err == nil
 }
-
-func (l *launcher) addArgsStruct(f file) {
-	preferred := l.preferredNames()
-	for i, name := range preferred {
-		preferred[i] = goname.Exported(name)
-	}
-	var fields []jen.Code
-	args := []jen.Code{jen.Id("q")}
-	for i, name := range goname.Distinct(preferred, func(name string) bool { return name == "Launch" }) {
-		fields = append(fields, jen.Id(name).Add(l.paramTypes[i]))
-		args = append(args, jen.Id("args").Dot(name))
-	}
-	structName := l.GoName + "Args"
-	f.add(fmt.Sprintf("%s holds the arguments of [%s] by name.", structName, l.GoName),
-		jen.Type().Id(structName).Struct(fields...))
-	f.add(fmt.Sprintf("Launch calls [%s] with these arguments.", l.GoName),
-		jen.Func().Params(jen.Id("args").Id(structName)).Id("Launch").Params(jen.Id("q").Add(l.queueType())).Error().Block(
-			jen.Return(jen.Id(l.GoName).Add(wrappedList(len(l.GoName), args)))))
-}
-
-// paramType returns the Go type of a parameter.
-func (p *program) paramType(param parser.Param, kind spec.Kind) jen.Code {
-	switch kind {
-	case spec.Value:
-		return p.goType(param.Type)
-	case spec.Local:
-		if isOpaque(param.Type) {
-			return rt("Local").Types(jen.Byte())
-		}
-		return rt("Local").Types(p.goType(param.Type))
-	case spec.Global, spec.Constant:
-		if isOpaque(param.Type) {
-			return rt("Mem")
-		}
-		return jen.Op("*").Add(rt("Buffer")).Types(p.goType(param.Type))
-	}
-	return jen.Op("*").Add(rt(kindNames[kind]))
-}
-
-// isOpaque reports whether t is void or a struct that is never defined. A
-// pointer can point to those, but Go has no type for them.
-func isOpaque(t *parser.Type) bool { return t.Kind == parser.Void || t.Kind == parser.Incomplete }
 
 // launchArg returns the rt.Arg for a parameter.
 func launchArg(name string, kind spec.Kind) jen.Code {

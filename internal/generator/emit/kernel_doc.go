@@ -10,19 +10,44 @@ import (
 
 // doc returns the text of the launch function's doc comment.
 func (l *launcher) doc() string {
-	lines := []string{fmt.Sprintf("%s launches the kernel %s over %s%s.", l.GoName, l.Name, l.sizeDoc(), l.groupDoc())}
+	summary := l.summary(l.GoName)
+	if l.Doc == "" {
+		return paragraphs(summary, l.signatureDoc())
+	}
+	// Without a line between them, the signature would join a list or a block.
+	return paragraphs(summary, l.Doc, "In OpenCL C:", l.signatureDoc())
+}
+
+// summary returns the first paragraph of the doc comment, for a function of that name.
+func (l *launcher) summary(goName string) string {
+	lines := []string{fmt.Sprintf("%s launches the kernel %s over %s%s.", goName, l.Name, l.sizeDoc(), l.groupDoc())}
+	if l.spec.RoundUp {
+		lines = append(lines, "The size is rounded up to whole groups.")
+	}
+	if optional := l.optionalDoc(); optional != "" {
+		lines = append(lines, optional)
+	}
 	for _, condition := range l.Requires {
 		lines = append(lines, "It requires "+condition.Span(0).Text+".")
 	}
 	if needs := l.needsDoc(); needs != "" {
 		lines = append(lines, needs)
 	}
-	summary := strings.Join(lines, "\n")
-	if l.Doc == "" {
-		return paragraphs(summary, l.signatureDoc())
+	return strings.Join(lines, "\n")
+}
+
+// optionalDoc returns a sentence about the buffers that may be nil, or "" if there are none.
+func (l *launcher) optionalDoc() string {
+	var names []string
+	for i, param := range l.spec.Params {
+		if param.Optional {
+			names = append(names, l.paramNames[i])
+		}
 	}
-	// Without a line between them, the signature would join a list or a block.
-	return paragraphs(summary, l.Doc, "In OpenCL C:", l.signatureDoc())
+	if len(names) == 0 {
+		return ""
+	}
+	return wrap("It takes nil for " + joinWithAnd(names) + ", which the kernel sees as NULL.")
 }
 
 // sizeDoc describes the work size. Package vet reads the number of dimensions from it.

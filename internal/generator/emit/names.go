@@ -21,6 +21,9 @@ func (g *generator) claimNames() {
 	for _, p := range g.programs {
 		g.claimProgram(p)
 	}
+	for _, p := range g.generics {
+		g.claimGeneric(p)
+	}
 	// Private names come last, since they can change to avoid the others.
 	for _, p := range g.programs {
 		p.specVar = g.privateName("spec" + p.GoName)
@@ -124,12 +127,16 @@ func (g *generator) userOfOtherVersion(d *decl) *gopkg.Generated {
 	return users[0]
 }
 
-func (g *generator) claimProgram(p *program) {
-	pos := parser.Pos{File: p.Name}
+// position returns the place to give for a fault that concerns the whole program.
+func (p *program) position() parser.Pos {
 	if len(p.Sources) > 0 {
-		pos.File = filepath.ToSlash(p.Sources[0])
+		return parser.Pos{File: filepath.ToSlash(p.Sources[0])}
 	}
-	if !g.claim(p, p.GoName, pos, "program "+p.Title(), "name one with -program NAME or -variant NAME") {
+	return parser.Pos{File: p.Name}
+}
+
+func (g *generator) claimProgram(p *program) {
+	if !g.claim(p, p.GoName, p.position(), "program "+p.Title(), "name one with -program NAME or -variant NAME") {
 		return // Its kernels would only repeat the message.
 	}
 	prefix := g.filePrefix(p)

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -14,7 +15,7 @@ import (
 var scalarNames = map[parser.Kind]string{
 	parser.Bool: "bool", parser.Char: "int8", parser.UChar: "uint8", parser.Short: "int16", parser.UShort: "uint16",
 	parser.Int: "int32", parser.UInt: "uint32", parser.Long: "int64", parser.ULong: "uint64",
-	parser.Float: "float32", parser.Double: "float64",
+	parser.Float: "float32", parser.Double: "float64", parser.Void: "byte",
 }
 
 // goType returns the Go counterpart of t, which has the same size.
@@ -22,14 +23,20 @@ func (p *program) goType(t *parser.Type) *jen.Statement {
 	switch t.Kind {
 	case parser.Half:
 		return rt("Half")
-	case parser.Vector:
-		return rt("Vec" + strconv.Itoa(t.Len)).Types(p.goType(t.Elem))
-	case parser.Array:
-		return jen.Index(jen.Lit(t.Len)).Add(p.goType(t.Elem))
+	case parser.Vector, parser.Array:
+		return sequenceOf(t, p.goType(t.Elem))
 	case parser.Struct, parser.Union, parser.Enum:
 		return jen.Id(p.types[t].name)
 	}
 	return jen.Id(scalarNames[t.Kind])
+}
+
+// sequenceOf returns the Go counterpart of a vector or array, given that of its element.
+func sequenceOf(t *parser.Type, element jen.Code) *jen.Statement {
+	if t.Kind == parser.Vector {
+		return rt("Vec" + strconv.Itoa(t.Len)).Types(element)
+	}
+	return jen.Index(jen.Lit(t.Len)).Add(element)
 }
 
 // addDecl adds a shared declaration, and the stamp that ends it.
@@ -39,8 +46,14 @@ func (f file) addDecl(d *decl) {
 		f.add(d.doc(), jen.Const().Id(d.name).Op("=").Add(literal(constantText(bind.GoValue(d.value)))))
 	case d.typ.Kind == parser.Enum:
 		f.addEnum(d)
+	case d.generic != nil:
+		f.addGenericStruct(d)
+	case d.instanceOf != nil:
+		f.add(d.doc(), jen.Type().Id(d.name).Op("=").Id(d.instanceOf.name).Types(d.typeArg.code()))
+		f.addLayoutChecks(d)
 	default:
 		f.addStruct(d)
+		f.addLayoutChecks(d)
 	}
 	f.add("Bindings made for another "+d.name+" do not find this.",
 		jen.Const().Id(gopkg.Stamp(d.name, d.fingerprint)).Op("=").Lit(d.sourceFile()))
@@ -81,10 +94,11 @@ func assertEqual(want int, got jen.Code) jen.Code {
 	return jen.Id("_").Index(jen.Lit(want)).Struct().Op("=").Index(got).Struct().Values()
 }
 
-// addStruct adds a struct or union, with its accessors and its layout checks.
+func hostLayout() jen.Code { return jen.Id("_").Qual("structs", "HostLayout") }
+
+// addStruct adds a struct or union, with its accessors.
 func (f file) addStruct(d *decl) {
-	fields := []jen.Code{jen.Id("_").Qual("structs", "HostLayout")}
-	checks := []jen.Code{assertEqual(d.typ.Size, jen.Qual("unsafe", "Sizeof").Call(jen.Id(d.name).Values()))}
+	fields := []jen.Code{hostLayout()}
 	end := 0
 	padTo := func(offset int) {
 		if offset > end {
@@ -93,32 +107,50 @@ func (f file) addStruct(d *decl) {
 	}
 	for _, field := range d.fields {
 		padTo(field.offset)
-		name := field.bytesName
-		if name != "" {
-			fields = append(fields, jen.Id(name).Add(byteArray(field.size)))
-		} else {
-			m := field.members[0]
-			name = m.goName
-			fields = append(fields, commented(m.Doc).Id(name).Add(d.program.goType(m.Type)))
+		typ := byteArray(field.size)
+		if field.bytesName == "" {
+			typ = d.program.goType(field.members[0].Type)
 		}
-		checks = append(checks, assertEqual(field.offset, jen.Qual("unsafe", "Offsetof").Call(jen.Id(d.name).Values().Dot(name))))
+		fields = append(fields, field.declare(typ))
 		end = field.offset + field.size
 	}
 	padTo(d.typ.Size)
 	f.add(d.doc(), jen.Type().Id(d.name).Struct(fields...))
+	f.addAllAccessors(d, jen.Id(d.name))
+}
+
+// declare returns the field's line in its struct.
+func (field goField) declare(typ jen.Code) jen.Code {
+	if field.bytesName != "" {
+		return jen.Id(field.bytesName).Add(typ)
+	}
+	return commented(field.members[0].Doc).Id(field.members[0].goName).Add(typ)
+}
+
+// addLayoutChecks adds assertions of a struct's size and offsets.
+func (f file) addLayoutChecks(d *decl) {
+	checks := []jen.Code{assertEqual(d.typ.Size, jen.Qual("unsafe", "Sizeof").Call(jen.Id(d.name).Values()))}
 	for _, field := range d.fields {
-		for _, m := range field.members {
-			if m.hasAccessors {
-				f.addAccessors(d, field, m)
-			}
-		}
+		name := cmp.Or(field.bytesName, field.members[0].goName)
+		checks = append(checks, assertEqual(field.offset, jen.Qual("unsafe", "Offsetof").Call(jen.Id(d.name).Values().Dot(name))))
 	}
 	f.add("These compile only if Go lays "+d.name+" out as OpenCL does.", jen.Var().Defs(checks...))
 }
 
+// addAllAccessors adds the accessors of d's members, as methods of the type receiver.
+func (f file) addAllAccessors(d *decl, receiver jen.Code) {
+	for _, field := range d.fields {
+		for _, m := range field.members {
+			if m.hasAccessors {
+				f.addAccessors(d, receiver, field, m)
+			}
+		}
+	}
+}
+
 // addAccessors adds a getter and a setter. They move bytes, which may be misaligned,
 // and do so without the built-in copy, which many packages shadow.
-func (f file) addAccessors(d *decl, field goField, m member) {
+func (f file) addAccessors(d *decl, receiver jen.Code, field goField, m member) {
 	typ, start := d.program.goType(m.Type), m.Offset-field.offset
 	asBytes := func(x jen.Code) *jen.Statement {
 		return jen.Op("*").Parens(jen.Op("*").Add(byteArray(m.Type.Size))).Call(x)
@@ -133,8 +165,8 @@ func (f file) addAccessors(d *decl, field goField, m member) {
 		get = []jen.Code{jen.Return(jen.Id("s").Dot(field.bytesName).Index(jen.Lit(start)).Op("!=").Lit(0))}
 	}
 	f.add(paragraphs(fmt.Sprintf("%s returns the member %s.", m.goName, m.Name), m.Doc),
-		jen.Func().Params(jen.Id("s").Id(d.name)).Id(m.goName).Params().Add(typ).Block(get...))
+		jen.Func().Params(jen.Id("s").Add(receiver)).Id(m.goName).Params().Add(typ).Block(get...))
 	f.add(fmt.Sprintf("%s sets the member %s.", m.setterName(), m.Name),
-		jen.Func().Params(jen.Id("s").Op("*").Id(d.name)).Id(m.setterName()).Params(jen.Id("v").Add(typ)).Block(
+		jen.Func().Params(jen.Id("s").Op("*").Add(receiver)).Id(m.setterName()).Params(jen.Id("v").Add(typ)).Block(
 			jen.Add(stored).Op("=").Add(value)))
 }

@@ -33,6 +33,13 @@ func (p *goPackage) typesFile(onlyForTests bool) string {
 // reserveSections drops the existing sections that no other bindings need. It
 // reserves the names in the rest, unless this run has them among its own decls.
 func (p *goPackage) reserveSections(decls map[string]*decl) {
+	// Bindings made without -generic may use an alias, and need its generic struct as long
+	// as that stays. The next run that writes the alias anew makes it a plain struct.
+	for _, name := range slices.Sorted(maps.Keys(p.sections)) {
+		if generic := p.sections[name].instanceOf; generic != "" && decls[name] == nil {
+			p.users[generic] = append(p.users[generic], p.users[name]...)
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(p.sections)) {
 		users := p.users[name]
 		if len(users) == 0 {
@@ -82,7 +89,7 @@ func (g *generator) typesFragments() (map[string]fragment, error) {
 		}
 	}
 	for name, d := range commentedDecls(g.programs) {
-		if g.otherRunSuppliesComments(d) {
+		if g.keepsSection(d) {
 			continue
 		}
 		f := newFile(g.pkg)
@@ -96,16 +103,25 @@ func (g *generator) typesFragments() (map[string]fragment, error) {
 	return fragments, nil
 }
 
-// otherRunSuppliesComments reports whether the existing section for d is current,
-// and other bindings have the definition that commentedDecls would pick.
-func (g *generator) otherRunSuppliesComments(d *decl) bool {
+// keepsSection reports whether the existing section for d is current, and is to stay. An
+// alias of a generic struct beats a plain struct, since it serves the users of both.
+// Otherwise it stays if other bindings have the definition that commentedDecls would pick.
+func (g *generator) keepsSection(d *decl) bool {
 	existing := g.pkg.sections[d.name]
 	if existing == nil || existing.fingerprint != d.fingerprint {
 		return false
 	}
+	wasAlias, isAlias := existing.instanceOf != "", d.instanceOf != nil
 	return slices.ContainsFunc(g.pkg.users[d.name], func(user *gopkg.Generated) bool {
 		use := user.Uses[d.name]
-		return use.Fingerprint == d.fingerprint && use.Compare(d.use) < 0
+		_, usesGeneric := user.Uses[existing.instanceOf]
+		switch {
+		case use.Fingerprint != d.fingerprint || usesGeneric != wasAlias:
+			return false
+		case wasAlias != isAlias:
+			return wasAlias
+		}
+		return use.Compare(d.use) < 0
 	})
 }
 
@@ -147,6 +163,11 @@ func (g *generator) neededOutsideTests() map[string]bool {
 	for _, p := range g.programs {
 		for _, d := range p.decls {
 			needed[d.name] = needed[d.name] || !gopkg.IsTest(p.Output)
+		}
+	}
+	for name, s := range g.pkg.sections {
+		if s.instanceOf != "" && needed[name] {
+			needed[s.instanceOf] = true
 		}
 	}
 	return needed

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	goparser "go/parser"
 	"go/token"
+	"go/types"
 	"strconv"
 
 	"github.com/clbindgen/clbindgen/internal/gopkg"
@@ -18,6 +19,8 @@ type section struct {
 	fingerprint string
 	// stampValue says where it is defined in OpenCL C.
 	stampValue string
+	// instanceOf names the generic struct of which it is an alias, if it is one.
+	instanceOf string
 }
 
 // parseSections returns the sections of a file of shared types, by Go name. A
@@ -32,6 +35,7 @@ func parseSections(text []byte) map[string]*section {
 	current := newSection()
 	for _, d := range syntax.Decls {
 		current.noteImports(d, imports)
+		current.noteAlias(d)
 		if !current.noteNames(d) {
 			continue
 		}
@@ -51,6 +55,17 @@ func (s *section) noteImports(d ast.Decl, imports map[string]string) {
 		if selector, ok := n.(*ast.SelectorExpr); ok {
 			if id, ok := selector.X.(*ast.Ident); ok && imports[id.Name] != "" {
 				s.imports[id.Name] = imports[id.Name]
+			}
+		}
+	}
+}
+
+// noteAlias sets s.instanceOf if d is of the form "type GainF32 = Gain[float32]".
+func (s *section) noteAlias(d ast.Decl) {
+	for n := range ast.Preorder(d) {
+		if alias, ok := n.(*ast.TypeSpec); ok && alias.Assign.IsValid() {
+			if instance, ok := alias.Type.(*ast.IndexExpr); ok {
+				s.instanceOf = types.ExprString(instance.X)
 			}
 		}
 	}

@@ -33,7 +33,7 @@ func (p *Planner) planStrided(work *cl.NDRange, callersGroup *Extent, iterations
 	}
 	items := min(iterations, room, p.mostStridedItems())
 	switch {
-	case p.guardHolds && room >= group[0]:
+	case (p.guardHolds || p.roundsAny) && room >= group[0]:
 		items = min(RoundUp(items, group[0]), room-room%group[0])
 	case !groupIsFixed:
 		group = p.limits.largestDividingGroup(&[3]int{items, 1, 1})

@@ -68,7 +68,10 @@ type Planner struct {
 	// hasGuard is set if that size was proved from the kernel's guard, and
 	// guardHolds if the build has not put that in doubt.
 	hasGuard, guardHolds bool
-	hasGroup             bool // the binding or the kernel names a group
+	// roundsComputed is set if work-items past the size that the binding computes are
+	// idle, and roundsAny if those past any size are.
+	roundsComputed, roundsAny bool
+	hasGroup                  bool // the binding or the kernel names a group
 	// smallSize is so small that sizes up to it overflow nothing.
 	smallSize int
 	// chosen holds the group that the runtime picks, by wideDimensions.
@@ -86,6 +89,8 @@ func NewPlanner(k *spec.Kernel, limits Limits, guardHolds bool) Planner {
 	if k.Dims >= 1 && k.Dims <= 3 && !k.Strided {
 		p.dims = k.Dims
 	}
+	p.roundsComputed = k.RoundUp || p.hasGuard && guardHolds
+	p.roundsAny = k.RoundUp && p.dims == 0
 	p.smallSize = p.findSmallSize()
 	for wide := range p.chosen {
 		p.chosen[wide] = limits.chooseGroup(wide)
@@ -101,12 +106,13 @@ func NewPlanner(k *spec.Kernel, limits Limits, guardHolds bool) Planner {
 func (p *Planner) Plan(work *cl.NDRange, r *Request, callersGroup *Extent, computed *[3]int) error {
 	work.Dims = 0
 	size, dims := &r.Size.Values, r.Size.Dims
-	guarded := false // The kernel's guard turns away the work-items past size.
+	// A caller's size that differs from the binding's may end among work-items that are not idle.
+	isComputed := false
 	if computed != nil && p.dims > 0 {
 		if dims == 0 {
-			size, dims, guarded = computed, p.dims, p.hasGuard
+			size, dims, isComputed = computed, p.dims, true
 		} else {
-			guarded = p.hasGuard && r.Size.equals(computed, p.dims)
+			isComputed = r.Size.equals(computed, p.dims)
 		}
 	}
 	x, y, z := size[0], 1, 1
@@ -125,10 +131,10 @@ func (p *Planner) Plan(work *cl.NDRange, r *Request, callersGroup *Extent, compu
 		if err := checkRange(Extent{[3]int{x, y, z}, dims}, r.Offset); err != nil {
 			return err
 		}
-		guarded = guarded && !hasOffset
+		isComputed = isComputed && !hasOffset
 	}
 
-	mayRoundUp := r.RoundUp || guarded && p.guardHolds
+	mayRoundUp := isComputed && p.roundsComputed || r.RoundUp || p.roundsAny
 	groupIsFixed := callersGroup.Dims > 0 || p.hasGroup
 	group := &work.Local
 	switch {
@@ -152,7 +158,7 @@ func (p *Planner) Plan(work *cl.NDRange, r *Request, callersGroup *Extent, compu
 		return notAMultiple(Extent{[3]int{x, y, z}, dims}, group)
 	}
 	if hasOffset || uint(global[0]|global[1]|global[2]) > uint(p.smallSize) || dims != p.dims {
-		if err := p.checkOverflow(work, Extent{[3]int{x, y, z}, dims}, guarded, groupIsFixed); err != nil {
+		if err := p.checkOverflow(work, Extent{[3]int{x, y, z}, dims}, isComputed && p.hasGuard, groupIsFixed); err != nil {
 			return err
 		}
 	}
@@ -166,7 +172,7 @@ func (e *Extent) equals(size *[3]int, dims int) bool {
 }
 
 func notAMultiple(size Extent, group *[3]int) error {
-	return errs.BadArgument("work size %s is not a multiple of group %s; if the kernel ignores extra work-items, use Over with RoundUp",
+	return errs.BadArgument("work size %s is not a multiple of group %s; if the kernel ignores extra work-items, use Over with RoundUp, or //clbindgen:roundup",
 		size, Format(*group, size.Dims))
 }
 

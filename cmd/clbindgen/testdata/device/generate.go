@@ -2,8 +2,9 @@
 // into a module of its own, adds random kernels, and generates the bindings.
 package device
 
-//go:generate clbindgen -I include types.cl sizes.cl layouts.cl conditions.cl values.cl typedefs.cl mistakes.cl
+//go:generate clbindgen -I include types.cl sizes.cl layouts.cl conditions.cl values.cl typedefs.cl mistakes.cl optional.cl roundup.cl
 //go:generate clbindgen -infer inferred.cl guards.cl
 //go:generate clbindgen -I include -args * vendor_struct.cl vendor_kernel.cl
 //go:generate clbindgen -variant F32 -DREAL=float -variant F64 -DREAL=double -DWIDE scale.cl
+//go:generate clbindgen -generic -infer -variant F32 -DREAL=float -variant F64 -DREAL=double -variant I16 -DREAL=short generic.cl
 //go:generate clbindgen -I include -program joined -include prelude.h "-DSHIFT=(1 + 2)" first.cl second.cl
