@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/clbindgen/clbindgen/internal/binfile"
 	"github.com/clbindgen/clbindgen/internal/clopt"
@@ -88,7 +89,9 @@ func (p *programState) startBuild(c *contextState, d *Device) *build {
 	p.Retain()
 	c.Retain()
 	go func() {
+		began := time.Now()
 		err := b.run()
+		b.report(began, err)
 		releaseAll(r.linked)
 		c.Release()
 		p.Release()

@@ -10,6 +10,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/internal/stdio"
+	"github.com/clbindgen/clbindgen/rt/internal/trace"
 )
 
 // Queue runs commands on one device. Goroutines may share a queue, but launch
@@ -61,7 +62,14 @@ func (c *Context) Open(d *Device, options ...QueueOption) (_ *Queue, err error) 
 	if flags&cl.QueueOutOfOrder != 0 && !d.info.Queues.OutOfOrder {
 		return nil, errs.Unsupported(d, "out-of-order queues")
 	}
-	handle, err := owner.handle.CreateQueue(d.id, flags)
+	traceFile, err := trace.FileFromEnvironment()
+	if err != nil {
+		return nil, err
+	}
+	if traceFile != nil {
+		flags |= queueTraced
+	}
+	handle, err := owner.handle.CreateQueue(d.id, driverFlags(flags))
 	if err != nil {
 		return nil, err
 	}
@@ -73,11 +81,19 @@ func (c *Context) wrapQueue(handle cl.Queue, d *Device, flags cl.QueueFlag, opti
 	owner := c.ref.State
 	q := &queueState{owner: owner, device: d, context: c}
 	q.InitBorrowable("queue", &owner.Scope, q.free)
-	q.Attach(handle, flags, owner.events)
-	for _, o := range options {
-		command.Option(o).Apply(&q.Queue)
+	q.Attach(handle, flags&^queueTraced, owner.events)
+	apply := func(observers bool) {
+		for _, o := range options {
+			if o := command.Option(o); (o.Flags() == queueTraced) == observers {
+				o.Apply(&q.Queue)
+			}
+		}
 	}
+	// Tracing comes last, so that it sees what checked mode gives to the driver.
+	apply(false)
 	checkIfTagged(&q.Queue)
+	q.traceIfAsked(flags)
+	apply(true)
 	owner.addQueue(q)
 	return &Queue{lifetime.NewRef(q)}
 }

@@ -33,6 +33,8 @@ import (
 func main() {
 	// A run is short, so trade some memory for fewer garbage collections.
 	debug.SetGCPercent(300)
+	// Some subcommands open a queue, which must not overwrite the trace of the user's program.
+	_ = os.Unsetenv("CLBINDGEN_TRACE") // The name is valid.
 	os.Exit(run(console{os.Stdout, os.Stderr}, os.Args[1:]))
 }
 
@@ -58,6 +60,7 @@ func commands() []command {
 		{"inspect", "[flags] FILE.cl|FILE.clbin", "print kernels and layouts, or a binary's header, as JSON", runInspect},
 		{"compile", "[-spirv] [flags] FILE...", "build for this machine's devices, or to SPIR-V, into -binaries DIR", runCompile},
 		{"devices", "[-json]", "list this machine's OpenCL devices", runDevices},
+		{"trace", "FILE.json...", "sum up what CLBINDGEN_TRACE has recorded, by kernel", runTrace},
 		{"version", "", "print the version", runVersion},
 		{"help", "", "print this text", runHelp},
 	}

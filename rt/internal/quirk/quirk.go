@@ -13,6 +13,7 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"time"
 )
 
 // Set says which faults a device's driver has.
@@ -181,6 +182,14 @@ type Set struct {
 
 // TooLargeForCopy reports whether n exceeds MaxCopyNumber.
 func (s *Set) TooLargeForCopy(n int) bool { return s.MaxCopyNumber > 0 && uint64(n) > s.MaxCopyNumber }
+
+// ProfilingTime converts one of the driver's profiling times.
+func (s *Set) ProfilingTime(value int64) time.Duration {
+	if s.ProfilesInTicks {
+		return time.Duration(value * 125 / 3)
+	}
+	return time.Duration(value)
+}
 
 // OptionsFromEnvironment returns the options in the OptionVariables.
 func (s *Set) OptionsFromEnvironment() (options []string) {

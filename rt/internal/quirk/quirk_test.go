@@ -28,6 +28,8 @@ func TestDriversAreToldApart(t *testing.T) {
 
 	require.True(t, quirk.Of(quirk.Driver{Platform: "Apple", Device: "Apple M1"}).ProfilesInTicks)
 	require.False(t, quirk.Of(quirk.Driver{Platform: "Apple", Device: "AMD Radeon Pro 560"}).ProfilesInTicks)
+	require.EqualValues(t, 1000, (&quirk.Set{ProfilesInTicks: true}).ProfilingTime(24))
+	require.EqualValues(t, 24, new(quirk.Set).ProfilingTime(24))
 }
 
 func TestOtherCodeNamesNoVendor(t *testing.T) {
