@@ -79,7 +79,7 @@ func NewPinned[T any](q *Queue, n int) (_ *Pinned[T], err error) {
 		return nil, err
 	}
 	defer state.Release()
-	p := &pinnedState{owner: state.owner, block: new(pinnedBlock)}
+	p := &pinnedState{owner: state.owner, block: new(pinnedBlock), transfers: event.WatchList{Awaited: true}}
 	if size > 0 {
 		if p.block, err = state.owner.pin(state.device, size); err != nil {
 			return nil, err
@@ -101,7 +101,7 @@ func (p *pinnedState) free() error { return p.transfers.FreeWhenDone(&p.owner.Sc
 // waitForTransfers waits for the transfers queued so far.
 func (p *pinnedState) waitForTransfers(ctx context.Context) (err error) {
 	for _, e := range p.transfers.Pending() {
-		err = cmp.Or(err, e.Wait(ctx))
+		err = cmp.Or(err, command.Await(ctx, e))
 		e.Release()
 	}
 	if ctx.Err() != nil {

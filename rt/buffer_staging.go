@@ -1,6 +1,7 @@
 package rt
 
 import (
+	"context"
 	"errors"
 	"runtime"
 	"sync"
@@ -92,7 +93,13 @@ func (s *submission) stage(dir direction, at span, host []byte, workers int) (st
 		return true, err
 	}
 
+	whole := dir.bufferCommand(at.place(), command.Place{Host: host})
+	end, err := q.Announce(&whole)
+	if err != nil {
+		return true, err
+	}
 	stageErr := q.stageInParallel(dir, at, host, pool.blocks[:workers])
+	end()
 	if err := errors.Join(q.TakeFailure(), stageErr); err != nil {
 		return true, err
 	}
@@ -134,7 +141,7 @@ func (q *queueState) stagePiece(dir direction, at command.Place, piece, block []
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(done.Block(), done.ReleaseChecked()); err != nil {
+	if err := errors.Join(command.Await(context.Background(), done), done.ReleaseChecked()); err != nil {
 		return err
 	}
 	if dir == toHost {

@@ -18,6 +18,10 @@ var (
 	ErrArgument = errs.ErrArgument
 	// ErrOutOfBounds means that a kernel leaves a buffer. See [AccessError].
 	ErrOutOfBounds = errors.New("out of bounds")
+	// ErrRace means that checked mode refused a command, because it touches the same
+	// memory as another, one of them writes, and nothing orders them. Such an error
+	// also matches ErrArgument.
+	ErrRace = errs.ErrRace
 	// ErrNoBinary means that a program has no source, and no binary that fits.
 	ErrNoBinary = errs.ErrNoBinary
 )

@@ -107,10 +107,7 @@ func (e *Event) Wait(ctx context.Context) (err error) {
 	}
 	defer held.Release()
 	defer stdio.Flush()
-	if q := command.MonitoredQueue(held); q != nil {
-		return q.Wait(held, func() error { return held.Wait(ctx) })
-	}
-	return held.Wait(ctx)
+	return command.Await(ctx, held)
 }
 
 // Done reports, without waiting, whether the command has ended, and returns an
@@ -153,7 +150,7 @@ func (e *Event) Profile() (_ Profile, err error) {
 	if q := held.Queue(); q != nil && q.Flags()&cl.QueueProfiling == 0 {
 		return Profile{}, errs.BadArgument("the queue was not opened with rt.Profiling()")
 	}
-	if err := held.Block(); err != nil {
+	if err := command.Await(context.Background(), held); err != nil {
 		return Profile{}, err
 	}
 	var at [4]time.Duration

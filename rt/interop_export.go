@@ -52,7 +52,10 @@ func (c *Context) Export() (cl.Context, error) {
 // Export returns a new reference to the driver's queue, which the caller
 // releases. For a single call, [WithQueue] is simpler.
 func (q *Queue) Export() (cl.Queue, error) {
-	return export(q.reference(), "queue", (*queueState).Handle)
+	return export(q.reference(), "queue", func(q *queueState) cl.Queue {
+		q.Lend() // for good
+		return q.Handle()
+	})
 }
 
 // Export returns a new reference to the driver's buffer, which the caller
@@ -90,6 +93,7 @@ func (e *Event) Export() (_ cl.Event, err error) {
 	if err := held.Handle().Retain(); err != nil {
 		return 0, err
 	}
+	held.Escape()
 	return held.Handle(), nil
 }
 
@@ -114,9 +118,15 @@ func WithQueue(t Target, f func(cl.Queue) error) (err error) {
 			return err
 		}
 	}
-	if err := f(s.queue.Handle()); err != nil {
+	if err := s.queue.lend(f); err != nil {
 		return err
 	}
 	s.record, s.waits = record, emptied(s.waits)
 	return s.enqueueNothing()
+}
+
+func (q *queueState) lend(f func(cl.Queue) error) error {
+	end := q.Lend()
+	defer end()
+	return f(q.Handle())
 }

@@ -114,7 +114,9 @@ func ImportQueue(c *Context, handle cl.Queue) (_ *Queue, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.wrapQueue(handle, device, flags), nil
+	q := c.wrapQueue(handle, device, flags)
+	q.ref.State.Lend() // for good
+	return q, nil
 }
 
 // ImportBuffer returns a buffer of q's context that another library made. It

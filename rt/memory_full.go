@@ -1,7 +1,6 @@
 package rt
 
 import (
-	"context"
 	"errors"
 	"unsafe"
 
@@ -34,7 +33,7 @@ func (c *contextState) reclaim() {
 	queues, _ := c.liveQueues()
 	for _, q := range queues {
 		if q.Acquire() == nil {
-			_ = q.Finish(context.Background()) // The queue's own Finish reports a failure.
+			_ = q.Drain() // The queue's own Finish reports a failure.
 			q.Release()
 		}
 	}

@@ -2,6 +2,7 @@ package rt
 
 import (
 	"cmp"
+	"context"
 	"sync"
 
 	"github.com/clbindgen/clbindgen/rt/internal/command"
@@ -169,7 +170,7 @@ func (s *submission) keep(done *event.Event) {
 // longer has to.
 func (s *submission) waitOnHost() error {
 	for _, e := range s.waits {
-		if err := e.Block(); err != nil {
+		if err := command.Await(context.Background(), e); err != nil {
 			return command.WaitFailed(err)
 		}
 	}

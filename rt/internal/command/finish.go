@@ -16,6 +16,10 @@ func (q *Queue) Finish(ctx context.Context) error {
 	return q.Wait(nil, func() error { return q.finish(ctx) })
 }
 
+// Drain is Finish for the runtime's own purposes. The monitors do not hear of it, so
+// what they have found is left for the user's next wait.
+func (q *Queue) Drain() error { return q.finish(context.Background()) }
+
 func (q *Queue) finish(ctx context.Context) error {
 	if ctx.Done() == nil && q.events.StartBlocking() {
 		defer q.events.StopBlocking()

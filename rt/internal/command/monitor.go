@@ -1,6 +1,7 @@
 package command
 
 import (
+	"context"
 	"errors"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
@@ -52,7 +53,12 @@ func (o Option) Apply(q *Queue) {
 
 // AddMonitor is for a queue that is not yet in use. A command passes through the
 // monitors in the order in which they were added.
-func (q *Queue) AddMonitor(m Monitor) { q.monitors, q.isSpecial = append(q.monitors, m), true }
+func (q *Queue) AddMonitor(m Monitor) {
+	q.monitors, q.isSpecial = append(q.monitors, m), true
+	if order, ok := m.(OrderMonitor); ok {
+		q.order = order
+	}
+}
 
 // Monitors returns what AddMonitor has added.
 func (q *Queue) Monitors() []Monitor { return q.monitors }
@@ -89,6 +95,14 @@ func MonitoredQueue(e *event.Event) *Queue {
 		return q
 	}
 	return nil
+}
+
+// Await is for every wait of the user's program for one command. It gives up when ctx ends.
+func Await(ctx context.Context, done *event.Event) error {
+	if q := MonitoredQueue(done); q != nil {
+		return q.Wait(done, func() error { return done.Wait(ctx) })
+	}
+	return done.Wait(ctx)
 }
 
 func (q *Queue) closeMonitors() (err error) {

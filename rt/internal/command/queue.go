@@ -2,6 +2,7 @@ package command
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"runtime"
@@ -21,6 +22,7 @@ type Queue struct {
 	isSpecial bool
 	guard     *event.FailureGuard // nil unless its commands need one
 	monitors  []Monitor
+	order     OrderMonitor // one of the monitors, or nil
 	events    *event.Context
 	flags     cl.QueueFlag
 	// mayFail holds the commands that wait for an event, in a context with user events.
@@ -81,6 +83,9 @@ func (q *Queue) Free() error {
 // Handle returns the driver's handle.
 func (q *Queue) Handle() cl.Queue { return q.handle }
 
+// Events returns what the events of the queue's context have in common.
+func (q *Queue) Events() *event.Context { return q.events }
+
 // Flags returns the properties that the queue was made with.
 func (q *Queue) Flags() cl.QueueFlag { return q.flags }
 
@@ -129,6 +134,9 @@ func (q *Queue) enqueue(c *Command, needEvent bool) (*event.Event, error) {
 	events := cl.Sync{Waits: room[:0]}
 	for _, e := range c.Waits {
 		events.Waits = append(events.Waits, e.Handle())
+		if q.order == nil {
+			e.Escape()
+		}
 	}
 	var handle cl.Event
 	needEvent = needEvent || c.Kind == FillBuffer && q.events.Quirks.FillNeedsEvent
@@ -169,7 +177,7 @@ func (q *Queue) Run(c *Command) (*event.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = q.block(done); err != nil {
+	if err = Await(context.Background(), done); err != nil {
 		if ended, _ := done.Poll(); !ended {
 			// The wait failed and not the command, which may still use host memory.
 			err = errors.Join(err, q.handle.Finish())
@@ -177,13 +185,6 @@ func (q *Queue) Run(c *Command) (*event.Event, error) {
 	}
 	runtime.KeepAlive(c) // Package cl has moved its host memory to the heap.
 	return done, cmp.Or(q.TakeFailure(), err)
-}
-
-func (q *Queue) block(done *event.Event) error {
-	if q.monitors == nil {
-		return done.Block()
-	}
-	return q.Wait(done, done.Block)
 }
 
 // canRunInOneCall reports whether the driver's blocking call will do for a kind of

@@ -59,6 +59,7 @@ type Event struct {
 	completed atomic.Bool            // it is known to have ended without failure
 	waiter    atomic.Pointer[Future] // of the goroutine that waits in the driver
 	cause     atomic.Pointer[error]  // why a user event failed
+	order     atomic.Pointer[Order]
 	// userEvents holds the user events that the command waits for, directly or through
 	// other commands, and that were pending when it was queued. e is a user of each.
 	userEvents []*Event

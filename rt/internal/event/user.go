@@ -61,5 +61,8 @@ func (u *UserEvent) End(cause error) (err error) {
 	}
 	u.ended = err == nil
 	u.Event.completed.Store(u.ended && cause == nil)
+	if order := u.Event.Order(); order != nil && u.ended {
+		order.Ended(cause != nil)
+	}
 	return err
 }

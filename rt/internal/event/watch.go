@@ -13,6 +13,10 @@ import (
 // a resource has one to know when the driver has done with it. The zero value is
 // empty.
 type WatchList struct {
+	// Awaited says that the user's program can wait for all the commands. It then also
+	// knows the end of those that the list has dropped. It is set before the first use.
+	Awaited bool
+
 	active atomic.Bool // it has events, or a failure
 
 	mu      sync.Mutex
@@ -48,11 +52,14 @@ func (w *WatchList) prune() {
 		if w.failure == nil {
 			w.failure = err
 		}
-		if ended {
-			e.Release()
-		} else {
+		if !ended {
 			pending = append(pending, e)
+			continue
 		}
+		if w.Awaited {
+			e.Escape()
+		}
+		e.Release()
 	}
 	clear(w.events[len(pending):])
 	w.events = pending
