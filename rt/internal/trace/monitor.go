@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// batch is how many commands are queued between collections in the background.
+	// batch is after how many commands a queue is flushed, and collected in the background.
 	batch = 512
 	// maxBacklog is how many commands may be uncollected before the next is held back.
 	maxBacklog = 8 * batch
@@ -128,10 +128,15 @@ func (m *Monitor) Submit(c *command.Command, next command.SubmitFunc) (*event.Ev
 		result = done.Retain()
 	}
 	events := done.Context() // Once it is added, done may be released.
-	if m.add(entry{span: span, done: done}, addedBefore) {
-		go collector.collectIfIdle()
-		m.holdBack(events)
+	endsBatch := m.add(entry{span: span, done: done}, addedBefore)
+	if m.device.Quirks.RunsOnlyWhenWaited && events.HasUserEvents() {
+		return result, nil // A flush might never return, and without one nothing ends.
 	}
+	if endsBatch {
+		events.Scope.Postpone(m.queue.Handle().Flush())
+		go collector.collectIfIdle()
+	}
+	m.holdBack()
 	return result, nil
 }
 
@@ -152,16 +157,12 @@ func (m *Monitor) add(e entry, addedBefore int64) bool {
 // holdBack keeps a program that never waits from getting far ahead of the device or of an
 // observer, since every uncollected command takes memory. Either of those may in turn be
 // waiting for this goroutine, so after a while it gives up, and allows twice the backlog.
-func (m *Monitor) holdBack(events *event.Context) {
+func (m *Monitor) holdBack() {
 	limit := maxBacklog + m.slack.Load()
 	if m.backlog.Load() < limit {
 		return
 	}
-	if m.device.Quirks.RunsOnlyWhenWaited && events.HasUserEvents() {
-		return // The flush might never return.
-	}
-	events.Scope.Postpone(m.queue.Handle().Flush())
-	for began := time.Now(); m.backlog.Load() >= limit; time.Sleep(100 * time.Microsecond) {
+	for began := time.Now(); m.backlog.Load() >= limit; time.Sleep(time.Millisecond) {
 		if time.Since(began) > patience {
 			m.slack.Add(limit)
 			return
