@@ -29,7 +29,7 @@ func TestSubGroupSize(t *testing.T) {
 		described.Options = []string{"-cl-std=CL3.0"}
 	}
 	program := rt.Embed(described)
-	defer program.Close()
+	closeLater(t, program)
 	for _, name := range []string{"any_group", "one_group"} {
 		k, out := program.Kernel(name), zeroed[int32](t, q, 1)
 		before, err := k.Info(q)

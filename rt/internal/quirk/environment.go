@@ -1,0 +1,15 @@
+package quirk
+
+// DriverVariables returns the environment variables with which users choose a loader's
+// drivers, or a driver's devices, limits and compiler options.
+func DriverVariables() []string {
+	return []string{
+		"LD_LIBRARY_PATH", "LD_PRELOAD", "DYLD_LIBRARY_PATH",
+		"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "OCL_ICD_PLATFORM_SORT", "OPENCL_VENDOR_PATH", "OPENCL_LAYERS",
+		"AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND", "GPU_DEVICE_ORDINAL", "ROCR_VISIBLE_DEVICES",
+		"CUDA_VISIBLE_DEVICES",
+		"OCLGRIND_BUILD_OPTIONS", "OCLGRIND_MAX_WGSIZE", "OCLGRIND_QUICK", "OCLGRIND_UNIFORM_WRITES", "OCLGRIND_UNINITIALIZED",
+		"POCL_DEVICES", "POCL_EXTRA_BUILD_FLAGS", "POCL_MAX_WORK_GROUP_SIZE",
+		"RUSTICL_ENABLE", "RUSTICL_FEATURES",
+	}
+}

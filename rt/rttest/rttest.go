@@ -1,0 +1,161 @@
+// Package rttest gives tests a queue on which a kernel's mistakes fail the test.
+//
+//	func TestBlur(t *testing.T) {
+//		q := rttest.Open(t)
+//		got, err := Blur(q, input)
+//		if err != nil {
+//			t.Fatal(err)
+//		}
+//		rttest.Near(t, got, want, rttest.Tolerance{Rel: 1e-5})
+//	}
+//
+// The queue is in checked mode, on whichever device the test runs. On a simulator, data races
+// and uninitialised values within kernels fail the test too, at the line of the .cl file.
+// The example for [Open] shows how to choose it.
+//
+// go test does not reuse a cached result after a change to the variables that choose the
+// driver and device or, on Linux, to the installed drivers.
+package rttest
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/internal/checked"
+	"github.com/clbindgen/clbindgen/rt/internal/quirk/simulator"
+)
+
+// libraryErr says why the simulator that was asked for was not found. It may still be
+// among the installed drivers.
+var libraryErr error
+
+// The simulator has to be set up before any test, or TestMain, uses OpenCL.
+func init() {
+	if simulator.Requested() {
+		libraryErr = simulator.FindLibrary()
+		_, _ = simulator.Start(rt.Open) // Each Open reports a failure.
+	}
+}
+
+// Open returns a checked queue on the device that [rt.Open] picks. It ends the test with a
+// failure if there is none.
+//
+// A kernel's access outside its memory is an [*rt.AccessError] from the launch or from the
+// next wait. If no wait has returned it by the time the queue is closed, it fails the test.
+// What cannot be checked is logged.
+//
+// The queue is closed when the test ends, and the test may close it sooner. It shares its
+// context with those of rt.Open. A benchmark on it includes the time of the checks.
+func Open(t testing.TB, options ...rt.QueueOption) *rt.Queue {
+	t.Helper()
+	return open(t, rt.Open, options)
+}
+
+// OpenOn is [Open] on a given device.
+func OpenOn(t testing.TB, d *rt.Device, options ...rt.QueueOption) *rt.Queue {
+	t.Helper()
+	return open(t, d.Open, options)
+}
+
+// EachDevice runs f in a subtest for each of [rt.Devices], with a queue from [OpenOn]. t is a
+// [*testing.T] or a [*testing.B]. Each subtest has the name of its device.
+func EachDevice[T interface {
+	testing.TB
+	Run(name string, f func(T)) bool
+}](t T, f func(t T, q *rt.Queue), options ...rt.QueueOption) {
+	t.Helper()
+	devices, err := rt.Devices()
+	if err != nil {
+		t.Fatalf("rttest: %v", errors.Join(err, libraryErr))
+	}
+	dependOnDriver()
+	for _, d := range devices {
+		t.Run(strings.ReplaceAll(d.Info().Name, "/", "_"), func(t T) {
+			t.Helper()
+			f(t, OpenOn(t, d, options...))
+		})
+	}
+}
+
+func open(t testing.TB, openQueue func(...rt.QueueOption) (*rt.Queue, error), options []rt.QueueOption) *rt.Queue {
+	t.Helper()
+	r := &reporter{t: t}
+	// It comes first, so that it takes the place of a check.On among the options.
+	checking := checked.Option(checked.Config{Lost: r.lost, Unchecked: r.unchecked})
+	options = slices.Concat([]rt.QueueOption{rt.QueueOption(checking)}, options)
+
+	var watcher *simulator.Watcher
+	sim, err := simulator.Start(openQueue)
+	switch {
+	case errors.Is(err, simulator.ErrTooLate) && !simulator.Requested():
+		r.unchecked(err.Error())
+	case err != nil:
+		t.Fatalf("rttest: %v", errors.Join(err, libraryErr))
+	case sim != nil:
+		watcher = sim.NewWatcher(r.found, r.unchecked)
+		options = append(options, watcher.Option())
+	}
+	q, err := openQueue(options...)
+	if err != nil {
+		t.Fatalf("rttest: %v", errors.Join(err, libraryErr))
+	}
+	dependOnDriver()
+	t.Cleanup(func() {
+		t.Helper()
+		err := q.Close()
+		if watcher != nil {
+			err = errors.Join(err, watcher.Flush())
+		}
+		if err != nil {
+			r.found(err)
+		}
+		r.end()
+	})
+	return q
+}
+
+// reporter collects what one queue has to tell a test. It tells it at the end, from the
+// test's own goroutine, so that each line starts with the place of the call to Open.
+type reporter struct {
+	t testing.TB
+
+	mu              sync.Mutex
+	notes, findings []string
+	ended           bool
+}
+
+func (r *reporter) found(err error) { r.add(&r.findings, err.Error()) }
+
+func (r *reporter) lost(err error) { r.found(fmt.Errorf("%w (no wait returned this error)", err)) }
+
+func (r *reporter) unchecked(message string) { r.add(&r.notes, "not checked: "+message) }
+
+func (r *reporter) add(to *[]string, text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.ended {
+		// A goroutine has outlived the test, which can no longer fail.
+		slog.Error("rttest: after the end of "+r.t.Name(), "finding", text)
+		return
+	}
+	*to = append(*to, text)
+}
+
+func (r *reporter) end() {
+	r.t.Helper()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.ended = true
+	for _, note := range r.notes {
+		r.t.Log(note)
+	}
+	for _, finding := range r.findings {
+		r.t.Error(finding)
+	}
+}
