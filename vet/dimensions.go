@@ -5,8 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"regexp"
-	"strings"
+	"iter"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/edge"
@@ -14,70 +13,15 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 )
 
-// dimsFact is about a generated function or method whose kernel has several dimensions.
-type dimsFact struct{ Dims int }
-
-func (*dimsFact) AFact() {}
-
-func (f *dimsFact) String() string { return fmt.Sprintf("%d-D", f.Dims) }
-
-// sizeSentence matches how a launch function's doc comment starts: with the number of
-// dimensions that the caller should give, or with the sizes that the function computes.
-var sizeSentence = regexp.MustCompile(`^\S+ launches the kernel \S+ over (?:the ([23])-D size that q gives|(.*?) work-items)`)
-
-// exportDims records the dimensions of the kernels in a generated file.
-func (c checker) exportDims() {
-	for _, decl := range c.file.Decls {
-		function, ok := decl.(*ast.FuncDecl)
-		if !ok || function.Body == nil {
-			continue
-		}
-		object, ok := c.TypesInfo.Defs[function.Name].(*types.Func)
-		if !ok || !launches(object.Signature()) {
-			continue
-		}
-		dims := documentedDims(function.Doc)
-		if function.Recv != nil { // It only calls a function that is declared above.
-			for node := range ast.Preorder(function.Body) {
-				if inner, ok := node.(*ast.CallExpr); ok {
-					dims = max(dims, c.kernelDims(typeutil.Callee(c.TypesInfo, inner)))
-				}
-			}
-		}
-		if dims > 1 {
-			c.ExportObjectFact(object, &dimsFact{dims})
-		}
-	}
-}
-
-func documentedDims(doc *ast.CommentGroup) int {
-	match := sizeSentence.FindStringSubmatch(strings.Join(strings.Fields(doc.Text()), " "))
-	switch {
-	case match == nil:
-		return 0
-	case match[1] != "":
-		return int(match[1][0] - '0')
-	}
-	return 1 + strings.Count(match[2], " × ")
-}
-
-// kernelDims returns the dimensions of the kernel that callee launches, or 0.
-func (c checker) kernelDims(callee types.Object) int {
-	var fact dimsFact
-	if function, ok := callee.(*types.Func); ok {
-		c.ImportObjectFact(function.Origin(), &fact)
-	}
-	return fact.Dims
-}
-
 var overMethods = [...]string{1: "Over", 2: "Over2D", 3: "Over3D"}
 
 // checkDims reports a size that has fewer dimensions than its kernel.
 func (c checker) checkDims(call call) {
-	want := c.kernelDims(call.callee)
-	if want == 0 || want >= len(overMethods) {
+	fact := c.factOf(call.callee)
+	if fact == nil || fact.Dims >= len(overMethods) {
 		return
 	}
+	want := fact.Dims
 	for _, arg := range call.Args {
 		if got := c.sizeDims(arg, call.at); got > 0 && got < want {
 			c.Report(analysis.Diagnostic{
@@ -121,29 +65,43 @@ func (c checker) onlyValue(name *ast.Ident, at inspector.Cursor) (value ast.Expr
 	if !ok || variable.Parent() == c.Pkg.Scope() || !isRuntimeType(variable.Type(), "Launch", "Target") {
 		return nil
 	}
-	for declaration := range at.Enclosing((*ast.FuncDecl)(nil)) {
-		for mention := range declaration.Preorder((*ast.Ident)(nil)) {
-			ident := mention.Node().(*ast.Ident)
-			if c.TypesInfo.ObjectOf(ident) != variable {
-				continue
-			}
-			assigned, changes := assignedValue(mention)
-			if c.TypesInfo.Defs[ident] != nil {
-				value = assigned
-			} else if changes && !c.isCopyOf(assigned, variable) {
-				return nil
-			}
+	for mention := range c.mentions(variable, at) {
+		assigned, changes := assignedValue(mention)
+		if c.TypesInfo.Defs[mention.Node().(*ast.Ident)] != nil {
+			value = assigned
+		} else if changes && !c.isCopyOf(assigned, variable) {
+			return nil
 		}
 	}
 	return value
 }
 
-// assignedValue reports whether the variable named at a cursor may be changed there,
-// and returns its new value if that is written out.
-func assignedValue(at inspector.Cursor) (value ast.Expr, changes bool) {
+// mentions yields each place that names a variable which is local to the code at a cursor.
+func (c checker) mentions(variable *types.Var, at inspector.Cursor) iter.Seq[inspector.Cursor] {
+	for !is[*ast.File](at.Parent().Node()) {
+		at = at.Parent()
+	}
+	return func(yield func(inspector.Cursor) bool) {
+		for mention := range at.Preorder((*ast.Ident)(nil)) {
+			if c.TypesInfo.ObjectOf(mention.Node().(*ast.Ident)) == variable && !yield(mention) {
+				return
+			}
+		}
+	}
+}
+
+// outsideParens returns the outermost parentheses around an expression, or else the expression.
+func outsideParens(at inspector.Cursor) inspector.Cursor {
 	for is[*ast.ParenExpr](at.Parent().Node()) {
 		at = at.Parent()
 	}
+	return at
+}
+
+// assignedValue reports whether the variable named at a cursor may be changed there,
+// and returns its new value if that is written out.
+func assignedValue(at inspector.Cursor) (value ast.Expr, changes bool) {
+	at = outsideParens(at)
 	kind, i := at.ParentEdge()
 	switch parent := at.Parent().Node().(type) {
 	case *ast.AssignStmt:
@@ -157,6 +115,8 @@ func assignedValue(at inspector.Cursor) (value ast.Expr, changes bool) {
 		}
 	case *ast.UnaryExpr:
 		return nil, parent.Op == token.AND
+	case *ast.IncDecStmt:
+		return nil, true
 	case *ast.RangeStmt:
 		return nil, kind != edge.RangeStmt_X
 	}

@@ -12,10 +12,7 @@ import (
 
 // checkDiscarded reports a call that stands as a statement, if its result matters.
 func (c checker) checkDiscarded(call call) {
-	statement := call.at.Parent()
-	for is[*ast.ParenExpr](statement.Node()) {
-		statement = statement.Parent()
-	}
+	statement := outsideParens(call.at).Parent()
 	how := ""
 	switch statement.Node().(type) {
 	case *ast.ExprStmt:

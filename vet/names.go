@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"go/ast"
 	"go/token"
+	"go/types"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,6 +14,9 @@ import (
 type label struct {
 	// all holds the words of in.tileWidth, and last those of tileWidth.
 	all, last []string
+	// name is the last name in lower case, and joined is the last two as one, such as mx for
+	// m[X]. A parameter that is spelled so cannot be split into words.
+	name, joined string
 }
 
 var wordPattern = regexp.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}]+|\p{Lu}+|\p{Nd}+`)
@@ -30,15 +34,17 @@ var fillers = []string{"arg", "buf", "buffer", "data", "dev", "device", "gpu", "
 // then returns l followed by another name.
 func (l label) then(name string) label {
 	var words []string
+	var lower string
 	for _, word := range wordPattern.FindAllString(name, -1) {
 		if word = strings.ToLower(word); !slices.Contains(fillers, word) {
 			words = append(words, cmp.Or(synonyms[word], word))
+			lower += word
 		}
 	}
 	if len(words) == 0 {
 		return l
 	}
-	return label{slices.Concat(l.all, words), words}
+	return label{slices.Concat(l.all, words), words, lower, l.name + lower}
 }
 
 // label returns what an argument is called. One that is computed has no words.
@@ -48,6 +54,8 @@ func (c checker) label(e ast.Expr) label {
 		return label{}.then(e.Name)
 	case *ast.SelectorExpr:
 		return c.label(e.X).then(e.Sel.Name)
+	case *ast.IndexExpr:
+		return c.labelOfElement(e.X, e.Index)
 	case *ast.StarExpr:
 		return c.label(e.X)
 	case *ast.UnaryExpr:
@@ -58,13 +66,42 @@ func (c checker) label(e ast.Expr) label {
 		if c.isLen(e) {
 			return c.label(e.Args[0]).then("len")
 		}
-		if method, ok := e.Fun.(*ast.SelectorExpr); ok && len(e.Args) == 0 {
+		method, ok := e.Fun.(*ast.SelectorExpr)
+		if ok && len(e.Args) == 1 && c.TypesInfo.Selections[method] != nil && c.constantName(e.Args[0]) != "" {
+			return c.labelOfElement(method.X, e.Args[0]) // m.Component(X)
+		}
+		if ok && len(e.Args) == 0 {
 			// image.Rectangle has its own names for these.
 			name := strings.NewReplacer("Dx", "Width", "Dy", "Height").Replace(method.Sel.Name)
 			return c.label(method.X).then(name)
 		}
 	}
 	return label{}
+}
+
+// labelOfElement returns what whole[index] is called. A named constant says which element it
+// is, as a field's name does. With another index, the element is called like the whole.
+func (c checker) labelOfElement(whole, index ast.Expr) label {
+	l := c.label(whole)
+	if name := c.constantName(index); name != "" {
+		return l.then(name)
+	}
+	if number, ok := index.(*ast.BasicLit); ok {
+		l.joined = l.name + number.Value
+	}
+	return l
+}
+
+// constantName returns the name of the constant that e is, or "".
+func (c checker) constantName(e ast.Expr) string {
+	name, _ := c.unconverted(e).(*ast.Ident)
+	if selector, ok := c.unconverted(e).(*ast.SelectorExpr); ok {
+		name = selector.Sel
+	}
+	if constant, ok := c.TypesInfo.Uses[name].(*types.Const); ok {
+		return constant.Name()
+	}
+	return ""
 }
 
 // unconverted strips parentheses and conversions.
@@ -87,6 +124,9 @@ func (c checker) isLen(e *ast.CallExpr) bool {
 // likeness says how well an argument's label suits a parameter's: 0 for not at
 // all, 1 if one says more than the other, and 2 if they say the same.
 func likeness(arg, param label) int {
+	if arg.joined != "" && arg.joined == param.name {
+		return 2
+	}
 	if !slices.ContainsFunc(arg.last, func(word string) bool { return slices.Contains(param.all, word) }) {
 		return 0
 	}

@@ -37,17 +37,12 @@ func (c checker) checkCallOrder(call call) {
 
 // checkLiteralOrder checks a struct of arguments that is written without its fields' names.
 func (c checker) checkLiteralOrder(literal *ast.CompositeLit) {
-	named := namedType(c.TypesInfo.TypeOf(literal))
-	if named == nil || len(literal.Elts) == 0 || is[*ast.KeyValueExpr](literal.Elts[0]) {
+	named, fields, launch := argsStruct(c.TypesInfo.TypeOf(literal))
+	if launch == nil || len(literal.Elts) == 0 || is[*ast.KeyValueExpr](literal.Elts[0]) {
 		return
 	}
-	fields, ok := named.Underlying().(*types.Struct)
-	for method := range named.Methods() {
-		if ok && method.Name() == "Launch" && launches(method.Signature()) {
-			for _, ring := range c.misplaced(slices.Collect(fields.Fields()), literal.Elts, literal.Lbrace) {
-				c.reportOrder(named.Obj().Name(), ring)
-			}
-		}
+	for _, ring := range c.misplaced(fields, literal.Elts, literal.Lbrace) {
+		c.reportOrder(named.Obj().Name(), ring)
 	}
 }
 
@@ -119,7 +114,7 @@ func (c checker) vouched(s *slot, after token.Pos) bool {
 // pingPong reports whether two buffers or images change places on purpose: the
 // loop around the call also passes them the other way round.
 func (c checker) pingPong(call call, ring []*slot) bool {
-	if _, number := ring[0].param.Type().Underlying().(*types.Basic); number || len(ring) != 2 || call.callee == nil {
+	if isNumber(ring[0].param.Type()) || len(ring) != 2 || call.callee == nil {
 		return false
 	}
 	for loop := range call.at.Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
@@ -135,16 +130,23 @@ func (c checker) pingPong(call call, ring []*slot) bool {
 	return false
 }
 
+// isNumber takes a type parameter for a number, as that of a generic launch function is.
+func isNumber(t types.Type) bool {
+	_, basic := t.Underlying().(*types.Basic)
+	_, generic := types.Unalias(t).(*types.TypeParam)
+	return basic || generic
+}
+
 func (c checker) reportOrder(callee string, ring []*slot) {
 	var gets []string
 	for _, s := range slices.SortedFunc(slices.Values(ring), func(a, b *slot) int { return a.index - b.index }) {
 		gets = append(gets, types.ExprString(c.unconverted(s.arg))+" for "+s.param.Name())
 	}
-	first, last := ring[0], len(gets)-1
+	first := ring[0]
 	c.Report(analysis.Diagnostic{
 		Pos: first.arg.Pos(), End: first.arg.End(), Category: "swapped",
-		Message: fmt.Sprintf("arguments look swapped: %s gets %s and %s; if that is meant, write /* %s */ before %s",
-			callee, strings.Join(gets[:last], ", "), gets[last], first.param.Name(), types.ExprString(first.arg)),
+		Message: fmt.Sprintf("arguments look swapped: %s gets %s; if that is meant, write /* %s */ before %s",
+			callee, joinWithAnd(gets), first.param.Name(), types.ExprString(first.arg)),
 		SuggestedFixes: c.reorder(ring),
 	})
 }

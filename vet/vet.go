@@ -4,6 +4,7 @@
 //	q.After(&copied)                     // the result is unused, so nothing waits
 //	err := Blur(q, src, dst, h, w)       // the parameters are w, h
 //	err := Fill(q.Over(w*h), dst, w)     // the kernel has two dimensions
+//	err := BlurArgs{Src: a}.Launch(q)    // fields are left out
 //
 // The command clbindgen-vet runs it under go vet. Import this package to add
 // [Analyzer] to a checker of your own.
@@ -15,6 +16,7 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/passes/inspect"
@@ -22,11 +24,12 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 )
 
-// Analyzer reports dropped errors, unused commands, swapped arguments and sizes with
-// too few dimensions, in the categories "dropped", "unused", "swapped" and "dimensions".
+// Analyzer reports dropped errors, unused commands, swapped arguments, sizes with too
+// few dimensions and fields left out of arguments, in the categories "dropped", "unused",
+// "swapped", "dimensions" and "omitted".
 var Analyzer = &analysis.Analyzer{
 	Name: "clbindgen",
-	Doc: `check OpenCL launches for dropped errors, unused commands, swapped arguments and wrong sizes
+	Doc: `check OpenCL launches for dropped errors, unused commands, swapped or missing arguments and wrong sizes
 
 A launch or runtime call whose error is dropped fails in silence. Assign the
 error to _ to drop it on purpose.
@@ -39,11 +42,14 @@ are passed for width, height. If that is meant, put a parameter's name before
 its argument: /* width */ h.
 
 A size has too few dimensions if its kernel takes a further one's id for a
-coordinate. If that is meant, give the 1 in full: Over2D(n, 1).`,
+coordinate. If that is meant, give the 1 in full: Over2D(n, 1).
+
+A literal of a generated Args struct must give every field that is neither
+optional nor set later. If zero is meant, write it: Offset: 0.`,
 	URL:       "https://github.com/clbindgen/clbindgen/blob/main/docs/checks.md",
 	Requires:  []*analysis.Analyzer{inspect.Analyzer},
 	Run:       run,
-	FactTypes: []analysis.Fact{(*dimsFact)(nil)},
+	FactTypes: []analysis.Fact{(*kernelFact)(nil)},
 }
 
 const rtPath = "github.com/clbindgen/clbindgen/rt"
@@ -52,16 +58,20 @@ const rtPath = "github.com/clbindgen/clbindgen/rt"
 type checker struct {
 	*analysis.Pass
 	file *ast.File
+	// fieldsSetInPackage does its work on the first call.
+	fieldsSetInPackage func() map[*types.Var]bool
 }
 
 func run(pass *analysis.Pass) (any, error) {
 	for _, file := range pass.Files {
 		if ast.IsGenerated(file) {
-			checker{pass, file}.exportDims()
+			checker{Pass: pass, file: file}.exportFacts()
 		}
 	}
-	for file := range pass.ResultOf[inspect.Analyzer].(*inspector.Inspector).Root().Children() {
-		c := checker{pass, file.Node().(*ast.File)}
+	root := pass.ResultOf[inspect.Analyzer].(*inspector.Inspector).Root()
+	fieldsSet := sync.OnceValue(func() map[*types.Var]bool { return checker{Pass: pass}.fieldsSetIn(root) })
+	for file := range root.Children() {
+		c := checker{pass, file.Node().(*ast.File), fieldsSet}
 		if ast.IsGenerated(c.file) {
 			continue
 		}
@@ -75,6 +85,7 @@ func run(pass *analysis.Pass) (any, error) {
 				}
 			case *ast.CompositeLit:
 				c.checkLiteralOrder(node)
+				c.checkOmitted(at)
 			}
 		}
 	}
@@ -147,6 +158,15 @@ func isRuntimeType(t types.Type, names ...string) bool {
 	named := namedType(t)
 	return named != nil && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == rtPath &&
 		slices.Contains(names, named.Obj().Name())
+}
+
+// joinWithAnd returns a list such as "a, b and c". It needs at least one item.
+func joinWithAnd(items []string) string {
+	last := len(items) - 1
+	if last == 0 {
+		return items[0]
+	}
+	return strings.Join(items[:last], ", ") + " and " + items[last]
 }
 
 func insert(pos token.Pos, text string) analysis.TextEdit {

@@ -15,7 +15,7 @@ import (
 func TestGeneratedBindings(t *testing.T) {
 	app := apptest.New(t)
 	app.Unpack("testdata/app.txtar")
-	app.Go("generate", "./kernels", "./grid")
+	app.Go("generate", "./kernels", "./grid", "./spin")
 
 	t.Run("reports", func(t *testing.T) {
 		analysistest.Run(t, app.Path, vet.Analyzer, "./found")
@@ -34,6 +34,8 @@ func TestGeneratedBindings(t *testing.T) {
 		assert.Contains(t, out, "dimensions.go:10:16: the size has too few dimensions: Ramp is 2-D")
 		assert.Contains(t, out, "fixed.go:11:2: the result of Launch.RoundUp is unused")
 		assert.Contains(t, out, "fixed.go:12:18: arguments look swapped: Blur gets dst for src")
+
+		assert.Contains(t, out, "omitted.go:11:6: BlurArgs leaves out Height; write out a zero that is meant")
 
 		app.Write("kernels/same.go", "package kernels\n")
 		assert.Empty(t, app.Go("vet", tool, "./kernels"))

@@ -1,5 +1,6 @@
 // Clbindgen-vet reports dropped launch errors, unused results of q.After and
-// q.Over, and arguments whose names show them swapped.
+// q.Over, arguments whose names show them swapped, sizes with too few
+// dimensions, and fields left out of an Args literal.
 //
 //	go get -tool github.com/clbindgen/clbindgen/cmd/clbindgen-vet
 //	go tool clbindgen-vet ./...
