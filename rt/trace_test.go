@@ -75,7 +75,6 @@ func TestSpanAgreesWithProfile(t *testing.T) {
 	require.NoError(t, put(q.Over(4096).Record(&done), zeroed[int32](t, q, 4096), 1))
 	profile, err := done.Profile()
 	require.NoError(t, err)
-	require.NoError(t, q.Finish(t.Context()))
 	require.InDelta(t, profile.Run, first.of(rt.SpanLaunch)[0].Duration, 1, "ticks are rounded")
 	require.Equal(t, first.of(rt.SpanLaunch), second.of(rt.SpanLaunch))
 }
@@ -109,7 +108,6 @@ func TestObserverSeesStagedTransfers(t *testing.T) {
 	b := zeroed[int32](t, q, 2048)
 	require.NoError(t, b.Write(q, count(0, 2048)))
 	require.Equal(t, count(0, 2048), download(t, q, b))
-	require.NoError(t, q.Finish(t.Context()))
 	require.Equal(t, []string{"write buffer 4096 <nil>", "write buffer 4096 <nil>", "read buffer 4096 <nil>", "read buffer 4096 <nil>"}, log.transfers())
 }
 

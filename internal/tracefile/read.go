@@ -38,14 +38,14 @@ func Read(r io.Reader, visit func(*Track, Span)) error {
 		if ended, err := readEvent(decoder, &e); ended {
 			return nil
 		} else if err != nil {
-			return fmt.Errorf("%w after %d spans: %w", ErrBrokenOff, count, err)
+			return fmt.Errorf("%w after span %d: %w", ErrBrokenOff, count, err)
 		}
 		switch {
 		case e.Phase == metadataPhase && e.Name == trackName:
 			name := strings.TrimSuffix(e.Args.Name, nameSeparator+e.Args.Device)
 			tracks[e.Thread] = &Track{Name: name, Device: e.Args.Device}
 		case e.Phase == spanPhase && tracks[e.Thread] == nil:
-			return fmt.Errorf("%w after %d spans: thread %d has no name", ErrBrokenOff, count, e.Thread)
+			return fmt.Errorf("%w after span %d: thread %d has no name", ErrBrokenOff, count, e.Thread)
 		case e.Phase == spanPhase:
 			visit(tracks[e.Thread], Span{e.Kind, e.Name, fromMicroseconds(e.Start), fromMicroseconds(e.Duration), e.Args.Details})
 			count++

@@ -79,3 +79,19 @@ func TestFileCutAnywhereGivesItsWholeSpans(t *testing.T) {
 		require.ElementsMatch(t, someSpans[:whole], got)
 	}
 }
+
+// Users keep traces, so testdata/v1.json is never edited. It is from examples/devices.
+func TestFrozenVersion1(t *testing.T) {
+	text, err := os.ReadFile("testdata/v1.json")
+	require.NoError(t, err)
+	rows, spans, err := read(text)
+	require.NoError(t, err)
+	require.Len(t, spans, 26)
+	require.Equal(t, []string{"builds", "queue 1", "queue 1"}, rows[:3])
+	require.Equal(t, []tracefile.Span{
+		{Kind: tracefile.Build, Name: "mandelbrot", Start: 331230, Duration: 2794298, Details: tracefile.Details{Origin: "cache"}},
+		{Kind: tracefile.Launch, Name: "mandelbrot", Start: 3483829, Duration: 1839023, Details: tracefile.Details{
+			Program: "mandelbrot", Size: [3]int{896, 8, 1}, Group: [3]int{32, 8, 1}, Waited: 178.474}},
+		{Kind: tracefile.Transfer, Name: "read buffer", Start: 5389791, Duration: 16104, Details: tracefile.Details{Bytes: 14080, Waited: 24.756}},
+	}, spans[:3])
+}
