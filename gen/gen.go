@@ -39,7 +39,7 @@ type Program struct {
 
 // Config says how to bind programs.
 //
-// The keys of Names and Types and the elements of Skip, Args and Consts are
+// The keys of Names and Types and the elements of Skip, Omit, Args and Consts are
 // names in OpenCL C. One that starts with "FILE:" applies only to programs of
 // that name, or with a source of that base name. One that matches nothing is an
 // error.
@@ -55,6 +55,11 @@ type Config struct {
 	Types map[string]string
 	// Skip lists kernels that get no binding, as patterns for path.Match.
 	Skip []string
+	// Omit is like Skip, and also leaves the kernels out of the embedded source, with
+	// all that only they use. See [parser.Program.Without].
+	Omit []string
+	// TrimPrefix is taken off the start of kernels' names before those become Go names.
+	TrimPrefix string
 	// Args lists kernels that also get a struct of named arguments, likewise.
 	Args []string
 	// Consts lists macros and enumerators to export.
@@ -129,6 +134,9 @@ func bindAll(cfg Config, programs []Program) (*bind.Result, error) {
 	for i, p := range programs {
 		inputs[i] = bind.Input(p)
 	}
-	flags := bind.Config{Names: cfg.Names, Types: cfg.Types, Skip: cfg.Skip, Args: cfg.Args, Consts: cfg.Consts, Infer: cfg.Infer}
+	flags := bind.Config{
+		Names: cfg.Names, Types: cfg.Types, Skip: cfg.Skip, Omit: cfg.Omit, Args: cfg.Args, Consts: cfg.Consts,
+		TrimPrefix: cfg.TrimPrefix, Infer: cfg.Infer,
+	}
 	return bind.Programs(flags, inputs)
 }

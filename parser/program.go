@@ -39,6 +39,8 @@ type Program struct {
 
 	parser    *parser
 	functions map[*Kernel]*function
+	// omitted lists the kernels that [Program.Without] has taken out.
+	omitted []*function
 	// These are made by the first call of Accesses.
 	analyzer *access.Analyzer
 	accesses map[*Kernel]Accesses

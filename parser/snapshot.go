@@ -45,8 +45,11 @@ type checkWriter struct {
 
 // snapshot returns the program as it was written and, if need be, as adapted.
 func (p *Program) snapshot(kernels []*Kernel, consts []*Const) *Snapshot {
-	out := p.flatten(kernels, consts, &adapter{})
-	a := newAdapter(p.parser)
+	omissions := p.findOmissions(consts)
+	unadapted, a := newAdapter(p.parser), newAdapter(p.parser)
+	cutFrom(unadapted.editor, omissions)
+	cutFrom(a.editor, omissions)
+	out := p.flatten(kernels, consts, unadapted)
 	for _, k := range kernels {
 		a.adapt(k, p.functions[k])
 	}

@@ -50,17 +50,26 @@ var flags = []flag{
 	{"name", "OLD=NEW", "give a kernel, constant or enumerator a Go name", func(o *options, v string) error {
 		return addRenames(o.selection.Names, v)
 	}},
+	{"trimprefix", "PREFIX", "take PREFIX off kernels' names before making Go names", func(o *options, v string) error {
+		return setOnce(&o.selection.TrimPrefix, v)
+	}},
 	{"type", "OLD=NEW", "give a type, or a field written TYPE.FIELD, a Go name", func(o *options, v string) error {
 		return addRenames(o.selection.Types, v)
 	}},
 	{"skip", "KERNEL", "generate nothing for a kernel; takes patterns", func(o *options, v string) error {
 		return addPatterns(&o.selection.Skip, v)
 	}},
+	{"omit", "KERNEL", "-skip, and leave it out of the device's source", func(o *options, v string) error {
+		return addPatterns(&o.selection.Omit, v)
+	}},
 	{"args", "KERNEL", "also generate a struct of named arguments; takes patterns", func(o *options, v string) error {
 		return addPatterns(&o.selection.Args, v)
 	}},
 	{"const", "NAME", "export a macro or enumerator as a Go constant", func(o *options, v string) error {
 		return appendTo(&o.selection.Consts, strings.Split(v, ",")...)
+	}},
+	{"directives", "FILE", "read directives from FILE, one to a line:\nblur_*: global w, h", func(o *options, v string) error {
+		return appendTo(&o.directiveFiles, v)
 	}},
 	{"infer", "", "prove work sizes from more idioms, such as grid-stride\nloops; later releases may prove more", func(o *options, _ string) error {
 		o.selection.Infer = true

@@ -13,8 +13,8 @@ import (
 )
 
 const helpAfterFlags = `
--name, -type, -skip, -args and -const can be repeated, take lists with commas,
-and apply to one file when written FILE.cl:NAME.
+-name, -type, -skip, -omit, -args and -const can be repeated, take lists with
+commas, and apply to one file when written FILE.cl:NAME.
 
 Directives, in comments above a kernel:
 

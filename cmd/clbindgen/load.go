@@ -47,8 +47,34 @@ func (o *options) load() ([]bind.Input, error) {
 			return nil, usagef("%v", err)
 		}
 	}
-	return programs, errors.Join(faults...)
+	if len(faults) > 0 {
+		return nil, errors.Join(faults...)
+	}
+	return programs, o.addDirectives(programs)
 }
+
+// addDirectives gives the programs' kernels the directives in the -directives files.
+func (o *options) addDirectives(programs []bind.Input) error {
+	var all []bind.FileDirective
+	for _, name := range o.directiveFiles {
+		if info, err := os.Stat(name); err == nil && (!info.Mode().IsRegular() || info.Size() > maxDirectivesSize) {
+			return fmt.Errorf("-directives %s: not a regular file of at most %d MiB", name, maxDirectivesSize>>20)
+		}
+		text, err := os.ReadFile(name)
+		if err != nil {
+			return fmt.Errorf("-directives: %w", err)
+		}
+		directives, err := bind.ParseDirectives(filepath.ToSlash(name), string(text))
+		if err != nil {
+			return err
+		}
+		all = append(all, directives...)
+	}
+	return bind.AddDirectives(all, programs)
+}
+
+// maxDirectivesSize limits a -directives file.
+const maxDirectivesSize = 1 << 20
 
 // parserConfig returns the compiler flags that apply to a variant.
 func (o *options) parserConfig(variant string) parser.Config {

@@ -19,7 +19,8 @@ type options struct {
 	common   parser.Config
 	variants []variant
 	// selection holds the flags that decide what is bound, and under which names.
-	selection bind.Config
+	selection      bind.Config
+	directiveFiles []string
 
 	// dir is the folder of the Go package, and output the file in it that -o names.
 	dir, output            string

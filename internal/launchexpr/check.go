@@ -19,6 +19,8 @@ type Scope interface {
 	// Image resolves the argument of a function such as get_image_width to the
 	// index of an image parameter that the function takes.
 	Image(function string, name Span) (param int, err error)
+	// LaunchSize returns an error if a call of [GlobalSize] or [LocalSize] has no value here.
+	LaunchSize(call Span) error
 }
 
 // Integer checks expression i, which must give an integer. The error is an [*Error].
@@ -104,9 +106,10 @@ var imageFunctions = []string{"get_image_width", "get_image_height", "get_image_
 func (c checker) call(e *ast.CallExpr) (Expr, error) {
 	at, name := c.span(e), c.span(e.Fun).Text
 	isImageSize := slices.Contains(imageFunctions, name)
+	isLaunchSize := name == GlobalSize || name == LocalSize
 	switch {
-	case name != "len" && name != "int" && name != "min" && name != "max" && !isImageSize:
-		return nil, at.Errorf("cannot call %s; the functions are len, int, min and max, and those for an image's size", name)
+	case name != "len" && name != "int" && name != "min" && name != "max" && !isImageSize && !isLaunchSize:
+		return nil, at.Errorf("cannot call %s; the functions are len, int, min, max, get_global_size, get_local_size, and those for an image's size", name)
 	case e.Ellipsis.IsValid() || len(e.Args) == 0:
 		return nil, at.Errorf("%s needs an argument, without ...", name)
 	case name == "min" || name == "max":
@@ -115,6 +118,8 @@ func (c checker) call(e *ast.CallExpr) (Expr, error) {
 		return nil, at.Errorf("%s takes one argument", name)
 	case name == "len":
 		return c.length(at, ast.Unparen(e.Args[0]))
+	case isLaunchSize:
+		return c.launchSize(at, name, e.Args[0])
 	case isImageSize:
 		param, err := c.scope.Image(name, c.span(ast.Unparen(e.Args[0])))
 		return &ImageSize{Common: Common{Span: at, Type: Int}, Func: name, Param: param}, err
@@ -128,6 +133,22 @@ func (c checker) length(at Span, arg ast.Expr) (Expr, error) {
 		return nil, err
 	}
 	return &Len{Common: Common{Span: at, Type: Int}, Param: param}, nil
+}
+
+func (c checker) launchSize(at Span, name string, arg ast.Expr) (Expr, error) {
+	if err := c.scope.LaunchSize(at); err != nil {
+		return nil, err
+	}
+	x, err := c.integer(arg)
+	if err != nil {
+		return nil, err
+	}
+	if value := x.Info().Value; value != nil {
+		if dim, _ := constant.Int64Val(value); 0 <= dim && dim < 3 {
+			return &LaunchSize{Common: Common{Span: at, Type: Int}, Func: name, Dim: int(dim)}, nil
+		}
+	}
+	return nil, c.span(arg).Errorf("the dimension for %s must be the constant 0, 1 or 2", name)
 }
 
 func (c checker) truncate(at Span, arg ast.Expr) (Expr, error) {

@@ -24,6 +24,8 @@ func (scope) Value(name launchexpr.Span, _ []launchexpr.Span) (launchexpr.Expr, 
 
 func (scope) Pointer(launchexpr.Span) (int, error) { return 0, nil }
 
+func (scope) LaunchSize(launchexpr.Span) error { return nil }
+
 func (scope) Image(string, launchexpr.Span) (int, error) { return 0, nil }
 
 func TestTree(t *testing.T) {

@@ -91,6 +91,18 @@ func (l *List) IsBinary(i int) bool {
 	return ok
 }
 
+// Calls reports whether any of the expressions calls a function.
+func (l *List) Calls(function string) bool {
+	for _, e := range l.exprs {
+		for n := range ast.Preorder(e) {
+			if call, ok := n.(*ast.CallExpr); ok && l.span(call.Fun).Text == function {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // Operations counts the operators, the fields selected and the arguments of
 // functions. The cost of checking and compiling the list is proportional to it.
 func (l *List) Operations() int {

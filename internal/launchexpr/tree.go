@@ -28,8 +28,8 @@ const (
 // MaxShift is the largest shift count.
 const MaxShift = 62
 
-// Expr is a [*Const], [*Arg], [*Len], [*ImageSize], [*Unary], [*Binary], [*MinMax] or
-// [*Truncate].
+// Expr is a [*Const], [*Arg], [*Len], [*ImageSize], [*LaunchSize], [*Unary], [*Binary],
+// [*MinMax] or [*Truncate].
 type Expr interface {
 	// Info returns what all kinds of expression have in common.
 	Info() *Common
@@ -89,6 +89,20 @@ type ImageSize struct {
 	Func string
 	// Param is the index of the kernel's parameter.
 	Param int
+}
+
+// The functions of OpenCL C that a [LaunchSize] stands for.
+const (
+	GlobalSize = "get_global_size"
+	LocalSize  = "get_local_size"
+)
+
+// LaunchSize is the size with which the launch runs, or that of its groups, in one dimension.
+type LaunchSize struct {
+	Common
+	// Func is [GlobalSize] or [LocalSize].
+	Func string
+	Dim  int
 }
 
 // Unary applies one of + - ^ ! to X.

@@ -84,6 +84,9 @@ type Kernel struct {
 	// RoundUp is set if the user promises that the kernel ignores extra work-items: those
 	// past the size that the binding computes or, if it computes none, past the caller's.
 	RoundUp bool
+	// NeedsGroup is set if the binding checks a condition on the group's size before a
+	// launch. The runtime then picks any group that it would have left to the driver.
+	NeedsGroup bool
 	// Group is the default group size, with zeros for unused dimensions. A
 	// reqd_work_group_size that the driver reports takes precedence.
 	Group [3]int

@@ -7,14 +7,17 @@
 package bind
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/binfile"
 	"github.com/clbindgen/clbindgen/internal/describe"
 	"github.com/clbindgen/clbindgen/internal/generator/goname"
+	"github.com/clbindgen/clbindgen/internal/launchexpr"
 	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -44,9 +47,10 @@ func (in *Input) Suffix() string { return goname.Capitalize(in.Variant) }
 
 // Config holds the flags that decide what is bound. gen.Config documents them.
 type Config struct {
-	Names, Types       map[string]string
-	Skip, Args, Consts []string
-	Infer              bool
+	Names, Types             map[string]string
+	Skip, Omit, Args, Consts []string
+	TrimPrefix               string
+	Infer                    bool
 }
 
 // Result is the programs of one run, bound.
@@ -68,6 +72,9 @@ type Program struct {
 	// Spec describes the program with its source and without binaries. Its
 	// Kernels are in the same order as those above.
 	Spec spec.Program
+
+	// omitted lists the kernels to leave out of the source.
+	omitted []*parser.Kernel
 }
 
 // Kernel is a kernel that gets a binding.
@@ -85,10 +92,11 @@ type Kernel struct {
 	Requires []*Expressions
 
 	// These come from directives too, and have been applied when Programs returns.
-	skip, roundUp bool
-	optional      []int // indexes into Params
-	group         *Expressions
-	size          workSize
+	skip, roundUp  bool
+	optional       []parser.Directive
+	optionalParams []int
+	group          *Expressions
+	size           workSize
 }
 
 // Programs binds the inputs. It reports all the faults that it finds, joined.
@@ -104,7 +112,7 @@ func Programs(cfg Config, inputs []Input) (*Result, error) {
 			return nil, fmt.Errorf("variant %q cannot end a Go name; use letters and digits", in.Variant)
 		}
 		p := &Program{Input: in, GoName: goname.Exported(in.Name) + in.Suffix() + "Program"}
-		b := &binder{program: p, flags: flags, infer: cfg.Infer}
+		b := &binder{program: p, flags: flags, infer: cfg.Infer, trimPrefix: cfg.TrimPrefix}
 		b.checkLooseDirectives()
 		b.readConsts()
 		for _, k := range in.Model.Kernels {
@@ -113,7 +121,10 @@ func Programs(cfg Config, inputs []Input) (*Result, error) {
 		result.Programs = append(result.Programs, p)
 		faults = append(faults, b.faults...)
 	}
-	faults = slices.Concat(faults, flags.skip.Unused(), flags.args.Unused(), flags.consts.Unused())
+	faults = slices.Concat(faults, flags.skip.Unused(), flags.omit.Unused(), flags.args.Unused(), flags.consts.Unused())
+	if cfg.TrimPrefix != "" && !anyKernelStartsWith(inputs, cfg.TrimPrefix) {
+		faults = append(faults, fmt.Errorf("-trimprefix %s: no kernel's name in OpenCL C starts with that", cfg.TrimPrefix))
+	}
 	if len(faults) > 0 {
 		return nil, errors.Join(faults...)
 	}
@@ -125,12 +136,19 @@ func Programs(cfg Config, inputs []Input) (*Result, error) {
 	return result, nil
 }
 
+func anyKernelStartsWith(inputs []Input, prefix string) bool {
+	return slices.ContainsFunc(inputs, func(in Input) bool {
+		return slices.ContainsFunc(in.Model.Kernels, func(k *parser.Kernel) bool { return strings.HasPrefix(k.Name, prefix) })
+	})
+}
+
 // A binder holds the state of binding one program.
 type binder struct {
-	program *Program
-	flags   *flagRules
-	infer   bool
-	faults  Faults
+	program    *Program
+	flags      *flagRules
+	infer      bool
+	trimPrefix string
+	faults     Faults
 	// consts holds the exported constants by name in C, and constsByGoName by the
 	// Go name that they have unless a flag or a variant changes it.
 	consts, constsByGoName map[string]*parser.Const
@@ -144,9 +162,13 @@ func (b *binder) readKernel(in *parser.Kernel) {
 	input := &b.program.Input
 	k := &Kernel{
 		Kernel:     in,
-		GoName:     goname.Exported(in.Name),
+		GoName:     goname.Exported(cmp.Or(strings.TrimPrefix(in.Name, b.trimPrefix), in.Name)),
 		ArgsStruct: b.flags.args.match(input, in.Name) != nil,
 		skip:       b.flags.skip.match(input, in.Name) != nil,
+	}
+	if b.flags.omit.match(input, in.Name) != nil {
+		k.skip = true
+		b.program.omitted = append(b.program.omitted, in)
 	}
 	faultsBefore := len(b.faults)
 	b.readDirectives(k)
@@ -162,7 +184,20 @@ func (b *binder) readKernel(in *parser.Kernel) {
 	if k.group != nil {
 		b.applyGroup(k)
 	}
+	b.applyOptional(k)
+	for i := faultsBefore; i < len(b.faults); i++ {
+		b.faults[i] = k.Explain(b.faults[i])
+	}
 	b.program.Kernels = append(b.program.Kernels, k)
+}
+
+// Explain adds the kernel's name to a fault in a file of directives, where a line can
+// apply to many kernels. Other faults stay as they are.
+func (k *Kernel) Explain(fault error) error {
+	if at := new(parser.Error); errors.As(fault, &at) && at.Pos.File != k.Pos.File {
+		return &parser.Error{Pos: at.Pos, Msg: "kernel " + k.Name + ": " + at.Msg}
+	}
+	return fault
 }
 
 // describe fills in p.Spec.
@@ -171,7 +206,7 @@ func (p *Program) describe() (err error) {
 	for i, k := range p.Kernels {
 		kernels[i] = k.Kernel
 	}
-	p.Spec, err = describe.Program(p.Title(), p.Options, p.Model, kernels, p.Consts)
+	p.Spec, err = describe.Program(p.Title(), p.Options, p.Model.Without(p.omitted...), kernels, p.Consts)
 	if err != nil {
 		return err
 	}
@@ -180,7 +215,8 @@ func (p *Program) describe() (err error) {
 		described.Dims, described.MaxID, described.Group = k.size.dims, k.size.maxID, k.size.group
 		described.MaxGroupID, described.Strided = k.size.maxGroupID, k.size.strided
 		described.RoundUp = k.roundUp
-		for _, param := range k.optional {
+		described.NeedsGroup = slices.ContainsFunc(k.Requires, func(e *Expressions) bool { return e.Calls(launchexpr.LocalSize) })
+		for _, param := range k.optionalParams {
 			described.Params[param].Optional = true
 		}
 	}

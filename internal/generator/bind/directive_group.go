@@ -80,6 +80,8 @@ func (groupScope) Image(_ string, name launchexpr.Span) (int, error) {
 	return 0, notInGroup(name, name.Text)
 }
 
+func (groupScope) LaunchSize(call launchexpr.Span) error { return notInGroup(call, call.Text) }
+
 func notInGroup(at launchexpr.Span, text string) error {
 	return at.Errorf("%s is not an exported constant; a group is made of numbers and names given to //clbindgen:const", text)
 }

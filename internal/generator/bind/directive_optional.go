@@ -9,25 +9,28 @@ import (
 
 // readOptional reads //clbindgen:optional, which names the buffers that may be nil.
 func readOptional(b *binder, k *Kernel, d parser.Directive) {
-	names := words(d)
-	if len(names) == 0 {
+	if len(words(d)) == 0 {
 		b.faults.At(d.Pos, "//clbindgen:optional needs the name of a pointer parameter")
 	}
-	if k.Err != nil {
-		return // Its parameters may be incomplete.
-	}
+	k.optional = append(k.optional, d)
+}
+
+// applyOptional finds the parameters that the directives name.
+func (b *binder) applyOptional(k *Kernel) {
 	var params []string
 	for _, p := range k.Params {
 		params = append(params, p.Name)
 	}
-	for _, name := range names {
-		switch i := slices.Index(params, name); {
-		case i < 0:
-			b.faults.At(d.ArgsPos, "kernel %s has no parameter %s%s", k.Name, name, suggest.Hint(name, params))
-		case !k.Params[i].Pointer || k.Params[i].Space == parser.Local:
-			b.faults.At(d.ArgsPos, "parameter %s of kernel %s cannot be optional: only a pointer to global or constant memory can be NULL", name, k.Name)
-		default:
-			k.optional = append(k.optional, i)
+	for _, d := range k.optional {
+		for _, name := range words(d) {
+			switch i := slices.Index(params, name); {
+			case i < 0:
+				b.faults.At(d.ArgsPos, "%s is not a parameter%s", name, suggest.Hint(name, params))
+			case !k.Params[i].Pointer || k.Params[i].Space == parser.Local:
+				b.faults.At(d.ArgsPos, "%s cannot be optional: only a pointer to global or constant memory can be NULL", name)
+			default:
+				k.optionalParams = append(k.optionalParams, i)
+			}
 		}
 	}
 }

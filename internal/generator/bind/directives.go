@@ -33,12 +33,12 @@ var Directives = []Directive{
 	{Name: "name", Example: "Blur", Summary: "the Go name", read: readName},
 	{Name: "args", Summary: "also generate a struct of named arguments", read: readArgs},
 	{Name: "skip", Summary: "generate nothing", read: readSkip},
-	{Name: "const", Example: "TILE", Summary: "export a macro; may stand anywhere"},
+	{Name: "const", Example: "TILE", Summary: "export a macro; may stand anywhere", repeats: true},
 }
 
 // lookUp returns the kind of directive that d is. For an unknown one it records
 // a fault and returns nil.
-func (b *binder) lookUp(d parser.Directive) *Directive {
+func lookUp(d parser.Directive, faults *Faults) *Directive {
 	var names []string
 	for i := range Directives {
 		if Directives[i].Name == d.Name {
@@ -53,7 +53,7 @@ func (b *binder) lookUp(d parser.Directive) *Directive {
 	} else if hint == "" {
 		hint = "; the directives are " + strings.Join(names, ", ")
 	}
-	b.faults.At(d.Pos, "unknown directive //clbindgen:%s%s", d.Name, hint)
+	faults.At(d.Pos, "unknown directive //clbindgen:%s%s", d.Name, hint)
 	return nil
 }
 
@@ -61,7 +61,7 @@ func (b *binder) lookUp(d parser.Directive) *Directive {
 func (b *binder) readDirectives(k *Kernel) {
 	seen := map[string]parser.Pos{}
 	for _, d := range k.Directives {
-		kind := b.lookUp(d)
+		kind := lookUp(d, &b.faults)
 		if kind == nil || kind.read == nil {
 			continue
 		}
@@ -77,7 +77,7 @@ func (b *binder) readDirectives(k *Kernel) {
 // checkLooseDirectives reports the directives that need a kernel and are above none.
 func (b *binder) checkLooseDirectives() {
 	for _, d := range b.program.Model.Directives {
-		if kind := b.lookUp(d); kind != nil && kind.read != nil {
+		if kind := lookUp(d, &b.faults); kind != nil && kind.read != nil {
 			b.faults.At(d.Pos, "//clbindgen:%s is not above a kernel; put it directly above the kernel's definition", d.Name)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 // flagRules is a Config, ready for matching.
 type flagRules struct {
-	names, types, skip, args, consts *Rules
+	names, types, skip, omit, args, consts *Rules
 }
 
 // Rules holds the values of one flag, such as -skip. It keeps track of which
@@ -41,6 +41,7 @@ func newFlagRules(cfg Config) *flagRules {
 		names:  newRules("-name", "bound kernel or constant", slices.Sorted(maps.Keys(cfg.Names)), cfg.Names),
 		types:  newRules("-type", "generated type or field", slices.Sorted(maps.Keys(cfg.Types)), cfg.Types),
 		skip:   newRules("-skip", "kernel", cfg.Skip, nil),
+		omit:   newRules("-omit", "kernel", cfg.Omit, nil),
 		args:   newRules("-args", "kernel", cfg.Args, nil),
 		consts: newRules("-const", "constant", cfg.Consts, nil),
 	}
@@ -64,13 +65,18 @@ func (r *rule) covers(in *Input) bool {
 		slices.ContainsFunc(in.Sources, func(s string) bool { return filepath.Base(s) == r.file })
 }
 
-// match returns the rule for a thing known by any of names, or nil. A rule for
-// one file beats a rule for all.
+// match is best, and keeps the names for suggestions.
 func (s *Rules) match(in *Input, names ...string) *rule {
 	if len(s.rules) == 0 {
 		return nil
 	}
 	s.candidates = append(s.candidates, names...)
+	return s.best(in, names...)
+}
+
+// best returns the rule for a thing known by any of names, or nil. A rule for
+// one file beats a rule for all.
+func (s *Rules) best(in *Input, names ...string) *rule {
 	var best *rule
 	for _, r := range s.rules {
 		for _, name := range names {

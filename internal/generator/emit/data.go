@@ -71,13 +71,13 @@ func (f file) addSpec(p *program, sourceFields ...jen.Code) {
 	f.add("", jen.Var().Id(p.specVar).Op("=").Add(specName("Program"), multilineValues(fields...)))
 }
 
-// needsFormat2 reports whether p's data has fields that format 1 lacks.
+// needsFormat2 reports whether p needs data or functions that format 1 lacks.
 func (p *program) needsFormat2() bool {
 	if len(p.Spec.Recursions) > 0 {
 		return true
 	}
-	for _, k := range p.Spec.Kernels {
-		if k.MaxGroupID != 0 || k.Strided || k.RoundUp {
+	for i, k := range p.Spec.Kernels {
+		if k.MaxGroupID != 0 || k.Strided || k.RoundUp || slices.ContainsFunc(p.Kernels[i].Requires, needsPlan) {
 			return true
 		}
 		if k.Accesses != "" || slices.ContainsFunc(k.Params, func(p spec.Param) bool { return p.Adapted || p.Misaligned || p.Optional }) {
@@ -117,6 +117,9 @@ func (f file) kernelSpec(k spec.Kernel) *jen.Statement {
 	}
 	if k.RoundUp {
 		fields = append(fields, keyed("RoundUp", jen.True()))
+	}
+	if k.NeedsGroup {
+		fields = append(fields, keyed("NeedsGroup", jen.True()))
 	}
 	if k.Group != [3]int{} {
 		sizes := codeForEach(k.Group[:], func(n int) *jen.Statement { return jen.Lit(n) })

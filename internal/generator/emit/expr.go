@@ -9,6 +9,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/clbindgen/clbindgen/internal/generator/goname"
 	"github.com/clbindgen/clbindgen/internal/launchexpr"
 	"github.com/clbindgen/clbindgen/parser"
 )
@@ -26,6 +27,8 @@ type compiler struct {
 	checkedInOrder []string
 	// variables counts the names that have been tried for local variables.
 	variables int
+	// plan names the variable that holds the rt.Plan, once there is one.
+	plan string
 }
 
 func newCompiler(l *launcher) *compiler {
@@ -41,7 +44,11 @@ func (c *compiler) failIf(fault operand, requirement string) {
 	}
 	c.checked[text] = true
 	c.checkedInOrder = append(c.checkedInOrder, text)
-	unmet := jen.Id(c.scope.kernelVar).Dot("Unmet").Call(jen.Lit(requirement))
+	message := jen.Lit(requirement)
+	if c.plan != "" {
+		message = jen.Lit(requirement + ", but the launch is over ").Op("+").Id(c.plan).Dot("String").Call()
+	}
+	unmet := jen.Id(c.scope.kernelVar).Dot("Unmet").Call(message)
 	c.statements = append(c.statements, jen.If(fault.code).Block(jen.Return(unmet)))
 }
 
@@ -68,14 +75,25 @@ func (c *compiler) repeatable(x operand) operand {
 	return c.store(x)
 }
 
+// taken reports whether a local variable of that name would hide something.
+func (c *compiler) taken(name string) bool {
+	_, isParam := c.scope.paramsByGoName[name]
+	return isParam || c.scope.generator.pkg.declares(name)
+}
+
+// freeName returns the preferred name for a local variable, or else a free one like it.
+func (c *compiler) freeName(preferred string) string {
+	namer := goname.Namer{Suffix: "_", Taken: c.taken}
+	return namer.Next(preferred)
+}
+
 // store assigns x to a new local variable, and returns that.
 func (c *compiler) store(x operand) operand {
 	var name string
 	for taken := true; taken; {
 		c.variables++
 		name = "t" + strconv.Itoa(c.variables)
-		_, isParam := c.scope.paramsByGoName[name]
-		taken = isParam || c.scope.generator.pkg.declares(name)
+		taken = c.taken(name)
 	}
 	c.statements = append(c.statements, jen.Id(name).Op(":=").Add(x.code))
 	variable := primary(jen.Id(name), x.typ)
@@ -110,6 +128,8 @@ func (c *compiler) compileWide(e launchexpr.Expr) operand {
 		return c.length(e)
 	case *launchexpr.ImageSize:
 		return c.imageSize(e)
+	case *launchexpr.LaunchSize:
+		return c.launchSize(e)
 	case *launchexpr.MinMax:
 		return c.minMax(e)
 	case *launchexpr.Truncate:

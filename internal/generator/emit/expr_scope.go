@@ -25,6 +25,8 @@ type kernelScope struct {
 	*launcher
 	// params and paramsByGoName hold the index of each parameter.
 	params, paramsByGoName map[string]int
+	// hasPlan is set once the function has asked for the sizes of the launch.
+	hasPlan bool
 }
 
 func newKernelScope(l *launcher) *kernelScope {

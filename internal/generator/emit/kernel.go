@@ -59,22 +59,41 @@ func (l *launcher) addTo(f file) {
 // body returns the checks that the directives ask for, and then the launch.
 func (l *launcher) body() []jen.Code {
 	c := newCompiler(l)
+	var plain, planned []*bind.Expressions
 	for _, condition := range l.Requires {
-		e, err := condition.Condition(0, c.scope)
-		if l.usable(condition, e, err) {
-			c.failIf(negate(c.compile(e)), condition.Span(0).Text)
+		if needsPlan(condition) {
+			planned = append(planned, condition)
+		} else {
+			plain = append(plain, condition)
 		}
 	}
+	l.check(c, plain)
+	var size jen.Code
+	if !l.needsSize {
+		size = jen.Index(jen.Lit(3)).Int().Values(l.workSize(c)...)
+	}
+	if len(planned) > 0 {
+		size = l.checkAgainstPlan(c, planned, size)
+	}
 	method, args := "Launch", []jen.Code{jen.Id("q")}
-	if l.spec.Dims > 0 {
-		method = "LaunchSized"
-		args = append(args, jen.Index(jen.Lit(3)).Int().Values(l.workSize(c)...))
+	if size != nil {
+		method, args = "LaunchSized", append(args, size)
 	}
 	for i, name := range l.paramNames {
 		args = append(args, launchArg(name, l.spec.Params[i].Kind))
 	}
 	call := jen.Id(l.kernelVar).Dot(method).Add(wrappedList(len(l.kernelVar)+len(method), args))
 	return append(c.statements, jen.Return(call))
+}
+
+// check adds the statements that refuse a launch which breaks one of the conditions.
+func (l *launcher) check(c *compiler, conditions []*bind.Expressions) {
+	for _, condition := range conditions {
+		e, err := condition.Condition(0, c.scope)
+		if l.usable(condition, e, err) {
+			c.failIf(negate(c.compile(e)), condition.Span(0).Text)
+		}
+	}
 }
 
 // workSize returns the size in each dimension, from -infer, the directive or the guard.
@@ -113,7 +132,7 @@ func (l *launcher) usable(directive *bind.Expressions, e launchexpr.Expr, err er
 		})
 	}
 	if err != nil {
-		l.generator.faults = append(l.generator.faults, directive.Locate(err))
+		l.generator.faults = append(l.generator.faults, l.Explain(directive.Locate(err)))
 	}
 	return err == nil
 }

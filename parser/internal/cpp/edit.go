@@ -9,7 +9,8 @@ import (
 	"github.com/clbindgen/clbindgen/parser/internal/lex"
 )
 
-// Editor collects text for Flatten to insert beside tokens of a Unit.
+// Editor collects text for Flatten to insert beside tokens of a Unit, and tokens
+// for it to leave out.
 //
 // A token that a macro made has no place in any file. The invocation is then
 // written out as far as is needed to show the token. Other macros within it stay
@@ -36,6 +37,8 @@ type piece struct {
 	from, to      int // the indices of the tokens that it makes
 	isInvocation  bool
 	before, after string // the text inserted beside a token
+	// These mark the first and the last piece of text that is left out.
+	startsCut, endsCut bool
 }
 
 // NewEditor returns an Editor with no insertions.
@@ -62,13 +65,19 @@ func (e *Editor) Insert(index int, before, after string) {
 // find returns the passage that makes the token at an index, and the piece that is
 // that token. The piece is nil if the macros cannot be written out so far.
 func (e *Editor) find(index int) (*passage, *piece) {
+	return e.findPiece(index, func(part *piece) bool { return !part.isInvocation })
+}
+
+// findPiece writes macros out until the piece that makes the token at an index suits.
+// A single token must always do so.
+func (e *Editor) findPiece(index int, suits func(*piece) bool) (*passage, *piece) {
 	p := e.passageAt(index)
 	if p == nil {
 		return nil, nil
 	}
 	for range maxNesting {
 		i := sort.Search(len(p.pieces), func(i int) bool { return p.pieces[i].to > index })
-		if !p.pieces[i].isInvocation {
+		if suits(p.pieces[i]) {
 			return p, p.pieces[i]
 		}
 		parts := e.unfolder.unfold(p.pieces[i], p.definitions)
@@ -108,8 +117,8 @@ func (e *Editor) passageAt(index int) *passage {
 // endOf returns the offset after a token of a file.
 func (e *Editor) endOf(src *source, t lex.Token) int {
 	spelling := e.unit.Set.Spelling(t.Sym)
-	if t.Sym == '{' && src.Text[src.Offset(t.Pos)] == '<' {
-		spelling = "<%"
+	if digraph := map[lex.Sym]string{'{': "<%", '}': "%>"}[t.Sym]; digraph != "" && src.Text[src.Offset(t.Pos)] == digraph[0] {
+		spelling = digraph
 	}
 	return src.Offset(t.Pos + lex.Pos(len(spelling)))
 }

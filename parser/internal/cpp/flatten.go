@@ -18,7 +18,7 @@ const (
 )
 
 // Flatten appends the program to out, with includes inlined in every branch, and
-// with the insertions that edits holds. edits may be nil.
+// with the changes that edits holds. edits may be nil.
 func (u *Unit) Flatten(out *Text, markers Markers, edits *Editor) {
 	f := flattener{
 		p: u.p, out: out, edits: edits.byInclusion(), functionMarkers: markers.Functions, branchMarkers: map[Branch][]string{},
@@ -48,7 +48,8 @@ type flattener struct {
 	// this point has read. readOrder lists them in the order they were added.
 	alreadyRead map[*source]bool
 	readOrder   []*source
-	depth       int // of conditionals that a device could decide otherwise
+	cutting     bool // see Editor.Cut
+	depth       int  // of conditionals that a device could decide otherwise
 }
 
 // addGenerated writes text that comes from no file.
@@ -223,7 +224,16 @@ func (c *copier) copyTo(end int) {
 		c.writePassage(c.passages[0])
 		c.passages = c.passages[1:]
 	}
-	c.copyUnchanged(end)
+	c.copyText(end)
+}
+
+// copyText writes the file up to an offset, before which no passage starts.
+func (c *copier) copyText(end int) {
+	if c.cutting {
+		c.copyCut(end)
+	} else {
+		c.copyUnchanged(end)
+	}
 }
 
 // copyUnchanged copies the file up to an offset, as valid UTF-8. Invalid bytes

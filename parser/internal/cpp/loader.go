@@ -157,6 +157,7 @@ func (l *loader) open(name string, searchIndex int) (*source, error) {
 	src.dir, _ = path.Split(name)
 	src.err = lex.Try(func() {
 		src.File = l.set.Add(path.Clean(name), text)
+		src.refuseRawString(l.set)
 		src.indexDirectives(l.set, l.tested)
 	})
 	l.byFile[full] = src

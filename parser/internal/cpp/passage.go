@@ -22,14 +22,18 @@ type passageWriter struct {
 
 // writePassage writes the file up to the end of p, with p's pieces in its place.
 func (c *copier) writePassage(p *passage) {
-	c.copyUnchanged(p.start)
+	c.copyText(p.start)
 	w := passageWriter{copier: c}
 	w.line, w.column = c.src.LineCol(p.start)
 	for _, part := range p.pieces {
 		w.insert(part.before)
-		for _, t := range part.source {
-			w.token(t)
+		c.cutting = c.cutting || part.startsCut
+		if !c.cutting {
+			for _, t := range part.source {
+				w.token(t)
+			}
 		}
+		c.cutting = c.cutting && !part.endsCut
 		w.insert(part.after)
 	}
 	c.offset = p.end

@@ -1,6 +1,7 @@
 package cpp
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/clbindgen/clbindgen/parser/internal/lex"
@@ -47,6 +48,21 @@ func (s *source) directive(set *lex.Set, line int) (word string, pos lex.Pos, ar
 
 func isOnce(set *lex.Set, word string, args []lex.Token) bool {
 	return word == "pragma" && len(args) > 0 && set.Spelling(args[0].Sym) == "once"
+}
+
+// rawStringStart matches the first two tokens of a raw string of C++, with a blank
+// between them. The second runs to the end of the line, or to another quote.
+var rawStringStart = regexp.MustCompile(`^(?:u8|[uUL])?R "([^\s()\\]{0,16})\(`)
+
+// refuseRawString fails if the file starts as a raw string. C++ projects wrap their kernels
+// in one, so that they can #include them into a variable.
+func (s *source) refuseRawString(set *lex.Set) {
+	if len(s.Tokens) < 2 || s.Tokens[1].Flags&lex.SpaceBefore != 0 {
+		return
+	}
+	if match := rawStringStart.FindStringSubmatch(set.Spelling(s.Tokens[0].Sym) + " " + set.Spelling(s.Tokens[1].Sym)); match != nil {
+		lex.Fail(s.Tokens[0].Pos, `the file is wrapped in a C++ raw string, R"%s( … )%[1]s", which is not OpenCL C; use a copy without those two marks`, match[1])
+	}
 }
 
 // indexDirectives pairs up the file's conditional directives, and finds its include

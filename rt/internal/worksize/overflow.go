@@ -10,7 +10,7 @@ import (
 
 // checkOverflow refuses work whose ids do not fit the kernel's variables or the
 // device's size_t. If they would fit but for the group that the runtime picked,
-// it changes work to the exact size.
+// it changes work to the exact size. It also picks a group wherever the driver must not.
 func (p *Planner) checkOverflow(work *cl.NDRange, size Extent, guarded, groupIsFixed bool) error {
 	if guarded && !p.idsFit(&work.Global) {
 		// An id that wrapped around would pass the guard again.
@@ -21,6 +21,9 @@ func (p *Planner) checkOverflow(work *cl.NDRange, size Extent, guarded, groupIsF
 	}
 	if !p.addressable(work) {
 		return errs.BadArgument("work size %s is too large for %s", size, p.limits.Device)
+	}
+	if p.kernel.NeedsGroup && work.Local[0] == 0 {
+		work.Local = p.limits.largestDividingGroup(&work.Global)
 	}
 	if p.kernel.MaxGroupID != 0 {
 		if err := p.checkGroupIDs(work, size); err != nil {
@@ -92,6 +95,9 @@ func (p *Planner) checkGroupCount(work *cl.NDRange, size Extent) error {
 // findSmallSize returns a size up to which checkOverflow passes, for work that has
 // the binding's number of dimensions and no offset.
 func (p *Planner) findSmallSize() int {
+	if p.kernel.NeedsGroup && !p.hasGroup {
+		return 0 // checkOverflow may have a group to pick.
+	}
 	items := p.maxItems()
 	if p.limits.MaxGroups > 0 {
 		items = min(items, p.limits.MaxGroups)
