@@ -19,6 +19,17 @@ func output(t *testing.T, program string, args ...string) string {
 	return string(out)
 }
 
+// pictureSize returns the width and height of a PNG file.
+func pictureSize(t *testing.T, name string) []int {
+	t.Helper()
+	file, err := os.Open(name)
+	require.NoError(t, err)
+	config, err := png.DecodeConfig(file)
+	require.NoError(t, err)
+	require.NoError(t, file.Close())
+	return []int{config.Width, config.Height}
+}
+
 func TestExamples(t *testing.T) {
 	dir := t.TempDir()
 	in := func(name string) string { return filepath.Join(dir, name) }
@@ -29,6 +40,9 @@ func TestExamples(t *testing.T) {
 	require.Regexp(t, "float32: .* right\nfloat64: .* right\n", output(t, in("matmul")))
 	require.Contains(t, output(t, in("nbody")), "which is right")
 
+	require.Regexp(t, "^(float32: .* right\n){2}(float64: .* right\n){2}$", output(t, in("wave"), in("wave.png")))
+	require.Equal(t, []int{488, 240}, pictureSize(t, in("wave.png")))
+
 	t.Setenv("POCL_DEVICES", "pthread pthread")
 	drawn := output(t, in("devices"), in("sharp.png"))
 	require.Regexp(t, `device 0, .* drew [1-9]\d* bands`, drawn)
@@ -38,12 +52,7 @@ func TestExamples(t *testing.T) {
 	require.Contains(t, drawn, "which is right")
 
 	require.Contains(t, output(t, in("filter"), in("sharp.png"), in("soft.png")), "which is right")
-	soft, err := os.Open(in("soft.png"))
-	require.NoError(t, err)
-	config, err := png.DecodeConfig(soft)
-	require.NoError(t, err)
-	require.NoError(t, soft.Close())
-	require.Equal(t, []int{880, 240}, []int{config.Width, config.Height})
+	require.Equal(t, []int{880, 240}, pictureSize(t, in("soft.png")))
 }
 
 // TestSmallGroupLimit runs the examples on a device that allows 12 work-items
@@ -72,6 +81,7 @@ func TestSmallGroupLimit(t *testing.T) {
 		{"nbody", []string{"-bodies", "21"}, `21 bodies .* in a group of 8, .* which is right\n`},
 		{"devices", []string{"-width", "23", "-height", "13", in("sharp.png")}, `(device .*\n)+drew 23×13 points, which is right\n`},
 		{"filter", []string{in("sharp.png"), in("soft.png")}, `blurred \(23,13\) pixels, which is right\n`},
+		{"wave", []string{"-size", "13"}, `(float32: .* right\n){2}(float64: .* right\n){2}`},
 		{"prebuilt", nil, `(.*: 6171 takes the most steps, 261\n)+`},
 	} {
 		t.Run(example.name, func(t *testing.T) {
