@@ -41,6 +41,8 @@ func rows() []*row {
 		versusC("PyOpenCL launch and finish", pythonHost, "round-trip", 0),
 		oddSize("guarded kernel, 16,777,213 items", goHost),
 		oddSize("guarded kernel in C, no group", cHost),
+		{name: "launch on a pooled buffer, 4 MiB", against: "C's launch",
+			subject: side{host: goHost, job: "scratch", size: 4 << 20}, baseline: side{host: cHost, job: "four"}},
 		{name: "pooled buffer, 16 MiB", against: "new buffer",
 			subject: side{host: goHost, job: "allocate-pooled", size: 16 << 20}, baseline: side{host: goHost, job: "allocate", size: 16 << 20}},
 	}

@@ -55,7 +55,13 @@ func NewBuffer[T any](q *Queue, n int, options ...MemOption) (_ *Buffer[T], err 
 	if err != nil {
 		return nil, err
 	}
-	return &Buffer[T]{ref: m.refOn(state.device)}, nil
+	both := new(struct { // in one allocation
+		buffer Buffer[T]
+		ref    lifetime.Ref[*memory]
+	})
+	both.buffer.ref = &both.ref
+	m.initRef(&both.ref, state.device)
+	return &both.buffer, nil
 }
 
 // acquireToAllocate acquires q, and returns the size of n elements if its
@@ -138,7 +144,7 @@ func (b *Buffer[T]) beginOnRange(t Target, offset, n int) (*submission, *memory,
 }
 
 func (b *Buffer[T]) useRange(s *submission, offset, n int) (*memory, error) {
-	m, err := use(s, b.buffer(), "buffer")
+	m, err := s.useMemory(b.buffer(), "buffer")
 	if err != nil {
 		return nil, err
 	}
@@ -161,7 +167,16 @@ func (b *Buffer[T]) WriteAt(q Target, src []T, offset int) error {
 	return b.transfer(q, toDevice, src, offset)
 }
 
-func (b *Buffer[T]) transfer(t Target, dir direction, host []T, offset int) (err error) {
+func (b *Buffer[T]) transfer(t Target, dir direction, host []T, offset int) error {
+	if q, ok := t.(*Queue); ok && offset >= 0 && offset <= b.Len()-len(host) {
+		if done, err := transferSmall(q.reference(), dir, b.buffer(), offset*sizeOf[T](), bytesOf(host)); done {
+			return err
+		}
+	}
+	return b.transferInFull(t, dir, host, offset)
+}
+
+func (b *Buffer[T]) transferInFull(t Target, dir direction, host []T, offset int) (err error) {
 	defer errs.Annotate(&err, dir.bufferKind().String())
 	s, m, err := b.beginOnRange(t, offset, len(host))
 	if err != nil {

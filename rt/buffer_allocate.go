@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -23,14 +24,33 @@ func (d *Device) byteSize(n, each int) (int, error) {
 
 // allocate makes a buffer of size bytes.
 func (q *queueState) allocate(size int, bits optionBits, pool *Pool) (*memory, error) {
+	m, err := q.newBuffer(size, bits, pool)
+	if err != nil || size == 0 || bits&(uninitialized|zeroCopy) != 0 {
+		return m, err
+	}
+	run := q.runOnService
+	if m.block.isBusy() {
+		run = func(commands ...command.Command) error { return m.block.runBehind(q, commands) }
+	}
+	if err := q.fill(span{m, 0}, zeroPattern(size), size, run); err != nil {
+		return nil, errors.Join(err, m.Close())
+	}
+	return m, nil
+}
+
+// newBuffer is allocate without the clearing.
+func (q *queueState) newBuffer(size int, bits optionBits, pool *Pool) (*memory, error) {
 	access, flags := bits.access()
 	var handle cl.Mem
-	var returnToPool func() error
 	var err error
 	switch {
 	case size == 0:
 	case bits.has(pooled):
-		handle, returnToPool, err = pool.take(q, flags, size)
+		b, err := pool.take(q, flags, size)
+		if err != nil {
+			return nil, err
+		}
+		return b.newMemory(size, access), nil
 	case bits.has(zeroCopy):
 		handle, err = q.owner.overHostMemory(flags, size)
 	case bits.has(sharedVirtual):
@@ -41,15 +61,7 @@ func (q *queueState) allocate(size int, bits optionBits, pool *Pool) (*memory, e
 	if err != nil {
 		return nil, err
 	}
-	m := newMemory(q.owner, spec.Global, handle, size, access)
-	m.returnToPool = returnToPool
-	if size > 0 && bits&(uninitialized|zeroCopy) == 0 {
-		err = q.fill(span{m, 0}, zeroPattern(size), size, q.runOnService)
-	}
-	if err != nil {
-		return nil, errors.Join(err, m.Close())
-	}
-	return m, nil
+	return newMemory(q.owner, spec.Global, handle, size, access), nil
 }
 
 // zeroPattern returns the longest fill pattern, up to 16 bytes, that divides size.
@@ -77,11 +89,7 @@ func (c *contextState) overSVM(flags cl.MemFlag, size int) (cl.Mem, error) {
 			return 0, errs.Unsupported(d, "shared virtual memory")
 		}
 	}
-	var start unsafe.Pointer
-	err := c.retryIfFull(func() (err error) {
-		start, err = c.handle.SVMAlloc(cl.MemReadWrite, size, 0)
-		return err
-	})
+	start, err := retryIfFull(c, func() (unsafe.Pointer, error) { return c.handle.SVMAlloc(cl.MemReadWrite, size, 0) })
 	if err != nil {
 		return 0, err
 	}

@@ -194,11 +194,7 @@ func (b *Buffer[T]) transferAsync(t Target, dir direction, offset int, host *Pin
 	pinned := command.Place{Of: p, Origin: [3]int{hostOffset * each}, Host: p.block.bytes[hostOffset*each:][:n*each]}
 	c := dir.bufferCommand(span{m, offset * each}.place(), pinned)
 	c.WantsEvent = true
-	var done *event.Event
-	err = s.queue.owner.retryIfFull(func() (err error) {
-		done, err = s.submit(&c)
-		return err
-	})
+	done, err := s.submitRetrying(&c)
 	if err != nil {
 		return err
 	}

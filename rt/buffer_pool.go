@@ -1,23 +1,25 @@
 package rt
 
 import (
-	"container/list"
 	"errors"
 	"math/bits"
+	"slices"
 	"sync"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
-	"github.com/clbindgen/clbindgen/rt/internal/event"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/internal/worksize"
 )
 
 // Pool keeps the memory of closed buffers for new ones of about the same size,
-// which is cheaper than allocating. Pass [Pooled] to [NewBuffer]
-// or [Upload], and close the buffer as usual. Memory is reused only once the
-// commands that were queued in its context before that Close have ended.
+// which is cheaper than allocating. Pass [Pooled] to [NewBuffer] or [Upload], and
+// close the buffer as usual.
+//
+// If a buffer was used on only one in-order queue, a new buffer on that queue gets its
+// memory at once, even while those commands are still to run. Otherwise the memory is
+// reused once they have ended. Either way, every queue can use the new buffer.
 type Pool struct{ ref *lifetime.Ref[*poolState] }
 
 type poolState struct {
@@ -25,22 +27,16 @@ type poolState struct {
 	owner *contextState
 	limit int
 
-	mu      sync.Mutex
-	bytes   int
-	byAge   list.List                // of *idleBlock, oldest first
-	byClass map[poolClass]*list.List // likewise
+	mu       sync.Mutex
+	idle     map[poolClass][]*block // oldest first
+	bytes    int                    // in idle
+	returned uint64                 // counts the blocks that have come back
 }
 
+// poolClass is what a buffer asks of a block. There are at most a few hundred.
 type poolClass struct {
 	flags cl.MemFlag
 	size  int
-}
-
-type idleBlock struct {
-	poolClass
-	handle         cl.Mem
-	fences         []*event.Event // a marker on each queue, from when the block came back
-	inAge, inClass *list.Element
 }
 
 // NewPool returns a pool for the queues of q's context that keeps at most
@@ -55,8 +51,8 @@ func NewPool(q *Queue, limit int) (_ *Pool, err error) {
 		return nil, err
 	}
 	defer state.Release()
-	p := &poolState{owner: state.owner, limit: limit, byClass: map[poolClass]*list.List{}}
-	p.Init("pool", &state.owner.Scope, func() error { return p.trim(0) })
+	p := &poolState{owner: state.owner, limit: limit, idle: map[poolClass][]*block{}}
+	p.Init("pool", &state.owner.Scope, p.free)
 	return &Pool{lifetime.NewRef(p)}, nil
 }
 
@@ -97,123 +93,107 @@ func classSize(size int) int {
 	return worksize.RoundUp(size, 1<<max(bits.Len(uint(size))-4, 0))
 }
 
-// take returns memory of at least size bytes, and the way to give it back.
-func (p *Pool) take(q *queueState, flags cl.MemFlag, size int) (handle cl.Mem, giveBack func() error, err error) {
+// take returns a block of at least size bytes, for a new buffer on q.
+func (p *Pool) take(q *queueState, flags cl.MemFlag, size int) (*block, error) {
 	state, err := p.reference().Acquire("pool")
 	if err != nil {
-		return 0, nil, err
+		return nil, err
 	}
 	defer state.Release()
 	if err := state.CheckScope(&q.owner.Scope); err != nil {
-		return 0, nil, err
+		return nil, err
+	}
+	// own is the queue whose commands need not have ended. Were that held up by a user
+	// event, other queues that use the new buffer could wait for ever.
+	var own *command.Queue
+	if q.InOrder() && !q.MayBeHeld() {
+		own = &q.Queue
 	}
 	class := poolClass{flags, min(classSize(size), q.device.info.Memory.MaxBuffer)}
-	if handle, err = state.reuse(class); handle == 0 && err == nil {
-		handle, err = q.owner.createBuffer(flags, class.size, nil)
+	b, err := state.reuse(class, own)
+	if err != nil {
+		return nil, err
 	}
-	closedQueues := q.owner.closedQueueCount()
-	return handle, func() error { return state.put(&idleBlock{poolClass: class, handle: handle}, closedQueues) }, err
+	if b == nil {
+		handle, err := q.owner.createBuffer(flags, class.size, nil)
+		return newBlock(state, class, handle), err
+	}
+	if err := b.handTo(q, own); err != nil {
+		return nil, errors.Join(err, b.free())
+	}
+	return b, nil
 }
 
-// reuse returns the oldest block of a class if nothing can still be using it, or 0.
-func (p *poolState) reuse(class poolClass) (cl.Mem, error) {
+// maxSearch limits the search for a queue's own block among those of other queues.
+const maxSearch = 64
+
+// reuse returns a block that no queue but own can still be using, or nil. It takes the
+// newest that is known to be free, and otherwise asks the driver about the oldest.
+func (p *poolState) reuse(class poolClass, own *command.Queue) (*block, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.byClass[class] == nil {
-		return 0, nil
+	blocks := p.idle[class]
+	if len(blocks) == 0 {
+		return nil, nil
 	}
-	b := p.byClass[class].Front().Value.(*idleBlock)
-	for _, fence := range b.fences {
-		ended, err := fence.Poll()
-		if !ended {
-			return 0, err
-		}
-		if err != nil { // It may have failed ahead of the commands before it.
-			p.remove(b)
-			return 0, b.free()
+	for i := len(blocks) - 1; i >= max(len(blocks)-maxSearch, 0); i-- {
+		if b := blocks[i]; b.isFreeFor(own) {
+			p.idle[class], p.bytes = slices.Delete(blocks, i, i+1), p.bytes-class.size
+			return b, nil
 		}
 	}
-	p.remove(b)
-	if err := b.releaseFences(); err != nil {
-		return 0, errors.Join(err, b.free())
+	switch free, lost, err := blocks[0].poll(own); {
+	case free:
+		return p.removeOldest(class), nil
+	case lost:
+		return nil, errors.Join(err, p.removeOldest(class).free())
+	default:
+		return nil, err
 	}
-	return b.handle, nil
 }
 
-// put keeps or frees b. closedQueues is the context's count from when b was taken.
-func (p *poolState) put(b *idleBlock, closedQueues int) error {
-	if b.size > p.limit || p.Acquire() != nil {
+func (p *poolState) removeOldest(class poolClass) *block {
+	blocks := p.idle[class]
+	oldest := blocks[0]
+	blocks[0] = nil
+	p.idle[class], p.bytes = blocks[1:], p.bytes-class.size
+	return oldest
+}
+
+// put keeps or frees a block whose buffer is closed.
+func (p *poolState) put(b *block) error {
+	if b.class.size > p.limit || p.Acquire() != nil {
 		return b.free()
 	}
 	defer p.Release()
-	if fenced, err := b.fence(p.owner, closedQueues); !fenced {
+	if fenced, err := b.fence(); !fenced {
 		return errors.Join(err, b.free())
 	}
+	b.watch.Keep()
 	p.mu.Lock()
-	if p.byClass[b.poolClass] == nil {
-		p.byClass[b.poolClass] = list.New()
-	}
-	b.inAge, b.inClass = p.byAge.PushBack(b), p.byClass[b.poolClass].PushBack(b)
-	p.bytes += b.size
-	p.mu.Unlock()
+	defer p.mu.Unlock()
+	p.returned++
+	b.age = p.returned
+	p.idle[b.class], p.bytes = append(p.idle[b.class], b), p.bytes+b.class.size
 	return p.trim(p.limit)
 }
 
+// trim frees the oldest blocks until limit bytes are left. The caller holds p.mu.
 func (p *poolState) trim(limit int) (err error) {
+	for p.bytes > limit {
+		var oldest *block
+		for _, blocks := range p.idle {
+			if len(blocks) > 0 && (oldest == nil || blocks[0].age < oldest.age) {
+				oldest = blocks[0]
+			}
+		}
+		err = errors.Join(err, p.removeOldest(oldest.class).free())
+	}
+	return err
+}
+
+func (p *poolState) free() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for p.bytes > limit {
-		b := p.byAge.Front().Value.(*idleBlock)
-		p.remove(b)
-		err = errors.Join(err, b.free())
-	}
-	return err
+	return p.trim(0)
 }
-
-func (p *poolState) remove(b *idleBlock) {
-	p.bytes -= b.size
-	p.byAge.Remove(b.inAge)
-	class := p.byClass[b.poolClass]
-	if class.Remove(b.inClass); class.Len() == 0 {
-		delete(p.byClass, b.poolClass)
-	}
-}
-
-// fence puts a marker on every queue that may have used b. That is impossible
-// if one has been closed, although its commands may still be running.
-func (b *idleBlock) fence(c *contextState, closedQueues int) (fenced bool, err error) {
-	queues, now := c.liveQueues()
-	if now != closedQueues {
-		return false, nil
-	}
-	for _, q := range queues {
-		if q.Acquire() != nil {
-			return false, nil
-		}
-		err := b.fenceQueue(q)
-		q.Release()
-		if err != nil {
-			return false, err
-		}
-	}
-	return true, nil
-}
-
-func (b *idleBlock) fenceQueue(q *queueState) error {
-	fence, err := q.Submit(&command.Command{Kind: command.Marker, WantsEvent: true})
-	if err != nil {
-		return err
-	}
-	b.fences = append(b.fences, fence)
-	return fence.Flush()
-}
-
-func (b *idleBlock) releaseFences() (err error) {
-	for _, fence := range b.fences {
-		err = errors.Join(err, fence.ReleaseChecked())
-	}
-	b.fences = nil
-	return err
-}
-
-func (b *idleBlock) free() error { return errors.Join(b.releaseFences(), b.handle.Release()) }

@@ -1,7 +1,11 @@
 package rt
 
 import (
+	"fmt"
+	"runtime"
+
 	"github.com/clbindgen/clbindgen/rt/internal/command"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 )
 
 // direction is which way a transfer goes.
@@ -32,6 +36,37 @@ func (d direction) order(device, host command.Place) (src, dst command.Place) {
 		return device, host
 	}
 	return host, device
+}
+
+// transferSmall is the short way for a transfer on a bare queue, whose range has been
+// checked, and which is too small to be staged. The driver's work evicts the runtime's code
+// and data from the processor's caches, so there each call, pool and copy shows in make
+// bench. It reports false for all that is unusual, which then goes the long way.
+func transferSmall(queue *lifetime.Ref[*queueState], dir direction, buffer *lifetime.Ref[*memory], offset int, host []byte) (done bool, err error) {
+	if queue == nil || len(host) == 0 || len(host) >= soloReadMin || stagingAlways {
+		return false, nil
+	}
+	q, m := queue.State, buffer.State
+	if m.owner != q.owner || q.Acquire() != nil {
+		return false, nil
+	}
+	if m.Acquire() == nil {
+		if err = m.useOn(q); err == nil {
+			done, err = q.RunPlain(dir.bufferKind(), m.handle, offset, host)
+		}
+		m.Release()
+	}
+	if isFull(err) {
+		q.owner.reclaim()
+		done, err = false, nil
+	}
+	q.Release()
+	runtime.KeepAlive(queue) // The collector must not close either before it is acquired.
+	runtime.KeepAlive(buffer)
+	if err != nil {
+		return true, fmt.Errorf("%s: %w", dir.bufferKind(), err)
+	}
+	return done, nil
 }
 
 // transfer copies between a buffer and Go memory, and waits.

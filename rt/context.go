@@ -141,9 +141,3 @@ func (c *contextState) liveQueues() (live []*queueState, closed int) {
 	defer c.mu.Unlock()
 	return slices.Collect(maps.Keys(c.queues)), c.closedQueues
 }
-
-func (c *contextState) closedQueueCount() int {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.closedQueues
-}

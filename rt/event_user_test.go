@@ -249,7 +249,7 @@ func TestUserEventFailsAcrossDevices(t *testing.T) {
 				user, b = userEvent(t, q), upload(t, q, count(0, 4))
 			}
 			require.NoError(t, put(q.Over(4).After(&user.Event, &last).Record(&last), b, 1))
-			require.NoError(t, put(q.Over(4), b, 2))
+			require.NoError(t, put(q.Over(4), zeroed[int32](t, q, 4), 2))
 		}
 		require.NoError(t, user.Fail(errNoInput))
 		for _, q := range queues {

@@ -96,6 +96,17 @@ func playPool(t *testing.T, r *fakecl.Run, q *rt.Queue) {
 		r.Do(b.Close())
 		r.Do(q.Finish(context.Background()))
 	}
+
+	// Without a wait, the block goes to the same queue again, and from there to another.
+	other := fakecl.Value(q.Context().Open(q.Device()))(r)
+	first := fakecl.Value(rt.Upload(q, count(1, 1), rt.Pooled(pool)))(r)
+	r.Do(first.Fill(q, 5))
+	r.Do(first.Close())
+	second := fakecl.Value(rt.NewBuffer[int32](q, 1, rt.Pooled(pool)))(r)
+	expect(t, r, other, second, 0)
+	r.Do(rt.WithBuffers(q, func(q cl.Queue, b []cl.Mem) error { return q.FillBuffer(b[0], []byte{0}, 0, 4, cl.Sync{}) }, second))
+	r.Do(second.Close())
+	r.Do(other.Finish(context.Background()))
 }
 
 func playLaunches(t *testing.T, r *fakecl.Run, q *rt.Queue) {

@@ -185,7 +185,7 @@ func (s *submission) useImage(i Image, box Box) (*imagePart, error) {
 	if i == nil {
 		return nil, errs.BadArgument("image is nil")
 	}
-	m, err := use(s, i.imageRef(), "image")
+	m, err := s.useMemory(i.imageRef(), "image")
 	if err != nil {
 		return nil, err
 	}

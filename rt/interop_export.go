@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
-	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 )
@@ -26,14 +25,17 @@ type counted interface {
 }
 
 // export returns a new reference to the handle that get finds in a resource.
-func export[S lifetime.State, H counted](r *lifetime.Ref[S], kind string, get func(S) H) (_ H, err error) {
+func export[S lifetime.State, H counted](r *lifetime.Ref[S], kind string, get func(S) (H, error)) (_ H, err error) {
 	defer errs.Annotate(&err, "export "+kind)
 	state, err := r.Acquire(kind)
 	if err != nil {
 		return 0, err
 	}
 	defer lifetime.ResourceOf(state).Release()
-	handle := get(state)
+	handle, err := get(state)
+	if err != nil {
+		return 0, err
+	}
 	if handle == 0 {
 		return 0, errs.BadArgument("an empty %s has no handle", kind)
 	}
@@ -46,20 +48,23 @@ func export[S lifetime.State, H counted](r *lifetime.Ref[S], kind string, get fu
 // Export returns a new reference to the driver's context. The caller releases
 // it, and it stays valid until then, whatever is closed.
 func (c *Context) Export() (cl.Context, error) {
-	return export(cmp.Or(c, new(Context)).ref, "context", func(c *contextState) cl.Context { return c.handle })
+	return export(cmp.Or(c, new(Context)).ref, "context", func(c *contextState) (cl.Context, error) { return c.handle, nil })
 }
 
 // Export returns a new reference to the driver's queue, which the caller
 // releases. For a single call, [WithQueue] is simpler.
 func (q *Queue) Export() (cl.Queue, error) {
-	return export(q.reference(), "queue", func(q *queueState) cl.Queue {
+	return export(q.reference(), "queue", func(q *queueState) (cl.Queue, error) {
 		q.Lend() // for good
-		return q.Handle()
+		return q.Handle(), nil
 	})
 }
 
 // Export returns a new reference to the driver's buffer, which the caller
-// releases. A buffer from a [Pool] may be longer than b, and leaves the pool.
+// releases. For a single call, [WithBuffers] is simpler.
+//
+// A buffer from a [Pool] may be longer than b, and leaves the pool. Export first waits
+// for the commands of an earlier buffer that may still be using its memory.
 func (b *Buffer[T]) Export() (cl.Mem, error) { return export(b.buffer(), "buffer", (*memory).export) }
 
 // Export returns a new reference to the driver's image, which the caller releases.
@@ -67,14 +72,11 @@ func (i *ImageOf[S]) Export() (cl.Mem, error) {
 	return export(i.imageRef(), "image", (*memory).export)
 }
 
-func (m *memory) export() cl.Mem {
-	cmp.Or(m.pixels, m).root.exported.Store(true)
-	return m.handle
-}
+func (m *memory) export() (cl.Mem, error) { return m.handle, m.useAnywhere() }
 
 // Export returns a new reference to the driver's sampler, which the caller releases.
 func (s *Sampler) Export() (cl.Sampler, error) {
-	return export(s.reference(), "sampler", func(s *samplerState) cl.Sampler { return s.handle })
+	return export(s.reference(), "sampler", func(s *samplerState) (cl.Sampler, error) { return s.handle, nil })
 }
 
 // Export returns a new reference to the driver's event for the command that e
@@ -95,38 +97,4 @@ func (e *Event) Export() (_ cl.Event, err error) {
 	}
 	held.Escape()
 	return held.Handle(), nil
-}
-
-// WithQueue lends the driver's queue to f, so that another library can queue
-// commands as if they were one of this package's: they start after the events
-// that t waits for, and the event that t records follows them all. It returns
-// f's error, wrapped. f must not keep or release the handle.
-func WithQueue(t Target, f func(cl.Queue) error) (err error) {
-	defer errs.Annotate(&err, "use raw queue")
-	if f == nil {
-		return errs.BadArgument("the function is nil")
-	}
-	s, err := begin(t)
-	if err != nil {
-		return err
-	}
-	defer s.end()
-	record := s.record
-	s.record = nil
-	if len(s.waits) > 0 {
-		if err := s.enqueue(command.Command{Kind: command.Barrier}); err != nil {
-			return err
-		}
-	}
-	if err := s.queue.lend(f); err != nil {
-		return err
-	}
-	s.record, s.waits = record, emptied(s.waits)
-	return s.enqueueNothing()
-}
-
-func (q *queueState) lend(f func(cl.Queue) error) error {
-	end := q.Lend()
-	defer end()
-	return f(q.Handle())
 }

@@ -73,9 +73,9 @@ func (o *kernelObject) bind(q *queueState, args []Arg) error {
 				}
 				continue
 			}
-			// A read-write buffer for a global pointer.
+			// A plain buffer for a global pointer.
 			if bound.global {
-				if m := arg.memory(); m.OpenIn(scope) && m.access == spec.ReadWrite {
+				if m := arg.memory(); m.OpenIn(scope) && m.plain {
 					if bound.update(m.ID()) {
 						o.setMemory(i, m)
 					}
@@ -135,6 +135,9 @@ func (o *kernelObject) bindOther(q *queueState, i int, arg *Arg) error {
 		o.setMemory(i, m)
 		if arg.class == imageArg {
 			o.numbers.SetImage(i, m.dimensions)
+		}
+		if err := m.useOn(q); err != nil {
+			return err
 		}
 	}
 	return m.checkParam(&o.Spec.Params[i], q.device)

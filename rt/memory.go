@@ -3,7 +3,6 @@ package rt
 import (
 	"cmp"
 	"errors"
-	"sync/atomic"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
@@ -19,7 +18,9 @@ type memory struct {
 	handle cl.Mem // 0 for an empty buffer, which drivers cannot make
 	access spec.Access
 	shape  spec.Kind // Global for a buffer
-	size   int       // in bytes
+	// plain means that it is read-write and from no pool, so that a launch has little to check.
+	plain bool
+	size  int // in bytes
 	lifetime.Resource
 	owner *contextState
 
@@ -36,14 +37,12 @@ type memory struct {
 
 	mappings mappingSet // of a root
 
-	// returnToPool, if not nil, is called instead of releasing the handle.
-	returnToPool func() error
-	exported     atomic.Bool // others may use it after Close, so it cannot be reused
+	block *block // that it lies in, if that is from a pool
 }
 
 // newMemory takes over one reference to handle. The caller is using owner.
 func newMemory(owner *contextState, shape spec.Kind, handle cl.Mem, size int, access spec.Access) *memory {
-	m := &memory{owner: owner, handle: handle, size: size, access: access, shape: shape}
+	m := &memory{owner: owner, handle: handle, size: size, access: access, shape: shape, plain: access == spec.ReadWrite}
 	m.root = m
 	kind := "image"
 	if shape == spec.Global {
@@ -57,12 +56,15 @@ func newMemory(owner *contextState, shape spec.Kind, handle cl.Mem, size int, ac
 	return m
 }
 
+// storage returns the buffer that holds m's pixels, if there is one, and otherwise m.
+func (m *memory) storage() *memory { return cmp.Or(m.pixels, m) }
+
 // Extent implements [command.Memory].
 func (m *memory) Extent() command.Extent {
 	if m.size == 0 {
 		return command.Extent{}
 	}
-	storage := cmp.Or(m.pixels, m)
+	storage := m.storage()
 	return command.Extent{
 		Handle: m.handle, Allocation: storage.root.ID(), Kind: storage.Kind(),
 		Offset: storage.offset, Size: storage.size, Pixels: storage.dimensions,
@@ -70,10 +72,7 @@ func (m *memory) Extent() command.Extent {
 }
 
 func (m *memory) free() (err error) {
-	switch {
-	case m.returnToPool != nil && !m.exported.Load():
-		err = m.returnToPool()
-	case m.handle != 0:
+	if m.handle != 0 {
 		err = m.handle.Release()
 	}
 	if m.pixels != nil {

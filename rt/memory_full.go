@@ -2,18 +2,24 @@ package rt
 
 import (
 	"errors"
+	"slices"
 	"unsafe"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 )
 
-// retryIfFull calls f. If that finds the device's memory full, it frees what it
-// can and calls f once more. The caller must hold no launch lock.
-func (c *contextState) retryIfFull(f func() error) error {
-	err := f()
-	if !isFull(err) {
-		return err
+// retryIfFull calls f. If that makes nothing because the device's memory is full, it
+// frees what it can and calls f once more. alsoFull are further errors that mean the
+// same. The caller must hold no launch lock.
+func retryIfFull[T comparable](c *contextState, f func() (T, error), alsoFull ...error) (T, error) {
+	var nothing T
+	made, err := f()
+	if err == nil || made != nothing {
+		return made, err
+	}
+	if !isFull(err) && !slices.ContainsFunc(alsoFull, func(full error) bool { return errors.Is(err, full) }) {
+		return made, err
 	}
 	c.reclaim()
 	return f()
@@ -42,12 +48,7 @@ func (c *contextState) reclaim() {
 // create is retryIfFull for a call that makes a buffer or an image. There, some
 // drivers report full memory as a lack of resources.
 func (c *contextState) create(f func() (cl.Mem, error)) (cl.Mem, error) {
-	handle, err := f()
-	if !isFull(err) && !errors.Is(err, cl.OutOfResources) {
-		return handle, err
-	}
-	c.reclaim()
-	return f()
+	return retryIfFull(c, f, cl.OutOfResources)
 }
 
 func (c *contextState) createBuffer(flags cl.MemFlag, size int, host unsafe.Pointer) (cl.Mem, error) {
@@ -59,5 +60,19 @@ func (m *memory) refOn(d *Device) *lifetime.Ref[*memory] {
 	return lifetime.NewChargedRef(m, &d.budget, m.size)
 }
 
+// initRef is refOn in place, for memory that may be from a pool.
+func (m *memory) initRef(ref *lifetime.Ref[*memory], d *Device) {
+	watch := new(lifetime.Watch)
+	if m.block != nil {
+		watch = &m.block.watch
+	}
+	ref.InitCharged(m, &d.budget, m.size, watch)
+}
+
 // viewRef returns the program's reference to m, which lies in other memory.
-func (m *memory) viewRef() *lifetime.Ref[*memory] { return lifetime.NewChargedRef(m, nil, 0) }
+func (m *memory) viewRef() *lifetime.Ref[*memory] {
+	if m.block = m.storage().root.block; m.block != nil {
+		m.plain = false
+	}
+	return lifetime.NewChargedRef(m, nil, 0)
+}

@@ -44,5 +44,6 @@ func (q *queueState) runOnService(commands ...command.Command) error {
 	if err != nil {
 		return err
 	}
-	return q.owner.retryIfFull(func() error { return service.run(commands...) })
+	_, err = retryIfFull(q.owner, func() (struct{}, error) { return struct{}{}, service.run(commands...) })
+	return err
 }

@@ -101,6 +101,15 @@ func use[S lifetime.State](s *submission, r *lifetime.Ref[S], kind string) (S, e
 	return state, resource.CheckScope(&s.queue.owner.Scope)
 }
 
+// useMemory is use for a buffer or an image that a command will name.
+func (s *submission) useMemory(r *lifetime.Ref[*memory], kind string) (*memory, error) {
+	m, err := use(s, r, kind)
+	if err != nil {
+		return nil, err
+	}
+	return m, m.useOn(s.queue)
+}
+
 // enqueue queues one or more commands without waiting for them, and records the
 // last. Each waits for the one before it, as the queue may be out of order.
 func (s *submission) enqueue(commands ...command.Command) error {
@@ -114,19 +123,18 @@ func (s *submission) enqueue(commands ...command.Command) error {
 		}
 		s.events, s.waits = append(s.events, done), append(emptied(s.waits), done)
 	}
-	return s.queue.owner.retryIfFull(func() error {
-		_, err := s.submit(&commands[last])
-		return err
-	})
+	_, err := s.submitRetrying(&commands[last])
+	return err
 }
 
 // submitRetrying is Submit, with a second try if the device's memory is full.
-func (q *queueState) submitRetrying(c *command.Command) (done *event.Event, err error) {
-	err = q.owner.retryIfFull(func() (err error) {
-		done, err = q.Submit(c)
-		return err
-	})
-	return done, err
+func (q *queueState) submitRetrying(c *command.Command) (*event.Event, error) {
+	return retryIfFull(q.owner, func() (*event.Event, error) { return q.Submit(c) })
+}
+
+// submitRetrying is submit, with a second try if the device's memory is full.
+func (s *submission) submitRetrying(c *command.Command) (*event.Event, error) {
+	return retryIfFull(s.queue.owner, func() (*event.Event, error) { return s.submit(c) })
 }
 
 // submit queues c and records it. If c.WantsEvent is set, the caller may use the
@@ -145,12 +153,8 @@ func (s *submission) run(c *command.Command) error {
 		return err
 	}
 	c.WantsEvent = s.record != nil
-	done, err := s.queue.Run(c)
 	// With an event, the command was queued, and the error may be an earlier one's.
-	if done == nil && isFull(err) {
-		s.queue.owner.reclaim()
-		done, err = s.queue.Run(c)
-	}
+	done, err := retryIfFull(s.queue.owner, func() (*event.Event, error) { return s.queue.Run(c) })
 	s.keep(done)
 	return err
 }

@@ -111,8 +111,15 @@ func (q Queue) WriteBuffer(m Mem, block bool, offset int, src []byte, s Sync) er
 	return s.transfer(clEnqueueWriteBuffer, q, m, block, offset, src)
 }
 
-// transfer is enqueue without the allocation of its argument list.
 func (s Sync) transfer(f *function, q Queue, m Mem, block bool, offset int, host []byte) error {
+	if block && len(s.Waits) == 0 && s.Done == nil {
+		return transferNow(f, q, m, offset, host)
+	}
+	return s.transferInFrame(f, q, m, block, offset, host)
+}
+
+// transferInFrame is enqueue without the allocation of its argument list.
+func (s Sync) transferInFrame(f *function, q Queue, m Mem, block bool, offset int, host []byte) error {
 	frame := frames.Get().(*frame)
 	defer frames.Put(frame)
 	frame.host = first(host) // so that it is on the heap, and alive

@@ -22,7 +22,7 @@ var jobs = map[string]job{
 	"four": launchFour, "four-same": launchSame, "thirty": launchThirty, "window": launchWindow,
 	"round-trip": roundTrip, "threads": threads,
 	"write": write, "read": read, "write-pinned": writePinned, "read-pinned": readPinned,
-	"vec-add": vecAdd, "allocate": allocateFresh, "allocate-pooled": allocatePooled,
+	"vec-add": vecAdd, "allocate": allocateFresh, "allocate-pooled": allocatePooled, "scratch": scratch,
 }
 
 func main() {

@@ -73,3 +73,32 @@ func allocate(q *rt.Queue, size, count int, from rt.MemOption) time.Duration {
 	}
 	return time.Since(start)
 }
+
+var scratchPool *rt.Pool
+
+// scratch times a step of a simulation: taking a buffer from a pool, a launch like that of
+// launchFour which writes to it, and closing it.
+func scratch(q *rt.Queue, size, count int) time.Duration {
+	if scratchPool == nil {
+		scratchPool = must(rt.NewPool(q, largest))
+	}
+	take := func(options ...rt.MemOption) *rt.Buffer[int32] {
+		return must(rt.NewBuffer[int32](q, size/4, options...))
+	}
+	l, from := openLanes(q, 1)[0], rt.Pooled(scratchPool)
+	check(take(from).Close())
+	start := time.Now()
+	for i := range count {
+		b, k := take(from, rt.Uninitialized()), i&1
+		check(Four(q, b, l.in[k], int32(k+1), int32(k+1)))
+		check(b.Close())
+	}
+	elapsed := finish(q, start)
+
+	// Every step had the same block, so their sum is there.
+	expect(scratchPool.Unused(), size)
+	b, sum := take(from, rt.Uninitialized()), make([]int32, 1)
+	check(errors.Join(b.Read(q, sum), b.Close()))
+	expect(sum[0], int32(count+count/2))
+	return elapsed
+}

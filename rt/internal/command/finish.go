@@ -28,7 +28,14 @@ func (q *Queue) finish(ctx context.Context) error {
 	return q.finishLater().Wait(ctx)
 }
 
-func (q *Queue) finishNow() error { return errors.Join(q.waitForFailures(), q.handle.Finish()) }
+func (q *Queue) finishNow() error {
+	lastFence := q.fences.made.Load()
+	if err := errors.Join(q.waitForFailures(), q.handle.Finish()); err != nil {
+		return err
+	}
+	q.fences.pass(lastFence)
+	return nil
+}
 
 // waitForFailures takes the commands that may fail out of the queue of a driver
 // with the quirk FinishStopsAtFailure.

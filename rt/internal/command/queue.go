@@ -28,6 +28,8 @@ type Queue struct {
 	// mayFail holds the commands that wait for an event, in a context with user events.
 	mayFail event.WatchList
 
+	fences fences
+
 	// handleUsers is nil without the quirk EventsOutliveQueue.
 	handleUsers *lifetime.Resource
 
@@ -72,7 +74,7 @@ func NewInternal(handle cl.Queue, events *event.Context) *Queue {
 
 // Free releases the driver's queue. Commands already queued still run.
 func (q *Queue) Free() error {
-	err := errors.Join(q.closeMonitors(), q.waitForFailures(), q.mayFail.Clear())
+	err := errors.Join(q.closeMonitors(), q.closeFences(), q.waitForFailures(), q.mayFail.Clear())
 	if q.handleUsers == nil {
 		return errors.Join(err, q.handle.Release())
 	}
@@ -89,6 +91,9 @@ func (q *Queue) Events() *event.Context { return q.events }
 // Flags returns the properties that the queue was made with.
 func (q *Queue) Flags() cl.QueueFlag { return q.flags }
 
+// InOrder reports whether each command waits for the one before it.
+func (q *Queue) InOrder() bool { return q.flags&cl.QueueOutOfOrder == 0 }
+
 // Submit hands c to the driver. If c.WantsEvent is set and there is no error, it
 // returns the command's event, which the caller releases.
 func (q *Queue) Submit(c *Command) (*event.Event, error) {
@@ -100,11 +105,20 @@ func (q *Queue) Submit(c *Command) (*event.Event, error) {
 }
 
 func (q *Queue) submitInFull(c *Command) (*event.Event, error) {
+	if len(c.Waits) > 0 && q.events.HasPendingUserEvents() {
+		if err := q.hold(); err != nil {
+			return nil, err
+		}
+	}
 	if q.monitors != nil {
 		return q.submitMonitored(c)
 	}
 	return q.submitToDriver(c)
 }
+
+// SubmitOwn is Submit for the runtime's own bookkeeping, which the monitors do not see.
+// c waits for no user event.
+func (q *Queue) SubmitOwn(c *Command) (*event.Event, error) { return q.submitToDriver(c) }
 
 func (q *Queue) submitToDriver(c *Command) (done *event.Event, err error) {
 	if q.guard == nil {
@@ -185,6 +199,23 @@ func (q *Queue) Run(c *Command) (*event.Event, error) {
 	}
 	runtime.KeepAlive(c) // Package cl has moved its host memory to the heap.
 	return done, cmp.Or(q.TakeFailure(), err)
+}
+
+// RunPlain is Run for a ReadBuffer or WriteBuffer that needs no event. It takes far fewer
+// calls, which shows in a small transfer. It reports false, having done nothing, if q needs
+// more than the driver's blocking call.
+func (q *Queue) RunPlain(kind Kind, buffer cl.Mem, offset int, host []byte) (ran bool, err error) {
+	if !q.canRunInOneCall(kind) || q.mayFail.Active() || !q.events.StartBlocking() {
+		return false, nil
+	}
+	if kind == ReadBuffer {
+		err = q.handle.ReadBuffer(buffer, true, offset, host, cl.Sync{})
+	} else {
+		err = q.handle.WriteBuffer(buffer, true, offset, host, cl.Sync{})
+	}
+	q.events.StopBlocking()
+	stdio.Flush()
+	return true, err
 }
 
 // canRunInOneCall reports whether the driver's blocking call will do for a kind of

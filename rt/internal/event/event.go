@@ -20,7 +20,9 @@ type Context struct {
 	// Guard is nil unless the driver has the quirk FreesFailedEvents.
 	Guard *FailureGuard
 
-	hasUserEvents atomic.Bool
+	hasUserEvents     atomic.Bool
+	pendingUserEvents atomic.Int64
+	failedUserEvents  atomic.Uint64
 }
 
 // NewContext returns the Context for the events of scope.
@@ -35,6 +37,13 @@ func NewContext(scope *lifetime.Scope, quirks *quirk.Set) *Context {
 // HasUserEvents reports whether c has ever had a user event, through which a
 // command can fail after it was queued.
 func (c *Context) HasUserEvents() bool { return c.hasUserEvents.Load() }
+
+// HasPendingUserEvents reports whether a command of c may be waiting for the program.
+// Once another library's event has been wrapped, that is always so.
+func (c *Context) HasPendingUserEvents() bool { return c.pendingUserEvents.Load() > 0 }
+
+// FailedUserEvents returns how many of c's user events have failed.
+func (c *Context) FailedUserEvents() uint64 { return c.failedUserEvents.Load() }
 
 // Queue is the queue that an event's command is on. It may be closed.
 type Queue interface {
@@ -131,6 +140,7 @@ func (e *Event) DependOn(userEvents []*Event) {
 // may be a user event, or wait for one.
 func (c *Context) WrapForeign(handle cl.Event) *Event {
 	c.hasUserEvents.Store(true)
+	c.pendingUserEvents.Add(1)
 	return c.Wrap(handle, nil)
 }
 

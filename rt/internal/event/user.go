@@ -59,10 +59,17 @@ func (u *UserEvent) End(cause error) (err error) {
 	} else {
 		err = u.Event.handle.SetStatus(status)
 	}
-	u.ended = err == nil
-	u.Event.completed.Store(u.ended && cause == nil)
-	if order := u.Event.Order(); order != nil && u.ended {
+	if err != nil {
+		return err
+	}
+	u.ended = true
+	u.Event.completed.Store(cause == nil)
+	if cause != nil {
+		u.Event.context.failedUserEvents.Add(1)
+	}
+	u.Event.context.pendingUserEvents.Add(-1)
+	if order := u.Event.Order(); order != nil {
 		order.Ended(cause != nil)
 	}
-	return err
+	return nil
 }

@@ -14,7 +14,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 )
@@ -22,7 +21,7 @@ import (
 // Attach adds the monitor to a new queue, unless it has one.
 func Attach(q *command.Queue) {
 	if !q.FollowsOrder() {
-		q.AddMonitor(&monitor{tracker: trackerOf(q.Events()), outOfOrder: q.Flags()&cl.QueueOutOfOrder != 0})
+		q.AddMonitor(&monitor{tracker: trackerOf(q.Events()), outOfOrder: !q.InOrder()})
 	}
 }
 
@@ -73,7 +72,10 @@ func (m *monitor) admit(c *command.Command) ([]*access, *commandOrder, error) {
 	t := m.tracker
 	waits := make([]clock, len(c.Waits))
 	for i, e := range c.Waits {
-		waits[i] = clockOf(e)
+		var err error
+		if waits[i], err = clockOf(e); err != nil {
+			return nil, nil, err
+		}
 	}
 
 	t.mu.Lock()
@@ -164,16 +166,18 @@ func (o *commandOrder) Escaped() {
 }
 
 // clockOf returns what a command follows by waiting for e.
-func clockOf(e *event.Event) clock {
+func clockOf(e *event.Event) (clock, error) {
 	if e.Order() == nil {
 		e.SetOrder(new(gate))
 	}
 	if order, ok := e.Order().(*commandOrder); ok {
-		return order.clock
+		return order.clock, nil
 	}
 	g := e.Order().(*gate)
-	if ended, err := e.Poll(); ended {
-		g.Ended(err != nil)
+	ended, err := e.Poll()
+	if !ended {
+		return behind(g), err
 	}
-	return behind(g)
+	g.Ended(err != nil)
+	return behind(g), nil
 }

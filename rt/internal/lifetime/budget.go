@@ -1,12 +1,6 @@
 package lifetime
 
-import (
-	"maps"
-	"runtime"
-	"slices"
-	"sync"
-	"weak"
-)
+import "sync"
 
 // Budget counts the memory in use on one device, and collects garbage when that
 // has grown. Go's own collector would not: to it, a buffer is a few small structs.
@@ -59,66 +53,4 @@ func (b *Budget) add(size int) {
 	defer b.mu.Unlock()
 	b.used += size
 	b.baseline = min(b.baseline, b.used)
-}
-
-// charge is a resource's share of a budget.
-type charge struct {
-	budget *Budget
-	size   int
-	// forgotten reports whether the collector has found the Ref unreachable.
-	forgotten func() bool
-	// close closes the resource. If another call is doing so, it waits for that one.
-	close func()
-}
-
-// charges holds those of all resources that have not been destroyed.
-var charges = struct {
-	sync.Mutex
-	live map[*charge]struct{}
-}{live: map[*charge]struct{}{}}
-
-// NewChargedRef is [NewRef] for a resource that holds device memory, or keeps
-// another resource that does. Until it is destroyed, size bytes count against
-// budget, which may be nil if size is 0.
-func NewChargedRef[S State](state S, budget *Budget, size int) *Ref[S] {
-	ref, r := &Ref[S]{state}, state.resource()
-	pointer := weak.Make(ref)
-	r.charge = &charge{
-		budget:    budget,
-		size:      size,
-		forgotten: func() bool { return pointer.Value() == nil },
-		close:     sync.OnceFunc(func() { closeForgotten(r) }),
-	}
-	runtime.AddCleanup(ref, func(c *charge) { c.close() }, r.charge)
-	if size > 0 {
-		budget.add(size)
-	}
-	charges.Lock()
-	defer charges.Unlock()
-	charges.live[r.charge] = struct{}{}
-	return ref
-}
-
-func (c *charge) refund() {
-	if c.size > 0 {
-		c.budget.add(-c.size)
-	}
-	charges.Lock()
-	defer charges.Unlock()
-	delete(charges.live, c)
-}
-
-// CloseForgotten collects garbage, and closes the charged resources that the
-// program can no longer reach. Unlike the collector's own cleanups, it has done so
-// when it returns. The caller must hold no [BorrowLock].
-func CloseForgotten() {
-	runtime.GC()
-	charges.Lock()
-	all := slices.Collect(maps.Keys(charges.live))
-	charges.Unlock()
-	for _, c := range all {
-		if c.forgotten() {
-			c.close()
-		}
-	}
 }

@@ -2,6 +2,7 @@ package lifetime
 
 import (
 	"runtime"
+	"sync/atomic"
 
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
@@ -15,11 +16,14 @@ type State interface {
 // Ref is the program's reference to a resource. When the garbage collector finds
 // it unreachable, the resource is closed. So the runtime's own structures point
 // to the state, and never to the Ref.
-type Ref[S State] struct{ State S }
+type Ref[S State] struct {
+	State  S
+	anchor atomic.Pointer[anchor] // of a charged resource, until it is closed
+}
 
 // NewRef returns the reference to state.
 func NewRef[S State](state S) *Ref[S] {
-	r := &Ref[S]{state}
+	r := &Ref[S]{State: state}
 	runtime.AddCleanup(r, closeForgotten, state.resource())
 	return r
 }
@@ -46,8 +50,9 @@ func (r *Ref[S]) Close() error {
 	if r == nil {
 		return nil
 	}
-	defer runtime.KeepAlive(r)
-	return r.State.resource().Close()
+	err := r.State.resource().Close()
+	r.anchor.Store(nil) // It may serve another resource by now.
+	return err
 }
 
 // ResourceOf returns the Resource that state embeds.

@@ -23,7 +23,8 @@ type Resource struct {
 
 	kind       string
 	destroy    func() error
-	charge     *charge // nil unless it was given to NewChargedRef
+	budget     *Budget // which counts so many bytes for it
+	charged    int
 	borrowable bool
 }
 
@@ -97,8 +98,8 @@ func (r *Resource) ReleaseChecked() (err error) {
 		return nil
 	}
 	err = r.destroy()
-	if r.charge != nil {
-		r.charge.refund()
+	if r.charged > 0 {
+		r.budget.add(-r.charged)
 	}
 	if r.scope != nil {
 		err = errors.Join(err, r.scope.ReleaseChecked())

@@ -16,6 +16,8 @@ type Scope struct {
 
 	mu    sync.Mutex
 	locks map[*BorrowLock]struct{}
+	// lockList holds the keys of locks, or is nil. It is replaced, and never changed.
+	lockList []*BorrowLock
 }
 
 // Postpone keeps a failure to free something, which no caller is waiting to hear
@@ -55,7 +57,7 @@ func (s *Scope) AddLock(l *BorrowLock) {
 	if s.locks == nil {
 		s.locks = map[*BorrowLock]struct{}{}
 	}
-	s.locks[l] = struct{}{}
+	s.locks[l], s.lockList = struct{}{}, nil
 }
 
 // RemoveLock undoes AddLock.
@@ -63,10 +65,14 @@ func (s *Scope) RemoveLock(l *BorrowLock) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.locks, l)
+	s.lockList = nil
 }
 
 func (s *Scope) borrowLocks() []*BorrowLock {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Collect(maps.Keys(s.locks))
+	if s.lockList == nil {
+		s.lockList = slices.Collect(maps.Keys(s.locks))
+	}
+	return s.lockList
 }

@@ -1,0 +1,192 @@
+package rt
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// block is a pool's piece of device memory, which one buffer after another takes. It
+// knows which commands may still be using it.
+//
+// A buffer can take a block whose earlier commands are still on the buffer's in-order
+// queue. If it is then used on another queue, that one is made to wait for them.
+type block struct {
+	pool   *poolState
+	class  poolClass
+	handle cl.Mem
+	age    uint64 // when it last came back, by the pool's count
+
+	// These serve each buffer in turn, so that taking a block allocates little.
+	watch    lifetime.Watch
+	giveBack func() error
+
+	// mu guards the rest while a buffer has the block. Otherwise the pool's lock does.
+	mu sync.Mutex
+	// fences follow the commands of earlier buffers.
+	fences []command.Fence
+	// users are the queues that the present buffer has been used on.
+	users []*queueState
+	// untraceable means that commands may use it for which no fence can be had.
+	untraceable bool
+}
+
+func newBlock(pool *poolState, class poolClass, handle cl.Mem) *block {
+	b := &block{pool: pool, class: class, handle: handle}
+	b.giveBack = func() error { return pool.put(b) }
+	return b
+}
+
+// newMemory returns a buffer's memory in b. Closing it gives b back.
+func (b *block) newMemory(size int, access spec.Access) *memory {
+	m := &memory{owner: b.pool.owner, handle: b.handle, size: size, access: access, shape: spec.Global, block: b}
+	m.root = m
+	m.InitBorrowable("buffer", &m.owner.Scope, b.giveBack)
+	return m
+}
+
+// useOn is called before a command on q uses m.
+func (m *memory) useOn(q *queueState) error {
+	b := m.block
+	if b == nil {
+		return nil
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if slices.Contains(b.users, q) {
+		return nil
+	}
+	for _, fence := range b.fences {
+		if err := q.Follow(fence); err != nil {
+			return err
+		}
+	}
+	open := slices.DeleteFunc(b.users, (*queueState).Closed)
+	b.untraceable = b.untraceable || len(open) < len(b.users)
+	b.users = append(open, q)
+	return nil
+}
+
+// useAnywhere is useOn for commands that the runtime will not see.
+func (m *memory) useAnywhere() error {
+	b := m.block
+	if b == nil {
+		return nil
+	}
+	b.mu.Lock()
+	b.untraceable = true
+	b.mu.Unlock()
+	for _, fence := range b.fences { // They do not change while m is in use.
+		done, err := fence.Event()
+		if done != nil && err == nil {
+			err = done.Block()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isFreeFor reports, without calling the driver, whether the commands of earlier buffers
+// have ended or are on q, which may be nil.
+func (b *block) isFreeFor(q *command.Queue) bool {
+	return !slices.ContainsFunc(b.fences, func(f command.Fence) bool { return f.Queue() != q && !f.Finished() })
+}
+
+// poll is isFreeFor, but asks the driver. A block is lost if it will never be known to be free.
+func (b *block) poll(q *command.Queue) (free, lost bool, err error) {
+	for _, fence := range b.fences {
+		if fence.Queue() == q {
+			continue
+		}
+		done, err := fence.Event()
+		if err != nil {
+			return false, true, err
+		}
+		if done == nil {
+			continue
+		}
+		ended, err := done.Poll()
+		if !ended {
+			return false, false, err
+		}
+		if err != nil {
+			return false, true, nil // It may have failed ahead of the commands before it.
+		}
+	}
+	return true, false, nil
+}
+
+// handTo readies a block that is free for q. It keeps only a fence that is on q.
+func (b *block) handTo(q *queueState, own *command.Queue) (err error) {
+	b.fences = slices.DeleteFunc(b.fences, func(f command.Fence) bool {
+		if f.Queue() == own && !f.Finished() {
+			b.users = append(b.users, q)
+			return false
+		}
+		err = errors.Join(err, f.Release())
+		return true
+	})
+	return err
+}
+
+// isBusy reports whether the commands of an earlier buffer may still be using a block that
+// has just been taken.
+func (b *block) isBusy() bool { return b != nil && len(b.fences) > 0 }
+
+// runBehind queues commands on a busy block that has just been taken for q. They then count
+// as an earlier buffer's.
+func (b *block) runBehind(q *queueState, commands []command.Command) error {
+	for i := range commands {
+		if _, err := q.SubmitOwn(&commands[i]); err != nil {
+			return err
+		}
+	}
+	err := b.releaseFences()
+	b.fences = append(b.fences, q.NewFence())
+	return err
+}
+
+// fence gives b a fence on each queue that its buffer, which is closed, was used on. That is
+// impossible if one has been closed, although its commands may still be running.
+func (b *block) fence() (fenced bool, err error) {
+	if err := b.releaseFences(); err != nil || b.untraceable {
+		return false, err
+	}
+	for _, q := range b.users {
+		if q.Acquire() != nil {
+			return false, nil
+		}
+		fence := q.NewFence()
+		b.fences = append(b.fences, fence)
+		// Unless the block can go straight to its queue's next buffer, the sooner the better.
+		if len(b.users) > 1 || !q.InOrder() {
+			_, err = fence.Event()
+		}
+		q.Release()
+		if err != nil {
+			return false, err
+		}
+	}
+	b.users = emptied(b.users)
+	return true, nil
+}
+
+func (b *block) releaseFences() (err error) {
+	for _, fence := range b.fences {
+		err = errors.Join(err, fence.Release())
+	}
+	b.fences = emptied(b.fences)
+	return err
+}
+
+func (b *block) free() error {
+	b.watch.Drop()
+	return errors.Join(b.releaseFences(), b.handle.Release())
+}

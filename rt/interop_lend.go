@@ -1,0 +1,74 @@
+package rt
+
+import (
+	"fmt"
+
+	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
+)
+
+// WithQueue lends the driver's queue to f, so that another library can queue
+// commands as if they were one of this package's: they start after the events
+// that t waits for, and the event that t records follows them all. It returns
+// f's error, wrapped. f must not keep or release the handle.
+func WithQueue(t Target, f func(cl.Queue) error) (err error) {
+	defer errs.Annotate(&err, "use raw queue")
+	if f == nil {
+		return errs.BadArgument("the function is nil")
+	}
+	s, err := begin(t)
+	if err != nil {
+		return err
+	}
+	defer s.end()
+	return s.lend(f)
+}
+
+// WithBuffers is [WithQueue], but also lends f the driver's handle for each of the
+// buffers, in their order. That of an empty buffer is 0. f may use them only in commands
+// on the queue that it is given, which need not have ended when it returns.
+//
+// Unlike [Buffer.Export], it leaves a buffer in its [Pool]. The handle of such a buffer
+// may be for more bytes than the buffer's Size.
+func WithBuffers(t Target, f func(cl.Queue, []cl.Mem) error, buffers ...Mem) (err error) {
+	defer errs.Annotate(&err, "use raw buffers")
+	if f == nil {
+		return errs.BadArgument("the function is nil")
+	}
+	s, err := begin(t)
+	if err != nil {
+		return err
+	}
+	defer s.end()
+	handles := make([]cl.Mem, len(buffers))
+	for i, b := range buffers {
+		if b == nil {
+			b = (*Buffer[byte])(nil)
+		}
+		m, err := s.useMemory(b.buffer(), "buffer")
+		if err != nil {
+			return fmt.Errorf("buffer %d: %w", i+1, err)
+		}
+		handles[i] = m.handle
+	}
+	return s.lend(func(q cl.Queue) error { return f(q, handles) })
+}
+
+// lend makes the commands that f queues the work of s.
+func (s *submission) lend(f func(cl.Queue) error) error {
+	record := s.record
+	s.record = nil
+	if len(s.waits) > 0 {
+		if err := s.enqueue(command.Command{Kind: command.Barrier}); err != nil {
+			return err
+		}
+	}
+	end := s.queue.Lend()
+	defer end()
+	if err := f(s.queue.Handle()); err != nil {
+		return err
+	}
+	s.record, s.waits = record, emptied(s.waits)
+	return s.enqueueNothing()
+}
