@@ -19,6 +19,7 @@ import (
 type block struct {
 	pool   *poolState
 	class  poolClass
+	home   *idleList // where it waits between buffers
 	handle cl.Mem
 	age    uint64 // when it last came back, by the pool's count
 
@@ -36,8 +37,8 @@ type block struct {
 	untraceable bool
 }
 
-func newBlock(pool *poolState, class poolClass, handle cl.Mem) *block {
-	b := &block{pool: pool, class: class, handle: handle}
+func newBlock(pool *poolState, class poolClass, home *idleList, handle cl.Mem) *block {
+	b := &block{pool: pool, class: class, home: home, handle: handle}
 	b.giveBack = func() error { return pool.put(b) }
 	return b
 }

@@ -28,9 +28,9 @@ type poolState struct {
 	limit int
 
 	mu       sync.Mutex
-	idle     map[poolClass][]*block // oldest first
-	bytes    int                    // in idle
-	returned uint64                 // counts the blocks that have come back
+	idle     map[poolClass]*idleList
+	bytes    int    // in idle
+	returned uint64 // counts the blocks that have come back
 }
 
 // poolClass is what a buffer asks of a block. There are at most a few hundred.
@@ -38,6 +38,9 @@ type poolClass struct {
 	flags cl.MemFlag
 	size  int
 }
+
+// idleList holds the unused blocks of one class, oldest first.
+type idleList struct{ blocks []*block }
 
 // NewPool returns a pool for the queues of q's context that keeps at most
 // limit bytes unused, and frees the oldest first.
@@ -51,7 +54,7 @@ func NewPool(q *Queue, limit int) (_ *Pool, err error) {
 		return nil, err
 	}
 	defer state.Release()
-	p := &poolState{owner: state.owner, limit: limit, idle: map[poolClass][]*block{}}
+	p := &poolState{owner: state.owner, limit: limit, idle: map[poolClass]*idleList{}}
 	p.Init("pool", &state.owner.Scope, p.free)
 	return &Pool{lifetime.NewRef(p)}, nil
 }
@@ -110,13 +113,13 @@ func (p *Pool) take(q *queueState, flags cl.MemFlag, size int) (*block, error) {
 		own = &q.Queue
 	}
 	class := poolClass{flags, min(classSize(size), q.device.info.Memory.MaxBuffer)}
-	b, err := state.reuse(class, own)
+	b, home, err := state.reuse(class, own)
 	if err != nil {
 		return nil, err
 	}
 	if b == nil {
 		handle, err := q.owner.createBuffer(flags, class.size, nil)
-		return newBlock(state, class, handle), err
+		return newBlock(state, class, home, handle), err
 	}
 	if err := b.handTo(q, own); err != nil {
 		return nil, errors.Join(err, b.free())
@@ -127,36 +130,41 @@ func (p *Pool) take(q *queueState, flags cl.MemFlag, size int) (*block, error) {
 // maxSearch limits the search for a queue's own block among those of other queues.
 const maxSearch = 64
 
-// reuse returns a block that no queue but own can still be using, or nil. It takes the
-// newest that is known to be free, and otherwise asks the driver about the oldest.
-func (p *poolState) reuse(class poolClass, own *command.Queue) (*block, error) {
+// reuse returns a block that no queue but own can still be using, or nil, and the list for
+// its class. It takes the newest that is known to be free, and otherwise asks the driver
+// about the oldest.
+func (p *poolState) reuse(class poolClass, own *command.Queue) (*block, *idleList, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	blocks := p.idle[class]
-	if len(blocks) == 0 {
-		return nil, nil
+	list := p.idle[class]
+	if list == nil {
+		list = new(idleList)
+		p.idle[class] = list
 	}
-	for i := len(blocks) - 1; i >= max(len(blocks)-maxSearch, 0); i-- {
-		if b := blocks[i]; b.isFreeFor(own) {
-			p.idle[class], p.bytes = slices.Delete(blocks, i, i+1), p.bytes-class.size
-			return b, nil
+	count := len(list.blocks)
+	if count == 0 {
+		return nil, list, nil
+	}
+	for i := count - 1; i >= max(count-maxSearch, 0); i-- {
+		if b := list.blocks[i]; b.isFreeFor(own) {
+			list.blocks, p.bytes = slices.Delete(list.blocks, i, i+1), p.bytes-class.size
+			return b, list, nil
 		}
 	}
-	switch free, lost, err := blocks[0].poll(own); {
+	switch free, lost, err := list.blocks[0].poll(own); {
 	case free:
-		return p.removeOldest(class), nil
+		return p.removeOldest(list), list, nil
 	case lost:
-		return nil, errors.Join(err, p.removeOldest(class).free())
+		return nil, list, errors.Join(err, p.removeOldest(list).free())
 	default:
-		return nil, err
+		return nil, list, err
 	}
 }
 
-func (p *poolState) removeOldest(class poolClass) *block {
-	blocks := p.idle[class]
-	oldest := blocks[0]
-	blocks[0] = nil
-	p.idle[class], p.bytes = blocks[1:], p.bytes-class.size
+func (p *poolState) removeOldest(list *idleList) *block {
+	oldest := list.blocks[0]
+	list.blocks[0] = nil
+	list.blocks, p.bytes = list.blocks[1:], p.bytes-oldest.class.size
 	return oldest
 }
 
@@ -174,7 +182,7 @@ func (p *poolState) put(b *block) error {
 	defer p.mu.Unlock()
 	p.returned++
 	b.age = p.returned
-	p.idle[b.class], p.bytes = append(p.idle[b.class], b), p.bytes+b.class.size
+	b.home.blocks, p.bytes = append(b.home.blocks, b), p.bytes+b.class.size
 	return p.trim(p.limit)
 }
 
@@ -182,12 +190,12 @@ func (p *poolState) put(b *block) error {
 func (p *poolState) trim(limit int) (err error) {
 	for p.bytes > limit {
 		var oldest *block
-		for _, blocks := range p.idle {
-			if len(blocks) > 0 && (oldest == nil || blocks[0].age < oldest.age) {
-				oldest = blocks[0]
+		for _, list := range p.idle {
+			if len(list.blocks) > 0 && (oldest == nil || list.blocks[0].age < oldest.age) {
+				oldest = list.blocks[0]
 			}
 		}
-		err = errors.Join(err, p.removeOldest(oldest.class).free())
+		err = errors.Join(err, p.removeOldest(oldest.home).free())
 	}
 	return err
 }

@@ -308,3 +308,17 @@ func TestWithBuffers(t *testing.T) {
 	refused(t, rt.WithBuffers(open(t), fail, dst), rt.ErrArgument, "another context")
 	refused(t, rt.WithBuffers(q, nil), rt.ErrArgument, "the function is nil")
 }
+
+// BenchmarkPooledBuffer times taking a block and giving it back, with no command.
+func BenchmarkPooledBuffer(b *testing.B) {
+	q := openApart(b)
+	p := pool(b, q, 1<<30)
+	busy := zeroed[int32](b, q, 1<<20, rt.Pooled(p))
+	require.NoError(b, errors.Join(busy.Fill(q, 1), busy.Close()))
+	for b.Loop() {
+		scratch, err := rt.NewBuffer[int32](q, 1<<20, rt.Pooled(p), rt.Uninitialized())
+		if err = errors.Join(err, scratch.Close()); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

@@ -86,7 +86,7 @@ func scratch(q *rt.Queue, size, count int) time.Duration {
 		return must(rt.NewBuffer[int32](q, size/4, options...))
 	}
 	l, from := openLanes(q, 1)[0], rt.Pooled(scratchPool)
-	check(take(from).Close())
+	check(errors.Join(take(from).Close(), q.Finish(context.Background()))) // It clears the block.
 	start := time.Now()
 	for i := range count {
 		b, k := take(from, rt.Uninitialized()), i&1
