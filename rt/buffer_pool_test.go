@@ -148,14 +148,12 @@ func waysToWrite(t *testing.T) map[string]func(*rt.Queue, *rt.Buffer[int32]) err
 		"view": func(q *rt.Queue, b *rt.Buffer[int32]) error {
 			view, err := rt.View[int32](b, 0, 4)
 			require.NoError(t, err)
-			defer view.Close()
-			return put(q.Over(4), view, 7)
+			return errors.Join(put(q.Over(4), view, 7), view.Close())
 		},
 		"image": func(q *rt.Queue, b *rt.Buffer[int32]) error {
 			image, err := rt.NewImage1DBuffer(q, rInt, b)
 			require.NoError(t, err)
-			defer image.Close()
-			return image.Fill(q, rt.Color{R: 7})
+			return errors.Join(image.Fill(q, rt.Color{R: 7}), image.Close())
 		},
 		"WithBuffers": func(q *rt.Queue, b *rt.Buffer[int32]) error {
 			return rt.WithBuffers(q, func(q cl.Queue, m []cl.Mem) error { return fillRaw(q, m[0]) }, b)
@@ -163,8 +161,7 @@ func waysToWrite(t *testing.T) map[string]func(*rt.Queue, *rt.Buffer[int32]) err
 		"Export": func(q *rt.Queue, b *rt.Buffer[int32]) error {
 			m, err := b.Export()
 			require.NoError(t, err)
-			defer m.Release()
-			return rt.WithQueue(q, func(q cl.Queue) error { return fillRaw(q, m) })
+			return errors.Join(rt.WithQueue(q, func(q cl.Queue) error { return fillRaw(q, m) }), m.Release())
 		},
 	}
 }
@@ -184,9 +181,6 @@ func TestBusyBlockOnAnotherQueue(t *testing.T) {
 
 func TestPoolKnowsEveryUse(t *testing.T) {
 	q := openApart(t)
-	if onPlatform(q, "Oclgrind") {
-		t.Skip("it runs nothing until it is waited for")
-	}
 	other := sibling(t, q)
 	for name, write := range waysToWrite(t) {
 		p := pool(t, q, 1<<10)
