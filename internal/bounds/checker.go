@@ -70,12 +70,11 @@ func NewChecker(k *Kernel, l *Launch) (*Checker, error) {
 	}
 	b, refined := refine(k)
 	c := &Checker{launch: l, kernel: k, refined: b.Nodes}
-	copier := NewCopier(b.Nodes, nil)
+	var inRange []refinedAccess
+	c.ranges, inRange = newRangeProgram(b, refined, l)
 	for i, r := range refined {
-		inRange := refinedAccess{copier.Copy(r.offset), copier.Copy(r.reached)}
-		c.accesses = append(c.accesses, checkedAccess{Access: &k.Accesses[i], refined: r, inRange: inRange})
+		c.accesses = append(c.accesses, checkedAccess{Access: &k.Accesses[i], refined: r, inRange: inRange[i]})
 	}
-	c.ranges = newProgram(copier, l)
 	c.fields = slices.Clone(c.ranges.fields)
 	for i := range k.Nodes {
 		if k.Nodes[i].Op.isInput() {

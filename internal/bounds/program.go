@@ -25,6 +25,17 @@ func newProgram(c *Copier, l *Launch) program {
 	return p
 }
 
+// newRangeProgram returns a program that computes the interval of each access, and the
+// same accesses in that program.
+func newRangeProgram(b *Builder, accesses []refinedAccess, l *Launch) (program, []refinedAccess) {
+	copier := NewCopier(b.Nodes, nil)
+	copies := make([]refinedAccess, len(accesses))
+	for i, a := range accesses {
+		copies[i] = refinedAccess{copier.Copy(a.offset), copier.Copy(a.reached)}
+	}
+	return newProgram(copier, l), copies
+}
+
 // setInputs sets the inputs from intervals of their fields, in order.
 func (p *program) setInputs(fields []interval) {
 	for i, ref := range p.inputs {

@@ -46,6 +46,7 @@ type preprocessor struct {
 	packStack           []savedPack
 	pushed              map[lex.Sym][]*Macro
 	guards              map[lex.Sym]*source
+	keepsDirectives     bool // see Unit.Kept
 
 	work, madeText, directives, includes, includedSize int
 }
@@ -59,12 +60,7 @@ func (e *FileError) Error() string { return e.Name + ": " + e.Msg }
 // an error for a bad option or an unreadable file, and reports problems in the
 // source with lex.Fail.
 func Preprocess(set *lex.Set, cfg Config, preludes, files []string) (*Unit, error) {
-	u := &Unit{Set: set, Histories: make(map[lex.Sym]*MacroHistory, 256)}
-	p := &preprocessor{
-		Unit: u, cfg: cfg, conditions: expr.Evaluator{Set: set}, files: newLoader(set, cfg),
-		pushed: map[lex.Sym][]*Macro{}, guards: map[lex.Sym]*source{},
-	}
-	u.p = p
+	p := newPreprocessor(set, cfg)
 	if err := p.predefine(); err != nil {
 		return nil, err
 	}
@@ -73,14 +69,28 @@ func Preprocess(set *lex.Set, cfg Config, preludes, files []string) (*Unit, erro
 		if err != nil {
 			return nil, &FileError{slashed(name), fmt.Sprint(err)}
 		}
-		if p.Tokens == nil {
-			p.Tokens = make([]lex.Token, 0, len(src.Tokens)*5/4)
-		}
-		v := &inclusion{src: src}
-		u.roots = append(u.roots, v)
-		p.readFile(v, src.Tokens[0].Pos)
+		p.readRoot(src)
 	}
-	return u, nil
+	return p.Unit, nil
+}
+
+func newPreprocessor(set *lex.Set, cfg Config) *preprocessor {
+	u := &Unit{Set: set, Histories: make(map[lex.Sym]*MacroHistory, 256)}
+	u.p = &preprocessor{
+		Unit: u, cfg: cfg, conditions: expr.Evaluator{Set: set}, files: newLoader(set, cfg),
+		pushed: map[lex.Sym][]*Macro{}, guards: map[lex.Sym]*source{},
+	}
+	return u.p
+}
+
+// readRoot reads a file that no other includes.
+func (p *preprocessor) readRoot(src *source) {
+	if p.Tokens == nil {
+		p.Tokens = make([]lex.Token, 0, len(src.Tokens)*5/4)
+	}
+	v := &inclusion{src: src}
+	p.roots = append(p.roots, v)
+	p.readFile(v, src.Tokens[0].Pos)
 }
 
 // run reads the current file to its end.

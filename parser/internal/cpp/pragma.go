@@ -18,19 +18,19 @@ func (p *preprocessor) pragmaOperator(t lex.Token) {
 	text := p.Set.Spelling(args[0].Sym)
 	p.countMadeText(t.Pos, len(text))
 	text = strings.TrimSpace(unescaper.Replace(text[1 : len(text)-1]))
-	for _, word := range []string{"pack", "options", "align", "once", "push_macro", "pop_macro"} {
-		if strings.HasPrefix(text, word) {
-			p.countDirective(t.Pos)
-			var toks []lex.Token
-			if err := lex.Try(func() { toks = p.Set.Add("_Pragma", text).Tokens }); err != nil {
-				lex.Fail(t.Pos, "%s", err.Msg)
-			}
-			for i := range toks {
-				toks[i].Pos = t.Pos
-			}
-			p.pragma(t.Pos, toks[:len(toks)-1])
-		}
+	starts := func(word string) bool { return strings.HasPrefix(text, word) }
+	if !p.keepsDirectives && !slices.ContainsFunc([]string{"pack", "options", "align", "once", "push_macro", "pop_macro"}, starts) {
+		return
 	}
+	p.countDirective(t.Pos)
+	var toks []lex.Token
+	if err := lex.Try(func() { toks = p.Set.Add("_Pragma", text).Tokens }); err != nil {
+		lex.Fail(t.Pos, "%s", err.Msg)
+	}
+	for i := range toks {
+		toks[i].Pos = t.Pos
+	}
+	p.pragma(t.Pos, toks[:len(toks)-1])
 }
 
 var unescaper = strings.NewReplacer(`\\`, `\`, `\"`, `"`)
@@ -40,6 +40,7 @@ func (p *preprocessor) pragma(pos lex.Pos, args []lex.Token) {
 		return
 	}
 	p.recordPackPragma(args)
+	p.keepPragma(pos, args)
 	switch word := p.Set.Spelling(args[0].Sym); word {
 	case "once":
 		p.current.src.obeyedOnce = true

@@ -26,6 +26,8 @@ type Unit struct {
 	// nested in a skipped one.
 	Conditions []*Condition
 	Packing    Packing
+	// Kept is set only by PreprocessForDevice.
+	Kept []KeptDirective
 
 	conditionChanges []change[*Condition]
 	packs            []change[int]

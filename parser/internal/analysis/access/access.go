@@ -58,6 +58,11 @@ type machine struct {
 	state
 	frame  *frame
 	kernel *syntax.Function
+	// objects holds the kernel's parameters, and then the variables that are followed as
+	// memory. Wherever this package says "param", it means an index into it.
+	objects []*syntax.Var
+	// objectIndex holds the index of each of those variables.
+	objectIndex map[*syntax.Var]int
 
 	accesses    []access
 	accessIndex map[accessKey]int
@@ -72,10 +77,31 @@ type machine struct {
 }
 
 // Kernel analyzes a kernel.
-func (a *Analyzer) Kernel(f *syntax.Function) Result {
+func (a *Analyzer) Kernel(f *syntax.Function) Result { return a.runKernel(f, nil).result() }
+
+// All is for checked mode. It returns every access that f makes to its parameters, and to
+// some variables, which are numbered after them. isComplete says, for each of these
+// objects, whether all of its accesses are there.
+func (a *Analyzer) All(f *syntax.Function, variables []*syntax.Var) (k *bounds.Kernel, isComplete []bool) {
+	m := a.runKernel(f, variables)
+	k, isComplete = m.describe(), make([]bool, len(m.objects))
+	if len(k.Nodes) > bounds.MaxNodes {
+		return nil, isComplete
+	}
+	for i, doubt := range m.unbounded {
+		isComplete[i] = doubt == nil
+	}
+	return k, isComplete
+}
+
+func (a *Analyzer) runKernel(f *syntax.Function, variables []*syntax.Var) *machine {
 	m := &machine{
 		Analyzer: a, graph: newGraph(), kernel: f, accessIndex: map[accessKey]int{}, stored: map[storedAt][]int{},
-		unbounded: make([]*Doubt, len(f.Params)),
+		objects: slices.Concat(f.Params, variables), objectIndex: map[*syntax.Var]int{},
+	}
+	m.unbounded = make([]*Doubt, len(m.objects))
+	for i, v := range variables {
+		m.objectIndex[v] = len(f.Params) + i
 	}
 	shared := min(maxSharedWork, max(allSharedWork-a.sharedWork, 0))
 	m.workLeft = ownWork + workPerToken*(f.Body.To-f.Body.From) + shared
@@ -86,17 +112,21 @@ func (a *Analyzer) Kernel(f *syntax.Function) Result {
 	}
 	m.run(f, args)
 	a.sharedWork += max(shared-m.workLeft, 0)
-	return m.result()
+	return m
 }
 
-func (m *machine) result() Result {
+func (m *machine) describe() *bounds.Kernel {
 	k := &bounds.Kernel{Loops: m.loops, UsesOptions: m.usesOptions}
 	// A write comes before a read, since it makes the better error.
 	slices.SortStableFunc(m.accesses, func(a, b access) int { return cmp.Compare(a.rank(), b.rank()) })
 	for _, a := range m.accesses {
 		k.Accesses = append(k.Accesses, a.describe(m.Position))
 	}
-	k = bounds.NewCopier(m.Nodes, m.definitions).CopyKernel(k)
+	return bounds.NewCopier(m.Nodes, m.definitions).CopyKernel(k)
+}
+
+func (m *machine) result() Result {
+	k := m.describe()
 	if len(k.Nodes) > bounds.MaxNodes {
 		for _, a := range m.accesses {
 			m.doubt(a.param, m.kernel.Body.From, reasonTooLarge)

@@ -1,8 +1,6 @@
 package access
 
 import (
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/bounds"
@@ -29,7 +27,7 @@ func (m *machine) memoryBuiltin(x *syntax.Call, args []operand) *value {
 		m.asyncCopy(x, args, m.integerOf(args[3]))
 	case strings.HasPrefix(name, "write_image") && len(args) == 3:
 		m.use(args[2].value, m.isInImage(args[0], args[1]))
-	case slices.Contains(storesSecondResult, name) && last > 0 && isPointer(last):
+	case syntax.StoresSecondResult(name) && last > 0 && isPointer(last):
 		m.write(args[last].value, &value{}, extentOf(args[last].t.Elem), x.From)
 	default:
 		return nil
@@ -37,19 +35,9 @@ func (m *machine) memoryBuiltin(x *syntax.Call, args []operand) *value {
 	return m.unknown(x.T, fromFloat)
 }
 
-// storesSecondResult lists the functions that write through their last argument.
-var storesSecondResult = []string{"fract", "frexp", "lgamma_r", "modf", "remquo", "sincos"}
-
 // vectorAddress returns where a function such as vload4 or vstorea_half3_rte reads or writes.
 func (m *machine) vectorAddress(name string, offset, p operand) (*value, extent) {
-	lanes, err := strconv.Atoi(strings.TrimFunc(name, func(r rune) bool { return r < '0' || r > '9' }))
-	if err != nil {
-		lanes = 1
-	}
-	stride := lanes
-	if lanes == 3 && strings.Contains(name, "a_half") {
-		stride = 4
-	}
+	lanes, stride := syntax.VectorAccessShape(name)
 	count := m.Binary(bounds.Mul, bounds.Uint64, m.integerOf(offset), m.Const(int64(stride)))
 	return m.advance(p.value, count, p.t.Elem), extent{size: lanes * p.t.Elem.Size}
 }

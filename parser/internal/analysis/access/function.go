@@ -76,7 +76,12 @@ func (m *machine) run(f *syntax.Function, args []*value) *value {
 	return result
 }
 
+// escapeArgs is for code that is not followed. It can reach what its arguments point to,
+// and any variable that it names.
 func (m *machine) escapeArgs(args []*value, index int, reason string) {
+	for i := len(m.kernel.Params); i < len(m.objects) && m.running(); i++ {
+		m.doubt(i, index, reason)
+	}
 	for _, arg := range args {
 		m.escape(arg, index, reason)
 	}
@@ -138,7 +143,7 @@ func (m *machine) call(x *syntax.Call) *value {
 	case f != nil && len(m.layoutOf(f).types) > slotsPerWork*m.workLeft:
 		m.escapeArgs(args, x.From, reasonTooLarge)
 	case f != nil && len(args) == len(f.Params) && m.canRun(f):
-		if isWorthRunning(f, args) {
+		if len(m.objectIndex) > 0 || isWorthRunning(f, args) {
 			return m.run(f, args)
 		}
 	default:

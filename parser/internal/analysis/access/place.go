@@ -3,6 +3,7 @@ package access
 import (
 	"slices"
 
+	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/parser/internal/syntax"
 )
 
@@ -39,7 +40,9 @@ func (m *machine) locate(x syntax.Expr) *place {
 	switch x := syntax.Unparen(x).(type) {
 	case *syntax.Name:
 		p.kind = untracked
-		if slot, ok := m.frame.slots[x.Var]; ok {
+		if object, ok := m.objectIndex[x.Var]; ok {
+			p.kind, p.value = inMemory, &value{targets: []target{{param: object, cond: bounds.True}}}
+		} else if slot, ok := m.frame.slots[x.Var]; ok {
 			p.kind, p.slot = inVariable, slot
 		}
 	case *syntax.Deref:

@@ -75,7 +75,7 @@ func (m *machine) isNotNull(p *value) bounds.Ref {
 	for _, t := range p.targets {
 		var cond bounds.Ref
 		switch {
-		case t.offset != bounds.Zero, t.param == elsewhere, t.param >= 0 && m.spaceOf(t.param) == syntax.Local:
+		case t.offset != bounds.Zero, t.param == elsewhere, t.param >= len(m.kernel.Params), t.param >= 0 && m.spaceOf(t.param) == syntax.Local:
 			cond = m.unknownNode(bounds.Bool, fromOther)
 		case t.param != null:
 			cond = m.NonZero(m.Add(bounds.Node{Op: bounds.BufferSize, Type: bounds.Int64, Param: int32(t.param)}))
@@ -85,7 +85,12 @@ func (m *machine) isNotNull(p *value) bounds.Ref {
 	return result
 }
 
-func (m *machine) spaceOf(param int) syntax.Space { return m.kernel.Params[param].Type.Space }
+func (m *machine) spaceOf(param int) syntax.Space {
+	if param >= len(m.kernel.Params) {
+		return m.objects[param].Space
+	}
+	return m.objects[param].Type.Space
+}
 
 func isNull(x operand) bool {
 	if x.t.Kind == syntax.Integer {

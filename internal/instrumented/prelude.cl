@@ -1,0 +1,109 @@
+// What every instrumented kernel starts with. It is joined into one line, so it can hold
+// no directive. It must build as OpenCL C 1.1, which has no static functions.
+
+// These stand in a span for the number of an object, as clbindgen_proved does.
+enum {
+    clbindgen_no_object = -2, // a null pointer, or one that was never set
+    clbindgen_some_global = -3, // from memory or a number, so any global buffer will do
+    clbindgen_some_local = -4 // likewise for local memory
+};
+
+typedef struct {
+    ulong start, size;
+    int object;
+} clbindgen_span;
+
+// The same as Record in Go.
+typedef struct {
+    int site, object;
+    long offset, size, work_item[3];
+} clbindgen_record;
+
+// Each work-item has one of these, and hands it to the functions that it calls.
+typedef struct {
+    __global clbindgen_record *record;
+    // Everything in global and local memory, for pointers whose origin is not known.
+    __private clbindgen_span *globals, *locals;
+    int global_count, local_count;
+    uint faults;
+} clbindgen_state;
+
+__attribute__((always_inline)) clbindgen_span clbindgen_span_of(ulong start, ulong size, int object) {
+    clbindgen_span span;
+    span.start = start;
+    span.size = size;
+    span.object = object;
+    return span;
+}
+
+__attribute__((always_inline)) void clbindgen_report(__private clbindgen_state *state, int site, int object, long offset, long size) {
+    __global clbindgen_record *record = state->record;
+    state->faults++;
+    if (atomic_cmpxchg(&record->site, 0, site + 1) == 0) {
+        record->object = object;
+        record->offset = offset;
+        record->size = size;
+        record->work_item[0] = get_global_id(0);
+        record->work_item[1] = get_global_id(1);
+        record->work_item[2] = get_global_id(2);
+    }
+}
+
+// Returns whether so many bytes at an address lie in a span, and reports them if not.
+__attribute__((always_inline)) bool clbindgen_check(__private clbindgen_state *state, int site, clbindgen_span span, ulong address, ulong size) {
+    if (span.object == clbindgen_proved) return true;
+    ulong offset = address - span.start;
+    ulong limit = span.size >= size ? span.size - size + 1 : 0;
+    if (__builtin_expect(offset < limit || size == 0, 1)) return true;
+    clbindgen_report(state, site, span.object, offset, span.size);
+    return false;
+}
+
+// Returns the span to check an access against, if its pointer may be of unknown origin:
+// one that holds the access, or else the nearest.
+__attribute__((always_inline)) clbindgen_span clbindgen_find(__private clbindgen_state *state, clbindgen_span span, ulong address, ulong size) {
+    if (span.object != clbindgen_some_global && span.object != clbindgen_some_local) return span;
+    bool is_global = span.object == clbindgen_some_global;
+    int count = is_global ? state->global_count : state->local_count;
+    ulong least = ~(ulong)0;
+    span.object = clbindgen_no_object;
+    for (int i = 0; i < count; i++) {
+        clbindgen_span candidate = is_global ? state->globals[i] : state->locals[i];
+        ulong end = candidate.start + candidate.size;
+        ulong distance = address < candidate.start ? candidate.start - address : address + size > end ? address + size - end : 0;
+        if (candidate.size > 0 && distance < least) {
+            least = distance;
+            span = candidate;
+        }
+    }
+    return span;
+}
+
+// Returns whether a subscript or coordinate is below a length, and reports it if not.
+__attribute__((always_inline)) bool clbindgen_check_index(__private clbindgen_state *state, int site, long index, long length) {
+    if (__builtin_expect((ulong)index < (ulong)length, 1)) return true;
+    clbindgen_report(state, site, clbindgen_no_object, index, length);
+    return false;
+}
+
+// The bytes from the first element of a copy to the end of its last. It does not overflow.
+__attribute__((always_inline)) ulong clbindgen_copy_size(ulong count, ulong stride, ulong element_size) {
+    if (count == 0) return 0;
+    if (count >> 40 != 0 || stride >> 40 != 0 || (count >> 20 != 0 && stride >> 20 != 0)) return (ulong)1 << 62;
+    ulong elements = (count - 1) * stride + 1;
+    return elements >> 48 != 0 ? (ulong)1 << 62 : elements * element_size;
+}
+
+// Reports an image whose channels are not of the class that a function needs.
+__attribute__((always_inline)) void clbindgen_check_format(__private clbindgen_state *state, int site, int class, int type) {
+    bool is_signed = type == CLK_SIGNED_INT8 || type == CLK_SIGNED_INT16 || type == CLK_SIGNED_INT32;
+    bool is_unsigned = type == CLK_UNSIGNED_INT8 || type == CLK_UNSIGNED_INT16 || type == CLK_UNSIGNED_INT32;
+    int actual = is_signed ? 1 : is_unsigned ? 2 : 0;
+    if (__builtin_expect(actual != class, 0)) clbindgen_report(state, site, clbindgen_no_object, actual, 0);
+}
+
+// A loop that waits for a value from memory could go on for ever on the zeros of bad
+// reads. Such a loop asks this before each iteration.
+__attribute__((always_inline)) bool clbindgen_goes_on(__private clbindgen_state *state) {
+    return state->faults < 1024;
+}

@@ -1,0 +1,155 @@
+package instrument
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/clbindgen/clbindgen/parser/internal/lex"
+	"github.com/clbindgen/clbindgen/parser/internal/syntax"
+)
+
+// The names that every rewritten function has.
+const (
+	state      = "clbindgen_self"   // points to the work-item's clbindgen_state
+	resultSpan = "clbindgen_result" // points to where the span of a returned pointer goes
+)
+
+// copyName is that of the copy of a function that has checks. Overloads each get their own.
+func (f *function) copyName() string {
+	return f.Function.Name + "_clbindgen_" + strconv.Itoa(f.Header.Name)
+}
+
+// callHelper makes a call go to the copy of its function, and returns the span of the
+// result if that is a pointer.
+func (r *rewriter) callHelper(x *syntax.Call) (span string) {
+	var args, spans []string
+	for i, arg := range x.Args {
+		if isPointer(x.Func.Params[i].Type) {
+			spans = append(spans, r.spanOf(arg))
+		} else {
+			r.visit(arg)
+		}
+		args = append(args, r.changed(arg))
+	}
+	// Compilers evaluate arguments from the left, so the spans are ready when they are read.
+	args = append(append(args, state), spans...)
+	if isPointer(x.T) {
+		span = r.newSpanVariable()
+		args = append(args, "&"+span)
+	}
+	r.replace(x, r.callees[x.Func].copyName()+"("+strings.Join(args, ", ")+")")
+	return span
+}
+
+// finishHelper gives the rewritten body to a copy of the function, which follows the original.
+func (r *rewriter) finishHelper() {
+	f := r.function
+	body := f.Body.Span
+	r.insert(body.From, r.original(body)+r.laterPrototypes()+" "+r.copyHeader(f))
+	r.insert(body.From+1, r.spanDeclarations())
+}
+
+// laterPrototypes declares the copies that the current function calls, and that come after it.
+func (r *rewriter) laterPrototypes() string {
+	var b strings.Builder
+	declared := map[*function]bool{}
+	for _, call := range r.function.calls {
+		if callee := r.callees[call.Func]; callee.Start > r.function.Start && !declared[callee] {
+			declared[callee] = true
+			b.WriteString(" " + r.copyHeader(callee) + ";")
+		}
+	}
+	return b.String()
+}
+
+func (r *rewriter) copyHeader(f *function) string {
+	var result []string
+	for i := f.Start; i < f.Header.Name; i++ {
+		switch word := r.spelling(i); strings.Trim(word, "_") {
+		case "attribute":
+			i = lex.ClosingBracket(r.Tokens, i+1)
+		case "kernel", "inline", "static", "extern":
+		default:
+			result = append(result, word)
+		}
+	}
+	var params []string
+	if len(f.Params) > 0 {
+		params = append(params, r.original(syntax.Span{From: f.Header.Name + 2, To: f.ParamsEnd}))
+	}
+	params = append(params, "__private clbindgen_state *"+state)
+	for i, param := range f.Params {
+		if isPointer(param.Type) {
+			params = append(params, "clbindgen_span "+spanVariable(param, i))
+		}
+	}
+	if isPointer(f.Result) {
+		params = append(params, "__private clbindgen_span *"+resultSpan)
+	}
+	return fmt.Sprintf("%s %s(%s)", strings.Join(result, " "), f.copyName(), strings.Join(params, ", "))
+}
+
+func (r *rewriter) spanDeclarations() string {
+	var b strings.Builder
+	for _, name := range r.function.spanVariables {
+		fmt.Fprintf(&b, "clbindgen_span %s = %s; ", name, noObject)
+	}
+	return b.String()
+}
+
+// finishKernel adds the parameters that package instrumented lists to each declaration of
+// the kernel, and sets up the state and the spans at the start of its body.
+func (r *rewriter) finishKernel(paramsEnds []int) {
+	f := r.function
+	params := "__global clbindgen_record *clbindgen_records, uint clbindgen_record_number"
+	var setUp strings.Builder
+	setUp.WriteString("clbindgen_state clbindgen_own = {clbindgen_records + clbindgen_record_number};")
+	fmt.Fprintf(&setUp, " __private clbindgen_state *%s = &clbindgen_own;", state)
+	if r.findsPointers {
+		setUp.WriteString(r.declareLists())
+	}
+	for i, param := range f.Params {
+		if !isPointer(param.Type) {
+			continue
+		}
+		size := "clbindgen_size_" + strconv.Itoa(i)
+		params += ", ulong " + size
+		if param.Index < 0 {
+			continue
+		}
+		start := r.address(param.Name, param.Type.Space)
+		fmt.Fprintf(&setUp, " clbindgen_span %s = %s;", spanVariable(param, i), spanOfObject(start, size, i))
+		setUp.WriteString(r.addToList(param.Type.Space, start, size, i))
+	}
+	for _, end := range paramsEnds {
+		if len(f.Params) > 0 {
+			r.insert(end, ", "+params)
+			continue
+		}
+		if r.spelling(end-1) == "void" {
+			r.replace(syntax.Span{From: end - 1, To: end}, "")
+		}
+		r.insert(end, params)
+	}
+	r.insert(f.Start, r.laterPrototypes())
+	r.insert(f.Body.From+1, setUp.String()+" "+r.spanDeclarations())
+}
+
+// declareLists gives the state room for all that is in global and local memory.
+func (r *rewriter) declareLists() string {
+	room := len(r.out.Objects) + 1
+	return fmt.Sprintf(" clbindgen_span clbindgen_globals[%d], clbindgen_locals[%[1]d];"+
+		" clbindgen_own.globals = clbindgen_globals; clbindgen_own.locals = clbindgen_locals;", room)
+}
+
+// addToList returns the statement that lets clbindgen_find see an object, if it needs to.
+func (r *rewriter) addToList(space syntax.Space, start, size string, object int) string {
+	if !r.findsPointers || space != syntax.Global && space != syntax.Local {
+		return ""
+	}
+	// The object keeps its number even if it is proved, as the proof was not about such pointers.
+	return fmt.Sprintf(" clbindgen_%ss[clbindgen_own.%[1]s_count++] = clbindgen_span_of(%s, %s, %d);", spaceNames[space], start, size, object)
+}
+
+var spaceNames = [...]string{syntax.Private: "private", syntax.Global: "global", syntax.Constant: "constant", syntax.Local: "local"}

@@ -1,0 +1,72 @@
+package instrument
+
+import "github.com/clbindgen/clbindgen/parser/internal/syntax"
+
+// loop visits a loop. One that ends only when memory says so, such as a search or the walk
+// along a list, may never end on the zeros of bad reads. It is left after many faults, unless
+// other work-items would then wait for this one. Counted loops stay as they are, since
+// proofs depend on their counts.
+func (r *rewriter) loop(s *syntax.Loop) {
+	r.visit(s.Init)
+	r.visit(s.Cond)
+	r.visit(s.Post)
+	r.visit(s.Body)
+	if !endsByMemory(s) || holds(s, r.synchronizes) {
+		return
+	}
+	const goesOn = "clbindgen_goes_on(" + state + ")"
+	switch {
+	case s.Cond != nil:
+		r.replace(s.Cond, goesOn+" && ("+r.changed(s.Cond)+")")
+	case s.Post != nil:
+		r.insert(s.Post.Tokens().From-1, goesOn) // before the semicolon
+	default:
+		r.insert(s.Body.Tokens().From-2, goesOn) // before ";)"
+	}
+}
+
+func (r *rewriter) synchronizes(n syntax.Node) bool {
+	call, ok := n.(*syntax.Call)
+	return mayWaitForOthers(n) || ok && call.Func != nil && r.callees[call.Func].synchronizes
+}
+
+// endsByMemory reports a loop with no real condition, or with one that depends on what the
+// loop reads.
+func endsByMemory(s *syntax.Loop) bool {
+	if s.Cond == nil {
+		return true
+	}
+	if constant, ok := syntax.Unparen(s.Cond).(*syntax.Const); ok {
+		return constant.Int != 0
+	}
+	fromMemory := map[*syntax.Var]bool{}
+	isFromMemory := func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Name:
+			return fromMemory[n.Var]
+		case *syntax.Call:
+			return hasPointerArgument(n)
+		case syntax.Expr:
+			return operandOf(n) != nil && mayStray(n)
+		}
+		return false
+	}
+	note := func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Assign:
+			if v := syntax.RootVariable(n.X); v != nil && holds(n.Y, isFromMemory) {
+				fromMemory[v] = true
+			}
+		case *syntax.Decl:
+			for _, v := range n.Vars {
+				fromMemory[v.Var] = fromMemory[v.Var] || holds(v.Init, isFromMemory)
+			}
+		}
+		return true
+	}
+	for range 2 { // A value can come round from the iteration before.
+		syntax.Walk(s.Body, note)
+		syntax.Walk(s.Post, note)
+	}
+	return holds(s.Cond, isFromMemory)
+}
