@@ -84,17 +84,44 @@ func (k *Kernel) launch(t Target, l *Launch, s *submission, computed *[3]int, ar
 	}
 	q.launchLock.Unlock()
 	runtime.KeepAlive(k) // It keeps its program from being collected.
-	if err != nil && !l.isRetry && isFull(err) {
-		return k.retry(queue, *l, s, computed, args)
+	if err != nil {
+		return k.retry(err, queue, *l, s, computed, args)
 	}
-	return err
+	return nil
 }
 
-// retry is the second try of a launch that found the device's memory full.
-func (k *Kernel) retry(queue *lifetime.Ref[*queueState], l Launch, s *submission, computed *[3]int, args []Arg) error {
-	queue.State.owner.reclaim()
-	l.command.queue, l.isRetry = queue, true
+// retry starts a launch over if a monitor has asked for that, or if it has found the
+// device's memory full for the first time. Otherwise it returns the launch's error.
+func (k *Kernel) retry(err error, queue *lifetime.Ref[*queueState], l Launch, s *submission, computed *[3]int, args []Arg) error {
+	var again *command.Again
+	switch {
+	case errors.As(err, &again):
+		if err := k.prepare(again, queue); err != nil {
+			return k.annotate(err)
+		}
+	case !l.isRetry && isFull(err):
+		queue.State.owner.reclaim()
+		l.isRetry = true
+	default:
+		return err
+	}
+	l.command.queue = queue
 	return k.launch(nil, &l, s, computed, args)
+}
+
+// prepare does what a monitor needs done, while the program and the context cannot go away.
+func (k *Kernel) prepare(again *command.Again, queue *lifetime.Ref[*queueState]) error {
+	if again.Prepare == nil {
+		return nil
+	}
+	program, q, err := k.program.acquireOn(&Queue{queue})
+	if err != nil {
+		return err
+	}
+	defer program.Release()
+	defer q.Release()
+	again.Prepare()
+	return nil
 }
 
 // submitTo queues a launch that has events, or no work. s may be nil.

@@ -61,6 +61,13 @@ func (k *Kernel) lockObject(queue *lifetime.Ref[*queueState]) (*queueState, *ker
 
 func (o *kernelObject) upToDate() bool { return o.generation == o.program.generation.Load() }
 
+func (o *kernelObject) release() error {
+	if o.Attached == nil {
+		return o.handle.Release()
+	}
+	return errors.Join(o.Attached.Close(), o.handle.Release())
+}
+
 // addObject gives a queue a new object for k, in place of any that is out of date.
 func (k *Kernel) addObject(queue *lifetime.Ref[*queueState]) error {
 	q, err := queue.Acquire("queue")
@@ -81,7 +88,7 @@ func (k *Kernel) addObject(queue *lifetime.Ref[*queueState]) error {
 	q.launchLock.Lock()
 	defer q.launchLock.Unlock()
 	if old := q.kernels.replace(k.state, o); old != nil {
-		q.owner.Postpone(old.handle.Release()) // The launch can go ahead either way.
+		q.owner.Postpone(old.release()) // The launch can go ahead either way.
 	}
 	return nil
 }
@@ -112,7 +119,7 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 	o := &kernelObject{
 		Kernel: command.Kernel{
 			Spec: &k.spec, Launcher: cl.NewLauncher(handle, len(params)), Memory: make([]command.Memory, len(params)),
-			Program: &k.program.spec, Options: b.options(),
+			Program: &k.program.spec, Options: b.options(), Loaded: b.loaded, NewAccessError: newAccessError,
 		},
 		program:    k.program,
 		generation: generation,
@@ -122,6 +129,7 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 		handle:     handle,
 		info:       info,
 	}
+	o.Numbers = &o.numbers
 	o.command = command.Command{Kind: command.Launch, Kernel: &o.Kernel}
 	if err := o.startBoundsChecks(k, b, q.device); err != nil {
 		return nil, nil, errors.Join(err, handle.Release())
@@ -200,7 +208,7 @@ func (q *queueState) dropKernels(p *programState) (err error) {
 	for i, o := range q.kernels {
 		if o != nil && (p == nil || o.program == p) {
 			q.kernels[i] = nil
-			err = errors.Join(err, o.handle.Release())
+			err = errors.Join(err, o.release())
 		}
 	}
 	return err

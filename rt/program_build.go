@@ -225,9 +225,7 @@ func (t *buildTable) drop(p *programState) (err error) {
 			continue
 		}
 		delete(t.builds, key)
-		if b.loaded.Handle != 0 {
-			err = errors.Join(err, b.loaded.Handle.Release())
-		}
+		err = errors.Join(err, b.loaded.Release())
 	}
 	return err
 }

@@ -1,4 +1,17 @@
-// Package check turns on checked mode for one queue.
+// Package check turns on checked mode for one queue. The build tag clcheck does so for all:
+//
+//	go test -tags clcheck ./...
+//
+// In checked mode the device checks each access that is not proved to stay inside its
+// buffer or array. A bad read gives zero, a bad write is dropped, and the next wait on the
+// queue returns an [*rt.AccessError]. The host refuses commands that race with those of
+// other queues, and launches with too few dimensions.
+//
+// Kernels need no change, but their source must be embedded. What cannot be checked is
+// logged once, as a warning through log/slog.
+//
+// It is apart from package rt so that other applications link no parser. In tests, use
+// package rttest.
 package check
 
 import (
@@ -6,5 +19,5 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/checked"
 )
 
-// On puts a queue in checked mode, as the build tag clcheck does for all queues.
+// On puts a queue in checked mode.
 func On() rt.QueueOption { return rt.QueueOption(checked.Option(checked.Config{})) }

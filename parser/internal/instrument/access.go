@@ -133,6 +133,8 @@ func (g *guard) finish(x syntax.Expr, access, sample string) {
 	value := fmt.Sprintf("(%s)(%s ? (%s) : (%[1]s)0)", t, g.condition(), access)
 	if x.Type().IsRecord() {
 		value = fmt.Sprintf("%s ? (%s) : (%s){}", g.condition(), access, t)
+	} else if x.Type().Kind == syntax.Opaque { // An event cannot be the value of a conditional.
+		value = fmt.Sprintf("%s %s = 0; if (%s) %[2]s = (%[4]s); %[2]s", t, g.newName(), g.condition(), access)
 	}
 	g.replace(x, fmt.Sprintf("({ %stypedef %s %s; %s; })", &g.setUp, typeOf(sample), t, value))
 }

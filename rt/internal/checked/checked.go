@@ -1,16 +1,27 @@
-// Package checked is checked mode.
+// Package checked is checked mode. Its monitor replaces each launch that is not proved to
+// stay inside its memory by one of an instrumented kernel, and returns what that finds from
+// the next wait. Package hazard adds the checks between commands.
 package checked
 
 import (
+	"errors"
+	"log/slog"
+	"slices"
+	"sync"
+
+	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
+	"github.com/clbindgen/clbindgen/rt/internal/event"
 	"github.com/clbindgen/clbindgen/rt/internal/hazard"
 )
 
 // Config says where the news goes that no call can return. What is nil goes to log/slog.
 type Config struct {
-	// Lost is given each finding that no wait has returned when its queue is closed.
+	// Lost is given the findings that no wait has returned when their queue is closed. Close
+	// waits for them, unless a user event could hold it up; then they come later.
 	Lost func(error)
-	// Unchecked is told once about each program, kernel or access that cannot be checked.
+	// Unchecked is told about each kernel or access that cannot be checked, once for each
+	// queue. The log is told once in all.
 	Unchecked func(message string)
 }
 
@@ -19,5 +30,67 @@ func Option(cfg Config) command.Option {
 	return command.NewOption(0, func(q *command.Queue) { Attach(q, cfg) })
 }
 
-// Attach puts a new queue in checked mode, unless it is in it already.
-func Attach(q *command.Queue, _ Config) { hazard.Attach(q) }
+// Attach puts a new queue in checked mode. If it is in it already, cfg fills what that lacks.
+func Attach(q *command.Queue, cfg Config) {
+	i := slices.IndexFunc(q.Monitors(), func(m command.Monitor) bool { _, ok := m.(*monitor); return ok })
+	if i < 0 {
+		q.AddMonitor(&monitor{Config: cfg, records: records{inOrder: q.Flags()&cl.QueueOutOfOrder == 0}})
+		hazard.Attach(q)
+	} else if m := q.Monitors()[i].(*monitor); m.Lost == nil && m.Unchecked == nil {
+		m.Config = cfg
+	}
+}
+
+type monitor struct {
+	Config
+	records records
+	told    sync.Map // the messages that Unchecked has been given
+}
+
+// Submit implements [command.Monitor].
+func (m *monitor) Submit(c *command.Command, next command.SubmitFunc) (*event.Event, error) {
+	if c.WantsEvent {
+		m.records.seal() // A wait for this command must find all that came before.
+	}
+	if c.Kind != command.Launch {
+		return next(c)
+	}
+	return m.launch(c, next)
+}
+
+// Wait implements [command.Monitor].
+func (m *monitor) Wait(done *event.Event, wait func() error) error {
+	if done == nil {
+		m.records.seal()
+	}
+	err := wait()
+	if found := m.records.take(); found != nil {
+		return errors.Join(found, err)
+	}
+	return err
+}
+
+// Close implements [command.Monitor].
+func (m *monitor) Close() error {
+	if m.records.mayWaitForUser() {
+		go func() { _ = m.reportLost() }() // It has gone where it can.
+		return nil
+	}
+	found := m.reportLost()
+	if m.Lost != nil {
+		return nil
+	}
+	return found
+}
+
+func (m *monitor) reportLost() error {
+	found := m.records.close()
+	switch {
+	case found == nil:
+	case m.Lost != nil:
+		m.Lost(found)
+	default: // Few programs look at what Close returns.
+		slog.Error("clbindgen: checked mode found a fault that no wait has reported", "error", found)
+	}
+	return found
+}

@@ -98,8 +98,9 @@ type Program struct {
 	kernels []spec.Kernel
 	// binaryMu keeps the binary's size from changing between the query for the
 	// size and that for the bytes.
-	binaryMu sync.Mutex
-	unsaved  unsaved
+	binaryMu   sync.Mutex
+	unsaved    unsaved
+	attachment attachment
 }
 
 // loader is a Program while it is being loaded.

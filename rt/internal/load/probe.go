@@ -108,18 +108,23 @@ func (p *probe) test(d *Device) (bool, error) {
 	return true, nil
 }
 
-// run launches the kernel once, on a queue of its own, and reads its buffer into seen.
 func (p *probe) run(d *Device, value, seen []byte) (err error) {
-	release := func(object interface{ Release() error }) { err = errors.Join(err, object.Release()) }
 	program, err := d.Context.CreateProgramWithSource(p.source)
 	if err != nil {
 		return err
 	}
-	defer release(program)
+	defer func() { err = errors.Join(err, program.Release()) }()
 	if err := program.Build(d.Handle, ""); err != nil {
 		return err
 	}
-	kernel, err := program.CreateKernel("probe")
+	return d.RunOnce(program, "probe", value, seen)
+}
+
+// RunOnce runs one work-item of a kernel on a queue of its own. The kernel takes a buffer,
+// which is then read into seen, and a value unless that is nil.
+func (d *Device) RunOnce(program cl.Program, name string, value, seen []byte) (err error) {
+	release := func(object interface{ Release() error }) { err = errors.Join(err, object.Release()) }
+	kernel, err := program.CreateKernel(name)
 	if err != nil {
 		return err
 	}
@@ -137,7 +142,9 @@ func (p *probe) run(d *Device, value, seen []byte) (err error) {
 
 	launcher := cl.NewLauncher(kernel, 2)
 	launcher.SetWord(0, pointerSize, uint64(out))
-	launcher.SetBytes(1, value)
+	if value != nil {
+		launcher.SetBytes(1, value)
+	}
 	launcher.Work = cl.NDRange{Dims: 1, Global: [3]int{1}, Local: [3]int{1}}
 	if _, err := launcher.Enqueue(queue, cl.Sync{}); err != nil {
 		return err

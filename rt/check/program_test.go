@@ -1,0 +1,164 @@
+package check_test
+
+import (
+	"bytes"
+	"log/slog"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/check"
+	"github.com/clbindgen/clbindgen/rt/internal/checked"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// captureLog returns what the runtime logs from now until the test ends.
+func captureLog(t *testing.T) *bytes.Buffer {
+	var log bytes.Buffer
+	old := slog.Default()
+	slog.SetDefault(slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug})))
+	t.Cleanup(func() { slog.SetDefault(old) })
+	return &log
+}
+
+// run launches the kernel k, which takes one buffer, and returns the buffer or what a wait found.
+func run(t *testing.T, q *rt.Queue, program *rt.Program, n int, data ...int32) ([]int32, error) {
+	t.Helper()
+	buffer := upload(t, q, data)
+	require.NoError(t, program.Kernel("k").Launch(q.Over(n), rt.BufferArg(buffer)))
+	return rt.Download(q, buffer)
+}
+
+// Bindings of format 1 say nothing about accesses, and this is such a description.
+func TestOnlyLaunchesThatAreNotProvedGetAnotherBuild(t *testing.T) {
+	t.Setenv("CLBINDGEN_CACHE", "off")
+	q, log := openStrict(t), captureLog(t)
+	program := keep(rt.Embed(spec.Program{
+		Name: "old",
+		Source: `kernel void k(global int *a) {
+    int squares[4];
+    for (int i = 0; i < 4; i++) squares[i] = i * i;
+    a[get_global_id(0)] = squares[get_global_id(0) % 5];
+}`,
+		Lines:   []spec.Lines{{Start: 1, File: "old.cl", Line: 11}},
+		Kernels: []spec.Kernel{{Name: "k", Params: []spec.Param{{Name: "a", Kind: spec.Global, Size: 4}}}},
+	}), nil)(t)
+	builds := func() int { return strings.Count(log.String(), "building from source") }
+	for _, c := range []struct {
+		n, length, builds int
+		fault             string
+	}{
+		{n: 4, length: 4, builds: 1},
+		{n: 4, length: 3, builds: 2, fault: "old.cl:14: work-item 3 tried to write a[3], but a has 3 elements"},
+		{n: 3, length: 4, builds: 2},
+		{n: 5, length: 5, builds: 3, fault: "old.cl:14: work-item 4 tried to read squares[4], but squares has 4 elements"},
+		{n: 2, length: 1, builds: 3, fault: "work-item 1 tried to write a[1], but a has 1 element"},
+	} {
+		got, err := run(t, q, program, c.n, make([]int32, c.length)...)
+		if c.fault == "" {
+			require.NoError(t, err)
+			require.Equal(t, []int32{0, 1, 4, 9}[:c.n], got[:c.n])
+		} else {
+			require.ErrorContains(t, err, c.fault)
+		}
+		require.Equal(t, c.builds, builds(), "%+v", c)
+	}
+}
+
+func TestOptions(t *testing.T) {
+	q := openStrict(t)
+	program := load(t, "kernel void k(global int *a) {\n int t[SIZE] = {0}; t[a[0]] = 5; a[1] = t[1]; int unused; }", "-DSIZE=2", "-cl-mad-enable")
+	_, err := run(t, q, program, 1, 2, 0)
+	require.ErrorContains(t, err, "test.cl:2: work-item 0 tried to write t[2], but t has 2 elements")
+	require.NoError(t, program.Specialize(q.Device(), "-DSIZE=3", "-cl-std=CL1.1"))
+	_, err = run(t, q, program, 1, 2, 0)
+	require.NoError(t, err)
+}
+
+// Where pointers can be generic, one function takes those into any address space.
+func TestGenericPointers(t *testing.T) {
+	q := openStrict(t)
+	standard := "-cl-std=CL1.2"
+	if q.Device().Info().Version >= "OpenCL 3.0" {
+		standard = "-cl-std=CL3.0"
+	}
+	program := load(t, `
+#ifdef __opencl_c_generic_address_space
+int get(const int *p, int i) { return p[i]; }
+#else
+#define get(p, i) p[i]
+#endif
+kernel void k(global int *a) {
+    local int shared[2];
+    int own[2] = {3, 4};
+    shared[0] = 1, shared[1] = 2;
+    a[1] = get(a, 0) + get(shared, a[0]) + get(own, a[0]);
+}`, standard)
+	got, err := run(t, q, program, 1, 1, 0)
+	require.NoError(t, err)
+	require.Equal(t, []int32{1, 7}, got)
+	_, err = run(t, q, program, 1, 2, 0)
+	require.ErrorContains(t, err, "read shared[2], but shared has 2 elements")
+}
+
+func TestVectorSubscripts(t *testing.T) {
+	q := openStrict(t)
+	program := load(t, "kernel void k(global int *a) { int4 v = 1; v[a[0]] = 5; a[1] = (v + v)[a[0] % 4]; }")
+	got, err := run(t, q, program, 1, 3, 0)
+	require.NoError(t, err)
+	require.Equal(t, []int32{3, 10}, got)
+	_, err = run(t, q, program, 1, 4, 0)
+	require.ErrorContains(t, err, "write v[4], but v has 4 elements")
+}
+
+func TestTooFewDimensions(t *testing.T) {
+	q := openStrict(t)
+	k := load(t, "kernel void k(global int *a) { a[get_global_id(1) * 2 + get_global_id(0)] = 1; }").Kernel("k")
+	a := upload(t, q, make([]int32, 4))
+	err := k.Launch(q.Over(4), rt.BufferArg(a))
+	require.ErrorIs(t, err, rt.ErrArgument)
+	require.ErrorContains(t, err, "kernel k: it is written for 2 dimensions, but the launch has 1; use Over2D")
+	require.NoError(t, k.Launch(q.Over2D(2, 1), rt.BufferArg(a)))
+	require.Equal(t, []int32{1, 1, 0, 0}, download(t, q, a))
+}
+
+// Neither pointer is const, so only the body shows that the launches share nothing that they write.
+func TestRacesGoByWhatALaunchTouches(t *testing.T) {
+	first, second := openStrict(t), openStrict(t)
+	k := load(t, "kernel void k(global int *out, global int *in) { out[get_global_id(0)] = in[0]; }").Kernel("k")
+	out, in := upload(t, first, make([]int32, 4)), upload(t, first, []int32{7})
+	require.NoError(t, k.Launch(first.Over(2), rt.BufferArg(out), rt.BufferArg(in)))
+	require.NoError(t, k.Launch(second.Over(2).Offset(2), rt.BufferArg(out), rt.BufferArg(in)))
+	require.ErrorIs(t, k.Launch(second.Over(2).Offset(1), rt.BufferArg(out), rt.BufferArg(in)), rt.ErrRace)
+	require.NoError(t, first.Finish(t.Context()))
+	require.NoError(t, second.Finish(t.Context()))
+}
+
+func TestWhatCannotBeCheckedIsReportedOnce(t *testing.T) {
+	const plain = "kernel void k(global int *a) { a[a[0]] = 7; }"
+	binary, err := load(t, plain).Binary(t.Context(), open(t))
+	require.NoError(t, err)
+	for message, program := range map[string]*rt.Program{
+		"program test is not checked: it has no source": keep(rt.LoadBinaries(binary))(t),
+		"kernel k is not fully checked: test.cl:2: it is not known where pointers[0] points": load(t,
+			"kernel void k(global int *a) {\n int x = 7, *pointers[1] = {&x}; a[a[0]] = *pointers[0]; }"),
+		"kernel k is not fully checked: test.cl:1: the expression is not understood": load(t,
+			"kernel void k(global int *a) { a[a[0]] = __builtin_choose_expr(1, 7, a[9]); }"),
+		"kernel k is not checked: test.cl:1: it does not build with checks: ": load(t,
+			"kernel void k(global int *a) { int clbindgen_self = 7; a[a[0]] = clbindgen_self; }"),
+	} {
+		var told []string
+		listening := open(t, rt.QueueOption(checked.Option(checked.Config{Unchecked: func(m string) { told = append(told, m) }})))
+		log := captureLog(t)
+		for _, q := range []*rt.Queue{listening, listening, open(t, check.On()), open(t, check.On())} {
+			got, err := run(t, q, program, 1, 1, 0)
+			require.NoError(t, err)
+			require.Equal(t, []int32{1, 7}, got)
+		}
+		require.Len(t, told, 1)
+		require.Contains(t, told[0], message)
+		require.Equal(t, 1, strings.Count(log.String(), "level=WARN msg=\"clbindgen: "+message), log.String())
+	}
+}
