@@ -108,7 +108,7 @@ func TestAWaitIsNotHeldUpByLaterLaunches(t *testing.T) {
 	var first rt.Event
 	defer first.Close()
 	require.NoError(t, g.launch(q.Over(2).Record(&first), g.bad))
-	require.NoError(t, g.launch(q.Over(2).After(later.Event()), g.bad))
+	require.NoError(t, g.launch(q.Over(2).After(&later.Event), g.bad))
 	require.ErrorContains(t, first.Wait(t.Context()), gatherFault)
 	require.NoError(t, later.Complete())
 	require.ErrorContains(t, q.Finish(t.Context()), gatherFault)
