@@ -58,7 +58,9 @@ func TestSpansComeBackAsWritten(t *testing.T) {
 }
 
 func TestOverlappingSpansGetRowsOfTheirOwn(t *testing.T) {
-	between := func(start, end time.Duration) tracefile.Span { return tracefile.Span{Start: start, Duration: end - start} }
+	between := func(start, end time.Duration) tracefile.Span {
+		return tracefile.Span{Start: start, Duration: end - start}
+	}
 	rows, _, err := read(written(t, between(0, 10), between(5, 15), between(6, 6), between(7, 8), between(10, 20), between(15, 16)))
 	require.NoError(t, err)
 	require.Equal(t, []string{"queue 1", "queue 1, row 2", "queue 1", "queue 1, row 3", "queue 1", "queue 1, row 2"}, rows)
