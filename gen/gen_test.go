@@ -43,12 +43,15 @@ func TestDescribe(t *testing.T) {
 func TestBadConfig(t *testing.T) {
 	good := parse(t, "kernel void k(int n) {}")
 	for want, change := range map[string]func(*gen.Config, *gen.Program){
-		"needs a Name and a Model": func(_ *gen.Config, p *gen.Program) { p.Model = nil },
-		"cannot end a Go name":     func(_ *gen.Config, p *gen.Program) { p.Variant = "a-b" },
-		"would not read a file":    func(_ *gen.Config, p *gen.Program) { p.Output = "../k.go" },
-		"cannot embed ../k.clbin":  func(_ *gen.Config, p *gen.Program) { p.Binaries = []string{"../k.clbin"} },
-		"is not a package name":    func(c *gen.Config, _ *gen.Program) { c.Package = "func" },
-		"is not a Go identifier":   func(c *gen.Config, _ *gen.Program) { c.Names = map[string]string{"k": "K() {}"} },
+		"needs a Name and a Model":   func(_ *gen.Config, p *gen.Program) { p.Model = nil },
+		"cannot end a Go name":       func(_ *gen.Config, p *gen.Program) { p.Variant = "a-b" },
+		"would not read a file":      func(_ *gen.Config, p *gen.Program) { p.Output = "../k.go" },
+		"cannot embed ../k.clbin":    func(_ *gen.Config, p *gen.Program) { p.Binaries = []string{"../k.clbin"} },
+		"two or more named variants": func(c *gen.Config, _ *gen.Program) { c.Generic = true },
+		"-omit j matches no kernel":  func(c *gen.Config, _ *gen.Program) { c.Omit = []string{"j"} },
+		"-trimprefix j: no kernel":   func(c *gen.Config, _ *gen.Program) { c.TrimPrefix = "j" },
+		"is not a package name":      func(c *gen.Config, _ *gen.Program) { c.Package = "func" },
+		"is not a Go identifier":     func(c *gen.Config, _ *gen.Program) { c.Names = map[string]string{"k": "K() {}"} },
 	} {
 		cfg, p := gen.Config{Dir: t.TempDir(), Package: "app"}, good
 		change(&cfg, &p)

@@ -62,7 +62,8 @@ func (o *options) prepare(c console) (*bind.Result, error) {
 	if err := o.chooseBinaries(c, bound.Programs); err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(bound.Programs, func(p *bind.Program) bool { return len(p.Model.Kernels) > 0 }) {
+	hasKernels := func(p *bind.Program) bool { return len(p.Model.Kernels) > 0 }
+	if !slices.ContainsFunc(bound.Programs, hasKernels) && len(o.selection.Omit) == 0 {
 		c.notef("%s: no kernels found; are they under an #if that needs a -D?", strings.Join(o.patterns, " "))
 	}
 	return bound, nil

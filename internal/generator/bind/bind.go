@@ -200,13 +200,16 @@ func (k *Kernel) Explain(fault error) error {
 	return fault
 }
 
-// describe fills in p.Spec.
+// describe takes the omitted kernels out of p.Model, and fills in p.Spec.
 func (p *Program) describe() (err error) {
 	kernels := make([]*parser.Kernel, len(p.Kernels))
 	for i, k := range p.Kernels {
 		kernels[i] = k.Kernel
 	}
-	p.Spec, err = describe.Program(p.Title(), p.Options, p.Model.Without(p.omitted...), kernels, p.Consts)
+	if len(p.omitted) > 0 {
+		p.Model = p.Model.Without(p.omitted...)
+	}
+	p.Spec, err = describe.Program(p.Title(), p.Options, p.Model, kernels, p.Consts)
 	if err != nil {
 		return err
 	}

@@ -37,6 +37,7 @@ func (l *launcher) summary(goName string) string {
 }
 
 // optionalDoc returns a sentence about the buffers that may be nil, or "" if there are none.
+// Package vet reads their names from it.
 func (l *launcher) optionalDoc() string {
 	var names []string
 	for i, param := range l.spec.Params {

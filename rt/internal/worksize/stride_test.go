@@ -79,3 +79,13 @@ func TestIDsFromGroupsGetUniformGroups(t *testing.T) {
 	_, err = plan(p, Request{}, &[3]int{100*64 + 1})
 	require.ErrorContains(t, err, "overflows the kernel's arithmetic on its group's id")
 }
+
+// The user's promise holds even in a build that may have changed the guard.
+func TestRoundUpOutlastsTheGuard(t *testing.T) {
+	for _, k := range []*spec.Kernel{guardedKernel(1), stridedKernel(math.MaxInt32)} {
+		k.RoundUp = true
+		work, err := plan(NewPlanner(k, limits(64), false), Request{}, &[3]int{67})
+		require.NoError(t, err)
+		require.Equal(t, cl.NDRange{Dims: 1, Global: [3]int{128, 1, 1}, Local: [3]int{64, 1, 1}}, work)
+	}
+}
