@@ -6,7 +6,6 @@ package command
 
 import (
 	"fmt"
-	"iter"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
@@ -108,25 +107,6 @@ func (c *Command) Name() string {
 		return c.Kernel.Spec.Name
 	}
 	return c.Kind.String()
-}
-
-// Memory yields each buffer and image that c uses, and what it may do to it.
-func (c *Command) Memory() iter.Seq2[cl.Mem, spec.Access] {
-	return func(yield func(cl.Mem, spec.Access) bool) {
-		visit := func(m cl.Mem, access spec.Access) bool { return m == 0 || yield(m, access) }
-		switch {
-		case c.Kind == Launch:
-			for i, m := range c.Kernel.Memory {
-				if m != nil && !visit(m.Extent().Handle, AccessOf(&c.Kernel.Spec.Params[i])) {
-					return
-				}
-			}
-		case c.Kind == Unmap && c.MapFlags == cl.MapRead:
-			visit(c.Dst.Mem, spec.ReadOnly) // Nothing goes back to the buffer.
-		case visit(c.Src.Mem, spec.ReadOnly):
-			visit(c.Dst.Mem, spec.WriteOnly)
-		}
-	}
 }
 
 // AccessOf returns what a kernel may do to the memory that it is given for p.
