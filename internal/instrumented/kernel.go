@@ -31,8 +31,9 @@ type Program interface {
 }
 
 // Kernel is one kernel, and the functions that it calls, with checks. It takes these
-// arguments after its own: the status buffer, the uint number of its [Record] there, and
-// the ulong size in bytes of each pointer parameter.
+// arguments after its own: the status buffer, the uint number of its [Record] there, and a
+// long for each pointer or image: its size in bytes, or the class of its channels. The device
+// could tell that class, but some drivers mix up the formats of a kernel's images.
 //
 // Lines count from the top of Input.Text.
 type Kernel struct {
@@ -56,7 +57,7 @@ type Kernel struct {
 type Object struct {
 	Name string
 	// IsMemory is false for a parameter that is no pointer.
-	IsMemory bool
+	IsMemory, IsImage bool
 	// Size is in bytes. It is 0 for a parameter, and if it is not known.
 	Size int
 	// ElementSize is that of the elements, through all dimensions, or 0 if it has none.
@@ -89,8 +90,15 @@ const (
 	Format                     // Offset is the class of an image's channels
 )
 
-// The classes of channel, which are also the endings of the functions that suit them.
-var channelClasses = [...]string{"f", "i", "ui"}
+// The classes of an image's channels.
+const (
+	FloatChannels = iota
+	SignedChannels
+	UnsignedChannels
+)
+
+// channelClasses holds the endings of the functions that suit each class.
+var channelClasses = [...]string{FloatChannels: "f", SignedChannels: "i", UnsignedChannels: "ui"}
 
 // ChannelClass returns the class that suits a function such as read_imageui.
 func ChannelClass(function string) int {
@@ -100,7 +108,7 @@ func ChannelClass(function string) int {
 			return class
 		}
 	}
-	return 0 // Halves are floats.
+	return FloatChannels // as for read_imageh
 }
 
 // FunctionFor returns the function that does what another does, for a class of channel.

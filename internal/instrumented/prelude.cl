@@ -65,12 +65,12 @@ __attribute__((always_inline)) clbindgen_span clbindgen_find(__private clbindgen
     if (span.object != clbindgen_some_global && span.object != clbindgen_some_local) return span;
     bool is_global = span.object == clbindgen_some_global;
     int count = is_global ? state->global_count : state->local_count;
-    ulong least = ~(ulong)0;
+    long least = LONG_MAX;
     span.object = clbindgen_no_object;
     for (int i = 0; i < count; i++) {
         clbindgen_span candidate = is_global ? state->globals[i] : state->locals[i];
-        ulong end = candidate.start + candidate.size;
-        ulong distance = address < candidate.start ? candidate.start - address : address + size > end ? address + size - end : 0;
+        long before = candidate.start - address, after = address + size - (candidate.start + candidate.size);
+        long distance = before > 0 ? before : after; // not above 0 if it holds the access
         if (candidate.size > 0 && distance < least) {
             least = distance;
             span = candidate;
@@ -94,12 +94,12 @@ __attribute__((always_inline)) ulong clbindgen_copy_size(ulong count, ulong stri
     return elements >> 48 != 0 ? (ulong)1 << 62 : elements * element_size;
 }
 
-// Reports an image whose channels are not of the class that a function needs.
-__attribute__((always_inline)) void clbindgen_check_format(__private clbindgen_state *state, int site, int class, int type) {
-    bool is_signed = type == CLK_SIGNED_INT8 || type == CLK_SIGNED_INT16 || type == CLK_SIGNED_INT32;
-    bool is_unsigned = type == CLK_UNSIGNED_INT8 || type == CLK_UNSIGNED_INT16 || type == CLK_UNSIGNED_INT32;
-    int actual = is_signed ? 1 : is_unsigned ? 2 : 0;
-    if (__builtin_expect(actual != class, 0)) clbindgen_report(state, site, clbindgen_no_object, actual, 0);
+// Returns whether an image's channels are of the class that a function needs, and reports
+// them if not.
+__attribute__((always_inline)) bool clbindgen_check_format(__private clbindgen_state *state, int site, long needed, long actual) {
+    if (__builtin_expect(actual == needed || actual < 0, 1)) return true;
+    clbindgen_report(state, site, clbindgen_no_object, actual, 0);
+    return false;
 }
 
 // A loop that waits for a value from memory could go on for ever on the zeros of bad

@@ -217,7 +217,7 @@ func (r *rewriter) read(x syntax.Expr) {
 func (r *rewriter) assign(x *syntax.Assign) {
 	if v := r.trackedVariable(x.X); v != nil && x.Op == 0 {
 		span := r.spanOf(x.Y)
-		r.replace(x, fmt.Sprintf("(%s = %s, %s = %s, %[1]s)", v.Name, r.changed(x.Y), spanVariable(v, 0), span))
+		r.replace(x, fmt.Sprintf("(%s = %s, %s = %s, %[1]s)", v.Name, r.changed(x.Y), companion(v, 0), span))
 		return
 	}
 	g := &guard{rewriter: r}

@@ -132,8 +132,8 @@ func (c *builtinCall) asyncCopy() {
 func (c *builtinCall) imageAccess() {
 	image, write := c.original(c.Args[0]), strings.HasPrefix(c.Name, "write")
 	site := instrumented.Site{Kind: instrumented.Format, Write: write, Operand: c.forMessage(c.Args[0]), Function: c.Name}
-	fmt.Fprintf(&c.setUp, "clbindgen_check_format(%s, %d, %d, get_image_channel_data_type(%s)); ",
-		state, c.addSite(c.Call, site), instrumented.ChannelClass(c.Name), image)
+	c.checks = append(c.checks, fmt.Sprintf("clbindgen_check_format(%s, %d, %d, %s)",
+		state, c.addSite(c.Call, site), instrumented.ChannelClass(c.Name), channelsOf(c.Args[0])))
 
 	hasOnlyCoordinates := write && len(c.Args) == 3 || !write && len(c.Args) == 2
 	if !hasOnlyCoordinates {
@@ -150,6 +150,15 @@ func (c *builtinCall) imageAccess() {
 		site.Kind, site.Dimension = instrumented.Coordinate, dimension
 		c.checkIndex(c.Call, site, coordinate, query+"("+image+")")
 	}
+}
+
+// channelsOf returns the class of an image's channels, or -1 if that is not known. An image
+// can only be a parameter, and each has another beside it that holds the class.
+func channelsOf(image syntax.Expr) string {
+	if name, ok := syntax.Unparen(image).(*syntax.Name); ok {
+		return companion(name.Var, 0)
+	}
+	return "-1"
 }
 
 // sizeQueries returns, for each coordinate of a type of image, the function that limits it.

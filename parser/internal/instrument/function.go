@@ -23,17 +23,20 @@ func (f *function) copyName() string {
 // callHelper makes a call go to the copy of its function, and returns the span of the
 // result if that is a pointer.
 func (r *rewriter) callHelper(x *syntax.Call) (span string) {
-	var args, spans []string
+	var args, companions []string
 	for i, arg := range x.Args {
-		if isPointer(x.Func.Params[i].Type) {
-			spans = append(spans, r.spanOf(arg))
-		} else {
+		switch x.Func.Params[i].Type.Kind {
+		case syntax.Pointer:
+			companions = append(companions, r.spanOf(arg))
+		case syntax.Image:
+			companions = append(companions, channelsOf(arg))
+		default:
 			r.visit(arg)
 		}
 		args = append(args, r.changed(arg))
 	}
 	// Compilers evaluate arguments from the left, so the spans are ready when they are read.
-	args = append(append(args, state), spans...)
+	args = append(append(args, state), companions...)
 	if isPointer(x.T) {
 		span = r.newSpanVariable()
 		args = append(args, "&"+span)
@@ -80,8 +83,11 @@ func (r *rewriter) copyHeader(f *function) string {
 	}
 	params = append(params, "__private clbindgen_state *"+state)
 	for i, param := range f.Params {
-		if isPointer(param.Type) {
-			params = append(params, "clbindgen_span "+spanVariable(param, i))
+		switch param.Type.Kind {
+		case syntax.Pointer:
+			params = append(params, "clbindgen_span "+companion(param, i))
+		case syntax.Image:
+			params = append(params, "long "+companion(param, i))
 		}
 	}
 	if isPointer(f.Result) {
@@ -110,6 +116,9 @@ func (r *rewriter) finishKernel(paramsEnds []int) {
 		setUp.WriteString(r.declareLists())
 	}
 	for i, param := range f.Params {
+		if param.Type.Kind == syntax.Image {
+			params += ", long " + companion(param, i)
+		}
 		if !isPointer(param.Type) {
 			continue
 		}
@@ -119,7 +128,7 @@ func (r *rewriter) finishKernel(paramsEnds []int) {
 			continue
 		}
 		start := r.address(param.Name, param.Type.Space)
-		fmt.Fprintf(&setUp, " clbindgen_span %s = %s;", spanVariable(param, i), spanOfObject(start, size, i))
+		fmt.Fprintf(&setUp, " clbindgen_span %s = %s;", companion(param, i), spanOfObject(start, size, i))
 		setUp.WriteString(r.addToList(param.Type.Space, start, size, i))
 	}
 	for _, end := range paramsEnds {

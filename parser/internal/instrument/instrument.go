@@ -94,7 +94,7 @@ func (r *rewriter) rewrite(functions []*function, target Target) {
 	r.text, r.out, r.variables = newText(r.program.Unit), &instrumented.Kernel{}, nil
 	clear(r.objectIndex)
 	for _, param := range r.kernel.Params {
-		object := instrumented.Object{Name: param.Name, IsMemory: isPointer(param.Type)}
+		object := instrumented.Object{Name: param.Name, IsMemory: isPointer(param.Type), IsImage: param.Type.Kind == syntax.Image}
 		if object.IsMemory {
 			object.ElementSize = param.Type.Elem.Size
 		}

@@ -14,13 +14,13 @@ const (
 	unchecked = "clbindgen_span_of(0, 0, clbindgen_proved)"
 )
 
-// spanVariable returns the name of the variable that holds the span of a pointer. A
-// parameter with no name goes by its position.
-func spanVariable(v *syntax.Var, position int) string {
+// companion returns the name of the variable that holds the span of a pointer, or the class
+// of an image's channels. A parameter with no name goes by its position.
+func companion(v *syntax.Var, position int) string {
 	if v.Index < 0 {
 		return "clbindgen_unnamed_" + strconv.Itoa(position)
 	}
-	return "clbindgen_span_" + strconv.Itoa(v.Index)
+	return "clbindgen_about_" + strconv.Itoa(v.Index)
 }
 
 func (r *rewriter) newSpanVariable() string {
@@ -54,7 +54,7 @@ func (r *rewriter) spanOf(x syntax.Expr) string {
 		return r.spanOf(x.X)
 	case *syntax.Name:
 		if r.isTracked(x.Var) {
-			return spanVariable(x.Var, 0)
+			return companion(x.Var, 0)
 		}
 	case *syntax.AddressOf:
 		return r.spanAround(x.X)
@@ -74,12 +74,12 @@ func (r *rewriter) spanOf(x syntax.Expr) string {
 		return r.spanOf(pointer)
 	case *syntax.IncDec:
 		if v := r.trackedVariable(x.X); v != nil {
-			return spanVariable(v, 0)
+			return companion(v, 0)
 		}
 	case *syntax.Assign:
 		if v := r.trackedVariable(x.X); v != nil {
 			r.assign(x)
-			return spanVariable(v, 0)
+			return companion(v, 0)
 		}
 	case *syntax.Conditional:
 		if x.Then != nil {
@@ -204,7 +204,7 @@ func (r *rewriter) declaration(d *syntax.Decl) {
 			r.insert(d.To, r.addToList(syntax.Local, start, "sizeof("+v.Var.Name+")", r.objectOf(v.Var)))
 		case v.Var.Shared: // Its initializer is constant.
 		case r.isTracked(v.Var):
-			span := spanVariable(v.Var, 0)
+			span := companion(v.Var, 0)
 			r.function.spanVariables = append(r.function.spanVariables, span)
 			if v.Init != nil {
 				r.captureSpan(v.Init, span)

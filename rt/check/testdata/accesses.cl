@@ -39,10 +39,10 @@ KERNEL(local_array) {
     out[ID] = k == 3 ? tile[3][3 - ID] : 0;
 }
 
-KERNEL(across_rows) {
+KERNEL(pointer_to_row) {
     int rows[4][2] = {{0, 1}, {2, 3}, {4, 5}, {6, 7}};
-    int *first = rows[0];
-    out[ID] = first[k]; // finds: read rows[100], but rows has 8 elements
+    int (*row)[2] = rows + 1;
+    out[ID] = row[k / 2][k % 2]; // finds: read rows[102], but rows has 8 elements
 }
 
 KERNEL(private_array) {

@@ -78,7 +78,7 @@ func (m *monitor) launch(c *command.Command, next command.SubmitFunc) (*event.Ev
 	}
 	launcher, err := o.launcherFor(v)
 	if err != nil {
-		return nil, err
+		return nil, m.fallBack(o, k.notChecked("the driver refuses it with checks: "+err.Error()))
 	}
 	if o.Launcher != launcher {
 		return nil, o.switchTo(launcher)
@@ -135,7 +135,7 @@ func (o *object) launcherFor(v *variant) (*cl.Launcher, error) {
 		if err != nil {
 			return nil, err
 		}
-		// It takes a buffer, the number of a record, and at most one size for each parameter.
+		// It takes a buffer, the number of a record, and at most one number for each parameter.
 		o.instances[v] = instance{handle, cl.NewLauncher(handle, 2+2*len(o.Spec.Params))}
 	}
 	return o.instances[v].launcher, nil

@@ -57,17 +57,10 @@ func (r *records) launch(c *command.Command, k *kernel, next command.SubmitFunc)
 			return nil, err
 		}
 	}
-	b, launcher, index := r.open, c.Kernel.Launcher, len(c.Kernel.Spec.Params)
-	launcher.SetWord(index, 8, uint64(b.buffer))
-	launcher.SetWord(index+1, 4, uint64(len(b.launches)))
-	index += 2
-	for i := range c.Kernel.Spec.Params {
-		if k.Objects[i].IsMemory {
-			launcher.SetWord(index, 8, uint64(c.Kernel.Numbers.Size(i)))
-			index++
-		}
+	b := r.open
+	if err := setExtraArguments(c.Kernel, k, b.buffer, len(b.launches)); err != nil {
+		return nil, err
 	}
-
 	withEvent := *c
 	withEvent.WantsEvent = true
 	done, err := next(&withEvent)
@@ -77,7 +70,7 @@ func (r *records) launch(c *command.Command, k *kernel, next command.SubmitFunc)
 	if b.last != nil {
 		b.last.Release()
 	}
-	b.last, b.launches = done, append(b.launches, launch{k, launcher.Work.Dims, c.Kernel.NewAccessError})
+	b.last, b.launches = done, append(b.launches, launch{k, c.Kernel.Launcher.Work.Dims, c.Kernel.NewAccessError})
 	if !r.inOrder || c.WantsEvent || len(b.launches) == batchSize {
 		r.sealLocked()
 	}

@@ -1,0 +1,43 @@
+package checked
+
+import (
+	"github.com/clbindgen/clbindgen/internal/instrumented"
+	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
+)
+
+// setExtraArguments sets the arguments that an instrumented kernel takes after its own.
+func setExtraArguments(bound *command.Kernel, k *kernel, status cl.Mem, record int) error {
+	index := len(bound.Spec.Params)
+	set := func(size int, word uint64) {
+		bound.Launcher.SetWord(index, size, word)
+		index++
+	}
+	set(8, uint64(status))
+	set(4, uint64(record))
+	for i := range bound.Spec.Params {
+		switch object := &k.Objects[i]; {
+		case object.IsMemory:
+			set(8, uint64(bound.Numbers.Size(i)))
+		case object.IsImage:
+			format, err := cl.Value[cl.Format](bound.Memory[i].Extent().Handle.Image(), cl.ImageFormat)
+			if err != nil {
+				return err
+			}
+			set(8, channelClass(format))
+		}
+	}
+	return nil
+}
+
+func channelClass(format cl.Format) uint64 {
+	// OpenCL numbers the types of 8, 16 and 32 bits in a row, from these.
+	const signedInt8, unsignedInt8 = 0x10D7, 0x10DA
+	switch format.Type {
+	case signedInt8, signedInt8 + 1, signedInt8 + 2:
+		return instrumented.SignedChannels
+	case unsignedInt8, unsignedInt8 + 1, unsignedInt8 + 2:
+		return instrumented.UnsignedChannels
+	}
+	return instrumented.FloatChannels
+}
