@@ -8,6 +8,8 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"os"
+	"os/exec"
 	"slices"
 	"testing"
 
@@ -98,6 +100,18 @@ func TestOclgrindFollowsUninitializedBuffers(t *testing.T) {
 	}
 }
 
+// The index goes through the checks, which come first in the text that is built.
+func TestOclgrindFindsUninitializedIndex(t *testing.T) {
+	scatter := load(t, "faulty.cl").Kernel("scatter")
+	o := onOclgrind(t, func(t testing.TB, q *rt.Queue) {
+		launch(t, q.Over(1), scatter, buffer[int32](t, q, 1), buffer[int32](t, q, 1, rt.Uninitialized()))
+	})
+	require.NotEmpty(t, o.failures)
+	for _, failure := range o.failures {
+		require.Regexp(t, `^kernel scatter: faulty.cl:5: .*uninitialized`, failure)
+	}
+}
+
 func TestOclgrindBelievesEveryWayToInitialize(t *testing.T) {
 	const n = 256
 	copyAll := load(t, "correct.cl").Kernel("copy")
@@ -181,8 +195,8 @@ func TestOclgrindSaysWhatItCannotJudge(t *testing.T) {
 	})
 	require.Empty(t, o.failures)
 	require.Equal(t, []string{
-		"not checked: kernel first_row: Oclgrind cannot find its uninitialised values, as it takes an image",
-		"not checked: kernel join: Oclgrind cannot find its uninitialised values, as its program uses float8",
+		"kernel first_row is not checked for uninitialised values: it takes an image",
+		"kernel join is not checked for uninitialised values: its program uses float8",
 	}, o.logs)
 }
 
@@ -239,4 +253,21 @@ func TestOclgrindBlamesTheRightTest(t *testing.T) {
 			require.Len(t, o.failures, i%2)
 		})
 	}
+}
+
+// The child has Oclgrind as its only device without asking for it, so nothing sets it up
+// before its first queue.
+func TestOclgrindOpenedTooSoonIsLogged(t *testing.T) {
+	if os.Getenv("CLBINDGEN_DEVICE") == "0" {
+		q, err := rt.Open()
+		require.NoError(t, err)
+		closeLater(t, q)
+		rttest.Open(t)
+		return
+	}
+	child := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run", t.Name())
+	child.Env = append(os.Environ(), "CLBINDGEN_DEVICE=0")
+	out, err := child.CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	require.Contains(t, string(out), "races and uninitialised values are not checked")
 }

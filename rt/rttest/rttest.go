@@ -85,10 +85,9 @@ func EachDevice[T interface {
 
 func open(t testing.TB, openQueue func(...rt.QueueOption) (*rt.Queue, error), options []rt.QueueOption) *rt.Queue {
 	t.Helper()
-	r := &reporter{t: t}
-	// It comes first, so that it takes the place of a check.On among the options.
+	r, closing := &reporter{t: t}, newClosing()
 	checking := checked.Option(checked.Config{Lost: r.lost, Unchecked: r.unchecked})
-	options = slices.Concat([]rt.QueueOption{rt.QueueOption(checking)}, options)
+	options = slices.Concat([]rt.QueueOption{closing.first(), rt.QueueOption(checking), closing.last()}, options)
 
 	var watcher *simulator.Watcher
 	sim, err := simulator.Start(openQueue)
@@ -109,6 +108,9 @@ func open(t testing.TB, openQueue func(...rt.QueueOption) (*rt.Queue, error), op
 	t.Cleanup(func() {
 		t.Helper()
 		err := q.Close()
+		if !closing.wait() {
+			err = errors.Join(err, errors.New("the queue is still in use at the end of the test, so its last launches are not checked"))
+		}
 		if watcher != nil {
 			err = errors.Join(err, watcher.Flush())
 		}
@@ -134,7 +136,7 @@ func (r *reporter) found(err error) { r.add(&r.findings, err.Error()) }
 
 func (r *reporter) lost(err error) { r.found(fmt.Errorf("%w (no wait returned this error)", err)) }
 
-func (r *reporter) unchecked(message string) { r.add(&r.notes, "not checked: "+message) }
+func (r *reporter) unchecked(message string) { r.add(&r.notes, message) }
 
 func (r *reporter) add(to *[]string, text string) {
 	r.mu.Lock()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/examples/kernels"
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/check"
 	"github.com/clbindgen/clbindgen/rt/rttest"
 )
 
@@ -20,6 +21,63 @@ func TestQueueIsClosedWithTheTest(t *testing.T) {
 	require.ErrorIs(t, q.Finish(context.Background()), rt.ErrClosed)
 
 	require.Empty(t, outcomeOf(t, func(t testing.TB) { require.NoError(t, rttest.Open(t).Close()) }).failures)
+}
+
+func TestBadAccessFailsTheTestUnlessItIsCollected(t *testing.T) {
+	scatter := load(t, "faulty.cl").Kernel("scatter")
+	overrun := func(t testing.TB, l rt.Launch, q *rt.Queue) {
+		at := buffer[int32](t, q, 2)
+		require.NoError(t, at.Write(q, []int32{0, 1 << 20}))
+		launch(t, l, scatter, buffer[int32](t, q, 4), at)
+	}
+	for _, c := range []struct {
+		name   string
+		test   func(testing.TB, *rt.Queue)
+		passes bool
+	}{
+		{"collected", func(t testing.TB, q *rt.Queue) {
+			overrun(t, q.Over(2), q)
+			require.ErrorIs(t, q.Finish(context.Background()), rt.ErrOutOfBounds)
+		}, true},
+		{"no wait", func(t testing.TB, q *rt.Queue) { overrun(t, q.Over(2), q) }, false},
+		{"behind a user event", func(t testing.TB, q *rt.Queue) {
+			start, err := rt.NewUserEvent(q)
+			require.NoError(t, err)
+			overrun(t, q.Over(2).After(&start.Event), q)
+			require.NoError(t, start.Complete())
+		}, false},
+		{"closed by the test", func(t testing.TB, q *rt.Queue) {
+			overrun(t, q.Over(2), q)
+			require.NoError(t, q.Close())
+		}, false},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			o := outcomeOf(t, func(t testing.TB) { c.test(t, rttest.Open(t, check.On())) })
+			if c.passes {
+				require.Empty(t, o.failures)
+				return
+			}
+			require.Len(t, o.failures, 1)
+			require.Regexp(t, `^kernel scatter: faulty.cl:5: work-item 1 .* out\[1048576\], but out has 4 elements \(no wait`, o.failures[0])
+		})
+	}
+}
+
+func TestWhatCannotBeCheckedIsLogged(t *testing.T) {
+	o := outcomeOf(t, func(tb testing.TB) {
+		q := rttest.Open(tb)
+		binary, err := load(t, "faulty.cl").Binary(t.Context(), q)
+		require.NoError(tb, err)
+		program, err := rt.LoadBinaries(binary)
+		require.NoError(tb, err)
+		closeLater(tb, program)
+		for range 2 {
+			launch(tb, q.Over(1), program.Kernel("count"), buffer[int32](tb, q, 1))
+		}
+	})
+	require.Empty(t, o.failures)
+	require.Equal(t, []string{"program faulty is not checked: it has no source"}, o.logs)
 }
 
 func TestOptionsReachTheQueue(t *testing.T) {

@@ -16,8 +16,9 @@ var builtins []byte
 func setBuildOptions(folder string) (header *os.File, err error) {
 	const variable = "OCLGRIND_BUILD_OPTIONS"
 	// The optimiser would remove reads of uninitialised variables, merge the lines of
-	// accesses, and use instructions that the detector does not know.
-	options := os.Getenv(variable) + " -cl-opt-disable"
+	// accesses, and use instructions that the detector does not know. So would inlining.
+	options := os.Getenv(variable) + " -cl-opt-disable -disable-llvm-passes"
+	options += " -fno-caret-diagnostics" // With carets, each build prints its number of warnings.
 	if runtime.GOOS == "linux" {
 		name := filepath.Join(folder, "builtins.h")
 		if err := os.WriteFile(name, builtins, 0o600); err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/buildlog"
+	"github.com/clbindgen/clbindgen/internal/instrumented"
 )
 
 // message is one entry in the log, such as
@@ -30,15 +31,19 @@ type message struct {
 type actor struct {
 	who         string
 	instruction string // in LLVM's language
-	file        string
-	line        int // in the text that was built, or 0
+	line        int    // in the text that was built, or 0
+	// inPrelude is set in the functions that checked mode puts before the program.
+	inPrelude bool
 }
 
 var (
 	addressPattern = regexp.MustCompile(` address 0x[0-9a-f]+`)
 	actorPattern   = regexp.MustCompile(`^(?:Entity|First entity|Second entity|Work-group): *(Global|Group|)(\(.*?\))`)
-	placePattern   = regexp.MustCompile(`^At line (\d+) \(column \d+\) of (.*):$`)
+	placePattern   = regexp.MustCompile(`^At line (\d+) \(column (\d+)\) of .*:$`)
 )
+
+// prelude is the text that ends what checked mode adds to a program's first line.
+var prelude = strings.TrimSpace(strings.TrimPrefix(new(instrumented.Kernel).Source(nil), "enum {"))
 
 // parseMessage takes a message's lines without indentation, and none that is empty.
 func parseMessage(lines []string) *message {
@@ -57,12 +62,15 @@ func parseMessage(lines []string) *message {
 			if len(m.actors) == 0 {
 				m.actors = append(m.actors, actor{who: "a work-item"})
 			}
-			// The first place is the actor's own.
-			if a := &m.actors[len(m.actors)-1]; a.line == 0 {
-				a.instruction, a.file = lines[i-1], match[2]
+			// The first place is the actor's own. It stands between the instruction and the source.
+			if a := &m.actors[len(m.actors)-1]; a.line == 0 && i+1 < len(lines) {
+				a.instruction = lines[i-1]
 				a.line, _ = strconv.Atoi(match[1])
+				column, _ := strconv.Atoi(match[2])
+				start := strings.Index(lines[i+1], prelude)
+				a.inPrelude = start >= 0 && column <= start+len(prelude)
 			}
-			i++ // The line of source follows.
+			i++
 		} else if m.kernel == "" {
 			m.problem += ": " + line
 		}
@@ -92,6 +100,10 @@ func (m *message) isHarmlessCopy() bool {
 		strings.Contains(instruction, "@llvm.memcpy") || // a struct, with its padding
 		strings.Contains(instruction, "%extractVec") // a vector of three, with its fourth lane
 }
+
+// isInChecks reports whether m is about the code of checked mode. The detector has lost track
+// of its status buffer, and an uninitialised index is found again at the access itself.
+func (m *message) isInChecks() bool { return len(m.actors) > 0 && m.actors[0].inPrelude }
 
 // places returns what is the same for all work-items that make one mistake.
 func (m *message) places() string {
@@ -124,12 +136,9 @@ func (m *message) describe(positions buildlog.Map) string {
 
 // position returns the user's file and line.
 func (a actor) position(positions buildlog.Map) string {
-	if a.line == 0 {
+	file, line := positions.Place(a.line)
+	if line == 0 {
 		return positions.Name
 	}
-	_, moved := positions.Read(fmt.Sprintf("%s:%d:1: note: ", a.file, a.line) + a.who)
-	if len(moved) == 0 || moved[0].Line == 0 {
-		return positions.Name
-	}
-	return fmt.Sprintf("%s:%d", moved[0].File, moved[0].Line)
+	return fmt.Sprintf("%s:%d", file, line)
 }

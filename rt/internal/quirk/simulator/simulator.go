@@ -26,7 +26,7 @@ import (
 const platformName = "Oclgrind"
 
 // ErrTooLate is from [Start] if the program has used the simulator before.
-var ErrTooLate = errors.New("races and uninitialised values are not looked for, since Oclgrind was opened before package rttest could set it up")
+var ErrTooLate = errors.New("races and uninitialised values are not checked, since Oclgrind was opened before package rttest could set it up")
 
 // Simulator is Oclgrind with its detectors on.
 type Simulator struct {

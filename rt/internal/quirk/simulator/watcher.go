@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/clbindgen/clbindgen/internal/buildlog"
-	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
@@ -138,11 +137,7 @@ func (w *Watcher) prepare(c *command.Command, heldUp bool) (*launch, error) {
 		return nil, nil
 	}
 	k := c.Kernel
-	options, err := clopt.Parse(k.Options)
-	if err != nil {
-		return nil, err
-	}
-	positions := buildlog.Map{Name: k.Program.Name, Preamble: options.Lines, Lines: k.Program.Lines}
+	_, _, positions := k.Loaded.Text()
 	l := &launch{watcher: w, kernel: k.Spec, positions: positions, unreliable: whyUnreliable(k)}
 	if heldUp {
 		l.unreliable = "a user event was pending at its launch"
@@ -152,7 +147,7 @@ func (w *Watcher) prepare(c *command.Command, heldUp bool) (*launch, error) {
 	}
 	shadow.stopTracking(k.Memory...)
 	if w.isNew(topic{k.Spec, l.unreliable}) {
-		w.unchecked(fmt.Sprintf("kernel %s: Oclgrind cannot find its uninitialised values, as %s", k.Spec.Name, l.unreliable))
+		w.unchecked(fmt.Sprintf("kernel %s is not checked for uninitialised values: %s", k.Spec.Name, l.unreliable))
 	}
 	return l, nil
 }
@@ -182,7 +177,7 @@ func (s *Simulator) readLog() error {
 }
 
 func (l *launch) report(m *message) {
-	if m.isAboutUninitializedValue() && (l.unreliable != "" || m.isHarmlessCopy()) {
+	if m.isAboutUninitializedValue() && (l.unreliable != "" || m.isHarmlessCopy() || m.isInChecks()) {
 		return
 	}
 	if l.watcher.isNew(topic{l.kernel, m.places()}) {

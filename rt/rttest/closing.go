@@ -1,0 +1,62 @@
+package rttest
+
+import (
+	"time"
+
+	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
+	"github.com/clbindgen/clbindgen/rt/internal/event"
+)
+
+// patience is how long a closed queue may stay in use by a goroutine of its test.
+const patience = 10 * time.Second
+
+// closing follows the destruction of a queue, which is when its last findings come. That can
+// be after Close has returned, and on another goroutine, if a parallel test is in a launch.
+type closing struct{ begun, ended chan struct{} }
+
+func newClosing() closing { return closing{make(chan struct{}), make(chan struct{})} }
+
+// first is the option to put before all others. It lets the queue's commands end, unless a
+// user event holds them up. Checked mode alone stops waiting for them once any test has used a
+// user event in the shared context.
+func (c closing) first() rt.QueueOption {
+	return onClose(func(q *command.Queue) {
+		close(c.begun)
+		if !q.WaitsForUser() {
+			_ = q.Handle().Finish() // A test may have made a command fail on purpose.
+		}
+	})
+}
+
+// last is the option to put after all that report something.
+func (c closing) last() rt.QueueOption { return onClose(func(*command.Queue) { close(c.ended) }) }
+
+// wait is for a queue that has been closed. It reports false if that is still in use.
+func (c closing) wait() bool {
+	select {
+	case <-c.begun:
+		<-c.ended
+		return true
+	case <-time.After(patience):
+		return false
+	}
+}
+
+func onClose(f func(*command.Queue)) rt.QueueOption {
+	return rt.QueueOption(command.NewOption(0, func(q *command.Queue) { q.AddMonitor(closeMonitor(func() { f(q) })) }))
+}
+
+// closeMonitor is a [command.Monitor] that is called when its queue is destroyed.
+type closeMonitor func()
+
+func (closeMonitor) Submit(c *command.Command, next command.SubmitFunc) (*event.Event, error) {
+	return next(c)
+}
+
+func (closeMonitor) Wait(_ *event.Event, wait func() error) error { return wait() }
+
+func (f closeMonitor) Close() error {
+	f()
+	return nil
+}
