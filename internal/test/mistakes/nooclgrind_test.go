@@ -1,0 +1,5 @@
+//go:build !oclgrind
+
+package mistakes
+
+const withOclgrind = false
