@@ -87,11 +87,13 @@ $(CONDA)/%/installed:
 
 bench: bench-build opencl
 	build/bench/bench $(FLAGS)
+	build/bench/checked $(CHECKED_FLAGS)
+	build/bench/checked -mode traced $(CHECKED_FLAGS)
 
 # build/bench also runs on a machine without Go.
 bench-build:
 	@echo '#include <CL/cl.h>' | $(CC) -E - >/dev/null 2>&1 || scripts/install.sh gcc opencl-c-headers ocl-icd-opencl-dev
-	go build -o build/bench/ ./bench ./bench/startup
+	go build -o build/bench/ ./bench ./bench/checked ./bench/startup
 	go build -o build/bench/host-go ./bench/hosts/gohost
 	CGO_ENABLED=0 go build -o build/bench/host-go-nocgo ./bench/hosts/gohost
 	$(CC) -O2 -Wall -Wextra -o build/bench/host-c bench/hosts/c/host.c -lOpenCL -lpthread

@@ -47,7 +47,8 @@ func Program(name string, options []string, model *parser.Program, kernels []*pa
 			param.Adapted = adapted[&k.Params[i]]
 			described.Params = append(described.Params, param)
 		}
-		if !slices.ContainsFunc(k.Directives, isUnchecked) {
+		described.Unchecked = slices.ContainsFunc(k.Directives, isUnchecked)
+		if !described.Unchecked {
 			described.Accesses = model.Accesses(k).Data
 		}
 		program.Kernels, program.KernelLines = append(program.Kernels, described), append(program.KernelLines, k.Pos.Line)

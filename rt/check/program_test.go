@@ -144,6 +144,7 @@ func TestWhatCannotBeCheckedIsReportedOnce(t *testing.T) {
 		"program test is not checked: it has no source": keep(rt.LoadBinaries(binary))(t),
 		"kernel k is not fully checked: test.cl:2: it is not known where pointers[0] points": load(t,
 			"kernel void k(global int *a) {\n int x = 7, *pointers[1] = {&x}; a[a[0]] = *pointers[0]; }"),
+		"kernel k is not checked: it has the directive unchecked": load(t, "//clbindgen:unchecked\n"+plain),
 		"kernel k is not fully checked: test.cl:1: the expression is not understood": load(t,
 			"kernel void k(global int *a) { a[a[0]] = __builtin_choose_expr(1, 7, a[9]); }"),
 		"kernel k is not checked: test.cl:1: it does not build with checks: ": load(t,

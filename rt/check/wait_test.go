@@ -62,8 +62,12 @@ func TestTheNextWaitReturnsAFindingOnce(t *testing.T) {
 				g := newGatherer(t, q, program)
 				var done rt.Event
 				defer done.Close()
-				require.NoError(t, g.launch(q.Over(2), g.bad))
-				require.NoError(t, rt.Marker(q.Record(&done)))
+				if options == nil {
+					require.NoError(t, g.launch(q.Over(2), g.bad))
+					require.NoError(t, rt.Marker(q.Record(&done)))
+				} else {
+					require.NoError(t, g.launch(q.Over(2).Record(&done), g.bad))
+				}
 
 				var fault *rt.AccessError
 				require.ErrorAs(t, wait(t, q, g, &done), &fault)

@@ -93,6 +93,9 @@ type Kernel struct {
 	// Accesses describes the kernel's reads and writes through its pointers, in a form
 	// that only the runtime reads. If it is empty, launches are not checked for bounds.
 	Accesses string
+	// Unchecked is set for a kernel that leaves its buffers on purpose. Checked mode runs
+	// it as it is.
+	Unchecked bool
 }
 
 // Param describes one parameter of a Kernel.

@@ -77,7 +77,7 @@ func (p *program) needsFormat2() bool {
 		return true
 	}
 	for i, k := range p.Spec.Kernels {
-		if k.MaxGroupID != 0 || k.Strided || k.RoundUp || slices.ContainsFunc(p.Kernels[i].Requires, needsPlan) {
+		if k.MaxGroupID != 0 || k.Strided || k.RoundUp || k.Unchecked || slices.ContainsFunc(p.Kernels[i].Requires, needsPlan) {
 			return true
 		}
 		if k.Accesses != "" || slices.ContainsFunc(k.Params, func(p spec.Param) bool { return p.Adapted || p.Misaligned || p.Optional }) {
@@ -120,6 +120,9 @@ func (f file) kernelSpec(k spec.Kernel) *jen.Statement {
 	}
 	if k.NeedsGroup {
 		fields = append(fields, keyed("NeedsGroup", jen.True()))
+	}
+	if k.Unchecked {
+		fields = append(fields, keyed("Unchecked", jen.True()))
 	}
 	if k.Group != [3]int{} {
 		sizes := codeForEach(k.Group[:], func(n int) *jen.Statement { return jen.Lit(n) })

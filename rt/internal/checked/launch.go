@@ -92,7 +92,7 @@ func (m *monitor) launch(c *command.Command, next command.SubmitFunc) (*event.Ev
 }
 
 func (m *monitor) readSource(o *object) {
-	k := programOf(o.Kernel).kernel(o.Spec.Name)
+	k := programOf(o.Kernel).kernel(o.Spec)
 	if o.kernel.CompareAndSwap(nil, k) {
 		for _, message := range k.unchecked {
 			m.tell(k.program, message)

@@ -14,6 +14,7 @@ import (
 	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/load"
+	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
 // program is what checked mode knows about a program, as it is built for one device. All
@@ -101,7 +102,8 @@ type kernel struct {
 }
 
 // kernel instruments a kernel, unless that has been done.
-func (p *program) kernel(name string) *kernel {
+func (p *program) kernel(about *spec.Kernel) *kernel {
+	name := about.Name
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.kernels[name] != nil {
@@ -109,6 +111,10 @@ func (p *program) kernel(name string) *kernel {
 	}
 	k := &kernel{program: p, name: name}
 	p.kernels[name] = k
+	if about.Unchecked {
+		k.unchecked = []string{k.notChecked("it has the directive unchecked")}
+		return k
+	}
 	parsed, err := p.parse()
 	if err != nil {
 		k.unchecked = []string{fmt.Sprintf("program %s is not checked: %s", p.positions.Name, p.because(err))}
