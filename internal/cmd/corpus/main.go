@@ -1,14 +1,17 @@
 // Corpus checks clbindgen against the kernels of darktable, UFO and silx. Run it
 // from the root of a checkout, on Debian 12:
 //
-//	go run ./internal/cmd/corpus [-o FILE]
+//	go run ./internal/cmd/corpus [-checked] [-o FILE]
 //
 // It downloads their packages into the user's cache folder, generates bindings
 // for each file, vets them, and links them into one executable. That builds
 // every program, with its layout checks, on the device that rt.Open picks.
 //
-// With -o the executable is saved instead of run. It needs neither Go nor the
-// kernels' files, and its arguments, if any, select files by part of their path.
+// With -checked it builds each kernel as checked mode does, GOMAXPROCS at a time, and
+// prints what is not checked, and the share of accesses that is.
+//
+// With -o the executable is saved instead of run. It needs neither Go nor the kernels'
+// files. It takes -checked too, and any other arguments select files by part of their path.
 // The kernels belong to their authors, so it is not for distribution.
 package main
 
@@ -29,14 +32,17 @@ const workModule = "github.com/clbindgen/clbindgen/internal/cmd/corpus/work"
 
 func main() {
 	output := flag.String("o", "", "save the executable as `file` instead of running it")
+	checked := flag.Bool("checked", false, "build each kernel in checked form")
 	flag.Parse()
-	if err := run(*output, flag.Args()); err != nil {
+	args := append([]string{fmt.Sprint("-checked=", *checked)}, flag.Args()...)
+	if err := run(*output, args); err != nil {
 		fmt.Fprintln(os.Stderr, "corpus:", err)
 		os.Exit(1)
 	}
 }
 
-func run(output string, filters []string) (err error) {
+// run makes the executable, and gives it args unless it is to be saved as output.
+func run(output string, args []string) (err error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return err
@@ -66,7 +72,7 @@ func run(output string, filters []string) (err error) {
 	if _, err := command(work, "go", "build", "-o", executable); err != nil || output != "" {
 		return err
 	}
-	cmd := exec.Command(executable, filters...)
+	cmd := exec.Command(executable, args...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	return cmd.Run()
 }
@@ -92,7 +98,7 @@ func generate(root, work string) error {
 		kernels, err := bind(tool, root, file, filepath.Join(work, pkg))
 		faults = append(faults, err)
 		fmt.Fprintf(&imports, "import %q\n", workModule+"/"+pkg)
-		fmt.Fprintf(&table, "{Name: %q, Program: %s.CorpusProgram, Kernels: %#v},\n", file, pkg, kernels)
+		fmt.Fprintf(&table, "{Name: %q, Program: %s.CorpusProgram, Spec: %[2]s.Spec, Kernels: %#v},\n", file, pkg, kernels)
 	}
 	if err := errors.Join(faults...); err != nil {
 		return err
@@ -120,8 +126,10 @@ func bind(tool, root, file, dir string) ([]string, error) {
 	for _, k := range model.Kernels {
 		names, args = append(names, k.Name), append(args, "-args", k.Name)
 	}
-	_, err = command(root, tool, append(args, "-program", "corpus", "-o", filepath.Join(dir, "bindings.go"))...)
-	return names, err
+	if _, err := command(root, tool, append(args, "-program", "corpus", "-o", filepath.Join(dir, "bindings.go"))...); err != nil {
+		return nil, err
+	}
+	return names, writeFile(filepath.Join(dir, "spec.go"), "package "+filepath.Base(dir)+"\n\nvar Spec = &specCorpusProgram\n")
 }
 
 // command runs a program in dir and returns its output.

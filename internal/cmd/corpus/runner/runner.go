@@ -4,6 +4,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"slices"
@@ -11,29 +12,33 @@ import (
 	"time"
 
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
 // File is one file of the corpus, as its bindings embed it.
 type File struct {
 	Name    string
 	Program *rt.Program
+	Spec    *spec.Program
 	Kernels []string
 }
 
 // Main builds the files that the command line selects, or all, and exits.
 func Main(files []File) {
-	if filters := os.Args[1:]; len(filters) > 0 {
+	checked := flag.Bool("checked", false, "build each kernel in checked form")
+	flag.Parse()
+	if filters := flag.Args(); len(filters) > 0 {
 		files = slices.DeleteFunc(files, func(f File) bool {
 			return !slices.ContainsFunc(filters, func(part string) bool { return strings.Contains(f.Name, part) })
 		})
 	}
-	if err := buildAll(files); err != nil {
+	if err := run(files, *checked); err != nil {
 		fmt.Fprintln(os.Stderr, "corpus:", err)
 		os.Exit(1)
 	}
 }
 
-func buildAll(files []File) error {
+func run(files []File, checked bool) error {
 	if len(files) == 0 {
 		return errors.New("no file matches")
 	}
@@ -41,6 +46,13 @@ func buildAll(files []File) error {
 	if err != nil {
 		return err
 	}
+	if checked {
+		return errors.Join(buildChecked(q, files), q.Close())
+	}
+	return errors.Join(buildPlain(q, files), q.Close())
+}
+
+func buildPlain(q *rt.Queue, files []File) error {
 	built, kernels := 0, 0
 	for _, f := range files {
 		start := time.Now()
@@ -53,9 +65,9 @@ func buildAll(files []File) error {
 	}
 	fmt.Printf("%d of %d files, with %d kernels, build on %s\n", built, len(files), kernels, q.Device())
 	if built < len(files) {
-		err = fmt.Errorf("%d failed", len(files)-built)
+		return fmt.Errorf("%d failed", len(files)-built)
 	}
-	return errors.Join(err, q.Close())
+	return nil
 }
 
 // build also asks the driver for each kernel, which must exist and agree with its binding.
