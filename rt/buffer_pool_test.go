@@ -99,7 +99,7 @@ func keepBusy(t testing.TB, q *rt.Queue) {
 	}
 	b := zeroed[byte](t, q, size, rt.Uninitialized())
 	for range 4 {
-		require.NoError(t, b.Fill(q, 1))
+		require.NoError(t, errors.Join(b.Fill(q, 1), rt.Barrier(q)))
 	}
 	require.NoError(t, b.Close())
 }

@@ -17,12 +17,7 @@ func WithQueue(t Target, f func(cl.Queue) error) (err error) {
 	if f == nil {
 		return errs.BadArgument("the function is nil")
 	}
-	s, err := begin(t)
-	if err != nil {
-		return err
-	}
-	defer s.end()
-	return s.lend(f)
+	return lend(t, func(q cl.Queue, _ []cl.Mem) error { return f(q) }, nil)
 }
 
 // WithBuffers is [WithQueue], but also lends f the driver's handle for each of the
@@ -36,6 +31,11 @@ func WithBuffers(t Target, f func(cl.Queue, []cl.Mem) error, buffers ...Mem) (er
 	if f == nil {
 		return errs.BadArgument("the function is nil")
 	}
+	return lend(t, f, buffers)
+}
+
+// lend makes the commands that f queues the work of one submission on t.
+func lend(t Target, f func(cl.Queue, []cl.Mem) error, buffers []Mem) error {
 	s, err := begin(t)
 	if err != nil {
 		return err
@@ -52,11 +52,6 @@ func WithBuffers(t Target, f func(cl.Queue, []cl.Mem) error, buffers ...Mem) (er
 		}
 		handles[i] = m.handle
 	}
-	return s.lend(func(q cl.Queue) error { return f(q, handles) })
-}
-
-// lend makes the commands that f queues the work of s.
-func (s *submission) lend(f func(cl.Queue) error) error {
 	record := s.record
 	s.record = nil
 	if len(s.waits) > 0 {
@@ -66,7 +61,7 @@ func (s *submission) lend(f func(cl.Queue) error) error {
 	}
 	end := s.queue.Lend()
 	defer end()
-	if err := f(s.queue.Handle()); err != nil {
+	if err := f(s.queue.Handle(), handles); err != nil {
 		return err
 	}
 	s.record, s.waits = record, emptied(s.waits)

@@ -67,9 +67,7 @@ type footprints []command.Footprint
 
 func (f footprints) Submit(c *command.Command, next command.SubmitFunc) (*event.Event, error) {
 	if c.Kind == command.Launch {
-		kernel := *c.Kernel
-		kernel.Footprints = f
-		c.Kernel = &kernel
+		c.Kernel.Footprints = f
 	}
 	return next(c)
 }
