@@ -31,6 +31,7 @@ func TestEachCallFailing(t *testing.T) {
 	base := openApart(t)
 	require.NoError(t, errors.Join(basic.Build(t.Context(), base), imageProgram.Build(t.Context(), base)))
 	download(t, base, zeroed[byte](t, base, 1<<20)) // makes the runtime's own queue, and on a GPU a pinned block
+	buildCheckedSampling(t, base)
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
 			lib.Sweep(t, func(r *fakecl.Run) {
@@ -63,6 +64,17 @@ func TestEachCallFailing(t *testing.T) {
 	for _, name := range lib.Names {
 		assert.True(t, lib.Failed[name] || slices.Contains(exempt, name), "no scenario calls %s", name)
 	}
+}
+
+// buildCheckedSampling makes the launch of playSamplers once. In checked mode that builds a
+// second program, which the context keeps.
+func buildCheckedSampling(t *testing.T, q *rt.Queue) {
+	row, err := rt.NewImage2D(q, rt.RFloat, 1, 1)
+	require.NoError(t, err)
+	s, err := rt.NewSampler(q, rt.Sampling{})
+	require.NoError(t, err)
+	x := zeroed[float32](t, q, 1)
+	require.NoError(t, errors.Join(sample(q.After(), x, row, s), q.Finish(t.Context()), row.Close(), s.Close(), x.Close()))
 }
 
 func sweepDevices(t *testing.T, lib *fakecl.Library) {
