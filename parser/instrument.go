@@ -56,7 +56,7 @@ func (p *instrumenter) Kernel(name string) (*instrumented.Kernel, error) {
 	if f == nil || f.body == 0 {
 		return nil, fmt.Errorf("the source has no kernel %s", name)
 	}
-	target := instrument.Target{Function: p.body(f), Unneeded: p.bodiesOfUncalledKernels(f)}
+	target := instrument.Target{Function: p.body(f), Unneeded: p.unneededBodies(f)}
 	for _, h := range f.headers {
 		target.ParamsEnds = append(target.ParamsEnds, p.paramsEnd(h))
 	}
@@ -81,20 +81,35 @@ func (p *instrumenter) headersNamed(name string) []*header {
 func (p *instrumenter) headerOf(tree *syntax.Function) instrument.Header {
 	headers := p.headersNamed(tree.Name)
 	h := headers[slices.IndexFunc(headers, func(h *header) bool { return h.tree == tree })]
-	return instrument.Header{Start: h.start, Name: h.name, ParamsEnd: p.paramsEnd(h)}
+	return instrument.Header{Start: h.start, Name: h.name, ParamsStart: h.typ.paramList, ParamsEnd: p.paramsEnd(h)}
 }
 
-// bodiesOfUncalledKernels lists the bodies of all kernels but one, less those that may be called.
-func (p *instrumenter) bodiesOfUncalledKernels(except *function) (bodies []syntax.Span) {
-	beforeParenthesis := map[lex.Sym]int{}
-	for i, t := range p.Tokens[:max(len(p.Tokens)-1, 0)] {
-		if p.Tokens[i+1].Sym == '(' {
-			beforeParenthesis[t.Sym]++
+// unneededBodies lists the bodies of the functions that a kernel does not name, itself or
+// through others. It goes by tokens, so as to keep what code that is not understood may call.
+func (p *instrumenter) unneededBodies(kernel *function) (bodies []syntax.Span) {
+	isNeeded := map[*function]bool{kernel: true}
+	for pending := []*function{kernel}; len(pending) > 0; pending = pending[1:] {
+		for _, body := range p.bodiesOf(pending[0]) {
+			for _, t := range p.Tokens[body.From:body.To] {
+				if f := p.functions[t.Sym]; f != nil && !isNeeded[f] {
+					isNeeded[f], pending = true, append(pending, f)
+				}
+			}
 		}
 	}
-	for _, f := range p.kernels {
-		if f != except && beforeParenthesis[p.Tokens[f.name].Sym] <= len(f.declarations) {
-			bodies = append(bodies, syntax.Span{From: f.body, To: p.skipToken(f.body)})
+	for _, f := range p.functions {
+		if f != nil && !isNeeded[f] {
+			bodies = append(bodies, p.bodiesOf(f)...)
+		}
+	}
+	return bodies
+}
+
+// bodiesOf lists the body of a function, or those of its overloads.
+func (p *instrumenter) bodiesOf(f *function) (bodies []syntax.Span) {
+	for _, h := range f.headers {
+		if h.defines {
+			bodies = append(bodies, syntax.Span{From: h.end, To: p.skipToken(h.end)})
 		}
 	}
 	return bodies

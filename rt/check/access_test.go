@@ -14,7 +14,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt/source"
 )
 
-// accessCase is a kernel of testdata/accesses.cl.
+// accessCase is a kernel of a file in testdata.
 type accessCase struct {
 	kernel string
 	line   int
@@ -22,8 +22,8 @@ type accessCase struct {
 }
 
 // readAccessCases pairs the kernels with the "finds" comments, in order.
-func readAccessCases(t *testing.T) (cases []accessCase) {
-	text, err := os.ReadFile("testdata/accesses.cl")
+func readAccessCases(t *testing.T, file string) (cases []accessCase) {
+	text, err := os.ReadFile("testdata/" + file)
 	require.NoError(t, err)
 	kernels := regexp.MustCompile(`(?m)^KERNEL\((\w+)\)`).FindAllStringSubmatch(string(text), -1)
 	for i, line := range strings.Split(string(text), "\n") {
@@ -74,10 +74,14 @@ func (a *arena) run(t *testing.T, k *rt.Kernel, at int32) ([]int32, error) {
 	return out, found
 }
 
-func TestAccesses(t *testing.T) {
+func TestAccesses(t *testing.T) { testAccesses(t, "accesses.cl") }
+
+func TestCornersOfTheLanguage(t *testing.T) { testAccesses(t, "language.cl") }
+
+func testAccesses(t *testing.T, file string) {
 	q, plain := openStrict(t), open(t)
-	program := keep(source.Load(os.DirFS("testdata"), source.Config{}, "accesses.cl"))(t)
-	for _, c := range readAccessCases(t) {
+	program := keep(source.Load(os.DirFS("testdata"), source.Config{}, file))(t)
+	for _, c := range readAccessCases(t, file) {
 		t.Run(c.kernel, func(t *testing.T) {
 			k := program.Kernel(c.kernel)
 			want, err := newArena(t, plain).run(t, k, 3)
@@ -90,7 +94,7 @@ func TestAccesses(t *testing.T) {
 			got, err = newArena(t, q).run(t, k, 100)
 			require.ErrorIs(t, err, rt.ErrOutOfBounds)
 			require.NotErrorIs(t, err, rt.ErrArgument)
-			require.ErrorContains(t, err, fmt.Sprintf("kernel %s: accesses.cl:%d: work-item ", c.kernel, c.line))
+			require.ErrorContains(t, err, fmt.Sprintf("kernel %s: %s:%d: work-item ", c.kernel, file, c.line))
 			require.ErrorContains(t, err, c.finds)
 			switch c.kernel {
 			case "read_global", "vector_load", "whole_struct", "vector_store", "copy_out":

@@ -56,6 +56,12 @@ func mayStray(step syntax.Expr) bool {
 	return !ok || constant.Int < 0 || constant.Int >= int64(index.X.Type().Len)
 }
 
+// needsChecks reports whether reading or writing x can go astray.
+func needsChecks(x syntax.Expr) bool {
+	steps, _ := pathTo(x)
+	return slices.ContainsFunc(steps, mayStray)
+}
+
 // visitOperands visits the pointers and subscripts in x, which is not itself read.
 func (r *rewriter) visitOperands(x syntax.Expr) {
 	steps, root := pathTo(x)
@@ -94,11 +100,12 @@ func (g *guard) holdPointer(x syntax.Expr) (pointer, span string) {
 }
 
 // operand visits a value that only the access uses, and returns its text. One with effects
-// is evaluated even if the access is left out. Any other stays in place, where the compiler
-// can still fuse a product with the sum that it goes into.
-func (g *guard) operand(x syntax.Expr) string {
+// is evaluated even if the access is left out, and so is one that the operands after it may
+// change. Any other stays in place, where the compiler can still fuse a product with the sum
+// that it goes into.
+func (g *guard) operand(x syntax.Expr, after ...syntax.Expr) string {
 	g.visit(x)
-	if hasEffects(x) {
+	if hasEffects(x) || !isNull(x) && slices.ContainsFunc(after, lendsPointer) {
 		return g.hold(typeOf(g.original(x)), x)
 	}
 	return g.changed(x)
@@ -122,11 +129,11 @@ func (g *guard) condition() string { return strings.Join(g.checks, " && ") }
 // zero otherwise. sample has the same type as access, and may be shorter.
 func (g *guard) finish(x syntax.Expr, access, sample string) {
 	if len(g.checks) == 0 {
-		g.replace(x, fmt.Sprintf("({ %s%s; })", &g.setUp, access))
+		g.replaceByBlock(x, access)
 		return
 	}
 	if x.Type().Kind == syntax.Void {
-		g.replace(x, fmt.Sprintf("({ %sif (%s) %s; })", &g.setUp, g.condition(), access))
+		g.replaceByBlock(x, "if ("+g.condition()+") "+access)
 		return
 	}
 	t := g.newName()
@@ -136,17 +143,18 @@ func (g *guard) finish(x syntax.Expr, access, sample string) {
 	} else if x.Type().Kind == syntax.Opaque { // An event cannot be the value of a conditional.
 		value = fmt.Sprintf("%s %s = 0; if (%s) %[2]s = (%[4]s); %[2]s", t, g.newName(), g.condition(), access)
 	}
-	g.replace(x, fmt.Sprintf("({ %stypedef %s %s; %s; })", &g.setUp, typeOf(sample), t, value))
+	g.replaceByBlock(x, fmt.Sprintf("typedef %s %s; %s", typeOf(sample), t, value))
+}
+
+// replaceByBlock replaces x by the set-up and some statements. The keyword keeps a cast
+// before it, as in "(float4)vload4(i, p).x", from becoming a vector literal.
+func (g *guard) replaceByBlock(x syntax.Expr, statements string) {
+	g.replace(x, fmt.Sprintf("__extension__ ({ %s%s; })", &g.setUp, statements))
 }
 
 // place adds the checks for reading or writing x, and returns x as text without effects.
-// It returns "" if x needs no checks, or cannot have them, and has then visited its operands.
 func (g *guard) place(x syntax.Expr, write bool) string {
 	steps, root := pathTo(x)
-	if !slices.ContainsFunc(steps, mayStray) {
-		g.visitOperands(x)
-		return ""
-	}
 	// The steps into a vector come last. They have no address.
 	inMemory := slices.IndexFunc(steps, func(step syntax.Expr) bool { return operandOf(step).Type().Kind == syntax.Vector })
 	if inMemory < 0 {
@@ -162,13 +170,16 @@ func (g *guard) place(x syntax.Expr, write bool) string {
 		text, span = name.Var.Name, g.spanOfVariable(name.Var)
 	case isVariable:
 		text = name.Var.Name
-	case needsSpan:
-		g.addGap(root, "%s is not in a variable", g.forMessage(root))
-		g.visitOperands(x)
-		return ""
+	case isLiteral(root):
+		span, text = g.spanOfLiteral(root), g.newName()
+		fmt.Fprintf(&g.setUp, "__typeof__(%s) *%s = &%s; ", g.original(root), text, g.changed(root))
+		text = "(*" + text + ")"
 	default:
 		g.visit(root)
 		text = g.hold(typeOf(g.original(root)), root)
+		if needsSpan {
+			span = g.spanOfTemporary(root, g.address("&"+text, syntax.Private))
+		}
 	}
 	for i, step := range steps {
 		text = g.applyStep(text, step, write)
@@ -204,14 +215,13 @@ func (g *guard) applyStep(text string, step syntax.Expr, write bool) string {
 }
 
 func (r *rewriter) read(x syntax.Expr) {
-	if x.Type().Kind == syntax.Array || x.Type().Kind == syntax.Void {
+	if x.Type().Kind == syntax.Array || x.Type().Kind == syntax.Void || !needsChecks(x) {
 		r.visitOperands(x)
 		return
 	}
 	g := &guard{rewriter: r}
-	if place := g.place(x, false); place != "" {
-		g.finish(x, place, place)
-	}
+	place := g.place(x, false)
+	g.finish(x, place, place)
 }
 
 func (r *rewriter) assign(x *syntax.Assign) {
@@ -220,24 +230,32 @@ func (r *rewriter) assign(x *syntax.Assign) {
 		r.replace(x, fmt.Sprintf("(%s = %s, %s = %s, %[1]s)", v.Name, r.changed(x.Y), companion(v, 0), span))
 		return
 	}
-	g := &guard{rewriter: r}
-	place := g.place(x.X, true)
-	if place == "" {
+	if !needsChecks(x.X) {
+		r.visitOperands(x.X)
 		r.visit(x.Y)
 		return
 	}
-	operator := r.spelling(x.X.Tokens().To)
-	g.finish(x, place+" "+operator+" "+g.operand(x.Y), place)
+	// C leaves the order open. This is Clang's, which programs come to depend on.
+	g := &guard{rewriter: r}
+	var place, value string
+	if x.T.IsRecord() {
+		place, value = g.place(x.X, true), g.operand(x.Y)
+	} else {
+		value, place = g.operand(x.Y, x.X), g.place(x.X, true)
+	}
+	g.finish(x, place+" "+r.spelling(x.X.Tokens().To)+" "+value, place)
 }
 
 func (r *rewriter) incDec(x *syntax.IncDec) {
+	if !needsChecks(x.X) {
+		r.visitOperands(x.X)
+		return
+	}
 	g := &guard{rewriter: r}
-	place := g.place(x.X, true)
-	switch operator := r.Set.Spelling(x.Op); {
-	case place == "":
-	case x.Postfix:
+	place, operator := g.place(x.X, true), r.Set.Spelling(x.Op)
+	if x.Postfix {
 		g.finish(x, place+operator, place)
-	default:
+	} else {
 		g.finish(x, operator+place, place)
 	}
 }

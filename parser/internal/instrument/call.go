@@ -63,13 +63,18 @@ func (c *builtinCall) rewrite() bool {
 	default:
 		return false
 	}
-	for i, arg := range c.Args {
-		if c.args[i] == "" {
-			c.args[i] = c.operand(arg)
-		}
-	}
+	c.operandsBefore(len(c.Args))
 	c.finish(c.Call, c.Name+"("+strings.Join(c.args, ", ")+")", c.original(c.Call))
 	return true
+}
+
+// operandsBefore visits the arguments before one, so that all are evaluated from the left.
+func (c *builtinCall) operandsBefore(end int) {
+	for i, arg := range c.Args[:end] {
+		if c.args[i] == "" {
+			c.args[i] = c.operand(arg, c.Args[end:]...)
+		}
+	}
 }
 
 // pointer evaluates an argument, and returns its address and span.
@@ -86,17 +91,17 @@ func (c *builtinCall) elementSize(pointer int) string { return "sizeof(*" + c.ar
 
 // wholeElement checks the one element that an argument points to.
 func (c *builtinCall) wholeElement(i int, write bool) {
-	if address, ok := syntax.Unparen(c.Args[i]).(*syntax.AddressOf); ok {
-		if steps, _ := pathTo(address.X); !slices.ContainsFunc(steps, mayStray) {
-			return // It is a variable, or a member of one.
-		}
+	if address, ok := syntax.Unparen(c.Args[i]).(*syntax.AddressOf); ok && !needsChecks(address.X) {
+		return // It is a variable, or a member of one.
 	}
+	c.operandsBefore(i)
 	address, span := c.pointer(i)
 	c.checkMemory(c.Call, c.site(i, write), span, address, c.elementSize(i))
 }
 
 // vectorAccess is for vload and vstore, whose last arguments are an offset and a pointer.
 func (c *builtinCall) vectorAccess(last int) {
+	c.operandsBefore(last - 1)
 	c.args[last-1] = c.holdInteger(c.Args[last-1])
 	start, span := c.pointer(last)
 	lanes, stride := syntax.VectorAccessShape(c.Name)

@@ -31,6 +31,15 @@ func hasEffects(x syntax.Expr) bool {
 	})
 }
 
+// lendsPointer reports whether x calls a function of the program with a pointer, through
+// which that may change what the expression around x reads.
+func lendsPointer(x syntax.Expr) bool {
+	return holds(x, func(n syntax.Node) bool {
+		call, ok := n.(*syntax.Call)
+		return ok && !call.IsBuiltin && hasPointerArgument(call)
+	})
+}
+
 // mayWaitForOthers reports code that all work-items of a group may have to reach. It does
 // not look into the program's own functions.
 func mayWaitForOthers(n syntax.Node) bool {

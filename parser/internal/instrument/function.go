@@ -2,6 +2,7 @@ package instrument
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -51,6 +52,13 @@ func (r *rewriter) finishHelper() {
 	body := f.Body.Span
 	r.insert(body.From, r.original(body)+r.laterPrototypes()+" "+r.copyHeader(f))
 	r.insert(body.From+1, r.spanDeclarations())
+	if f.mayLeaveLoop && f.Result.Kind != syntax.Void { // It may now reach its end, and then gives zero.
+		r.insert(body.From+1, r.declareAsResult(f, "clbindgen_zero", "")+" = {0};")
+		if isPointer(f.Result) {
+			r.insert(body.To-1, "*"+resultSpan+" = "+noObject+";")
+		}
+		r.insert(body.To-1, "return clbindgen_zero;")
+	}
 }
 
 // laterPrototypes declares the copies that the current function calls, and that come after it.
@@ -66,20 +74,29 @@ func (r *rewriter) laterPrototypes() string {
 	return b.String()
 }
 
-func (r *rewriter) copyHeader(f *function) string {
-	var result []string
-	for i := f.Start; i < f.Header.Name; i++ {
-		switch word := r.spelling(i); strings.Trim(word, "_") {
-		case "attribute":
+// declareAsResult declares a name as the header of f does, with other text for its parameters.
+// It leaves out attributes, and whatever else is not part of the type.
+func (r *rewriter) declareAsResult(f *function, name, params string) string {
+	var words []string
+	for i := f.Start; i < f.Body.From; i++ {
+		switch word := r.spelling(i); {
+		case i == f.Header.Name:
+			words = append(words, name)
+		case i == f.ParamsStart:
+			words, i = append(words, params), f.ParamsEnd
+		case strings.Trim(word, "_") == "attribute":
 			i = lex.ClosingBracket(r.Tokens, i+1)
-		case "kernel", "inline", "static", "extern":
-		default:
-			result = append(result, word)
+		case !slices.Contains([]string{"kernel", "__kernel", "inline", "__inline", "__inline__", "static", "extern"}, word):
+			words = append(words, word)
 		}
 	}
+	return strings.Join(words, " ")
+}
+
+func (r *rewriter) copyHeader(f *function) string {
 	var params []string
 	if len(f.Params) > 0 {
-		params = append(params, r.original(syntax.Span{From: f.Header.Name + 2, To: f.ParamsEnd}))
+		params = append(params, r.original(syntax.Span{From: f.ParamsStart + 1, To: f.ParamsEnd}))
 	}
 	params = append(params, "__private clbindgen_state *"+state)
 	for i, param := range f.Params {
@@ -93,7 +110,7 @@ func (r *rewriter) copyHeader(f *function) string {
 	if isPointer(f.Result) {
 		params = append(params, "__private clbindgen_span *"+resultSpan)
 	}
-	return fmt.Sprintf("%s %s(%s)", strings.Join(result, " "), f.copyName(), strings.Join(params, ", "))
+	return r.declareAsResult(f, f.copyName(), "("+strings.Join(params, ", ")+")")
 }
 
 func (r *rewriter) spanDeclarations() string {

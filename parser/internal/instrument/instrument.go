@@ -35,8 +35,8 @@ type Program struct {
 // Header holds indices of tokens in the definition of a function.
 type Header struct {
 	Start, Name int
-	// ParamsEnd is the parenthesis that closes the parameters.
-	ParamsEnd int
+	// ParamsStart and ParamsEnd are the parentheses around the parameters.
+	ParamsStart, ParamsEnd int
 }
 
 // Target is the kernel to instrument.
@@ -44,7 +44,8 @@ type Target struct {
 	*syntax.Function
 	// ParamsEnds is Header.ParamsEnd for each of its declarations.
 	ParamsEnds []int
-	// Unneeded lists the bodies of other kernels, which would only slow the build.
+	// Unneeded lists the bodies of the functions that it does not reach. They would slow
+	// the build, and may call it without its new arguments.
 	Unneeded []syntax.Span
 }
 
@@ -62,6 +63,8 @@ type rewriter struct {
 	callees map[*syntax.Function]*function
 	// function is the one that is being rewritten.
 	function *function
+	// mayLeave holds the loops that are left after many faults.
+	mayLeave map[*syntax.Loop]bool
 	// findsPointers is set if some pointer's origin has to be found on the device.
 	findsPointers bool
 	names         int
@@ -71,6 +74,7 @@ type rewriter struct {
 func Kernel(p *Program, target Target) (*instrumented.Kernel, error) {
 	r := &rewriter{
 		program: p, kernel: target.Function, objectIndex: map[*syntax.Var]int{}, callees: map[*syntax.Function]*function{},
+		mayLeave: map[*syntax.Loop]bool{},
 	}
 	functions, err := r.survey()
 	if err != nil {
@@ -80,7 +84,7 @@ func Kernel(p *Program, target Target) (*instrumented.Kernel, error) {
 	if r.findsPointers { // The checks before the first such pointer need to know too.
 		r.rewrite(functions, target)
 	}
-	analyzer := access.Analyzer{Position: func(index int) (string, int) { return "", r.line(index) }}
+	analyzer := access.Analyzer{Position: func(index int) (string, int) { return "", r.line(index) }, MayLeave: r.mayLeave}
 	accesses, isComplete := analyzer.All(target.Function, r.variables)
 	for i := range r.out.Objects {
 		r.out.Objects[i].IsComplete = isComplete[i]

@@ -5,7 +5,7 @@ import "github.com/clbindgen/clbindgen/parser/internal/syntax"
 // loop visits a loop. One that ends only when memory says so, such as a search or the walk
 // along a list, may never end on the zeros of bad reads. It is left after many faults, unless
 // other work-items would then wait for this one. Counted loops stay as they are, since
-// proofs depend on their counts.
+// proofs of what follows need their counts.
 func (r *rewriter) loop(s *syntax.Loop) {
 	r.visit(s.Init)
 	r.visit(s.Cond)
@@ -14,6 +14,7 @@ func (r *rewriter) loop(s *syntax.Loop) {
 	if !endsByMemory(s) || holds(s, r.synchronizes) {
 		return
 	}
+	r.mayLeave[s], r.function.mayLeaveLoop = true, true
 	const goesOn = "clbindgen_goes_on(" + state + ")"
 	switch {
 	case s.Cond != nil:

@@ -42,6 +42,14 @@ func (r *rewriter) address(pointer string, space syntax.Space) string {
 	return "(ulong)(" + pointer + ")"
 }
 
+// pointer is the inverse of address.
+func (r *rewriter) pointer(typeName, address string, space syntax.Space) string {
+	if r.program.HasGenericPointers && space != syntax.Constant {
+		address = "(void *)" + address
+	}
+	return "(" + typeName + ")" + address
+}
+
 // spanOf visits a pointer, and returns an expression for its span. That holds right after
 // the pointer has been evaluated.
 func (r *rewriter) spanOf(x syntax.Expr) string {
@@ -89,6 +97,15 @@ func (r *rewriter) spanOf(x syntax.Expr) string {
 		if x.Func != nil {
 			return r.callHelper(x)
 		}
+	case *syntax.StmtExpr:
+		if list := x.Body.List; isPointer(x.T) {
+			for _, s := range list[:len(list)-1] {
+				r.visit(s)
+			}
+			span := r.newSpanVariable()
+			r.captureSpan(list[len(list)-1].(*syntax.ExprStmt).X, span)
+			return span
+		}
 	}
 	r.visit(x)
 	return r.spanOfUnknown(x)
@@ -125,15 +142,17 @@ func (r *rewriter) spanOfConditional(x *syntax.Conditional) string {
 func (r *rewriter) captureSpan(x syntax.Expr, variable string) {
 	span := r.spanOf(x)
 	if isNull(x) {
-		space := ""
-		if x.Type().Space != syntax.Private {
-			space = "__" + spaceNames[x.Type().Space]
-		}
-		r.replace(x, fmt.Sprintf("(%s = %s, (%s void *)0)", variable, span, space))
+		r.replace(x, fmt.Sprintf("(%s = %s, (__%s void *)0)", variable, span, spaceNames[x.Type().Space]))
+		return
+	}
+	pointerType := typeOf(r.original(x))
+	if holds(x, isLiteral) { // A block around it would end its life.
+		kept := r.newSpanVariable() + ".start"
+		r.replace(x, fmt.Sprintf("(%s = %s, %s = %s, %s)", kept, r.address(r.changed(x), x.Type().Space), variable, span, r.pointer(pointerType, kept, x.Type().Space)))
 		return
 	}
 	pointer := r.newName()
-	r.replace(x, fmt.Sprintf("({ %s %s = (%s); %s = %s; %[2]s; })", typeOf(r.original(x)), pointer, r.changed(x), variable, span))
+	r.replace(x, fmt.Sprintf("({ %s %s = (%s); %s = %s; %[2]s; })", pointerType, pointer, r.changed(x), variable, span))
 }
 
 // typeOf spells the type of an expression's value, which has no qualifiers and is no array.
@@ -173,6 +192,9 @@ func (r *rewriter) spanAround(x syntax.Expr) string {
 	if name, ok := root.(*syntax.Name); ok {
 		return r.spanOfVariable(name.Var)
 	}
+	if isLiteral(root) {
+		return r.spanOfLiteral(root)
+	}
 	r.visit(root)
 	r.addGap(root, "%s is not in a variable", r.forMessage(root))
 	return unchecked
@@ -208,6 +230,8 @@ func (r *rewriter) declaration(d *syntax.Decl) {
 			r.function.spanVariables = append(r.function.spanVariables, span)
 			if v.Init != nil {
 				r.captureSpan(v.Init, span)
+			} else {
+				r.out.AlwaysChecks = true // No proof is about pointers that were never set.
 			}
 		default:
 			r.visit(v.Init)

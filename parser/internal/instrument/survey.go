@@ -23,6 +23,8 @@ type function struct {
 
 	// spanVariables lists those that its rewritten body needs.
 	spanVariables []string
+	// mayLeaveLoop reports that it has one of rewriter.mayLeave.
+	mayLeaveLoop bool
 }
 
 // survey returns the functions that the kernel reaches, each after those that it calls.

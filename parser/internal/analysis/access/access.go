@@ -46,6 +46,8 @@ type Doubt struct {
 type Analyzer struct {
 	// Position returns the place of a token in the user's files.
 	Position func(index int) (file string, line int)
+	// MayLeave holds the loops that checked mode can end at any test of their condition.
+	MayLeave map[*syntax.Loop]bool
 
 	layouts    map[*syntax.Function]*layout
 	sharedWork int

@@ -74,14 +74,14 @@ func isZero(x syntax.Expr) bool {
 func (m *machine) iterate(l *loop, s *syntax.Loop) {
 	if s.TestsLast {
 		m.loopBody(s.Body)
-		m.breakUnless(s.Cond)
+		m.breakUnless(s)
 		return
 	}
 	if s.Body.Tokens().From > m.frame.Varies { // A part that is missing here may be there elsewhere.
 		m.giveUp(m.frame.Varies, reasonVaries)
 	}
 	accesses := len(m.accesses)
-	if test := m.breakUnless(s.Cond); accesses == len(m.accesses) {
+	if test := m.breakUnless(s); accesses == len(m.accesses) {
 		l.test = test
 	}
 	m.loopBody(s.Body)
@@ -91,11 +91,20 @@ func (m *machine) iterate(l *loop, s *syntax.Loop) {
 }
 
 // breakUnless evaluates a loop's condition, which may be nil, and returns it.
-func (m *machine) breakUnless(x syntax.Expr) bounds.Ref {
-	if x == nil {
-		return bounds.True
+func (m *machine) breakUnless(s *syntax.Loop) bounds.Ref {
+	cond := bounds.True
+	evaluate := func() {
+		if s.Cond != nil {
+			cond = m.condition(s.Cond)
+		}
 	}
-	cond := m.condition(x)
+	if m.MayLeave[s] {
+		goesOn := m.unknownNode(bounds.Bool, fromMemory)
+		m.branch(goesOn, evaluate, func() {})
+		cond = m.And(goesOn, cond)
+	} else {
+		evaluate()
+	}
 	if exit := m.fork(m.state, m.Not(cond)); exit.running() {
 		m.frame.breaks = append(m.frame.breaks, exit)
 	}
