@@ -7,7 +7,7 @@ MESA ?= build/_mesa
 SOURCES = $(filter-out build/ dist/,$(wildcard */))
 OCLGRIND ?= /usr/lib/oclgrind/liboclgrind-rt-icd.so
 
-.PHONY: demo test test-race test-oclgrind test-pocl7 test-intel test-mesa lint api corpus spirv remote bench bench-build bench-generate bench-startup dist tool opencl clean
+.PHONY: demo test test-checked test-race test-oclgrind test-pocl7 test-intel test-mesa lint api corpus spirv remote bench bench-build bench-generate bench-startup dist tool opencl clean
 
 demo: opencl
 	go generate ./examples/kernels
@@ -19,6 +19,11 @@ test: opencl
 	go test -count=1 -timeout 30m ./...
 	CGO_ENABLED=0 go test -count=1 ./rt/...
 	CGO_ENABLED=0 go test -count=1 -tags noasm ./rt/...
+
+# Checked mode must raise no alarm on a correct program.
+test-checked: opencl
+	go test -count=1 -timeout 30m -tags clcheck ./rt/... ./examples/... ./internal/test/frozen
+	GOFLAGS=-tags=clcheck go test -count=1 -timeout 30m -run BindingsRun ./cmd/clbindgen
 
 test-race: opencl
 	go test -count=1 -race ./rt/...
@@ -39,6 +44,8 @@ test-oclgrind:
 	go test -count=1 ./rt/... ./internal/test/frozen
 	go test -count=1 -run SmallGroupLimit ./examples
 	go test -count=1 -tags oclgrind ./internal/test/oracle
+	CLBINDGEN_DEVICE=oclgrind go test -count=1 -tags oclgrind ./rt/rttest
+	env -u OCL_ICD_VENDORS go test -count=1 -tags oclgrind ./internal/test/mistakes
 	CGO_ENABLED=0 go test -count=1 ./rt/...
 
 test-pocl7: export OCL_ICD_VENDORS = $(abspath $(CONDA))/pocl/etc/OpenCL/vendors
@@ -60,6 +67,7 @@ lint:
 	@test -z "$$(gofmt -l $(SOURCES))" || { gofmt -d $(SOURCES); exit 1; }
 	golangci-lint run --build-tags spirv,oclgrind ./...
 	go vet -tags spirv,oclgrind ./...
+	go vet -tags clcheck ./rt/...
 	CGO_ENABLED=0 go vet ./rt/...
 	CGO_ENABLED=0 go vet -tags noasm ./rt/...
 

@@ -67,7 +67,11 @@ func step[T float](q *rt.Queue, pool *rt.Pool, p pond[T], now, before, speed *rt
 // findPeak returns the largest magnitude in x.
 func findPeak[T float](q *rt.Queue, pool *rt.Pool, x *rt.Buffer[T]) (T, error) {
 	const groups = 32
-	size := min(64, q.Device().Info().MaxGroupSize)
+	info, err := kernels.WaveProgram[T]().Kernel("partial_peaks").Info(q)
+	if err != nil {
+		return 0, err
+	}
+	size := min(64, info.MaxGroupSize)
 
 	peaks, err := rt.NewBuffer[T](q, groups, rt.Pooled(pool), rt.Uninitialized())
 	if err != nil {
