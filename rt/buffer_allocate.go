@@ -25,8 +25,14 @@ func (d *Device) byteSize(n, each int) (int, error) {
 // allocate makes a buffer of size bytes.
 func (q *queueState) allocate(size int, bits optionBits, pool *Pool) (*memory, error) {
 	m, err := q.newBuffer(size, bits, pool)
-	if err != nil || size == 0 || bits&(uninitialized|zeroCopy) != 0 {
+	if err != nil || size == 0 || bits.has(zeroCopy) {
 		return m, err
+	}
+	if bits.has(uninitialized) {
+		if err := q.NoteUninitialized(m); err != nil {
+			return nil, errors.Join(err, m.Close())
+		}
+		return m, nil
 	}
 	run := q.runOnService
 	if m.block.isBusy() {

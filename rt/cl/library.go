@@ -6,7 +6,6 @@ import (
 	"os"
 	"strconv"
 	"sync"
-	"sync/atomic"
 
 	"github.com/ebitengine/purego"
 
@@ -89,12 +88,6 @@ func (d Device) functionSince21(f *function) (*function, error) {
 //go:uintptrescapes
 func (f *function) lookUp(args ...uintptr) uintptr { return f.invoke(args) }
 
-// serial makes calls take turns, for drivers that are not thread-safe.
-var serial struct {
-	sync.Mutex
-	on atomic.Bool
-}
-
 // invoke calls the function. It returns 0 if the function is missing, which
 // status then reports.
 func (f *function) invoke(args []uintptr) uintptr {
@@ -104,8 +97,7 @@ func (f *function) invoke(args []uintptr) uintptr {
 	}
 	// The call that holds the lock may be waiting for this very user event.
 	if serial.on.Load() && f != clSetUserEventStatus {
-		serial.Lock()
-		defer serial.Unlock()
+		return serial.call(address, args)
 	}
 	result, _, _ := purego.SyscallN(address, args...)
 	return result

@@ -28,8 +28,9 @@ type Set struct {
 	// lists no device. Seen on Mesa 25. ErrNoDevice names it.
 	EnablingVariable string
 
-	// NotThreadSafe: concurrent calls crash. Seen on Oclgrind 21.10. From its
-	// first context on, package cl makes one call at a time.
+	// NotThreadSafe: concurrent calls crash and, while uninitialised values are looked
+	// for, so does a command that runs on another thread than made its context. Seen on
+	// Oclgrind 21.10. From its first context on, package cl makes all calls on one thread.
 	NotThreadSafe bool
 
 	// Queues and events.

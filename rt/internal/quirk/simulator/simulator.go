@@ -6,6 +6,7 @@
 package simulator
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -93,8 +94,9 @@ func Start(open func(...rt.QueueOption) (*rt.Queue, error)) (_ *Simulator, err e
 	logPath := filepath.Join(folder, "log")
 
 	restore := setVariables(map[string]string{
-		"OCLGRIND_LOG":        logPath,
-		"OCLGRIND_DATA_RACES": "1",
+		"OCLGRIND_LOG":           logPath,
+		"OCLGRIND_UNINITIALIZED": cmp.Or(os.Getenv("OCLGRIND_UNINITIALIZED"), "1"),
+		"OCLGRIND_DATA_RACES":    "1",
 		// The default would silence every test after the process's first 1,000 findings.
 		"OCLGRIND_MAX_ERRORS": strconv.FormatUint(math.MaxUint32, 10),
 	})
