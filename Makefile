@@ -22,8 +22,8 @@ test: opencl
 
 # Checked mode must raise no alarm on a correct program.
 test-checked: opencl
-	go test -count=1 -timeout 30m -tags clcheck ./rt/... ./examples/... ./internal/test/frozen
-	GOFLAGS=-tags=clcheck go test -count=1 -timeout 30m -run BindingsRun ./cmd/clbindgen
+	GOFLAGS=-tags=clcheck go test -count=1 -timeout 30m ./rt/... ./examples/... ./internal/test/frozen
+	go test -count=1 -timeout 30m ./cmd/clbindgen -run BindingsRun -device-tags clcheck
 
 test-race: opencl
 	go test -count=1 -race ./rt/...

@@ -26,10 +26,9 @@ type contextState struct {
 	events  *event.Context
 	builds  buildTable
 
-	mu           sync.Mutex
-	services     map[*Device]*service
-	queues       map[*queueState]struct{}
-	closedQueues int // how many have been destroyed
+	mu       sync.Mutex
+	services map[*Device]*service
+	queues   map[*queueState]struct{}
 }
 
 // contexts holds those not yet destroyed.
@@ -132,12 +131,11 @@ func (c *contextState) removeQueue(q *queueState) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.queues, q)
-	c.closedQueues++
 }
 
-// liveQueues returns the queues that have not been destroyed, and how many have.
-func (c *contextState) liveQueues() (live []*queueState, closed int) {
+// liveQueues returns the queues that have not been destroyed.
+func (c *contextState) liveQueues() []*queueState {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return slices.Collect(maps.Keys(c.queues)), c.closedQueues
+	return slices.Collect(maps.Keys(c.queues))
 }

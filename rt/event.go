@@ -160,10 +160,7 @@ func (e *Event) Profile() (_ Profile, err error) {
 		}
 	}
 	between := func(from, to int) time.Duration {
-		if held.Context().Quirks.ProfilesInTicks {
-			return (at[to] - at[from]) * 125 / 3
-		}
-		return at[to] - at[from]
+		return held.Context().Quirks.ProfilingTime(int64(at[to] - at[from]))
 	}
 	return Profile{Queued: between(0, 1), Submitted: between(1, 2), Run: between(2, 3)}, nil
 }

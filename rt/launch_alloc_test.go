@@ -1,4 +1,4 @@
-//go:build !race
+//go:build !race && !clcheck
 
 // The race detector makes sync.Pool drop items at random.
 

@@ -124,6 +124,9 @@ func TestOverrunsThatAreAllowed(t *testing.T) {
 	parent, out, n := upload(t, q, []int32{5, 6, 0, 0}), zeroed[int32](t, q, 1), int32(1)
 	first := subBuffer(t, parent, 0, 1)
 	require.NoError(t, p.Kernel("discard").Launch(q.Over(4), rt.BufferArg(out), rt.BufferArg(first), rt.ValueArg(&n)))
+	if hasCheckTag {
+		require.ErrorIs(t, q.Finish(t.Context()), rt.ErrOutOfBounds, "checked mode reports a bad read even if its value is not used")
+	}
 	require.Equal(t, []int32{5}, download(t, q, out))
 	require.NoError(t, p.Kernel("beyond").Launch(q.Over(1), rt.BufferArg(first)))
 }

@@ -36,8 +36,7 @@ func (c *contextState) reclaim() {
 	if c.events.HasUserEvents() {
 		return // A command may be waiting for the caller.
 	}
-	queues, _ := c.liveQueues()
-	for _, q := range queues {
+	for _, q := range c.liveQueues() {
 		if q.Acquire() == nil {
 			_ = q.Drain() // The queue's own Finish reports a failure.
 			q.Release()

@@ -178,8 +178,7 @@ func (p *Program) Close() error {
 
 func (p *programState) free() (err error) {
 	for _, c := range liveContexts() {
-		queues, _ := c.liveQueues()
-		for _, q := range queues {
+		for _, q := range c.liveQueues() {
 			err = errors.Join(err, q.dropKernels(p))
 		}
 		err = errors.Join(err, c.builds.drop(p))

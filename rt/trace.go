@@ -97,7 +97,7 @@ func (q *queueState) traceIfAsked(flags cl.QueueFlag) {
 
 // report tells those that trace the queues of b's device and context that it has ended.
 func (b *build) report(began time.Time, err error) {
-	live, _ := b.owner.liveQueues()
+	live := b.owner.liveQueues()
 	var queues []*command.Queue
 	for _, q := range live {
 		if q.device == b.device {

@@ -60,7 +60,7 @@ func (m *monitor) launch(c *command.Command, next command.SubmitFunc) (*event.Ev
 		return next(c)
 	}
 	work := o.Launcher.Work
-	if work.Dims < k.Dims {
+	if work.Dims < k.Dims && work.Dims != o.Spec.Dims { // A binding's own size is what its author meant.
 		return nil, errs.BadArgument("it is written for %d dimensions, but the launch has %d; use Over%[1]dD, if need be with a size of 1", k.Dims, work.Dims)
 	}
 	o.measure(k)
@@ -77,8 +77,10 @@ func (m *monitor) launch(c *command.Command, next command.SubmitFunc) (*event.Ev
 		return nil, m.fallBack(o, v.failure)
 	}
 	launcher, err := o.launcherFor(v)
-	if err != nil {
-		return nil, m.fallBack(o, k.notChecked("the driver refuses it with checks: "+err.Error()))
+	if errors.Is(err, cl.InvalidKernelName) { // as from a driver that lacks a function that it needs
+		return nil, m.fallBack(o, k.notChecked("the driver refuses it with checks"))
+	} else if err != nil {
+		return nil, err
 	}
 	if o.Launcher != launcher {
 		return nil, o.switchTo(launcher)
@@ -87,6 +89,9 @@ func (m *monitor) launch(c *command.Command, next command.SubmitFunc) (*event.Ev
 	if errors.Is(err, cl.OutOfResources) || errors.Is(err, cl.InvalidWorkGroupSize) { // The checks need registers.
 		reason := fmt.Sprintf("with checks it cannot run in groups of %s", worksize.Format(work.Local, work.Dims))
 		return nil, m.fallBack(o, k.notChecked(reason))
+	}
+	if refused := new(command.ArgumentError); errors.As(err, &refused) && refused.Index >= len(o.Spec.Params) {
+		return done, fmt.Errorf("an argument of checked mode: %w", refused.Err)
 	}
 	return done, err
 }

@@ -121,12 +121,7 @@ func (r *records) sealLocked() {
 func (r *records) take() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	isBehind := false
-	r.sealed = slices.DeleteFunc(r.sealed, func(b *batch) bool {
-		ended := !isBehind && r.collectIfEnded(b)
-		isBehind = r.inOrder && !ended
-		return ended
-	})
+	r.collectEnded()
 	var all []error
 	for _, f := range r.found {
 		all = append(all, f.err)
@@ -135,10 +130,21 @@ func (r *records) take() error {
 	return errors.Join(all...)
 }
 
+func (r *records) collectEnded() {
+	isBehind := false
+	r.sealed = slices.DeleteFunc(r.sealed, func(b *batch) bool {
+		ended := !isBehind && r.collectIfEnded(b)
+		isBehind = r.inOrder && !ended
+		return ended
+	})
+}
+
 func (r *records) collectIfEnded(b *batch) bool {
-	ended, failure := b.last.Poll()
+	ended, err := b.last.Poll()
 	if ended {
-		r.collect(b, failure == nil)
+		r.collect(b, err == nil)
+	} else if err != nil {
+		r.addFailure(err)
 	}
 	return ended
 }
@@ -148,7 +154,7 @@ func (r *records) collect(b *batch, hasSucceeded bool) {
 	defer b.last.Release()
 	isClean := hasSucceeded
 	if err := r.reader.ReadBuffer(b.buffer, true, 0, r.scratch.bytes(), cl.Sync{}); err != nil {
-		r.add(finding{err: fmt.Errorf("read the results of checked mode: %w", err)})
+		r.addFailure(err)
 		*r.scratch, isClean = status{}, false
 	}
 	for i, l := range b.launches {
@@ -164,6 +170,10 @@ func (r *records) collect(b *batch, hasSucceeded bool) {
 	}
 }
 
+func (r *records) addFailure(err error) {
+	r.add(finding{err: fmt.Errorf("read the results of checked mode: %w", err)})
+}
+
 // add keeps one finding for each place in the source, so that a loop of launches gives one.
 func (r *records) add(f finding) {
 	isRepeat := slices.ContainsFunc(r.found, func(old finding) bool { return old.site == f.site })
@@ -177,10 +187,8 @@ func (r *records) mayWaitForUser() bool {
 	r.seal()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return slices.ContainsFunc(r.sealed, func(b *batch) bool {
-		ended, _ := b.last.Poll()
-		return !ended && b.last.Context().HasUserEvents()
-	})
+	r.collectEnded()
+	return len(r.sealed) > 0 && r.sealed[0].last.Context().HasUserEvents()
 }
 
 // close waits for all launches, frees everything, and returns what no wait has.

@@ -29,7 +29,7 @@ func (p *Program) Derive(text string) (*Program, error) {
 	flags = append(slices.DeleteFunc(flags, func(flag string) bool { return flag == "-Werror" }), "-w")
 	input := Input{Spec: &spec.Program{Name: positions.Name, Source: text, Lines: positions.Lines}, Product: Executable}
 	l := &loader{
-		Program: &Program{input: input, device: p.device},
+		Program: &Program{input: input, device: p.device, isDerived: true},
 		options: clopt.Set{Lines: positions.Preamble, Flags: flags},
 		began:   time.Now(),
 	}

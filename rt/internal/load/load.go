@@ -89,8 +89,9 @@ type Program struct {
 	Log      string
 	Binaries []BinaryStatus // for each of Spec.Binaries
 
-	input  Input
-	device Device
+	input     Input
+	device    Device
+	isDerived bool // see Derive
 	// nativeFile is the device's binary that Handle was made from, if any.
 	nativeFile *binfile.File
 	// kernels describes the code that Handle was made from. It differs from the
@@ -164,6 +165,9 @@ func (l *loader) fromFilesOfOthers() bool {
 
 // debug logs one step of loading.
 func (p *Program) debug(message string, attrs ...slog.Attr) {
+	if p.isDerived {
+		message += " for checked mode"
+	}
 	about := []slog.Attr{slog.String("program", p.input.Spec.Name), slog.String("device", p.device.Name)}
 	slog.LogAttrs(context.Background(), slog.LevelDebug, "clbindgen: "+message, append(about, attrs...)...)
 }

@@ -110,7 +110,7 @@ func TestInferredLaunchesAllocateNothing(t *testing.T) {
 		"product": func() error { return OverArea(q, hits, 8, 8) },
 	} {
 		err := launch()
-		allocations := testing.AllocsPerRun(50, func() {
+		allocations := allocationsPerRun(50, func() {
 			if err == nil {
 				err = launch()
 			}

@@ -1,0 +1,7 @@
+//go:build !clcheck
+
+package device
+
+import "testing"
+
+var allocationsPerRun = testing.AllocsPerRun

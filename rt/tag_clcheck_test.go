@@ -1,0 +1,5 @@
+//go:build clcheck
+
+package rt_test
+
+const hasCheckTag = true
