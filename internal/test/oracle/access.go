@@ -84,7 +84,11 @@ func (g *generator) pointerVariable() {
 		return
 	}
 	p, name := g.moved(g.somePointer()), g.name("p")
-	switch g.IntN(10) {
+	form := g.IntN(10)
+	if p.space == "private" { // Checked mode does not follow these through memory.
+		form = 9
+	}
+	switch form {
 	case 0:
 		g.line("struct { int tag; %sat; } %s = {1, %s};", p.typeName(), name, p.text)
 		name += ".at"
@@ -119,7 +123,7 @@ func (g *generator) access() {
 		g.vectorAccess(p)
 	case n < 5 && (p.isParam || p.elem.align >= 2):
 		g.halfAccess(p)
-	case n < 7 && (p.isParam || p.elem.align >= 4):
+	case n < 7 && p.space != "private" && (p.isParam || p.elem.align >= 4):
 		call := pick(g, "atomic_inc(%s)", "atomic_add(%s, 2)", "atomic_xchg(%s, 1)", "atomic_max(%s, 1)", "atomic_cmpxchg(%s, 0, 1)")
 		g.line(call+";", fmt.Sprintf("&%s[%s]", p.cast(intElem).text, g.index()))
 	case n == 7:

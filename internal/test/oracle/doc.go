@@ -5,8 +5,14 @@
 //   - a launch that breaks makes the very access that the witness names;
 //   - a refused read of the parameter src changes what the kernel leaves in sink.
 //
-// The package knows nothing of how the check works. Its kernels have no undefined
-// behaviour but leaving a buffer, and their loops end.
+// Another test compares checked mode with the plain kernel:
+//
+//   - it finds a fault exactly when Oclgrind does, and names one that Oclgrind saw;
+//   - it makes no invalid access itself;
+//   - a correct launch leaves the same bytes.
+//
+// The package knows nothing of how the checks work. Its kernels have no undefined
+// behaviour but leaving a buffer or array, and their loops end.
 //
 // "make test-oclgrind" runs a fixed set. For more, with Oclgrind as the driver:
 //

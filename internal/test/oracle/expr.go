@@ -42,6 +42,9 @@ func (g *generator) expr(depth int) value {
 }
 
 func (g *generator) leaf() value {
+	if g.usesArrays && g.usesMemory && !g.uniform && g.chance(8) {
+		return g.lookUp()
+	}
 	switch n := g.IntN(100); {
 	case n < 40 && len(g.values) > 0:
 		// The newest are the likeliest, so that loop counters get used.

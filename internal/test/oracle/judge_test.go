@@ -19,6 +19,7 @@ import (
 // testCase is one kernel, as Oclgrind and the bounds check each have it.
 type testCase struct {
 	*simulator
+	source   string
 	kernel   cl.Kernel
 	accesses *bounds.Kernel
 }
@@ -36,7 +37,7 @@ func (s *simulator) newCase(source string) (*testCase, error) {
 		accesses, err = bounds.Decode(data, program.Kernels[0].Pos.Line)
 		require.NoError(s.t, err, source)
 	}
-	return &testCase{s, kernel, accesses}, nil
+	return &testCase{s, source, kernel, accesses}, nil
 }
 
 func (c *testCase) release() { require.NoError(c.t, c.kernel.Release()) }
@@ -133,7 +134,7 @@ func (o outcome) confirms(w *bounds.Witness, driverPicks bool) bool {
 		// One access may be a part of the other: a lane, a member, or an element of a copy.
 		gap := int64(f.address - o.bases[w.Param] - uint64(w.Offset))
 		overlaps := gap > -int64(f.size) && gap < int64(w.Size)
-		return f.write == w.Write && f.local == (w.Param == Tmp) && f.line == w.Line &&
+		return f.write == w.Write && f.space == spaceOf(w.Param) && f.line == w.Line &&
 			(driverPicks || overlaps && (f.workItem == nil || *f.workItem == w.WorkItem))
 	})
 }
@@ -151,7 +152,7 @@ func (c *testCase) overrunMatters(l Launch, keys uint64) bool {
 			}
 			contents(inside)(Src, buffer[:end])
 			contents(outside)(Src, buffer[end:])
-		}).sink
+		}).memory[Sink]
 	}
 	for outside := uint64(2); outside < 40; outside++ {
 		if inside := outside % 2; !bytes.Equal(sink(inside, 0), sink(inside, outside)) {

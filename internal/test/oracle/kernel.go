@@ -73,6 +73,7 @@ type generator struct {
 
 	dims                   int
 	usesMemory, usesVendor bool
+	usesArrays             bool
 	names, flows           int // how many have been made
 	budget                 int // how many more statements may have others inside them
 }
@@ -93,12 +94,19 @@ type scope struct {
 }
 
 // NewKernel returns a random kernel.
-func NewKernel(r *rand.Rand) *Kernel {
-	g := &generator{Rand: r, body: &strings.Builder{}}
+func NewKernel(r *rand.Rand) *Kernel { return newKernel(r, false) }
+
+func newKernel(r *rand.Rand, usesArrays bool) *Kernel {
+	g := &generator{Rand: r, body: &strings.Builder{}, usesArrays: usesArrays}
 	g.dims, g.budget = pick(g, 1, 1, 1, 2, 2, 3), 1+g.IntN(5)
 	g.usesMemory, g.usesVendor = g.chance(30), g.chance(6)
 	k := &Kernel{dims: g.dims}
 	g.open("kernel void k(%s) {", g.parameters(k))
+	for _, space := range []string{"local", "private"} {
+		if usesArrays && g.chance(35) {
+			g.declareArray(space)
+		}
+	}
 	if g.chance(8) {
 		g.asyncCopy()
 	}
@@ -120,6 +128,9 @@ func NewKernel(r *rand.Rand) *Kernel {
 	g.close("}")
 
 	k.Source = prelude
+	if usesArrays {
+		k.Source += constantPrelude
+	}
 	if g.usesVendor {
 		k.Source += fmt.Sprintf(vendorPrelude, pick(g, vendorTests...))
 	}

@@ -27,11 +27,10 @@ const firstLine = "#undef cl_khr_depth_images\n"
 
 // simulator runs kernels on Oclgrind, which logs an invalid access, drops it, and goes on.
 type simulator struct {
-	t       *testing.T
-	device  rawcl.Device
-	queue   cl.Queue
-	logPath string
-	log     *os.File
+	t      *testing.T
+	device rawcl.Device
+	queue  cl.Queue
+	log    *oclgrindLog
 
 	// findAddress writes the address of its first argument to address.
 	findAddress *cl.Launcher
@@ -46,20 +45,14 @@ type buffer struct {
 }
 
 func newSimulator(t *testing.T) *simulator {
-	s := &simulator{t: t, logPath: filepath.Join(t.TempDir(), "log"), buffers: map[[2]int]buffer{}}
-	t.Setenv("OCLGRIND_LOG", s.logPath)
+	s := &simulator{t: t, buffers: map[[2]int]buffer{}}
 	t.Setenv("OCLGRIND_MAX_ERRORS", "2000000000")
 	t.Setenv("OCLGRIND_NUM_THREADS", "1") // so that a race has the same result each time
-	s.device = rawcl.Open(t)
+	s.log = logOfContext(t, func() { s.device = rawcl.Open(t) })
 	require.Equal(t, "Oclgrind", s.device.Platform, "run this test with make test-oclgrind")
 	s.queue, s.address = s.device.Queue(t), s.device.Buffer(t, 8)
 	s.findAddress = cl.NewLauncher(s.device.Kernel(t, "kernel void k(global char *p, global ulong *out) { *out = (ulong)p; }", "k"), 2)
 	s.findAddress.Work = cl.NDRange{Dims: 1, Global: [3]int{1}}
-
-	var err error
-	s.log, err = os.Open(s.logPath)
-	require.NoError(t, err, "Oclgrind reads OCLGRIND_LOG only if cgo is enabled")
-	t.Cleanup(func() { require.NoError(t, s.log.Close()) })
 	return s
 }
 
@@ -82,16 +75,25 @@ func (s *simulator) build(source string) (cl.Kernel, error) {
 
 // fault is an invalid access.
 type fault struct {
-	write, local bool
-	address      uint64
-	size         int
-	line         int
+	write   bool
+	space   string
+	address uint64
+	size    int
+	line    int
 	// workItem is set unless the access is part of a copy that a whole group makes.
 	workItem *[3]int
 }
 
 func (f fault) String() string {
-	return fmt.Sprintf("{write:%t local:%t address:%#x size:%d line:%d work-item:%v}", f.write, f.local, f.address, f.size, f.line, f.workItem)
+	return fmt.Sprintf("{write:%t space:%s address:%#x size:%d line:%d work-item:%v}", f.write, f.space, f.address, f.size, f.line, f.workItem)
+}
+
+// spaceOf returns Oclgrind's name for the memory of a parameter.
+func spaceOf(param int) string {
+	if param == Tmp {
+		return "local"
+	}
+	return "global"
 }
 
 // outcome is what one run did.
@@ -100,13 +102,16 @@ type outcome struct {
 	// complaint is the first thing that Oclgrind logged other than an invalid access.
 	complaint string
 	bases     [Pointers]uint64 // the address of each pointer
-	sink      []byte
+	memory    [Pointers][]byte // what is left in each buffer
 }
 
 // offset returns where f lies from the start of a parameter's memory, if it is near that.
 func (o outcome) offset(f fault, param int) (offset int, near bool) {
 	offset = int(f.address - o.bases[param])
-	return offset, f.local == (param == Tmp) && max(offset, -offset) < 1<<(offsetBits-1)
+	if param == Tmp { // Oclgrind numbers a kernel's local objects in no fixed order.
+		offset = offset << (64 - offsetBits) >> (64 - offsetBits)
+	}
+	return offset, f.space == spaceOf(param) && max(offset, -offset) < 1<<(offsetBits-1)
 }
 
 // run launches a kernel on buffers whose contents fill gives.
@@ -134,8 +139,12 @@ func (s *simulator) run(kernel cl.Kernel, l Launch, fill func(param int, content
 		launcher.SetBytes(Pointers+i, value)
 	}
 	s.launch(launcher)
-	out.sink = rawcl.Read[byte](s.t, s.queue, buffers[Sink], l.Sizes[Sink])
-	out.faults, out.complaint = parseLog(s.readLog())
+	for param, buffer := range buffers {
+		if buffer != 0 {
+			out.memory[param] = rawcl.Read[byte](s.t, s.queue, buffer, l.Sizes[param])
+		}
+	}
+	out.faults, out.complaint = parseLog(s.log.read())
 	return out
 }
 
@@ -158,12 +167,29 @@ func (s *simulator) buffer(param, size int) buffer {
 	return b
 }
 
-// readLog returns what has been logged since the last call. Emptying the file does
+// oclgrindLog is the file that one context logs to.
+type oclgrindLog struct {
+	t    *testing.T
+	file *os.File
+}
+
+// logOfContext returns the log of the context that open makes.
+func logOfContext(t *testing.T, open func()) *oclgrindLog {
+	path := filepath.Join(t.TempDir(), "log")
+	t.Setenv("OCLGRIND_LOG", path)
+	open()
+	file, err := os.Open(path)
+	require.NoError(t, err, "run this test with make test-oclgrind, and with cgo, or Oclgrind does not see OCLGRIND_LOG")
+	t.Cleanup(func() { require.NoError(t, file.Close()) })
+	return &oclgrindLog{t, file}
+}
+
+// read returns what has been logged since the last call. Emptying the file does
 // not move Oclgrind's position in it, but frees the disk space.
-func (s *simulator) readLog() string {
-	text, err := io.ReadAll(s.log)
-	require.NoError(s.t, err)
-	require.NoError(s.t, os.Truncate(s.logPath, 0))
+func (l *oclgrindLog) read() string {
+	text, err := io.ReadAll(l.file)
+	require.NoError(l.t, err)
+	require.NoError(l.t, os.Truncate(l.file.Name(), 0))
 	return string(text)
 }
 
@@ -182,7 +208,7 @@ func parseLog(log string) (faults []fault, complaint string) {
 	for line := range strings.SplitSeq(log, "\n") {
 		if m := faultPattern.FindStringSubmatch(line); m != nil {
 			address, _ := strconv.ParseUint(m[4], 16, 64)
-			faults = append(faults, fault{write: m[1] == "write", local: m[3] == "local", address: address, size: number(m[2])})
+			faults = append(faults, fault{write: m[1] == "write", space: strings.Replace(m[3], "constant", "global", 1), address: address, size: number(m[2])})
 			current = &faults[len(faults)-1]
 		} else if m := workItemPattern.FindStringSubmatch(line); m != nil {
 			current.workItem = &[3]int{number(m[1]), number(m[2]), number(m[3])}
@@ -190,6 +216,8 @@ func parseLog(log string) (faults []fault, complaint string) {
 			current.line = number(m[1]) - 1 // for firstLine
 		} else if strings.Contains(line, " call ") && strings.Contains(line, "atomic_cmpxchg") {
 			current.write = true // Oclgrind gives up after the read.
+		} else if strings.Contains(line, "exceeds static array size") {
+			current = &fault{} // An access may step from one row or member into the next.
 		} else if line != "" && line[0] != '\t' && complaint == "" {
 			complaint, current = line, &fault{}
 		}

@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	kernelCount = flag.Int("kernels", 150, "how many kernels to try")
+	kernelCount = flag.Int("kernels", 150, "how many kernels to try; checked mode gets a third as many")
 	firstSeed   = flag.Int("seed", 0, "the seed of the first kernel; each of the others takes the next")
 	missCount   = flag.Int("misses", 0, "log so many kernels that make a bad write whatever is in memory, and are not refused")
 )
@@ -42,12 +42,12 @@ func TestVerdictsAgreeWithOclgrind(t *testing.T) {
 			total.add(result)
 		}
 		if slices.ContainsFunc(results, disagrees) {
-			t.Errorf("seed %d: %s", seed, s.shrink(k.Source, launches, disagrees))
+			t.Errorf("seed %d: %s", seed, s.shrink(k.Source, launches, (*testCase).judge, disagrees))
 		}
 		isFixed := !strings.Contains(k.Source, "keys[") && !strings.Contains(k.Source, "#if")
 		if missesLeft > 0 && isFixed && slices.ContainsFunc(results, missesWrite) {
 			missesLeft--
-			t.Logf("seed %d: missed: %s", seed, s.shrink(k.Source, launches, missesWrite))
+			t.Logf("seed %d: missed: %s", seed, s.shrink(k.Source, launches, (*testCase).judge, missesWrite))
 		}
 	}
 	t.Logf("%d kernels: %+v", *kernelCount, total)
@@ -68,19 +68,20 @@ type counts struct {
 	invalid, badWrite, badWriteRefused int
 }
 
-func (c *counts) add(r result) {
-	count := func(n *int, happened bool) {
-		if happened {
-			*n++
-		}
+func countIf(n *int, happened bool) {
+	if happened {
+		*n++
 	}
+}
+
+func (c *counts) add(r result) {
 	c.launches++
-	count(&c.fits, r.verdict == bounds.Fits)
-	count(&c.breaks, r.verdict == bounds.Breaks)
-	count(&c.undecided, r.verdict == bounds.Undecided)
-	count(&c.invalid, r.invalid)
-	count(&c.badWrite, r.badWrite != nil)
-	count(&c.badWriteRefused, r.badWrite != nil && r.verdict == bounds.Breaks)
+	countIf(&c.fits, r.verdict == bounds.Fits)
+	countIf(&c.breaks, r.verdict == bounds.Breaks)
+	countIf(&c.undecided, r.verdict == bounds.Undecided)
+	countIf(&c.invalid, r.invalid)
+	countIf(&c.badWrite, r.badWrite != nil)
+	countIf(&c.badWriteRefused, r.badWrite != nil && r.verdict == bounds.Breaks)
 }
 
 // launches returns launches that lie close to where the truth or the verdict changes,

@@ -10,7 +10,7 @@ import (
 
 // shrink removes what it can of the launches and the source while the last launch's
 // result stays interesting, and describes what is left.
-func (s *simulator) shrink(source string, launches []Launch, interesting func(result) bool) string {
+func (s *simulator) shrink(source string, launches []Launch, judge func(*testCase, []Launch) []result, interesting func(result) bool) string {
 	var found result
 	try := func(lines []string, some []Launch) bool {
 		c, err := s.newCase(strings.Join(lines, "\n"))
@@ -18,7 +18,7 @@ func (s *simulator) shrink(source string, launches []Launch, interesting func(re
 			return false
 		}
 		defer c.release()
-		results := c.judge(some)
+		results := judge(c, some)
 		i := slices.IndexFunc(results, interesting)
 		if i >= 0 {
 			found, launches = results[i], some[:i+1]

@@ -218,6 +218,9 @@ func (g *generator) helperCall() {
 		pointers: []pointer{{text: "p", space: target.space, elem: target.elem}}, loops: g.loops, inHelper: true,
 	}
 	g.open("%sint %s(%sp, %s x, %s n, int *out) {", pick(g, "", "static ", "static inline "), name, target.typeName(), t.name, scalar.typ.name)
+	if g.usesArrays && g.chance(25) {
+		g.declareArray("private")
+	}
 	g.block()
 	g.close("return %s; }", g.assignable(g.expr(1)))
 	g.helpers.WriteString(g.body.String())
