@@ -54,6 +54,9 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 		requireSoundTrees(t, p)
+		for _, k := range p.Kernels {
+			requireInstruments(t, source, k.Name)
+		}
 		var consts []*Const
 		for _, name := range []string{"TILE", "GAIN", "LABEL", "CELLS"} {
 			if c, err := p.Const(name); err == nil {

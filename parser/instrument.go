@@ -51,7 +51,7 @@ type instrumenter struct {
 }
 
 // Kernel implements [instrumented.Program].
-func (p *instrumenter) Kernel(name string) (*instrumented.Kernel, error) {
+func (p *instrumenter) Kernel(name string) (k *instrumented.Kernel, err error) {
 	f := p.functions[p.Set.Intern(name)]
 	if f == nil || f.body == 0 {
 		return nil, fmt.Errorf("the source has no kernel %s", name)
@@ -60,11 +60,15 @@ func (p *instrumenter) Kernel(name string) (*instrumented.Kernel, error) {
 	for _, h := range f.headers {
 		target.ParamsEnds = append(target.ParamsEnds, p.paramsEnd(h))
 	}
-	return instrument.Kernel(&instrument.Program{
+	program := &instrument.Program{
 		Unit: p.unit, HasGenericPointers: p.hasGenericPointers, Header: p.headerOf,
 		IsDeclared: func(name string) bool { return len(p.headersNamed(name)) > 0 },
 		IsDefined:  func(name string) bool { return slices.ContainsFunc(p.headersNamed(name), isDefinition) },
-	}, target)
+	}
+	if failure := lex.Try(func() { k, err = instrument.Kernel(program, target) }); failure != nil {
+		return nil, gapAt(p.Set, failure)
+	}
+	return k, err
 }
 
 func isDefinition(h *header) bool { return h.defines }

@@ -1,5 +1,6 @@
 // What every instrumented kernel starts with. It is joined into one line, so it can hold
-// no directive. It must build as OpenCL C 1.1, which has no static functions.
+// no directive. It must build as OpenCL C 1.1, which has no static functions. No function
+// may return a struct: inlining one leaves an intrinsic that Oclgrind cannot run.
 
 // These stand in a span for the number of an object, as clbindgen_proved does.
 enum {
@@ -28,14 +29,6 @@ typedef struct {
     uint faults;
 } clbindgen_state;
 
-__attribute__((always_inline)) clbindgen_span clbindgen_span_of(ulong start, ulong size, int object) {
-    clbindgen_span span;
-    span.start = start;
-    span.size = size;
-    span.object = object;
-    return span;
-}
-
 __attribute__((always_inline)) void clbindgen_report(__private clbindgen_state *state, int site, int object, long offset, long size) {
     __global clbindgen_record *record = state->record;
     state->faults++;
@@ -59,24 +52,25 @@ __attribute__((always_inline)) bool clbindgen_check(__private clbindgen_state *s
     return false;
 }
 
-// Returns the span to check an access against, if its pointer may be of unknown origin:
-// one that holds the access, or else the nearest.
-__attribute__((always_inline)) clbindgen_span clbindgen_find(__private clbindgen_state *state, clbindgen_span span, ulong address, ulong size) {
-    if (span.object != clbindgen_some_global && span.object != clbindgen_some_local) return span;
+// This is clbindgen_check for a pointer that may be of unknown origin. It then goes by the
+// object that holds the access, or else the nearest.
+__attribute__((always_inline)) bool clbindgen_find_and_check(__private clbindgen_state *state, int site, clbindgen_span span, ulong address, ulong size) {
     bool is_global = span.object == clbindgen_some_global;
-    int count = is_global ? state->global_count : state->local_count;
-    long least = LONG_MAX;
-    span.object = clbindgen_no_object;
-    for (int i = 0; i < count; i++) {
-        clbindgen_span candidate = is_global ? state->globals[i] : state->locals[i];
-        long before = candidate.start - address, after = address + size - (candidate.start + candidate.size);
-        long distance = before > 0 ? before : after; // not above 0 if it holds the access
-        if (candidate.size > 0 && distance < least) {
-            least = distance;
-            span = candidate;
+    if (is_global || span.object == clbindgen_some_local) {
+        int count = is_global ? state->global_count : state->local_count;
+        long least = 1 << 30; // Further away, it would be a wild guess.
+        span.object = clbindgen_no_object;
+        for (int i = 0; i < count; i++) {
+            clbindgen_span candidate = is_global ? state->globals[i] : state->locals[i];
+            long before = candidate.start - address, after = address + size - (candidate.start + candidate.size);
+            long distance = before > 0 ? before : after; // not above 0 if it holds the access
+            if (candidate.size > 0 && distance < least) {
+                least = distance;
+                span = candidate;
+            }
         }
     }
-    return span;
+    return clbindgen_check(state, site, span, address, size);
 }
 
 // Returns whether a subscript or coordinate is below a length, and reports it if not.

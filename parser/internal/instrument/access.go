@@ -113,10 +113,11 @@ func (g *guard) operand(x syntax.Expr, after ...syntax.Expr) string {
 
 // checkMemory adds the check of so many bytes at an address.
 func (g *guard) checkMemory(at syntax.Node, site instrumented.Site, span, address, size string) {
+	check := "clbindgen_check"
 	if g.findsPointers {
-		span = fmt.Sprintf("clbindgen_find(%s, %s, %s, %s)", state, span, address, size)
+		check = "clbindgen_find_and_check"
 	}
-	g.checks = append(g.checks, fmt.Sprintf("clbindgen_check(%s, %d, %s, %s, %s)", state, g.addSite(at, site), span, address, size))
+	g.checks = append(g.checks, fmt.Sprintf("%s(%s, %d, %s, %s, %s)", check, state, g.addSite(at, site), span, address, size))
 }
 
 func (g *guard) checkIndex(at syntax.Node, site instrumented.Site, index, length string) {
@@ -185,7 +186,11 @@ func (g *guard) place(x syntax.Expr, write bool) string {
 		text = g.applyStep(text, step, write)
 		if i == inMemory-1 && needsSpan {
 			site := instrumented.Site{Write: write, Operand: g.forMessage(root)}
-			g.checkMemory(x, site, span, g.address("&"+text, syntax.SpaceOf(step)), "sizeof("+text+")")
+			size := "sizeof(" + text + ")"
+			if inMemory < len(steps) && step.Type().Len == 3 { // No lane lies in the padding.
+				size += " / 4 * 3"
+			}
+			g.checkMemory(x, site, span, g.address("&"+text, syntax.SpaceOf(step)), size)
 		}
 	}
 	return text

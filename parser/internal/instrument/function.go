@@ -169,13 +169,13 @@ func (r *rewriter) declareLists() string {
 		" clbindgen_own.globals = clbindgen_globals; clbindgen_own.locals = clbindgen_locals;", room)
 }
 
-// addToList returns the statement that lets clbindgen_find see an object, if it needs to.
+// addToList returns the statement that lets clbindgen_find_and_check see an object, if it needs to.
 func (r *rewriter) addToList(space syntax.Space, start, size string, object int) string {
 	if !r.findsPointers || space != syntax.Global && space != syntax.Local {
 		return ""
 	}
 	// The object keeps its number even if it is proved, as the proof was not about such pointers.
-	return fmt.Sprintf(" clbindgen_%ss[clbindgen_own.%[1]s_count++] = clbindgen_span_of(%s, %s, %d);", spaceNames[space], start, size, object)
+	return fmt.Sprintf(" clbindgen_%ss[clbindgen_own.%[1]s_count++] = %s;", spaceNames[space], spanValue(start, size, strconv.Itoa(object)))
 }
 
 var spaceNames = [...]string{syntax.Private: "private", syntax.Global: "global", syntax.Constant: "constant", syntax.Local: "local"}

@@ -70,7 +70,7 @@ type rewriter struct {
 	names         int
 }
 
-// Kernel instruments a kernel.
+// Kernel instruments a kernel. Past a limit it calls lex.Fail.
 func Kernel(p *Program, target Target) (*instrumented.Kernel, error) {
 	r := &rewriter{
 		program: p, kernel: target.Function, objectIndex: map[*syntax.Var]int{}, callees: map[*syntax.Function]*function{},

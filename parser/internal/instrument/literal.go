@@ -2,6 +2,7 @@ package instrument
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/clbindgen/clbindgen/parser/internal/syntax"
 )
@@ -31,5 +32,5 @@ func (r *rewriter) spanOfLiteral(x syntax.Expr) string {
 func (r *rewriter) spanOfTemporary(x syntax.Expr, start string) string {
 	r.out.AlwaysChecks = true
 	object := r.objectOf(&syntax.Var{Name: r.forMessage(x), Type: x.Type()})
-	return fmt.Sprintf("clbindgen_span_of(%s, sizeof(%s), %d)", start, r.original(x), object)
+	return spanValue(start, "sizeof("+r.original(x)+")", strconv.Itoa(object))
 }

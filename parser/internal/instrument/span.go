@@ -9,10 +9,14 @@ import (
 )
 
 // The spans that belong to no object. Against the second, every access passes.
-const (
-	noObject  = "clbindgen_span_of(0, 0, clbindgen_no_object)"
-	unchecked = "clbindgen_span_of(0, 0, clbindgen_proved)"
+var (
+	noObject  = spanValue("0", "0", "clbindgen_no_object")
+	unchecked = spanValue("0", "0", "clbindgen_proved")
 )
+
+func spanValue(start, size, object string) string {
+	return "((clbindgen_span){" + start + ", " + size + ", " + object + "})"
+}
 
 // companion returns the name of the variable that holds the span of a pointer, or the class
 // of an image's channels. A parameter with no name goes by its position.
@@ -30,7 +34,7 @@ func (r *rewriter) newSpanVariable() string {
 }
 
 func spanOfObject(start, size string, object int) string {
-	return fmt.Sprintf("clbindgen_span_of(%s, %s, clbindgen_object_%d)", start, size, object)
+	return spanValue(start, size, "clbindgen_object_"+strconv.Itoa(object))
 }
 
 // address returns a pointer as a number. A device may number generic pointers differently
@@ -117,7 +121,7 @@ func (r *rewriter) spanOfUnknown(x syntax.Expr) string {
 	space := x.Type().Space
 	if isPointer(x.Type()) && (space == syntax.Global || space == syntax.Local) {
 		r.findsPointers = true
-		return "clbindgen_span_of(0, 0, clbindgen_some_" + spaceNames[space] + ")"
+		return spanValue("0", "0", "clbindgen_some_"+spaceNames[space])
 	}
 	r.addGap(x, "it is not known where %s points", r.forMessage(x))
 	return unchecked

@@ -17,16 +17,22 @@ type text struct {
 	// replacements and insertions are by the index of the first token that they replace,
 	// or that they come before.
 	replacements map[int]replacement
-	insertions   map[int]string
+	insertions   map[int][]string
 }
 
 type replacement struct {
 	to   int
 	text string
+	// depth counts it and the replacements that it holds, one inside another.
+	depth int
 }
 
+// maxDepth limits replacements inside one another, as each copies the text of all within it.
+// Compilers refuse about twice as many, for their brackets.
+const maxDepth = 64
+
 func newText(u *cpp.Unit) *text {
-	t := &text{Unit: u, kept: map[int][]cpp.KeptDirective{}, replacements: map[int]replacement{}, insertions: map[int]string{}}
+	t := &text{Unit: u, kept: map[int][]cpp.KeptDirective{}, replacements: map[int]replacement{}, insertions: map[int][]string{}}
 	isUsed := make([]bool, len(u.Set.Spellings()))
 	for _, token := range u.Tokens {
 		isUsed[token.Sym] = true
@@ -53,13 +59,23 @@ func (t *text) lineOf(pos lex.Pos) int {
 func (t *text) line(index int) int { return t.lineOf(t.Tokens[index].Pos) }
 
 // replace puts one line in place of a node. That must be after any changes within it,
-// which the line should hold if it is to keep them.
+// which the line should hold if it is to keep them. Past maxDepth it calls lex.Fail.
 func (t *text) replace(n syntax.Node, line string) {
-	t.replacements[n.Tokens().From] = replacement{n.Tokens().To, line}
+	span, depth := n.Tokens(), 1
+	for i := span.From; i < span.To; i++ {
+		if inner, ok := t.replacements[i]; ok {
+			delete(t.replacements, i)
+			i, depth = inner.to-1, max(depth, inner.depth+1)
+		}
+	}
+	if depth > maxDepth {
+		lex.Fail(t.Tokens[span.From].Pos, "accesses and calls nest deeper than the limit of %d", maxDepth)
+	}
+	t.replacements[span.From] = replacement{span.To, line, depth}
 }
 
 // insert puts one line before the token at an index, after any that is there already.
-func (t *text) insert(index int, line string) { t.insertions[index] += line + " " }
+func (t *text) insert(index int, line string) { t.insertions[index] = append(t.insertions[index], line) }
 
 // original returns some tokens on one line, with no changes.
 func (t *text) original(n syntax.Node) string {
@@ -91,7 +107,7 @@ func (t *text) String() string {
 	for i := 0; i < len(t.Tokens); i = w.writeToken(i) {
 		w.writeBefore(i)
 	}
-	w.out.WriteString(t.insertions[len(t.Tokens)] + "\n")
+	w.out.WriteString("\n")
 	return w.out.String()
 }
 
@@ -138,7 +154,7 @@ func (w *writer) writeToken(index int) int {
 // writeBefore writes the directives and insertions before a token. The standard pragmas
 // must start their block, and the others must come right before their loop.
 func (w *writer) writeBefore(index int) {
-	inserted := w.insertions[index]
+	inserted := strings.Join(w.insertions[index], " ")
 	for _, d := range w.kept[index] {
 		isStandard := strings.HasPrefix(d.Pragma, "OPENCL ") || strings.HasPrefix(d.Pragma, "STDC ")
 		if inserted != "" && !isStandard {
