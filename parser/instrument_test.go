@@ -114,3 +114,14 @@ func requireInstruments(t *testing.T, text, name string) {
 	_, err = Instrument(instrumented.Input{Text: k.Source(make([]bool, len(k.Objects)))})
 	require.NoError(t, err, k.Text)
 }
+
+func TestWhatIsNotInstrumented(t *testing.T) {
+	for reason, text := range map[string]string{
+		"f is recursive":                         "int f(int i) { return i ? f(i - 1) : 0; }" + kernelWith("*a = f(i);"),
+		"it calls f, which is not in its source": "int f(int i);" + kernelWith("*a = f(i);"),
+		"it uses the variable count":             "global int count;" + kernelWith("*a = count++;"),
+	} {
+		_, err := instrumentText(text)
+		require.ErrorContains(t, err, reason)
+	}
+}

@@ -61,7 +61,7 @@ func TestTheNextWaitReturnsAFindingOnce(t *testing.T) {
 				q := open(t, append(options, check.On())...)
 				g := newGatherer(t, q, program)
 				var done rt.Event
-				defer done.Close()
+				defer func() { require.NoError(t, done.Close()) }()
 				if options == nil {
 					require.NoError(t, g.launch(q.Over(2), g.bad))
 					require.NoError(t, rt.Marker(q.Record(&done)))
@@ -110,7 +110,7 @@ func TestAWaitIsNotHeldUpByLaterLaunches(t *testing.T) {
 	g := newGatherer(t, q, load(t, gatherSource))
 	later := keep(rt.NewUserEvent(q))(t)
 	var first rt.Event
-	defer first.Close()
+	defer func() { require.NoError(t, first.Close()) }()
 	require.NoError(t, g.launch(q.Over(2).Record(&first), g.bad))
 	require.NoError(t, g.launch(q.Over(2).After(&later.Event), g.bad))
 	require.ErrorContains(t, first.Wait(t.Context()), gatherFault)

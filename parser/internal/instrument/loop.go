@@ -1,6 +1,11 @@
 package instrument
 
-import "github.com/clbindgen/clbindgen/parser/internal/syntax"
+import (
+	"slices"
+
+	"github.com/clbindgen/clbindgen/parser/internal/lex"
+	"github.com/clbindgen/clbindgen/parser/internal/syntax"
+)
 
 // loop visits a loop. One that ends only when memory says so, such as a search or the walk
 // along a list, may never end on the zeros of bad reads. It is left after many faults, unless
@@ -11,7 +16,7 @@ func (r *rewriter) loop(s *syntax.Loop) {
 	r.visit(s.Cond)
 	r.visit(s.Post)
 	r.visit(s.Body)
-	if !endsByMemory(s) || holds(s, r.synchronizes) {
+	if !r.function.endsByMemory(s) || holds(s, r.synchronizes) {
 		return
 	}
 	r.mayLeave[s], r.function.mayLeaveLoop = true, true
@@ -32,42 +37,61 @@ func (r *rewriter) synchronizes(n syntax.Node) bool {
 }
 
 // endsByMemory reports a loop with no real condition, or with one that depends on what the
-// loop reads.
-func endsByMemory(s *syntax.Loop) bool {
+// loop reads. Without a "<" or the like, a wrong value from before the loop is enough.
+func (f *function) endsByMemory(s *syntax.Loop) bool {
 	if s.Cond == nil {
 		return true
 	}
 	if constant, ok := syntax.Unparen(s.Cond).(*syntax.Const); ok {
 		return constant.Int != 0
 	}
-	fromMemory := map[*syntax.Var]bool{}
-	isFromMemory := func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.Name:
-			return fromMemory[n.Var]
-		case *syntax.Call:
-			return hasPointerArgument(n)
-		case syntax.Expr:
-			return operandOf(n) != nil && mayStray(n)
-		}
-		return false
+	if !holds(s.Cond, isOrdering) {
+		return holds(s.Cond, f.fromMemory.hasValue)
 	}
+	return holds(s.Cond, variablesFromMemory(s.Body, s.Post).hasValue)
+}
+
+func isOrdering(n syntax.Node) bool {
+	x, ok := n.(*syntax.Binary)
+	return ok && slices.Contains([]lex.Sym{'<', '>', lex.LessEq, lex.GreaterEq}, x.Op)
+}
+
+// fromMemory holds the variables whose values come from checked reads.
+type fromMemory map[*syntax.Var]bool
+
+// hasValue reports whether n is such a read, or such a variable.
+func (variables fromMemory) hasValue(n syntax.Node) bool {
+	switch n := n.(type) {
+	case *syntax.Name:
+		return variables[n.Var]
+	case *syntax.Call:
+		return hasPointerArgument(n)
+	case syntax.Expr:
+		return operandOf(n) != nil && mayStray(n)
+	}
+	return false
+}
+
+// variablesFromMemory goes by the assignments in some code.
+func variablesFromMemory(code ...syntax.Node) fromMemory {
+	variables := fromMemory{}
 	note := func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Assign:
-			if v := syntax.RootVariable(n.X); v != nil && holds(n.Y, isFromMemory) {
-				fromMemory[v] = true
+			if v := syntax.RootVariable(n.X); v != nil && holds(n.Y, variables.hasValue) {
+				variables[v] = true
 			}
 		case *syntax.Decl:
 			for _, v := range n.Vars {
-				fromMemory[v.Var] = fromMemory[v.Var] || holds(v.Init, isFromMemory)
+				variables[v.Var] = variables[v.Var] || holds(v.Init, variables.hasValue)
 			}
 		}
 		return true
 	}
 	for range 2 { // A value can come round from the iteration before.
-		syntax.Walk(s.Body, note)
-		syntax.Walk(s.Post, note)
+		for _, n := range code {
+			syntax.Walk(n, note)
+		}
 	}
-	return holds(s.Cond, isFromMemory)
+	return variables
 }

@@ -20,6 +20,7 @@ type function struct {
 	unreadNames map[lex.Sym]bool
 	// synchronizes reports that it, or a function that it calls, waits for other work-items.
 	synchronizes bool
+	fromMemory   fromMemory
 
 	// spanVariables lists those that its rewritten body needs.
 	spanVariables []string
@@ -61,6 +62,7 @@ func (r *rewriter) survey() (functions []*function, err error) {
 
 func (r *rewriter) surveyFunction(tree *syntax.Function, refuse func(syntax.Node, string, ...any)) *function {
 	f := &function{Function: tree, Header: r.program.Header(tree), untracked: map[*syntax.Var]bool{}, unreadNames: map[lex.Sym]bool{}}
+	f.fromMemory = variablesFromMemory(tree.Body)
 	syntax.Walk(tree.Body, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.AddressOf:

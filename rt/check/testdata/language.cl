@@ -42,7 +42,7 @@ KERNEL(element_types) {
     out[ID] += sizes[k]; // finds: read sizes[100], but sizes has 4 elements
 }
 
-int qualified(global volatile const int *restrict const p, const int rest[static 2], int grid[][2], int) { return p[rest[0]] + grid[rest[1]][1]; } // finds: read in[100], but in has 64 elements
+int qualified(global volatile const int *restrict const p, const int rest[static 2], int grid[][2], int unused) { return p[rest[0]] + grid[rest[1]][1]; } // finds: read in[100], but in has 64 elements
 KERNEL(qualifiers) {
     volatile int v[2] = {1, 2};
     int where[2] = {k, 1}, grid[2][2] = {{1, 2}, {3, 4}};
@@ -93,7 +93,7 @@ KERNEL(never_set) {
 }
 
 KERNEL(prototype_in_block) {
-    int declared_here(global const int *, int);
+    int declared_here(global const int *p, int i);
     out[ID] = declared_here(in, k);
 }
 int (declared_here)(global const int *p, int i) { return (p)[i]; } // finds: read in[100], but in has 64 elements
@@ -165,6 +165,17 @@ global int *search(global int *out, global const int *p) {
         if (*p == 1010) return out + 1; // finds: read in[100], but in has 64 elements
 }
 KERNEL(left_without_result) { FIRST; *search(out, in + k) = 7; }
+
+int2 vector_search(global const int *p) { while (true) if (*p++ == 1010) return 1; } // finds: read in[100], but in has 64 elements
+fixed struct_search(global const int *p) { do if (*p++ == 1010) return made(2); while (1); }
+KERNEL(left_without_other_results) { out[ID] = vector_search(in + k).y + struct_search(in + k).id; }
+
+KERNEL(limit_from_bad_read) {
+    long end = in[k]; // finds: read in[100], but in has 64 elements
+    for (long i = in[0]; i != end; i++) out[ID] += table[i - 1000];
+}
+
+KERNEL(divides_by_bad_read) { out[ID] = 100000 / in[k]; } // finds: read in[100], but in has 64 elements
 
 KERNEL(called_elsewhere) { out[ID] = in[k]; } // finds: read in[100], but in has 64 elements
 void never_called(void) { called_elsewhere(0, 0, 0, 0, 0); }
