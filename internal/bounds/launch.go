@@ -87,6 +87,9 @@ func (l *Launch) SetImage(param int, size [3]int) {
 	}
 }
 
+// Image returns the value that stands for an image.
+func (l *Launch) Image(param int) []byte { return l.block[l.values[param]:][:ImageValueSize] }
+
 // Size returns the size of a buffer or of local memory.
 func (l *Launch) Size(param int) int { return l.number(paramsAt + wordSize*param) }
 

@@ -31,9 +31,10 @@ type Program interface {
 }
 
 // Kernel is one kernel, and the functions that it calls, with checks. It takes these
-// arguments after its own: the status buffer, the uint number of its [Record] there, and a
-// long for each pointer or image: its size in bytes, or the class of its channels. The device
-// could tell that class, but some drivers mix up the formats of a kernel's images.
+// arguments after its own: the status buffer, the uint number of its [Record] there, and then
+// one for each pointer or image. For a pointer it is the ulong size in bytes. For an image it
+// is an int4 of the size and the class of the channels. The device could tell those, but some
+// drivers mix up the formats of a kernel's images, or abort when asked for some sizes.
 //
 // Lines count from the top of Input.Text.
 type Kernel struct {

@@ -135,49 +135,49 @@ func (c *builtinCall) asyncCopy() {
 // imageAccess checks the image's format and, unless a sampler takes care of them, the
 // coordinates.
 func (c *builtinCall) imageAccess() {
-	image, write := c.original(c.Args[0]), strings.HasPrefix(c.Name, "write")
+	shape, write := shapeOf(c.Args[0]), strings.HasPrefix(c.Name, "write")
 	site := instrumented.Site{Kind: instrumented.Format, Write: write, Operand: c.forMessage(c.Args[0]), Function: c.Name}
-	c.checks = append(c.checks, fmt.Sprintf("clbindgen_check_format(%s, %d, %d, %s)",
-		state, c.addSite(c.Call, site), instrumented.ChannelClass(c.Name), channelsOf(c.Args[0])))
+	c.checks = append(c.checks, fmt.Sprintf("clbindgen_check_format(%s, %d, %d, %s.s3)",
+		state, c.addSite(c.Call, site), instrumented.ChannelClass(c.Name), shape))
 
 	hasOnlyCoordinates := write && len(c.Args) == 3 || !write && len(c.Args) == 2
 	if !hasOnlyCoordinates {
 		return
 	}
 	c.visit(c.Args[1])
-	queries := sizeQueries(c.Args[0].Type().Name)
-	c.args[1] = c.hold([...]string{1: "int", 2: "int2", 3: "int4"}[len(queries)], c.Args[1])
-	for dimension, query := range queries {
+	count := coordinateCount(c.Args[0].Type().Name)
+	c.args[1] = c.hold([...]string{1: "int", 2: "int2", 3: "int4"}[count], c.Args[1])
+	for dimension := range count {
+		lane := ".s" + strconv.Itoa(dimension)
 		coordinate := c.args[1]
-		if len(queries) > 1 {
-			coordinate += ".s" + strconv.Itoa(dimension)
+		if count > 1 {
+			coordinate += lane
 		}
 		site.Kind, site.Dimension = instrumented.Coordinate, dimension
-		c.checkIndex(c.Call, site, coordinate, query+"("+image+")")
+		c.checkIndex(c.Call, site, coordinate, shape+lane)
 	}
 }
 
-// channelsOf returns the class of an image's channels, or -1 if that is not known. An image
-// can only be a parameter, and each has another beside it that holds the class.
-func channelsOf(image syntax.Expr) string {
+// shapeOf returns an int4 with an image's size and the class of its channels. An image can
+// only be a parameter, and each has another beside it that holds those.
+func shapeOf(image syntax.Expr) string {
 	if name, ok := syntax.Unparen(image).(*syntax.Name); ok {
 		return companion(name.Var, 0)
 	}
-	return "-1"
+	return "((int4)(INT_MAX, INT_MAX, INT_MAX, -1))" // Any access suits this.
 }
 
-// sizeQueries returns, for each coordinate of a type of image, the function that limits it.
-func sizeQueries(imageType string) []string {
-	dimensions := 1
+// coordinateCount returns how many coordinates a type of image takes, a layer among them.
+func coordinateCount(imageType string) int {
+	count := 1
 	switch {
 	case strings.HasPrefix(imageType, "image2d"):
-		dimensions = 2
+		count = 2
 	case strings.HasPrefix(imageType, "image3d"):
-		dimensions = 3
+		count = 3
 	}
-	queries := []string{"get_image_width", "get_image_height", "get_image_depth"}[:dimensions]
 	if strings.Contains(imageType, "array") {
-		queries = append(queries, "get_image_array_size")
+		count++
 	}
-	return queries
+	return count
 }

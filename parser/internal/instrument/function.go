@@ -30,7 +30,7 @@ func (r *rewriter) callHelper(x *syntax.Call) (span string) {
 		case syntax.Pointer:
 			companions = append(companions, r.spanOf(arg))
 		case syntax.Image:
-			companions = append(companions, channelsOf(arg))
+			companions = append(companions, shapeOf(arg))
 		default:
 			r.visit(arg)
 		}
@@ -53,7 +53,11 @@ func (r *rewriter) finishHelper() {
 	r.insert(body.From, r.original(body)+r.laterPrototypes()+" "+r.copyHeader(f))
 	r.insert(body.From+1, r.spanDeclarations())
 	if f.mayLeaveLoop && f.Result.Kind != syntax.Void { // It may now reach its end, and then gives zero.
-		r.insert(body.From+1, r.declareAsResult(f, "clbindgen_zero", "")+" = {0};")
+		zero := "0"
+		if f.Result.IsRecord() {
+			zero = "{}"
+		}
+		r.insert(body.From+1, r.declareAsResult(f, "clbindgen_zero", "")+" = "+zero+";")
 		if isPointer(f.Result) {
 			r.insert(body.To-1, "*"+resultSpan+" = "+noObject+";")
 		}
@@ -104,7 +108,7 @@ func (r *rewriter) copyHeader(f *function) string {
 		case syntax.Pointer:
 			params = append(params, "clbindgen_span "+companion(param, i))
 		case syntax.Image:
-			params = append(params, "long "+companion(param, i))
+			params = append(params, "int4 "+companion(param, i))
 		}
 	}
 	if isPointer(f.Result) {
@@ -134,7 +138,7 @@ func (r *rewriter) finishKernel(paramsEnds []int) {
 	}
 	for i, param := range f.Params {
 		if param.Type.Kind == syntax.Image {
-			params += ", long " + companion(param, i)
+			params += ", int4 " + companion(param, i)
 		}
 		if !isPointer(param.Type) {
 			continue

@@ -18,8 +18,8 @@ func spanValue(start, size, object string) string {
 	return "((clbindgen_span){" + start + ", " + size + ", " + object + "})"
 }
 
-// companion returns the name of the variable that holds the span of a pointer, or the class
-// of an image's channels. A parameter with no name goes by its position.
+// companion returns the name of the variable that holds the span of a pointer, or the shape
+// of an image. A parameter with no name goes by its position.
 func companion(v *syntax.Var, position int) string {
 	if v.Index < 0 {
 		return "clbindgen_unnamed_" + strconv.Itoa(position)

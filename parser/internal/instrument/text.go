@@ -75,7 +75,9 @@ func (t *text) replace(n syntax.Node, line string) {
 }
 
 // insert puts one line before the token at an index, after any that is there already.
-func (t *text) insert(index int, line string) { t.insertions[index] = append(t.insertions[index], line) }
+func (t *text) insert(index int, line string) {
+	t.insertions[index] = append(t.insertions[index], line)
+}
 
 // original returns some tokens on one line, with no changes.
 func (t *text) original(n syntax.Node) string {

@@ -1,6 +1,9 @@
 package checked
 
 import (
+	"encoding/binary"
+	"slices"
+
 	"github.com/clbindgen/clbindgen/internal/instrumented"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
@@ -24,13 +27,15 @@ func setExtraArguments(bound *command.Kernel, k *kernel, status cl.Mem, record i
 			if err != nil {
 				return err
 			}
-			set(8, channelClass(format))
+			shape := slices.Clone(bound.Numbers.Image(i))
+			bound.Launcher.SetBytes(index, binary.LittleEndian.AppendUint32(shape, channelClass(format)))
+			index++
 		}
 	}
 	return nil
 }
 
-func channelClass(format cl.Format) uint64 {
+func channelClass(format cl.Format) uint32 {
 	// OpenCL numbers the types of 8, 16 and 32 bits in a row, from these.
 	const signedInt8, unsignedInt8 = 0x10D7, 0x10DA
 	switch format.Type {

@@ -167,7 +167,8 @@ func (o *object) measure(k *kernel) {
 			size = o.Numbers.Size(i)
 			o.Footprints[i] = footprintOf(&o.Spec.Params[i], f, isKnown)
 		}
-		o.needsCheck[i] = object.IsMemory && !(isKnown && f.Reads.Within(size) && f.Writes.Within(size))
+		isProved := isKnown && f.Reads.Within(size) && f.Writes.Within(size)
+		o.needsCheck[i] = object.IsMemory && !isProved
 	}
 }
 
