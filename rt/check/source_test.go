@@ -21,8 +21,9 @@ func TestWaysToWriteAProgram(t *testing.T) {
 		"prototypes":      {text: "kernel void k(global int *);\nvoid k(global int a[]);\nkernel void k(global int a[]) " + body},
 		"attributes": {text: "static inline __attribute__((always_inline)) int seven(void) __attribute__((const));\nstatic inline int seven() { return 7; }\n" +
 			"__attribute__((reqd_work_group_size(1, 1, 1))) kernel __attribute__((vec_type_hint(int))) void k(global int *a) { a[a[0]] = seven(); }"},
-		"pointer to row": {text: "global int (*rows(global int *p))[1] { return (global int (*)[1])p; }\n\nkernel void k(global int *a) { rows(a)[a[0]][0] = 7; }"},
-		"library's name": {text: "#define min(a, b) 7\n#define ulong int\nkernel void k(global int *a) { ulong size = min(1, 2), state = a[0]; a[state] = size; }"},
+		"pointer to row":   {text: "global int (*rows(global int *p))[1] { return (global int (*)[1])p; }\n\nkernel void k(global int *a) { rows(a)[a[0]][0] = 7; }"},
+		"name in brackets": {text: "int (seven)(int x) { return 7; }\n\nkernel void k(global int *a) { a[a[0]] = seven(0); }"},
+		"library's name":   {text: "#define min(a, b) 7\n#define ulong int\nkernel void k(global int *a) { ulong size = min(1, 2), state = a[0]; a[state] = size; }"},
 		"packing": {text: "#pragma pack(1)\ntypedef struct { char c; int i; } packed;\n" +
 			"kernel void k(global int *a) { a[a[0]] = sizeof(packed) + 2; }"},
 		"not optimized": {viaHelper, "-cl-opt-disable"},
@@ -60,7 +61,7 @@ func TestValuesWithArrays(t *testing.T) {
 typedef struct { int parts[2]; } pair;
 kernel void k(global int *a, word w, global float *, pair p);
 int part(pair p, int i) { return p.parts[i]; }
-kernel void k(global int *a, word w, global float *, pair p) { a[2] = w.bytes[a[0]] + p.parts[a[1] & 1] + part(p, a[1]); }`).Kernel("k")
+kernel void k(global int *a, word w, global float *unused, pair p) { a[2] = w.bytes[a[0]] + p.parts[a[1] & 1] + part(p, a[1]); }`).Kernel("k")
 	launch := func(indices ...int32) ([]int32, error) {
 		a := upload(t, q, append(indices, 0))
 		require.NoError(t, k.Launch(q.Over(1), rt.BufferArg(a), rt.ValueArg(&[8]byte{1, 2, 3}), rt.BufferArg(upload(t, q, []float32{0})), rt.ValueArg(&[2]int32{10, 20})))

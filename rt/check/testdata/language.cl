@@ -93,10 +93,10 @@ KERNEL(never_set) {
 }
 
 KERNEL(prototype_in_block) {
-    int declared_here(global const int *p, int i);
+    int declared_here(global const int *, int);
     out[ID] = declared_here(in, k);
 }
-int (declared_here)(global const int *p, int i) { return (p)[i]; } // finds: read in[100], but in has 64 elements
+int declared_here(global const int *p, int i) { return (p)[i]; } // finds: read in[100], but in has 64 elements
 
 KERNEL(pointer_from_block) {
     int a[4] = {1, 2, 3, 4};
