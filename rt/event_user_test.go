@@ -152,6 +152,26 @@ func TestEveryCommandBehindAUserEvent(t *testing.T) {
 	}
 }
 
+// The launches start while further programs are being built and closed.
+func TestProgramsClosedBehindAUserEvent(t *testing.T) {
+	q := openApart(t)
+	b := zeroed[int32](t, q, 1)
+	for round := range int32(10) {
+		user := userEvent(t, q)
+		ends(t, func() {
+			for range 5 {
+				brief := rt.Embed(answerSpec("kernel void answer(global int *out, int n) { out[0] = n; }"))
+				assert.NoError(t, brief.Kernel("answer").Launch(q.Over(1).After(&user.Event), rt.BufferArg(b), rt.ValueArg(&round)))
+				assert.NoError(t, brief.Close())
+			}
+		}, func() {
+			time.Sleep(time.Duration(round) * time.Millisecond)
+			assert.NoError(t, user.Complete())
+		})
+		require.Equal(t, []int32{round}, download(t, q, b))
+	}
+}
+
 func TestUserEventFailsWhileCommandsAreQueued(t *testing.T) {
 	q := openApart(t)
 	b := zeroed[int32](t, q, 1)

@@ -88,7 +88,7 @@ func (k *Kernel) addObject(queue *lifetime.Ref[*queueState]) error {
 	q.launchLock.Lock()
 	defer q.launchLock.Unlock()
 	if old := q.kernels.replace(k.state, o); old != nil {
-		q.owner.Postpone(old.release()) // The launch can go ahead either way.
+		q.owner.Postpone(q.releaseObject(old)) // The launch can go ahead either way.
 	}
 	return nil
 }
@@ -208,8 +208,26 @@ func (q *queueState) dropKernels(p *programState) (err error) {
 	for i, o := range q.kernels {
 		if o != nil && (p == nil || o.program == p) {
 			q.kernels[i] = nil
-			err = errors.Join(err, o.release())
+			err = errors.Join(err, q.releaseObject(o))
 		}
 	}
+	return err
+}
+
+// releaseObject frees a kernel object that q may have launched. The driver's program
+// lives for as long as one of its kernel objects does.
+func (q *queueState) releaseObject(o *kernelObject) error {
+	if !q.device.quirks.FreesQueuedPrograms || !q.owner.events.HasUserEvents() {
+		return o.release()
+	}
+	launched, err := q.SubmitOwn(&command.Command{Kind: command.Marker, WantsEvent: true})
+	if launched == nil {
+		return errors.Join(err, o.release())
+	}
+	go func() {
+		defer launched.Release() // Until then, it keeps the context alive.
+		_ = launched.Block()     // The queue reports a command's failure.
+		q.owner.Postpone(o.release())
+	}()
 	return err
 }

@@ -117,6 +117,12 @@ type Set struct {
 	// and 7.1. The generator adapts such parameters, and any that is left is refused.
 	TakesTypedefsForPointers bool
 
+	// FreesQueuedPrograms: if a program and its kernels are released while a launch waits
+	// for a user event, the driver frees them when that launch ends, and corrupts the heap if
+	// another thread is building. Seen on NVIDIA 580. Kernel objects are kept until their
+	// queue's commands have ended.
+	FreesQueuedPrograms bool
+
 	// MaxGroups is the most work-groups that one launch can have, or 0. PoCL 3.1 and
 	// 7.1 count them in 32 bits, and past that run the wrong ones. More are refused.
 	MaxGroups uint64
@@ -224,6 +230,7 @@ func Of(d Driver) Set {
 
 	case strings.HasPrefix(d.Platform, "NVIDIA"):
 		s.WriteReturnsEarly = false
+		s.FreesQueuedPrograms = true
 		s.OffsetsAreInt32 = true
 		s.UnderreportsGroupLimit = true
 		s.MaxFillEnd = 1 << 30
