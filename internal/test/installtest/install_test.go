@@ -4,6 +4,7 @@ import (
 	"debug/buildinfo"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -88,8 +89,9 @@ func TestAppLinksOnlyTheRuntime(t *testing.T) {
 	}
 	assert.Equal(t, []string{module, "github.com/ebitengine/purego", "github.com/x448/float16"}, linked)
 
-	// Of the runtime's optional packages, only source needs the parser.
-	optional := slices.DeleteFunc(strings.Fields(app.Go("list", module+"/rt/...")), func(p string) bool { return p == module+"/rt/source" })
+	// Of the runtime's optional packages, only those that read source at run time need the parser.
+	mayParse := regexp.MustCompile(`/rt/(source|check|rttest|internal/.*)$`)
+	optional := slices.DeleteFunc(strings.Fields(app.Go("list", module+"/rt/...")), mayParse.MatchString)
 	packages := strings.Fields(app.Go(append([]string{"list", "-deps", "."}, optional...)...))
 	assert.Contains(t, packages, module+"/rt/cl")
 	for _, p := range packages {
