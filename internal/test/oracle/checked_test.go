@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -25,7 +26,11 @@ func TestCheckedModeAgreesWithOclgrind(t *testing.T) {
 	s := newSimulator(t)
 	m := newCheckedMode(t)
 	var total struct{ launches, invalid, fits, breaks int }
-	for seed := *firstSeed; seed < *firstSeed+*kernelCount/3; seed++ {
+	seeds := []int{5049, 5209, 5257} // These write a lane of a vector that is not inside its buffer.
+	for i := range *kernelCount / 3 {
+		seeds = append(seeds, *firstSeed+i)
+	}
+	for _, seed := range seeds {
 		r := rand.New(rand.NewPCG(uint64(seed), 1))
 		k := NewKernelWithArrays(r)
 		c, err := s.newCase(k.Source)
@@ -51,7 +56,7 @@ func TestCheckedModeAgreesWithOclgrind(t *testing.T) {
 			t.Errorf("seed %d: %s\nshrunk: %s", seed, results[i].problem, s.shrink(k.Source, launches, judge, disagrees))
 		}
 	}
-	t.Logf("%d kernels: %+v", *kernelCount/3, total)
+	t.Logf("%d kernels: %+v", len(seeds), total)
 	if *kernelCount >= 100 {
 		assert.Greater(t, total.invalid, total.launches/5)
 		assert.Less(t, total.invalid, total.launches*4/5)
@@ -135,7 +140,7 @@ func (m *checkedMode) judge(c *testCase, k *Kernel, launches []Launch, isOptimiz
 			r.problem = fmt.Sprintf("in checked mode Oclgrind reports %v", faults[0])
 		case found == nil && r.invalid:
 			r.problem = fmt.Sprintf("checked mode misses %v", plain.faults[0])
-		case found != nil && !plain.confirmsFinding(found, k):
+		case found != nil && !plain.confirmsFinding(found, k) && !plain.confirmsVectorWrite(found, k, c.source):
 			r.problem = fmt.Sprintf("none of Oclgrind's %d faults is %v", len(plain.faults), found)
 		case found == nil && !isOptimized && !slices.EqualFunc(memory[:], plain.memory[:], bytes.Equal):
 			r.problem = "checked mode changes the results"
@@ -208,4 +213,27 @@ func (o outcome) confirmsFinding(e *rt.AccessError, k *Kernel) bool {
 		elem := k.ElemSize[param]
 		return near && offset < (e.Index+1)*elem && e.Index*elem < offset+f.size
 	})
+}
+
+var laneAssignment = regexp.MustCompile(`\.[xzw] ([-+*|&^]?=|\+\+|--) `)
+
+// confirmsVectorWrite is for the write of a lane, which checked mode takes for that of the whole
+// vector, as a compiler may make it. Oclgrind sees only the lane: that is further on, or is
+// inside a buffer that ends within the vector.
+func (o outcome) confirmsVectorWrite(e *rt.AccessError, k *Kernel, source string) bool {
+	const vectorSize = 16
+	param := slices.Index(pointerNames[:], e.Param)
+	if param < 0 || !e.Write || !laneAssignment.MatchString(strings.Split(source, "\n")[e.Line-1]) {
+		return false
+	}
+	elem := k.ElemSize[param]
+	if e.Index == e.Length && e.Length*elem%vectorSize != 0 {
+		return true
+	}
+	for lane := *e; lane.Index*elem < e.Index*elem+vectorSize; lane.Index++ {
+		if o.confirmsFinding(&lane, k) {
+			return true
+		}
+	}
+	return false
 }
