@@ -37,7 +37,8 @@ func TestExamples(t *testing.T) {
 
 	require.Contains(t, output(t, in("vecadd")), "[5 7 9], which is right")
 	require.Contains(t, output(t, in("reduce")), "3000003, which is right")
-	require.Regexp(t, "float32: .* right\nfloat64: .* right\n", output(t, in("matmul")))
+	require.Regexp(t, "float32: .* right\nfloat64: .* right\n", output(t, in("variants")))
+	require.Contains(t, output(t, in("matmul")), "the product is right")
 	require.Contains(t, output(t, in("nbody")), "which is right")
 
 	require.Regexp(t, "^(float32: .* right\n){2}(float64: .* right\n){2}$", output(t, in("wave"), in("wave.png")))
@@ -77,7 +78,7 @@ func TestSmallGroupLimit(t *testing.T) {
 	}{
 		{"vecadd", nil, `.* = \[5 7 9\], which is right\n`},
 		{"reduce", []string{"-n", "3001"}, `in groups of 8, 3001 numbers add up to 8998, which is right\n`},
-		{"matmul", []string{"-m", "10", "-n", "7", "-k", "8"}, `(float(32|64): .* in tiles of 3 .* is right\n){2}`},
+		{"variants", []string{"-m", "10", "-n", "7", "-k", "8"}, `(float(32|64): .* in tiles of 3 .* is right\n){2}`},
 		{"nbody", []string{"-bodies", "21"}, `21 bodies .* in a group of 8, .* which is right\n`},
 		{"devices", []string{"-width", "23", "-height", "13", in("sharp.png")}, `(device .*\n)+drew 23×13 points, which is right\n`},
 		{"filter", []string{in("sharp.png"), in("soft.png")}, `blurred \(23,13\) pixels, which is right\n`},

@@ -1,6 +1,7 @@
 package rt
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime"
@@ -30,8 +31,15 @@ func (k *Kernel) launchOnTarget(t Target, computed *[3]int, args []Arg) error {
 	return k.launchOn(&l, computed, args)
 }
 
-// launchOn holds l's events, if it has any, for the length of the launch.
+// launchOn runs the program that l is Using, if any. It holds l's events, if it has any, for the length of the launch.
 func (k *Kernel) launchOn(l *Launch, computed *[3]int, args []Arg) error {
+	if l.command.using != nil {
+		substitute, err := k.in(l.command.using)
+		if err != nil {
+			return k.annotate(err)
+		}
+		k = &substitute
+	}
 	if !l.command.hasEvents() {
 		return k.launch(nil, l, nil, computed, args)
 	}
@@ -65,6 +73,9 @@ func (k *Kernel) launch(t Target, l *Launch, s *submission, computed *[3]int, ar
 		return k.annotate(err)
 	}
 	err = o.planner.Plan(&o.Launcher.Work, &l.work, &l.command.group, computed)
+	if l.macros != nil && l.macros != o.macros {
+		err = cmp.Or(o.checkMacros(l.macros), err)
+	}
 	if err == nil {
 		err = o.bind(q, args)
 	}

@@ -20,11 +20,11 @@ func (o *kernelObject) startBoundsChecks(k *kernelState, b *build, d *Device) er
 		}
 	}
 	o.numbers = bounds.NewLaunch(valueSizes, d.info.MaxGroupSize)
-	if k.spec.Accesses == "" || d.info.AddressBits != 64 || !b.keepsGuards() {
+	if k.spec.Accesses == "" || d.info.AddressBits != 64 || !clopt.KeepsGuards(k.newOptions(b)) {
 		return nil
 	}
 	accesses, err := bounds.Decode(k.spec.Accesses, k.line)
-	hasNewMacros := clopt.DefinesMacros(b.extra) || clopt.DefinesMacros(d.quirks.OptionsFromEnvironment())
+	hasNewMacros := clopt.DefinesMacros(k.newOptions(b)) || clopt.DefinesMacros(d.quirks.OptionsFromEnvironment())
 	if err == nil && (!accesses.UsesOptions || !hasNewMacros) {
 		o.checker, err = bounds.NewChecker(accesses, &o.numbers)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/bounds"
+	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
@@ -31,6 +32,7 @@ type kernelObject struct {
 	checker *bounds.Checker
 	numbers bounds.Launch
 
+	macros  *tunedMacros
 	planner worksize.Planner
 	command command.Command // reused by every launch
 	handle  cl.Kernel
@@ -57,6 +59,19 @@ func (k *Kernel) lockObject(queue *lifetime.Ref[*queueState]) (*queueState, *ker
 			return nil, nil, err
 		}
 	}
+}
+
+// lockObjectFor is lockObject for the kernel that a launch of k on l runs.
+func (k *Kernel) lockObjectFor(l *Launch) (*queueState, *kernelObject, error) {
+	if l.command.using == nil {
+		return k.lockObject(l.command.queue)
+	}
+	substitute, err := k.in(l.command.using)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer runtime.KeepAlive(substitute.program)
+	return substitute.lockObject(l.command.queue)
 }
 
 func (o *kernelObject) upToDate() bool { return o.generation == o.program.generation.Load() }
@@ -101,6 +116,10 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	macros, group, err := k.tunedMacros(b)
+	if err != nil {
+		return nil, nil, err
+	}
 	handle, err := b.loaded.CreateKernel(k.spec.Name)
 	if errors.Is(err, cl.InvalidKernelName) {
 		return nil, nil, k.missingError(q.device, err)
@@ -115,7 +134,11 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 	if err != nil {
 		return nil, nil, errors.Join(err, handle.Release())
 	}
-	params := k.spec.Params
+	params, planned, limits := k.spec.Params, k.spec, q.device.limitsFor(&info)
+	planned.Group = group
+	if b.choice != nil {
+		limits.TunedGroup = b.choice.Groups[k.spec.Name]
+	}
 	o := &kernelObject{
 		Kernel: command.Kernel{
 			Spec: &k.spec, Launcher: cl.NewLauncher(handle, len(params)), Memory: make([]command.Memory, len(params)),
@@ -125,7 +148,8 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 		generation: generation,
 		args:       newBoundArgs(params),
 		localRoom:  q.device.info.Memory.Local - info.LocalMemory,
-		planner:    worksize.NewPlanner(&k.spec, q.device.limitsFor(&info), b.keepsGuards()),
+		planner:    worksize.NewPlanner(&planned, limits, clopt.KeepsGuards(k.newOptions(b))),
+		macros:     macros,
 		handle:     handle,
 		info:       info,
 	}

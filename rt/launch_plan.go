@@ -32,7 +32,7 @@ func (p Plan) String() string {
 func (k *Kernel) Plan(q Target, size *[3]int) (Plan, error) {
 	var l Launch
 	l.setTo(q)
-	queue, o, err := k.lockObject(l.command.queue)
+	queue, o, err := k.lockObjectFor(&l)
 	if err != nil {
 		return Plan{}, k.annotate(err)
 	}

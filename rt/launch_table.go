@@ -1,6 +1,10 @@
 package rt
 
-import "sync"
+import (
+	"maps"
+	"slices"
+	"sync"
+)
 
 // kernelTable holds a queue's kernel objects, each at its kernel's index. A map
 // would add measurably to every launch.
@@ -57,7 +61,11 @@ func (p *programState) freeKernelIndexes() {
 	defer p.mu.Unlock()
 	kernelIndexes.Lock()
 	defer kernelIndexes.Unlock()
-	for _, k := range p.kernels {
+	kernels := slices.Collect(maps.Values(p.kernels))
+	if known := p.substitutes.Load(); known != nil {
+		kernels = slices.AppendSeq(kernels, maps.Values(*known))
+	}
+	for _, k := range kernels {
 		if i := k.index.Swap(0); i != 0 {
 			kernelIndexes.free = append(kernelIndexes.free, i)
 		}

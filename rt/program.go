@@ -8,7 +8,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/internal/load"
@@ -17,7 +16,7 @@ import (
 
 // Program is a set of kernels. It is built on first use, once for each context
 // and device, however many goroutines ask. Generated code makes one for each
-// program that it binds; [LoadBinaries] and package source make others.
+// program that it binds; [Program.With], [LoadBinaries] and package source make others.
 type Program struct {
 	ref *lifetime.Ref[*programState]
 }
@@ -28,20 +27,22 @@ type programState struct {
 	spec    spec.Program
 	product load.Product
 	headers map[string]string // of an object
+	derived *derivation       // nil unless it is from With or WithChoice
 	// generation changes when kernel objects made earlier must not be used again.
 	generation   atomic.Uint64
 	otherDrivers atomic.Bool
+	substitutes  atomic.Pointer[substitutes] // stored under mu
 
-	mu      sync.Mutex
-	kernels map[string]*kernelState
-	extra   map[*Device][]string // from Specialize
-	linked  []*programState      // from Link; p is a user of each
+	mu          sync.Mutex
+	kernels     map[string]*kernelState
+	specialized map[*Device][]string // from Specialize
+	linked      []*programState      // from Link; p is a user of each
 }
 
 func newProgram(s spec.Program, product load.Product) *programState {
-	p := &programState{spec: s, product: product, kernels: map[string]*kernelState{}, extra: map[*Device][]string{}}
+	p := &programState{spec: s, product: product, kernels: map[string]*kernelState{}, specialized: map[*Device][]string{}}
 	for i, k := range s.Kernels {
-		p.kernels[k.Name] = &kernelState{program: p, spec: k, declared: true}
+		p.kernels[k.Name] = &kernelState{program: p, binding: &p.spec, spec: k, declared: true}
 		if i < len(s.KernelLines) {
 			p.kernels[k.Name].line = s.KernelLines[i]
 		}
@@ -75,7 +76,7 @@ func (p *Program) Kernel(name string) *Kernel {
 	state.mu.Lock()
 	defer state.mu.Unlock()
 	if state.kernels[name] == nil {
-		state.kernels[name] = &kernelState{program: state, spec: spec.Kernel{Name: name}}
+		state.kernels[name] = &kernelState{program: state, binding: &state.spec, spec: spec.Kernel{Name: name}}
 	}
 	return &Kernel{program: p, state: state.kernels[name]}
 }
@@ -90,8 +91,18 @@ func (p *Program) Kernels() []spec.Kernel {
 	kernels := slices.Clone(p.ref.State.spec.Kernels)
 	for i := range kernels {
 		kernels[i].Params, kernels[i].Accesses = slices.Clone(kernels[i].Params), ""
+		kernels[i].TunedGroup = slices.Clone(kernels[i].TunedGroup)
 	}
 	return kernels
+}
+
+// Spec returns the data that the program was made from, for packages such as rt/tune. The
+// caller must not change what it refers to.
+func (p *Program) Spec() spec.Program {
+	if p.reference() == nil {
+		return spec.Program{}
+	}
+	return p.ref.State.spec
 }
 
 // Build builds the program now, for all the queues' devices at once, instead
@@ -130,42 +141,6 @@ func buildAll(ctx context.Context, r *lifetime.Ref[*programState], kind string, 
 		failures = append(failures, b.wait(ctx))
 	}
 	return errors.Join(failures...)
-}
-
-// Specialize adds compiler options, one to a string and unquoted, for later
-// launches on d: "-DTILE=32", "-cl-fast-relaxed-math". They replace those of an
-// earlier call, and override those that the program was generated with. An
-// option that changes a kernel's signature, a struct or an exported constant
-// makes the build fail. Each set of options is built once, and kept.
-//
-// A work size that was proved from a kernel's guard is still rounded up under
-// standard options and macros that are numbers. Any other option could undo the
-// guard, so the size is then exact, unless a launch asks for [Launch.RoundUp].
-//
-// A program without source takes no options: the error is [ErrNoBinary].
-func (p *Program) Specialize(d *Device, options ...string) (err error) {
-	defer errs.Annotate(&err, "specialize")
-	state, err := p.acquire()
-	if err != nil {
-		return err
-	}
-	defer state.Release()
-	if err := d.valid(); err != nil {
-		return err
-	}
-	if err := clopt.CheckExtra(options); err != nil {
-		return errs.BadArgument("%v", err)
-	}
-	if len(options) > 0 && !state.hasSource() {
-		return fmt.Errorf("%w: %s has no source to build with other options; generate a -variant for each set", ErrNoBinary, state.spec.Name)
-	}
-	state.mu.Lock()
-	defer state.mu.Unlock()
-	if !slices.Equal(state.extra[d], options) {
-		state.extra[d] = slices.Clone(options)
-		state.generation.Add(1)
-	}
-	return nil
 }
 
 // Close frees what was built for the program. Generated programs need no closing.

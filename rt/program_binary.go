@@ -36,7 +36,8 @@ func LoadBinaries(files ...[]byte) (*Program, error) {
 
 // AllowOtherDrivers lets later builds try a binary that another version of the
 // driver made for the same device, when no other binary fits. The driver may
-// refuse it, which is safe, or misread it, which may crash the process.
+// refuse it, which is safe, or misread it, which may crash the process. PTX is
+// made to be portable, and is tried without this.
 func (p *Program) AllowOtherDrivers() {
 	if r := p.reference(); r != nil {
 		r.State.otherDrivers.Store(true)
@@ -46,6 +47,9 @@ func (p *Program) AllowOtherDrivers() {
 // Binary builds the program for q's device if need be, and returns a file like
 // those of clbindgen compile, for [LoadBinaries] or for -binaries. A driver may
 // compile every kernel to answer, so this can take much longer than the build.
+//
+// The file of a program from [Program.With] can be embedded beside the others, and
+// serves later calls of With that have the same options.
 func (p *Program) Binary(ctx context.Context, q *Queue) (_ []byte, err error) {
 	if err := checkContext(ctx); err != nil {
 		return nil, err

@@ -14,13 +14,15 @@ import (
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 	"github.com/clbindgen/clbindgen/rt/internal/load"
+	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
 // recipe is all that decides what a program is on one device.
 type recipe struct {
 	program *programState
 	device  *Device
-	extra   []string // from Specialize
+	added   []string     // the options from tuning, and from With or Specialize
+	choice  *spec.Choice // from tuning, or nil
 	linked  []*programState
 }
 
@@ -29,17 +31,12 @@ type recipe struct {
 func (p *programState) recipe(d *Device) recipe {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, part := range p.linked {
-		part.Retain()
-	}
-	return recipe{p, d, p.extra[d], p.linked}
+	retainAll(p.linked)
+	added, choice := p.optionsOn(d)
+	return recipe{p, d, added, choice, p.linked}
 }
 
-func (r recipe) options() []string { return slices.Concat(r.program.spec.Options, r.extra) }
-
-// keepsGuards reports whether the guards that the generator read still hold
-// under the options.
-func (r recipe) keepsGuards() bool { return clopt.KeepsGuards(r.extra) }
+func (r recipe) options() []string { return slices.Concat(r.program.spec.Options, r.added) }
 
 // identity covers all that the compiler reads: the source, the options, and
 // the parts that are linked.
@@ -47,8 +44,10 @@ func (r recipe) identity() binfile.Identity {
 	return binfile.Identity{Source: r.program.digest(r.linked), Options: r.options()}
 }
 
+func sourceDigest(s *spec.Program) string { return binfile.Identify(*s).Source }
+
 func (p *programState) digest(linked []*programState) string {
-	source := binfile.Identify(p.spec).Source
+	source := sourceDigest(&p.spec)
 	if len(linked) == 0 && len(p.headers) == 0 {
 		return source
 	}
@@ -103,20 +102,23 @@ func (p *programState) startBuild(c *contextState, d *Device) *build {
 // run sets b.loaded. Any error names the program and the device.
 func (b *build) run() (err error) {
 	p, d := b.program, b.device
+	s := p.spec
+	s.Source = clopt.ForbidOverrides(s.Source, p.fixedMacros())
 	b.loaded, err = load.Load(load.Input{
-		Spec:         &p.spec,
-		Product:      p.product,
-		Headers:      p.headers,
-		Identity:     b.identity(),
-		OtherDrivers: p.otherDrivers.Load(),
-		BuildParts:   b.buildParts,
+		Spec:             &s,
+		ForbidsOverrides: s.Source != p.spec.Source,
+		Product:          p.product,
+		Headers:          p.headers,
+		Identity:         b.identity(),
+		OtherDrivers:     p.otherDrivers.Load(),
+		BuildParts:       b.buildParts,
 	}, load.Device{
 		Name:           d.String(),
 		Handle:         d.id,
 		Context:        b.owner.handle,
 		Scope:          &b.owner.Scope,
 		Quirks:         d.quirks,
-		Target:         binfile.NewTarget(d.info.Platform.Name, d.info.Name, d.info.DriverVersion, d.info.Platform.Version, d.info.Version),
+		Target:         d.target(),
 		HasCompiler:    d.info.Compiler,
 		ILVersions:     d.info.ILVersions,
 		LittleEndian64: d.info.LittleEndian && d.info.AddressBits == 64,
@@ -129,6 +131,11 @@ func (b *build) run() (err error) {
 		return err
 	}
 	return b.annotate(err)
+}
+
+// target returns what binaries and tuned choices know d by.
+func (d *Device) target() binfile.Target {
+	return binfile.NewTarget(d.info.Platform.Name, d.info.Name, d.info.DriverVersion, d.info.Platform.Version, d.info.Version)
 }
 
 // buildParts builds what the program links, all at once.
@@ -185,7 +192,7 @@ type buildKey struct {
 }
 
 func (r recipe) key() buildKey {
-	variant := fmt.Sprintf("%q", r.extra)
+	variant := fmt.Sprintf("%q %p", r.added, r.choice)
 	for _, part := range r.linked {
 		variant += fmt.Sprint(" ", part.ID())
 	}

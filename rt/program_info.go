@@ -27,7 +27,8 @@ const (
 // BuildInfo describes a program on one device.
 type BuildInfo struct {
 	Status BuildStatus
-	// Options lists those that it was generated with, then those of Specialize.
+	// Options lists those that it was generated with, then those that were tuned for the
+	// device, then those of With or Specialize.
 	Options []string
 
 	// The rest is set once the build is over.
@@ -49,6 +50,10 @@ type BinaryStatus struct {
 	// Err says why it does not fit. It is nil for one that was used, or that
 	// was not needed.
 	Err error
+	// Code says what was used, of a file that can hold several forms of the program:
+	// "machine code for compute capability 9.0", or "PTX for compute capability 7.5 or
+	// later". Reason says why that is not the fastest form. Both are for people to read.
+	Code, Reason string
 }
 
 // Info describes the program on q's device, under its present options. It

@@ -94,7 +94,7 @@ func (o *Object) Close() error { return o.reference().Close() }
 // A program without source cannot be linked: the error is [ErrNoBinary].
 func (p *Program) Link(objects ...*Object) (err error) {
 	defer errs.Annotate(&err, "link")
-	state, err := p.acquire()
+	state, err := p.acquireToChange()
 	if err != nil {
 		return err
 	}
@@ -131,6 +131,20 @@ func acquireObjects(objects []*Object) ([]*programState, error) {
 		}
 	}
 	return parts, nil
+}
+
+// retainLinked returns what p links now, which the caller releases.
+func (p *programState) retainLinked() []*programState {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	retainAll(p.linked)
+	return p.linked
+}
+
+func retainAll(parts []*programState) {
+	for _, part := range parts {
+		part.Retain()
+	}
 }
 
 func releaseAll(parts []*programState) {

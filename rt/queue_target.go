@@ -9,12 +9,12 @@ import (
 )
 
 // Target says where and when a command runs. It is a [*Queue], a [Command] or
-// a [Launch]. Commands other than launches ignore its group and size.
+// a [Launch]. Commands other than launches ignore its group, size and program.
 type Target interface {
 	launch() Launch
 }
 
-// Command is a queue together with the events and group size of one command.
+// Command is a queue together with the events, group size and program of one command.
 // It is a value: its methods return a changed copy, and run nothing.
 type Command struct {
 	queue     *lifetime.Ref[*queueState]
@@ -23,6 +23,7 @@ type Command struct {
 	moreWaits []*Event
 	waitCount int // of waits in use
 	group     worksize.Extent
+	using     *Program
 }
 
 // Launch is a [Command] with a work size. Kernels whose size clbindgen does
@@ -30,7 +31,8 @@ type Command struct {
 type Launch struct {
 	command Command
 	work    worksize.Request
-	isRetry bool // see Kernel.retry
+	macros  *tunedMacros // see Kernel.Tuned
+	isRetry bool         // see Kernel.retry
 }
 
 func (q *Queue) command() Command { return Command{queue: q.reference()} }
@@ -99,6 +101,21 @@ func (c Command) Group(x int, yz ...int) Command {
 	return c
 }
 
+// Using makes a launch run p's kernel of the same name, in place of its own. p is from
+// [Program.With], [LoadBinaries] or package source. A parameter whose type or layout
+// differs is an error.
+//
+// If p has other source, nothing that was proved or promised about the binding's kernel
+// is trusted: a work size is rounded up only if the launch asks for [Launch.RoundUp].
+// The binding still computes that size, and applies its other directives.
+func (c Command) Using(p *Program) Command {
+	if p == nil {
+		p = new(Program) // The launch refuses it.
+	}
+	c.using = p
+	return c
+}
+
 // Over runs exactly n work-items.
 func (c Command) Over(n int) Launch { return c.over(1, [3]int{n, 1, 1}) }
 
@@ -120,6 +137,9 @@ func (q *Queue) Record(e *Event) Command { return q.command().Record(e) }
 
 // Group is [Command.Group].
 func (q *Queue) Group(x int, yz ...int) Command { return q.command().Group(x, yz...) }
+
+// Using is [Command.Using].
+func (q *Queue) Using(p *Program) Command { return q.command().Using(p) }
 
 // Over is [Command.Over].
 func (q *Queue) Over(n int) Launch { return q.command().Over(n) }
@@ -145,6 +165,12 @@ func (l Launch) Record(e *Event) Launch {
 // Group is [Command.Group].
 func (l Launch) Group(x int, yz ...int) Launch {
 	l.command = l.command.Group(x, yz...)
+	return l
+}
+
+// Using is [Command.Using].
+func (l Launch) Using(p *Program) Launch {
+	l.command = l.command.Using(p)
 	return l
 }
 

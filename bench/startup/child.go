@@ -17,6 +17,11 @@ type sample struct {
 	Device                           string
 	Origin                           rt.Origin
 	Open, Build, FirstResult, Launch time.Duration
+	// Code is the part of a binary that was used.
+	Code string
+	// Filters and Results are from runFilters.
+	Filters int
+	Results string
 }
 
 const kernelSource = `
@@ -27,19 +32,26 @@ kernel void wave%d(global float *x, int n) {
 `
 
 // program describes the kernels as generated code would.
-func program() spec.Program {
+func program() (spec.Program, error) {
+	if *sourceFile != "" {
+		return programInFile()
+	}
 	s := spec.Program{Name: "waves"}
 	for i := range *kernels {
 		s.Source += fmt.Sprintf(kernelSource, i, i+2)
 		s.Kernels = append(s.Kernels, spec.Kernel{Name: fmt.Sprint("wave", i), Dims: 1, MaxID: [3]uint64{math.MaxInt32},
 			Params: []spec.Param{{Name: "x", Kind: spec.Global, Size: 4}, {Name: "n", Size: 4}}})
 	}
-	return s
+	return s, nil
 }
 
 // measure is the body of a child.
 func measure() error {
-	ctx, s := context.Background(), program()
+	ctx := context.Background()
+	s, err := program()
+	if err != nil {
+		return err
+	}
 	if *child == "binary" {
 		data, err := os.ReadFile(*file)
 		if err != nil {
@@ -69,12 +81,16 @@ func measure() error {
 			return err
 		}
 	}
-	if err := checkedLaunch(q, p.Kernel("wave0")); err != nil {
-		return err
+	if *sourceFile != "" {
+		got.Filters, got.Results, err = runFilters(q, p)
+	} else {
+		err = checkedLaunch(q, p.Kernel("wave0"))
 	}
 	got.FirstResult = time.Since(began)
-
-	if got.Launch, err = steadyLaunch(q, p.Kernel("wave0")); err != nil {
+	if err == nil && *sourceFile == "" {
+		got.Launch, err = steadyLaunch(q, p.Kernel("wave0"))
+	}
+	if err != nil {
 		return err
 	}
 	info, err := p.Info(q)
@@ -82,6 +98,9 @@ func measure() error {
 		return err
 	}
 	got.Origin = info.Origin
+	for _, b := range info.Binaries {
+		got.Code = b.Code
+	}
 	return json.NewEncoder(os.Stdout).Encode(got)
 }
 

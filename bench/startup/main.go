@@ -2,6 +2,9 @@
 // its first result: from source, from an embedded binary and from the disk
 // cache, with the driver's own cache empty and warm. It runs on the device that
 // rt.Open picks, and needs nothing but its own executable.
+//
+// With -source it builds a file of yours. Its first result is then that of all the
+// kernels that filter images, which must be the same in every process.
 package main
 
 import (
@@ -23,10 +26,11 @@ import (
 )
 
 var (
-	runs    = flag.Int("runs", 5, "processes for each row")
-	kernels = flag.Int("kernels", 1, "kernels in the program, of which one is launched")
-	child   = flag.String("child", "", "run as one of the processes measured: source, binary or compile")
-	file    = flag.String("file", "", "the binary file of a child")
+	runs       = flag.Int("runs", 5, "processes for each row")
+	kernels    = flag.Int("kernels", 1, "kernels in the program, of which one is launched")
+	sourceFile = flag.String("source", "", "an OpenCL C `file` to build, in place of those kernels")
+	child      = flag.String("child", "", "run as one of the processes measured: source, binary or compile")
+	file       = flag.String("file", "", "the binary file of a child")
 )
 
 // A scenario is a series of processes that share their caches, which start empty.
@@ -83,11 +87,23 @@ func compare() (err error) {
 				if err != nil {
 					return fmt.Errorf("%s: %w", step.name, err)
 				}
+				if got.Results != first.Results {
+					return fmt.Errorf("%s: the results differ from those of the first build", step.name)
+				}
 				samples[step.name] = append(samples[step.name], got)
 			}
 		}
 	}
-	fmt.Printf("%s; kernels: %d; median (least to most) of %d processes, in ms\n\n", first.Device, *kernels, *runs)
+	about := fmt.Sprint("kernels: ", *kernels)
+	if *sourceFile != "" {
+		about = fmt.Sprintf("%s, whose %d filters gave the same results each time", *sourceFile, first.Filters)
+	}
+	fmt.Printf("%s; %s; median (least to most) of %d processes, in ms\n", first.Device, about, *runs)
+	info, err := os.Stat(*file)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("The binary file has %d bytes. %s\n\n", info.Size(), samples["embedded binary, cold"][0].Code)
 	return report(samples)
 }
 
@@ -104,7 +120,7 @@ func (s scenario) process(caches string, step step) (got sample, err error) {
 	if s.cache {
 		ours = filepath.Join(caches, "clbindgen")
 	}
-	cmd := exec.Command(self, "-child", s.mode, "-file", *file, "-kernels", strconv.Itoa(*kernels))
+	cmd := exec.Command(self, "-child", s.mode, "-file", *file, "-kernels", strconv.Itoa(*kernels), "-source", *sourceFile)
 	cmd.Env = append(os.Environ(), "CLBINDGEN_CACHE="+ours, "XDG_CACHE_HOME="+caches,
 		"POCL_CACHE_DIR="+filepath.Join(caches, "pocl"), "CUDA_CACHE_PATH="+filepath.Join(caches, "nvidia"))
 	cmd.Stderr = os.Stderr

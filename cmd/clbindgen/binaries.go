@@ -7,9 +7,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/clbindgen/clbindgen/internal/binfile"
 	"github.com/clbindgen/clbindgen/internal/generator/bind"
+	"github.com/clbindgen/clbindgen/internal/tuning"
+	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
 // chooseBinaries gives each program the files in -binaries that were built from
@@ -30,12 +33,16 @@ func (o *options) chooseBinaries(c console, programs []*bind.Program) error {
 	for _, p := range programs {
 		identity := binfile.Identify(p.Spec)
 		// Other go:generate lines may keep their programs in the same folder.
+		var embedded []binary
 		for _, b := range binaries[p.Spec.Name] {
-			if err := b.identity.Mismatch(identity); err != nil {
+			if err := b.Generated().Mismatch(identity); err != nil && b.Mismatch(identity) != nil {
 				c.notef("not embedding %s: %v; run clbindgen compile again for %s", b.path, err, b.description)
 			} else {
-				p.Binaries = append(p.Binaries, path.Join(folder, filepath.Base(b.path)))
+				embedded, p.Binaries = append(embedded, b), append(p.Binaries, path.Join(folder, filepath.Base(b.path)))
 			}
+		}
+		if len(embedded) > 0 {
+			o.reportChoicesWithoutBinary(c, &p.Spec, embedded)
 		}
 		switch {
 		case len(p.Binaries) > 0:
@@ -48,10 +55,22 @@ func (o *options) chooseBinaries(c console, programs []*bind.Program) error {
 	return errors.Join(faults...)
 }
 
+func (o *options) reportChoicesWithoutBinary(c console, s *spec.Program, embedded []binary) {
+	for _, choice := range s.Choices {
+		options := slices.Concat(s.Options, tuning.Options(s, &choice))
+		mayServe := func(b binary) bool {
+			return slices.Equal(b.Options, options) && (b.Kind == binfile.SPIRV || b.Target.Platform == choice.Platform)
+		}
+		if !slices.ContainsFunc(embedded, mayServe) {
+			c.notef("%s has no binary of %s as it is tuned for %s; run clbindgen compile there, with -tuned", o.binaries, s.Name, choice.Device)
+		}
+	}
+}
+
 // A binary is a file that clbindgen compile wrote.
 type binary struct {
 	path, description string
-	identity          binfile.Identity
+	binfile.Header
 }
 
 // readBinaries returns the binaries in dir by the name of their program, and
@@ -75,7 +94,7 @@ func readBinaries(c console, dir string) (map[string][]binary, error) {
 			c.notef("not embedding %s: %v", name, err)
 			continue
 		}
-		binaries[f.Program] = append(binaries[f.Program], binary{name, f.String(), f.Identity})
+		binaries[f.Program] = append(binaries[f.Program], binary{name, f.String(), f.Header})
 	}
 	return binaries, nil
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -12,33 +11,26 @@ import (
 	"github.com/clbindgen/clbindgen/internal/binfile"
 	"github.com/clbindgen/clbindgen/internal/generator/output"
 	"github.com/clbindgen/clbindgen/internal/progress"
-	"github.com/clbindgen/clbindgen/internal/spirv"
-	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/internal/tuning"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
-// A builder makes binary files of one kind, for one target.
-type builder struct {
-	label  string
-	kind   binfile.Kind
-	target binfile.Target
-	build  func(spec.Program) ([]byte, error)
-}
-
-// runCompile writes a binary file for each program and device.
+// runCompile writes a binary file for each program, device and tuned choice.
 func runCompile(c console, args []string) error {
-	portable := false
+	portable, architectures := false, ""
 	o, err := parseOptions(args, flag{name: "spirv", set: func(*options, string) error {
 		portable = true
 		return nil
-	}})
-	if err != nil {
+	}}, flag{name: "arch", arg: "LIST", set: func(_ *options, v string) error { return setOnce(&architectures, v) }})
+	switch {
+	case err != nil:
 		return err
-	}
-	if o.binaries == "" {
+	case o.binaries == "":
 		return usagef("compile needs -binaries DIR, the folder to write to")
+	case portable && architectures != "":
+		return usagef("-arch is for NVIDIA's machine code, and not for -spirv")
 	}
-	bound, err := o.bind()
+	bound, err := o.bind(c)
 	if err != nil {
 		return err
 	}
@@ -49,20 +41,27 @@ func runCompile(c console, args []string) error {
 		}
 		named[p.Spec.Name] = true
 	}
-	builders := []builder{{label: "SPIR-V", kind: binfile.SPIRV, build: buildSPIRV}}
+	builders := []*builder{{label: "SPIR-V", kind: binfile.SPIRV}}
 	if !portable {
-		if builders, err = deviceBuilders(); err != nil {
+		if builders, err = deviceBuilders(architectures); err != nil {
 			return err
 		}
 	}
-	var changes []output.Change
-	var faults []error
+	var jobs []*job
 	for i, p := range bound.Programs {
 		stop := progress.Start(c.stderr, "compiling %s (%d of %d)", p.Spec.Name, i+1, len(bound.Programs))
-		made, err := o.compile(p.Spec, builders)
+		jobs = append(jobs, o.compile(&p.Spec, builders)...)
 		stop()
-		changes = append(changes, made...)
-		faults = append(faults, err)
+	}
+	var changes []output.Change
+	var faults []error
+	for _, j := range jobs {
+		for _, note := range j.notes {
+			c.notef("%s for %s: %s", j.program.Name, j.label, note)
+		}
+		if faults = append(faults, j.err); j.change.Path != "" {
+			changes = append(changes, j.change)
+		}
 	}
 	if err := errors.Join(faults...); err != nil {
 		if len(builders) > 1 && !o.check {
@@ -73,98 +72,96 @@ func runCompile(c console, args []string) error {
 	if o.check {
 		return nil
 	}
-	if err := writeBinaries(o.binaries, changes); err != nil {
+	return o.writeBinaries(c, changes, jobs)
+}
+
+// A job is one file to make.
+type job struct {
+	*builder
+	program *spec.Program
+	choice  *spec.Choice
+	path    string
+
+	change output.Change // zero if the file is up to date
+	notes  []string
+	err    error
+}
+
+// compile runs the builders in parallel. It leaves alone a file that is up to
+// date, because drivers make other bytes each time and the file would change.
+func (o *options) compile(s *spec.Program, builders []*builder) (jobs []*job) {
+	var group sync.WaitGroup
+	for _, b := range builders {
+		for _, choice := range b.choices(s) {
+			added := tuning.Options(s, choice)
+			header := binfile.Header{Program: s.Name, Kind: b.kind, Target: b.target, Identity: binfile.Identify(*s), Added: len(added)}
+			header.Options = slices.Concat(s.Options, added)
+			j := &job{builder: b, program: s, choice: choice, path: filepath.Join(o.binaries, header.Name())}
+			if slices.ContainsFunc(jobs, func(other *job) bool { return other.path == j.path }) {
+				continue // Two devices have the same macros.
+			}
+			jobs = append(jobs, j)
+			old, err := binfile.Read(j.path)
+			switch {
+			case err == nil && old.Mismatch(header.Identity) == nil && b.wouldMake(old):
+			case o.check:
+				j.err = fmt.Errorf("%s, for %s, is missing or stale; run clbindgen compile", j.path, b.label)
+			default:
+				j.change.Path = j.path
+				if err == nil {
+					j.change.OnDisk, _ = old.Encode() // It was just decoded.
+				}
+				group.Go(func() { j.change.After, j.notes, j.err = b.build(*s, choice, header) })
+			}
+		}
+	}
+	group.Wait()
+	return jobs
+}
+
+func (o *options) writeBinaries(c console, changes []output.Change, jobs []*job) error {
+	if err := os.MkdirAll(o.binaries, 0o777); err != nil {
 		return err
 	}
-	for _, ch := range changes {
-		fmt.Fprintln(c.stdout, ch.Path)
+	lock := output.LockFolder(o.binaries)
+	defer lock.Unlock()
+	lock.ClearTemporaries()
+	removals, err := o.supersededBinaries(jobs)
+	if err != nil {
+		return err
+	}
+	if err := output.Apply(slices.Concat(changes, removals)); err != nil {
+		return err
+	}
+	for _, change := range changes {
+		fmt.Fprintln(c.stdout, change.Path)
+	}
+	for _, change := range removals {
+		c.notef("removed %s, whose tuned choice is no longer in %s", change.Path, o.tuned)
 	}
 	return nil
 }
 
-func writeBinaries(dir string, changes []output.Change) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
+// supersededBinaries returns the removal of each file that the same jobs made for an earlier
+// tuned choice. Files that users have saved themselves have other names, and stay.
+func (o *options) supersededBinaries(jobs []*job) (removals []output.Change, err error) {
+	if o.tuned == "" {
+		return nil, nil
 	}
-	lock := output.LockFolder(dir)
-	defer lock.Unlock()
-	lock.ClearTemporaries()
-	return output.Apply(changes)
-}
-
-// compile runs the builders in parallel. It leaves out those whose file is up to
-// date, because drivers make other bytes each time and the file would change.
-func (o *options) compile(s spec.Program, builders []builder) ([]output.Change, error) {
-	changes, faults := make([]output.Change, len(builders)), make([]error, len(builders))
-	var group sync.WaitGroup
-	for i, b := range builders {
-		header := binfile.Header{Program: s.Name, Kind: b.kind, Target: b.target}
-		path := filepath.Join(o.binaries, header.Name())
-		old, err := binfile.Read(path)
-		switch {
-		case err == nil && old.Target == b.target && old.Mismatch(binfile.Identify(s)) == nil:
-		case o.check:
-			faults[i] = fmt.Errorf("%s, for %s, is missing or stale; run clbindgen compile", path, b.label)
-		default:
-			changes[i].Path = path
-			if err == nil {
-				changes[i].OnDisk, _ = old.Encode() // It was just decoded.
-			}
-			group.Go(func() { changes[i].After, faults[i] = b.build(s) })
+	entries, err := os.ReadDir(o.binaries)
+	for _, e := range entries {
+		path := filepath.Join(o.binaries, e.Name())
+		if filepath.Ext(path) != binfile.Extension || slices.ContainsFunc(jobs, func(j *job) bool { return j.path == path }) {
+			continue
+		}
+		f, err := binfile.Read(path)
+		if err != nil || f.Added == 0 || f.Name() != e.Name() {
+			continue
+		}
+		if slices.ContainsFunc(jobs, func(j *job) bool { return j.program.Name == f.Program && j.target == f.Target }) {
+			onDisk, _ := f.Encode() // It was just decoded.
+			removals = append(removals, output.Change{Path: path, OnDisk: onDisk})
 		}
 	}
-	group.Wait()
-	return slices.DeleteFunc(changes, func(ch output.Change) bool { return ch.Path == "" }), errors.Join(faults...)
-}
-
-// deviceBuilders returns a builder for the device that CLBINDGEN_DEVICE names,
-// or else one for each sort of device that has a compiler.
-func deviceBuilders() ([]builder, error) {
-	devices, err := rt.Devices()
-	if err != nil {
-		return nil, err
-	}
-	if os.Getenv("CLBINDGEN_DEVICE") != "" {
-		q, err := rt.Open()
-		if err != nil {
-			return nil, err
-		}
-		devices = []*rt.Device{q.Device()}
-		if err := q.Close(); err != nil {
-			return nil, err
-		}
-	}
-	var builders []builder
-	for _, d := range devices {
-		info := d.Info()
-		target := binfile.NewTarget(info.Platform.Name, info.Name, info.DriverVersion, info.Platform.Version, info.Version)
-		if info.Available && info.Compiler && !slices.ContainsFunc(builders, func(b builder) bool { return b.target == target }) {
-			builders = append(builders, builder{d.String(), binfile.Native, target, func(s spec.Program) ([]byte, error) { return buildOn(d, s) }})
-		}
-	}
-	if len(builders) == 0 {
-		return nil, fmt.Errorf("no device here has a compiler (found %v); -spirv needs none", devices)
-	}
-	return builders, nil
-}
-
-func buildOn(d *rt.Device, s spec.Program) ([]byte, error) {
-	q, err := d.Open()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", d, err)
-	}
-	p := rt.Embed(s)
-	data, err := p.Binary(context.Background(), q)
-	return data, errors.Join(err, p.Close(), q.Close())
-}
-
-func buildSPIRV(s spec.Program) ([]byte, error) {
-	code, err := spirv.Compile(s)
-	if err != nil {
-		return nil, err
-	}
-	f := binfile.File{Code: code, Header: binfile.Header{
-		Program: s.Name, Kind: binfile.SPIRV, Identity: binfile.Identify(s), Kernels: binfile.Kernels(s.Kernels),
-	}}
-	return f.Encode()
+	return removals, err
 }

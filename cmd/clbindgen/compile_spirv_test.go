@@ -55,7 +55,7 @@ func TestSPIRV(t *testing.T) {
 
 	o, err := parseOptions(args)
 	require.NoError(t, err)
-	bound, err := o.bind()
+	bound, err := o.bind(console{})
 	require.NoError(t, err)
 	f, err := binfile.Decode(portable)
 	require.NoError(t, err)

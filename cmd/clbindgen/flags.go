@@ -75,6 +75,9 @@ var flags = []flag{
 		o.selection.Infer = true
 		return nil
 	}},
+	{"tuned", "FILE", "embed each device's choice from a file that rt/tune wrote", func(o *options, v string) error {
+		return setOnce(&o.tuned, v)
+	}},
 	{"binaries", "DIR", "the folder of prebuilt binaries to embed", func(o *options, v string) error {
 		return setOnce(&o.binaries, v)
 	}},

@@ -55,7 +55,7 @@ func runGenerate(c console, args []string) error {
 // prepare binds the programs and chooses their binaries. None of that depends on
 // the Go package, so it is done once and needs no lock.
 func (o *options) prepare(c console) (*bind.Result, error) {
-	bound, err := o.bind()
+	bound, err := o.bind(c)
 	if err != nil {
 		return nil, err
 	}

@@ -30,6 +30,7 @@ Examples:
   //go:generate go tool clbindgen -name blur_h=BlurRows -skip debug_* vendor/blur.cl
   //go:generate go tool clbindgen -binaries prebuilt blur.cl
   go tool clbindgen compile -binaries prebuilt blur.cl
+  go tool clbindgen compile -binaries prebuilt -tuned tuned.json -arch all blur.cl
   go tool clbindgen check ./...
 `
 

@@ -53,9 +53,9 @@ func inspectBinary(w io.Writer, name string) error {
 	out.SetEscapeHTML(false)
 	return out.Encode(struct {
 		File     string `json:"file"`
-		Format   int    `json:"format"`
+		Format   uint32 `json:"format"`
 		CodeSize int    `json:"code_size"`
 		SPIRV    string `json:"spirv_version,omitempty"`
 		binfile.Header
-	}{filepath.ToSlash(name), binfile.Version, len(f.Code), f.SPIRVVersion(), f.Header})
+	}{filepath.ToSlash(name), f.Version(), len(f.Code), f.SPIRVVersion(), f.Header})
 }

@@ -17,12 +17,16 @@ import (
 
 // bind reads and binds the programs that the command line names. It needs
 // neither Go nor a Go package.
-func (o *options) bind() (*bind.Result, error) {
+func (o *options) bind(c console) (*bind.Result, error) {
 	programs, err := o.load()
 	if err != nil {
 		return nil, err
 	}
-	return bind.Programs(o.selection, programs)
+	bound, err := bind.Programs(o.selection, programs)
+	if err != nil {
+		return nil, err
+	}
+	return bound, o.addChoices(c, bound.Programs)
 }
 
 // load reads the programs that the command line names.

@@ -58,7 +58,7 @@ func commands() []command {
 	return []command{
 		{"check", "[PACKAGE...]", "-check for every go:generate line that runs clbindgen", runCheck},
 		{"inspect", "[flags] FILE.cl|FILE.clbin", "print kernels and layouts, or a binary's header, as JSON", runInspect},
-		{"compile", "[-spirv] [flags] FILE...", "build for this machine's devices, or to SPIR-V, into -binaries DIR", runCompile},
+		{"compile", "[-spirv|-arch LIST] [flags] FILE...", "build for this machine's devices, or to SPIR-V, into -binaries DIR", runCompile},
 		{"devices", "[-json]", "list this machine's OpenCL devices", runDevices},
 		{"trace", "FILE.json...", "sum up what CLBINDGEN_TRACE has recorded, by kernel", runTrace},
 		{"version", "", "print the version", runVersion},

@@ -21,6 +21,7 @@ type options struct {
 	// selection holds the flags that decide what is bound, and under which names.
 	selection      bind.Config
 	directiveFiles []string
+	tuned          string
 
 	// dir is the folder of the Go package, and output the file in it that -o names.
 	dir, output            string

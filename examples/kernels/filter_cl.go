@@ -14,7 +14,7 @@ import (
 
 // If this does not compile, the runtime and the clbindgen that generated this
 // file are of different versions. Match them and run go generate.
-const _ = rt.SupportsGenV1
+const _ = rt.SupportsGenV2
 
 // FilterProgram is the OpenCL program filter, from filter.cl.
 // It is built for a device when one of its kernels is first launched there.
@@ -57,9 +57,9 @@ var specFilterProgram = spec.Program{
 			{Name: "dst", Kind: spec.Image2D, Access: spec.WriteOnly},
 			{Name: "src", Kind: spec.Image2D, Access: spec.ReadOnly},
 			{Name: "edges", Kind: spec.Sampler},
-			{Name: "radius", Kind: spec.Value, Size: 4},
-			{Name: "width", Kind: spec.Value, Size: 4},
-			{Name: "height", Kind: spec.Value, Size: 4},
+			{Name: "radius", Kind: spec.Value, Size: 4, Type: "int"},
+			{Name: "width", Kind: spec.Value, Size: 4, Type: "int"},
+			{Name: "height", Kind: spec.Value, Size: 4, Type: "int"},
 		}},
 	},
 	Lines: linesFilterProgram([]spec.Lines{

@@ -73,12 +73,12 @@ var specMandelbrotProgram = spec.Program{
 	Name: "mandelbrot",
 	Kernels: []spec.Kernel{
 		{Name: "mandelbrot", Dims: 2, MaxID: [3]uint64{0x7fffffff, 0x7fffffff, 0x0}, Params: []spec.Param{
-			{Name: "steps", Kind: spec.Global, Size: 2},
-			{Name: "corner", Kind: spec.Value, Size: 8},
-			{Name: "pitch", Kind: spec.Value, Size: 4},
-			{Name: "top", Kind: spec.Value, Size: 4},
-			{Name: "width", Kind: spec.Value, Size: 4},
-			{Name: "rows", Kind: spec.Value, Size: 4},
+			{Name: "steps", Kind: spec.Global, Size: 2, Type: "ushort"},
+			{Name: "corner", Kind: spec.Value, Size: 8, Type: "float2"},
+			{Name: "pitch", Kind: spec.Value, Size: 4, Type: "float"},
+			{Name: "top", Kind: spec.Value, Size: 4, Type: "int"},
+			{Name: "width", Kind: spec.Value, Size: 4, Type: "int"},
+			{Name: "rows", Kind: spec.Value, Size: 4, Type: "int"},
 		}, Accesses: "AgAsCg4CEA4CAgwOAhoQBAISCgIECggAHgoEAgoOABAOAgAMDgAaEAQCEgoCGgoMAgAOBB4QBAIyCggUFAACBAoKADIKHAIUAAIqAAgCFAACAAIACiAELgIOGm1hbmRlbGJyb3QuY2w"},
 	},
 	KernelLines: []int{10},

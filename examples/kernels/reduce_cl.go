@@ -51,10 +51,10 @@ var specReduceProgram = spec.Program{
 	Name: "reduce",
 	Kernels: []spec.Kernel{
 		{Name: "partial_sums", Params: []spec.Param{
-			{Name: "sums", Kind: spec.Global, Size: 4},
-			{Name: "x", Kind: spec.Global, Size: 4, Access: spec.ReadOnly},
-			{Name: "n", Kind: spec.Value, Size: 4},
-			{Name: "scratch", Kind: spec.Local, Size: 4},
+			{Name: "sums", Kind: spec.Global, Size: 4, Type: "float"},
+			{Name: "x", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
+			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
+			{Name: "scratch", Kind: spec.Local, Size: 4, Type: "float"},
 		}, Accesses: "AgBaCg4AEA4CAA4OACIOBAIADggeEAQCAA4EIBAKAgIOGBAOAhoADoABLg4EAiYQCgIyEB4CMhAWBCgABAIgDh4cHhACGjQOHigMDgAaECYCMg4CLhQAAgQKBAAyDgI0FAACKAAIAgAO/v//////////ARwOODocDgQCMg4CDhQAAigADAIcDhQaMA4CSBoOAg4gDgJINg4KAhAOAgoeDgJOGhAoAh4QAkoyEAQmGhBQPh4QAlAEUFgWHgwGAg4IAgIODmdyb3VwLmgGAg4IIgIUAAAKJggoAggScmVkdWNlLmNsAgxWCFgABAAGBFwIIgAUDmdyb3VwLmgGAAAIAigaAA"},
 	},
 	KernelLines: []int{6},

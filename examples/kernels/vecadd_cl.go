@@ -40,9 +40,9 @@ var specVecaddProgram = spec.Program{
 	Name: "vecadd",
 	Kernels: []spec.Kernel{
 		{Name: "vec_add", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
-			{Name: "a", Kind: spec.Global, Size: 4},
-			{Name: "b", Kind: spec.Global, Size: 4, Access: spec.ReadOnly},
-			{Name: "n", Kind: spec.Value, Size: 4},
+			{Name: "a", Kind: spec.Global, Size: 4, Type: "float"},
+			{Name: "b", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
+			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
 		}, Accesses: "AgASCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAoEADIKCAIABAAKEAgUAgQSdmVjYWRkLmNsAggQCBQCBAA"},
 	},
 	KernelLines: []int{2},

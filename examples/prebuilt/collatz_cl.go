@@ -41,8 +41,8 @@ var specCollatzProgram = spec.Program{
 	Name: "collatz",
 	Kernels: []spec.Kernel{
 		{Name: "collatz", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
-			{Name: "steps", Kind: spec.Global, Size: 4},
-			{Name: "n", Kind: spec.Value, Size: 4},
+			{Name: "steps", Kind: spec.Global, Size: 4, Type: "int"},
+			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
 		}, Accesses: "AgASCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAoCADIKCAIAAgAKEAgUAgoUY29sbGF0ei5jbA"},
 	},
 	KernelLines: []int{3},

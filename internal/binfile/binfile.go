@@ -11,10 +11,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/clbindgen/clbindgen/internal/ptx"
 )
 
-// Version is the version of the format that Encode writes.
-const Version = 1
+// NewestVersion is that of the format for files with parts. Others are written in version 1,
+// which every release reads.
+const NewestVersion = 2
 
 // Extension ends the name of a file.
 const Extension = ".clbin"
@@ -31,7 +34,7 @@ const prefixSize = len(magic) + 4 + 4 + 8
 // File is a built program.
 type File struct {
 	Header
-	// Code is what the driver is given.
+	// Code is what the driver is given or, if there are Parts, those as they are stored.
 	Code []byte
 }
 
@@ -40,9 +43,26 @@ type Header struct {
 	Program string `json:"program"`
 	Kind    Kind   `json:"kind"`
 	Identity
+	// Added counts the last of the Options, which are not those that the program was
+	// generated with: they are from tuning, With or Specialize.
+	Added int `json:"added_options,omitempty"`
 	// Target is zero for SPIR-V.
 	Target  Target   `json:"target,omitzero"`
 	Kernels []Kernel `json:"kernels,omitempty"`
+
+	Parts []Part `json:"parts,omitempty"`
+	// NoMachineCode says why the driver gave none for the Parts.
+	NoMachineCode string `json:"no_machine_code,omitempty"`
+	// Requested lists what -arch asked for, whether or not that assembled.
+	Requested []ptx.Capability `json:"requested,omitempty"`
+}
+
+// Version returns that of the format in which the file is written.
+func (h *Header) Version() uint32 {
+	if len(h.Parts) > 0 {
+		return NewestVersion
+	}
+	return 1
 }
 
 // Kind is a sort of code.
@@ -68,7 +88,7 @@ func (f *File) Encode() ([]byte, error) {
 		return nil, ErrTooLarge
 	}
 	data := append(make([]byte, 0, size), magic...)
-	data = binary.LittleEndian.AppendUint32(data, Version)
+	data = binary.LittleEndian.AppendUint32(data, f.Version())
 	data = binary.LittleEndian.AppendUint32(data, uint32(len(header)))
 	data = binary.LittleEndian.AppendUint64(data, uint64(len(f.Code)))
 	data = append(append(data, header...), f.Code...)
@@ -96,8 +116,8 @@ func Decode(data []byte) (*File, error) {
 		return nil, errors.New("damaged: its checksum is wrong")
 	}
 	fields, rest := body[len(magic):], body[prefixSize:]
-	if version := binary.LittleEndian.Uint32(fields); version != Version {
-		return nil, fmt.Errorf("in format version %d, but this clbindgen reads version %d; upgrade it", version, Version)
+	if version := binary.LittleEndian.Uint32(fields); version < 1 || version > NewestVersion {
+		return nil, fmt.Errorf("in format version %d, but this clbindgen reads up to version %d; upgrade it", version, NewestVersion)
 	}
 	headerSize, codeSize := uint64(binary.LittleEndian.Uint32(fields[4:])), binary.LittleEndian.Uint64(fields[8:])
 	if headerSize > uint64(len(rest)) || codeSize != uint64(len(rest))-headerSize {
@@ -120,6 +140,8 @@ func (f *File) check() error {
 		return errors.New("it holds no code")
 	case f.Source == "":
 		return errors.New("it names no source")
+	case f.Added < 0 || f.Added > len(f.Options):
+		return errors.New("it counts more added options than it has")
 	case f.Kind != Native && f.Kind != SPIRV:
 		return fmt.Errorf("unknown kind of code %q", f.Kind)
 	case f.Kind == SPIRV && f.SPIRVVersion() == "":
@@ -130,7 +152,7 @@ func (f *File) check() error {
 			return fmt.Errorf("kernel %s: parameter %s is of an unknown kind", k.Name, k.Params[i].Name)
 		}
 	}
-	return nil
+	return f.checkParts()
 }
 
 // SPIRVVersion returns the version of the code, such as "1.2", if it is SPIR-V.

@@ -89,7 +89,14 @@ func (id Identity) Key(t Target) string {
 	return Hash([]string{id.Source, t.Platform, t.Device}, t.Versions(), id.Options)
 }
 
-// Name returns the name of the file. It differs between programs, devices and
+// Generated returns the identity of the program that the file was built from, without the
+// options that were added to it.
+func (h *Header) Generated() Identity { return Identity{h.Source, h.Options[:len(h.Options)-h.Added]} }
+
+// AddedOptions returns those that were added.
+func (h *Header) AddedOptions() []string { return h.Options[len(h.Options)-h.Added:] }
+
+// Name returns the name of the file. It differs between programs, added options, devices and
 // drivers, so that files lie side by side, but not between versions of the
 // source, so that a new build replaces the old.
 func (h *Header) Name() string {
@@ -97,7 +104,7 @@ func (h *Header) Name() string {
 	if h.Kind == Native {
 		device = slug(h.Target.Device)
 	}
-	hash := Hash([]string{h.Program, h.Target.Platform, h.Target.Device}, h.Target.Versions())
+	hash := Hash([]string{h.Program, h.Target.Platform, h.Target.Device}, append(h.Target.Versions(), h.AddedOptions()...))
 	return strings.TrimPrefix(slug(h.Program)+"_", "_") + device + "_" + hash[:8] + Extension
 }
 

@@ -19,6 +19,7 @@ type Param struct {
 	Name        string `json:"name"`
 	Kind        string `json:"kind"`
 	Size        int    `json:"size,omitempty"`
+	Type        string `json:"type,omitempty"`
 	Access      string `json:"access,omitempty"`
 	UsesPadding bool   `json:"uses_padding,omitempty"`
 	Misaligned  bool   `json:"misaligned,omitempty"`
@@ -46,6 +47,9 @@ func nameOf(names []string, i uint8) string {
 	return names[i]
 }
 
+// KindName returns a word such as "global" or "image2d_t".
+func KindName(k spec.Kind) string { return nameOf(kindNames, uint8(k)) }
+
 // Kernels returns the signatures to store for a program.
 func Kernels(kernels []spec.Kernel) []Kernel {
 	stored := make([]Kernel, len(kernels))
@@ -53,7 +57,7 @@ func Kernels(kernels []spec.Kernel) []Kernel {
 		stored[i] = Kernel{Name: k.Name, Group: k.Group}
 		for _, p := range k.Params {
 			stored[i].Params = append(stored[i].Params, Param{
-				Name: p.Name, Kind: nameOf(kindNames, uint8(p.Kind)), Size: p.Size, Access: nameOf(accessNames, uint8(p.Access)),
+				Name: p.Name, Kind: KindName(p.Kind), Size: p.Size, Type: p.Type, Access: nameOf(accessNames, uint8(p.Access)),
 				UsesPadding: p.UsesPadding, Misaligned: p.Misaligned, Adapted: p.Adapted,
 			})
 		}
@@ -68,7 +72,7 @@ func (h *Header) Spec() spec.Program {
 		kernel := spec.Kernel{Name: k.Name, Group: k.Group}
 		for _, p := range k.Params {
 			kernel.Params = append(kernel.Params, spec.Param{
-				Name: p.Name, Kind: spec.Kind(slices.Index(kindNames, p.Kind)), Size: p.Size, Access: spec.Access(slices.Index(accessNames, p.Access)),
+				Name: p.Name, Kind: spec.Kind(slices.Index(kindNames, p.Kind)), Size: p.Size, Type: p.Type, Access: spec.Access(slices.Index(accessNames, p.Access)),
 				UsesPadding: p.UsesPadding, Misaligned: p.Misaligned, Adapted: p.Adapted,
 			})
 		}

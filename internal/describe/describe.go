@@ -40,11 +40,15 @@ func Program(name string, options []string, model *parser.Program, kernels []*pa
 	for _, r := range model.Recursions() {
 		program.Recursions = append(program.Recursions, spec.Recursion(r))
 	}
+	types := layouts{}
 	for _, k := range kernels {
 		described := spec.Kernel{Name: k.Name}
 		for i, p := range k.Params {
 			param := Param(p, i)
 			param.Adapted = adapted[&k.Params[i]]
+			if param.Kind < spec.Sampler {
+				param.Type = types.of(p.Type)
+			}
 			described.Params = append(described.Params, param)
 		}
 		described.Unchecked = slices.ContainsFunc(k.Directives, isUnchecked)

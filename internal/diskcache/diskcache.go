@@ -30,6 +30,13 @@ const blockSize = 4096
 type Cache struct {
 	Dir   string
 	Limit int64 // in bytes
+	// Variety, if it is set, keeps entries apart from others of the same identity.
+	Variety string
+}
+
+func (c Cache) key(id binfile.Identity, target binfile.Target) string {
+	id.Source += c.Variety
+	return id.Key(target)
 }
 
 // ours matches the names that the cache may delete. The folder may hold others.
@@ -40,7 +47,7 @@ var ours = sync.OnceValue(func() *regexp.Regexp {
 // Get returns the build of a program for a target. The error is fs.ErrNotExist
 // if there is none.
 func (c Cache) Get(id binfile.Identity, target binfile.Target) (*binfile.File, error) {
-	path := filepath.Join(c.Dir, id.Key(target)+binfile.Extension)
+	path := filepath.Join(c.Dir, c.key(id, target)+binfile.Extension)
 	f, err := binfile.Read(path)
 	if err != nil {
 		return nil, err
@@ -59,7 +66,7 @@ func (c Cache) Put(id binfile.Identity, target binfile.Target, produce func() ([
 	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
 		return err
 	}
-	key := id.Key(target)
+	key := c.key(id, target)
 	temp, err := os.CreateTemp(c.Dir, key+".*.tmp")
 	if err != nil {
 		return err

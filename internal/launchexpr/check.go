@@ -12,7 +12,7 @@ import (
 // [Span.Errorf].
 type Scope interface {
 	// Value resolves a name, and the fields that are selected from it, to a
-	// [*Const] or an [*Arg]. It need not set the Span, or a constant's Type.
+	// [*Const], a [*Macro] or an [*Arg]. It need not set the Span, or a constant's Type.
 	Value(name Span, fields []Span) (Expr, error)
 	// Pointer resolves the argument of len to the index of a pointer parameter.
 	Pointer(name Span) (param int, err error)

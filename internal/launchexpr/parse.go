@@ -103,6 +103,18 @@ func (l *List) Calls(function string) bool {
 	return false
 }
 
+// Mentions reports whether any of the expressions has a name in it.
+func (l *List) Mentions(name string) bool {
+	for _, e := range l.exprs {
+		for n := range ast.Preorder(e) {
+			if _, ok := n.(*ast.Ident); ok && l.span(n).Text == name {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // Operations counts the operators, the fields selected and the arguments of
 // functions. The cost of checking and compiling the list is proportional to it.
 func (l *List) Operations() int {

@@ -28,7 +28,7 @@ const (
 // MaxShift is the largest shift count.
 const MaxShift = 62
 
-// Expr is a [*Const], [*Arg], [*Len], [*ImageSize], [*LaunchSize], [*Unary], [*Binary],
+// Expr is a [*Const], [*Macro], [*Arg], [*Len], [*ImageSize], [*LaunchSize], [*Unary], [*Binary],
 // [*MinMax] or [*Truncate].
 type Expr interface {
 	// Info returns what all kinds of expression have in common.
@@ -61,6 +61,13 @@ type Const struct {
 	Common
 	// Name is the name in OpenCL C of a macro or enumerator, or else empty.
 	Name string
+}
+
+// Macro is a tuned macro, whose value is known only once a program and a device are.
+type Macro struct {
+	Common
+	// Index is its place among the program's tuned macros.
+	Index int
 }
 
 // Arg is an argument that is passed by value, or a field or vector lane of one.

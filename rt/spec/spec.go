@@ -34,6 +34,39 @@ type Program struct {
 	// Recursions has an entry for each kernel that reaches a recursive call, whether
 	// or not it has a binding.
 	Recursions []Recursion
+
+	// Tunables lists the macros of //clbindgen:tune. Options gives each its default.
+	Tunables []Tunable
+	// Where lists the conditions that their values must meet.
+	Where []Formula
+	// Choices has what tuning found best, with at most one entry for a device.
+	Choices []Choice
+}
+
+// Tunable is a macro whose best value depends on the device.
+type Tunable struct {
+	Name string
+	// Values lists those to try. It is not empty.
+	Values []int64
+}
+
+// Formula is an expression over the Tunables of a program.
+type Formula struct {
+	// Text is as the user wrote it.
+	Text string
+	// Postfix is in a form that only the runtime reads.
+	Postfix string
+}
+
+// Choice is a way to build and launch a program.
+type Choice struct {
+	// Platform and Device are the names of those that it is for.
+	Platform, Device string
+	// Macros has values for Tunables. One that is left out has its default.
+	Macros map[string]int64
+	// Groups has, by a kernel's name, the group for launches where the runtime picks
+	// one. It has 1 in unused dimensions.
+	Groups map[string][3]int
 }
 
 // Recursion is a recursive call, which OpenCL C forbids and some drivers crash on.
@@ -90,6 +123,8 @@ type Kernel struct {
 	// Group is the default group size, with zeros for unused dimensions. A
 	// reqd_work_group_size that the driver reports takes precedence.
 	Group [3]int
+	// TunedGroup is set if that group depends on Tunables. It has a size for each dimension.
+	TunedGroup []Formula
 	// Accesses describes the kernel's reads and writes through its pointers, in a form
 	// that only the runtime reads. If it is empty, launches are not checked for bounds.
 	Accesses string
@@ -107,6 +142,10 @@ type Param struct {
 	// Size is the size in bytes of a value, or of the element that a pointer
 	// points to. It is 0 for void pointers, images and samplers.
 	Size int
+	// Type names the value or element, so that two programs can be compared: "uint",
+	// "float4", or "struct" or "union" with a hash of the members' names, types and offsets.
+	// It is empty for images and samplers, and in bindings of format 1.
+	Type string
 	// Access is ReadOnly for a pointer to const, or an image's qualifier.
 	Access Access
 	// UsesPadding is set for a value with a union in it, one of whose members

@@ -18,6 +18,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/describe"
 	"github.com/clbindgen/clbindgen/internal/generator/goname"
 	"github.com/clbindgen/clbindgen/internal/launchexpr"
+	"github.com/clbindgen/clbindgen/internal/tuning"
 	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -111,10 +112,11 @@ func Programs(cfg Config, inputs []Input) (*Result, error) {
 		case !token.IsIdentifier("X" + in.Variant):
 			return nil, fmt.Errorf("variant %q cannot end a Go name; use letters and digits", in.Variant)
 		}
-		p := &Program{Input: in, GoName: goname.Exported(in.Name) + in.Suffix() + "Program"}
+		p := &Program{Input: in, GoName: goname.Exported(in.Name) + in.Suffix() + "Program", Spec: spec.Program{Options: in.Options}}
 		b := &binder{program: p, flags: flags, infer: cfg.Infer, trimPrefix: cfg.TrimPrefix}
 		b.checkLooseDirectives()
 		b.readConsts()
+		b.readTuning()
 		for _, k := range in.Model.Kernels {
 			b.readKernel(k)
 		}
@@ -152,6 +154,8 @@ type binder struct {
 	// consts holds the exported constants by name in C, and constsByGoName by the
 	// Go name that they have unless a flag or a variant changes it.
 	consts, constsByGoName map[string]*parser.Const
+	// defaults holds those of the tuned macros.
+	defaults tuning.Macros
 	// operations counts toward maxOperations.
 	operations int
 }
@@ -200,8 +204,9 @@ func (k *Kernel) Explain(fault error) error {
 	return fault
 }
 
-// describe takes the omitted kernels out of p.Model, and fills in p.Spec.
-func (p *Program) describe() (err error) {
+// describe takes the omitted kernels out of p.Model, and completes p.Spec, which has only
+// its options and what it tunes.
+func (p *Program) describe() error {
 	kernels := make([]*parser.Kernel, len(p.Kernels))
 	for i, k := range p.Kernels {
 		kernels[i] = k.Kernel
@@ -209,21 +214,23 @@ func (p *Program) describe() (err error) {
 	if len(p.omitted) > 0 {
 		p.Model = p.Model.Without(p.omitted...)
 	}
-	p.Spec, err = describe.Program(p.Title(), p.Options, p.Model, kernels, p.Consts)
+	whole, err := describe.Program(p.Title(), p.Spec.Options, p.Model, kernels, p.Consts)
 	if err != nil {
 		return err
 	}
+	whole.Tunables, whole.Where = p.Spec.Tunables, p.Spec.Where
+	p.Spec = whole
 	for i, k := range p.Kernels {
 		described := &p.Spec.Kernels[i]
 		described.Dims, described.MaxID, described.Group = k.size.dims, k.size.maxID, k.size.group
 		described.MaxGroupID, described.Strided = k.size.maxGroupID, k.size.strided
-		described.RoundUp = k.roundUp
+		described.RoundUp, described.TunedGroup = k.roundUp, k.size.tunedGroup
 		described.NeedsGroup = slices.ContainsFunc(k.Requires, func(e *Expressions) bool { return e.Calls(launchexpr.LocalSize) })
 		for _, param := range k.optionalParams {
 			described.Params[param].Optional = true
 		}
 	}
-	return nil
+	return p.checkTunablesCanChange()
 }
 
 // SpecWithoutSource returns p.Spec as -no-source embeds it: with a digest in

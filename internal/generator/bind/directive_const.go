@@ -2,7 +2,6 @@ package bind
 
 import (
 	"go/constant"
-	"slices"
 	"strconv"
 
 	"github.com/clbindgen/clbindgen/internal/generator/goname"
@@ -13,15 +12,7 @@ import (
 func (b *binder) readConsts() {
 	b.consts = map[string]*parser.Const{}
 	b.constsByGoName = map[string]*parser.Const{}
-	model := b.program.Model
-	directives := slices.Clone(model.Directives)
-	for _, k := range model.Kernels {
-		directives = append(directives, k.Directives...)
-	}
-	for _, d := range directives {
-		if d.Name != "const" {
-			continue
-		}
+	for _, d := range b.programDirectives("const") {
 		names := words(d)
 		if len(names) == 0 {
 			b.faults.At(d.Pos, "//clbindgen:const needs the name of a macro or enumerator")

@@ -1,12 +1,17 @@
 package bind
 
-import "github.com/clbindgen/clbindgen/parser"
+import (
+	"github.com/clbindgen/clbindgen/parser"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
 
 // A workSize holds the fields of spec.Kernel that concern the size of a launch.
 type workSize struct {
 	dims  int
 	maxID [3]uint64
 	group [3]int
+	// tunedGroup is set if the group depends on tuned macros.
+	tunedGroup []spec.Formula
 	// Only -infer sets these.
 	maxGroupID uint64
 	strided    bool

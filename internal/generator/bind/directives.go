@@ -34,6 +34,7 @@ var Directives = []Directive{
 	{Name: "args", Summary: "also generate a struct of named arguments", read: readArgs},
 	{Name: "skip", Summary: "generate nothing", read: readSkip},
 	{Name: "const", Example: "TILE", Summary: "export a macro; may stand anywhere", repeats: true},
+	{Name: "tune", Example: "TILE = 8, 16", Summary: "values to try, or where and a condition", repeats: true},
 }
 
 // lookUp returns the kind of directive that d is. For an unknown one it records
@@ -72,6 +73,15 @@ func (b *binder) readDirectives(k *Kernel) {
 		seen[d.Name] = d.Pos
 		kind.read(b, k, d)
 	}
+}
+
+// programDirectives returns those of one kind, wherever in the program they stand.
+func (b *binder) programDirectives(name string) []parser.Directive {
+	all := slices.Clone(b.program.Model.Directives)
+	for _, k := range b.program.Model.Kernels {
+		all = append(all, k.Directives...)
+	}
+	return slices.DeleteFunc(all, func(d parser.Directive) bool { return d.Name != name })
 }
 
 // checkLooseDirectives reports the directives that need a kernel and are above none.

@@ -22,7 +22,7 @@ func (g *generator) bindingsFile(name string, programs []*program) ([]byte, erro
 		header.Uses[goName] = d.use
 	}
 	f := newFile(g.pkg)
-	f.addVersionChecks(programs, header.Uses)
+	f.addVersionChecks(header.Uses)
 	for _, p := range programs {
 		record := gopkg.Program{Name: p.Title(), Options: p.Options}
 		for _, source := range p.Sources {
@@ -59,13 +59,9 @@ func (g *generator) bindingsFile(name string, programs []*program) ([]byte, erro
 
 // addVersionChecks adds constants that compile only with a runtime and shared
 // types that suit the file.
-func (f file) addVersionChecks(programs []*program, uses map[string]gopkg.Use) {
-	supports := "SupportsGenV1"
-	if slices.ContainsFunc(programs, (*program).needsFormat2) {
-		supports = "SupportsGenV2"
-	}
+func (f file) addVersionChecks(uses map[string]gopkg.Use) {
 	f.add("If this does not compile, the runtime and the clbindgen that generated this\nfile are of different versions. Match them and run go generate.",
-		jen.Const().Id("_").Op("=").Add(rt(supports)))
+		jen.Const().Id("_").Op("=").Add(rt("SupportsGenV2")))
 	if len(uses) == 0 {
 		return
 	}

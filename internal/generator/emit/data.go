@@ -2,7 +2,6 @@ package emit
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/dave/jennifer/jen"
@@ -63,28 +62,15 @@ func (f file) addSpec(p *program, sourceFields ...jen.Code) {
 	addList("Binaries", jen.String(), codeForEach(p.binaryVars, jen.Id))
 	addList("Kernels", specName("Kernel"), codeForEach(p.Spec.Kernels, f.kernelSpec))
 	addList("Recursions", specName("Recursion"), codeForEach(p.Spec.Recursions, recursionSpec))
+	addList("Tunables", specName("Tunable"), codeForEach(p.Spec.Tunables, tunableSpec))
+	addList("Where", specName("Formula"), codeForEach(p.Spec.Where, formulaSpec))
+	addList("Choices", specName("Choice"), codeForEach(p.Spec.Choices, choiceSpec))
 	if lines := p.Spec.KernelLines; lines != nil {
 		numbers := codeForEach(lines, func(n int) *jen.Statement { return jen.Lit(n) })
 		fields = append(fields, keyed("KernelLines", jen.Index().Int().Values(numbers...)))
 	}
 	fields = append(fields, sourceFields...)
 	f.add("", jen.Var().Id(p.specVar).Op("=").Add(specName("Program"), multilineValues(fields...)))
-}
-
-// needsFormat2 reports whether p needs data or functions that format 1 lacks.
-func (p *program) needsFormat2() bool {
-	if len(p.Spec.Recursions) > 0 {
-		return true
-	}
-	for i, k := range p.Spec.Kernels {
-		if k.MaxGroupID != 0 || k.Strided || k.RoundUp || k.Unchecked || slices.ContainsFunc(p.Kernels[i].Requires, needsPlan) {
-			return true
-		}
-		if k.Accesses != "" || slices.ContainsFunc(k.Params, func(p spec.Param) bool { return p.Adapted || p.Misaligned || p.Optional }) {
-			return true
-		}
-	}
-	return false
 }
 
 func codeForEach[T any](values []T, code func(T) *jen.Statement) []jen.Code {
@@ -128,6 +114,9 @@ func (f file) kernelSpec(k spec.Kernel) *jen.Statement {
 		sizes := codeForEach(k.Group[:], func(n int) *jen.Statement { return jen.Lit(n) })
 		fields = append(fields, keyed("Group", jen.Index(jen.Lit(3)).Int().Values(sizes...)))
 	}
+	if len(k.TunedGroup) > 0 {
+		fields = append(fields, keyed("TunedGroup", jen.Index().Add(specName("Formula")).Values(codeForEach(k.TunedGroup, formulaSpec)...)))
+	}
 	if len(k.Params) > 0 {
 		params := f.verbatim.multilineValues(paramSpecs(k.Params, f.pkg.importName(specPath)))
 		fields = append(fields, keyed("Params", jen.Index().Add(specName("Param"), params)))
@@ -146,6 +135,9 @@ func paramSpecs(params []spec.Param, specPackage string) []string {
 		text := "{Name: " + strconv.Quote(p.Name) + ", Kind: " + specPackage + "." + kindNames[p.Kind]
 		if p.Size != 0 {
 			text += ", Size: " + strconv.Itoa(p.Size)
+		}
+		if p.Type != "" {
+			text += ", Type: " + strconv.Quote(p.Type)
 		}
 		if p.Access != spec.ReadWrite {
 			text += ", Access: " + specPackage + "." + accessNames[p.Access]

@@ -29,10 +29,14 @@ type compiler struct {
 	variables int
 	// plan names the variable that holds the rt.Plan, once there is one.
 	plan string
+	// target names the variable that holds what to launch on.
+	target string
+	// macros names the variables that hold tuned macros, by the index of each.
+	macros map[int]string
 }
 
 func newCompiler(l *launcher) *compiler {
-	return &compiler{scope: newKernelScope(l), checked: map[string]bool{}}
+	return &compiler{scope: newKernelScope(l), checked: map[string]bool{}, target: "q", macros: map[int]string{}}
 }
 
 // failIf adds a statement that refuses the launch if fault is true. The error
@@ -122,6 +126,8 @@ func (c *compiler) compileWide(e launchexpr.Expr) operand {
 	switch e := e.(type) {
 	case *launchexpr.Const:
 		return c.constant(e)
+	case *launchexpr.Macro:
+		return c.macro(e)
 	case *launchexpr.Arg:
 		return c.argument(e)
 	case *launchexpr.Len:

@@ -49,6 +49,9 @@ func (s *kernelScope) lookUp(name launchexpr.Span) (value *namedValue, param int
 	if v := s.program.values[name.Text]; v != nil {
 		return v, 0, nil
 	}
+	if s.program.TunableIndex(name.Text) >= 0 {
+		return nil, 0, name.Errorf("%s is a tuned macro, and so a number", name.Text)
+	}
 	if s.program.HasConst(name.Text) {
 		return nil, 0, unknownName(name, "; add //clbindgen:const "+name.Text)
 	}
@@ -96,6 +99,9 @@ func (s *kernelScope) Pointer(name launchexpr.Span) (int, error) {
 
 // Value implements [launchexpr.Scope].
 func (s *kernelScope) Value(name launchexpr.Span, fields []launchexpr.Span) (launchexpr.Expr, error) {
+	if i := s.program.TunableIndex(name.Text); i >= 0 && len(fields) == 0 {
+		return &launchexpr.Macro{Index: i}, nil
+	}
 	value, param, err := s.lookUp(name)
 	switch {
 	case err != nil:

@@ -59,6 +59,10 @@ func (l *launcher) addTo(f file) {
 // body returns the checks that the directives ask for, and then the launch.
 func (l *launcher) body() []jen.Code {
 	c := newCompiler(l)
+	isTuned := l.namesTunedMacros()
+	if isTuned {
+		c.target = c.freeName("tuned")
+	}
 	var plain, planned []*bind.Expressions
 	for _, condition := range l.Requires {
 		if needsPlan(condition) {
@@ -75,7 +79,7 @@ func (l *launcher) body() []jen.Code {
 	if len(planned) > 0 {
 		size = l.checkAgainstPlan(c, planned, size)
 	}
-	method, args := "Launch", []jen.Code{jen.Id("q")}
+	method, args := "Launch", []jen.Code{jen.Id(c.target)}
 	if size != nil {
 		method, args = "LaunchSized", append(args, size)
 	}
@@ -83,6 +87,9 @@ func (l *launcher) body() []jen.Code {
 		args = append(args, launchArg(name, l.spec.Params[i].Kind))
 	}
 	call := jen.Id(l.kernelVar).Dot(method).Add(wrappedList(len(l.kernelVar)+len(method), args))
+	if isTuned {
+		c.statements = append(l.askForMacros(c), c.statements...)
+	}
 	return append(c.statements, jen.Return(call))
 }
 

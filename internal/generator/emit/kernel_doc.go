@@ -84,8 +84,13 @@ func (l *launcher) sizeDoc() string {
 
 func (l *launcher) groupDoc() string {
 	var sizes []string
-	for _, n := range l.spec.Group {
-		if n != 0 {
+	for i, n := range l.spec.Group {
+		switch tuned := l.spec.TunedGroup; {
+		case i < len(tuned) && strings.Contains(tuned[i].Postfix, " "):
+			sizes = append(sizes, "("+tuned[i].Text+")")
+		case i < len(tuned):
+			sizes = append(sizes, tuned[i].Text)
+		case n != 0:
 			sizes = append(sizes, strconv.Itoa(n))
 		}
 	}

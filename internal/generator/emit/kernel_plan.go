@@ -27,7 +27,7 @@ func (l *launcher) checkAgainstPlan(c *compiler, conditions []*bind.Expressions,
 	c.plan = c.freeName("plan")
 	err := c.freeName("err")
 	statements := append(c.statements,
-		jen.List(jen.Id(c.plan), jen.Id(err)).Op(":=").Id(l.kernelVar).Dot("Plan").Call(jen.Id("q"), sizeArg),
+		jen.List(jen.Id(c.plan), jen.Id(err)).Op(":=").Id(l.kernelVar).Dot("Plan").Call(jen.Id(c.target), sizeArg),
 		jen.If(jen.Id(err).Op("!=").Nil()).Block(jen.Return(jen.Id(err))))
 
 	// A launch of no work-items has no sizes, and cannot break the conditions.

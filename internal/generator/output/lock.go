@@ -1,22 +1,18 @@
 package output
 
-import "os"
+import "github.com/clbindgen/clbindgen/internal/folderlock"
 
 // Lock makes runs on one folder take turns, as under make -j. Each rewrites the
 // file of shared types, and would drop what another had just added.
 type Lock struct {
-	dir string
-	// file is the open folder, or nil if it could not be locked.
-	file *os.File
+	dir    string
+	isHeld bool
+	// Unlock lets the next run go on.
+	Unlock func()
 }
 
-// LockFolder waits until no other process has locked dir. The lock leaves no
-// file, and ends with the process. A folder that cannot be locked is used as it is.
-func LockFolder(dir string) *Lock { return &Lock{dir: dir, file: openLocked(dir)} }
-
-// Unlock lets the next run go on.
-func (l *Lock) Unlock() {
-	if l.file != nil {
-		_ = l.file.Close() // Nothing was written through it.
-	}
+// LockFolder waits until no other process has locked dir.
+func LockFolder(dir string) *Lock {
+	unlock, isHeld := folderlock.Lock(dir)
+	return &Lock{dir, isHeld, unlock}
 }

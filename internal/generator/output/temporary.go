@@ -63,7 +63,7 @@ func (l *Lock) clearIfAbandoned(path, name string) {
 	if err != nil || !info.Mode().IsRegular() {
 		return
 	}
-	if l.file == nil && time.Since(info.ModTime()) < abandonedAfter {
+	if !l.isHeld && time.Since(info.ModTime()) < abandonedAfter {
 		return
 	}
 	if filepath.Ext(name) == binfile.Extension || gopkg.Compiled(name) && startsAsGenerated(path) {

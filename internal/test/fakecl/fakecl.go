@@ -38,6 +38,10 @@ const (
 	SmallLazyMemory  // commands fail while there are five buffers or more
 	OpenCL11
 	BigEndian
+	// LikeNVIDIA has compute capability 8.6 and driver 580.1. Its binaries are those of the
+	// real driver, after some lines of PTX and the line "real:". It takes any text before
+	// that line, but refuses one with the word "refuse".
+	LikeNVIDIA
 )
 
 // Library is the fake library of this process.

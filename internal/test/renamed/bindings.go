@@ -40,8 +40,8 @@ var specClearProgram = spec.Program{
 	Name: "clear",
 	Kernels: []spec.Kernel{
 		{Name: "clear", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
-			{Name: "out", Kind: spec.Global, Size: 1},
-			{Name: "n", Kind: spec.Value, Size: 4},
+			{Name: "out", Kind: spec.Global, Size: 1, Type: "uchar"},
+			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
 		}, Accesses: "AgAOCg4AEA4CAAwOABoQBAISCgIECgIAMgoEAgACAAoMAhACBBBjbGVhci5jbA"},
 	},
 	KernelLines: []int{2},

@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/clbindgen/clbindgen/internal/binfile"
+	"github.com/clbindgen/clbindgen/internal/ptx"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
@@ -41,11 +42,18 @@ func (l *loader) reject(i int, err error) {
 // checkFit says why f is not for this program or this device.
 func (l *loader) checkFit(f *binfile.File) error {
 	if err := f.Mismatch(l.input.Identity); err != nil {
+		if options := l.input.Identity.Options; f.Source == l.input.Identity.Source && (f.Added > 0 || len(options) > len(l.input.Spec.Options)) {
+			return fmt.Errorf("for options %q, not %q", f.Options, options)
+		}
 		return err
 	}
-	switch target := l.device.Target; {
+	switch target, parts := l.device.Target, l.partsOf(f); {
 	case isSPIRV(f):
 		return l.device.checkSPIRV(f.SPIRVVersion())
+	case parts != nil && parts[0].Capability > l.capability:
+		return fmt.Errorf("it has %s, but this device has %s; compile -arch can lower that", parts[0], l.capability)
+	case parts != nil:
+		return nil
 	case !f.Target.SameDevice(target):
 		return errors.New("for another device")
 	case f.Target != target && !l.input.OtherDrivers:
@@ -72,11 +80,11 @@ func (d *Device) checkSPIRV(version string) error {
 func isSPIRV(f *binfile.File) bool { return f.Kind == binfile.SPIRV }
 
 func (l *loader) forThisDriver(f *binfile.File) bool {
-	return !isSPIRV(f) && f.Target == l.device.Target
+	return !isSPIRV(f) && l.partsOf(f) == nil && f.Target == l.device.Target
 }
 
 func (l *loader) forOtherDriver(f *binfile.File) bool {
-	return !isSPIRV(f) && f.Target != l.device.Target
+	return !isSPIRV(f) && l.partsOf(f) == nil && f.Target != l.device.Target
 }
 
 // fromFiles reports whether the driver accepted one of the files wanted.
@@ -85,7 +93,7 @@ func (l *loader) fromFiles(wanted func(*binfile.File) bool) bool {
 		if f == nil || !wanted(f) {
 			continue
 		}
-		err := l.fromFile(f, FromBinary)
+		err := l.fromFile(f, 0, FromBinary)
 		if err == nil {
 			l.Binaries[i].Used = true
 			return true
@@ -95,8 +103,16 @@ func (l *loader) fromFiles(wanted func(*binfile.File) bool) bool {
 	return false
 }
 
-func (l *loader) fromFile(f *binfile.File, origin Origin) error {
-	handle, log, err := l.buildFile(f)
+// fromFile loads one part of a file. Part 0 is the code of a file that has no parts.
+func (l *loader) fromFile(f *binfile.File, part int, origin Origin) error {
+	code, err := f.UnpackPart(part) // It copies. An embedded file lies in read-only memory, and unaligned.
+	if err != nil {
+		return err
+	}
+	if part > 0 && ptx.CallsPrintf(code) {
+		return errors.New(ptx.WhyNoMachineCode(code, nil))
+	}
+	handle, log, err := l.buildFile(f, code)
 	if err != nil {
 		return fmt.Errorf("the driver refused it: %w", err)
 	}
@@ -114,8 +130,7 @@ func (l *loader) fromFile(f *binfile.File, origin Origin) error {
 	return nil
 }
 
-func (l *loader) buildFile(f *binfile.File) (handle cl.Program, log string, err error) {
-	code := slices.Clone(f.Code) // An embedded file lies in read-only memory, and unaligned.
+func (l *loader) buildFile(f *binfile.File, code []byte) (handle cl.Program, log string, err error) {
 	if isSPIRV(f) {
 		handle, err = l.device.Context.CreateProgramWithIL(code)
 	} else {
@@ -155,20 +170,36 @@ func (l *loader) noBinaryError() error {
 
 // Encode returns the binary file for a program that was loaded without error.
 func (p *Program) Encode() ([]byte, error) {
-	f := binfile.File{Header: binfile.Header{
-		Program:  p.input.Spec.Name,
-		Kind:     binfile.Native,
-		Identity: p.input.Identity,
-		Target:   p.device.Target,
-		Kernels:  binfile.Kernels(p.kernels),
-	}}
-	var err error
-	if p.nativeFile != nil {
-		f.Target, f.Code = p.nativeFile.Target, p.nativeFile.Code
-	} else if f.Code, err = p.driverBinary(); err != nil {
+	f, err := p.file()
+	if err == nil && p.device.Quirks.BinariesArePTX && len(f.Parts) == 0 && f.Target == p.device.Target {
+		err = addMachineCode(f)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return f.Encode()
+}
+
+// encodeAsGiven is Encode without the time that making machine code takes.
+func (p *Program) encodeAsGiven() ([]byte, error) {
+	f, err := p.file()
+	if err != nil {
+		return nil, err
+	}
+	return f.Encode()
+}
+
+func (p *Program) file() (f *binfile.File, err error) {
+	if p.nativeFile != nil {
+		f = new(binfile.File)
+		*f = *p.nativeFile
+	} else {
+		f = &binfile.File{Header: binfile.Header{Kind: binfile.Native, Target: p.device.Target}}
+		f.Code, err = p.driverBinary()
+	}
+	f.Program, f.Identity, f.Kernels = p.input.Spec.Name, p.input.Identity, binfile.Kernels(p.kernels)
+	f.Added = len(f.Options) - len(p.input.Spec.Options)
+	return f, err
 }
 
 func (p *Program) driverBinary() ([]byte, error) {

@@ -19,10 +19,13 @@ import (
 // four later runs save.
 const defaultCacheKernels = 4
 
-// cache returns d's disk cache, and the most kernels that a program in it may
+// cache returns the device's disk cache, and the most kernels that a program in it may
 // have, which is 0 if the cache is off.
-func (d *Device) cache() (cache diskcache.Cache, maxKernels int) {
+func (l *loader) cache() (cache diskcache.Cache, maxKernels int) {
 	cache = diskcache.Cache{Dir: os.Getenv("CLBINDGEN_CACHE"), Limit: diskcache.DefaultLimit}
+	if l.input.ForbidsOverrides {
+		cache.Variety = "without overrides"
+	}
 	if strings.EqualFold(cache.Dir, "off") {
 		return cache, 0
 	}
@@ -30,7 +33,7 @@ func (d *Device) cache() (cache diskcache.Cache, maxKernels int) {
 		return cache, math.MaxInt
 	}
 	user, err := os.UserCacheDir()
-	if err != nil || !d.Quirks.SlowOwnCache || d.hasBuildVariables() {
+	if err != nil || !l.device.Quirks.SlowOwnCache || l.device.hasBuildVariables() {
 		return cache, 0
 	}
 	cache.Dir = filepath.Join(user, "clbindgen")
@@ -45,14 +48,14 @@ func (d *Device) hasBuildVariables() bool {
 
 // fromCache reports whether the cache had the program.
 func (l *loader) fromCache() bool {
-	cache, maxKernels := l.device.cache()
+	cache, maxKernels := l.cache()
 	if maxKernels == 0 {
 		l.debug("the cache is off")
 		return false
 	}
 	f, err := cache.Get(l.input.Identity, l.device.Target)
 	if err == nil {
-		err = l.fromFile(f, FromCache)
+		err = l.fromFile(f, 0, FromCache)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		l.debug("not in the cache", slog.String("folder", cache.Dir))
@@ -73,7 +76,7 @@ type unsaved struct {
 // saveToCache puts the program in the cache: now if the user has asked for one,
 // and otherwise in NoteLaunch. A failure to do so fails no build.
 func (l *loader) saveToCache() {
-	cache, maxKernels := l.device.cache()
+	cache, maxKernels := l.cache()
 	switch maxKernels {
 	case 0:
 		return
@@ -111,7 +114,7 @@ func (p *Program) NoteLaunch(kernel string) {
 }
 
 func (p *Program) writeTo(cache diskcache.Cache) {
-	if err := cache.Put(p.input.Identity, p.device.Target, p.Encode); err != nil {
+	if err := cache.Put(p.input.Identity, p.device.Target, p.encodeAsGiven); err != nil {
 		p.debug("could not write to the cache", slog.String("folder", cache.Dir), reason(err))
 	} else {
 		p.debug("wrote to the cache", slog.String("folder", cache.Dir))

@@ -14,6 +14,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/binfile"
 	"github.com/clbindgen/clbindgen/internal/clopt"
+	"github.com/clbindgen/clbindgen/internal/ptx"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
@@ -40,6 +41,9 @@ type Input struct {
 	// Identity covers the source, the headers and what is linked. Its Options are
 	// those to build with.
 	Identity binfile.Identity
+	// ForbidsOverrides is set if the source has been changed to fail where it would
+	// override an option. A cached build of the unchanged source would hide that.
+	ForbidsOverrides bool
 	// OtherDrivers allows a binary from another version of the driver.
 	OtherDrivers bool
 	// BuildParts returns the built objects and libraries to link. It is called
@@ -77,9 +81,10 @@ const (
 
 // BinaryStatus is rt.BinaryStatus.
 type BinaryStatus struct {
-	Target string
-	Used   bool
-	Err    error
+	Target       string
+	Used         bool
+	Err          error
+	Code, Reason string
 }
 
 // Program is the outcome of [Load].
@@ -110,6 +115,8 @@ type loader struct {
 	options clopt.Set
 	began   time.Time
 	files   []*binfile.File // for each of Spec.Binaries; nil if it cannot fit
+	// capability is the device's, if binaries are chosen by that, and otherwise 0.
+	capability ptx.Capability
 }
 
 // Load builds a program. It returns a Program even with an error, for the sake
@@ -128,11 +135,12 @@ func Load(input Input, device Device) (*Program, error) {
 }
 
 func (l *loader) loadExecutable() error {
+	l.readCapability()
 	l.readBinaries()
 	if err := l.device.findLinker(); err != nil {
 		return err
 	}
-	if l.fromFiles(l.forThisDriver) || l.fromCache() {
+	if l.fromParts(binfile.MachineCode) || l.fromParts(binfile.PTX) || l.fromFiles(l.forThisDriver) || l.fromCache() {
 		return nil
 	}
 	if err := l.checkBuildForRecursion(true); err != nil {

@@ -79,6 +79,12 @@ type Set struct {
 	// bench/startup. Small programs go into the runtime's disk cache by default.
 	SlowOwnCache bool
 
+	// BinariesArePTX: a binary is PTX, which takes half as long to load as the source does
+	// to build, and runs on later GPUs and drivers. The driver also loads machine code, some
+	// 200 times faster, but crashes if that calls printf. Seen on NVIDIA 580. Binary files
+	// hold both, and are chosen by compute capability.
+	BinariesArePTX bool
+
 	// BuildVariablePrefix starts the names of environment variables that change
 	// what the compiler builds, such as PoCL's POCL_EXTRA_BUILD_FLAGS. They are in
 	// no cache key, so the disk cache is off by default while one is set.
@@ -230,6 +236,7 @@ func Of(d Driver) Set {
 
 	case strings.HasPrefix(d.Platform, "NVIDIA"):
 		s.WriteReturnsEarly = false
+		s.BinariesArePTX = true
 		s.FreesQueuedPrograms = true
 		s.OffsetsAreInt32 = true
 		s.UnderreportsGroupLimit = true

@@ -58,6 +58,9 @@ var groupShapes = [...][3]int{1: {256}, 2: {32, 8}, 3: {16, 4, 4}}
 // those wideDimensions.
 func (l *Limits) chooseGroup(wide int) [3]int {
 	wide = max(wide, 1)
+	if l.suitsTunedGroup(wide) {
+		return l.TunedGroup
+	}
 	shape := groupShapes[bits.OnesCount(uint(wide))]
 	group, next := [3]int{1, 1, 1}, 0
 	for i := range group {
@@ -72,6 +75,17 @@ func (l *Limits) chooseGroup(wide int) [3]int {
 		}
 	}
 	return group
+}
+
+// suitsTunedGroup reports whether there is one, the device allows it, and it is spread only
+// along wide dimensions.
+func (l *Limits) suitsTunedGroup(wide int) bool {
+	for i, n := range l.TunedGroup {
+		if n < 1 || n > 1 && wide>>i&1 == 0 {
+			return false
+		}
+	}
+	return l.checkGroup(l.TunedGroup, 3) == nil
 }
 
 // largestDividingGroup returns a group that divides size, and that is as long as

@@ -60,6 +60,7 @@ type Limits struct {
 	MaxGroups     uint64 // in one launch, or 0 for any number
 	Int32Offsets  bool   // the driver has the quirk OffsetsAreInt32
 	RequiredGroup [3]int // from reqd_work_group_size, or zeros
+	TunedGroup    [3]int // the one for the runtime to pick, or zeros
 }
 
 // Planner plans the launches of one kernel on one device.

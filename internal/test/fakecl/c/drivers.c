@@ -1,5 +1,6 @@
 // Faults of drivers that no test machine has, acted out on top of the real one.
 // rt/internal/quirk says where each is known from.
+#define _GNU_SOURCE // for memmem
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,6 +11,8 @@ enum {
 	PLATFORM_VERSION = 0x0901, PLATFORM_NAME = 0x0902,
 	DEVICE_TYPE = 0x1000, DEVICE_ENDIAN_LITTLE = 0x1026, DEVICE_NAME = 0x102B, DEVICE_TYPE_GPU = 4,
 	PROFILING_COMMAND_QUEUED = 0x1280,
+	INVALID_BINARY = -42, DRIVER_VERSION = 0x102D, DEVICE_EXTENSIONS = 0x1030, CAPABILITY_MAJOR = 0x4000, CAPABILITY_MINOR = 0x4001,
+	PROGRAM_BINARY_SIZES = 0x1165, PROGRAM_BINARIES = 0x1166,
 };
 
 // answer replies to a clGet*Info call that has one handle.
@@ -66,6 +69,38 @@ static word like_apple(int id, word *a) {
 	return forward(id, a);
 }
 
+#define REAL_MARK "\nreal:\n"
+static const char ptx_head[] = "\n.version 8.0\n.target sm_86\n.address_size 64" REAL_MARK;
+enum { PTX_HEAD_SIZE = sizeof ptx_head - 1 };
+
+// create_from_ptx passes on what follows the mark in the one binary that it is given.
+static word create_from_ptx(word *a) {
+	size_t size = *(size_t *)a[3];
+	const char *binary = *(char **)a[4], *mark = memmem(binary, size, REAL_MARK, strlen(REAL_MARK));
+	if (!mark || memmem(binary, mark - binary, "refuse", strlen("refuse"))) return fail_with(a[6], INVALID_BINARY);
+	const char *rest = mark + strlen(REAL_MARK);
+	size -= rest - binary;
+	a[3] = (word)&size, a[4] = (word)&rest;
+	return forward(ID_clCreateProgramWithBinary, a);
+}
+
+static word like_nvidia(int id, word *a) {
+	if (asks(id, a, ID_clGetPlatformInfo, PLATFORM_NAME)) return answer_text(a, "NVIDIA CUDA");
+	if (asks(id, a, ID_clGetDeviceInfo, DRIVER_VERSION)) return answer_text(a, "580.1");
+	if (asks(id, a, ID_clGetDeviceInfo, DEVICE_EXTENSIONS)) return answer_text(a, "cl_nv_device_attribute_query");
+	if (asks(id, a, ID_clGetDeviceInfo, CAPABILITY_MAJOR)) return answer(a, &(uint32_t){8}, 4);
+	if (asks(id, a, ID_clGetDeviceInfo, CAPABILITY_MINOR)) return answer(a, &(uint32_t){6}, 4);
+	if (id == ID_clCreateProgramWithBinary) return create_from_ptx(a);
+	if (asks(id, a, ID_clGetProgramInfo, PROGRAM_BINARIES) && a[3]) {
+		char *rest = (char *)memcpy(*(char **)a[3], ptx_head, PTX_HEAD_SIZE) + PTX_HEAD_SIZE;
+		a[3] = (word)&rest;
+		return forward(id, a);
+	}
+	word status = forward(id, a);
+	if (asks(id, a, ID_clGetProgramInfo, PROGRAM_BINARY_SIZES) && a[3]) *(size_t *)a[3] += PTX_HEAD_SIZE;
+	return status;
+}
+
 word clCreateProgramWithSource(word context, word count, word strings, word lengths, word errcode);
 
 // The intermediate language of this platform is OpenCL C.
@@ -103,6 +138,7 @@ static word with_small_memory(int id, word *a, int lazy) {
 word imitate(int features, int id, word *a) {
 	if (features & LIKE_AMD) return like_amd(id, a);
 	if (features & LIKE_APPLE) return like_apple(id, a);
+	if (features & LIKE_NVIDIA) return like_nvidia(id, a);
 	if (features & IL_EXTENSION) return with_il_extension(id, a);
 	if (features & STRICT_SUB_BUFFERS) return with_strict_sub_buffers(id, a);
 	if (features & (SMALL_MEMORY | SMALL_LAZY_MEMORY)) return with_small_memory(id, a, features & SMALL_LAZY_MEMORY);

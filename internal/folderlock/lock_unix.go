@@ -1,6 +1,6 @@
 //go:build unix && !aix && !solaris
 
-package output
+package folderlock
 
 import (
 	"errors"

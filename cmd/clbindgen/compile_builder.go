@@ -1,0 +1,145 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/clbindgen/clbindgen/internal/binfile"
+	"github.com/clbindgen/clbindgen/internal/clopt"
+	"github.com/clbindgen/clbindgen/internal/ptxas"
+	"github.com/clbindgen/clbindgen/internal/spirv"
+	"github.com/clbindgen/clbindgen/internal/tuning"
+	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// A builder makes binary files of one kind, for one target.
+type builder struct {
+	label  string
+	kind   binfile.Kind
+	target binfile.Target
+	device *rt.Device // nil for SPIR-V
+	// makesPTX is set for NVIDIA's GPUs, and assembler for those under -arch.
+	makesPTX  bool
+	assembler *ptxas.Assembler
+}
+
+// deviceBuilders returns a builder for the device that CLBINDGEN_DEVICE names,
+// or else one for each sort of device that has a compiler. architectures is from -arch.
+func deviceBuilders(architectures string) (builders []*builder, err error) {
+	devices, err := devicesToCompileFor()
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range devices {
+		info := d.Info()
+		target := binfile.NewTarget(info.Platform.Name, info.Name, info.DriverVersion, info.Platform.Version, info.Version)
+		if info.Available && info.Compiler && !slices.ContainsFunc(builders, func(b *builder) bool { return b.target == target }) {
+			builders = append(builders, &builder{
+				label: d.String(), kind: binfile.Native, target: target, device: d, makesPTX: d.Supports("cl_nv_device_attribute_query"),
+			})
+		}
+	}
+	switch {
+	case len(builders) == 0:
+		return nil, fmt.Errorf("no device here has a compiler (found %v); -spirv needs none", devices)
+	case architectures == "":
+		return builders, nil
+	case !slices.ContainsFunc(builders, func(b *builder) bool { return b.makesPTX }):
+		return nil, fmt.Errorf("-arch needs one of NVIDIA's GPUs, whose driver makes the PTX (found %v)", devices)
+	}
+	assembler, err := ptxas.Find(architectures)
+	if err != nil {
+		return nil, fmt.Errorf("-arch: %w", err)
+	}
+	for _, b := range builders {
+		if b.makesPTX {
+			b.assembler = assembler
+		}
+	}
+	return builders, nil
+}
+
+func devicesToCompileFor() ([]*rt.Device, error) {
+	if os.Getenv("CLBINDGEN_DEVICE") == "" {
+		return rt.Devices()
+	}
+	q, err := rt.Open()
+	if err != nil {
+		return nil, err
+	}
+	return []*rt.Device{q.Device()}, q.Close()
+}
+
+// choices returns those of the devices that b's files can serve. An empty one is the defaults.
+func (b *builder) choices(s *spec.Program) []*spec.Choice {
+	if b.kind == binfile.Native && !b.makesPTX {
+		if own := tuning.Find(s, b.target.Platform, b.target.Device); own != nil {
+			return []*spec.Choice{own}
+		}
+	}
+	choices := []*spec.Choice{{}}
+	for i, c := range s.Choices {
+		if b.kind == binfile.SPIRV || b.makesPTX && c.Platform == b.target.Platform {
+			choices = append(choices, &s.Choices[i])
+		}
+	}
+	return choices
+}
+
+// wouldMake reports whether a file of the right program is for b's target and architectures.
+func (b *builder) wouldMake(f *binfile.File) bool {
+	return f.Target == b.target && (b.assembler == nil || slices.Equal(f.Requested, b.assembler.Capabilities))
+}
+
+// build returns a file with that header, and notes on what it lacks.
+func (b *builder) build(s spec.Program, choice *spec.Choice, header binfile.Header) (data []byte, notes []string, err error) {
+	if b.kind == binfile.SPIRV {
+		data, err = buildSPIRV(s, header)
+		return data, nil, err
+	}
+	if data, err = buildOn(b.device, s, choice); err != nil {
+		return nil, nil, err
+	}
+	f, err := binfile.Decode(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	if b.assembler != nil {
+		if notes, err = b.assembler.Extend(f); err != nil {
+			return nil, nil, fmt.Errorf("%s for %s: %w", s.Name, b.label, err)
+		}
+	}
+	if f.NoMachineCode != "" && len(f.Parts) < 2 {
+		notes = append(notes, "only PTX is stored, as "+f.NoMachineCode)
+	}
+	data, err = f.Encode()
+	return data, notes, err
+}
+
+func buildOn(d *rt.Device, s spec.Program, choice *spec.Choice) (data []byte, err error) {
+	q, err := d.Open()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", d, err)
+	}
+	generated := rt.Embed(s)
+	p, err := generated.WithChoice(*choice)
+	if err == nil {
+		data, err = p.Binary(context.Background(), q)
+	}
+	return data, errors.Join(err, p.Close(), generated.Close(), q.Close())
+}
+
+func buildSPIRV(s spec.Program, header binfile.Header) ([]byte, error) {
+	s.Options, s.Source = header.Options, clopt.ForbidOverrides(s.Source, tuning.Names(&s))
+	code, err := spirv.Compile(s)
+	if err != nil {
+		return nil, err
+	}
+	header.Kernels = binfile.Kernels(s.Kernels)
+	f := binfile.File{Header: header, Code: code}
+	return f.Encode()
+}

@@ -1,0 +1,12 @@
+// Package folderlock makes processes take turns at the files of one folder.
+package folderlock
+
+// Lock waits until no other process has locked dir. The lock leaves no file, and ends
+// with the process. A folder that cannot be locked is used as it is, and isHeld is false.
+func Lock(dir string) (unlock func(), isHeld bool) {
+	f := openLocked(dir)
+	if f == nil {
+		return func() {}, false
+	}
+	return func() { _ = f.Close() }, true // Nothing was written through it.
+}

@@ -1,0 +1,123 @@
+package load
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"github.com/clbindgen/clbindgen/internal/binfile"
+	"github.com/clbindgen/clbindgen/internal/ptx"
+	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/quirk/cuda"
+)
+
+// On a driver with the quirk BinariesArePTX, a file is chosen by compute capability and not
+// by the device's name. It may have machine code beside its PTX.
+
+// readCapability sets l.capability, if the device has one.
+func (l *loader) readCapability() {
+	if !l.device.Quirks.BinariesArePTX {
+		return
+	}
+	const deviceMajor, deviceMinor = 0x4000, 0x4001 // of cl_nv_device_attribute_query
+	major, majorErr := cl.Value[uint32](l.device.Handle, deviceMajor)
+	minor, minorErr := cl.Value[uint32](l.device.Handle, deviceMinor)
+	if err := cmp.Or(majorErr, minorErr); err != nil {
+		l.debug("binaries are chosen by name, as the compute capability is unknown", reason(err))
+		return
+	}
+	l.capability = ptx.Capability(10*major + minor)
+}
+
+// partsOf returns those of a file that is chosen by capability, and otherwise nil.
+func (l *loader) partsOf(f *binfile.File) []binfile.Part {
+	if l.capability == 0 || f.Target.Platform != l.device.Target.Platform {
+		return nil
+	}
+	return f.AllParts()
+}
+
+// choice is one part of one of the loader's files.
+type choice struct {
+	file, index int
+	binfile.Part
+}
+
+// choices returns the parts of one form that suit the device, the closest to it first.
+func (l *loader) choices(form binfile.Form) (choices []choice) {
+	for i, f := range l.files {
+		if f == nil {
+			continue
+		}
+		for j, part := range l.partsOf(f) {
+			suits := part.Capability <= l.capability
+			if form == binfile.MachineCode { // Loading it is undocumented, so only its own driver is trusted to.
+				suits = l.capability.RunsMachineCode(part.Capability) && f.Target.Driver == l.device.Target.Driver
+			}
+			if part.Form == form && suits {
+				choices = append(choices, choice{i, j, part})
+			}
+		}
+	}
+	// A file that this very device made comes first, whatever its target was lowered to.
+	rank := func(c choice) int {
+		if l.files[c.file].Target == l.device.Target {
+			return int(c.Capability + l.capability)
+		}
+		return int(c.Capability)
+	}
+	slices.SortStableFunc(choices, func(a, b choice) int { return cmp.Compare(rank(b), rank(a)) })
+	return choices
+}
+
+// fromParts reports whether the driver accepted a part of one form.
+func (l *loader) fromParts(form binfile.Form) bool {
+	for _, c := range l.choices(form) {
+		f, status := l.files[c.file], &l.Binaries[c.file]
+		err := l.fromFile(f, c.index, FromBinary)
+		if err != nil {
+			l.reject(c.file, errors.Join(status.Err, fmt.Errorf("%s: %w", c.Part, err)))
+			continue
+		}
+		if form == binfile.PTX {
+			status.Reason = l.whyNoMachineCode(f, status.Err)
+		}
+		status.Used, status.Code, status.Err = true, c.String(), nil
+		l.debug("chose "+status.Code, slog.String("reason", status.Reason))
+		return true
+	}
+	return false
+}
+
+// whyNoMachineCode says why a file's PTX is used. refusal is that of its machine code, or nil.
+func (l *loader) whyNoMachineCode(f *binfile.File, refusal error) string {
+	switch {
+	case refusal != nil:
+		return refusal.Error()
+	case len(f.Parts) < 2:
+		return cmp.Or(f.NoMachineCode, "it has no machine code")
+	case f.Target.Driver != l.device.Target.Driver:
+		return fmt.Sprintf("its machine code is for driver %s, but this is %s", f.Target.Driver, l.device.Target.Driver)
+	}
+	return "it has no machine code for compute capability " + l.capability.String()
+}
+
+// addMachineCode gives a file whose code is PTX the machine code for that, or else the
+// reason why it has none.
+func addMachineCode(f *binfile.File) error {
+	code, err := f.Unpack()
+	if err != nil || len(code) != 1 {
+		return err
+	}
+	text, capability := code[0].Bytes, code[0].Capability
+	if f.NoMachineCode = ptx.WhyNoMachineCode(text, f.Options); f.NoMachineCode == "" {
+		if cubin, err := cuda.Assemble(text, capability); err != nil {
+			f.NoMachineCode = "the driver did not assemble it: " + err.Error()
+		} else {
+			code = append(code, binfile.Code{Form: binfile.MachineCode, Capability: capability, Bytes: cubin})
+		}
+	}
+	return f.Pack(code)
+}

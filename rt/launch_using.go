@@ -1,0 +1,145 @@
+package rt
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/clbindgen/clbindgen/internal/binfile"
+	"github.com/clbindgen/clbindgen/internal/tuning"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// substitutes maps the kernels of bindings to what a program runs in their place. Launches
+// read it without a lock, so it is replaced and never changed.
+type substitutes map[*kernelState]*kernelState
+
+// in returns the kernel that a launch of k runs when it is Using p.
+func (k *Kernel) in(p *Program) (Kernel, error) {
+	if k == nil || k.state == nil {
+		return Kernel{}, errs.BadArgument("kernel is nil")
+	}
+	if p.ref != nil {
+		if known := p.ref.State.substitutes.Load(); known != nil {
+			if s := (*known)[k.state]; s != nil {
+				return Kernel{p, s}, nil
+			}
+		}
+	}
+	s, err := p.addSubstitute(k.state)
+	return Kernel{p, s}, err
+}
+
+func (p *Program) addSubstitute(bound *kernelState) (_ *kernelState, err error) {
+	state, err := p.acquire()
+	if err != nil {
+		return nil, fmt.Errorf("using: %w", err)
+	}
+	defer state.Release()
+	defer errs.Annotate(&err, "using program "+state.spec.Name)
+	state.mu.Lock()
+	defer state.mu.Unlock()
+	all := substitutes{}
+	if known := state.substitutes.Load(); known != nil {
+		all = maps.Clone(*known)
+	}
+	if all[bound] == nil {
+		if all[bound], err = state.newSubstitute(bound); err != nil {
+			return nil, err
+		}
+		state.substitutes.Store(&all)
+	}
+	return all[bound], nil
+}
+
+// newSubstitute returns p's kernel of the same name as bound, to be launched by bound's
+// generated function. The caller holds p.mu.
+func (p *programState) newSubstitute(bound *kernelState) (*kernelState, error) {
+	own := p.kernels[bound.spec.Name]
+	switch {
+	case !bound.declared:
+		return nil, errs.BadArgument("the kernel has no binding whose parameters could be compared")
+	case own == nil || !own.declared:
+		return nil, errs.BadArgument("it has no kernel of that name")
+	}
+	s := &kernelState{program: p, binding: bound.binding, declared: true}
+	if added, ok := p.addsTo(bound.binding); ok {
+		s.spec, s.line, s.added = bound.spec, bound.line, added
+		return s, nil
+	}
+	if err := compareParams(own.spec.Params, bound.spec.Params); err != nil {
+		return nil, err
+	}
+	if err := p.checkOverrides(tuning.Names(bound.binding)); err != nil {
+		return nil, err
+	}
+	// The binding still computes the size, and its directives still say how to launch. But
+	// what is known or promised about a body is taken from this one.
+	s.line, s.spec = own.line, spec.Kernel{
+		Name: own.spec.Name, Params: slices.Clone(own.spec.Params), Accesses: own.spec.Accesses, Unchecked: own.spec.Unchecked,
+		Dims: bound.spec.Dims, Group: bound.spec.Group, TunedGroup: bound.spec.TunedGroup, NeedsGroup: bound.spec.NeedsGroup,
+	}
+	for i, param := range bound.spec.Params {
+		s.spec.Params[i].Optional = param.Optional
+	}
+	return s, nil
+}
+
+// addsTo reports whether p is another program but for some further options, and returns those.
+func (p *programState) addsTo(other *spec.Program) (added []string, ok bool) {
+	options, common := p.spec.Options, len(other.Options)
+	if len(options) < common || !slices.Equal(options[:common], other.Options) || sourceDigest(&p.spec) != sourceDigest(other) {
+		return nil, false
+	}
+	return options[common:], true
+}
+
+// compareParams says how a kernel's parameters differ from those of a binding. Their names may.
+func compareParams(own, bound []spec.Param) error {
+	for i, want := range bound {
+		if i == len(own) {
+			return errs.BadArgument("it lacks parameter %s", want.Name)
+		}
+		if difference := compareParam(own[i], want); difference != "" {
+			return errs.BadArgument("parameter %s %s", want.Name, difference)
+		}
+	}
+	if len(own) > len(bound) {
+		return errs.BadArgument("its parameter %s is not in the binding", own[len(bound)].Name)
+	}
+	return nil
+}
+
+func compareParam(own, bound spec.Param) (difference string) {
+	hasType := bound.Kind < spec.Sampler
+	switch {
+	case hasType && bound.Type == "":
+		return "cannot be compared, as an earlier clbindgen made the binding; run go generate"
+	case own.Kind == bound.Kind && hasType && own.Type == "":
+		return "cannot be compared, as an earlier clbindgen made the program; compile or generate it again"
+	case spellParam(own) != spellParam(bound):
+		return fmt.Sprintf("is %s there, but %s in the binding", spellParam(own), spellParam(bound))
+	case own.Type != bound.Type:
+		return "has members of other names, types or offsets there than in the binding"
+	case own.Kind > spec.Sampler && own.Access != bound.Access:
+		return "has another access qualifier there than in the binding"
+	case own.Kind == spec.Global && bound.Access == spec.ReadOnly && own.Access != spec.ReadOnly:
+		return "is const in the binding, but not there"
+	}
+	return ""
+}
+
+// spellParam returns a parameter's type, such as "global float *" or "struct".
+func spellParam(p spec.Param) string {
+	name, _, _ := strings.Cut(p.Type, " ")
+	kind := binfile.KindName(p.Kind)
+	switch p.Kind {
+	case spec.Value:
+		return name
+	case spec.Global, spec.Constant, spec.Local:
+		return kind + " " + name + " *"
+	}
+	return kind
+}

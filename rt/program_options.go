@@ -1,0 +1,174 @@
+package rt
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/clbindgen/clbindgen/internal/buildlog"
+	"github.com/clbindgen/clbindgen/internal/clopt"
+	"github.com/clbindgen/clbindgen/internal/tuning"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// derivation is what With and WithChoice have added to a program. It never changes.
+type derivation struct {
+	options []string
+	choice  *spec.Choice // for every device, or nil
+}
+
+// With returns a program that is p with more compiler options, one to a string and
+// unquoted: "-DTILE=32", "-cl-fast-relaxed-math". Generated functions run it when their
+// target is [Queue.Using] it. It never changes, and is built on first use, so keep it for
+// later launches. It has what p links now, but not the options of [Program.Specialize].
+//
+// A -D is an error if the source overrides it with its own #define: here or, if that is
+// under an #if, from the build. So is an option that changes a signature, a struct or an
+// exported constant. If an option sets a tuned macro, the others have their defaults and
+// not the values that were tuned for the device.
+//
+// A work size that was proved from a kernel's guard is still rounded up under
+// standard options and macros that are numbers. Any other option could undo the
+// guard, so the size is then exact, unless a launch asks for [Launch.RoundUp].
+//
+// A program without source needs an embedded binary that was saved with these options.
+func (p *Program) With(options ...string) (_ *Program, err error) {
+	defer errs.Annotate(&err, "add options")
+	state, err := p.acquire()
+	if err != nil {
+		return nil, err
+	}
+	defer state.Release()
+	d := state.derivation()
+	d.options = slices.Concat(d.options, options)
+	if err := state.checkOptions(d.options); err != nil {
+		return nil, err
+	}
+	if err := state.checkOverrides(clopt.Defined(options)); err != nil {
+		return nil, err
+	}
+	return state.derive(d), nil
+}
+
+// WithChoice is [Program.With] for the outcome of tuning: the program has c's macros and
+// groups on every device. Package rt/tune calls it.
+func (p *Program) WithChoice(c spec.Choice) (_ *Program, err error) {
+	defer errs.Annotate(&err, "apply a tuned choice")
+	state, err := p.acquire()
+	if err != nil {
+		return nil, err
+	}
+	defer state.Release()
+	d := state.derivation()
+	if tuning.SetsMacros(&state.spec, d.options) {
+		return nil, errs.BadArgument("the options %q have set a tuned macro already", d.options)
+	}
+	if err := tuning.Check(&state.spec, &c); err != nil {
+		return nil, errs.BadArgument("%v", err)
+	}
+	c.Macros, c.Groups = maps.Clone(c.Macros), maps.Clone(c.Groups)
+	d.choice = &c
+	return state.derive(d), nil
+}
+
+// Specialize adds compiler options, as [Program.With] takes them, for later launches on
+// d. They replace those of an earlier call. Each set of options is built once, and kept.
+//
+// Warning: it changes the program for every goroutine, so one may launch with the
+// options that another has chosen, and get wrong results. And a -D that the source
+// overrides with its own #define does nothing. Prefer [Program.With], which has neither fault.
+//
+// A program without source takes no options: the error is [ErrNoBinary].
+func (p *Program) Specialize(d *Device, options ...string) (err error) {
+	defer errs.Annotate(&err, "specialize")
+	state, err := p.acquireToChange()
+	if err != nil {
+		return err
+	}
+	defer state.Release()
+	if err := d.valid(); err != nil {
+		return err
+	}
+	if err := state.checkOptions(options); err != nil {
+		return err
+	}
+	if len(options) > 0 && !state.hasSource() {
+		return fmt.Errorf("%w: %s has no source to build with other options; generate a -variant for each set", ErrNoBinary, state.spec.Name)
+	}
+	state.mu.Lock()
+	defer state.mu.Unlock()
+	if !slices.Equal(state.specialized[d], options) {
+		state.specialized[d] = slices.Clone(options)
+		state.generation.Add(1)
+	}
+	return nil
+}
+
+// acquireToChange is acquire for a program that may be changed.
+func (p *Program) acquireToChange() (*programState, error) {
+	if r := p.reference(); r != nil && r.State.derived != nil {
+		return nil, errs.BadArgument("%s is from With, and never changes; change the program that it came from, and call With again", r.State.spec.Name)
+	}
+	return p.acquire()
+}
+
+func (p *programState) derivation() derivation {
+	if p.derived == nil {
+		return derivation{}
+	}
+	return *p.derived
+}
+
+func (p *programState) derive(d derivation) *Program {
+	state := newProgram(p.spec, p.product)
+	state.derived, state.linked = &d, p.retainLinked()
+	state.otherDrivers.Store(p.otherDrivers.Load())
+	return &Program{lifetime.NewRef(state)}
+}
+
+// checkOptions refuses options that cannot be added to p's own.
+func (p *programState) checkOptions(options []string) error {
+	err := clopt.CheckExtra(options)
+	if err == nil {
+		_, err = tuning.Read(&p.spec, slices.Concat(p.spec.Options, options))
+	}
+	if err != nil {
+		return errs.BadArgument("%v", err)
+	}
+	return nil
+}
+
+// checkOverrides returns an error if p's source defines one of the macros on every device.
+func (p *programState) checkOverrides(names []string) error {
+	for _, o := range clopt.FindOverrides(p.spec.Source, names) {
+		if !o.IsConditional {
+			file, line := buildlog.Map{Name: p.spec.Name, Lines: p.spec.Lines}.Place(o.Line)
+			return errs.BadArgument("%s:%d: %s", file, line, o.Advice())
+		}
+	}
+	return nil
+}
+
+// optionsOn returns what a build for d adds to p's own options, and the tuned choice that
+// is among that, if any. The caller holds p.mu.
+func (p *programState) optionsOn(d *Device) (added []string, choice *spec.Choice) {
+	added = p.specialized[d]
+	if p.derived != nil {
+		added, choice = p.derived.options, p.derived.choice
+	}
+	if choice == nil {
+		target := d.target()
+		choice = tuning.Find(&p.spec, target.Platform, target.Device)
+	}
+	if choice == nil || tuning.SetsMacros(&p.spec, added) {
+		return added, nil
+	}
+	return slices.Concat(tuning.Options(&p.spec, choice), added), choice
+}
+
+// fixedMacros returns those that p's source must not define.
+func (p *programState) fixedMacros() []string {
+	return append(tuning.Names(&p.spec), clopt.Defined(p.derivation().options)...)
+}
