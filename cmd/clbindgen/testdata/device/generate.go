@@ -2,7 +2,7 @@
 // into a module of its own, adds random kernels, and generates the bindings.
 package device
 
-//go:generate clbindgen -I include types.cl sizes.cl layouts.cl conditions.cl values.cl typedefs.cl unchecked.cl optional.cl roundup.cl
+//go:generate clbindgen -I include types.cl sizes.cl layouts.cl conditions.cl values.cl typedefs.cl unchecked.cl optional.cl roundup.cl tuned.cl
 //go:generate clbindgen -directives vendored.txt -trimprefix kernel_ -omit *_half,kernel_twice_double vendored.cl
 //go:generate clbindgen -infer inferred.cl guards.cl
 //go:generate clbindgen -I include -args * vendor_struct.cl vendor_kernel.cl
