@@ -7,7 +7,7 @@ MESA ?= build/_mesa
 SOURCES = $(filter-out build/ dist/,$(wildcard */))
 OCLGRIND ?= /usr/lib/oclgrind/liboclgrind-rt-icd.so
 
-.PHONY: demo test test-checked test-race test-oclgrind test-pocl7 test-intel test-mesa lint api corpus spirv remote bench bench-build bench-generate bench-startup dist tool opencl clean
+.PHONY: demo test test-checked test-race test-ptxas test-oclgrind test-pocl7 test-intel test-mesa lint api corpus spirv remote bench bench-build bench-generate bench-startup dist tool opencl clean
 
 demo: opencl
 	go generate ./examples/kernels
@@ -27,6 +27,10 @@ test-checked: opencl
 
 test-race: opencl
 	go test -count=1 -race ./rt/...
+
+# NVIDIA's assembler needs no GPU.
+test-ptxas: $(CONDA)/ptxas/installed
+	PATH="$(abspath $(CONDA))/ptxas/bin:$$PATH" go test -count=1 -tags ptxas ./internal/ptxas
 
 # The tests of the runtime and of generated code, for the driver that the
 # environment selects. Those of several devices still use the system's PoCL.
@@ -65,8 +69,8 @@ test-mesa:
 
 lint:
 	@test -z "$$(gofmt -l $(SOURCES))" || { gofmt -d $(SOURCES); exit 1; }
-	golangci-lint run --build-tags spirv,oclgrind ./...
-	go vet -tags spirv,oclgrind ./...
+	golangci-lint run --build-tags spirv,oclgrind,ptxas ./...
+	go vet -tags spirv,oclgrind,ptxas ./...
 	go vet -tags clcheck ./rt/...
 	CGO_ENABLED=0 go vet ./rt/...
 	CGO_ENABLED=0 go vet -tags noasm ./rt/...
@@ -89,6 +93,7 @@ remote: $(CONDA)/pocl/installed
 
 $(CONDA)/pocl/installed: PACKAGES = pocl-cpu=7.1 pocl-remote=7.1
 $(CONDA)/intel/installed: PACKAGES = intel-opencl-rt=2026.2.0
+$(CONDA)/ptxas/installed: PACKAGES = cuda-nvcc-tools=13.0.88
 $(CONDA)/%/installed:
 	@command -v micromamba >/dev/null || { echo "This needs micromamba, to install $(PACKAGES) from conda-forge." >&2; exit 1; }
 	micromamba create -q -y -p "$(abspath $(@D))" -c conda-forge $(PACKAGES)

@@ -31,6 +31,8 @@ func rows() []*row {
 		versusC("launch, 4 arguments", goHost, "four", 0),
 		versusC("launch, 30 arguments", goHost, "thirty", 0),
 		versusC("launch, 2-D with loops", goHost, "window", 0),
+		{name: "launch, Using a program", against: "plain launch",
+			subject: side{host: goHost, job: "four-using"}, baseline: side{host: goHost, job: "four"}},
 		versusC("launch, no cgo, 4 unchanged", pureHost, "four-same", 0),
 		versusC("launch, no cgo, 4 arguments", pureHost, "four", 0),
 		versusC("launch, no cgo, 30 arguments", pureHost, "thirty", 0),

@@ -32,10 +32,10 @@ func TestDescribe(t *testing.T) {
 	specs, err := gen.Describe(gen.Config{}, p)
 	require.NoError(t, err)
 	require.Equal(t, []spec.Kernel{{Name: "k", Dims: 2, Params: []spec.Param{
-		{Name: "x", Kind: spec.Constant, Size: 16, Access: spec.ReadOnly},
-		{Name: "tmp", Kind: spec.Local, Size: 4},
+		{Name: "x", Kind: spec.Constant, Size: 16, Type: "float3", Access: spec.ReadOnly},
+		{Name: "tmp", Kind: spec.Local, Size: 4, Type: "int"},
 		{Name: "out", Kind: spec.Image2D, Access: spec.WriteOnly},
-		{Name: "n", Kind: spec.Value, Size: 2},
+		{Name: "n", Kind: spec.Value, Size: 2, Type: "short"},
 	}}}, specs[0].Kernels)
 	require.Contains(t, specs[0].Source, "kernel void k(")
 }

@@ -1,8 +1,11 @@
 package rt
 
 import (
+	"slices"
+
 	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/clopt"
+	"github.com/clbindgen/clbindgen/internal/tuning"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
@@ -20,11 +23,12 @@ func (o *kernelObject) startBoundsChecks(k *kernelState, b *build, d *Device) er
 		}
 	}
 	o.numbers = bounds.NewLaunch(valueSizes, d.info.MaxGroupSize)
-	if k.spec.Accesses == "" || d.info.AddressBits != 64 || !clopt.KeepsGuards(k.newOptions(b)) {
+	data, newOptions := k.accessesIn(b)
+	if data == "" || d.info.AddressBits != 64 || !clopt.KeepsGuards(newOptions) {
 		return nil
 	}
-	accesses, err := bounds.Decode(k.spec.Accesses, k.line)
-	hasNewMacros := clopt.DefinesMacros(k.newOptions(b)) || clopt.DefinesMacros(d.quirks.OptionsFromEnvironment())
+	accesses, err := bounds.Decode(data, k.line)
+	hasNewMacros := clopt.DefinesMacros(newOptions) || clopt.DefinesMacros(d.quirks.OptionsFromEnvironment())
 	if err == nil && (!accesses.UsesOptions || !hasNewMacros) {
 		o.checker, err = bounds.NewChecker(accesses, &o.numbers)
 	}
@@ -32,6 +36,16 @@ func (o *kernelObject) startBoundsChecks(k *kernelState, b *build, d *Device) er
 		return errs.BadArgument("cannot use the accesses in its binding: %v; run go generate", err)
 	}
 	return nil
+}
+
+// accessesIn returns the data that best describes k in a build, and the options of that
+// build which the data knows nothing of.
+func (k *kernelState) accessesIn(b *build) (data string, newOptions []string) {
+	if k.spec.Accesses == "" || b.choice == nil || b.choice.Accesses[k.spec.Name] == "" {
+		return k.spec.Accesses, k.newOptions(b)
+	}
+	tuned := tuning.Options(&b.program.spec, b.choice) // They come first.
+	return b.choice.Accesses[k.spec.Name], slices.Concat(k.added, b.added[len(tuned):])
 }
 
 // checkBounds refuses the launch that has been planned and bound, if a work-item would

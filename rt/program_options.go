@@ -68,8 +68,7 @@ func (p *Program) WithChoice(c spec.Choice) (_ *Program, err error) {
 	if err := tuning.Check(&state.spec, &c); err != nil {
 		return nil, errs.BadArgument("%v", err)
 	}
-	c.Macros, c.Groups = maps.Clone(c.Macros), maps.Clone(c.Groups)
-	d.choice = &c
+	d.choice = &spec.Choice{Macros: maps.Clone(c.Macros), Groups: maps.Clone(c.Groups)}
 	return state.derive(d), nil
 }
 

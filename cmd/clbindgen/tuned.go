@@ -3,9 +3,14 @@ package main
 import (
 	"errors"
 	"io/fs"
+	"slices"
+	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/generator/bind"
 	"github.com/clbindgen/clbindgen/internal/tunefile"
+	"github.com/clbindgen/clbindgen/internal/tuning"
+	"github.com/clbindgen/clbindgen/parser"
 )
 
 // addChoices gives each program its entries in the -tuned file, and reports those that are stale.
@@ -36,6 +41,54 @@ func (o *options) addChoices(c console, programs []*bind.Program) error {
 				p.Spec.Choices = append(p.Spec.Choices, e.Choice())
 			}
 		}
+		o.addAccesses(c, p)
 	}
 	return nil
+}
+
+// addAccesses reads a program again under each choice's macros, so that its launches are
+// still checked for bounds on a device that has been tuned.
+func (o *options) addAccesses(c console, p *bind.Program) {
+	var affected []*parser.Kernel
+	for i, k := range p.Spec.Kernels {
+		if accesses, err := bounds.Decode(k.Accesses, 0); err == nil && accesses.UsesOptions {
+			affected = append(affected, p.Kernels[i].Kernel)
+		}
+	}
+	found := map[string]map[string]string{} // by the options, as devices often share them
+	for i := range p.Spec.Choices {
+		choice := &p.Spec.Choices[i]
+		added := tuning.Options(&p.Spec, choice)
+		if len(added) == 0 || len(affected) == 0 {
+			continue
+		}
+		key := strings.Join(added, " ")
+		if _, ok := found[key]; !ok {
+			cfg := o.parserConfig(p.Variant)
+			cfg.Options = slices.Concat(p.Spec.Options, added)
+			if model, err := parser.Parse(cfg, p.Sources...); err != nil {
+				found[key] = nil
+				c.notef("with %s, launches of %s are not checked for bounds: %v", key, p.Spec.Name, err)
+			} else {
+				found[key] = accessesOf(affected, model)
+			}
+		}
+		choice.Accesses = found[key]
+	}
+}
+
+// accessesOf returns, by name, the accesses that some kernels have in another reading of their source.
+func accessesOf(kernels []*parser.Kernel, model *parser.Program) map[string]string {
+	byName := map[string]*parser.Kernel{}
+	for _, k := range model.Kernels {
+		byName[k.Name] = k
+	}
+	accesses := map[string]string{}
+	for _, k := range kernels {
+		// The data counts lines from the kernel's own, so it must be the same definition.
+		if again := byName[k.Name]; again != nil && again.Pos == k.Pos {
+			accesses[k.Name] = model.Accesses(again).Data
+		}
+	}
+	return accesses
 }

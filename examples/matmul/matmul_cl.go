@@ -105,6 +105,9 @@ var specMatmulProgram = spec.Program{
 			Platform: "Portable Computing Language",
 			Device:   "pthread-skylake-avx512-Intel(R) Xeon(R) Processor @ 2.60GHz",
 			Macros:   map[string]int64{"COLUMNS": 2, "DEPTH": 16, "GROUP_X": 8, "GROUP_Y": 4, "ROWS": 8},
+			Accesses: map[string]string{
+				"matmul": "AgS2AQoOAhAOAgIODgIgDgQCAA5AHhAEAhIKAgAOEBAOAnAADggeCgQCGgoKAiIOFhQaCgQCBAoGAB4KBAIKDgAQDgIADg4AIA4EAgAOIB4QBAISCgIADgQQDgJ6HgoCJBoKCAIiDhQSGgoEAhoKHAIeEAIqMgokIjIKCCQoAAQCHgosNhoKAhAADoAIHA4CBDAOAlAADj4aDgQCIA4CShAOAh4eDgJOGgoSAiAKAjIaClACHgoCQgAO4P///w8yDgJGFAACMA5KagAOHhoOBAIgDgJENg4KAhAOAhQeDgJKGgoCeCIKHk4aCgQCGgocAh4QAmoyCgpiMgooOCgABAIyCihoMgoOaigABAIoAAgCAA6ABBwOAkgwDgKUARoOAkQgDgKMARAOAjAeDgKQARoKVAIgCgJ0GgoqAh4KAoQBIgoIehoKeAIaCgYCHhAClgEyChAeKAAuAjIKEJIBMgoMlAEoAAQCKAAIAgpYhAGaAa4BdIIBNAIUAgYACkAIRgI8Em1hdG11bC5jbAIMgAEIjgEAFAAEDKwBCLgBABwA",
+			},
 		},
 	},
 	KernelLines: []int{34},

@@ -89,7 +89,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"line ends":          bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")),
 		"git lfs pull":       []byte("version https://git-lfs.github.com/spec/v1\n"),
 		"checksum":           append(slices.Clone(data), '\n'),
-		"format version 2":   replaced("\n\x01\x00", "\n\x02\x00"),
+		"format version 3":   replaced("\n\x01\x00", "\n\x03\x00"),
 		"do not add up":      replaced("code", "more code"),
 		"invalid character":  replaced("{", "["),
 		"kind of code":       replaced("native", "nimble"),

@@ -52,7 +52,7 @@ func TestDamage(t *testing.T) {
 		"":                                   "1:1: unexpected end of JSON input",
 		"{}":                                 `1:1: not a file of tuned choices`,
 		"[]":                                 "1:1: unexpected array",
-		clean[:60]:                           "5:2",
+		clean[:60]:                           "6:3",
 		replace(`"TILE": 16`, `"TILE": 16,`): "14:4: invalid character '}'",
 		replace(`16`, `"16"`):                "13:16: unexpected string",
 		replace(`16`, `1.5`):                 "13:15: unexpected number 1.5",

@@ -73,8 +73,12 @@ func open(t *testing.T) *rt.Queue {
 func TestLaunchByName(t *testing.T) {
 	q, p := open(t), load(t, "-DBIAS=100")
 	require.Equal(t, []spec.Kernel{
-		{Name: "add", Params: []spec.Param{{Name: "out", Kind: spec.Global, Size: 4}, {Name: "p", Size: 8}, {Name: "tmp", Kind: spec.Local, Size: 4}}},
-		{Name: "other", Params: []spec.Param{{Name: "f", Kind: spec.Constant, Size: 4, Access: spec.ReadOnly}}},
+		{Name: "add", Params: []spec.Param{
+			{Name: "out", Kind: spec.Global, Size: 4, Type: "int"},
+			{Name: "p", Size: 8, Type: "struct 38058bf4f8cd783d"},
+			{Name: "tmp", Kind: spec.Local, Size: 4, Type: "int"},
+		}},
+		{Name: "other", Params: []spec.Param{{Name: "f", Kind: spec.Constant, Size: 4, Type: "struct 59eed6c33e9e9ebb", Access: spec.ReadOnly}}},
 	}, p.Kernels())
 	out, err := rt.NewBuffer[int32](q, 1)
 	require.NoError(t, err)

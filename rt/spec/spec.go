@@ -67,6 +67,9 @@ type Choice struct {
 	// Groups has, by a kernel's name, the group for launches where the runtime picks
 	// one. It has 1 in unused dimensions.
 	Groups map[string][3]int
+	// Accesses has, by a kernel's name, what replaces Kernel.Accesses under these Macros.
+	// It counts only in Program.Choices.
+	Accesses map[string]string
 }
 
 // Recursion is a recursive call, which OpenCL C forbids and some drivers crash on.

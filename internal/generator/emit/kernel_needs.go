@@ -36,6 +36,9 @@ func (l *launcher) needsDoc() string {
 		return ""
 	}
 	text := "It needs " + conditions[0]
+	if accesses.UsesOptions && len(l.program.Spec.Tunables) > 0 {
+		text = "Untuned, it needs " + conditions[0]
+	}
 	for i, condition := range conditions[1:] {
 		joint := ", "
 		if i == len(conditions)-2 {
