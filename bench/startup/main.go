@@ -158,7 +158,9 @@ func report(samples map[string][]sample) error {
 			build[step.name], cells[0] = summary(row, func(s sample) time.Duration { return s.Build })
 			result[step.name], cells[1] = summary(row, func(s sample) time.Duration { return s.FirstResult })
 			_, cells[2] = summary(row, func(s sample) time.Duration { return s.Open })
-			_, cells[3] = summary(row, func(s sample) time.Duration { return s.Launch })
+			if cells[3] = "not timed"; *sourceFile == "" {
+				_, cells[3] = summary(row, func(s sample) time.Duration { return s.Launch })
+			}
 			fmt.Fprintf(t, "%s\t%s\n", step.name, strings.Join(cells[:], "\t"))
 		}
 	}

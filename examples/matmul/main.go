@@ -8,12 +8,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
 	"log"
 	"os"
 	"os/signal"
+	"strings"
 
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/tune"
@@ -22,7 +24,7 @@ import (
 //go:generate go tool clbindgen -tuned tuned.json matmul.cl
 
 var (
-	size       = flag.Int("size", 300, "rows and columns in each matrix")
+	size       = flag.Int("size", 0, "rows and columns in each matrix (default: 2000 on a GPU, and otherwise 300)")
 	shouldTune = flag.Bool("tune", false, "search for this device's best choice, and save it in tuned.json")
 	trials     = flag.Int("trials", 0, "how many choices to try (default: a quarter)")
 	seed       = flag.Uint64("seed", 0, "where the search starts")
@@ -46,7 +48,12 @@ func run(ctx context.Context) error {
 	}
 	defer q.Close()
 
-	p, err := newProblem(q, *size)
+	// The best choice depends on the size, so tune at the one that you will run.
+	usualSize := 300
+	if q.Device().Info().Type == rt.GPU {
+		usualSize = 2000
+	}
+	p, err := newProblem(q, cmp.Or(*size, usualSize))
 	if err != nil {
 		return err
 	}
@@ -95,7 +102,10 @@ func multiply(q *rt.Queue, p *problem) error {
 	fmt.Printf("built for %s from %s, with %v\n", q.Device(), info.Origin, info.Options)
 	for _, b := range info.Binaries {
 		if b.Used {
-			fmt.Println("the binary was made on", b.Target, b.Code, b.Reason)
+			fmt.Printf("the binary is from %s\n", b.Target)
+		}
+		if b.Code != "" {
+			fmt.Println(strings.TrimSuffix("it has "+b.Code+": "+b.Reason, ": "))
 		}
 	}
 	fmt.Printf("%d×%[1]d took %v, and the product is right\n", p.n, profile.Run)

@@ -71,7 +71,7 @@ func newTuner(b *bench) (t *tuner, err error) {
 			t.report.printf("%s: the entry for %s is stale, as %v\n", e.Position, e.Key, err)
 		}
 	}
-	name := fmt.Sprintf("%s.%.8s.partial", t.File, binfile.Hash([]string{t.entry.Key.String()}))
+	name := fmt.Sprintf("%s.%.8s.partial", t.File, binfile.Hash([]string{t.entry.String()}))
 	space := fmt.Sprint(t.program.Tunables, t.program.Where)
 	t.journal, err = openJournal(name, binfile.Hash([]string{t.entry.Identity.Key(target), space}))
 	return t, err

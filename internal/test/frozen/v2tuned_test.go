@@ -1,0 +1,64 @@
+package frozen_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/internal/test/frozen/v2tuned"
+	"github.com/clbindgen/clbindgen/internal/tunefile"
+	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+func TestTunedMacrosV2(t *testing.T) {
+	q := must(rt.Open())(t)
+	out := must(rt.NewBuffer[int32](q, 2))(t)
+	narrow := must(v2tuned.FeaturesProgram.With("-DTILE=4"))(t)
+	require.NoError(t, v2tuned.Sizes(q.Using(narrow), out, 10))
+	require.Equal(t, []int32{40, 4}, must(rt.Download(q, out))(t))
+	require.ErrorContains(t, v2tuned.Sizes(q.Using(narrow), out, 11), "requires n <= 10 * STEP")
+	_, err := v2tuned.FeaturesProgram.With("-DTILE=16")
+	require.ErrorContains(t, err, "breaks the condition")
+}
+
+func TestTunedChoiceV2(t *testing.T) {
+	q := must(rt.Open())(t)
+	// Any device can take the stored choice, under its own name.
+	s, device := v2tuned.FeaturesProgram.Spec(), q.Device().Info()
+	s.Choices = slices.Clone(s.Choices[:1])
+	s.Choices[0].Platform, s.Choices[0].Device = device.Platform.Name, device.Name
+	tuned := q.Using(rt.Embed(s))
+
+	out := must(rt.NewBuffer[int32](q, 5))(t)
+	require.NoError(t, v2tuned.Spread(tuned, out, 3))
+	require.Equal(t, []int32{2, 0, 2, 0, 2}, must(rt.Download(q, out))(t))
+	require.Equal(t, [3]int{2, 1, 1}, must(v2tuned.FeaturesProgram.Kernel("spread").Plan(tuned, &[3]int{3}))(t).Group)
+	require.EqualError(t, v2tuned.Spread(tuned, out, 4), "kernel spread: features.cl:20: work-item 3 would write out[6], but out has 5 elements")
+	require.NoError(t, v2tuned.Sizes(tuned, out, 20))
+	require.Equal(t, []int32{160, 4}, must(rt.Download(q, out))(t)[:2])
+}
+
+func TestTunedBinariesV2(t *testing.T) {
+	t.Setenv("CLBINDGEN_CACHE", "off")
+	q := must(rt.Open())(t)
+	out, device := must(rt.NewBuffer[int32](q, 2))(t), q.Device().Info()
+	require.NoError(t, v2tuned.Sizes(q, out, 1))
+	want := []int32{2, 2}
+	if slices.ContainsFunc(v2tuned.FeaturesProgram.Spec().Choices, func(c spec.Choice) bool { return c.Device == device.Name }) {
+		want = []int32{8, 4}
+	}
+	require.Equal(t, want, must(rt.Download(q, out))(t))
+	if device.DriverVersion == "Oclgrind 21.10" || device.Platform.Name == "NVIDIA CUDA" {
+		require.Equal(t, rt.OriginBinary, must(v2tuned.FeaturesProgram.Info(q))(t).Origin)
+	}
+}
+
+func TestTunedFileV1IsNotStale(t *testing.T) {
+	s, entries := v2tuned.FeaturesProgram.Spec(), must(tunefile.Read("v2tuned/tuned.json"))(t)
+	require.Len(t, entries, 2)
+	for _, e := range entries {
+		require.NoError(t, e.Stale(&s))
+	}
+}
