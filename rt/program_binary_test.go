@@ -66,7 +66,13 @@ func damaged(data []byte, n int) (all [][]byte) {
 func TestEmbeddedBinaries(t *testing.T) {
 	t.Setenv("CLBINDGEN_CACHE", "off")
 	q := open(t)
-	good := binaryOf(t, q, embedProgram(t, shipped(true)))
+	good := edited(t, binaryOf(t, q, embedProgram(t, shipped(true))), func(f *binfile.File) {
+		if len(f.Parts) > 0 { // PTX would suit other devices and drivers, so keep only the machine code.
+			code, err := f.UnpackPart(1)
+			require.NoError(t, err)
+			f.Parts, f.Code = nil, code
+		}
+	})
 	otherDriver := edited(t, good, func(f *binfile.File) { f.Target.Driver = "0.1" })
 	misfits := []struct {
 		file []byte

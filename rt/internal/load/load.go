@@ -135,7 +135,9 @@ func Load(input Input, device Device) (*Program, error) {
 }
 
 func (l *loader) loadExecutable() error {
-	l.readCapability()
+	if err := l.readCapability(); err != nil {
+		return err
+	}
 	l.readBinaries()
 	if err := l.device.findLinker(); err != nil {
 		return err

@@ -16,19 +16,19 @@ import (
 // On a driver with the quirk BinariesArePTX, a file is chosen by compute capability and not
 // by the device's name. It may have machine code beside its PTX.
 
-// readCapability sets l.capability, if the device has one.
-func (l *loader) readCapability() {
-	if !l.device.Quirks.BinariesArePTX {
-		return
+// readCapability sets l.capability, if there are binaries to choose by it.
+func (l *loader) readCapability() error {
+	if !l.device.Quirks.BinariesArePTX || len(l.input.Spec.Binaries) == 0 {
+		return nil
 	}
 	const deviceMajor, deviceMinor = 0x4000, 0x4001 // of cl_nv_device_attribute_query
 	major, majorErr := cl.Value[uint32](l.device.Handle, deviceMajor)
 	minor, minorErr := cl.Value[uint32](l.device.Handle, deviceMinor)
 	if err := cmp.Or(majorErr, minorErr); err != nil {
-		l.debug("binaries are chosen by name, as the compute capability is unknown", reason(err))
-		return
+		return fmt.Errorf("read the compute capability: %w", err)
 	}
 	l.capability = ptx.Capability(10*major + minor)
+	return nil
 }
 
 // partsOf returns those of a file that is chosen by capability, and otherwise nil.

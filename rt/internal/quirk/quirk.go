@@ -80,8 +80,8 @@ type Set struct {
 	SlowOwnCache bool
 
 	// BinariesArePTX: a binary is PTX, which takes half as long to load as the source does
-	// to build, and runs on later GPUs and drivers. The driver also loads machine code, some
-	// 200 times faster, but crashes if that calls printf. Seen on NVIDIA 580. Binary files
+	// to build, and runs on later GPUs and drivers. The driver also loads machine code, over
+	// 100 times faster, but crashes if that calls printf. Seen on NVIDIA 580. Binary files
 	// hold both, and are chosen by compute capability.
 	BinariesArePTX bool
 
