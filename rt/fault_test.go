@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clbindgen/clbindgen/internal/binfile"
 	"github.com/clbindgen/clbindgen/internal/test/fakecl"
 	"github.com/clbindgen/clbindgen/rt"
 )
@@ -124,7 +125,13 @@ func sweepPrograms(t *testing.T, lib *fakecl.Library, q *rt.Queue) {
 		})
 	})
 	t.Run("binary", func(t *testing.T) {
-		lib.Sweep(t, func(r *fakecl.Run) { run(r, fakecl.Value(rt.LoadBinaries(binary))(r), 1) })
+		f, err := binfile.Decode(binary)
+		require.NoError(t, err)
+		var optional []string
+		if len(f.Parts) > 1 { // PTX takes the place of machine code that is refused.
+			optional = []string{"clCreateProgramWithBinary", "clBuildProgram"}
+		}
+		lib.Sweep(t, func(r *fakecl.Run) { run(r, fakecl.Value(rt.LoadBinaries(binary))(r), 1) }, optional...)
 	})
 	t.Run("cache", func(t *testing.T) {
 		t.Setenv("CLBINDGEN_CACHE", t.TempDir())
