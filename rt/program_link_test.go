@@ -45,6 +45,19 @@ func TestLink(t *testing.T) {
 	require.Equal(t, 1, log.count("built"), "the library was built already")
 }
 
+// Mesa gives code with signed arithmetic another version of SPIR-V than code without.
+func TestLinkWithAndWithoutSignedArithmetic(t *testing.T) {
+	t.Setenv("CLBINDGEN_CACHE", "off")
+	q := open(t)
+	for _, c := range []struct{ argument, result string }{{"add + 5", "x | 2"}, {"add | 5", "x + 2"}} {
+		p := embedProgram(t, answerSpec("int plugin(int x);\nkernel void answer(global int *out, int add) { *out = plugin("+c.argument+"); }"))
+		plugin := newObject(t, "plugin.cl", "int plugin(int x) { return "+c.result+"; }", nil)
+		const types = "typedef int number;"
+		require.NoError(t, p.Link(plugin, newObject(t, "a.cl", types, nil), newObject(t, "b.cl", types, nil)))
+		require.EqualValues(t, 7, answer(t, q, p))
+	}
+}
+
 func TestLinkedPartsAreInTheCacheKey(t *testing.T) {
 	t.Setenv("CLBINDGEN_CACHE", t.TempDir())
 	q := open(t)

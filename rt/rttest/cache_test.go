@@ -21,6 +21,10 @@ func systemDrivers(t *testing.T) map[string]string {
 	if chosen := os.Getenv("OCL_ICD_VENDORS"); chosen != "" {
 		vendors.Path = chosen
 	}
+	if dir, name := filepath.Split(vendors.Path); filepath.Ext(name) == ".icd" {
+		vendors.Path = dir
+		return map[string]string{name: vendors.Read(name)}
+	}
 	entries, err := os.ReadDir(vendors.Path)
 	require.NoError(t, err)
 	drivers := map[string]string{}

@@ -2,8 +2,10 @@ package load
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"github.com/clbindgen/clbindgen/internal/buildlog"
 	"github.com/clbindgen/clbindgen/rt/cl"
@@ -18,6 +20,14 @@ type CompileError struct {
 
 func (e *CompileError) Error() string { return e.Cause.Error() }
 
+var signedFunctions atomic.Uint64
+
+// signedArithmetic returns a function for the quirk LinksOneSPIRVVersion. Nothing calls it,
+// so a static one would be dropped. It has a new name each time instead.
+func signedArithmetic() string {
+	return fmt.Sprintf("\n#undef int\nint __clbindgen_signed%d(int __n) { return __n + 1; }\n", signedFunctions.Add(1))
+}
+
 // fromSource compiles the program, and links it if it has other parts.
 func (l *loader) fromSource() (err error) {
 	l.debug("building from source")
@@ -30,7 +40,11 @@ func (l *loader) fromSource() (err error) {
 	if l.input.Product == Library {
 		return l.link("-create-library", parts)
 	}
-	handle, err := l.device.Context.CreateProgramWithSource(l.options.Preamble + l.input.Spec.Source + "\n")
+	text := l.options.Preamble + l.input.Spec.Source + "\n"
+	if l.device.Quirks.LinksOneSPIRVVersion && (l.input.Product == Object || len(parts) > 0) {
+		text += signedArithmetic()
+	}
+	handle, err := l.device.Context.CreateProgramWithSource(text)
 	if err != nil {
 		return err
 	}

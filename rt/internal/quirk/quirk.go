@@ -99,6 +99,11 @@ type Set struct {
 	// aborts, and 7.1 drops the launch. The build finds ld, or fails.
 	RunsSystemLinker bool
 
+	// LinksOneSPIRVVersion: each compiled object has the lowest version of SPIR-V that its
+	// code needs, and objects of different versions do not link. Signed arithmetic needs
+	// 1.4. Seen on Mesa 25. Every object gets a function that has some.
+	LinksOneSPIRVVersion bool
+
 	// MaxKernelName is the longest name, in bytes, of a kernel that the driver can
 	// compile, or 0. PoCL 3.1 names a file after the kernel, and aborts if it cannot;
 	// its source shortens the name from 4.0 on. A longer name is refused.
@@ -277,6 +282,7 @@ func Of(d Driver) Set {
 
 	case d.Platform == "rusticl":
 		s.EnablingVariable = "RUSTICL_ENABLE"
+		s.LinksOneSPIRVVersion = true
 		s.RecursionCrashesBuild = true
 		s.MishandlesSubBuffers = true
 		s.MiscopiesImageArrays = true
