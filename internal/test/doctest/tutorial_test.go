@@ -30,7 +30,7 @@ func TestTutorial(t *testing.T) {
 			require.NotNil(t, name, "%s:%d: the first line names no file", tutorial, b.line)
 			dir.Write(name[1], b.text)
 		case "sh":
-			printed = runCommands(t, dir, b)
+			printed = runCommands(t, dir, tutorial, b)
 		case "text":
 			for line := range strings.Lines(b.text) {
 				require.Contains(t, printed, strings.TrimSuffix(line, "\n"), "%s:%d", tutorial, b.line)
@@ -43,16 +43,16 @@ func TestTutorial(t *testing.T) {
 }
 
 // runCommands runs each line of an sh block, and returns all that they printed.
-func runCommands(t *testing.T, dir apptest.Dir, b block) string {
+func runCommands(t *testing.T, dir apptest.Dir, page string, b block) string {
 	t.Helper()
 	var printed strings.Builder
 	for line := range strings.Lines(b.text) {
 		command := strings.ReplaceAll(strings.TrimSpace(line), "/path/to/clbindgen", `"$CHECKOUT"`)
 		out, err := dir.Try("sh", "-c", command)
 		if strings.HasSuffix(command, "# fails") {
-			require.EqualError(t, err, "exit status 1", "%s:%d: %s\n%s", tutorial, b.line, command, out)
+			require.EqualError(t, err, "exit status 1", "%s:%d: %s\n%s", page, b.line, command, out)
 		} else {
-			require.NoError(t, err, "%s:%d: %s\n%s", tutorial, b.line, command, out)
+			require.NoError(t, err, "%s:%d: %s\n%s", page, b.line, command, out)
 		}
 		printed.WriteString(out + "\n")
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/clbindgen/clbindgen/internal/binfile"
 	"github.com/clbindgen/clbindgen/internal/test/frozen/v2tuned"
 	"github.com/clbindgen/clbindgen/internal/tunefile"
 	"github.com/clbindgen/clbindgen/rt"
@@ -53,6 +54,26 @@ func TestTunedBinariesV2(t *testing.T) {
 	if device.DriverVersion == "Oclgrind 21.10" || device.Platform.Name == "NVIDIA CUDA" {
 		require.Equal(t, rt.OriginBinary, must(v2tuned.FeaturesProgram.Info(q))(t).Origin)
 	}
+}
+
+// Under another driver version, NVIDIA's files still serve through their PTX.
+func TestLoweredPTXV2(t *testing.T) {
+	q, s := must(rt.Open())(t), v2tuned.FeaturesProgram.Spec()
+	if q.Device().Info().Platform.Name != "NVIDIA CUDA" {
+		t.Skip("only NVIDIA's driver takes PTX")
+	}
+	s.Binaries = slices.Clone(s.Binaries)
+	for i, data := range s.Binaries {
+		f := must(binfile.Decode([]byte(data)))(t)
+		f.Target.Driver = "1.0"
+		s.Binaries[i] = string(must(f.Encode())(t))
+	}
+	p, out := rt.Embed(s), must(rt.NewBuffer[int32](q, 2))(t)
+	require.NoError(t, v2tuned.Spread(q.Using(p), out, 1))
+	require.NotZero(t, must(rt.Download(q, out))(t)[0])
+	require.True(t, slices.ContainsFunc(must(p.Info(q))(t).Binaries, func(b rt.BinaryStatus) bool {
+		return b.Code == "PTX for compute capability 8.0 or later"
+	}))
 }
 
 func TestTunedFileV1IsNotStale(t *testing.T) {
