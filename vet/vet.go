@@ -34,8 +34,8 @@ var Analyzer = &analysis.Analyzer{
 A launch or runtime call whose error is dropped fails in silence. Assign the
 error to _ to drop it on purpose.
 
-After, Record, Over, Group, Offset and RoundUp return a changed copy, and do
-nothing if it is unused.
+After, Record, Over, Group, Offset, RoundUp and Using return a changed copy, and
+do nothing if it is unused.
 
 Arguments are swapped if each is named like another's parameter, as when h, w
 are passed for width, height. If that is meant, put a parameter's name before
