@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -70,6 +72,13 @@ func decodeEntry(raw []byte, e *Entry) error {
 	decoder.DisallowUnknownFields() // A misspelled "macros" would otherwise mean the defaults.
 	if err := decoder.Decode(e); err != nil {
 		return err
+	}
+	var given struct{ Macros map[string]*int64 }
+	_ = json.Unmarshal(raw, &given) // It was just decoded, but with null read as 0.
+	for _, name := range slices.Sorted(maps.Keys(given.Macros)) {
+		if given.Macros[name] == nil {
+			return fmt.Errorf("macro %s is null; leave it out for its default", name)
+		}
 	}
 	if e.Program == "" || e.Platform == "" || e.Device == "" || e.Source == "" {
 		return errors.New(`an entry needs "program", "platform", "device" and "source"`)

@@ -55,6 +55,7 @@ func TestDamage(t *testing.T) {
 		clean[:60]:                           "6:3",
 		replace(`"TILE": 16`, `"TILE": 16,`): "14:4: invalid character '}'",
 		replace(`16`, `"16"`):                "13:16: unexpected string",
+		replace(`16`, `null`):                "4:3: macro TILE is null",
 		replace(`16`, `1.5`):                 "13:15: unexpected number 1.5",
 		replace(`"macros"`, `"macro"`):       `4:3: unknown field "macro"`,
 		replace(`"blur"`, `""`):              `4:3: an entry needs "program"`,
