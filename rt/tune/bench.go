@@ -43,6 +43,20 @@ func openBench(q *rt.Queue, cfg *Config) (b *bench, err error) {
 	return b, err
 }
 
+// close closes b's queue. A cancelled search may have left a launch there, on the caller's
+// buffers, so then the caller's queue is made to wait for it.
+func (b *bench) close(ctx context.Context, callers *rt.Queue) error {
+	if ctx.Err() == nil {
+		return b.queue.Close()
+	}
+	var idle rt.Event
+	err := rt.Marker(b.queue.Record(&idle))
+	if err == nil {
+		err = rt.Barrier(callers.After(&idle))
+	}
+	return errors.Join(err, idle.Close(), b.queue.Close())
+}
+
 func (b *bench) takeLaunches() []rt.Span {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -77,9 +77,9 @@ type Result struct {
 // Search tunes a program on q's device. A candidate that fails is recorded and passed
 // over; it is an error only if all do.
 //
-// If ctx ends, so does Search, with its error, and File stays as it was. A search with the
-// same File then resumes, as it does after a crash. A candidate that twice ends the process
-// counts as failed.
+// If ctx ends, so does Search, with its error, and File stays as it was. Later commands on q
+// wait for a launch that is still running. A search with the same File then resumes, as it
+// does after a crash. A candidate that twice ends the process counts as failed.
 func Search(ctx context.Context, q *rt.Queue, cfg Config) (_ *Result, err error) {
 	defer errs.Annotate(&err, "tune")
 	if err := cfg.check(ctx); err != nil {
@@ -92,7 +92,7 @@ func Search(ctx context.Context, q *rt.Queue, cfg Config) (_ *Result, err error)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, b.queue.Close()) }()
+	defer func() { err = errors.Join(err, b.close(ctx, q)) }()
 	t, err := newTuner(b)
 	if err != nil {
 		return nil, err

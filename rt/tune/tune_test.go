@@ -234,6 +234,26 @@ func TestResumeAfterCancel(t *testing.T) {
 	require.Equal(t, []string{"tuned.json"}, j.files(t))
 }
 
+func TestTheQueueWaitsForACancelledSearch(t *testing.T) {
+	j := newJob(t, nil, 0, 1)
+	if j.q.Device().Info().Platform.Name == "Oclgrind" {
+		t.Skip("a wait behind a user event blocks all other calls there")
+	}
+	gate, err := rt.NewUserEvent(j.q)
+	require.NoError(t, err)
+	ctx, cancel := context.WithCancel(t.Context())
+	j.Run = func(q rt.Command) error {
+		defer cancel()
+		return j.launch(q.After(&gate.Event))
+	}
+	_, err = tune.Search(ctx, j.q, j.Config)
+	require.ErrorIs(t, err, context.Canceled)
+	require.NoError(t, errors.Join(j.out.Fill(j.q, 7), gate.Complete(), gate.Close()))
+	got, err := rt.Download(j.q, j.out)
+	require.NoError(t, err)
+	require.Equal(t, slices.Repeat([]int32{7}, size), got)
+}
+
 func TestCandidateThatEndsTheProcess(t *testing.T) {
 	j := newJob(t, nil, 0, 1)
 	j.onEachRun(t, func(way int, _ rt.Command) error {
