@@ -31,7 +31,8 @@ func (k *Kernel) launchOnTarget(t Target, computed *[3]int, args []Arg) error {
 	return k.launchOn(&l, computed, args)
 }
 
-// launchOn runs the program that l is Using, if any. It holds l's events, if it has any, for the length of the launch.
+// launchOn runs the program that l is Using, if any. It holds l's events, if it has any,
+// for the length of the launch.
 func (k *Kernel) launchOn(l *Launch, computed *[3]int, args []Arg) error {
 	if l.command.using != nil {
 		substitute, err := k.in(l.command.using)

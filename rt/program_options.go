@@ -141,11 +141,9 @@ func (p *programState) checkOptions(options []string) error {
 
 // checkOverrides returns an error if p's source defines one of the macros on every device.
 func (p *programState) checkOverrides(names []string) error {
-	for _, o := range clopt.FindOverrides(p.spec.Source, names) {
-		if !o.IsConditional {
-			file, line := buildlog.Map{Name: p.spec.Name, Lines: p.spec.Lines}.Place(o.Line)
-			return errs.BadArgument("%s:%d: %s", file, line, o.Advice())
-		}
+	if o, ok := clopt.CertainOverride(p.spec.Source, names); ok {
+		file, line := buildlog.Map{Name: p.spec.Name, Lines: p.spec.Lines}.Place(o.Line)
+		return errs.BadArgument("%s:%d: %s", file, line, o.Advice())
 	}
 	return nil
 }

@@ -64,6 +64,16 @@ func FindOverrides(source string, names []string) (found []Override) {
 	return found
 }
 
+// CertainOverride returns the first of [FindOverrides] that applies on every device.
+func CertainOverride(source string, names []string) (o Override, ok bool) {
+	for _, o := range FindOverrides(source, names) {
+		if !o.IsConditional {
+			return o, true
+		}
+	}
+	return Override{}, false
+}
+
 // ForbidOverrides returns source with an #error in place of each #define of one of the
 // macros, so that it does not build if a compiler reaches one. No line moves.
 func ForbidOverrides(source string, names []string) string {

@@ -142,11 +142,9 @@ func (p *Program) TunableIndex(name string) int {
 
 // checkTunablesCanChange reports a tuned macro that the source defines whatever the options say.
 func (p *Program) checkTunablesCanChange() error {
-	for _, o := range clopt.FindOverrides(p.Spec.Source, tuning.Names(&p.Spec)) {
-		if !o.IsConditional {
-			file, line := buildlog.Map{Name: p.Spec.Name, Lines: p.Spec.Lines}.Place(o.Line)
-			return &parser.Error{Pos: parser.Pos{File: file, Line: line, Col: 1}, Msg: o.Name + " is tuned, but " + o.Advice()}
-		}
+	if o, ok := clopt.CertainOverride(p.Spec.Source, tuning.Names(&p.Spec)); ok {
+		file, line := buildlog.Map{Name: p.Spec.Name, Lines: p.Spec.Lines}.Place(o.Line)
+		return &parser.Error{Pos: parser.Pos{File: file, Line: line, Col: 1}, Msg: o.Name + " is tuned, but " + o.Advice()}
 	}
 	return nil
 }
