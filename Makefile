@@ -30,7 +30,7 @@ test-race: opencl
 
 # NVIDIA's assembler needs no GPU.
 test-ptxas: $(CONDA)/ptxas/installed
-	PATH="$(abspath $(CONDA))/ptxas/bin:$$PATH" go test -count=1 -tags ptxas ./internal/ptxas
+	PATH="$(abspath $(CONDA))/ptxas/bin:$$PATH" go test -count=1 -tags ptxas ./internal/toolchain/ptxas
 
 # The tests of the runtime and of generated code, for the driver that the
 # environment selects. Those of several devices still use the system's PoCL.

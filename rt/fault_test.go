@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clbindgen/clbindgen/internal/binfile"
+	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/internal/test/fakecl"
 	"github.com/clbindgen/clbindgen/rt"
 )

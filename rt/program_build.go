@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/clbindgen/clbindgen/internal/binfile"
 	"github.com/clbindgen/clbindgen/internal/clopt"
+	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 	"github.com/clbindgen/clbindgen/rt/internal/load"

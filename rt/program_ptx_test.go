@@ -10,8 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/clbindgen/clbindgen/internal/binfile"
-	"github.com/clbindgen/clbindgen/internal/ptx"
+	"github.com/clbindgen/clbindgen/internal/format/binfile"
+	"github.com/clbindgen/clbindgen/internal/format/ptx"
 	"github.com/clbindgen/clbindgen/internal/test/fakecl"
 	"github.com/clbindgen/clbindgen/rt"
 )

@@ -4,7 +4,7 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/clbindgen/clbindgen/internal/tracefile"
+	"github.com/clbindgen/clbindgen/internal/format/tracefile"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/trace"

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/clbindgen/clbindgen/cmd/clbindgen/internal/progress"
 	"github.com/clbindgen/clbindgen/internal/generator/bind"
-	"github.com/clbindgen/clbindgen/internal/progress"
 	"github.com/clbindgen/clbindgen/rt"
 )
 

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/clbindgen/clbindgen/internal/binfile"
+	"github.com/clbindgen/clbindgen/cmd/clbindgen/internal/progress"
+	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/internal/generator/output"
-	"github.com/clbindgen/clbindgen/internal/progress"
 	"github.com/clbindgen/clbindgen/internal/tuning"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )

@@ -7,10 +7,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/clbindgen/clbindgen/internal/binfile"
 	"github.com/clbindgen/clbindgen/internal/clopt"
-	"github.com/clbindgen/clbindgen/internal/ptxas"
-	"github.com/clbindgen/clbindgen/internal/spirv"
+	"github.com/clbindgen/clbindgen/internal/format/binfile"
+	"github.com/clbindgen/clbindgen/internal/toolchain/ptxas"
+	"github.com/clbindgen/clbindgen/internal/toolchain/spirv"
 	"github.com/clbindgen/clbindgen/internal/tuning"
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/spec"

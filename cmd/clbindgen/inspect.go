@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/clbindgen/clbindgen/internal/binfile"
-	"github.com/clbindgen/clbindgen/internal/inspect"
+	"github.com/clbindgen/clbindgen/cmd/clbindgen/internal/inspect"
+	"github.com/clbindgen/clbindgen/internal/format/binfile"
 )
 
 // runInspect prints a program, or the headers of binary files, as JSON.

@@ -13,7 +13,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/clbindgen/clbindgen/internal/tracefile"
+	"github.com/clbindgen/clbindgen/internal/format/tracefile"
 )
 
 func runTrace(c console, args []string) error {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/bounds"
+	"github.com/clbindgen/clbindgen/internal/format/tunefile"
 	"github.com/clbindgen/clbindgen/internal/generator/bind"
-	"github.com/clbindgen/clbindgen/internal/tunefile"
 	"github.com/clbindgen/clbindgen/internal/tuning"
 	"github.com/clbindgen/clbindgen/parser"
 )

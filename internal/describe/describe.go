@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/clbindgen/clbindgen/internal/binfile"
+	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )

@@ -3,7 +3,7 @@ package describe
 import (
 	"strconv"
 
-	"github.com/clbindgen/clbindgen/internal/binfile"
+	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/parser"
 )
 

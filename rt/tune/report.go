@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/clbindgen/clbindgen/internal/tunefile"
+	"github.com/clbindgen/clbindgen/internal/format/tunefile"
 	"github.com/clbindgen/clbindgen/internal/tuning"
 	"github.com/clbindgen/clbindgen/rt/internal/worksize"
 	"github.com/clbindgen/clbindgen/rt/spec"

@@ -16,8 +16,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/clbindgen/clbindgen/internal/binfile"
-	"github.com/clbindgen/clbindgen/internal/tunefile"
+	"github.com/clbindgen/clbindgen/internal/format/binfile"
+	"github.com/clbindgen/clbindgen/internal/format/tunefile"
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"

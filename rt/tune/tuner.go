@@ -11,8 +11,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/clbindgen/clbindgen/internal/binfile"
-	"github.com/clbindgen/clbindgen/internal/tunefile"
+	"github.com/clbindgen/clbindgen/internal/format/binfile"
+	"github.com/clbindgen/clbindgen/internal/format/tunefile"
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/spec"

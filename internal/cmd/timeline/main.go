@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/clbindgen/clbindgen/internal/tracefile"
+	"github.com/clbindgen/clbindgen/internal/format/tracefile"
 )
 
 // These are in pixels.

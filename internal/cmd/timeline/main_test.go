@@ -9,7 +9,7 @@ import (
 )
 
 func TestManualShowsTheStoredTrace(t *testing.T) {
-	trace, err := os.ReadFile("../../tracefile/testdata/v1.json")
+	trace, err := os.ReadFile("../../format/tracefile/testdata/v1.json")
 	require.NoError(t, err)
 	want, err := os.ReadFile("../../../docs/timeline.svg")
 	require.NoError(t, err)

@@ -14,8 +14,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clbindgen/clbindgen/internal/binfile"
 	"github.com/clbindgen/clbindgen/internal/describe"
+	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/internal/generator/goname"
 	"github.com/clbindgen/clbindgen/internal/launchexpr"
 	"github.com/clbindgen/clbindgen/internal/tuning"

@@ -1,6 +1,6 @@
 package output
 
-import "github.com/clbindgen/clbindgen/internal/folderlock"
+import "github.com/clbindgen/clbindgen/internal/format/folderlock"
 
 // Lock makes runs on one folder take turns, as under make -j. Each rewrites the
 // file of shared types, and would drop what another had just added.

@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/clbindgen/clbindgen/internal/binfile"
+	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/internal/gopkg"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/clbindgen/clbindgen/internal/format/tunefile"
 	"github.com/clbindgen/clbindgen/internal/test/apptest"
-	"github.com/clbindgen/clbindgen/internal/tunefile"
 )
 
 // TestTuningToShipping follows the manual's steps, in a copy of the matmul example.

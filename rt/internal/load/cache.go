@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/clbindgen/clbindgen/internal/diskcache"
+	"github.com/clbindgen/clbindgen/rt/internal/diskcache"
 )
 
 // defaultCacheKernels is the most kernels that a program may have to be cached by

@@ -7,8 +7,8 @@ import (
 	"log/slog"
 	"slices"
 
-	"github.com/clbindgen/clbindgen/internal/binfile"
-	"github.com/clbindgen/clbindgen/internal/ptx"
+	"github.com/clbindgen/clbindgen/internal/format/binfile"
+	"github.com/clbindgen/clbindgen/internal/format/ptx"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/quirk/cuda"
 )

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/clbindgen/clbindgen/internal/tracefile"
+	"github.com/clbindgen/clbindgen/internal/format/tracefile"
 )
 
 // Variable is the environment variable that names the file.

@@ -9,7 +9,7 @@ package trace
 import (
 	"time"
 
-	"github.com/clbindgen/clbindgen/internal/tracefile"
+	"github.com/clbindgen/clbindgen/internal/format/tracefile"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 )

@@ -12,7 +12,7 @@ import (
 
 	"github.com/ebitengine/purego"
 
-	"github.com/clbindgen/clbindgen/internal/ptx"
+	"github.com/clbindgen/clbindgen/internal/format/ptx"
 )
 
 // From cuda.h.

@@ -16,8 +16,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/clbindgen/clbindgen/internal/binfile"
-	"github.com/clbindgen/clbindgen/internal/ptx"
+	"github.com/clbindgen/clbindgen/internal/format/binfile"
+	"github.com/clbindgen/clbindgen/internal/format/ptx"
 )
 
 // Assembler is ptxas, and what to assemble for.

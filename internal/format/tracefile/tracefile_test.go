@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/clbindgen/clbindgen/internal/tracefile"
+	"github.com/clbindgen/clbindgen/internal/format/tracefile"
 )
 
 // written returns a file that got the spans one at a time, and was whole JSON after each.

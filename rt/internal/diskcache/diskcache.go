@@ -14,7 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/clbindgen/clbindgen/internal/binfile"
+	"github.com/clbindgen/clbindgen/internal/format/binfile"
 )
 
 // DefaultLimit is the size that the runtime keeps its cache within.

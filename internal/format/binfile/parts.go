@@ -8,7 +8,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/clbindgen/clbindgen/internal/ptx"
+	"github.com/clbindgen/clbindgen/internal/format/ptx"
 )
 
 // Form is the language of a part.

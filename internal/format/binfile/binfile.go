@@ -12,7 +12,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/clbindgen/clbindgen/internal/ptx"
+	"github.com/clbindgen/clbindgen/internal/format/ptx"
 )
 
 // NewestVersion is that of the format for files with parts. Others are written in version 1,

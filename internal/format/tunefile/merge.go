@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/clbindgen/clbindgen/internal/folderlock"
+	"github.com/clbindgen/clbindgen/internal/format/folderlock"
 )
 
 // Merge puts an entry in a file, in place of any with its key, and keeps all others. It
