@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/gen"
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/test/apptest"
-	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -55,7 +55,7 @@ func parseVariants(t *testing.T, dir string, files map[string]string, types ...s
 		p := gen.Program{Name: "k", Variant: typ, Sources: []string{filepath.Join(dir, "k.cl")}, Output: "k_cl.go"}
 		p.Options = []string{"-DREAL=" + typ, fmt.Sprint("-DLANES=", i)}
 		var err error
-		p.Model, err = parser.Parse(parser.Config{Options: p.Options}, p.Sources...)
+		p.Model, err = clc.Parse(clc.Config{Options: p.Options}, p.Sources...)
 		require.NoError(t, err)
 		programs = append(programs, p)
 	}

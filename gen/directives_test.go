@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/gen"
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/test/apptest"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 var (
@@ -160,7 +160,7 @@ func TestRandomDirectives(t *testing.T) {
 			source += kernel
 			return true
 		}
-		var fault *parser.Error
+		var fault *clc.Error
 		require.ErrorAs(t, err, &fault, f.text)
 		require.Equal(t, strings.Count(formulaPrelude, "\n")+1, fault.Pos.Line, err)
 		return false

@@ -9,10 +9,10 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/generator/bind"
 	"github.com/clbindgen/clbindgen/internal/generator/emit"
 	"github.com/clbindgen/clbindgen/internal/generator/output"
-	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -25,10 +25,10 @@ type Program struct {
 	// bound under several sets of options.
 	Variant string
 	// Model is the parsed program.
-	Model *parser.Program
-	// Options is the parser.Config.Options that Model was read with.
+	Model *clc.Program
+	// Options is the clc.Config.Options that Model was read with.
 	Options []string
-	// Sources lists the paths of the files that were given to parser.Parse.
+	// Sources lists the paths of the files that were given to clc.Parse.
 	Sources []string
 	// Output is the name, within Config.Dir, of the Go file to hold the
 	// bindings. Programs may share one.
@@ -56,7 +56,7 @@ type Config struct {
 	// Skip lists kernels that get no binding, as patterns for path.Match.
 	Skip []string
 	// Omit is like Skip, and also leaves the kernels out of the embedded source, with
-	// all that only they use. See [parser.Program.Without].
+	// all that only they use. See [clc.Program.Without].
 	Omit []string
 	// TrimPrefix is taken off the start of kernels' names before those become Go names.
 	TrimPrefix string
@@ -64,7 +64,7 @@ type Config struct {
 	Args []string
 	// Consts lists macros and enumerators to export.
 	Consts []string
-	// Infer takes work sizes from [parser.Program.Infer] for the kernels that have
+	// Infer takes work sizes from [clc.Program.Infer] for the kernels that have
 	// none without it, whose functions then take an rt.Target in place of an
 	// rt.Launch. Later releases may prove more, and so do that to more functions.
 	Infer bool

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/gen"
-	"github.com/clbindgen/clbindgen/parser"
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -22,7 +22,7 @@ func parse(t testing.TB, source string) gen.Program {
 	t.Helper()
 	name := filepath.Join(t.TempDir(), "k.cl")
 	require.NoError(t, os.WriteFile(name, []byte(source), 0o666))
-	model, err := parser.Parse(parser.Config{}, name)
+	model, err := clc.Parse(clc.Config{}, name)
 	require.NoError(t, err)
 	return gen.Program{Name: "k", Model: model, Sources: []string{name}, Output: "k_cl.go"}
 }

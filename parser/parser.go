@@ -1,64 +1,59 @@
+// Package parser reads OpenCL C and describes its kernels and the types that
+// they take. It has its own preprocessor, and needs no compiler or device.
+//
+// Types are laid out for a 64-bit little-endian device.
 package parser
 
 import (
-	"github.com/clbindgen/clbindgen/parser/internal/analysis/guard"
-	"github.com/clbindgen/clbindgen/parser/internal/cpp"
-	"github.com/clbindgen/clbindgen/parser/internal/expr"
-	"github.com/clbindgen/clbindgen/parser/internal/lex"
-	"github.com/clbindgen/clbindgen/parser/internal/variation"
+	"errors"
+	"io/fs"
+
+	"github.com/clbindgen/clbindgen/internal/clc"
 )
 
-// maxParts limits the total number of declarators, pointers, array dimensions,
-// enumerators and errors in a program.
-const maxParts = 1 << 19
+// Config says how to read a program: IncludeDirs and Preludes list what -I and -include
+// give, and Options holds one "-DNAME=VALUE", "-UNAME" or "-cl-..." for each element.
+// The zero value is ready to use.
+type Config = clc.Config
 
-// parser reads the declarations at file scope. It skips function bodies, until
-// [parser.body] asks for one.
+// Program is a parsed OpenCL program. Treat it as read-only. Its methods are
+// not safe for concurrent use.
+type Program struct {
+	// Kernels lists the kernel definitions in source order, with those of
+	// included files.
+	Kernels []*Kernel
+	// Directives lists the directives that are above no kernel.
+	Directives []Directive
+
+	parsed *clc.Program
+}
+
+// Parse reads the files, joined in order, as one program.
 //
-// An error in a type is stored with that type, and is reported only if a kernel
-// takes the type.
-type parser struct {
-	expr.Evaluator
-	unit  *cpp.Unit
-	match []int32 // for each bracket, the index of the matching one
-
-	builtins  map[string]*typeNode
-	symbols   map[lex.Sym]*symbol
-	tags      map[lex.Sym]*typeNode
-	functions map[lex.Sym]*function
-	kernels   []*function
-	// unreadFunctions holds the functions that a declaration with an error may declare.
-	unreadFunctions map[lex.Sym]bool
-	// membersNamedByLine holds the names of members that are made from __LINE__.
-	membersNamedByLine map[lex.Sym]bool
-	outline            variation.Outline
-	variation          *variation.Analysis
-	// strictVariation is made when the first guard is found.
-	strictVariation *variation.Analysis
-	guards          *guard.Program
-
-	// inBody is set while the parameters or body of a function are read into a tree.
-	inBody *bodyParser
-	bodies *bodyCache
-
-	// These count against maxParts, maxMembersSearched and maxSignatureBytes.
-	parts, membersSearched, signatureBytes int
+// A problem in the source, or a file that cannot be read, is an [*Error]. Any
+// other error is about cfg. A kernel that cannot be bound is not an error here:
+// its Err says why.
+func Parse(cfg Config, files ...string) (*Program, error) {
+	return publish(clc.Parse(cfg, files...))
 }
 
-func newParser(u *cpp.Unit) *parser {
-	p := &parser{
-		unit: u, builtins: map[string]*typeNode{}, symbols: map[lex.Sym]*symbol{},
-		tags: map[lex.Sym]*typeNode{}, functions: map[lex.Sym]*function{}, membersNamedByLine: map[lex.Sym]bool{},
-		unreadFunctions: map[lex.Sym]bool{},
-	}
-	p.Set, p.Scope, p.SinglePrecision = u.Set, p, u.SinglePrecision
-	return p
+// ParseFS is [Parse] for files in fsys, whose root stands for the working directory.
+func ParseFS(fsys fs.FS, cfg Config, files ...string) (*Program, error) {
+	return publish(clc.ParseFS(fsys, cfg, files...))
 }
 
-// countPart counts one part of a declaration against maxParts.
-func (p *parser) countPart() {
-	p.parts++
-	if p.parts > maxParts {
-		lex.Fail(p.Peek(0).Pos, "the declarations have more than the limit of %d parts", maxParts)
+func publish(parsed *clc.Program, err error) (*Program, error) {
+	if err != nil {
+		return nil, err
 	}
+	return &Program{Kernels: parsed.Kernels, Directives: parsed.Directives, parsed: parsed}, nil
+}
+
+// Const evaluates an object-like macro, as it stands at the end of the program,
+// or an enumerator.
+func (p *Program) Const(name string) (*Const, error) {
+	if p.parsed == nil {
+		return nil, errors.New("the program did not come from Parse")
+	}
+	return p.parsed.Const(name)
 }

@@ -8,9 +8,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/clbindgen/clbindgen/internal/describe"
+	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/describe"
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
-	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -30,7 +30,7 @@ kernel void by_sampler(global uint *out, image2d_t im, sampling s) { *out = read
 // misreadSpecs returns misreadSource as it is generated, and with nothing adapted.
 func misreadSpecs(t *testing.T) (adapted, unadapted spec.Program) {
 	t.Helper()
-	model, err := parser.ParseFS(fstest.MapFS{"k.cl": {Data: []byte(misreadSource)}}, parser.Config{}, "k.cl")
+	model, err := clc.ParseFS(fstest.MapFS{"k.cl": {Data: []byte(misreadSource)}}, clc.Config{}, "k.cl")
 	require.NoError(t, err)
 	adapted, err = describe.Program("misread", nil, model, model.Kernels, nil)
 	require.NoError(t, err)

@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/generator/output"
 	"github.com/clbindgen/clbindgen/internal/gopkg"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 // runCheck does what -check does for each go:generate line in some packages.
@@ -105,12 +105,12 @@ func (ch *checker) checkLine(dir string, line output.Line) {
 	ch.lines++
 	if line.Opaque {
 		const msg = "cannot check a line that runs clbindgen through another program; run it directly, as it expands globs itself"
-		ch.faults = append(ch.faults, &parser.Error{Pos: line.Position(), Msg: msg})
+		ch.faults = append(ch.faults, &clc.Error{Pos: line.Position(), Msg: msg})
 		return
 	}
 	result, err := checkInFolder(ch.console, dir, line.Args)
 	if err != nil {
-		ch.faults = append(ch.faults, &parser.Error{Pos: line.Position(), Msg: err.Error()})
+		ch.faults = append(ch.faults, &clc.Error{Pos: line.Position(), Msg: err.Error()})
 		return
 	}
 	for _, fault := range result.Faults {

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/generator/output"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 // The result of a go:generate line depends on the working directory: includes are
@@ -25,7 +25,7 @@ const checkLineFlag = "-internal-check-line"
 type lineResult struct {
 	Changes []output.Change
 	// Faults have no Pos unless they are in a file.
-	Faults []*parser.Error
+	Faults []*clc.Error
 }
 
 // checkInFolder returns what clbindgen would do with args, if it ran in dir.
@@ -55,9 +55,9 @@ func runCheckLine(c console, args []string) error {
 	result := lineResult{Changes: slices.DeleteFunc(changes, output.Change.RemovesStub)}
 	if err != nil {
 		for _, fault := range flatten(err) {
-			var inFile *parser.Error
+			var inFile *clc.Error
 			if !errors.As(fault, &inFile) || strings.HasPrefix(inFile.Pos.File, "<") {
-				inFile = &parser.Error{Msg: fault.Error()}
+				inFile = &clc.Error{Msg: fault.Error()}
 			}
 			result.Faults = append(result.Faults, inFile)
 		}

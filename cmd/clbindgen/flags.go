@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/gopkg"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 // A flag is one option of the command line.
@@ -96,7 +96,7 @@ var flags = []flag{
 }
 
 // compiler returns the settings that a compiler flag at this point adds to.
-func (o *options) compiler() *parser.Config {
+func (o *options) compiler() *clc.Config {
 	if len(o.variants) == 0 {
 		return &o.common
 	}

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/internal/generator/bind"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 // bind reads and binds the programs that the command line names. It needs
@@ -44,8 +44,8 @@ func (o *options) load() ([]bind.Input, error) {
 		if _, err := clopt.Parse(p.Options); err != nil {
 			return nil, usagef("%v", err)
 		}
-		p.Model, err = parser.Parse(cfg, p.Sources...)
-		if fault := new(parser.Error); errors.As(err, &fault) {
+		p.Model, err = clc.Parse(cfg, p.Sources...)
+		if fault := new(clc.Error); errors.As(err, &fault) {
 			faults = append(faults, err)
 		} else if err != nil {
 			return nil, usagef("%v", err)
@@ -81,7 +81,7 @@ func (o *options) addDirectives(programs []bind.Input) error {
 const maxDirectivesSize = 1 << 20
 
 // parserConfig returns the compiler flags that apply to a variant.
-func (o *options) parserConfig(variant string) parser.Config {
+func (o *options) parserConfig(variant string) clc.Config {
 	cfg := o.common
 	for _, v := range o.variants {
 		if v.name == variant {

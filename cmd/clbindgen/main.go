@@ -26,8 +26,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/suggest"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 func main() {
@@ -135,7 +135,7 @@ func report(c console, err error) {
 			continue
 		}
 		seen[text] = true
-		var positioned *parser.Error
+		var positioned *clc.Error
 		switch {
 		case len(seen) > maxReported:
 		case errors.As(fault, &positioned):

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/internal/generator/bind"
 	"github.com/clbindgen/clbindgen/internal/suggest"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 // options is a parsed command line for generating, or for a subcommand that
@@ -16,7 +16,7 @@ type options struct {
 	// patterns holds the files and globs.
 	patterns []string
 	// common applies to every variant, before the variant's own flags.
-	common   parser.Config
+	common   clc.Config
 	variants []variant
 	// selection holds the flags that decide what is bound, and under which names.
 	selection      bind.Config
@@ -32,7 +32,7 @@ type options struct {
 
 type variant struct {
 	name   string
-	config parser.Config
+	config clc.Config
 }
 
 // parseOptions reads flags and files, in any order. extra holds the flags that

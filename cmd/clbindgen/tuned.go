@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/bounds"
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/format/tunefile"
 	"github.com/clbindgen/clbindgen/internal/generator/bind"
 	"github.com/clbindgen/clbindgen/internal/tuning"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 // addChoices gives each program its entries in the -tuned file, and reports those that are stale.
@@ -49,7 +49,7 @@ func (o *options) addChoices(c console, programs []*bind.Program) error {
 // addAccesses reads a program again under each choice's macros, so that its launches are
 // still checked for bounds on a device that has been tuned.
 func (o *options) addAccesses(c console, p *bind.Program) {
-	var affected []*parser.Kernel
+	var affected []*clc.Kernel
 	for i, k := range p.Spec.Kernels {
 		if accesses, err := bounds.Decode(k.Accesses, 0); err == nil && accesses.UsesOptions {
 			affected = append(affected, p.Kernels[i].Kernel)
@@ -66,7 +66,7 @@ func (o *options) addAccesses(c console, p *bind.Program) {
 		if _, ok := found[key]; !ok {
 			cfg := o.parserConfig(p.Variant)
 			cfg.Options = slices.Concat(p.Spec.Options, added)
-			if model, err := parser.Parse(cfg, p.Sources...); err != nil {
+			if model, err := clc.Parse(cfg, p.Sources...); err != nil {
 				found[key] = nil
 				c.notef("with %s, launches of %s are not checked for bounds: %v", key, p.Spec.Name, err)
 			} else {
@@ -78,8 +78,8 @@ func (o *options) addAccesses(c console, p *bind.Program) {
 }
 
 // accessesOf returns, by name, the accesses that some kernels have in another reading of their source.
-func accessesOf(kernels []*parser.Kernel, model *parser.Program) map[string]string {
-	byName := map[string]*parser.Kernel{}
+func accessesOf(kernels []*clc.Kernel, model *clc.Program) map[string]string {
+	byName := map[string]*clc.Kernel{}
 	for _, k := range model.Kernels {
 		byName[k.Name] = k
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/internal/bounds"
-	"github.com/clbindgen/clbindgen/parser"
+	"github.com/clbindgen/clbindgen/internal/clc"
 )
 
 // The bodies of kernels that take (global int *a, global int *b, int n, int m).
@@ -26,7 +26,7 @@ const (
 
 func accessData(t testing.TB, body string) string {
 	text := "kernel void k(global int *a, global int *b, int n, int m) { " + body + " }"
-	p, err := parser.ParseFS(fstest.MapFS{"k.cl": {Data: []byte(text)}}, parser.Config{}, "k.cl")
+	p, err := clc.ParseFS(fstest.MapFS{"k.cl": {Data: []byte(text)}}, clc.Config{}, "k.cl")
 	require.NoError(t, err)
 	return p.Accesses(p.Kernels[0]).Data
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func TestOnlyProgramsThatAskLinkCheckedMode(t *testing.T) {
-	checkedMode := regexp.MustCompile(`(?m)/clbindgen/(parser|internal/instrumented|rt/internal/checked|rt/internal/hazard)$`)
+	checkedMode := regexp.MustCompile(`(?m)/clbindgen/(internal/clc|internal/clc/rewrite/instrumented|rt/internal/checked|rt/internal/hazard)$`)
 	for tags, want := range map[string]int{"": 0, "clcheck": 4} {
 		out, err := exec.Command("go", "list", "-tags="+tags, "-deps", "github.com/clbindgen/clbindgen/rt").Output()
 		require.NoError(t, err)

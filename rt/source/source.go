@@ -18,9 +18,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/describe"
 	"github.com/clbindgen/clbindgen/internal/clopt"
-	"github.com/clbindgen/clbindgen/internal/describe"
-	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt"
 )
 
@@ -43,13 +43,13 @@ type Config struct {
 // except for //clbindgen:unchecked.
 func Load(fsys fs.FS, cfg Config, files ...string) (*rt.Program, error) {
 	options := slices.Clone(cfg.Options)
-	model, err := parse(fsys, parser.Config{IncludeDirs: cfg.IncludeDirs, Options: options}, files)
-	if fault := new(parser.Error); errors.As(err, &fault) {
+	model, err := parse(fsys, clc.Config{IncludeDirs: cfg.IncludeDirs, Options: options}, files)
+	if fault := new(clc.Error); errors.As(err, &fault) {
 		return nil, err
 	} else if err != nil {
 		return nil, fmt.Errorf("load source: %w: %w", rt.ErrArgument, err)
 	}
-	var kernels []*parser.Kernel
+	var kernels []*clc.Kernel
 	for _, k := range model.Kernels {
 		if k.Err != nil {
 			slog.Warn("clbindgen: leaving out a kernel", "kernel", k.Name, "reason", k.Err)
@@ -66,9 +66,9 @@ func Load(fsys fs.FS, cfg Config, files ...string) (*rt.Program, error) {
 }
 
 // parse refuses now the options that the runtime would refuse at the first launch.
-func parse(fsys fs.FS, cfg parser.Config, files []string) (*parser.Program, error) {
+func parse(fsys fs.FS, cfg clc.Config, files []string) (*clc.Program, error) {
 	if _, err := clopt.Parse(cfg.Options); err != nil {
 		return nil, err
 	}
-	return parser.ParseFS(fsys, cfg, files...)
+	return clc.ParseFS(fsys, cfg, files...)
 }

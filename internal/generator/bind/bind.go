@@ -14,12 +14,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clbindgen/clbindgen/internal/describe"
+	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/describe"
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/internal/generator/goname"
 	"github.com/clbindgen/clbindgen/internal/launchexpr"
 	"github.com/clbindgen/clbindgen/internal/tuning"
-	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -28,7 +28,7 @@ import (
 type Input struct {
 	Name     string
 	Variant  string
-	Model    *parser.Program
+	Model    *clc.Program
 	Options  []string
 	Sources  []string
 	Output   string
@@ -69,18 +69,18 @@ type Program struct {
 	GoName string
 	// Kernels lists the kernels that get a binding, and Consts the constants to export.
 	Kernels []*Kernel
-	Consts  []*parser.Const
+	Consts  []*clc.Const
 	// Spec describes the program with its source and without binaries. Its
 	// Kernels are in the same order as those above.
 	Spec spec.Program
 
 	// omitted lists the kernels to leave out of the source.
-	omitted []*parser.Kernel
+	omitted []*clc.Kernel
 }
 
 // Kernel is a kernel that gets a binding.
 type Kernel struct {
-	*parser.Kernel
+	*clc.Kernel
 	// GoName is the name of the function that launches it.
 	GoName string
 	// ArgsStruct is set if it also gets a struct of named arguments.
@@ -94,7 +94,7 @@ type Kernel struct {
 
 	// These come from directives too, and have been applied when Programs returns.
 	skip, roundUp  bool
-	optional       []parser.Directive
+	optional       []clc.Directive
 	optionalParams []int
 	group          *Expressions
 	size           workSize
@@ -140,7 +140,7 @@ func Programs(cfg Config, inputs []Input) (*Result, error) {
 
 func anyKernelStartsWith(inputs []Input, prefix string) bool {
 	return slices.ContainsFunc(inputs, func(in Input) bool {
-		return slices.ContainsFunc(in.Model.Kernels, func(k *parser.Kernel) bool { return strings.HasPrefix(k.Name, prefix) })
+		return slices.ContainsFunc(in.Model.Kernels, func(k *clc.Kernel) bool { return strings.HasPrefix(k.Name, prefix) })
 	})
 }
 
@@ -153,7 +153,7 @@ type binder struct {
 	faults     Faults
 	// consts holds the exported constants by name in C, and constsByGoName by the
 	// Go name that they have unless a flag or a variant changes it.
-	consts, constsByGoName map[string]*parser.Const
+	consts, constsByGoName map[string]*clc.Const
 	// defaults holds those of the tuned macros.
 	defaults tuning.Macros
 	// operations counts toward maxOperations.
@@ -162,7 +162,7 @@ type binder struct {
 
 // readKernel applies the directives and flags to a kernel, and adds it to the
 // program unless it is skipped or has a fault.
-func (b *binder) readKernel(in *parser.Kernel) {
+func (b *binder) readKernel(in *clc.Kernel) {
 	input := &b.program.Input
 	k := &Kernel{
 		Kernel:     in,
@@ -198,8 +198,8 @@ func (b *binder) readKernel(in *parser.Kernel) {
 // Explain adds the kernel's name to a fault in a file of directives, where a line can
 // apply to many kernels. Other faults stay as they are.
 func (k *Kernel) Explain(fault error) error {
-	if at := new(parser.Error); errors.As(fault, &at) && at.Pos.File != k.Pos.File {
-		return &parser.Error{Pos: at.Pos, Msg: "kernel " + k.Name + ": " + at.Msg}
+	if at := new(clc.Error); errors.As(fault, &at) && at.Pos.File != k.Pos.File {
+		return &clc.Error{Pos: at.Pos, Msg: "kernel " + k.Name + ": " + at.Msg}
 	}
 	return fault
 }
@@ -207,7 +207,7 @@ func (k *Kernel) Explain(fault error) error {
 // describe takes the omitted kernels out of p.Model, and completes p.Spec, which has only
 // its options and what it tunes.
 func (p *Program) describe() error {
-	kernels := make([]*parser.Kernel, len(p.Kernels))
+	kernels := make([]*clc.Kernel, len(p.Kernels))
 	for i, k := range p.Kernels {
 		kernels[i] = k.Kernel
 	}
@@ -245,7 +245,7 @@ func (p *Program) SpecWithoutSource() spec.Program {
 // Faults collects errors, so that one run reports all that it can.
 type Faults []error
 
-// At adds a [*parser.Error].
-func (f *Faults) At(pos parser.Pos, format string, args ...any) {
-	*f = append(*f, &parser.Error{Pos: pos, Msg: fmt.Sprintf(format, args...)})
+// At adds a [*clc.Error].
+func (f *Faults) At(pos clc.Pos, format string, args ...any) {
+	*f = append(*f, &clc.Error{Pos: pos, Msg: fmt.Sprintf(format, args...)})
 }

@@ -4,14 +4,14 @@ import (
 	"go/constant"
 	"strconv"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/generator/goname"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 // readConsts evaluates the constants that //clbindgen:const and -const export.
 func (b *binder) readConsts() {
-	b.consts = map[string]*parser.Const{}
-	b.constsByGoName = map[string]*parser.Const{}
+	b.consts = map[string]*clc.Const{}
+	b.constsByGoName = map[string]*clc.Const{}
 	for _, d := range b.programDirectives("const") {
 		names := words(d)
 		if len(names) == 0 {
@@ -57,8 +57,8 @@ func (p *Program) HasConst(name string) bool {
 
 // GoValue returns the value that a constant has in Go. For a float, that is the
 // shortest decimal that rounds to it, so 0.1f becomes 0.1.
-func GoValue(c *parser.Const) constant.Value {
-	if c.Value.Kind() != constant.Float || c.Type.Kind == parser.Double {
+func GoValue(c *clc.Const) constant.Value {
+	if c.Value.Kind() != constant.Float || c.Type.Kind == clc.Double {
 		return c.Value
 	}
 	f, _ := constant.Float64Val(c.Value)

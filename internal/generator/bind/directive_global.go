@@ -1,7 +1,7 @@
 package bind
 
 import (
-	"github.com/clbindgen/clbindgen/parser"
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -19,7 +19,7 @@ type workSize struct {
 
 // readGlobal reads //clbindgen:global, the work size. Its names are resolved
 // when it is compiled to Go.
-func readGlobal(b *binder, k *Kernel, d parser.Directive) {
+func readGlobal(b *binder, k *Kernel, d clc.Directive) {
 	k.Global = b.parseSizes(d)
 }
 

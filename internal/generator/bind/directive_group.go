@@ -1,13 +1,13 @@
 package bind
 
 import (
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/tuning"
-	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
 // readGroup reads //clbindgen:group, the default group size.
-func readGroup(b *binder, k *Kernel, d parser.Directive) {
+func readGroup(b *binder, k *Kernel, d clc.Directive) {
 	k.group = b.parseSizes(d)
 }
 

@@ -3,12 +3,12 @@ package bind
 import (
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/generator/goname"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 // readName reads //clbindgen:name, which names the kernel's function in Go.
-func readName(b *binder, k *Kernel, d parser.Directive) {
+func readName(b *binder, k *Kernel, d clc.Directive) {
 	k.GoName = strings.Join(words(d), " ")
 	if err := goname.Check(k.GoName); err != nil {
 		b.faults.At(d.Pos, "//clbindgen:name: %v", err)

@@ -3,12 +3,12 @@ package bind
 import (
 	"slices"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/suggest"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 // readOptional reads //clbindgen:optional, which names the buffers that may be nil.
-func readOptional(b *binder, k *Kernel, d parser.Directive) {
+func readOptional(b *binder, k *Kernel, d clc.Directive) {
 	if len(words(d)) == 0 {
 		b.faults.At(d.Pos, "//clbindgen:optional needs the name of a pointer parameter")
 	}
@@ -26,7 +26,7 @@ func (b *binder) applyOptional(k *Kernel) {
 			switch i := slices.Index(params, name); {
 			case i < 0:
 				b.faults.At(d.ArgsPos, "%s is not a parameter%s", name, suggest.Hint(name, params))
-			case !k.Params[i].Pointer || k.Params[i].Space == parser.Local:
+			case !k.Params[i].Pointer || k.Params[i].Space == clc.Local:
 				b.faults.At(d.ArgsPos, "%s cannot be optional: only a pointer to global or constant memory can be NULL", name)
 			default:
 				k.optionalParams = append(k.optionalParams, i)

@@ -1,10 +1,10 @@
 package bind
 
-import "github.com/clbindgen/clbindgen/parser"
+import "github.com/clbindgen/clbindgen/internal/clc"
 
 // readRequire reads //clbindgen:require, a condition on a launch's arguments.
 // Its names are resolved when it is compiled to Go.
-func readRequire(b *binder, k *Kernel, d parser.Directive) {
+func readRequire(b *binder, k *Kernel, d clc.Directive) {
 	condition := b.parseExpressions(d)
 	if condition == nil {
 		return

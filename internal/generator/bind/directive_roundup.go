@@ -1,9 +1,9 @@
 package bind
 
-import "github.com/clbindgen/clbindgen/parser"
+import "github.com/clbindgen/clbindgen/internal/clc"
 
 // readRoundUp reads //clbindgen:roundup, the promise that the kernel ignores extra work-items.
-func readRoundUp(b *binder, k *Kernel, d parser.Directive) {
+func readRoundUp(b *binder, k *Kernel, d clc.Directive) {
 	k.roundUp = true
 	b.checkNoArguments(d)
 }

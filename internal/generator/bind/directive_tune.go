@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/clbindgen/clbindgen/internal/buildlog"
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/internal/tuning"
-	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -26,7 +26,7 @@ var (
 // it stands above a macro that makes many kernels.
 func (b *binder) readTuning() {
 	b.defaults = tuning.Macros{}
-	var conditions []parser.Directive
+	var conditions []clc.Directive
 	for _, d := range b.programDirectives("tune") {
 		if match := valuesStart.FindStringSubmatch(d.Args); match != nil {
 			b.readTunable(match[1], withoutPrefix(d, match[0]))
@@ -41,12 +41,12 @@ func (b *binder) readTuning() {
 	}
 }
 
-func withoutPrefix(d parser.Directive, prefix string) parser.Directive {
+func withoutPrefix(d clc.Directive, prefix string) clc.Directive {
 	d.Args, d.ArgsPos.Col = d.Args[len(prefix):], d.ArgsPos.Col+len(prefix)
 	return d
 }
 
-func (b *binder) readTunable(name string, d parser.Directive) {
+func (b *binder) readTunable(name string, d clc.Directive) {
 	space := &b.program.Spec
 	values := b.readValues(d)
 	if values == nil {
@@ -78,7 +78,7 @@ func (b *binder) readTunable(name string, d parser.Directive) {
 }
 
 // readValues returns nil if they have a fault.
-func (b *binder) readValues(d parser.Directive) (values []int64) {
+func (b *binder) readValues(d clc.Directive) (values []int64) {
 	list := b.parseExpressions(d)
 	if list == nil {
 		return nil
@@ -110,7 +110,7 @@ func isInt32(v constant.Value) bool {
 	return isExact && math.MinInt32 <= n && n <= math.MaxInt32
 }
 
-func (b *binder) readWhere(d parser.Directive) {
+func (b *binder) readWhere(d clc.Directive) {
 	list := b.parseExpressions(d)
 	if list == nil {
 		return
@@ -144,7 +144,7 @@ func (p *Program) TunableIndex(name string) int {
 func (p *Program) checkTunablesCanChange() error {
 	if o, ok := clopt.CertainOverride(p.Spec.Source, tuning.Names(&p.Spec)); ok {
 		file, line := buildlog.Map{Name: p.Spec.Name, Lines: p.Spec.Lines}.Place(o.Line)
-		return &parser.Error{Pos: parser.Pos{File: file, Line: line, Col: 1}, Msg: o.Name + " is tuned, but " + o.Advice()}
+		return &clc.Error{Pos: clc.Pos{File: file, Line: line, Col: 1}, Msg: o.Name + " is tuned, but " + o.Advice()}
 	}
 	return nil
 }

@@ -1,8 +1,8 @@
 package bind
 
-import "github.com/clbindgen/clbindgen/parser"
+import "github.com/clbindgen/clbindgen/internal/clc"
 
 // readUnchecked reads //clbindgen:unchecked, which turns off the bounds checks before a
 // launch. Any text after it is taken to be the user's reason. Package describe applies
 // it, since it also holds for source that is read at run time.
-func readUnchecked(*binder, *Kernel, parser.Directive) {}
+func readUnchecked(*binder, *Kernel, clc.Directive) {}

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/suggest"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 // Directive is one kind of //clbindgen: comment.
@@ -19,7 +19,7 @@ type Directive struct {
 	repeats bool
 	// read records the directive in the kernel below it. It is nil for a directive
 	// that concerns the whole program, and so may stand anywhere.
-	read func(b *binder, k *Kernel, d parser.Directive)
+	read func(b *binder, k *Kernel, d clc.Directive)
 }
 
 // Directives lists all the directives, in the order of the help text.
@@ -39,7 +39,7 @@ var Directives = []Directive{
 
 // lookUp returns the kind of directive that d is. For an unknown one it records
 // a fault and returns nil.
-func lookUp(d parser.Directive, faults *Faults) *Directive {
+func lookUp(d clc.Directive, faults *Faults) *Directive {
 	var names []string
 	for i := range Directives {
 		if Directives[i].Name == d.Name {
@@ -60,7 +60,7 @@ func lookUp(d parser.Directive, faults *Faults) *Directive {
 
 // readDirectives reads the directives above a kernel that concern it alone.
 func (b *binder) readDirectives(k *Kernel) {
-	seen := map[string]parser.Pos{}
+	seen := map[string]clc.Pos{}
 	for _, d := range k.Directives {
 		kind := lookUp(d, &b.faults)
 		if kind == nil || kind.read == nil {
@@ -76,12 +76,12 @@ func (b *binder) readDirectives(k *Kernel) {
 }
 
 // programDirectives returns those of one kind, wherever in the program they stand.
-func (b *binder) programDirectives(name string) []parser.Directive {
+func (b *binder) programDirectives(name string) []clc.Directive {
 	all := slices.Clone(b.program.Model.Directives)
 	for _, k := range b.program.Model.Kernels {
 		all = append(all, k.Directives...)
 	}
-	return slices.DeleteFunc(all, func(d parser.Directive) bool { return d.Name != name })
+	return slices.DeleteFunc(all, func(d clc.Directive) bool { return d.Name != name })
 }
 
 // checkLooseDirectives reports the directives that need a kernel and are above none.
@@ -94,14 +94,14 @@ func (b *binder) checkLooseDirectives() {
 }
 
 // checkNoArguments reports any arguments of d.
-func (b *binder) checkNoArguments(d parser.Directive) {
+func (b *binder) checkNoArguments(d clc.Directive) {
 	if len(words(d)) > 0 {
 		b.faults.At(d.ArgsPos, "//clbindgen:%s takes no arguments", d.Name)
 	}
 }
 
 // words splits the arguments of a directive that takes names.
-func words(d parser.Directive) []string {
+func words(d clc.Directive) []string {
 	args, _, _ := strings.Cut(d.Args, "//")
 	return strings.Fields(strings.ReplaceAll(args, ",", " "))
 }

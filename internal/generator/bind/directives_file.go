@@ -7,19 +7,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/suggest"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 // A FileDirective is a line of a file of directives, such as
 //
 //	reduce_*, scan: require len(tmp) >= get_local_size(0)
 type FileDirective struct {
-	parser.Directive
+	clc.Directive
 	// kernels selects the kernels, with a rule for each pattern.
 	kernels *Rules
 	// start is where the patterns are.
-	start parser.Pos
+	start clc.Pos
 }
 
 // maxFileDirectives limits the patterns in a file, since each is tried on every kernel.
@@ -32,7 +32,7 @@ var fileLine = regexp.MustCompile(`^\s*((?:[^\s:,]+:)?[^\s:,]+(?:\s*,\s*(?:[^\s:
 // ParseDirectives reads a file of directives. It reports all the faults that it finds, joined.
 func ParseDirectives(name, text string) ([]FileDirective, error) {
 	if strings.Contains(text, "\x00") {
-		return nil, &parser.Error{Pos: parser.Pos{File: name}, Msg: "the file is UTF-16 or is not text; save it as UTF-8"}
+		return nil, &clc.Error{Pos: clc.Pos{File: name}, Msg: "the file is UTF-16 or is not text; save it as UTF-8"}
 	}
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
 	var directives []FileDirective
@@ -43,7 +43,7 @@ func ParseDirectives(name, text string) ([]FileDirective, error) {
 		if start := strings.TrimSpace(line); start == "" || strings.HasPrefix(start, "#") || strings.HasPrefix(start, "//") {
 			continue
 		}
-		d, ok := parseFileLine(parser.Pos{File: name, Line: number, Col: 1}, line, &faults)
+		d, ok := parseFileLine(clc.Pos{File: name, Line: number, Col: 1}, line, &faults)
 		if !ok {
 			continue
 		}
@@ -57,18 +57,18 @@ func ParseDirectives(name, text string) ([]FileDirective, error) {
 }
 
 // parseFileLine reads a line that starts at pos. If that fails, it adds to faults.
-func parseFileLine(pos parser.Pos, line string, faults *Faults) (d FileDirective, ok bool) {
+func parseFileLine(pos clc.Pos, line string, faults *Faults) (d FileDirective, ok bool) {
 	match := fileLine.FindStringSubmatchIndex(line)
 	if match == nil {
 		faults.At(pos, "want KERNEL: DIRECTIVE, as in \"blur_*: global w, h\"")
 		return d, false
 	}
-	group := func(n int) (string, parser.Pos) {
+	group := func(n int) (string, clc.Pos) {
 		from, to := match[2*n], match[2*n+1]
 		if from < 0 {
 			from, to = match[2*n-1], match[2*n-1]
 		}
-		return strings.ToValidUTF8(line[from:to], "?"), parser.Pos{File: pos.File, Line: pos.Line, Col: from + 1}
+		return strings.ToValidUTF8(line[from:to], "?"), clc.Pos{File: pos.File, Line: pos.Line, Col: from + 1}
 	}
 	patterns, start := group(1)
 	d.start, d.kernels = start, newRules("", "kernel", strings.Fields(strings.ReplaceAll(patterns, ",", " ")), nil)
@@ -97,7 +97,7 @@ func AddDirectives(directives []FileDirective, inputs []Input) error {
 					continue
 				}
 				if !lookUp(d.Directive, &faults).repeats {
-					k.Directives = slices.DeleteFunc(k.Directives, func(old parser.Directive) bool { return old.Name == d.Name })
+					k.Directives = slices.DeleteFunc(k.Directives, func(old clc.Directive) bool { return old.Name == d.Name })
 				}
 				k.Directives = append(k.Directives, d.Directive)
 			}

@@ -3,8 +3,8 @@ package bind
 import (
 	"errors"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/launchexpr"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 const (
@@ -20,28 +20,28 @@ const (
 type Expressions struct {
 	*launchexpr.List
 	// Pos is the start of the directive, and argsPos that of its arguments.
-	Pos, argsPos parser.Pos
+	Pos, argsPos clc.Pos
 }
 
 // PosOf returns the place in the user's file of an offset into the arguments.
-func (e *Expressions) PosOf(offset int) parser.Pos {
+func (e *Expressions) PosOf(offset int) clc.Pos {
 	pos := e.argsPos
 	pos.Col += offset
 	return pos
 }
 
-// Locate turns a [*launchexpr.Error] in the arguments into a [*parser.Error].
-func (e *Expressions) Locate(err error) *parser.Error {
+// Locate turns a [*launchexpr.Error] in the arguments into a [*clc.Error].
+func (e *Expressions) Locate(err error) *clc.Error {
 	pos := e.argsPos
 	if fault := new(launchexpr.Error); errors.As(err, &fault) {
 		pos = e.PosOf(fault.Offset)
 	}
-	return &parser.Error{Pos: pos, Msg: err.Error()}
+	return &clc.Error{Pos: pos, Msg: err.Error()}
 }
 
 // parseExpressions parses the arguments of d. It returns nil if they have a
 // fault, or if the program is over its limit.
-func (b *binder) parseExpressions(d parser.Directive) *Expressions {
+func (b *binder) parseExpressions(d clc.Directive) *Expressions {
 	if b.operations > maxOperations {
 		return nil // An earlier directive has reported it.
 	}
@@ -64,7 +64,7 @@ func (b *binder) parseExpressions(d parser.Directive) *Expressions {
 }
 
 // parseSizes is parseExpressions for a directive that has a size for each dimension.
-func (b *binder) parseSizes(d parser.Directive) *Expressions {
+func (b *binder) parseSizes(d clc.Directive) *Expressions {
 	sizes := b.parseExpressions(d)
 	if sizes != nil && (sizes.Len() == 0 || sizes.Len() > 3) {
 		b.faults.At(d.Pos, "//clbindgen:%s takes one to three sizes, separated by commas", d.Name)

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/launchexpr"
 	"github.com/clbindgen/clbindgen/internal/tuning"
-	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -16,8 +16,8 @@ import (
 // launch. It holds the exported constants and the tuned macros.
 type constantScope struct {
 	binder *binder
-	params []parser.Param // of the kernel that the expression is for, if any
-	what   string         // the expression, for messages
+	params []clc.Param // of the kernel that the expression is for, if any
+	what   string      // the expression, for messages
 }
 
 func (s constantScope) Value(name launchexpr.Span, fields []launchexpr.Span) (launchexpr.Expr, error) {
@@ -41,7 +41,7 @@ func (s constantScope) Value(name launchexpr.Span, fields []launchexpr.Span) (la
 // declaredInC reports whether name is a parameter, macro or enumerator. Such a
 // name is never taken for the Go name of another constant.
 func (s constantScope) declaredInC(name string) bool {
-	isParam := slices.ContainsFunc(s.params, func(p parser.Param) bool { return p.Name == name })
+	isParam := slices.ContainsFunc(s.params, func(p clc.Param) bool { return p.Name == name })
 	return isParam || s.binder.program.HasConst(name)
 }
 

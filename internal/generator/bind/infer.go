@@ -3,8 +3,8 @@ package bind
 import (
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/launchexpr"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 // Inferred is a work size that only -infer proves.
@@ -13,7 +13,7 @@ type Inferred struct {
 	// under which those give the numbers that the kernel computes.
 	Size, Requires *launchexpr.List
 	// Pos is the place of the kernel's guard.
-	Pos parser.Pos
+	Pos clc.Pos
 }
 
 // inferWorkSize applies -infer to a kernel that has no work size without it. A

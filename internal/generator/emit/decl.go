@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/generator/bind"
 	"github.com/clbindgen/clbindgen/internal/generator/goname"
 	"github.com/clbindgen/clbindgen/internal/gopkg"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 // A decl is a struct, union, enum or constant. These go in the package's file of
@@ -21,9 +21,9 @@ import (
 type decl struct {
 	program *program
 	// Either typ or value is set.
-	typ   *parser.Type
-	value *parser.Const
-	pos   parser.Pos
+	typ   *clc.Type
+	value *clc.Const
+	pos   clc.Pos
 	// cName is what -type or -name calls it. description adds its kind, as in "struct body".
 	cName, description string
 
@@ -83,11 +83,11 @@ func (g *generator) collectDecls(p *program) {
 
 // declFor returns the declaration that Go needs to spell t, or nil if it needs
 // none. A type that has no name in C is given fallbackName.
-func (g *generator) declFor(p *program, t *parser.Type, fallbackName string) *decl {
-	for t.Kind == parser.Array {
+func (g *generator) declFor(p *program, t *clc.Type, fallbackName string) *decl {
+	for t.Kind == clc.Array {
 		t = t.Elem
 	}
-	if t.Kind != parser.Struct && t.Kind != parser.Union && t.Kind != parser.Enum {
+	if t.Kind != clc.Struct && t.Kind != clc.Union && t.Kind != clc.Enum {
 		return nil
 	}
 	if p.types[t] == nil && len(t.Enumerators) > 0 {
@@ -100,7 +100,7 @@ func (g *generator) declFor(p *program, t *parser.Type, fallbackName string) *de
 	d := &decl{program: p, typ: t, pos: t.Pos, cName: cmp.Or(t.Name, t.Tag, fallbackName), goAlign: 1}
 	d.description = t.Kind.String() + " " + d.cName
 	d.baseName = g.typeRules.Rename(&p.Input, goname.Exported(d.cName), d.cName, t.Tag)
-	if t.Kind == parser.Enum {
+	if t.Kind == clc.Enum {
 		g.nameEnumerators(d)
 	} else {
 		g.layOut(d, t, 0)
@@ -125,7 +125,7 @@ func (g *generator) nameEnumerators(d *decl) {
 // typeShape returns a hash of all in a type that Go code can depend on.
 func (d *decl) typeShape() string {
 	text := fmt.Appendf(nil, "%s %d", d.typ.Kind, d.typ.Size)
-	if d.typ.Kind == parser.Enum {
+	if d.typ.Kind == clc.Enum {
 		text = fmt.Append(text, d.typ.Elem.Kind)
 	}
 	for i, e := range d.typ.Enumerators {
@@ -141,8 +141,8 @@ func (d *decl) typeShape() string {
 	return hash(text)
 }
 
-func (p *program) shapeOf(t *parser.Type) string {
-	if t.Kind == parser.Array {
+func (p *program) shapeOf(t *clc.Type) string {
+	if t.Kind == clc.Array {
 		return "[" + strconv.Itoa(t.Len) + "]" + p.shapeOf(t.Elem)
 	}
 	if d := p.types[t]; d != nil {
@@ -174,8 +174,8 @@ func hash(text []byte) string {
 	return hex.EncodeToString(sum[:6])
 }
 
-func enumValue(t *parser.Type, e parser.Enumerator) constant.Value {
-	if t.Elem.Kind == parser.ULong {
+func enumValue(t *clc.Type, e clc.Enumerator) constant.Value {
+	if t.Elem.Kind == clc.ULong {
 		return constant.MakeUint64(uint64(e.Value))
 	}
 	return constant.MakeInt64(e.Value)

@@ -13,9 +13,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/generator/bind"
 	"github.com/clbindgen/clbindgen/internal/gopkg"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 // Config says how to write the files.
@@ -107,7 +107,7 @@ type program struct {
 
 	// decls lists the types and constants that it needs, each after those that it needs.
 	decls []*decl
-	types map[*parser.Type]*decl
+	types map[*clc.Type]*decl
 	// enums holds its enums by the name of their first enumerator.
 	enums map[string]*decl
 	// values holds its exported constants and enumerators by name in C, and
@@ -118,7 +118,7 @@ type program struct {
 func newProgram(bound *bind.Program) *program {
 	return &program{
 		Program:        bound,
-		types:          map[*parser.Type]*decl{},
+		types:          map[*clc.Type]*decl{},
 		enums:          map[string]*decl{},
 		values:         map[string]*namedValue{},
 		valuesByGoName: map[string]*namedValue{},

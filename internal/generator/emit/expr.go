@@ -9,9 +9,9 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/generator/goname"
 	"github.com/clbindgen/clbindgen/internal/launchexpr"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 // A compiler turns the expressions of one kernel's directives into Go that
@@ -209,7 +209,7 @@ const maxBufferLen = 1 << 48
 func (c *compiler) length(e *launchexpr.Len) operand {
 	param, name := c.scope.Params[e.Param], c.scope.paramNames[e.Param]
 	buffer := primary(jen.Id(name), launchexpr.Int)
-	if param.Space == parser.Local {
+	if param.Space == clc.Local {
 		x := call(jen.Int(), launchexpr.Int, buffer)
 		x.limit = anyInt
 		return x

@@ -3,23 +3,23 @@ package emit
 import (
 	"github.com/dave/jennifer/jen"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/launchexpr"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 // imageSizeFields gives, for each function of OpenCL C and each type of image that
 // it takes, the field of rt.Box that holds its result.
-var imageSizeFields = map[string]map[parser.Kind]string{
+var imageSizeFields = map[string]map[clc.Kind]string{
 	"get_image_width": {
-		parser.Image1D: "Width", parser.Image1DArray: "Width", parser.Image1DBuffer: "Width", parser.Image2D: "Width",
-		parser.Image2DArray: "Width", parser.Image2DDepth: "Width", parser.Image2DArrayDepth: "Width", parser.Image3D: "Width",
+		clc.Image1D: "Width", clc.Image1DArray: "Width", clc.Image1DBuffer: "Width", clc.Image2D: "Width",
+		clc.Image2DArray: "Width", clc.Image2DDepth: "Width", clc.Image2DArrayDepth: "Width", clc.Image3D: "Width",
 	},
 	"get_image_height": {
-		parser.Image2D: "Height", parser.Image2DArray: "Height", parser.Image2DDepth: "Height",
-		parser.Image2DArrayDepth: "Height", parser.Image3D: "Height",
+		clc.Image2D: "Height", clc.Image2DArray: "Height", clc.Image2DDepth: "Height",
+		clc.Image2DArrayDepth: "Height", clc.Image3D: "Height",
 	},
-	"get_image_depth":      {parser.Image3D: "Depth"},
-	"get_image_array_size": {parser.Image1DArray: "Height", parser.Image2DArray: "Depth", parser.Image2DArrayDepth: "Depth"},
+	"get_image_depth":      {clc.Image3D: "Depth"},
+	"get_image_array_size": {clc.Image1DArray: "Height", clc.Image2DArray: "Depth", clc.Image2DArrayDepth: "Depth"},
 }
 
 // Image implements [launchexpr.Scope].

@@ -8,9 +8,9 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/launchexpr"
 	"github.com/clbindgen/clbindgen/internal/suggest"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 // A namedValue is an exported constant, or an enumerator of a generated enum.
@@ -123,19 +123,19 @@ func (s *kernelScope) Value(name launchexpr.Span, fields []launchexpr.Span) (lau
 		arg.Fields = append(arg.Fields, m.Name)
 		t, text = m.Type, text+"."+field.Text
 	}
-	if t.Kind == parser.Enum {
+	if t.Kind == clc.Enum {
 		t = t.Elem
 	}
 	switch t.Kind {
-	case parser.Bool:
+	case clc.Bool:
 		arg.Type = launchexpr.Bool
-	case parser.Float:
+	case clc.Float:
 		arg.Type = launchexpr.Float32
-	case parser.Double:
+	case clc.Double:
 		arg.Type = launchexpr.Float64
-	case parser.Char, parser.Short, parser.Int, parser.Long:
+	case clc.Char, clc.Short, clc.Int, clc.Long:
 		arg.Type, arg.Bits, arg.Signed = launchexpr.Int, 8*t.Size, true
-	case parser.UChar, parser.UShort, parser.UInt, parser.ULong:
+	case clc.UChar, clc.UShort, clc.UInt, clc.ULong:
 		arg.Type, arg.Bits = launchexpr.Int, 8*t.Size
 	default:
 		return nil, name.Errorf("%s has type %s; use an integer, float or double", text, t)
@@ -163,17 +163,17 @@ func (s *kernelScope) argCode(arg *launchexpr.Arg) jen.Code {
 
 // member finds a field of a struct or union, or a lane of a vector, by its name in
 // C or else in Go. A long vector is an array in Go, so its lanes have no goName.
-func (p *program) member(t *parser.Type, name string) (member, bool) {
-	if t.Kind == parser.Vector && t.Len <= 4 {
+func (p *program) member(t *clc.Type, name string) (member, bool) {
+	if t.Kind == clc.Vector && t.Len <= 4 {
 		lane := strings.ToLower(name)
 		ok := len(name) == 1 && strings.Contains("xyzw"[:t.Len], lane)
-		return member{Field: parser.Field{Name: lane, Type: t.Elem}, goName: strings.ToUpper(lane)}, ok
+		return member{Field: clc.Field{Name: lane, Type: t.Elem}, goName: strings.ToUpper(lane)}, ok
 	}
-	if t.Kind == parser.Vector {
+	if t.Kind == clc.Vector {
 		digit, isNumbered := strings.CutPrefix(strings.ToLower(name), "s")
 		lane := strings.Index("0123456789abcdef"[:t.Len], digit)
 		ok := isNumbered && len(digit) == 1 && lane >= 0
-		return member{Field: parser.Field{Name: name, Type: t.Elem, Offset: lane * t.Elem.Size}}, ok
+		return member{Field: clc.Field{Name: name, Type: t.Elem, Offset: lane * t.Elem.Size}}, ok
 	}
 	if d := p.types[t]; d != nil {
 		m, ok := d.membersByName[name]

@@ -8,8 +8,8 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/generator/goname"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 // A genericProgram is what -generic adds for the variants of one program.
@@ -40,7 +40,7 @@ type variantKernel struct {
 	index   int
 }
 
-func (k variantKernel) params() []parser.Param { return k.program.Kernels[k.index].Params }
+func (k variantKernel) params() []clc.Param { return k.program.Kernels[k.index].Params }
 
 // baseName returns its Go name without the variant's suffix.
 func (k variantKernel) baseName() string {

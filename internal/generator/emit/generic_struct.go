@@ -9,7 +9,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/clbindgen/clbindgen/parser"
+	"github.com/clbindgen/clbindgen/internal/clc"
 )
 
 // A genericStruct is a struct with a type parameter, laid out like each variant's
@@ -89,7 +89,7 @@ func (g *generator) makeGeneric(baseName string, families map[string][]*decl) {
 func (s *genericStruct) layOut() error {
 	first := s.instances[0]
 	switch {
-	case slices.ContainsFunc(s.instances, func(d *decl) bool { return d.typ.Kind == parser.Enum }):
+	case slices.ContainsFunc(s.instances, func(d *decl) bool { return d.typ.Kind == clc.Enum }):
 		return errors.New("its values differ between the variants")
 	case !allEqual(s.instances, (*decl).memberNames):
 		return errors.New("its members differ between the variants")

@@ -8,7 +8,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/clbindgen/clbindgen/parser"
+	"github.com/clbindgen/clbindgen/internal/clc"
 )
 
 // With -generic, what the variants of one kernel or struct have in common is written
@@ -18,14 +18,14 @@ import (
 // A variantType is a type as one variant has it.
 type variantType struct {
 	program *program
-	*parser.Type
+	*clc.Type
 }
 
 func (t variantType) code() *jen.Statement { return t.program.goType(t.Type) }
 
 // key is equal for types that are the same in Go.
 func (t variantType) key() string {
-	if t.Kind == parser.Array {
+	if t.Kind == clc.Array {
 		return "[" + strconv.Itoa(t.Len) + "]" + variantType{t.program, t.Elem}.key()
 	}
 	if d := t.program.types[t.Type]; d != nil {
@@ -82,7 +82,7 @@ func (u *unifier) unify(types variantTypes, place string) (*jen.Statement, error
 	if allEqual(types, variantType.key) {
 		return first.code(), nil
 	}
-	isSequence := first.Kind == parser.Vector || first.Kind == parser.Array
+	isSequence := first.Kind == clc.Vector || first.Kind == clc.Array
 	sequenceKey := func(t variantType) [2]int { return [2]int{int(t.Kind), t.Len} }
 	if isSequence && allEqual(types, sequenceKey) {
 		element, err := u.unify(collect(types, func(t variantType) variantType { return variantType{t.program, t.Elem} }), place)

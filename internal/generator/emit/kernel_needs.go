@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/bounds"
-	"github.com/clbindgen/clbindgen/parser"
+	"github.com/clbindgen/clbindgen/internal/clc"
 )
 
 // needsDoc returns a sentence such as "It needs len(a) >= n.", or "" if no buffer has a
@@ -26,7 +26,7 @@ func (l *launcher) needsDoc() string {
 	needs := accesses.Needs(elementSizes, l.inputName)
 	var conditions []string
 	for i, name := range l.paramNames {
-		if need, ok := needs[i]; ok && l.Params[i].Space == parser.Local {
+		if need, ok := needs[i]; ok && l.Params[i].Space == clc.Local {
 			conditions = append(conditions, name+" >= "+need)
 		} else if ok {
 			conditions = append(conditions, "len("+name+") >= "+need)
@@ -56,7 +56,7 @@ func (l *launcher) needsDoc() string {
 func (l *launcher) inputName(input bounds.Node) string {
 	switch input.Op {
 	case bounds.Argument:
-		if kind := l.Params[input.Param].Type.Kind; parser.Char <= kind && kind <= parser.ULong {
+		if kind := l.Params[input.Param].Type.Kind; clc.Char <= kind && kind <= clc.ULong {
 			return l.paramNames[input.Param]
 		}
 	case bounds.GlobalSize:

@@ -1,8 +1,8 @@
 package emit
 
 import (
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/generator/goname"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 // A goField is a field of a generated Go struct. It is either one member of the
@@ -18,7 +18,7 @@ type goField struct {
 // A member is a named field of a struct or union, or of an anonymous one within
 // it. Its Offset is from the start of the outermost.
 type member struct {
-	parser.Field
+	clc.Field
 	goName string
 	// hasAccessors is set if Go reaches it through a getter and a setter.
 	hasAccessors bool
@@ -35,8 +35,8 @@ func (d *decl) members() []member {
 }
 
 // goAlign returns the alignment that Go gives t's counterpart on a 64-bit host.
-func (p *program) goAlign(t *parser.Type) int {
-	for t.Kind == parser.Array || t.Kind == parser.Vector {
+func (p *program) goAlign(t *clc.Type) int {
+	for t.Kind == clc.Array || t.Kind == clc.Vector {
 		t = t.Elem
 	}
 	if d := p.types[t]; d != nil {
@@ -46,8 +46,8 @@ func (p *program) goAlign(t *parser.Type) int {
 }
 
 // layOut adds the Go fields for t, which is d's type or an anonymous member at offset.
-func (g *generator) layOut(d *decl, t *parser.Type, offset int) {
-	if t.Kind == parser.Union {
+func (g *generator) layOut(d *decl, t *clc.Type, offset int) {
+	if t.Kind == clc.Union {
 		g.layOutUnion(d, t, offset)
 		return
 	}
@@ -76,7 +76,7 @@ func (d *decl) addField(m member) {
 	d.fields = append(d.fields, field)
 }
 
-func (g *generator) layOutUnion(d *decl, t *parser.Type, offset int) {
+func (g *generator) layOutUnion(d *decl, t *clc.Type, offset int) {
 	field := goField{offset: offset, size: t.Size, bytesName: "raw", members: g.unionMembers(d, t, offset)}
 	if len(field.members) == 0 {
 		return
@@ -88,7 +88,7 @@ func (g *generator) layOutUnion(d *decl, t *parser.Type, offset int) {
 }
 
 // unionMembers lists the members that share the bytes of a union.
-func (g *generator) unionMembers(d *decl, t *parser.Type, offset int) []member {
+func (g *generator) unionMembers(d *decl, t *clc.Type, offset int) []member {
 	var members []member
 	for _, f := range t.Fields {
 		switch {
@@ -105,7 +105,7 @@ func (g *generator) unionMembers(d *decl, t *parser.Type, offset int) []member {
 }
 
 // newMember names a member of d, and declares its type.
-func (g *generator) newMember(d *decl, f parser.Field, offset int) member {
+func (g *generator) newMember(d *decl, f clc.Field, offset int) member {
 	f.Offset += offset
 	name := g.typeRules.Rename(&d.program.Input, goname.Exported(f.Name), d.cName+"."+f.Name, d.typ.Tag+"."+f.Name)
 	if need := g.declFor(d.program, f.Type, d.baseName+goname.Capitalize(name)); need != nil {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/generator/goname"
 	"github.com/clbindgen/clbindgen/internal/gopkg"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 // claimNames claims every package-level name, and reports the clashes.
@@ -128,11 +128,11 @@ func (g *generator) userOfOtherVersion(d *decl) *gopkg.Generated {
 }
 
 // position returns the place to give for a fault that concerns the whole program.
-func (p *program) position() parser.Pos {
+func (p *program) position() clc.Pos {
 	if len(p.Sources) > 0 {
-		return parser.Pos{File: filepath.ToSlash(p.Sources[0])}
+		return clc.Pos{File: filepath.ToSlash(p.Sources[0])}
 	}
-	return parser.Pos{File: p.Name}
+	return clc.Pos{File: p.Name}
 }
 
 func (g *generator) claimProgram(p *program) {
@@ -149,7 +149,7 @@ func (g *generator) claimProgram(p *program) {
 }
 
 // claim gives name to the thing described, or reports what has it already.
-func (g *generator) claim(p *program, name string, pos parser.Pos, description, advice string) bool {
+func (g *generator) claim(p *program, name string, pos clc.Pos, description, advice string) bool {
 	if !g.pkg.taken(name) {
 		g.pkg.names[name] = &owner{description: description + " at " + pos.String(), program: p}
 		return true

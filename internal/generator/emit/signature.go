@@ -5,8 +5,8 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/clbindgen/clbindgen/internal/describe"
-	"github.com/clbindgen/clbindgen/parser"
+	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/describe"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -100,7 +100,7 @@ type paramForm struct {
 	anyBuffer bool
 }
 
-func formOf(param parser.Param) paramForm {
+func formOf(param clc.Param) paramForm {
 	kind := describe.Param(param, 0).Kind
 	if kind == spec.Constant {
 		kind = spec.Global
@@ -124,10 +124,10 @@ func (f paramForm) of(element jen.Code) jen.Code {
 }
 
 // untyped stands for every type that is opaque. Its Go counterpart is byte.
-var untyped = &parser.Type{Kind: parser.Void}
+var untyped = &clc.Type{Kind: clc.Void}
 
 // elementOf returns the type of a parameter's value or elements.
-func elementOf(param parser.Param) *parser.Type {
+func elementOf(param clc.Param) *clc.Type {
 	if isOpaque(param.Type) {
 		return untyped
 	}
@@ -136,4 +136,4 @@ func elementOf(param parser.Param) *parser.Type {
 
 // isOpaque reports whether t is void or a struct that is never defined. A
 // pointer can point to those, but Go has no type for them.
-func isOpaque(t *parser.Type) bool { return t.Kind == parser.Void || t.Kind == parser.Incomplete }
+func isOpaque(t *clc.Type) bool { return t.Kind == clc.Void || t.Kind == clc.Incomplete }

@@ -7,33 +7,33 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/generator/bind"
 	"github.com/clbindgen/clbindgen/internal/gopkg"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
-var scalarNames = map[parser.Kind]string{
-	parser.Bool: "bool", parser.Char: "int8", parser.UChar: "uint8", parser.Short: "int16", parser.UShort: "uint16",
-	parser.Int: "int32", parser.UInt: "uint32", parser.Long: "int64", parser.ULong: "uint64",
-	parser.Float: "float32", parser.Double: "float64", parser.Void: "byte",
+var scalarNames = map[clc.Kind]string{
+	clc.Bool: "bool", clc.Char: "int8", clc.UChar: "uint8", clc.Short: "int16", clc.UShort: "uint16",
+	clc.Int: "int32", clc.UInt: "uint32", clc.Long: "int64", clc.ULong: "uint64",
+	clc.Float: "float32", clc.Double: "float64", clc.Void: "byte",
 }
 
 // goType returns the Go counterpart of t, which has the same size.
-func (p *program) goType(t *parser.Type) *jen.Statement {
+func (p *program) goType(t *clc.Type) *jen.Statement {
 	switch t.Kind {
-	case parser.Half:
+	case clc.Half:
 		return rt("Half")
-	case parser.Vector, parser.Array:
+	case clc.Vector, clc.Array:
 		return sequenceOf(t, p.goType(t.Elem))
-	case parser.Struct, parser.Union, parser.Enum:
+	case clc.Struct, clc.Union, clc.Enum:
 		return jen.Id(p.types[t].name)
 	}
 	return jen.Id(scalarNames[t.Kind])
 }
 
 // sequenceOf returns the Go counterpart of a vector or array, given that of its element.
-func sequenceOf(t *parser.Type, element jen.Code) *jen.Statement {
-	if t.Kind == parser.Vector {
+func sequenceOf(t *clc.Type, element jen.Code) *jen.Statement {
+	if t.Kind == clc.Vector {
 		return rt("Vec" + strconv.Itoa(t.Len)).Types(element)
 	}
 	return jen.Index(jen.Lit(t.Len)).Add(element)
@@ -44,7 +44,7 @@ func (f file) addDecl(d *decl) {
 	switch {
 	case d.value != nil:
 		f.add(d.doc(), jen.Const().Id(d.name).Op("=").Add(literal(constantText(bind.GoValue(d.value)))))
-	case d.typ.Kind == parser.Enum:
+	case d.typ.Kind == clc.Enum:
 		f.addEnum(d)
 	case d.generic != nil:
 		f.addGenericStruct(d)
@@ -161,7 +161,7 @@ func (f file) addAccessors(d *decl, receiver jen.Code, field goField, m member) 
 	}
 	value := asBytes(jen.Qual("unsafe", "Pointer").Call(jen.Op("&").Id("v")))
 	get := []jen.Code{jen.Var().Id("v").Add(typ), jen.Add(value).Op("=").Add(stored), jen.Return(jen.Id("v"))}
-	if m.Type.Kind == parser.Bool { // Another member may have left any byte here.
+	if m.Type.Kind == clc.Bool { // Another member may have left any byte here.
 		get = []jen.Code{jen.Return(jen.Id("s").Dot(field.bytesName).Index(jen.Lit(start)).Op("!=").Lit(0))}
 	}
 	f.add(paragraphs(fmt.Sprintf("%s returns the member %s.", m.goName, m.Name), m.Doc),

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/gopkg"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 // The files that hold shared types. What only tests need stays out of the package proper.
@@ -59,7 +59,7 @@ func (p *goPackage) origin(name string, user *gopkg.Generated) string {
 	if use.Line == 0 {
 		return p.sections[name].stampValue
 	}
-	return parser.Pos{File: use.File, Line: use.Line, Col: use.Col}.String()
+	return clc.Pos{File: use.File, Line: use.Line, Col: use.Col}.String()
 }
 
 // commentedDecls returns the programs' declarations by Go name. Of several that

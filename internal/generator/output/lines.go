@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/gopkg"
-	"github.com/clbindgen/clbindgen/parser"
 )
 
 // Line is a go:generate line that has clbindgen generate bindings.
@@ -18,8 +18,8 @@ type Line struct {
 }
 
 // Position returns the start of the line.
-func (l Line) Position() parser.Pos {
-	return parser.Pos{File: filepath.ToSlash(l.Pos.Filename), Line: l.Pos.Line, Col: 1}
+func (l Line) Position() clc.Pos {
+	return clc.Pos{File: filepath.ToSlash(l.Pos.Filename), Line: l.Pos.Line, Col: 1}
 }
 
 // Lines is the go:generate lines of one folder that generate bindings, in the
@@ -52,7 +52,7 @@ func (lines Lines) CheckOneWriter(files map[string]bool) error {
 			if !seen {
 				writers[name] = l
 			} else if files[name] && !slices.Equal(l.Args, first.Args) {
-				return &parser.Error{
+				return &clc.Error{
 					Pos: l.Position(),
 					Msg: "this line and the one at " + first.Pos.String() + " both write " + name +
 						"; tell them apart with -variant NAME or -program NAME",

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/internal/bounds"
-	"github.com/clbindgen/clbindgen/parser"
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/rt/cl"
 )
 
@@ -30,7 +30,7 @@ func (s *simulator) newCase(source string) (*testCase, error) {
 	if err != nil {
 		return nil, err
 	}
-	program, err := parser.ParseFS(fstest.MapFS{"k.cl": {Data: []byte(source)}}, parser.Config{}, "k.cl")
+	program, err := clc.ParseFS(fstest.MapFS{"k.cl": {Data: []byte(source)}}, clc.Config{}, "k.cl")
 	require.NoError(s.t, err, source)
 	accesses := &bounds.Kernel{Nodes: bounds.NewBuilder().Nodes, Incomplete: true}
 	if data := program.Accesses(program.Kernels[0]).Data; data != "" {

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/clbindgen/clbindgen/internal/instrumented"
+	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 )

@@ -3,7 +3,7 @@ package checked
 import (
 	"fmt"
 
-	"github.com/clbindgen/clbindgen/internal/instrumented"
+	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/clbindgen/clbindgen/internal/instrumented"
+	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
 )
 
 // askDevice implements instrumented.Input.AskDevice.

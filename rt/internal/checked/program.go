@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 
 	"github.com/clbindgen/clbindgen/internal/buildlog"
-	"github.com/clbindgen/clbindgen/internal/instrumented"
-	"github.com/clbindgen/clbindgen/parser"
+	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/load"
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -40,7 +40,7 @@ func programOf(k *command.Kernel) *program {
 			if !hasSource {
 				return nil, errors.New("it has no source")
 			}
-			return parser.Instrument(instrumented.Input{Text: text, Flags: flags, AskDevice: p.askDevice})
+			return clc.Instrument(instrumented.Input{Text: text, Flags: flags, AskDevice: p.askDevice})
 		})
 		return p
 	}).(*program)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/clbindgen/clbindgen/parser"
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -25,7 +25,7 @@ struct __attribute__((packed)) wire { char c; int i; };
 		"struct { struct __attribute__((packed)) { char c; long l; } s; }": true,
 	} {
 		source := types + "typedef " + definition + " T; kernel void k(global T *p, int n, T value) {}"
-		model, err := parser.ParseFS(fstest.MapFS{"k.cl": {Data: []byte(source)}}, parser.Config{}, "k.cl")
+		model, err := clc.ParseFS(fstest.MapFS{"k.cl": {Data: []byte(source)}}, clc.Config{}, "k.cl")
 		require.NoError(t, err)
 		snapshot, err := model.Snapshot(model.Kernels, nil)
 		require.NoError(t, err)

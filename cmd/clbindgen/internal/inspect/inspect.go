@@ -6,7 +6,7 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/clbindgen/clbindgen/parser"
+	"github.com/clbindgen/clbindgen/internal/clc"
 )
 
 type program struct {
@@ -78,7 +78,7 @@ type enumerator struct {
 
 // Write prints the kernels of p, with their layouts, as indented JSON. infer is the
 // flag -infer.
-func Write(w io.Writer, p *parser.Program, infer bool) error {
+func Write(w io.Writer, p *clc.Program, infer bool) error {
 	out := program{Kernels: []kernel{}, Directives: directives(p.Directives)}
 	for _, k := range p.Kernels {
 		described := describeKernel(k, p.Accesses(k))
@@ -91,7 +91,7 @@ func Write(w io.Writer, p *parser.Program, infer bool) error {
 	return enc.Encode(out)
 }
 
-func directives(list []parser.Directive) []directive {
+func directives(list []clc.Directive) []directive {
 	var out []directive
 	for _, d := range list {
 		out = append(out, directive{d.Name, d.Args, d.Pos.String()})
@@ -99,7 +99,7 @@ func directives(list []parser.Directive) []directive {
 	return out
 }
 
-func describeKernel(k *parser.Kernel, accesses parser.Accesses) kernel {
+func describeKernel(k *clc.Kernel, accesses clc.Accesses) kernel {
 	out := kernel{
 		Name: k.Name, Pos: k.Pos.String(), Signature: k.Signature, Doc: k.Doc,
 		Directives: directives(k.Directives), Params: []param{},
@@ -128,24 +128,24 @@ func describeKernel(k *parser.Kernel, accesses parser.Accesses) kernel {
 	return out
 }
 
-func describeParam(p parser.Param) param {
+func describeParam(p clc.Param) param {
 	t := p.Type
 	out := param{
 		Name: p.Name, Pos: p.Pos.String(), Space: p.Space.String(), Pointer: p.Pointer,
 		Const: p.Const, Type: t.Kind.String(), Spelling: t.String(),
 	}
-	if p.Access != parser.NoAccess {
+	if p.Access != clc.NoAccess {
 		access := p.Access.String()
 		out.Access = &access
 	}
 	switch t.Kind {
-	case parser.Vector:
+	case clc.Vector:
 		out.Type = t.String()
-	case parser.Enum:
+	case clc.Enum:
 		out.Type = t.Elem.String()
-	case parser.Incomplete:
-		out.Type = parser.Struct.String()
-	case parser.Struct, parser.Union:
+	case clc.Incomplete:
+		out.Type = clc.Struct.String()
+	case clc.Struct, clc.Union:
 		out.Fields = []field{}
 	}
 	if t.Align != 0 {
@@ -156,7 +156,7 @@ func describeParam(p parser.Param) param {
 	}
 	for _, e := range t.Enumerators {
 		value := strconv.FormatInt(e.Value, 10)
-		if t.Elem.Kind == parser.ULong {
+		if t.Elem.Kind == clc.ULong {
 			value = strconv.FormatUint(uint64(e.Value), 10)
 		}
 		out.Enumerators = append(out.Enumerators, enumerator{e.Name, json.Number(value)})

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/clbindgen/clbindgen/parser"
+	"github.com/clbindgen/clbindgen/internal/clc"
 )
 
 func TestWrite(t *testing.T) {
@@ -19,7 +19,7 @@ enum e { TOP = 0xffffffffffffffff };
 kernel void k(constant s *p, enum e v, image2d_t img, ushort n) { if (get_global_id(0) >= n) return; }
 kernel void odd(bool b) {}`), 0o644))
 	t.Chdir(dir)
-	p, err := parser.Parse(parser.Config{}, "k.cl")
+	p, err := clc.Parse(clc.Config{}, "k.cl")
 	require.NoError(t, err)
 	var out bytes.Buffer
 	require.NoError(t, Write(&out, p, false))

@@ -3,7 +3,7 @@ package inspect
 import (
 	"errors"
 
-	"github.com/clbindgen/clbindgen/parser"
+	"github.com/clbindgen/clbindgen/internal/clc"
 )
 
 // inferred is the work size that -infer proves.
@@ -18,13 +18,13 @@ type inferred struct {
 
 // describeInference returns what -infer proves about a kernel that has no guard without
 // it, or else why there is no proof.
-func describeInference(p *parser.Program, k *parser.Kernel, infer bool) (*inferred, *cause) {
+func describeInference(p *clc.Program, k *clc.Kernel, infer bool) (*inferred, *cause) {
 	if k.Guard != nil || k.Err != nil {
 		return nil, nil
 	}
 	found, err := p.Infer(k)
 	if err != nil {
-		why := &parser.Error{Pos: k.Pos, Msg: err.Error()}
+		why := &clc.Error{Pos: k.Pos, Msg: err.Error()}
 		errors.As(err, &why)
 		return nil, &cause{why.Pos.String(), why.Msg}
 	}

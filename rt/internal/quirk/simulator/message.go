@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/buildlog"
-	"github.com/clbindgen/clbindgen/internal/instrumented"
+	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
 )
 
 // message is one entry in the log, such as

@@ -1,0 +1,177 @@
+// Package access finds the reads and writes that a kernel makes through its pointer
+// parameters, and describes them for package bounds.
+//
+// It runs the kernel's tree once, with nodes of a graph in place of numbers. It takes
+// both sides of each branch, runs each loop's body once for an arbitrary iteration, and
+// runs called functions in place. What it cannot follow becomes an Unknown node.
+package access
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/clbindgen/clbindgen/internal/bounds"
+	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+)
+
+// Work is counted in statements and expressions. A kernel may take ownWork, and workPerToken
+// for each token of its own body. Beyond that it may take up to maxSharedWork, until the
+// program's kernels together have taken allSharedWork. So the time stays linear, even if
+// many kernels call one huge function.
+const (
+	ownWork       = 500
+	workPerToken  = 16
+	maxSharedWork = 50_000
+	allSharedWork = 2_000_000
+)
+
+const maxCallDepth = 32
+
+// Result is what is known about the accesses of a kernel.
+type Result struct {
+	// Kernel is nil if there is nothing to check before a launch.
+	Kernel *bounds.Kernel
+	// Unbounded has an entry for each parameter. It is nil unless the parameter is a
+	// pointer whose accesses are not limited by ids, arguments and sizes alone.
+	Unbounded []*Doubt
+}
+
+// Doubt says why a parameter is not bounded.
+type Doubt struct {
+	Index  int // of a token
+	Reason string
+}
+
+// Analyzer finds the accesses of the kernels of one program.
+type Analyzer struct {
+	// Position returns the place of a token in the user's files.
+	Position func(index int) (file string, line int)
+	// MayLeave holds the loops that checked mode can end at any test of their condition.
+	MayLeave map[*syntax.Loop]bool
+
+	layouts    map[*syntax.Function]*layout
+	sharedWork int
+}
+
+// machine runs one kernel.
+type machine struct {
+	*Analyzer
+	*graph
+	state
+	frame  *frame
+	kernel *syntax.Function
+	// objects holds the kernel's parameters, and then the variables that are followed as
+	// memory. Wherever this package says "param", it means an index into it.
+	objects []*syntax.Var
+	// objectIndex holds the index of each of those variables.
+	objectIndex map[*syntax.Var]int
+
+	accesses    []access
+	accessIndex map[accessKey]int
+	// stored holds the reads that have gone into each place in global memory.
+	stored      map[storedAt][]int
+	loops       []bounds.Loop
+	unbounded   []*Doubt
+	usesOptions bool
+	// carriedReads counts the stand-ins that loops have made; see carryVariable.
+	carriedReads int
+	workLeft     int
+}
+
+// Kernel analyzes a kernel.
+func (a *Analyzer) Kernel(f *syntax.Function) Result { return a.runKernel(f, nil).result() }
+
+// All is for checked mode. It returns every access that f makes to its parameters, and to
+// some variables, which are numbered after them. isComplete says, for each of these
+// objects, whether all of its accesses are there.
+func (a *Analyzer) All(f *syntax.Function, variables []*syntax.Var) (k *bounds.Kernel, isComplete []bool) {
+	m := a.runKernel(f, variables)
+	k, isComplete = m.describe(), make([]bool, len(m.objects))
+	if len(k.Nodes) > bounds.MaxNodes {
+		return nil, isComplete
+	}
+	for i, doubt := range m.unbounded {
+		isComplete[i] = doubt == nil
+	}
+	return k, isComplete
+}
+
+func (a *Analyzer) runKernel(f *syntax.Function, variables []*syntax.Var) *machine {
+	m := &machine{
+		Analyzer: a, graph: newGraph(), kernel: f, accessIndex: map[accessKey]int{}, stored: map[storedAt][]int{},
+		objects: slices.Concat(f.Params, variables), objectIndex: map[*syntax.Var]int{},
+	}
+	m.unbounded = make([]*Doubt, len(m.objects))
+	for i, v := range variables {
+		m.objectIndex[v] = len(f.Params) + i
+	}
+	shared := min(maxSharedWork, max(allSharedWork-a.sharedWork, 0))
+	m.workLeft = ownWork + workPerToken*(f.Body.To-f.Body.From) + shared
+	m.path = &path{all: bounds.True}
+	args := make([]*value, len(f.Params))
+	for i, param := range f.Params {
+		args[i] = m.argument(i, 0, param.Type)
+	}
+	m.run(f, args)
+	a.sharedWork += max(shared-m.workLeft, 0)
+	return m
+}
+
+func (m *machine) describe() *bounds.Kernel {
+	k := &bounds.Kernel{Loops: m.loops, UsesOptions: m.usesOptions}
+	// A write comes before a read, since it makes the better error.
+	slices.SortStableFunc(m.accesses, func(a, b access) int { return cmp.Compare(a.rank(), b.rank()) })
+	for _, a := range m.accesses {
+		k.Accesses = append(k.Accesses, a.describe(m.Position))
+	}
+	return bounds.NewCopier(m.Nodes, m.definitions).CopyKernel(k)
+}
+
+func (m *machine) result() Result {
+	k := m.describe()
+	if len(k.Nodes) > bounds.MaxNodes {
+		for _, a := range m.accesses {
+			m.doubt(a.param, m.kernel.Body.From, reasonTooLarge)
+		}
+		return Result{Unbounded: m.unbounded}
+	}
+	k.Incomplete = slices.ContainsFunc(m.unbounded, func(d *Doubt) bool { return d != nil })
+	summary := k.Summarize()
+	for i, a := range m.accesses {
+		if !summary.Bounded[i] {
+			m.doubt(a.param, a.index, m.whyUnknown(a.offset))
+		}
+	}
+	return Result{summary.Kernel, m.unbounded}
+}
+
+// The reasons for which a parameter is not bounded, besides those of origins.
+const (
+	reasonVaries     = "another device or option could change the code here"
+	reasonUnreadable = "the code here is not understood"
+	reasonGoto       = "a goto is not followed"
+	reasonTooLarge   = "the kernel is too large to follow"
+	reasonStored     = "the pointer is stored in memory or converted to a number"
+	reasonPassed     = "the pointer is passed to a function that is not followed"
+	reasonSwapped    = "a loop moves a pointer from one buffer to another"
+)
+
+// doubt records why a parameter is not bounded, unless it has a reason already.
+func (m *machine) doubt(param, index int, reason string) {
+	if m.unbounded[param] == nil {
+		m.unbounded[param] = &Doubt{index, reason}
+	}
+}
+
+// escape gives up on the parameters that v may point into. Every way to lose track of
+// a pointer passes through here, so accesses through unknown pointers can be ignored.
+func (m *machine) escape(v *value, index int, reason string) {
+	if v == nil || !m.running() {
+		return
+	}
+	for _, t := range v.targets {
+		if t.param >= 0 {
+			m.doubt(t.param, index, reason)
+		}
+	}
+}

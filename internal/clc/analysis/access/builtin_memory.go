@@ -1,0 +1,97 @@
+package access
+
+import (
+	"strings"
+
+	"github.com/clbindgen/clbindgen/internal/bounds"
+	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+)
+
+// memoryBuiltin evaluates a call of a library function that reads or writes memory. It
+// returns nil for any other.
+func (m *machine) memoryBuiltin(x *syntax.Call, args []operand) *value {
+	isPointer := func(i int) bool { return i < len(args) && args[i].t.Kind == syntax.Pointer }
+	switch name, last := x.Name, len(args)-1; {
+	case name == "prefetch", name == "printf":
+	case strings.HasPrefix(name, "vload") && len(args) == 2 && isPointer(1):
+		p, e := m.vectorAddress(name, args[0], args[1])
+		return m.read(p, x.T, e, x.From)
+	case strings.HasPrefix(name, "vstore") && len(args) == 3 && isPointer(2):
+		p, e := m.vectorAddress(name, args[1], args[2])
+		m.write(p, args[0].value, e, x.From)
+	case strings.HasPrefix(name, "atom") && isPointer(0):
+		return m.atomic(x, args)
+	case name == "async_work_group_copy" && len(args) == 4 && isPointer(0) && isPointer(1):
+		m.asyncCopy(x, args, bounds.One)
+	case name == "async_work_group_strided_copy" && len(args) == 5 && isPointer(0) && isPointer(1):
+		m.asyncCopy(x, args, m.integerOf(args[3]))
+	case strings.HasPrefix(name, "write_image") && len(args) == 3:
+		m.use(args[2].value, m.isInImage(args[0], args[1]))
+	case syntax.StoresSecondResult(name) && last > 0 && isPointer(last):
+		m.write(args[last].value, &value{}, extentOf(args[last].t.Elem), x.From)
+	default:
+		return nil
+	}
+	return m.unknown(x.T, fromFloat)
+}
+
+// vectorAddress returns where a function such as vload4 or vstorea_half3_rte reads or writes.
+func (m *machine) vectorAddress(name string, offset, p operand) (*value, extent) {
+	lanes, stride := syntax.VectorAccessShape(name)
+	count := m.Binary(bounds.Mul, bounds.Uint64, m.integerOf(offset), m.Const(int64(stride)))
+	return m.advance(p.value, count, p.t.Elem), extent{size: lanes * p.t.Elem.Size}
+}
+
+func (m *machine) atomic(x *syntax.Call, args []operand) *value {
+	p, e := args[0].value, extent{size: args[0].t.Elem.Size}
+	for _, arg := range args[1:] {
+		m.escape(arg.value, x.From, reasonPassed)
+	}
+	operation := strings.TrimSuffix(x.Name[strings.IndexByte(x.Name, '_')+1:], "_explicit")
+	if operation == "load" {
+		return m.read(p, x.T, e, x.From)
+	}
+	stored := &value{}
+	switch strings.TrimPrefix(operation, "fetch_") {
+	case "add", "sub", "xor", "min", "max", "xchg", "exchange", "store", "init":
+		stored = args[min(1, len(args)-1)].value
+	}
+	m.write(p, &value{reads: stored.reads}, e, x.From)
+	return m.unknown(x.T, fromMemory)
+}
+
+// asyncCopy treats a copy as a loop over its elements. The stride is that in global memory.
+func (m *machine) asyncCopy(x *syntax.Call, args []operand, stride bounds.Ref) {
+	count := m.integerOf(args[2])
+	element := m.iterations(count)
+	m.loops = append(m.loops, bounds.Loop{Iteration: element, Repeats: bounds.True})
+	at := func(p operand) *value {
+		if p.t.Space == syntax.Local {
+			return m.advance(p.value, element, p.t.Elem)
+		}
+		return m.advance(p.value, m.Binary(bounds.Mul, bounds.Uint64, element, stride), p.t.Elem)
+	}
+	before, elem := m.path, args[1].t.Elem
+	m.path = m.extend(before, m.Binary(bounds.Less, bounds.Uint64, element, count))
+	m.write(at(args[0]), m.read(at(args[1]), elem, extentOf(elem), x.From), extentOf(args[0].t.Elem), x.From)
+	m.path = before
+}
+
+// isInImage returns the condition that a pixel is in an image. Most devices drop a write
+// to any other.
+func (m *machine) isInImage(image, coordinates operand) bounds.Ref {
+	lanes := coordinates.lanes
+	if coordinates.t.Kind == syntax.Integer {
+		lanes = []*value{coordinates.value}
+	} else if !hasKnownLanes(coordinates.t) {
+		lanes = nil
+	}
+	if image.t.Kind != syntax.Image || image.argument == nil || lanes == nil {
+		return bounds.False
+	}
+	inside := bounds.True
+	for dim, lane := range lanes[:min(len(lanes), 3)] {
+		inside = m.And(inside, m.Binary(bounds.Less, bounds.Uint64, lane.node, m.imageSize(image.value, dim)))
+	}
+	return inside
+}

@@ -1,0 +1,102 @@
+package access
+
+import (
+	"github.com/clbindgen/clbindgen/internal/bounds"
+	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+)
+
+// access is a read or write through a pointer parameter.
+type access struct {
+	accessKey
+	index int // of a token
+	path  *path
+	// uses is for the writes that a read goes into whole, and partialUses for the others.
+	uses, partialUses useList
+}
+
+type accessKey struct {
+	param           int
+	offset, reached bounds.Ref
+	extent
+	write bool
+}
+
+// extent is the size of an access. If partial is set, the device may touch only some
+// of those bytes, or only some may hold data.
+type extent struct {
+	size    int
+	partial bool
+}
+
+type useList struct {
+	cond  bounds.Ref // that one of the writes happens
+	count int
+}
+
+// extentOf returns the extent of an access to a whole value of a type.
+func extentOf(t *syntax.Type) extent {
+	hasPadding := t.Kind == syntax.Struct || t.Kind == syntax.Union || t.Kind == syntax.Vector && t.Len == 3
+	return extent{t.Size, hasPadding}
+}
+
+func (a *access) rank() int {
+	if a.write {
+		return 0
+	}
+	return 1
+}
+
+func (a *access) describe(position func(int) (string, int)) bounds.Access {
+	out := bounds.Access{Param: a.param, Write: a.write, Offset: a.offset, Size: a.size, Reached: a.reached, Partial: a.partial}
+	out.File, out.Line = position(a.index)
+	switch {
+	case a.write:
+		out.Matters = bounds.True
+	case a.uses.cond != bounds.False:
+		out.Matters = a.uses.cond
+	default:
+		out.Matters, out.Partial = a.partialUses.cond, true
+	}
+	return out
+}
+
+// record notes an access through a pointer, for each parameter that it may point into.
+// It returns those accesses as the reads that go into a value.
+func (m *machine) record(p *value, e extent, write bool, index int) []flow {
+	if e.size == 0 {
+		m.escape(p, index, reasonUnreadable)
+		return nil
+	}
+	var reads []flow
+	for _, t := range p.targets {
+		key := accessKey{t.param, t.offset, m.And(m.path.all, t.cond), e, write}
+		if t.param < 0 || key.reached == bounds.False {
+			continue
+		}
+		i, ok := m.accessIndex[key]
+		if !ok {
+			i = len(m.accesses)
+			m.accesses, m.accessIndex[key] = append(m.accesses, access{accessKey: key, index: index, path: m.path}), i
+		}
+		reads = append(reads, flow{access: i, cond: bounds.True})
+	}
+	return reads
+}
+
+// read returns the value of type t that is read through a pointer.
+func (m *machine) read(p *value, t *syntax.Type, e extent, index int) *value {
+	reads := m.record(p, e, false, index)
+	return m.computed(t, fromMemory, reads, len(reads) > 0)
+}
+
+// write stores a value through a pointer.
+func (m *machine) write(p, v *value, e extent, index int) {
+	m.record(p, e, true, index)
+	m.escape(v, index, reasonStored)
+	for _, t := range p.targets {
+		if t.param >= 0 && m.spaceOf(t.param) == syntax.Global && m.running() {
+			m.overwrite(t, v)
+			m.use(v, t.cond)
+		}
+	}
+}

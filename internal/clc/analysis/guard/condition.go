@@ -1,0 +1,228 @@
+package guard
+
+import (
+	"math"
+	"slices"
+
+	"github.com/clbindgen/clbindgen/internal/clc/lex"
+	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+)
+
+// maxBounds limits the comparisons that make up one guard.
+const maxBounds = 8
+
+// bound is the limit that a guard sets in one dimension.
+type bound struct {
+	// id is the value that is compared.
+	id value
+	// params lists the parameters that the limit is computed from.
+	params []int
+	// size is the number of ids that pass, or a negative number if none does. Only
+	// Program.Infer sets it.
+	size *formula
+}
+
+// condition records the bounds in a condition, and fails where that may have an
+// effect. continuesIfTrue says which result lets a work-item go on to the kernel's work.
+func (p *prover) condition(x syntax.Expr, continuesIfTrue bool) {
+	p.enter(x)
+	defer p.leave()
+	connective := lex.OrOr
+	if continuesIfTrue {
+		connective = lex.AndAnd
+	}
+	switch x := p.unwrap(x).(type) {
+	case *syntax.Unary:
+		if x.Op == '!' {
+			p.condition(x.X, !continuesIfTrue)
+			return
+		}
+	case *syntax.Binary:
+		if x.Op == connective {
+			if !p.infers {
+				p.checkPlainChain(x)
+			}
+			for _, operand := range chain(x) {
+				p.condition(operand, continuesIfTrue)
+			}
+			return
+		}
+		if c, ok := asComparison(x, continuesIfTrue); ok {
+			p.comparison(c)
+			return
+		}
+	case *syntax.Call:
+		if p.infers && p.vectorCondition(x, continuesIfTrue) {
+			return
+		}
+	}
+	if p.infers {
+		p.otherTest(x, p.evaluate(x).dependsOn)
+	} else {
+		p.checkPlainExpression(x)
+	}
+}
+
+// chain returns the operands of x, which is of the form a && b && c.
+func chain(x *syntax.Binary) []syntax.Expr {
+	var operands []syntax.Expr
+	for {
+		operands = append(operands, x.Y)
+		left, ok := asWritten(x.X).(*syntax.Binary)
+		if !ok || left.Op != x.Op {
+			operands = append(operands, x.X)
+			slices.Reverse(operands)
+			return operands
+		}
+		x = left
+	}
+}
+
+// comparison is a test that lets a work-item continue if less < greater, or also if
+// they are equal if orEqual is set.
+type comparison struct {
+	*syntax.Binary
+	less, greater syntax.Expr
+	orEqual       bool
+}
+
+func asComparison(x *syntax.Binary, continuesIfTrue bool) (comparison, bool) {
+	c := comparison{Binary: x, less: x.X, greater: x.Y, orEqual: x.Op == lex.LessEq || x.Op == lex.GreaterEq}
+	switch x.Op {
+	case '<', lex.LessEq:
+	case '>', lex.GreaterEq:
+		c.less, c.greater = c.greater, c.less
+	default:
+		return c, false
+	}
+	if !continuesIfTrue {
+		c.less, c.greater, c.orEqual = c.greater, c.less, !c.orEqual
+	}
+	return c, true
+}
+
+// comparison records the bound that c sets, if it sets one.
+func (p *prover) comparison(c comparison) {
+	if p.infers {
+		p.compareValues(c, p.evaluate(c.less), p.evaluate(c.greater))
+		return
+	}
+	id, n := p.evaluatePlain(c.less), p.evaluatePlain(c.greater)
+	if c.orEqual || id.kind != globalID || n.kind != parameter || p.bounds[id.dim] != nil {
+		p.checkPlainExpression(c)
+		return
+	}
+	p.recordBound(c, &bound{id: id, params: []int{n.param}})
+}
+
+// vectorCondition reads a condition of the form all(id < size) or any(id >= size),
+// and reports whether call is one.
+func (p *prover) vectorCondition(call *syntax.Call, continuesIfTrue bool) bool {
+	function := "any"
+	if continuesIfTrue {
+		function = "all"
+	}
+	if call.Name != function || len(call.Args) != 1 || !p.callsLibrary(call) {
+		return false
+	}
+	x, ok := p.unwrap(call.Args[0]).(*syntax.Binary)
+	// any and all test the top bit, which a comparison of scalars never sets.
+	if !ok || x.Type().Kind != syntax.Vector {
+		return false
+	}
+	c, ok := asComparison(x, continuesIfTrue)
+	if !ok {
+		return false
+	}
+	less, greater := p.evaluate(c.less), p.evaluate(c.greater)
+	for i := range x.Type().Len {
+		p.compareValues(c, less.lane(i), greater.lane(i))
+	}
+	return true
+}
+
+// compareValues is comparison for Program.Infer, given the values of the operands.
+func (p *prover) compareValues(c comparison, id, n value) {
+	var size *formula
+	if id.kind == globalID && n.kind == number {
+		size = idsBelow(id, n.formula.settled(), c.orEqual)
+	}
+	switch {
+	case size == nil:
+		p.noteNearMiss(c, id, n)
+	case p.bounds[id.dim] == nil:
+		p.recordBound(c, &bound{id: id, params: size.params, size: size})
+		return
+	case p.merges && p.boundCount < maxBounds:
+		first := p.bounds[id.dim]
+		if size = least(first.size, size); size != nil {
+			id.limit, id.groupLimit = min(id.limit, first.id.limit), leastLimit(id.groupLimit, first.id.groupLimit)
+			p.recordBound(c, &bound{id: id, params: size.params, size: size})
+			return
+		}
+	}
+	p.otherTest(c, id.dependsOn|n.dependsOn)
+}
+
+// idsBelow returns the number of global ids for which id, which may be a multiple
+// of the global id plus a constant, is below n. It returns nil if n is nil.
+func idsBelow(id value, n *formula, orEqual bool) *formula {
+	if n.isConstant() && n.low > math.MaxInt64-maxScale {
+		return nil
+	}
+	add := id.scale - 1 - id.offset
+	if orEqual {
+		add++
+	}
+	size := n
+	if add > 0 {
+		size = exactly('+', n, constant(add))
+	} else if add < 0 {
+		size = exactly('-', n, constant(-add))
+	}
+	if id.scale > 1 {
+		size = exactly('/', size, constant(id.scale))
+	}
+	return size
+}
+
+func (p *prover) noteNearMiss(c comparison, less, greater value) {
+	switch {
+	case p.nearMiss != nil:
+	case less.kind == globalID:
+		p.nearMiss = lex.Errorf(p.token(c.greater.Tokens().From).Pos,
+			"this bound is not computed from integer arguments and constants that are the same on every device")
+	case less.dependsOn != 0 && greater.dependsOn == 0:
+		p.nearMiss = lex.Errorf(p.token(c.less.Tokens().From).Pos, "this is not known to be a global id")
+	}
+}
+
+// otherTest notes a condition that gives no bound.
+func (p *prover) otherTest(x syntax.Node, on dependence) {
+	if on&onGroup != 0 {
+		p.fail(x.Tokens().From, "this condition depends on the size of the groups or of the launch")
+	}
+	p.seen.testsID = p.seen.testsID || on&onID != 0
+}
+
+func (p *prover) recordBound(c comparison, b *bound) {
+	if p.boundCount == 0 {
+		p.guardStart = c.From
+	}
+	p.bounds[b.id.dim] = b
+	p.boundCount++
+	p.guardEnd, p.seenByGuard = c.To, p.seen
+	if p.infers {
+		p.groupVariables = p.variablesThatDepend(onGroup)
+	}
+}
+
+func (p *prover) variablesThatDepend(on dependence) map[lex.Sym]bool {
+	names := map[lex.Sym]bool{}
+	for name, v := range p.values {
+		if v.dependsOn&on != 0 {
+			names[name] = true
+		}
+	}
+	return names
+}

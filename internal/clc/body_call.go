@@ -1,0 +1,119 @@
+package clc
+
+import (
+	"slices"
+
+	"github.com/clbindgen/clbindgen/internal/clc/lex"
+	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+)
+
+// maxOverloads limits the declarations of one name that a call chooses among. Past
+// it, the callee is not known.
+const maxOverloads = 256
+
+// mayBeFunction reports whether a token is a name that no variable or type has.
+func (b *bodyParser) mayBeFunction(t lex.Token) bool {
+	if t.Kind != lex.Ident {
+		return false
+	}
+	sym := b.lookUp(t.Sym)
+	return sym == nil || sym.kind == functionSymbol
+}
+
+// call reads the arguments of a call that starts at index from. name is the index
+// of the function's name.
+func (b *bodyParser) call(from, name int) syntax.Expr {
+	sym := b.Tokens[name].Sym
+	c := &syntax.Call{Name: b.Set.Spelling(sym), Args: b.arguments()}
+	c.Typed = b.typedFrom(from, syntax.UnknownType)
+	f, declaredInBlock := b.functions[sym], b.lookUp(sym) != nil
+	if f != nil && (declaredInBlock || f.declarations[0] <= b.header.name) {
+		b.resolveCall(c, f)
+		b.noteCall(c, f)
+		return c
+	}
+	if b.unreadFunctions[sym] {
+		b.doubt(from)
+		return c
+	}
+	b.doubts.Add(from, b.bodies.changes.OtherDeclarations(sym))
+	if t := b.bodies.types.LibraryResult(c.Name, c.Args); t != nil && !declaredInBlock {
+		c.T, c.IsBuiltin = t, true
+	}
+	return c
+}
+
+// resolveCall gives a call of one of the program's functions its type and, if the
+// program defines it, its callee.
+func (b *bodyParser) resolveCall(c *syntax.Call, f *function) {
+	if len(f.headers) > maxOverloads {
+		return
+	}
+	headers := f.headers
+	if f.attrs.overloadable {
+		headers = b.matchingOverloads(c, f)
+	}
+	if len(headers) == 0 {
+		c.T = b.resultOfAnyOverload(c, f)
+		return
+	}
+	c.T = b.signature(headers[0]).Result
+	h := onlyDefinition(headers)
+	if h == nil || len(b.signature(h).Params) != len(c.Args) || h.incomplete {
+		return
+	}
+	c.Func = b.enqueue(h)
+	c.T = c.Func.Result
+	for i, param := range c.Func.Params {
+		c.Args[i] = b.convert(c.Args[i], param.Type)
+	}
+}
+
+// matchingOverloads returns the declarations whose parameters have exactly the
+// types of the arguments, if one of them comes before the call.
+func (b *bodyParser) matchingOverloads(c *syntax.Call, f *function) []*header {
+	hasType := func(param *syntax.Var, arg syntax.Expr) bool { return param.Type == arg.Type() && !isUnknown(arg) }
+	var matches []*header
+	for _, h := range f.headers {
+		if slices.EqualFunc(b.signature(h).Params, c.Args, hasType) && !h.incomplete {
+			matches = append(matches, h)
+		}
+	}
+	if len(matches) == 0 || matches[0].name > b.header.name {
+		return nil
+	}
+	// Overloads may differ in what trees leave out, such as const.
+	for _, h := range matches {
+		if h.tree.Result != matches[0].tree.Result {
+			return nil
+		}
+	}
+	return matches
+}
+
+// resultOfAnyOverload returns the result that all the overloads of a function have
+// in common, or else the unknown type.
+func (b *bodyParser) resultOfAnyOverload(c *syntax.Call, f *function) *syntax.Type {
+	t := b.signature(f.headers[0]).Result
+	differs := func(h *header) bool { return b.signature(h).Result != t }
+	if syntax.InLibrary(c.Name) || slices.ContainsFunc(f.headers, differs) {
+		return syntax.UnknownType
+	}
+	return t
+}
+
+// onlyDefinition returns the definition among some declarations, or nil unless
+// there is exactly one.
+func onlyDefinition(headers []*header) *header {
+	var found *header
+	for _, h := range headers {
+		if !h.defines {
+			continue
+		}
+		if found != nil {
+			return nil
+		}
+		found = h
+	}
+	return found
+}

@@ -1,0 +1,147 @@
+package clc
+
+import (
+	"strings"
+
+	"github.com/clbindgen/clbindgen/internal/clc/expr"
+	"github.com/clbindgen/clbindgen/internal/clc/lex"
+	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+)
+
+var treeSpaces = [...]syntax.Space{Private: syntax.Private, Global: syntax.Global, Constant: syntax.Constant, Local: syntax.Local}
+
+var modelSpaces = [...]Space{syntax.Private: Private, syntax.Global: Global, syntax.Constant: Constant, syntax.Local: Local}
+
+// treeType returns the type that trees have for n.
+func (p *parser) treeType(n *typeNode) *syntax.Type {
+	n = n.unaligned()
+	if t, ok := n.arithmetic(); ok {
+		return numberType(t)
+	}
+	c := p.bodies
+	t := c.treeTypes[n]
+	if t == nil {
+		t = p.makeTreeType(n)
+		c.treeTypes[n] = t
+		if t.IsRecord() || t.Name != "" {
+			c.typeNodes[t] = n
+		}
+	}
+	// A struct may be defined after a pointer to it was met.
+	if t.IsRecord() && t.Fields == nil && n.isRecord() && !n.layoutUnknown {
+		t.Size, t.Fields = n.Size, make([]syntax.Field, len(n.Fields))
+		for i, f := range n.Fields {
+			t.Fields[i] = syntax.Field{Name: f.Name, Offset: f.Offset, Type: p.treeType(n.members[i])}
+		}
+	}
+	return t
+}
+
+// makeTreeType translates a type that is no number. It leaves out the members of
+// a struct or union, which may lead back to it.
+func (p *parser) makeTreeType(n *typeNode) *syntax.Type {
+	types := &p.bodies.types
+	switch {
+	case n.form == pointerForm:
+		return types.PointerTo(p.treeType(n.elem.typeNode), treeSpaces[n.elem.space])
+	case n.Kind == Array && n.layoutUnknown:
+		return types.ArrayOf(p.treeType(n.elem.typeNode), 0)
+	case n.Kind == Array:
+		return types.ArrayOf(p.treeType(n.elem.typeNode), n.Len)
+	case n.Kind == Vector && n.Len > 1:
+		return syntax.VectorOf(p.treeType(n.elem.typeNode), n.Len)
+	case n.isVoid():
+		return syntax.VoidType
+	case p.builtins[n.spelling] == n && strings.HasPrefix(n.spelling, "image"):
+		return types.Handle(syntax.Image, n.spelling)
+	case p.builtins[n.spelling] == n && strings.HasSuffix(n.spelling, "_t"):
+		return types.Handle(syntax.Opaque, n.spelling)
+	case n.layoutUnknown:
+		return syntax.UnknownType
+	case n.tagKind == Struct:
+		return &syntax.Type{Kind: syntax.Struct}
+	case n.tagKind == Union:
+		return &syntax.Type{Kind: syntax.Union}
+	}
+	return syntax.UnknownType
+}
+
+// numberType returns the type that trees have for a constant's.
+func numberType(t expr.Type) *syntax.Type {
+	switch t.Class {
+	case expr.Bool:
+		return syntax.BoolType
+	case expr.Float:
+		return syntax.FloatOf(t.Size)
+	}
+	return syntax.IntegerOf(t.Size, t.Class == expr.Signed)
+}
+
+var errUnknownType = lex.Errorf(0, "the type of the expression is not known")
+
+// typeNodeOf is the inverse of treeType.
+func (p *parser) typeNodeOf(t *syntax.Type) *typeNode {
+	n := p.bodies.typeNodes[t]
+	if n != nil {
+		return n
+	}
+	switch t.Kind {
+	case syntax.Unknown:
+		n = invalidType(errUnknownType)
+	case syntax.Pointer:
+		n = pointerTo(qualifiedType{p.typeNodeOf(t.Elem), qualifiers{space: modelSpaces[t.Space]}}).typeNode
+	case syntax.Array:
+		n = arrayOf(qualifiedType{typeNode: p.typeNodeOf(t.Elem)}, int64(t.Len), 0).typeNode
+		if t.Len == 0 {
+			n.failLayout(errUnknownType)
+		}
+	case syntax.Image, syntax.Opaque:
+		n = p.builtin(t.Name)
+	default:
+		n = p.builtin(t.String())
+	}
+	p.bodies.typeNodes[t] = n
+	return n
+}
+
+// field finds a member of a struct or union by name, in anonymous members too.
+func (p *parser) field(t *syntax.Type, name string) (syntax.Field, bool) {
+	byName := p.bodies.fields[t]
+	// treeType fills in the members of a struct that has been defined meanwhile.
+	if byName == nil && p.treeType(p.typeNodeOf(t)).Fields != nil {
+		byName = map[string]syntax.Field{}
+		addFields(byName, t, 0)
+		p.bodies.fields[t] = byName
+	}
+	f, ok := byName[name]
+	return f, ok
+}
+
+func addFields(byName map[string]syntax.Field, t *syntax.Type, offset int) {
+	for _, f := range t.Fields {
+		f.Offset += offset
+		if f.Name == "" {
+			addFields(byName, f.Type, f.Offset)
+		} else {
+			byName[f.Name] = f
+		}
+	}
+}
+
+// operandType reads the operand of sizeof or __typeof__, and returns its type.
+func (b *bodyParser) operandType() qualifiedType {
+	start := b.Index
+	if b.castNext() && b.tokenAt(b.skipToken(start)).Sym != '{' {
+		t := b.parenthesizedType()
+		b.needsPrecision(start)
+		return t
+	}
+	var x syntax.Expr
+	if b.word(b.tokenAt(start-1)) == "__typeof" || b.word(b.tokenAt(start-1)) == "typeof" {
+		x = b.primary() // What follows the parentheses is a declarator.
+	} else {
+		x = b.unary()
+	}
+	b.needsTypes(start)
+	return qualifiedType{b.typeNodeOf(x.Type()), qualifiers{space: modelSpaces[syntax.SpaceOf(x)]}}
+}

@@ -1,0 +1,243 @@
+package clc
+
+import (
+	"strings"
+
+	"github.com/clbindgen/clbindgen/internal/clc/expr"
+	"github.com/clbindgen/clbindgen/internal/clc/lex"
+	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+	"github.com/clbindgen/clbindgen/internal/clc/variation"
+)
+
+// symbol is a typedef, variable or enumerator.
+type symbol struct {
+	qualifiedType
+	kind symbolKind
+	name int // the index of its name
+	span variation.Span
+	// baseTypedef is the typedef that this one is defined in terms of, if any.
+	baseTypedef *symbol
+	invariance  invariance
+	// value is the value of a constant. If err is set, it says why there is none.
+	value expr.Value
+	err   *lex.Error
+
+	// first is the first symbol of this name at file scope, if this one is a later one.
+	first *symbol
+	// unsized is the type of an array whose length is not known. The symbol's own
+	// type is then invalid.
+	unsized *typeNode
+	// replaceable reports a variable that a linked object may define instead.
+	replaceable bool
+	// variable stands for a variable in the trees of function bodies.
+	variable *syntax.Var
+}
+
+type symbolKind uint8
+
+const (
+	variableSymbol symbolKind = iota
+	typedefSymbol
+	enumeratorSymbol
+	functionSymbol // only in a body; parser.functions holds those at file scope
+)
+
+// translationUnit reads all the declarations of the program.
+func (p *parser) translationUnit() {
+	p.setTokens(p.unit.Tokens)
+	for p.Index < len(p.Tokens) {
+		start, names := p.Index, len(p.outline.Names)
+		if err := lex.Try(p.declaration); err != nil {
+			p.countPart()
+			p.skipDeclaration(start, err)
+		}
+		for i := names; i < len(p.outline.Names); i++ {
+			p.outline.Names[i].Span = variation.Span{From: start, To: p.Index}
+		}
+	}
+}
+
+// skipDeclaration recovers from an error by skipping the declaration that starts at
+// an index. If the declaration might be a kernel's, it passes the error on instead.
+func (p *parser) skipDeclaration(start int, err *lex.Error) {
+	end := p.declarationEnd(start)
+	if p.mayDeclareKernel(start, end) {
+		panic(err)
+	}
+	// A kernel that uses a skipped typedef gets this error, not "unknown type name".
+	name := p.tokenAt(end - 2)
+	if p.word(p.Tokens[start]) == "typedef" && name.Kind == lex.Ident {
+		p.symbols[name.Sym] = &symbol{qualifiedType: qualifiedType{typeNode: invalidType(err)}, kind: typedefSymbol}
+	}
+	for i := start; i+1 < end; i = p.skipToken(i) {
+		if p.Tokens[i].Kind == lex.Ident && p.Tokens[i+1].Sym == '(' {
+			p.unreadFunctions[p.Tokens[i].Sym] = true
+		}
+	}
+	p.Index = end
+}
+
+// declarationEnd returns the index after the semicolon or function body that ends
+// a declaration.
+func (p *parser) declarationEnd(start int) int {
+	i := start
+	for ; i < len(p.Tokens); i = p.skipToken(i) {
+		sym := p.Tokens[i].Sym
+		opensBody := sym == '{' && (i == start || p.Tokens[i-1].Sym == ')')
+		if sym == ';' || opensBody {
+			return p.skipToken(i)
+		}
+	}
+	return i
+}
+
+// mayDeclareKernel reports whether [start, end) has the keyword "kernel", or could
+// be the definition of a function that an earlier declaration made a kernel.
+func (p *parser) mayDeclareKernel(start, end int) bool {
+	hasBody := p.tokenAt(end-1).Sym == '}'
+	for i := start; i < end; i++ {
+		t := p.Tokens[i]
+		if p.word(t) == "kernel" {
+			return true
+		}
+		f := p.functions[t.Sym]
+		if f != nil && f.kernel && hasBody && p.tokenAt(i+1).Sym == '(' {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *parser) declaration() {
+	start := p.Index
+	if p.Accept(';') || p.staticAssert() {
+		return
+	}
+	s := p.specifiers()
+	var declared []*symbol
+	for first := true; !p.Accept(';'); first = false {
+		if !first && !p.Accept(',') {
+			lex.Fail(p.Peek(0).Pos, `expected ";", found %s`, p.Set.Quote(p.Peek(0)))
+		}
+		d := p.declarator(s, true)
+		switch {
+		case s.typedef:
+			declared = append(declared, p.declareTypedef(s, d))
+		case d.form != functionForm:
+			if s.kernel {
+				lex.Fail(p.Peek(0).Pos, `expected the "(" of a kernel's parameters, found %s`, p.Set.Quote(p.Peek(0)))
+			}
+			declared = append(declared, p.declareVariable(d))
+		case p.declareFunction(start, s, d, first):
+			return
+		}
+	}
+	for _, sym := range declared {
+		name := p.Tokens[sym.name].Sym
+		sym.span = variation.Span{From: start, To: p.Index}
+		p.declare(name, sym)
+		p.outline.TypedefsAndVariables = append(p.outline.TypedefsAndVariables, variation.Decl{Name: name, Span: sym.span})
+	}
+}
+
+func (p *parser) staticAssert() bool {
+	if p.word(p.Peek(0)) != "_Static_assert" {
+		return false
+	}
+	p.Index = p.findEither(p.Index, ';', ';')
+	p.Expect(';')
+	return true
+}
+
+func (p *parser) declareTypedef(s *specifiers, d declarator) *symbol {
+	tok := p.Tokens[d.name]
+	name, t := p.Set.Spelling(tok.Sym), d.qualifiedType
+	t.recordSpelling(name)
+	if d.attrs.err != nil {
+		t.typeNode = invalidType(d.attrs.err)
+	} else if d.attrs.align != 0 && (d.attrs.align != t.Align || t.Kind == Incomplete) {
+		t.typeNode = t.alignedCopy(d.attrs.align)
+		if t.tagKind != Void {
+			t.Pos = p.position(tok.Pos)
+		}
+	}
+	if t.tagKind != Void && t.Name == "" {
+		t.Name = name
+	}
+	if t.tagKind != Void && t.Doc == "" && s.baseTypedef == nil {
+		t.Doc = p.doc(s.start, false)
+	}
+	return &symbol{qualifiedType: t, kind: typedefSymbol, name: d.name, baseTypedef: s.baseTypedef}
+}
+
+// recordSpelling records how the layout checks can refer to a type that has no tag,
+// given that name is a typedef of t. If the typedef is only a pointer to it or an
+// array of it, the checks use an expression of that type.
+func (t qualifiedType) recordSpelling(name string) {
+	if t.unaligned().spelling == "" && t.qualifiers == (qualifiers{}) && (t.tagKind != Void || t.Kind == Vector) {
+		t.unaligned().spelling = name
+		return
+	}
+	steps := 0
+	for ; steps < expr.MaxDepth && (t.form == pointerForm || t.Kind == Array); steps++ {
+		if t.form == pointerForm {
+			t = t.elem
+		} else {
+			t.typeNode = t.elem.typeNode
+		}
+	}
+	if n := t.unaligned(); n.isRecord() && n.sampleExpr == "" {
+		n.sampleExpr, n.sampleSpace = "(*("+name+" *)0)"+strings.Repeat("[0]", steps), t.space
+	}
+}
+
+func (p *parser) declareVariable(d declarator) *symbol {
+	sym := &symbol{qualifiedType: d.qualifiedType, name: d.name, err: errNotConstant, replaceable: d.attrs.replaceable}
+	if !p.Accept('=') {
+		return sym
+	}
+	end := p.findEither(p.Index, ',', ';')
+	for _, t := range p.Tokens[p.Index:end] {
+		if p.word(t) == "kernel" {
+			lex.Fail(t.Pos, `expected ";", found %s`, p.Set.Quote(t))
+		}
+	}
+	if t, ok := d.arithmetic(); ok && (d.isConst || d.space == Constant) {
+		sym.err = p.parseUpTo(end, func() { sym.value = p.number().Convert(t) })
+	} else if d.Kind == Array && d.Len == 0 && !d.layoutUnknown {
+		sym.qualifiedType = arrayOf(d.elem, p.initializerLength(d.elem.typeNode, end), p.Tokens[d.name].Pos)
+		sym.qualifiers = d.qualifiers
+	}
+	if sym.Kind == Array && sym.Len == 0 {
+		sym.unsized = sym.typeNode
+		sym.typeNode = invalidType(lex.Errorf(0, "the length of %s is not known", p.Set.Quote(p.Tokens[d.name])))
+	}
+	p.Index = end
+	return sym
+}
+
+var errNotConstant = lex.Errorf(0, "a variable is not a constant")
+
+// initializerLength returns the number of elements in an array's initializer. It
+// returns 0 if designators or omitted braces make that hard to tell.
+func (p *parser) initializerLength(elem *typeNode, end int) (n int64) {
+	start := p.Index
+	defer func() { p.Index = start }()
+	if p.Peek(0).Kind == lex.String {
+		_ = p.parseUpTo(end, func() { n = int64(p.Eval().Size) })
+		return n
+	}
+	if p.Peek(0).Sym != '{' {
+		return 0
+	}
+	_, simple := elem.arithmetic()
+	for at := start + 1; at < int(p.match[start]); at = p.findEither(at, ',', ',') + 1 {
+		t := p.Tokens[at]
+		omitsBraces := !simple && elem.Kind != Vector && t.Sym != '{'
+		if t.Sym == '[' || t.Kind == lex.String || omitsBraces {
+			return 0
+		}
+		n++
+	}
+	return n
+}

@@ -1,0 +1,95 @@
+// Package describe turns the parser's model into the runtime's data, for the
+// generator and for source that is read at run time.
+package describe
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/format/binfile"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+var imageKinds = map[clc.Kind]spec.Kind{
+	clc.Image1D: spec.Image1D, clc.Image1DArray: spec.Image1DArray, clc.Image1DBuffer: spec.Image1DBuffer,
+	clc.Image2D: spec.Image2D, clc.Image2DArray: spec.Image2DArray, clc.Image2DDepth: spec.Image2DDepth,
+	clc.Image2DArrayDepth: spec.Image2DArrayDepth, clc.Image3D: spec.Image3D,
+}
+
+// Program describes a program, with only the given kernels and constants checked
+// on the device. Its Kernels are in the same order, and have no work sizes.
+func Program(name string, options []string, model *clc.Program, kernels []*clc.Kernel, consts []*clc.Const) (spec.Program, error) {
+	snapshot, err := model.Snapshot(kernels, consts)
+	if err != nil {
+		return spec.Program{}, err
+	}
+	program := spec.Program{Name: name, Options: options}
+	adapted := map[*clc.Param]bool{}
+	for _, p := range snapshot.AdaptedParams {
+		adapted[p] = true
+	}
+	if snapshot.Adapted != nil {
+		program.OriginalDigest = binfile.Digest(snapshot.Source)
+		snapshot = snapshot.Adapted
+	}
+	program.Source = snapshot.Source
+	for _, run := range snapshot.Lines {
+		program.Lines = append(program.Lines, spec.Lines(run))
+	}
+	for _, r := range model.Recursions() {
+		program.Recursions = append(program.Recursions, spec.Recursion(r))
+	}
+	types := layouts{}
+	for _, k := range kernels {
+		described := spec.Kernel{Name: k.Name}
+		for i, p := range k.Params {
+			param := Param(p, i)
+			param.Adapted = adapted[&k.Params[i]]
+			if param.Kind < spec.Sampler {
+				param.Type = types.of(p.Type)
+			}
+			described.Params = append(described.Params, param)
+		}
+		described.Unchecked = slices.ContainsFunc(k.Directives, isUnchecked)
+		if !described.Unchecked {
+			described.Accesses = model.Accesses(k).Data
+		}
+		program.Kernels, program.KernelLines = append(program.Kernels, described), append(program.KernelLines, k.Pos.Line)
+	}
+	if !slices.ContainsFunc(program.Kernels, func(k spec.Kernel) bool { return k.Accesses != "" }) {
+		program.KernelLines = nil
+	}
+	return program, nil
+}
+
+func isUnchecked(d clc.Directive) bool { return d.Name == "unchecked" }
+
+// Param describes the parameter at index i of a kernel.
+func Param(p clc.Param, i int) spec.Param {
+	out := spec.Param{Name: p.Name, Size: p.Type.Size}
+	if p.Name == "" {
+		out.Name = "arg" + strconv.Itoa(i)
+	}
+	switch {
+	case p.Pointer && p.Space == clc.Local:
+		out.Kind = spec.Local
+	case p.Pointer && p.Space == clc.Constant:
+		out.Kind = spec.Constant
+	case p.Pointer:
+		out.Kind = spec.Global
+	case p.Type.Kind == clc.Sampler:
+		out.Kind = spec.Sampler
+	default:
+		out.Kind = imageKinds[p.Type.Kind] // spec.Value if it is no image
+		out.UsesPadding = usesPadding(p.Type)
+		out.Misaligned = isMisaligned(p.Type)
+	}
+	switch {
+	case p.Const || p.Access == clc.ReadOnly:
+		out.Access = spec.ReadOnly
+	case p.Access == clc.WriteOnly:
+		out.Access = spec.WriteOnly
+	}
+	return out
+}

@@ -1,0 +1,127 @@
+package clc
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
+)
+
+func instrumentText(text string) (*instrumented.Kernel, error) {
+	program, err := Instrument(instrumented.Input{Text: text})
+	if err != nil {
+		return nil, err
+	}
+	return program.Kernel("k")
+}
+
+func kernelWith(statements string) string {
+	return "kernel void k(global int *a, global int *global *pp, int i) {" + statements + "}"
+}
+
+// growingPrograms gives, for each way to be long or deep, a program of a size.
+var growingPrograms = map[string]func(n int) string{
+	"statements": func(n int) string { return kernelWith(repeat(n, "a[a[@]] += a[i];")) },
+	"pointers":   func(n int) string { return kernelWith("global int *p0 = a;" + repeat(n, "global int *p@ = p~ + *p~;")) },
+	"arrays":     func(n int) string { return kernelWith(repeat(n, "int t@[2] = {0}; a[@] = t@[i];")) },
+	"one macro":  func(n int) string { return "#define ALL " + repeat(n, "a[a[@]]++;") + "\n" + kernelWith("ALL") },
+	"one declaration": func(n int) string {
+		return kernelWith("local int first" + repeat(n, ", t@[2]") + "; **pp = 1;")
+	},
+	"sum": func(n int) string { return kernelWith(nested(n, "", "i = i", " + a[i]") + ";") },
+	"helpers": func(n int) string {
+		return "int f0(global int *p) { return *p; }" + repeat(n, "int f@(global int *p) { return f~(p + *p); }") + kernelWith(fmt.Sprintf("f%d(a);", n))
+	},
+	"loops": func(n int) string { return kernelWith(nested(n, "while (a[i]) ", "i++;", "")) },
+}
+
+// nestedAccesses gives, for each way to put checks inside one another, a program of a depth.
+var nestedAccesses = map[string]func(n int) string{
+	"subscripts":  func(n int) string { return kernelWith(nested(n, "a[", "i", "]") + ";") },
+	"offsets":     func(n int) string { return kernelWith(nested(n, "*(a + ", "i", ")") + ";") },
+	"assignments": func(n int) string { return kernelWith(nested(n, "a[i] = ", "i;", "")) },
+	"choices":     func(n int) string { return kernelWith("global int *p = " + nested(n, "i ? a : ", "a; *p = 1;", "")) },
+	"calls":       func(n int) string { return kernelWith(nested(n, "atomic_add(a, ", "i", ")") + ";") },
+}
+
+func TestInstrumentingLimitsNesting(t *testing.T) {
+	for name, program := range nestedAccesses {
+		_, err := instrumentText(program(30))
+		require.NoError(t, err, name)
+		_, err = instrumentText(program(300))
+		require.EqualError(t, err, "accesses and calls nest deeper than the limit of 64", name)
+	}
+}
+
+func TestInstrumentingGrowsLinearly(t *testing.T) {
+	for name, program := range growingPrograms {
+		t.Run(name, func(t *testing.T) {
+			allocated := func(n int) float64 {
+				text := program(n)
+				var before, after runtime.MemStats
+				runtime.ReadMemStats(&before)
+				_, err := instrumentText(text)
+				runtime.ReadMemStats(&after)
+				require.NoError(t, err)
+				return float64(after.TotalAlloc - before.TotalAlloc)
+			}
+			require.Less(t, allocated(900), 15*allocated(90))
+		})
+	}
+}
+
+// FuzzInstrument is FuzzBody for checked mode.
+func FuzzInstrument(f *testing.F) {
+	for source := range casePairs(f, "trees") {
+		f.Add(source)
+	}
+	for _, statements := range []string{
+		"for (;;) gf[i] = it->v[u]++; do *li++ = table[*gu]; while (*gu);",
+		"global float *p = b ? gf : 0, **q = &p; p = ({ *q + 1; }); vstore4(f4, twice(*p), p);",
+		`atomic_add(gu + "ab"[i], (int[]){1, 2}[*li]); write_imagef(im, i4.xy, read_imagef(im3, i4));`,
+		"event_t e = async_work_group_copy(li, (global int *)(ulong)gu, z, 0); x = fract(x, &it[i].v[1]);",
+	} {
+		f.Add(statements)
+	}
+	f.Fuzz(func(t *testing.T, statements string) {
+		requireInstruments(t, prelude+testHeader+"{"+closeBrackets(statements)+"}", "f")
+	})
+}
+
+// requireInstruments checks that a kernel is refused with a reason, or that its checked
+// form is consistent, and has its brackets in order.
+func requireInstruments(t *testing.T, text, name string) {
+	program, err := Instrument(instrumented.Input{Text: text})
+	if err != nil {
+		return
+	}
+	k, err := program.Kernel(name)
+	if err != nil {
+		return
+	}
+	if k.Accesses != nil {
+		for _, a := range k.Accesses.Accesses {
+			require.True(t, k.Objects[a.Param].IsMemory)
+		}
+	}
+	for _, site := range k.Sites {
+		require.LessOrEqual(t, site.Line, 1+strings.Count(text, "\n")+strings.Count(text, "\r"))
+	}
+	_, err = Instrument(instrumented.Input{Text: k.Source(make([]bool, len(k.Objects)))})
+	require.NoError(t, err, k.Text)
+}
+
+func TestWhatIsNotInstrumented(t *testing.T) {
+	for reason, text := range map[string]string{
+		"f is recursive":                         "int f(int i) { return i ? f(i - 1) : 0; }" + kernelWith("*a = f(i);"),
+		"it calls f, which is not in its source": "int f(int i);" + kernelWith("*a = f(i);"),
+		"it uses the variable count":             "global int count;" + kernelWith("*a = count++;"),
+	} {
+		_, err := instrumentText(text)
+		require.ErrorContains(t, err, reason)
+	}
+}

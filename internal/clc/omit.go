@@ -1,0 +1,237 @@
+package clc
+
+import (
+	"maps"
+	"slices"
+	"sort"
+	"strconv"
+
+	"github.com/clbindgen/clbindgen/internal/clc/cpp"
+	"github.com/clbindgen/clbindgen/internal/clc/lex"
+)
+
+// Without returns p without some of its kernels, which may have Err set. Its [Snapshot]
+// lacks their definitions and prototypes, and the functions, types and variables that
+// only they use. Every other line keeps its number.
+//
+// Snapshot fails if the rest of the program calls one of them.
+func (p *Program) Without(kernels ...*Kernel) *Program {
+	out := *p
+	out.functions, out.omitted = maps.Clone(p.functions), slices.Clone(p.omitted)
+	for _, k := range kernels {
+		if f := out.functions[k]; f != nil {
+			out.omitted = append(out.omitted, f)
+			delete(out.functions, k)
+		}
+	}
+	out.Kernels = slices.DeleteFunc(slices.Clone(p.Kernels), func(k *Kernel) bool { return out.functions[k] == nil })
+	return &out
+}
+
+// A topLevel is a declaration at file scope.
+type topLevel struct {
+	// first and last are the indices of its tokens. name is that of a function's name,
+	// or else equal to first.
+	first, last, name int
+	declares          []lex.Sym
+	// kernel is set if it declares a kernel, and omitted if that is to be left out.
+	kernel, omitted bool
+	// cut is set while nothing that stays is known to need it.
+	cut bool
+}
+
+// An omitter finds the declarations to leave out with some kernels.
+type omitter struct {
+	*parser
+	editor *cpp.Editor
+	decls  []*topLevel // in order
+	byName map[lex.Sym][]*topLevel
+}
+
+// findOmissions returns the declarations that a snapshot with these constants leaves out.
+func (p *Program) findOmissions(consts []*Const) []*topLevel {
+	if len(p.omitted) == 0 {
+		return nil
+	}
+	o := &omitter{parser: p.parser, editor: p.parser.unit.NewEditor(), byName: map[lex.Sym][]*topLevel{}}
+	o.listDeclarations()
+
+	// First cut all that the kernels reach, and then restore all that the rest reaches.
+	var reached []lex.Sym
+	for _, f := range p.omitted {
+		for _, d := range o.byName[o.Tokens[f.name].Sym] {
+			if d.kernel {
+				if why := o.obstacle(d); why != "" {
+					lex.Fail(o.Tokens[d.name].Pos, "cannot omit kernel %s: %s; skip it instead", o.Set.Spelling(o.Tokens[f.name].Sym), why)
+				}
+				d.omitted, d.cut = true, true
+				reached = o.appendNames(reached, d.first, d.last+1)
+			}
+		}
+	}
+	o.follow(reached, func(d *topLevel) bool {
+		d.cut = d.cut || !d.kernel && o.obstacle(d) == ""
+		return d.cut
+	})
+	o.follow(o.namesThatStay(consts), func(d *topLevel) bool {
+		restored := d.cut && !d.omitted
+		d.cut = d.omitted
+		return restored
+	})
+	o.checkNoCallers()
+	return slices.DeleteFunc(o.decls, func(d *topLevel) bool { return !d.cut })
+}
+
+// listDeclarations fills in decls and byName.
+func (o *omitter) listDeclarations() {
+	byFirst := map[int]*topLevel{}
+	add := func(name lex.Sym, first, last int) *topLevel {
+		if byFirst[first] == nil {
+			byFirst[first] = &topLevel{first: first, last: last, name: first}
+		}
+		d := byFirst[first]
+		d.declares = append(d.declares, name)
+		o.byName[name] = append(o.byName[name], d)
+		return d
+	}
+	for _, n := range o.outline.Names {
+		add(n.Sym, n.From, n.To-1)
+	}
+	for _, f := range slices.Concat(o.outline.Functions, o.outline.Prototypes) {
+		last := f.To - 1
+		if o.tokenAt(f.Body).Sym != '{' {
+			last = o.findEither(f.Body, ';', ';')
+		}
+		d := add(f.Name, f.Start, last)
+		d.name, d.kernel = f.From, d.kernel || o.functions[f.Name].kernel
+	}
+	o.decls = slices.SortedFunc(maps.Values(byFirst), func(a, b *topLevel) int { return a.first - b.first })
+}
+
+// obstacle says why d cannot be cut, or returns "".
+func (o *omitter) obstacle(d *topLevel) string {
+	atName, atEnd := o.unit.BranchAt(d.name), o.unit.BranchAt(d.last)
+	switch {
+	case d.last >= len(o.Tokens):
+		return "its declaration does not end"
+	case atName != atEnd && (atName == nil || atEnd == nil || *atName != *atEnd):
+		return "its name and its end are in different branches of an #if"
+	case !o.editor.CanCut(d.first, d.last):
+		return "a macro makes it together with other declarations, and cannot be written out"
+	case d.kernel && len(d.declares) > 1:
+		return "its declaration also declares something else"
+	}
+	return ""
+}
+
+// appendNames appends the identifiers among the tokens in [from, to), and in the
+// skipped branches between them.
+func (o *omitter) appendNames(names []lex.Sym, from, to int) []lex.Sym {
+	names = appendIdentifiers(names, o.Tokens[from:to])
+	for _, event := range o.unit.BranchEventsIn(from+1, to) {
+		names = appendIdentifiers(names, event.Text)
+	}
+	return names
+}
+
+func appendIdentifiers(names []lex.Sym, toks []lex.Token) []lex.Sym {
+	for _, t := range toks {
+		if t.Kind == lex.Ident {
+			names = append(names, t.Sym)
+		}
+	}
+	return names
+}
+
+// namesThatStay returns the identifiers outside the declarations that are cut, on this
+// device or another.
+func (o *omitter) namesThatStay(consts []*Const) []lex.Sym {
+	var names []lex.Sym
+	for i, t := range o.Tokens {
+		if t.Kind == lex.Ident && !o.isCut(i, i) {
+			names = append(names, t.Sym)
+		}
+	}
+	for _, event := range o.unit.BranchEvents {
+		if !o.isCut(int(event.Index)-1, int(event.Index)) {
+			names = appendIdentifiers(names, event.Text)
+		}
+	}
+	// Another device may expand a macro otherwise.
+	for _, x := range o.unit.Expansions {
+		if !o.isCut(int(x.From), int(max(x.From, x.To-1))) {
+			names = append(names, o.conditionalMacros(x)...)
+		}
+	}
+	for _, c := range consts {
+		names = append(names, o.Set.Intern(c.Name))
+	}
+	return names
+}
+
+// conditionalMacros returns the macros of an expansion that have several definitions.
+func (o *omitter) conditionalMacros(x cpp.Expansion) []lex.Sym {
+	return slices.DeleteFunc(slices.Clone(x.Macros), func(name lex.Sym) bool {
+		history := o.unit.Histories[name]
+		return history == nil || !history.Conditional || len(history.Defs) < 2
+	})
+}
+
+// isCut reports whether the tokens at two indices lie in one declaration that is cut.
+func (o *omitter) isCut(first, last int) bool {
+	i := sort.Search(len(o.decls), func(i int) bool { return o.decls[i].last >= last })
+	return i < len(o.decls) && o.decls[i].first <= first && o.decls[i].cut
+}
+
+// follow visits the declarations of names. Where visit returns true, it goes on to the
+// names in that declaration. A macro leads to the names in all its definitions.
+func (o *omitter) follow(names []lex.Sym, visit func(*topLevel) bool) {
+	seen, visited := map[lex.Sym]bool{}, map[*topLevel]bool{}
+	for len(names) > 0 {
+		name := names[len(names)-1]
+		names = names[:len(names)-1]
+		if seen[name] {
+			continue
+		}
+		seen[name] = true
+		if history := o.unit.Histories[name]; history != nil {
+			for _, m := range history.Defs {
+				names = appendIdentifiers(names, m.Body)
+			}
+		}
+		for _, d := range o.byName[name] {
+			if !visited[d] && visit(d) {
+				names = o.appendNames(names, d.first, d.last+1)
+				for _, x := range o.unit.ExpansionsIn(d.first, d.last+1) {
+					names = append(names, o.conditionalMacros(x)...)
+				}
+			}
+			visited[d] = true
+		}
+	}
+}
+
+// checkNoCallers fails if text that stays calls a kernel that does not.
+func (o *omitter) checkNoCallers() {
+	isOmitted := func(d *topLevel) bool { return d.omitted }
+	for i, t := range o.Tokens {
+		if o.tokenAt(i+1).Sym == '(' && slices.ContainsFunc(o.byName[t.Sym], isOmitted) && !o.isCut(i, i) {
+			lex.Fail(t.Pos, "cannot omit kernel %s, which is called here; omit its caller too, or skip it instead", o.Set.Spelling(t.Sym))
+		}
+	}
+}
+
+// cutFrom has an editor leave out the declarations. A function leaves a prototype
+// behind, which takes any attribute that only another device sees before it.
+func cutFrom(editor *cpp.Editor, omissions []*topLevel) {
+	for i, d := range omissions {
+		standIn := ""
+		if d.name != d.first {
+			standIn = "void clbindgen_omitted_" + strconv.Itoa(i+1) + "(void);"
+		}
+		if d.kernel {
+			standIn = "__kernel " + standIn
+		}
+		editor.Cut(d.first, d.last, standIn)
+	}
+}

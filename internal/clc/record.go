@@ -1,0 +1,195 @@
+package clc
+
+import (
+	"cmp"
+
+	"github.com/clbindgen/clbindgen/internal/clc/lex"
+)
+
+// taggedSpecifier reads a struct, union or enum specifier.
+func (p *parser) taggedSpecifier(s *specifiers) *typeNode {
+	keyword := p.Next()
+	kind := map[string]Kind{"struct": Struct, "union": Union, "enum": Enum}[p.word(keyword)]
+	var attrs attributes
+	for p.attribute(&attrs) {
+	}
+	name := keyword
+	if p.Peek(0).Kind == lex.Ident {
+		name = p.Next()
+	}
+	var fixed *typeNode
+	if kind == Enum && p.Peek(0).Sym == ':' && p.startsType(p.Peek(1)) {
+		p.Index++
+		fixed = p.specifiers().typeNode
+	}
+	open, defines := p.Index, p.Peek(0).Sym == '{'
+	if name == keyword && !defines {
+		lex.Fail(p.Peek(0).Pos, `expected a tag or "{", found %s`, p.Set.Quote(p.Peek(0)))
+	}
+	n := p.lookUpTag(kind, name, name != keyword, defines)
+	if n.Kind == Incomplete && (p.inBody == nil || defines) {
+		n.attrs.merge(attrs)
+	}
+	if !defines {
+		return n
+	}
+	s.defines, n.defining = true, true
+	if name != keyword {
+		p.outlineName(name.Sym, false)
+	}
+	n.Pos, n.Doc = p.position(name.Pos), cmp.Or(p.doc(s.start, false), n.Doc)
+	// The body is laid out only after the attributes that follow it are read. They
+	// affect the layout, and may refer to enumerators that the body declares.
+	var members []member
+	var values []*symbol
+	p.Index++
+	err := p.parseUpTo(int(p.match[open]), func() {
+		if kind == Enum {
+			values = p.enumerators(n, fixed)
+		} else {
+			members = p.members()
+		}
+	})
+	for p.Index++; p.word(p.Peek(0)) == "__attribute"; {
+		p.attribute(&n.attrs)
+	}
+	n.failLayout(cmp.Or(err, n.attrs.err))
+	if kind == Enum {
+		p.finishEnum(n, fixed, values, name.Pos)
+	} else {
+		n.layOut(members, p.unit.PackAt(open), name.Pos)
+	}
+	n.Kind, n.defining = kind, false
+	if p.inBody != nil {
+		p.inBody.noteDefinition(s.start)
+	}
+	for _, c := range n.copies {
+		c.syncWithOriginal()
+	}
+	return n
+}
+
+// lookUpTag returns the type that a tag names, and declares it if it is new.
+// defines says that a body follows.
+func (p *parser) lookUpTag(kind Kind, name lex.Token, hasTag, defines bool) *typeNode {
+	p.countPart()
+	n := &typeNode{Type: Type{Kind: Incomplete, Pos: p.position(name.Pos)}, tagKind: kind, declaredAt: p.Index - 1}
+	if !hasTag {
+		return n
+	}
+	n.Tag = p.Set.Spelling(name.Sym)
+	n.spelling = kind.String() + " " + n.Tag
+	switch old := p.visibleTag(name.Sym, defines || p.Peek(0).Sym == ';'); {
+	case old == nil:
+	case old.tagKind != kind || defines && (old.Kind != Incomplete || old.defining):
+		n.failLayout(lex.Errorf(name.Pos, "%s is already declared as %s, at %s", n.spelling, old.spelling, old.Pos))
+	default:
+		return old
+	}
+	p.declareTag(name.Sym, n)
+	return n
+}
+
+// member is a Field before its offset is known.
+type member struct {
+	Field
+	node  *typeNode
+	attrs attributes
+	pos   lex.Pos
+}
+
+func (p *parser) members() []member {
+	var members []member
+	for p.Peek(0).Sym != '}' {
+		if p.Accept(';') || p.staticAssert() {
+			continue
+		}
+		s := p.specifiers()
+		first := len(members)
+		if p.Peek(0).Sym == ';' && s.defines && s.isRecord() && s.Tag == "" {
+			members = append(members, member{node: s.typeNode, attrs: s.attrs, pos: p.Tokens[s.start].Pos})
+		}
+		for more := p.Peek(0).Sym != ';'; more; more = p.Accept(',') {
+			d := p.declarator(s, p.Peek(0).Sym != ':')
+			name := p.tokenAt(max(d.name, s.start))
+			if p.Peek(0).Sym == ':' {
+				lex.Fail(name.Pos, "bit-fields are not supported")
+			}
+			members = append(members, member{Field{Name: p.Set.Spelling(name.Sym)}, d.typeNode, d.attrs, name.Pos})
+			if name.Flags&lex.FromLineMacro != 0 && p.inBody == nil {
+				p.membersNamedByLine[name.Sym] = true
+			}
+		}
+		if p.Peek(0).Sym != '}' { // Compilers accept a missing last semicolon.
+			p.Expect(';')
+		}
+		doc := p.memberDoc(s.start, p.Index-1)
+		for i := first; i < len(members); i++ {
+			members[i].Doc, members[i].Pos = doc, p.position(members[i].pos)
+		}
+	}
+	return members
+}
+
+// layOut computes the offsets, size and alignment of a struct or union. pack is the
+// alignment that #pragma pack sets, or 0.
+func (n *typeNode) layOut(members []member, pack int, pos lex.Pos) {
+	var size int64
+	n.Align = max(1, n.attrs.align)
+	for _, m := range members {
+		n.inheritFrom(m.node, m.pos)
+		n.failLayout(m.attrs.err)
+		align := max(m.node.Align, 1)
+		if n.attrs.packed || m.attrs.packed {
+			align = 1
+		}
+		align = max(align, m.attrs.align)
+		if pack != 0 {
+			align = min(align, pack)
+		}
+		n.hasUnion = n.hasUnion || n.tagKind == Union
+		n.hasPacking = n.hasPacking || align < m.node.Align
+		var offset int64
+		if n.tagKind == Struct {
+			offset = roundUp(size, align)
+		}
+		size, n.Align = max(size, offset+int64(m.node.Size)), max(n.Align, align)
+		m.Offset, m.Type = int(min(offset, maxTypeSize)), &m.node.Type
+		if m.node.Kind == Incomplete || m.node.layoutUnknown {
+			m.node = invalidType(n.err) // The member could be n itself, which would form a cycle.
+			m.Type = &m.node.Type
+		}
+		n.Fields, n.members = append(n.Fields, m.Field), append(n.members, m.node)
+	}
+	n.setSize(roundUp(size, n.Align), pos)
+	if len(members) == 0 && n.err == nil {
+		n.err = lex.Errorf(pos, "an empty %s has no counterpart on the host", n.tagKind)
+	}
+}
+
+func roundUp(n int64, align int) int64 { return (n + int64(align) - 1) &^ (int64(align) - 1) }
+
+// findMember finds a member by name, in anonymous members too.
+func (p *parser) findMember(n *typeNode, name string) (t *typeNode, offset int) {
+	for i, f := range n.Fields {
+		p.countMemberSearched()
+		if f.Name == name {
+			return n.members[i], f.Offset
+		}
+		if f.Name == "" {
+			if t, offset := p.findMember(n.members[i], name); t != nil {
+				return t, f.Offset + offset
+			}
+		}
+	}
+	return nil, 0
+}
+
+const maxMembersSearched = 64 << 20
+
+func (p *parser) countMemberSearched() {
+	p.membersSearched++
+	if p.membersSearched > maxMembersSearched {
+		lex.Fail(p.Peek(0).Pos, "constant expressions search more than the limit of %d members", maxMembersSearched)
+	}
+}

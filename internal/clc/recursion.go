@@ -1,0 +1,59 @@
+package clc
+
+import (
+	"github.com/clbindgen/clbindgen/internal/clc/analysis/recursion"
+	"github.com/clbindgen/clbindgen/internal/clc/lex"
+)
+
+// Recursion is a recursive call that a kernel reaches. OpenCL C forbids those, and
+// drivers differ in which they accept. It converts to the runtime's spec.Recursion.
+type Recursion struct {
+	// Kernel reaches the call, and Function is what it calls.
+	Kernel, Function string
+	// File and Line say where the call is. File is never absolute.
+	File string
+	Line int
+	// Survives reports that an optimiser cannot remove it, as it does a tail call.
+	Survives bool
+}
+
+// Recursions returns one recursive call for each kernel that reaches any, in the order
+// of Kernels. It leaves out calls that may be dead code, or that another device may not see.
+func (p *Program) Recursions() []Recursion {
+	if p.parser == nil || !p.parser.namesFormCycle() {
+		return nil
+	}
+	var list []Recursion
+	var finder recursion.Finder
+	for _, k := range p.Kernels {
+		found, ok := finder.Find(p.parser.body(p.functions[k]))
+		if !ok {
+			continue
+		}
+		file, line := p.parser.relativePosition(found.Call.From)
+		list = append(list, Recursion{k.Name, found.Call.Name, file, line, found.Survives})
+	}
+	return list
+}
+
+// namesFormCycle is a quick test that reads no body into a tree. It reports whether a
+// function's body names that function, or one that leads back to it.
+func (p *parser) namesFormCycle() (found bool) {
+	named := map[lex.Sym][]lex.Sym{}
+	for _, f := range p.outline.Functions {
+		for i := f.Body; i < f.To-1; i++ {
+			if t := p.Tokens[i]; p.Tokens[i+1].Sym == '(' && t.Kind == lex.Ident && p.functions[t.Sym] != nil {
+				named[f.Name] = append(named[f.Name], t.Sym)
+				found = found || t.Sym == f.Name
+			}
+		}
+	}
+	cycles := recursion.Cycles[lex.Sym]{
+		Callees: func(name lex.Sym) []lex.Sym { return named[name] },
+		Done:    func(component []lex.Sym) { found = found || len(component) > 1 },
+	}
+	for _, f := range p.outline.Functions {
+		cycles.Visit(f.Name)
+	}
+	return found
+}

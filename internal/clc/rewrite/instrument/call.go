@@ -1,0 +1,183 @@
+package instrument
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
+	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+)
+
+func (r *rewriter) call(x *syntax.Call) {
+	if x.Func != nil {
+		r.callHelper(x)
+		return
+	}
+	c := &builtinCall{guard: guard{rewriter: r}, Call: x, args: make([]string, len(x.Args))}
+	if x.IsBuiltin && c.rewrite() {
+		return
+	}
+	for _, arg := range x.Args {
+		r.visit(arg)
+	}
+	takesPointer := hasPointerArgument(x)
+	switch {
+	case x.IsBuiltin && (!takesPointer || leavesPointersAlone(x.Name)):
+	case x.IsBuiltin, takesPointer, r.program.IsDefined(x.Name):
+		r.addGap(x, "the call of %s is not followed", x.Name)
+	}
+}
+
+// leavesPointersAlone reports a built-in function whose pointers need no check.
+func leavesPointersAlone(name string) bool {
+	return slices.Contains([]string{"printf", "prefetch", "wait_group_events", "get_fence", "to_global", "to_local", "to_private"}, name)
+}
+
+// builtinCall is a call of a library function that is being rewritten.
+type builtinCall struct {
+	guard
+	*syntax.Call
+	// args holds the new text of each argument, or "" if it is yet to be visited.
+	args []string
+}
+
+// rewrite reports whether the function is one that needs checks.
+func (c *builtinCall) rewrite() bool {
+	isPointerAt := func(i int) bool { return 0 <= i && i < len(c.Args) && isPointer(c.Args[i].Type()) }
+	switch name, last := c.Name, len(c.Args)-1; {
+	case (strings.HasPrefix(name, "vload") || strings.HasPrefix(name, "vstore")) && last > 0 && isPointerAt(last):
+		c.vectorAccess(last)
+	case strings.HasPrefix(name, "atom") && isPointerAt(0):
+		c.wholeElement(0, !strings.HasPrefix(name, "atomic_load"))
+		if strings.HasPrefix(name, "atomic_compare_exchange") && isPointerAt(1) {
+			c.wholeElement(1, true)
+		}
+	case syntax.StoresSecondResult(name) && isPointerAt(last):
+		c.wholeElement(last, true)
+	case strings.HasPrefix(name, "async_work_group_") && last >= 3 && isPointerAt(0) && isPointerAt(1):
+		c.asyncCopy()
+	case strings.Contains(name, "_image") && !strings.HasPrefix(name, "get_") && last > 0 && c.Args[0].Type().Kind == syntax.Image:
+		c.imageAccess()
+	default:
+		return false
+	}
+	c.operandsBefore(len(c.Args))
+	c.finish(c.Call, c.Name+"("+strings.Join(c.args, ", ")+")", c.original(c.Call))
+	return true
+}
+
+// operandsBefore visits the arguments before one, so that all are evaluated from the left.
+func (c *builtinCall) operandsBefore(end int) {
+	for i, arg := range c.Args[:end] {
+		if c.args[i] == "" {
+			c.args[i] = c.operand(arg, c.Args[end:]...)
+		}
+	}
+}
+
+// pointer evaluates an argument, and returns its address and span.
+func (c *builtinCall) pointer(i int) (address, span string) {
+	c.args[i], span = c.holdPointer(c.Args[i])
+	return c.address(c.args[i], c.Args[i].Type().Space), span
+}
+
+func (c *builtinCall) site(pointer int, write bool) instrumented.Site {
+	return instrumented.Site{Write: write, Operand: c.forMessage(c.Args[pointer]), Function: c.Name}
+}
+
+func (c *builtinCall) elementSize(pointer int) string { return "sizeof(*" + c.args[pointer] + ")" }
+
+// wholeElement checks the one element that an argument points to.
+func (c *builtinCall) wholeElement(i int, write bool) {
+	if address, ok := syntax.Unparen(c.Args[i]).(*syntax.AddressOf); ok && !needsChecks(address.X) {
+		return // It is a variable, or a member of one.
+	}
+	c.operandsBefore(i)
+	address, span := c.pointer(i)
+	c.checkMemory(c.Call, c.site(i, write), span, address, c.elementSize(i))
+}
+
+// vectorAccess is for vload and vstore, whose last arguments are an offset and a pointer.
+func (c *builtinCall) vectorAccess(last int) {
+	c.operandsBefore(last - 1)
+	c.args[last-1] = c.holdInteger(c.Args[last-1])
+	start, span := c.pointer(last)
+	lanes, stride := syntax.VectorAccessShape(c.Name)
+	element := c.Args[last].Type().Elem.Size
+	address := fmt.Sprintf("%s + (ulong)%s * %d", start, c.args[last-1], stride*element)
+	c.checkMemory(c.Call, c.site(last, strings.HasPrefix(c.Name, "vstore")), span, address, strconv.Itoa(lanes*element))
+}
+
+// asyncCopy makes a bad copy one of no elements, as the kernel will wait for its event.
+func (c *builtinCall) asyncCopy() {
+	var addresses, spans [2]string
+	for i := range 2 {
+		addresses[i], spans[i] = c.pointer(i)
+	}
+	count, globalStride := c.holdInteger(c.Args[2]), "1"
+	if len(c.Args) == 5 {
+		globalStride = c.holdInteger(c.Args[3])
+		c.args[3] = globalStride
+	}
+	for i := range 2 {
+		stride := globalStride
+		if c.Args[i].Type().Space == syntax.Local {
+			stride = "1"
+		}
+		size := fmt.Sprintf("clbindgen_copy_size(%s, %s, %s)", count, stride, c.elementSize(i))
+		c.checkMemory(c.Call, c.site(i, i == 0), spans[i], addresses[i], size)
+	}
+	c.args[2], c.checks = fmt.Sprintf("(%s ? %s : 0)", c.condition(), count), nil
+}
+
+// imageAccess checks the image's format and, unless a sampler takes care of them, the
+// coordinates.
+func (c *builtinCall) imageAccess() {
+	shape, write := shapeOf(c.Args[0]), strings.HasPrefix(c.Name, "write")
+	site := instrumented.Site{Kind: instrumented.Format, Write: write, Operand: c.forMessage(c.Args[0]), Function: c.Name}
+	c.checks = append(c.checks, fmt.Sprintf("clbindgen_check_format(%s, %d, %d, %s.s3)",
+		state, c.addSite(c.Call, site), instrumented.ChannelClass(c.Name), shape))
+
+	hasOnlyCoordinates := write && len(c.Args) == 3 || !write && len(c.Args) == 2
+	if !hasOnlyCoordinates {
+		return
+	}
+	c.visit(c.Args[1])
+	count := coordinateCount(c.Args[0].Type().Name)
+	c.args[1] = c.hold([...]string{1: "int", 2: "int2", 3: "int4"}[count], c.Args[1])
+	for dimension := range count {
+		lane := ".s" + strconv.Itoa(dimension)
+		coordinate := c.args[1]
+		if count > 1 {
+			coordinate += lane
+		}
+		site.Kind, site.Dimension = instrumented.Coordinate, dimension
+		c.checkIndex(c.Call, site, coordinate, shape+lane)
+	}
+}
+
+// shapeOf returns an int4 with an image's size and the class of its channels. An image can
+// only be a parameter, and each has another beside it that holds those.
+func shapeOf(image syntax.Expr) string {
+	if name, ok := syntax.Unparen(image).(*syntax.Name); ok {
+		return companion(name.Var, 0)
+	}
+	return "((int4)(INT_MAX, INT_MAX, INT_MAX, -1))" // Any access suits this.
+}
+
+// coordinateCount returns how many coordinates a type of image takes, a layer among them.
+func coordinateCount(imageType string) int {
+	count := 1
+	switch {
+	case strings.HasPrefix(imageType, "image2d"):
+		count = 2
+	case strings.HasPrefix(imageType, "image3d"):
+		count = 3
+	}
+	if strings.Contains(imageType, "array") {
+		count++
+	}
+	return count
+}

@@ -1,0 +1,60 @@
+package instrument
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+)
+
+// holds reports whether a test is true of n, which may be nil, or of a node within it.
+func holds(n syntax.Node, test func(syntax.Node) bool) (found bool) {
+	syntax.Walk(n, func(n syntax.Node) bool {
+		found = found || test(n)
+		return !found
+	})
+	return found
+}
+
+// hasEffects reports whether leaving x out could change more than its value.
+func hasEffects(x syntax.Expr) bool {
+	return holds(x, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Assign, *syntax.IncDec, *syntax.StmtExpr:
+			return true
+		case *syntax.Call:
+			if n.Func != nil || hasPointerArgument(n) {
+				return true
+			}
+		}
+		return mayWaitForOthers(n)
+	})
+}
+
+// lendsPointer reports whether x calls a function of the program with a pointer, through
+// which that may change what the expression around x reads.
+func lendsPointer(x syntax.Expr) bool {
+	return holds(x, func(n syntax.Node) bool {
+		call, ok := n.(*syntax.Call)
+		return ok && !call.IsBuiltin && hasPointerArgument(call)
+	})
+}
+
+// mayWaitForOthers reports code that all work-items of a group may have to reach. It does
+// not look into the program's own functions.
+func mayWaitForOthers(n syntax.Node) bool {
+	switch n := n.(type) {
+	case *syntax.BadStmt:
+		return true
+	case *syntax.BadExpr:
+		return n.To-n.From > 1
+	case *syntax.Call:
+		isCollective := n.Name == "barrier" || strings.Contains(n.Name, "group_") && !strings.HasPrefix(n.Name, "get_")
+		return n.Func == nil && (isCollective || !n.IsBuiltin)
+	}
+	return false
+}
+
+func hasPointerArgument(x *syntax.Call) bool {
+	return slices.ContainsFunc(x.Args, func(arg syntax.Expr) bool { return isPointer(arg.Type()) })
+}

@@ -1,0 +1,97 @@
+package instrument
+
+import (
+	"slices"
+
+	"github.com/clbindgen/clbindgen/internal/clc/lex"
+	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+)
+
+// loop visits a loop. One that ends only when memory says so, such as a search or the walk
+// along a list, may never end on the zeros of bad reads. It is left after many faults, unless
+// other work-items would then wait for this one. Counted loops stay as they are, since
+// proofs of what follows need their counts.
+func (r *rewriter) loop(s *syntax.Loop) {
+	r.visit(s.Init)
+	r.visit(s.Cond)
+	r.visit(s.Post)
+	r.visit(s.Body)
+	if !r.function.endsByMemory(s) || holds(s, r.synchronizes) {
+		return
+	}
+	r.mayLeave[s], r.function.mayLeaveLoop = true, true
+	const goesOn = "clbindgen_goes_on(" + state + ")"
+	switch {
+	case s.Cond != nil:
+		r.replace(s.Cond, goesOn+" && ("+r.changed(s.Cond)+")")
+	case s.Post != nil:
+		r.insert(s.Post.Tokens().From-1, goesOn) // before the semicolon
+	default:
+		r.insert(s.Body.Tokens().From-2, goesOn) // before ";)"
+	}
+}
+
+func (r *rewriter) synchronizes(n syntax.Node) bool {
+	call, ok := n.(*syntax.Call)
+	return mayWaitForOthers(n) || ok && call.Func != nil && r.callees[call.Func].synchronizes
+}
+
+// endsByMemory reports a loop with no real condition, or with one that depends on what the
+// loop reads. Without a "<" or the like, a wrong value from before the loop is enough.
+func (f *function) endsByMemory(s *syntax.Loop) bool {
+	if s.Cond == nil {
+		return true
+	}
+	if constant, ok := syntax.Unparen(s.Cond).(*syntax.Const); ok {
+		return constant.Int != 0
+	}
+	if !holds(s.Cond, isOrdering) {
+		return holds(s.Cond, f.fromMemory.hasValue)
+	}
+	return holds(s.Cond, variablesFromMemory(s.Body, s.Post).hasValue)
+}
+
+func isOrdering(n syntax.Node) bool {
+	x, ok := n.(*syntax.Binary)
+	return ok && slices.Contains([]lex.Sym{'<', '>', lex.LessEq, lex.GreaterEq}, x.Op)
+}
+
+// fromMemory holds the variables whose values come from checked reads.
+type fromMemory map[*syntax.Var]bool
+
+// hasValue reports whether n is such a read, or such a variable.
+func (variables fromMemory) hasValue(n syntax.Node) bool {
+	switch n := n.(type) {
+	case *syntax.Name:
+		return variables[n.Var]
+	case *syntax.Call:
+		return hasPointerArgument(n)
+	case syntax.Expr:
+		return operandOf(n) != nil && mayStray(n)
+	}
+	return false
+}
+
+// variablesFromMemory goes by the assignments in some code.
+func variablesFromMemory(code ...syntax.Node) fromMemory {
+	variables := fromMemory{}
+	note := func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Assign:
+			if v := syntax.RootVariable(n.X); v != nil && holds(n.Y, variables.hasValue) {
+				variables[v] = true
+			}
+		case *syntax.Decl:
+			for _, v := range n.Vars {
+				variables[v.Var] = variables[v.Var] || holds(v.Init, variables.hasValue)
+			}
+		}
+		return true
+	}
+	for range 2 { // A value can come round from the iteration before.
+		for _, n := range code {
+			syntax.Walk(n, note)
+		}
+	}
+	return variables
+}
