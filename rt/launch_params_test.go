@@ -9,7 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/analysis"
 	"github.com/clbindgen/clbindgen/internal/clc/describe"
+	"github.com/clbindgen/clbindgen/internal/clc/rewrite"
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -32,9 +34,9 @@ func misreadSpecs(t *testing.T) (adapted, unadapted spec.Program) {
 	t.Helper()
 	model, err := clc.ParseFS(fstest.MapFS{"k.cl": {Data: []byte(misreadSource)}}, clc.Config{}, "k.cl")
 	require.NoError(t, err)
-	adapted, err = describe.Program("misread", nil, model, model.Kernels, nil)
+	adapted, err = describe.Program("misread", nil, analysis.New(model), model.Kernels, nil)
 	require.NoError(t, err)
-	snapshot, err := model.Snapshot(model.Kernels, nil)
+	snapshot, err := rewrite.NewSnapshot(model, model.Kernels, nil)
 	require.NoError(t, err)
 	unadapted = spec.Program{Name: adapted.Name, Source: snapshot.Source}
 	for _, k := range adapted.Kernels {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/analysis"
 	"github.com/clbindgen/clbindgen/internal/format/tunefile"
 	"github.com/clbindgen/clbindgen/internal/generator/bind"
 	"github.com/clbindgen/clbindgen/internal/tuning"
@@ -70,7 +71,7 @@ func (o *options) addAccesses(c console, p *bind.Program) {
 				found[key] = nil
 				c.notef("with %s, launches of %s are not checked for bounds: %v", key, p.Spec.Name, err)
 			} else {
-				found[key] = accessesOf(affected, model)
+				found[key] = accessesOf(affected, analysis.New(model))
 			}
 		}
 		choice.Accesses = found[key]
@@ -78,7 +79,7 @@ func (o *options) addAccesses(c console, p *bind.Program) {
 }
 
 // accessesOf returns, by name, the accesses that some kernels have in another reading of their source.
-func accessesOf(kernels []*clc.Kernel, model *clc.Program) map[string]string {
+func accessesOf(kernels []*clc.Kernel, model *analysis.Program) map[string]string {
 	byName := map[string]*clc.Kernel{}
 	for _, k := range model.Kernels {
 		byName[k.Name] = k

@@ -10,6 +10,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/analysis"
 )
 
 // The bodies of kernels that take (global int *a, global int *b, int n, int m).
@@ -28,7 +29,7 @@ func accessData(t testing.TB, body string) string {
 	text := "kernel void k(global int *a, global int *b, int n, int m) { " + body + " }"
 	p, err := clc.ParseFS(fstest.MapFS{"k.cl": {Data: []byte(text)}}, clc.Config{}, "k.cl")
 	require.NoError(t, err)
-	return p.Accesses(p.Kernels[0]).Data
+	return analysis.New(p).Accesses(p.Kernels[0]).Data
 }
 
 func decode(t testing.TB, body string) *bounds.Kernel {

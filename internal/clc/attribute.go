@@ -37,14 +37,14 @@ func (a *attributes) merge(other attributes) {
 }
 
 // attribute reads an __attribute__, _Alignas or assembler name, if one is next.
-func (p *parser) attribute(a *attributes) bool {
+func (p *Parser) attribute(a *attributes) bool {
 	word := p.word(p.Peek(0))
 	if word != "__attribute" && word != "_Alignas" && word != "__asm" {
 		return false
 	}
 	p.Index++
 	p.Expect('(')
-	end := p.skipToken(p.Index - 1)
+	end := p.SkipToken(p.Index - 1)
 	switch word {
 	case "_Alignas":
 		a.err = cmp.Or(a.err, p.parseUpTo(end-1, func() { p.alignas(a) }))
@@ -52,7 +52,7 @@ func (p *parser) attribute(a *attributes) bool {
 		p.Expect('(')
 		for !p.Accept(')') {
 			if !p.Accept(',') {
-				a.err = cmp.Or(a.err, p.parseUpTo(p.findEither(p.Index, ',', ','), func() { p.oneAttribute(a) }))
+				a.err = cmp.Or(a.err, p.parseUpTo(p.FindEither(p.Index, ',', ','), func() { p.oneAttribute(a) }))
 			}
 		}
 	}
@@ -60,7 +60,7 @@ func (p *parser) attribute(a *attributes) bool {
 	return true
 }
 
-func (p *parser) oneAttribute(a *attributes) {
+func (p *Parser) oneAttribute(a *attributes) {
 	t := p.Next()
 	name := strings.TrimSuffix(strings.TrimPrefix(p.Set.Spelling(t.Sym), "__"), "__")
 	switch name {
@@ -100,23 +100,23 @@ func (p *parser) oneAttribute(a *attributes) {
 		a.space = spaces[strings.TrimPrefix(name, "opencl_")]
 	case "overloadable":
 		a.overloadable = true
-		p.Index = p.findEither(p.Index, ',', ',')
+		p.Index = p.FindEither(p.Index, ',', ',')
 	case "weak", "weak_import", "selectany", "gnu_inline":
 		a.replaceable = true
-		p.Index = p.findEither(p.Index, ',', ',')
+		p.Index = p.FindEither(p.Index, ',', ',')
 	case "cleanup":
 		if p.inBody != nil {
 			lex.Fail(t.Pos, "the attribute cleanup calls a function")
 		}
-		p.Index = p.findEither(p.Index, ',', ',')
+		p.Index = p.FindEither(p.Index, ',', ',')
 	case "mode", "address_space", "matrix_type", "ms_struct":
 		lex.Fail(t.Pos, "the attribute %s is not supported", name)
 	default:
-		p.Index = p.findEither(p.Index, ',', ',')
+		p.Index = p.FindEither(p.Index, ',', ',')
 	}
 }
 
-func (p *parser) alignas(a *attributes) {
+func (p *Parser) alignas(a *attributes) {
 	t := p.Peek(0)
 	switch {
 	case p.startsType(t):
@@ -128,7 +128,7 @@ func (p *parser) alignas(a *attributes) {
 	}
 }
 
-func (p *parser) alignment() int {
+func (p *Parser) alignment() int {
 	pos := p.Peek(0).Pos
 	n := p.nonNegative("an alignment")
 	if n < 1 || n > maxTypeSize || n&(n-1) != 0 {
@@ -139,18 +139,18 @@ func (p *parser) alignment() int {
 
 // applyToType applies to t the attributes that change a type, which are vector
 // sizes and address spaces, and clears them in a.
-func (p *parser) applyToType(a *attributes, t qualifiedType) qualifiedType {
+func (p *Parser) applyToType(a *attributes, t QualifiedType) QualifiedType {
 	if a.vectorPos != 0 {
-		elem := t.unaligned()
+		elem := t.Unaligned()
 		if a.bytes != 0 && elem.Size != 0 && a.bytes%elem.Size == 0 {
 			a.lanes = a.bytes / elem.Size
 		}
-		t.typeNode = vectorOf(elem, a.lanes, a.vectorPos)
-		if t.err == nil && a.bytes == 0 && elem.spelling == elem.Kind.String() {
-			t.typeNode = p.builtin(t.String())
+		t.TypeNode = vectorOf(elem, a.lanes, a.vectorPos)
+		if t.err == nil && a.bytes == 0 && elem.Spelling == elem.Kind.String() {
+			t.TypeNode = p.builtin(t.String())
 		}
 	}
-	t.space = cmp.Or(a.space, t.space)
+	t.Space = cmp.Or(a.space, t.Space)
 	a.lanes, a.bytes, a.vectorPos, a.space = 0, 0, 0, Private
 	return t
 }

@@ -1,4 +1,4 @@
-package clc
+package clc_test
 
 import (
 	"fmt"
@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/internal/clc/clctest"
 )
 
 const benchUnit = `
@@ -28,12 +30,12 @@ kernel void scale_@(global item_@ *items, const int w, const int h, float4 by) {
 // BenchmarkParse reads programs that grow tenfold, and makes their snapshots.
 func BenchmarkParse(b *testing.B) {
 	for _, kernels := range []int{100, 1000, 10000} {
-		source := repeat(kernels, benchUnit)
+		source := clctest.Repeat(kernels, benchUnit)
 		b.Run(fmt.Sprint(kernels, "kernels"), func(b *testing.B) {
 			b.SetBytes(int64(len(source)))
 			b.ReportAllocs()
 			for b.Loop() {
-				snapshotOf(b, mustParse(b, source))
+				clctest.SnapshotOf(b, clctest.MustParse(b, source))
 			}
 		})
 	}
@@ -45,7 +47,7 @@ func BenchmarkLimits(b *testing.B) {
 		b.Run(strings.ReplaceAll(name, " the limit", ""), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				_, err := parseText(source)
+				_, err := clctest.ParseText(source)
 				require.Error(b, err)
 			}
 		})

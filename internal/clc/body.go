@@ -20,20 +20,20 @@ const (
 	maxBodyTokens       = 1 << 20
 )
 
-// header is one declaration or definition of a function.
-type header struct {
-	function *function
-	// start and name are the indices of its first token and its name. end is the
+// Header is one declaration or definition of a function.
+type Header struct {
+	function *Function
+	// Start and NameIndex are the indices of its first token and its name. End is the
 	// index after its declarator, which is that of the brace if it defines the function.
-	start, name, end int
-	defines          bool
+	Start, NameIndex, End int
+	Defines               bool
 	// afterComma reports that it is not the first declarator of its declaration.
 	afterComma bool
-	typ        *typeNode
+	Type       *TypeNode
 
-	// The rest is set by parser.signature. The tree has no Body at first.
-	tree   *syntax.Function
-	params []parameter
+	// The rest is set by Parser.signature. The tree has no Body at first.
+	Tree   *syntax.Function
+	params []Parameter
 	// incomplete reports a parameter list that ends in "...", or that has an error.
 	incomplete bool
 	queued     bool
@@ -42,15 +42,15 @@ type header struct {
 // bodyCache holds what the trees of a program share.
 type bodyCache struct {
 	types     syntax.Types
-	treeTypes map[*typeNode]*syntax.Type
-	typeNodes map[*syntax.Type]*typeNode
+	treeTypes map[*TypeNode]*syntax.Type
+	typeNodes map[*syntax.Type]*TypeNode
 	fields    map[*syntax.Type]map[string]syntax.Field
 	// queue lists the definitions that are called, and whose bodies are yet to be read.
-	queue   []*header
+	queue   []*Header
 	changes *variation.Changes
-	// These cache parser.headersChange and parser.sharedDeclarationChange.
+	// These cache Parser.headersChange and Parser.sharedDeclarationChange.
 	declarationChanges map[int]variation.Change
-	headerChanges      map[*function]variation.Change
+	headerChanges      map[*Function]variation.Change
 	// mentions holds, by Sym, the span from the first token of that name to the last.
 	mentions []variation.Span
 
@@ -63,8 +63,8 @@ type bodyCache struct {
 // bodyParser reads one function into a tree. An error is a call of lex.Fail, which
 // the innermost statement recovers from.
 type bodyParser struct {
-	*parser
-	header *header
+	*Parser
+	header *Header
 	scopes blockScopes
 
 	depth int // counts against maxBodyNesting
@@ -75,16 +75,16 @@ type bodyParser struct {
 	doubts     doubts
 }
 
-// body returns the tree of a function, or nil if the program does not define it.
+// Body returns the tree of a function, or nil if the program does not define it.
 // The functions that it calls are read too.
-func (p *parser) body(f *function) *syntax.Function {
-	i := slices.IndexFunc(f.headers, func(h *header) bool { return h.defines && (f.body == 0 || h.end == f.body) })
+func (p *Parser) Body(f *Function) *syntax.Function {
+	i := slices.IndexFunc(f.Headers, func(h *Header) bool { return h.Defines && (f.BodyIndex == 0 || h.End == f.BodyIndex) })
 	if i < 0 {
 		return nil
 	}
-	h := f.headers[i]
+	h := f.Headers[i]
 	if h.queued {
-		return h.tree
+		return h.Tree
 	}
 	if p.bodies == nil {
 		p.bodies = p.newBodyCache()
@@ -100,30 +100,30 @@ func (p *parser) body(f *function) *syntax.Function {
 	}
 	p.swapLimits()
 	p.parts = parts
-	return h.tree
+	return h.Tree
 }
 
-func (p *parser) newBodyCache() *bodyCache {
+func (p *Parser) newBodyCache() *bodyCache {
 	return &bodyCache{
-		treeTypes:          map[*typeNode]*syntax.Type{},
-		typeNodes:          map[*syntax.Type]*typeNode{},
+		treeTypes:          map[*TypeNode]*syntax.Type{},
+		typeNodes:          map[*syntax.Type]*TypeNode{},
 		fields:             map[*syntax.Type]map[string]syntax.Field{},
-		changes:            variation.NewChanges(p.unit, p.outline),
-		headerChanges:      map[*function]variation.Change{},
+		changes:            variation.NewChanges(p.Unit, p.Outline),
+		headerChanges:      map[*Function]variation.Change{},
 		declarationChanges: map[int]variation.Change{},
 		evaluator:          expr.Evaluator{Cursor: p.Cursor, Set: p.Set, Scope: p, SinglePrecision: p.SinglePrecision},
 	}
 }
 
 // swapLimits exchanges the parser's cursor and counters with those for bodies.
-func (p *parser) swapLimits() {
+func (p *Parser) swapLimits() {
 	c := p.bodies
 	p.Evaluator, c.evaluator = c.evaluator, p.Evaluator
 	p.membersSearched, c.membersSearched = c.membersSearched, p.membersSearched
 }
 
 // enqueue returns the tree of a definition, whose Body is read later.
-func (p *parser) enqueue(h *header) *syntax.Function {
+func (p *Parser) enqueue(h *Header) *syntax.Function {
 	if !h.queued {
 		h.queued = true
 		p.bodies.queue = append(p.bodies.queue, h)
@@ -133,53 +133,53 @@ func (p *parser) enqueue(h *header) *syntax.Function {
 
 // signature reads the parameters and result of a function, in the scope of its
 // own declaration.
-func (p *parser) signature(h *header) *syntax.Function {
-	if h.tree != nil {
-		return h.tree
+func (p *Parser) signature(h *Header) *syntax.Function {
+	if h.Tree != nil {
+		return h.Tree
 	}
-	h.tree = &syntax.Function{Name: p.Set.Spelling(p.Tokens[h.name].Sym), Result: p.treeType(h.typ.elem.typeNode)}
-	if h.defines && h.function.body == h.end {
-		h.params = h.function.params
+	h.Tree = &syntax.Function{Name: p.Set.Spelling(p.Tokens[h.NameIndex].Sym), Result: p.treeType(h.Type.Base.TypeNode)}
+	if h.Defines && h.function.BodyIndex == h.End {
+		h.params = h.function.Params
 	} else {
 		p.readParameters(h)
 	}
 	vars := make([]syntax.Var, len(h.params))
-	h.tree.Params = make([]*syntax.Var, len(h.params))
+	h.Tree.Params = make([]*syntax.Var, len(h.params))
 	for i, param := range h.params {
-		vars[i] = syntax.Var{Name: p.Set.Spelling(param.name.Sym), Index: param.nameIndex, Type: p.treeType(param.typeNode)}
-		h.tree.Params[i] = &vars[i]
+		vars[i] = syntax.Var{Name: p.Set.Spelling(param.name.Sym), Index: param.nameIndex, Type: p.treeType(param.TypeNode)}
+		h.Tree.Params[i] = &vars[i]
 	}
-	return h.tree
+	return h.Tree
 }
 
-func (p *parser) readParameters(h *header) {
+func (p *Parser) readParameters(h *Header) {
 	caller, index, parts := p.inBody, p.Index, p.parts
 	p.inBody, p.parts = p.newBodyParser(h), 0
 	if caller != nil {
 		p.inBody.depth = caller.depth
 	}
-	var f function
-	err := lex.Try(func() { p.parameters(&f, h.typ.paramList) })
-	h.params, h.incomplete = f.params, err != nil || f.err != nil
+	var f Function
+	err := lex.Try(func() { p.parameters(&f, h.Type.ParamList) })
+	h.params, h.incomplete = f.Params, err != nil || f.err != nil
 	p.inBody, p.Index, p.parts = caller, index, parts
 }
 
-func (p *parser) newBodyParser(h *header) *bodyParser {
-	return &bodyParser{parser: p, header: h, scopes: blockScopes{start: h.name}, doubts: newDoubts(len(p.Tokens))}
+func (p *Parser) newBodyParser(h *Header) *bodyParser {
+	return &bodyParser{Parser: p, header: h, scopes: blockScopes{start: h.NameIndex}, doubts: newDoubts(len(p.Tokens))}
 }
 
-func (p *parser) readBody(h *header) {
+func (p *Parser) readBody(h *Header) {
 	b := p.newBodyParser(h)
-	p.inBody, p.Index, p.parts = b, h.end, 0
+	p.inBody, p.Index, p.parts = b, h.End, 0
 	for i, param := range h.params {
 		if param.nameIndex >= 0 {
-			p.declare(param.name.Sym, &symbol{name: param.nameIndex, err: errNotConstant, variable: h.tree.Params[i]})
+			p.declare(param.name.Sym, &symbol{name: param.nameIndex, err: errNotConstant, variable: h.Tree.Params[i]})
 		}
 	}
 	if h.incomplete {
-		b.doubt(h.end)
+		b.doubt(h.End)
 	}
-	h.tree.Body = b.compoundStatement(h.end)
+	h.Tree.Body = b.compoundStatement(h.End)
 	p.inBody = nil
 	b.findVariation()
 }
@@ -196,4 +196,4 @@ func (b *bodyParser) nest() {
 	}
 }
 
-func (b *bodyParser) isPastTokenLimit() bool { return b.Index-b.header.end > maxBodyTokens }
+func (b *bodyParser) isPastTokenLimit() bool { return b.Index-b.header.End > maxBodyTokens }

@@ -26,8 +26,8 @@ func (b *bodyParser) call(from, name int) syntax.Expr {
 	sym := b.Tokens[name].Sym
 	c := &syntax.Call{Name: b.Set.Spelling(sym), Args: b.arguments()}
 	c.Typed = b.typedFrom(from, syntax.UnknownType)
-	f, declaredInBlock := b.functions[sym], b.lookUp(sym) != nil
-	if f != nil && (declaredInBlock || f.declarations[0] <= b.header.name) {
+	f, declaredInBlock := b.Functions[sym], b.lookUp(sym) != nil
+	if f != nil && (declaredInBlock || f.Declarations[0] <= b.header.NameIndex) {
 		b.resolveCall(c, f)
 		b.noteCall(c, f)
 		return c
@@ -45,11 +45,11 @@ func (b *bodyParser) call(from, name int) syntax.Expr {
 
 // resolveCall gives a call of one of the program's functions its type and, if the
 // program defines it, its callee.
-func (b *bodyParser) resolveCall(c *syntax.Call, f *function) {
-	if len(f.headers) > maxOverloads {
+func (b *bodyParser) resolveCall(c *syntax.Call, f *Function) {
+	if len(f.Headers) > maxOverloads {
 		return
 	}
-	headers := f.headers
+	headers := f.Headers
 	if f.attrs.overloadable {
 		headers = b.matchingOverloads(c, f)
 	}
@@ -71,20 +71,20 @@ func (b *bodyParser) resolveCall(c *syntax.Call, f *function) {
 
 // matchingOverloads returns the declarations whose parameters have exactly the
 // types of the arguments, if one of them comes before the call.
-func (b *bodyParser) matchingOverloads(c *syntax.Call, f *function) []*header {
+func (b *bodyParser) matchingOverloads(c *syntax.Call, f *Function) []*Header {
 	hasType := func(param *syntax.Var, arg syntax.Expr) bool { return param.Type == arg.Type() && !isUnknown(arg) }
-	var matches []*header
-	for _, h := range f.headers {
+	var matches []*Header
+	for _, h := range f.Headers {
 		if slices.EqualFunc(b.signature(h).Params, c.Args, hasType) && !h.incomplete {
 			matches = append(matches, h)
 		}
 	}
-	if len(matches) == 0 || matches[0].name > b.header.name {
+	if len(matches) == 0 || matches[0].NameIndex > b.header.NameIndex {
 		return nil
 	}
 	// Overloads may differ in what trees leave out, such as const.
 	for _, h := range matches {
-		if h.tree.Result != matches[0].tree.Result {
+		if h.Tree.Result != matches[0].Tree.Result {
 			return nil
 		}
 	}
@@ -93,10 +93,10 @@ func (b *bodyParser) matchingOverloads(c *syntax.Call, f *function) []*header {
 
 // resultOfAnyOverload returns the result that all the overloads of a function have
 // in common, or else the unknown type.
-func (b *bodyParser) resultOfAnyOverload(c *syntax.Call, f *function) *syntax.Type {
-	t := b.signature(f.headers[0]).Result
-	differs := func(h *header) bool { return b.signature(h).Result != t }
-	if syntax.InLibrary(c.Name) || slices.ContainsFunc(f.headers, differs) {
+func (b *bodyParser) resultOfAnyOverload(c *syntax.Call, f *Function) *syntax.Type {
+	t := b.signature(f.Headers[0]).Result
+	differs := func(h *Header) bool { return b.signature(h).Result != t }
+	if syntax.InLibrary(c.Name) || slices.ContainsFunc(f.Headers, differs) {
 		return syntax.UnknownType
 	}
 	return t
@@ -104,10 +104,10 @@ func (b *bodyParser) resultOfAnyOverload(c *syntax.Call, f *function) *syntax.Ty
 
 // onlyDefinition returns the definition among some declarations, or nil unless
 // there is exactly one.
-func onlyDefinition(headers []*header) *header {
-	var found *header
+func onlyDefinition(headers []*Header) *Header {
+	var found *Header
 	for _, h := range headers {
-		if !h.defines {
+		if !h.Defines {
 			continue
 		}
 		if found != nil {

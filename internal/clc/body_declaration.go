@@ -9,10 +9,10 @@ import (
 // startsDeclaration reports whether a declaration is next, and not an expression.
 func (b *bodyParser) startsDeclaration() bool {
 	at := b.Index
-	for b.word(b.tokenAt(at)) == "__extension__" {
+	for b.word(b.TokenAt(at)) == "__extension__" {
 		at++
 	}
-	t := b.tokenAt(at)
+	t := b.TokenAt(at)
 	if t.Kind != lex.Ident {
 		return false
 	}
@@ -24,21 +24,21 @@ func (b *bodyParser) startsDeclaration() bool {
 		return true
 	case b.startsTypeAt(at):
 		return true
-	case b.tokenAt(at+1).Kind == lex.Ident:
+	case b.TokenAt(at+1).Kind == lex.Ident:
 		return !isOperatorWord(word)
 	}
 	// A product would be of no use as a statement, so "unknown *p" declares p.
-	return b.tokenAt(at+1).Sym == '*' && b.isUndeclared(t)
+	return b.TokenAt(at+1).Sym == '*' && b.isUndeclared(t)
 }
 
 // startsTypeAt is startsType for the token at an index. It also knows "typeof",
 // which is a keyword only if the program gives it no other meaning.
 func (b *bodyParser) startsTypeAt(index int) bool {
-	t := b.tokenAt(index)
+	t := b.TokenAt(index)
 	if t.Kind != lex.Ident {
 		return false
 	}
-	return b.startsType(t) || b.word(t) == "typeof" && b.tokenAt(index+1).Sym == '(' && b.isUndeclared(t)
+	return b.startsType(t) || b.word(t) == "typeof" && b.TokenAt(index+1).Sym == '(' && b.isUndeclared(t)
 }
 
 // isOperatorWord reports whether a keyword can come directly before a name in an
@@ -49,7 +49,7 @@ func isOperatorWord(word string) bool {
 
 // isUndeclared reports an identifier that neither the program nor OpenCL C knows.
 func (b *bodyParser) isUndeclared(t lex.Token) bool {
-	if t.Kind != lex.Ident || b.lookUp(t.Sym) != nil || b.functions[t.Sym] != nil {
+	if t.Kind != lex.Ident || b.lookUp(t.Sym) != nil || b.Functions[t.Sym] != nil {
 		return false
 	}
 	word := b.word(t)
@@ -82,7 +82,7 @@ func (b *bodyParser) localDeclaration() syntax.Stmt {
 			lex.Fail(name.Pos, "unexpected %s", b.Set.Quote(name))
 		case s.typedef:
 			b.declare(name.Sym, localTypedef(d))
-		case d.form == functionForm:
+		case d.Form == functionForm:
 			b.declare(name.Sym, &symbol{kind: functionSymbol, name: d.name, err: errNotConstant})
 		default:
 			vars = append(vars, b.localVariable(s, d))
@@ -104,17 +104,17 @@ func isStatementKeyword(word string) bool {
 
 // localTypedef is like declareTypedef, but names no type in the model.
 func localTypedef(d declarator) *symbol {
-	t := d.qualifiedType
+	t := d.QualifiedType
 	if d.attrs.align != 0 && t.Kind != Incomplete {
-		t.typeNode = t.alignedCopy(d.attrs.align)
+		t.TypeNode = t.alignedCopy(d.attrs.align)
 	}
-	return &symbol{qualifiedType: t, kind: typedefSymbol, name: d.name}
+	return &symbol{QualifiedType: t, kind: typedefSymbol, name: d.name}
 }
 
 // localVariable declares a variable, and reads its initializer if it has one.
 func (b *bodyParser) localVariable(s *specifiers, d declarator) syntax.VarInit {
 	name := b.Tokens[d.name].Sym
-	v := &syntax.Var{Name: b.Set.Spelling(name), Index: d.name, Type: b.treeType(d.typeNode), Space: treeSpaces[d.space]}
+	v := &syntax.Var{Name: b.Set.Spelling(name), Index: d.name, Type: b.treeType(d.TypeNode), Space: treeSpaces[d.Space]}
 	if (s.static || s.extern) && v.Space == syntax.Private {
 		v.Space = syntax.Global
 	}
@@ -124,10 +124,10 @@ func (b *bodyParser) localVariable(s *specifiers, d declarator) syntax.VarInit {
 	if !b.Accept('=') {
 		return syntax.VarInit{Var: v}
 	}
-	if t, ok := d.arithmetic(); ok && (d.isConst || d.space == Constant) && b.mayBeConstant() {
+	if t, ok := d.arithmetic(); ok && (d.IsConst || d.Space == Constant) && b.mayBeConstant() {
 		// Compilers accept such a variable as the length of an array, or as a case.
 		start := b.Index
-		sym.err = b.parseUpTo(b.findEither(start, ',', ';'), func() { sym.value = b.number().Convert(t) })
+		sym.err = b.parseUpTo(b.FindEither(start, ',', ';'), func() { sym.value = b.number().Convert(t) })
 		if b.isImprecise(start) {
 			sym.err = errNotConstant
 		}
@@ -144,7 +144,7 @@ func (b *bodyParser) localVariable(s *specifiers, d declarator) syntax.VarInit {
 // mayBeConstant reports whether the initializer that comes next is worth evaluating.
 func (b *bodyParser) mayBeConstant() bool {
 	measures := false // a sizeof has been seen, whose operand need not be constant
-	for _, t := range b.Tokens[b.Index:b.findEither(b.Index, ',', ';')] {
+	for _, t := range b.Tokens[b.Index:b.FindEither(b.Index, ',', ';')] {
 		if t.Sym == '{' {
 			return false
 		}
@@ -168,12 +168,12 @@ func (b *bodyParser) variableOf(sym *symbol) *syntax.Var {
 	if sym.variable != nil {
 		return sym.variable
 	}
-	n := sym.typeNode
+	n := sym.TypeNode
 	if sym.unsized != nil {
 		n = sym.unsized
 	}
 	v := &syntax.Var{
-		Name: b.Set.Spelling(b.Tokens[sym.name].Sym), Index: sym.name, Type: b.treeType(n), Space: treeSpaces[sym.space], Shared: true,
+		Name: b.Set.Spelling(b.Tokens[sym.name].Sym), Index: sym.name, Type: b.treeType(n), Space: treeSpaces[sym.Space], Shared: true,
 	}
 	if v.Space == syntax.Private {
 		v.Space = syntax.Global

@@ -121,9 +121,9 @@ func (b *bodyParser) startsCast() bool {
 	if b.startsTypeAt(b.Index + 1) {
 		return true
 	}
-	end := int(b.match[b.Index])
+	end := int(b.Match[b.Index])
 	if end == b.Index+2 {
-		next := b.tokenAt(end + 1)
+		next := b.TokenAt(end + 1)
 		isOperand := next.Kind != lex.Punct || next.Sym == '{'
 		return isOperand && b.isUndeclared(b.Peek(1))
 	}
@@ -134,7 +134,7 @@ func (b *bodyParser) startsCast() bool {
 func (b *bodyParser) cast() syntax.Expr {
 	from := b.Index
 	n := b.parenthesizedType()
-	t := b.treeType(n.typeNode)
+	t := b.treeType(n.TypeNode)
 	if !n.isFloat() {
 		b.needsPrecision(from)
 	}
@@ -191,7 +191,7 @@ func (b *bodyParser) postfix(x syntax.Expr) syntax.Expr {
 			b.Index++
 			x = &syntax.IncDec{Typed: b.typedFrom(x.Tokens().From, x.Type()), Op: op, X: x, Postfix: true}
 		case '(': // Only a block can be called without naming a function.
-			b.Index = b.skipToken(b.Index)
+			b.Index = b.SkipToken(b.Index)
 			x = b.badExpr(x.Tokens().From, syntax.UnknownType)
 		default:
 			return x

@@ -13,20 +13,20 @@ const maxFixedNames = 64
 // headersChange returns how any declaration or overload of a function could change,
 // or be replaced. InPrecision stands only for the floating-point values that it takes
 // and returns.
-func (p *parser) headersChange(f *function) variation.Change {
+func (p *Parser) headersChange(f *Function) variation.Change {
 	change, ok := p.bodies.headerChanges[f]
 	if ok {
 		return change
 	}
 	changes := p.bodies.changes
 	change = p.definitionChange(f)
-	for _, h := range f.headers {
+	for _, h := range f.Headers {
 		if h.afterComma {
-			change |= p.sharedDeclarationChange(h.start)
+			change |= p.sharedDeclarationChange(h.Start)
 			continue
 		}
-		found := changes.Find(variation.Span{From: h.start, To: min(h.end+1, len(p.Tokens))}, nil)
-		change |= changes.Before(h.start) | found.Change
+		found := changes.Find(variation.Span{From: h.Start, To: min(h.End+1, len(p.Tokens))}, nil)
+		change |= changes.Before(h.Start) | found.Change
 		// Another precision could make it the better overload.
 		if len(found.InPrecision) > 0 && (f.attrs.overloadable || !p.isOnlyInFloats(h, found.InPrecision)) {
 			change |= variation.ByDevice
@@ -38,11 +38,11 @@ func (p *parser) headersChange(f *function) variation.Change {
 
 // sharedDeclarationChange returns how a declaration of several functions could
 // change. It examines each declaration only once.
-func (p *parser) sharedDeclarationChange(start int) variation.Change {
+func (p *Parser) sharedDeclarationChange(start int) variation.Change {
 	c := p.bodies
 	change, ok := c.declarationChanges[start]
 	if !ok {
-		end := min(p.findEither(start, ';', ';')+1, len(p.Tokens))
+		end := min(p.FindEither(start, ';', ';')+1, len(p.Tokens))
 		change = c.changes.Before(start) | c.changes.In(variation.Span{From: start, To: end})
 		if change&variation.InPrecision != 0 {
 			change |= variation.ByDevice
@@ -54,16 +54,16 @@ func (p *parser) sharedDeclarationChange(start int) variation.Change {
 
 // isOnlyInFloats reports whether the tokens at some indices of a header, which are
 // in order, all belong to parameters or a result of a floating-point type.
-func (p *parser) isOnlyInFloats(h *header, indices []int) bool {
+func (p *Parser) isOnlyInFloats(h *Header, indices []int) bool {
 	p.signature(h)
 	params := h.params
 	for _, index := range indices {
-		for len(params) > 0 && params[0].to <= index {
+		for len(params) > 0 && params[0].To <= index {
 			params = params[1:]
 		}
-		t := h.typ.elem.typeNode
-		if len(params) > 0 && params[0].from <= index {
-			t = params[0].typeNode
+		t := h.Type.Base.TypeNode
+		if len(params) > 0 && params[0].From <= index {
+			t = params[0].TypeNode
 		}
 		if !t.isFloat() {
 			return false
@@ -74,22 +74,22 @@ func (p *parser) isOnlyInFloats(h *header, indices []int) bool {
 
 // definitionChange returns under what change a device could run another function of
 // this name: one from another branch, from a linked object, or of its own.
-func (p *parser) definitionChange(f *function) variation.Change {
-	name := p.Tokens[f.declarations[0]].Sym
+func (p *Parser) definitionChange(f *Function) variation.Change {
+	name := p.Tokens[f.Declarations[0]].Sym
 	if f.attrs.replaceable || p.unreadFunctions[name] {
 		return variation.ByDevice
 	}
 	change := p.bodies.changes.OtherDeclarations(name)
-	for _, h := range f.headers {
-		if h.defines && p.unit.ConditionAt(h.name) != nil {
-			change |= p.bodies.changes.Absence(h.name, p.mentionsOf(name))
+	for _, h := range f.Headers {
+		if h.Defines && p.Unit.ConditionAt(h.NameIndex) != nil {
+			change |= p.bodies.changes.Absence(h.NameIndex, p.mentionsOf(name))
 		}
 	}
 	return change
 }
 
 // mentionsOf returns the span from the first token of a name to the last.
-func (p *parser) mentionsOf(name lex.Sym) variation.Span {
+func (p *Parser) mentionsOf(name lex.Sym) variation.Span {
 	c := p.bodies
 	if c.mentions == nil {
 		c.mentions = make([]variation.Span, len(p.Set.Spellings()))
@@ -105,7 +105,7 @@ func (p *parser) mentionsOf(name lex.Sym) variation.Span {
 }
 
 // mayHaveReplaceableFunctions reports whether any branch could make a function weak.
-func (p *parser) mayHaveReplaceableFunctions() bool {
+func (p *Parser) mayHaveReplaceableFunctions() bool {
 	for _, word := range [...]string{"weak", "__weak__", "selectany", "__selectany__", "gnu_inline", "__gnu_inline__"} {
 		if p.Set.HasSpelling(word) {
 			return true
@@ -117,12 +117,12 @@ func (p *parser) mayHaveReplaceableFunctions() bool {
 // kernelHeaderChange returns how a kernel's header could change, apart from the
 // types of its parameters, which the device checks. It also returns the typedefs,
 // tags and macros that those checks settle.
-func (p *parser) kernelHeaderChange(h *header) (change variation.Change, fixed []lex.Sym) {
-	changes, closing := p.bodies.changes, int(p.match[h.typ.paramList])
-	change = changes.Branching(variation.Span{From: h.name, To: h.end + 1}) | changes.Spelling(h.name)
-	change |= changes.In(variation.Span{From: closing, To: h.end + 1})
+func (p *Parser) kernelHeaderChange(h *Header) (change variation.Change, fixed []lex.Sym) {
+	changes, closing := p.bodies.changes, int(p.Match[h.Type.ParamList])
+	change = changes.Branching(variation.Span{From: h.NameIndex, To: h.End + 1}) | changes.Spelling(h.NameIndex)
+	change |= changes.In(variation.Span{From: closing, To: h.End + 1})
 	for _, param := range h.params {
-		change |= changes.Spelling(param.from - 1) // the comma or parenthesis
+		change |= changes.Spelling(param.From - 1) // the comma or parenthesis
 		if param.nameIndex >= 0 {
 			change |= changes.Spelling(param.nameIndex)
 		}
@@ -135,10 +135,10 @@ func (p *parser) kernelHeaderChange(h *header) (change variation.Change, fixed [
 
 // checkedName returns the typedef, tag or floating-point macro that alone decides the
 // type of a kernel's parameter, or 0.
-func (p *parser) checkedName(param parameter) lex.Sym {
+func (p *Parser) checkedName(param Parameter) lex.Sym {
 	var name lex.Sym
 	changes := p.bodies.changes
-	for i := param.from; i < param.to; i++ {
+	for i := param.From; i < param.To; i++ {
 		t, change := p.Tokens[i], changes.Spelling(i)
 		switch {
 		case t.DepthChange() != 0: // Names in brackets need not be the type.
@@ -160,18 +160,18 @@ func (p *parser) checkedName(param parameter) lex.Sym {
 
 // namesOneType reports a typedef, a tag, or both for the same type. An array does not
 // count, because a parameter loses its length.
-func (p *parser) namesOneType(name lex.Sym) bool {
+func (p *Parser) namesOneType(name lex.Sym) bool {
 	sym, tag := p.symbols[name], p.tags[name]
 	if sym == nil {
 		return tag != nil
 	}
-	return sym.kind == typedefSymbol && sym.Kind != Array && (tag == nil || tag == sym.typeNode)
+	return sym.kind == typedefSymbol && sym.Kind != Array && (tag == nil || tag == sym.TypeNode)
 }
 
 // floatMacroAt returns the macro that stands for the floating-point type at an index,
 // if it keeps its meaning from there on. Otherwise it returns 0.
-func (p *parser) floatMacroAt(index int) lex.Sym {
-	changes, expansions := p.bodies.changes, p.unit.ExpansionsIn(index, index+1)
+func (p *Parser) floatMacroAt(index int) lex.Sym {
+	changes, expansions := p.bodies.changes, p.Unit.ExpansionsIn(index, index+1)
 	if len(expansions) != 1 || changes.Spelling(index)&variation.InPrecision == 0 {
 		return 0
 	}

@@ -1,4 +1,4 @@
-package clc
+package clc_test
 
 import (
 	"strings"
@@ -6,34 +6,32 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/clctest"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
 
 // deepStatements gives, for each way of nesting, a statement of a depth.
 var deepStatements = map[string]func(n int) string{
-	"blocks":      func(n int) string { return nested(n, "{", "", "}") },
-	"else if":     func(n int) string { return nested(n, "if (i) i++; else ", ";", "") },
-	"do":          func(n int) string { return nested(n, "do ", ";", " while (i);") },
-	"cases":       func(n int) string { return "switch (i) {" + repeat(n, "case @: ") + "; }" },
-	"parentheses": func(n int) string { return nested(n, "(", "i", ")") + ";" },
-	"prefixes":    func(n int) string { return nested(n, "~", "i;", "") },
-	"casts":       func(n int) string { return nested(n, "(int)", "i;", "") },
-	"sizeof":      func(n int) string { return nested(n, "sizeof ", "i;", "") },
-	"sums":        func(n int) string { return nested(n, "", "i", " + i") + ";" },
-	"commas":      func(n int) string { return nested(n, "", "i", ", i") + ";" },
-	"swizzles":    func(n int) string { return nested(n, "", "i4", ".wzyx") + ";" },
-	"assignments": func(n int) string { return nested(n, "i = ", "i;", "") },
-	"choices":     func(n int) string { return nested(n, "i ? i : ", "i;", "") },
-	"calls":       func(n int) string { return nested(n, "twice(", "l", ")") + ";" },
-	"braces":      func(n int) string { return "int a = " + nested(n, "{", "i", "}") + ";" },
-	"values":      func(n int) string { return nested(n/3, "({", "i;", "});") },
+	"blocks":      func(n int) string { return clctest.Nested(n, "{", "", "}") },
+	"else if":     func(n int) string { return clctest.Nested(n, "if (i) i++; else ", ";", "") },
+	"do":          func(n int) string { return clctest.Nested(n, "do ", ";", " while (i);") },
+	"cases":       func(n int) string { return "switch (i) {" + clctest.Repeat(n, "case @: ") + "; }" },
+	"parentheses": func(n int) string { return clctest.Nested(n, "(", "i", ")") + ";" },
+	"prefixes":    func(n int) string { return clctest.Nested(n, "~", "i;", "") },
+	"casts":       func(n int) string { return clctest.Nested(n, "(int)", "i;", "") },
+	"sizeof":      func(n int) string { return clctest.Nested(n, "sizeof ", "i;", "") },
+	"sums":        func(n int) string { return clctest.Nested(n, "", "i", " + i") + ";" },
+	"commas":      func(n int) string { return clctest.Nested(n, "", "i", ", i") + ";" },
+	"swizzles":    func(n int) string { return clctest.Nested(n, "", "i4", ".wzyx") + ";" },
+	"assignments": func(n int) string { return clctest.Nested(n, "i = ", "i;", "") },
+	"choices":     func(n int) string { return clctest.Nested(n, "i ? i : ", "i;", "") },
+	"calls":       func(n int) string { return clctest.Nested(n, "twice(", "l", ")") + ";" },
+	"braces":      func(n int) string { return "int a = " + clctest.Nested(n, "{", "i", "}") + ";" },
+	"values":      func(n int) string { return clctest.Nested(n/3, "({", "i;", "});") },
 	"sums in sums": func(n int) string {
-		return nested(n/100, "(", "i", strings.Repeat(" + i", 99)+")") + ";"
+		return clctest.Nested(n/100, "(", "i", strings.Repeat(" + i", 99)+")") + ";"
 	},
-}
-
-func nested(n int, open, inner, closing string) string {
-	return strings.Repeat(open, n) + inner + strings.Repeat(closing, n)
 }
 
 // reasons joins the reasons of the statements that could not be read.
@@ -62,7 +60,7 @@ func TestBodyNestingLimits(t *testing.T) {
 }
 
 func TestBodyTokenLimit(t *testing.T) {
-	p := mustParse(t, "void f(int i) { if (i) {"+strings.Repeat("i = -i + 1; ", maxBodyTokens/6)+"} }")
+	p := clctest.MustParse(t, "void f(int i) { if (i) {"+strings.Repeat("i = -i + 1; ", clc.MaxBodyTokens/6)+"} }")
 	list := treeOf(t, p, "f").Body.List[0].(*syntax.If).Then.(*syntax.Block).List
 	require.IsType(t, &syntax.ExprStmt{}, list[len(list)-3])
 	require.Contains(t, reasons(list[len(list)-1]), "longer than the limit")
@@ -70,7 +68,7 @@ func TestBodyTokenLimit(t *testing.T) {
 
 func TestLongChainOfCalls(t *testing.T) {
 	const length = 20000
-	p := mustParse(t, "int f0(void) { return 0; }"+repeat(length, "int f@(void) { return f~(); }")+"int f(void) { return f20000(); }")
+	p := clctest.MustParse(t, "int f0(void) { return 0; }"+clctest.Repeat(length, "int f@(void) { return f~(); }")+"int f(void) { return f20000(); }")
 	calls := 0
 	for f := treeOf(t, p, "f"); f.Name != "f0"; calls++ {
 		f = f.Body.List[0].(*syntax.Return).Value.(*syntax.Call).Func
@@ -80,11 +78,11 @@ func TestLongChainOfCalls(t *testing.T) {
 
 func TestBodiesGrowLinearly(t *testing.T) {
 	allocations := func(kernels int) float64 {
-		source := repeat(kernels, benchUnit)
+		source := clctest.Repeat(kernels, benchUnit)
 		return testing.AllocsPerRun(1, func() {
-			p := mustParse(t, source)
-			for _, f := range p.parser.kernels {
-				p.parser.body(f)
+			p := clctest.MustParse(t, source)
+			for _, k := range p.Kernels {
+				p.Parser.Body(p.Function(k))
 			}
 		})
 	}

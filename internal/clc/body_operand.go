@@ -74,7 +74,7 @@ func (b *bodyParser) identifier() syntax.Expr {
 	case "sizeof", "__alignof", "vec_step", "__builtin_offsetof":
 		return b.measurement(from)
 	case "offsetof":
-		if b.functions[t.Sym] == nil && b.castNext() {
+		if b.Functions[t.Sym] == nil && b.castNext() {
 			return b.measurement(from)
 		}
 	case "__extension__":
@@ -82,7 +82,7 @@ func (b *bodyParser) identifier() syntax.Expr {
 		return &syntax.Paren{Typed: b.typedFrom(from, x.Type()), X: x}
 	case "_Generic", "__builtin_choose_expr", "__builtin_types_compatible_p", "__builtin_astype", "__builtin_convertvector":
 		if b.Peek(0).Sym == '(' {
-			b.Index = b.skipToken(b.Index)
+			b.Index = b.SkipToken(b.Index)
 		}
 		return b.badExpr(from, syntax.UnknownType)
 	}
@@ -100,13 +100,13 @@ func (b *bodyParser) identifier() syntax.Expr {
 
 // use returns the expression for the name at an index, which has been read.
 func (b *bodyParser) use(index int, sym *symbol) syntax.Expr {
-	atFileScope := sym.name < b.header.name
+	atFileScope := sym.name < b.header.NameIndex
 	switch {
 	case sym.kind == typedefSymbol:
 		lex.Fail(b.Tokens[index].Pos, "unexpected type %s", b.Set.Quote(b.Tokens[index]))
 	case sym.kind == enumeratorSymbol && sym.err != nil:
 		return b.badExpr(index, syntax.UnknownType)
-	case sym.kind == enumeratorSymbol, atFileScope && sym.err == nil && !sym.isVolatile && !sym.replaceable:
+	case sym.kind == enumeratorSymbol, atFileScope && sym.err == nil && !sym.IsVolatile && !sym.replaceable:
 		return b.constantFrom(index, sym.value)
 	}
 	return b.variableName(index, sym)
@@ -120,7 +120,7 @@ func (b *bodyParser) variableName(index int, sym *symbol) *syntax.Name {
 // measurement reads sizeof or one of its relatives, whose keyword is at an index.
 func (b *bodyParser) measurement(from int) syntax.Expr {
 	if b.word(b.Tokens[from]) == "sizeof" {
-		size := b.treeType(b.operandType().typeNode).Size
+		size := b.treeType(b.operandType().TypeNode).Size
 		if size == 0 {
 			return &syntax.Builtin{Typed: b.typedFrom(from, syntax.ULongType)}
 		}
@@ -170,8 +170,8 @@ func valueType(body *syntax.Block) *syntax.Type {
 // blockLiteral skips a block of OpenCL C 2.0, such as "^(int i) { ... }".
 func (b *bodyParser) blockLiteral() syntax.Expr {
 	from := b.Index
-	b.Index = b.findEither(from, '{', ';')
+	b.Index = b.FindEither(from, '{', ';')
 	b.Expect('{')
-	b.Index = b.skipToken(b.Index - 1)
+	b.Index = b.SkipToken(b.Index - 1)
 	return b.badExpr(from, syntax.UnknownType)
 }

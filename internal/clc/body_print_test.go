@@ -1,15 +1,16 @@
-package clc
+package clc_test
 
 import (
 	"fmt"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
 
 // treePrinter writes trees in the notation that testdata/body/trees.txt explains.
-type treePrinter struct{ *parser }
+type treePrinter struct{ *clc.Parser }
 
 func (p treePrinter) print(n syntax.Node) string {
 	switch n := n.(type) {
@@ -18,7 +19,7 @@ func (p treePrinter) print(n syntax.Node) string {
 	case syntax.Expr:
 		return p.expression(n)
 	case *syntax.BadStmt:
-		return "badstmt[" + p.spell(n.From, n.To) + "]"
+		return "badstmt[" + p.Spell(n.From, n.To) + "]"
 	case *syntax.Empty:
 		return ";"
 	case *syntax.Block:
@@ -65,7 +66,7 @@ func (p treePrinter) declaration(d *syntax.Decl) string {
 func (p treePrinter) expression(x syntax.Expr) string {
 	switch x := x.(type) {
 	case *syntax.BadExpr:
-		return "bad[" + p.spell(x.From, x.To) + "]"
+		return "bad[" + p.Spell(x.From, x.To) + "]"
 	case *syntax.Const:
 		if x.T == syntax.IntType {
 			return fmt.Sprint(x.Int)

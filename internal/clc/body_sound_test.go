@@ -1,17 +1,18 @@
-package clc
+package clc_test
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
 
 // requireSoundTrees reads and checks every function that the program defines.
-func requireSoundTrees(t testing.TB, p *Program) {
-	for _, f := range p.parser.functions {
-		if tree := p.parser.body(f); tree != nil {
+func requireSoundTrees(t testing.TB, p *clc.Program) {
+	for _, f := range p.Parser.Functions {
+		if tree := p.Parser.Body(f); tree != nil {
 			requireSoundTree(t, tree)
 		}
 	}
@@ -20,7 +21,7 @@ func requireSoundTrees(t testing.TB, p *Program) {
 // requireSoundTree checks the promises that package syntax makes of every tree.
 func requireSoundTree(t testing.TB, f *syntax.Function) {
 	require.LessOrEqual(t, f.Varies, f.Body.To)
-	require.False(t, syntax.IsHigherThan(f.Body, maxBodyNesting+maxExpressionHeight+2))
+	require.False(t, syntax.IsHigherThan(f.Body, clc.MaxBodyNesting+clc.MaxExpressionHeight+2))
 	syntax.Walk(f.Body, func(parent syntax.Node) bool {
 		outer := parent.Tokens()
 		syntax.Walk(parent, func(child syntax.Node) bool {

@@ -14,7 +14,7 @@ func (b *bodyParser) statementFrom(from int) syntax.Statement {
 
 // compoundStatement reads statements in braces. It never fails.
 func (b *bodyParser) compoundStatement(from int) *syntax.Block {
-	end := int(b.match[b.Index])
+	end := int(b.Match[b.Index])
 	outer := b.scopes.open(b.Index)
 	var list []syntax.Stmt
 	for b.Index++; b.Index < end; {
@@ -55,7 +55,7 @@ func (b *bodyParser) skipStatement() {
 	ifs, dos := 0, 0 // those whose "else" or "while" may still come
 	for start := b.Index; b.Peek(0).DepthChange() >= 0; {
 		at, t := b.Index, b.Peek(0)
-		b.Index = b.skipToken(at)
+		b.Index = b.SkipToken(at)
 		switch b.word(t) {
 		case "if":
 			ifs++
@@ -80,7 +80,7 @@ func (b *bodyParser) skipStatement() {
 // opensBlock guesses whether the brace at an index starts a block, rather than an
 // initializer or the members of a type.
 func (b *bodyParser) opensBlock(index int) bool {
-	before, after := b.Tokens[index-1], b.tokenAt(b.skipToken(index))
+	before, after := b.Tokens[index-1], b.TokenAt(b.SkipToken(index))
 	if after.Kind == lex.Punct && after.DepthChange() == 0 && after.Sym != '*' && after.Sym != lex.Inc && after.Sym != lex.Dec {
 		return false
 	}
@@ -91,7 +91,7 @@ func (b *bodyParser) opensBlock(index int) bool {
 func (b *bodyParser) anyStatement(from int) syntax.Stmt {
 	// Attributes belong to a declaration if one follows. On a statement they are hints.
 	for b.word(b.Peek(0)) == "__attribute" && b.Peek(1).Sym == '(' {
-		b.Index = b.skipToken(b.Index + 1)
+		b.Index = b.SkipToken(b.Index + 1)
 	}
 	t := b.Peek(0)
 	switch {
@@ -149,7 +149,7 @@ func (b *bodyParser) keywordStatement(from int) syntax.Stmt {
 	case "else":
 		lex.Fail(t.Pos, `"else" has no "if"`)
 	case "__asm", "asm":
-		if b.lookUp(t.Sym) == nil && b.functions[t.Sym] == nil {
+		if b.lookUp(t.Sym) == nil && b.Functions[t.Sym] == nil {
 			lex.Fail(t.Pos, "it is assembly")
 		}
 	}
@@ -274,7 +274,7 @@ func (b *bodyParser) gotoStatement(from int) syntax.Stmt {
 func (b *bodyParser) returnStatement(from int) syntax.Stmt {
 	s := &syntax.Return{}
 	if b.Peek(0).Sym != ';' {
-		s.Value = b.convert(b.fullExpression(), b.header.tree.Result)
+		s.Value = b.convert(b.fullExpression(), b.header.Tree.Result)
 	}
 	b.Expect(';')
 	s.Statement = b.statementFrom(from)

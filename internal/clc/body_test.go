@@ -1,4 +1,4 @@
-package clc
+package clc_test
 
 import (
 	"fmt"
@@ -11,15 +11,17 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/clctest"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
 
 // treeOf returns the tree of a function of the program.
-func treeOf(t testing.TB, p *Program, name string) *syntax.Function {
+func treeOf(t testing.TB, p *clc.Program, name string) *syntax.Function {
 	t.Helper()
-	f := p.parser.functions[p.parser.Set.Intern(name)]
+	f := p.Parser.Functions[p.Parser.Set.Intern(name)]
 	require.NotNil(t, f)
-	return p.parser.body(f)
+	return p.Parser.Body(f)
 }
 
 // prelude declares what the cases of TestTrees and TestTypes use.
@@ -39,9 +41,9 @@ const testHeader = `short f(bool b, char c, uchar uc, short s, int i, uint u, lo
 	global item *it, local int li[4], image2d_t im, image3d_t im3, image2d_depth_t depth, sampler_t sampler)`
 
 // parseBody reads statements as the body of a function.
-func parseBody(t testing.TB, statements string) (*Program, *syntax.Block) {
+func parseBody(t testing.TB, statements string) (*clc.Program, *syntax.Block) {
 	t.Helper()
-	p := mustParse(t, prelude+testHeader+"{"+statements+"}")
+	p := clctest.MustParse(t, prelude+testHeader+"{"+statements+"}")
 	f := treeOf(t, p, "f")
 	requireSoundTree(t, f)
 	return p, f.Body
@@ -52,7 +54,7 @@ func TestTrees(t *testing.T) {
 	for source, want := range casePairs(t, "trees") {
 		t.Run(source, func(t *testing.T) {
 			p, body := parseBody(t, source)
-			require.Equal(t, "{"+want+"}", treePrinter{p.parser}.print(body))
+			require.Equal(t, "{"+want+"}", treePrinter{p.Parser}.print(body))
 		})
 	}
 }
@@ -109,14 +111,14 @@ func TestVariables(t *testing.T) {
 }
 
 func TestBodySeesOnlyEarlierDeclarations(t *testing.T) {
-	p := mustParse(t, `typedef int word;
+	p := clctest.MustParse(t, `typedef int word;
 		void f(void) { word w = late; struct pair *p; step(0.f, 1.f); }
 		typedef int word;
 		enum { late = 1 };
 		struct pair { int a, b; };
 		int step(int x) { return x; }`)
 	require.Equal(t, "{(decl w:int=<int>bad[late]) (decl p:struct*) (builtin step 0:float 1:float)}",
-		treePrinter{p.parser}.print(treeOf(t, p, "f").Body))
+		treePrinter{p.Parser}.print(treeOf(t, p, "f").Body))
 }
 
 func TestBodiesLeaveTheProgramAsItWas(t *testing.T) {
@@ -129,17 +131,17 @@ func TestBodiesLeaveTheProgramAsItWas(t *testing.T) {
 		}
 		struct later { char c; int i; };
 		kernel void k(global item *a, global struct later *b, int n) { if (get_global_id(0) < n) g(0); }`
-	want := snapshotOf(t, mustParse(t, source), "limit")
-	p := mustParse(t, source)
-	index, parts := p.parser.Index, p.parser.parts
+	want := clctest.SnapshotOf(t, clctest.MustParse(t, source), "limit")
+	p := clctest.MustParse(t, source)
+	index, parts := p.Parser.Index, p.Parser.Parts()
 	treeOf(t, p, "g")
-	require.Equal(t, []int{index, parts}, []int{p.parser.Index, p.parser.parts})
-	require.Equal(t, want, snapshotOf(t, p, "limit"))
+	require.Equal(t, []int{index, parts}, []int{p.Parser.Index, p.Parser.Parts()})
+	require.Equal(t, want, clctest.SnapshotOf(t, p, "limit"))
 	require.Empty(t, p.Kernels[0].Params[1].Type.Name)
 }
 
 func TestCallsLeadToCallees(t *testing.T) {
-	p := mustParse(t, `int odd(int n);
+	p := clctest.MustParse(t, `int odd(int n);
 		int even(int n) { return n == 0 || odd(n - 1); }
 		int odd(int n) { return n != 0 && even(n - 1); }`)
 	callee := func(f *syntax.Function) (found *syntax.Function) {

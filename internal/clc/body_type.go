@@ -13,8 +13,8 @@ var treeSpaces = [...]syntax.Space{Private: syntax.Private, Global: syntax.Globa
 var modelSpaces = [...]Space{syntax.Private: Private, syntax.Global: Global, syntax.Constant: Constant, syntax.Local: Local}
 
 // treeType returns the type that trees have for n.
-func (p *parser) treeType(n *typeNode) *syntax.Type {
-	n = n.unaligned()
+func (p *Parser) treeType(n *TypeNode) *syntax.Type {
+	n = n.Unaligned()
 	if t, ok := n.arithmetic(); ok {
 		return numberType(t)
 	}
@@ -28,10 +28,10 @@ func (p *parser) treeType(n *typeNode) *syntax.Type {
 		}
 	}
 	// A struct may be defined after a pointer to it was met.
-	if t.IsRecord() && t.Fields == nil && n.isRecord() && !n.layoutUnknown {
+	if t.IsRecord() && t.Fields == nil && n.IsRecord() && !n.layoutUnknown {
 		t.Size, t.Fields = n.Size, make([]syntax.Field, len(n.Fields))
 		for i, f := range n.Fields {
-			t.Fields[i] = syntax.Field{Name: f.Name, Offset: f.Offset, Type: p.treeType(n.members[i])}
+			t.Fields[i] = syntax.Field{Name: f.Name, Offset: f.Offset, Type: p.treeType(n.FieldTypes[i])}
 		}
 	}
 	return t
@@ -39,28 +39,28 @@ func (p *parser) treeType(n *typeNode) *syntax.Type {
 
 // makeTreeType translates a type that is no number. It leaves out the members of
 // a struct or union, which may lead back to it.
-func (p *parser) makeTreeType(n *typeNode) *syntax.Type {
+func (p *Parser) makeTreeType(n *TypeNode) *syntax.Type {
 	types := &p.bodies.types
 	switch {
-	case n.form == pointerForm:
-		return types.PointerTo(p.treeType(n.elem.typeNode), treeSpaces[n.elem.space])
+	case n.Form == PointerForm:
+		return types.PointerTo(p.treeType(n.Base.TypeNode), treeSpaces[n.Base.Space])
 	case n.Kind == Array && n.layoutUnknown:
-		return types.ArrayOf(p.treeType(n.elem.typeNode), 0)
+		return types.ArrayOf(p.treeType(n.Base.TypeNode), 0)
 	case n.Kind == Array:
-		return types.ArrayOf(p.treeType(n.elem.typeNode), n.Len)
+		return types.ArrayOf(p.treeType(n.Base.TypeNode), n.Len)
 	case n.Kind == Vector && n.Len > 1:
-		return syntax.VectorOf(p.treeType(n.elem.typeNode), n.Len)
+		return syntax.VectorOf(p.treeType(n.Base.TypeNode), n.Len)
 	case n.isVoid():
 		return syntax.VoidType
-	case p.builtins[n.spelling] == n && strings.HasPrefix(n.spelling, "image"):
-		return types.Handle(syntax.Image, n.spelling)
-	case p.builtins[n.spelling] == n && strings.HasSuffix(n.spelling, "_t"):
-		return types.Handle(syntax.Opaque, n.spelling)
+	case p.Builtins[n.Spelling] == n && strings.HasPrefix(n.Spelling, "image"):
+		return types.Handle(syntax.Image, n.Spelling)
+	case p.Builtins[n.Spelling] == n && strings.HasSuffix(n.Spelling, "_t"):
+		return types.Handle(syntax.Opaque, n.Spelling)
 	case n.layoutUnknown:
 		return syntax.UnknownType
-	case n.tagKind == Struct:
+	case n.TagKind == Struct:
 		return &syntax.Type{Kind: syntax.Struct}
-	case n.tagKind == Union:
+	case n.TagKind == Union:
 		return &syntax.Type{Kind: syntax.Union}
 	}
 	return syntax.UnknownType
@@ -80,7 +80,7 @@ func numberType(t expr.Type) *syntax.Type {
 var errUnknownType = lex.Errorf(0, "the type of the expression is not known")
 
 // typeNodeOf is the inverse of treeType.
-func (p *parser) typeNodeOf(t *syntax.Type) *typeNode {
+func (p *Parser) typeNodeOf(t *syntax.Type) *TypeNode {
 	n := p.bodies.typeNodes[t]
 	if n != nil {
 		return n
@@ -89,9 +89,9 @@ func (p *parser) typeNodeOf(t *syntax.Type) *typeNode {
 	case syntax.Unknown:
 		n = invalidType(errUnknownType)
 	case syntax.Pointer:
-		n = pointerTo(qualifiedType{p.typeNodeOf(t.Elem), qualifiers{space: modelSpaces[t.Space]}}).typeNode
+		n = pointerTo(QualifiedType{p.typeNodeOf(t.Elem), qualifiers{Space: modelSpaces[t.Space]}}).TypeNode
 	case syntax.Array:
-		n = arrayOf(qualifiedType{typeNode: p.typeNodeOf(t.Elem)}, int64(t.Len), 0).typeNode
+		n = arrayOf(QualifiedType{TypeNode: p.typeNodeOf(t.Elem)}, int64(t.Len), 0).TypeNode
 		if t.Len == 0 {
 			n.failLayout(errUnknownType)
 		}
@@ -105,7 +105,7 @@ func (p *parser) typeNodeOf(t *syntax.Type) *typeNode {
 }
 
 // field finds a member of a struct or union by name, in anonymous members too.
-func (p *parser) field(t *syntax.Type, name string) (syntax.Field, bool) {
+func (p *Parser) field(t *syntax.Type, name string) (syntax.Field, bool) {
 	byName := p.bodies.fields[t]
 	// treeType fills in the members of a struct that has been defined meanwhile.
 	if byName == nil && p.treeType(p.typeNodeOf(t)).Fields != nil {
@@ -129,19 +129,19 @@ func addFields(byName map[string]syntax.Field, t *syntax.Type, offset int) {
 }
 
 // operandType reads the operand of sizeof or __typeof__, and returns its type.
-func (b *bodyParser) operandType() qualifiedType {
+func (b *bodyParser) operandType() QualifiedType {
 	start := b.Index
-	if b.castNext() && b.tokenAt(b.skipToken(start)).Sym != '{' {
+	if b.castNext() && b.TokenAt(b.SkipToken(start)).Sym != '{' {
 		t := b.parenthesizedType()
 		b.needsPrecision(start)
 		return t
 	}
 	var x syntax.Expr
-	if b.word(b.tokenAt(start-1)) == "__typeof" || b.word(b.tokenAt(start-1)) == "typeof" {
+	if b.word(b.TokenAt(start-1)) == "__typeof" || b.word(b.TokenAt(start-1)) == "typeof" {
 		x = b.primary() // What follows the parentheses is a declarator.
 	} else {
 		x = b.unary()
 	}
 	b.needsTypes(start)
-	return qualifiedType{b.typeNodeOf(x.Type()), qualifiers{space: modelSpaces[syntax.SpaceOf(x)]}}
+	return QualifiedType{b.typeNodeOf(x.Type()), qualifiers{Space: modelSpaces[syntax.SpaceOf(x)]}}
 }

@@ -56,12 +56,12 @@ func (b *bodyParser) noteDefinition(from int) {
 }
 
 // noteCall records a call of one of the program's functions, which has just been read.
-func (b *bodyParser) noteCall(c *syntax.Call, f *function) {
+func (b *bodyParser) noteCall(c *syntax.Call, f *Function) {
 	change := b.headersChange(f)
 	if f.attrs.overloadable {
 		b.needsTypes(c.From)
 	}
-	if f.kernel { // The device checks its parameters only if it is bound.
+	if f.IsKernel { // The device checks its parameters only if it is bound.
 		b.doubts.Add(c.From, change)
 	}
 	if change != 0 {
@@ -74,23 +74,23 @@ func (b *bodyParser) findVariation() {
 	h, d := b.header, &b.doubts
 	var change variation.Change
 	var fixed []lex.Sym
-	if h.function.body == h.end && !b.mayHaveReplaceableFunctions() {
+	if h.function.BodyIndex == h.End && !b.mayHaveReplaceableFunctions() {
 		change, fixed = b.kernelHeaderChange(h)
 		change = change&^variation.InPrecision | b.definitionChange(h.function)
 	} else {
 		change = b.headersChange(h.function)
 	}
-	d.Add(h.end, change&^variation.InPrecision)
+	d.Add(h.End, change&^variation.InPrecision)
 
-	body := b.bodies.changes.Find(variation.Span{From: h.end, To: h.tree.Body.To}, fixed)
+	body := b.bodies.changes.Find(variation.Span{From: h.End, To: h.Tree.Body.To}, fixed)
 	d.Add(body.ByDevice, variation.ByDevice)
 	d.Add(body.ByOption, variation.ByOption)
 	imprecise := body.InPrecision
 	if change&variation.InPrecision != 0 {
-		imprecise = slices.Insert(imprecise, 0, h.end)
+		imprecise = slices.Insert(imprecise, 0, h.End)
 	}
 	b.doubtPrecision(imprecise)
-	h.tree.Varies, h.tree.UsesOptions = d.ByDevice, d.ByOption < d.ByDevice
+	h.Tree.Varies, h.Tree.UsesOptions = d.ByDevice, d.ByOption < d.ByDevice
 }
 
 // doubtPrecision records where the tokens at some indices, which are in order, would

@@ -1,4 +1,4 @@
-package clc
+package clc_test
 
 import (
 	"regexp"
@@ -7,6 +7,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/txtar"
+
+	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/clctest"
 )
 
 var (
@@ -34,16 +37,16 @@ func TestVaries(t *testing.T) {
 			if m := optionsLine.FindStringSubmatch(source); m != nil {
 				options = strings.Fields(m[1])
 			}
-			p := mustParse(t, source, options...)
+			p := clctest.MustParse(t, source, options...)
 			f := treeOf(t, p, "f")
 
-			var want, got Pos
+			var want, got clc.Pos
 			if before, _, ok := strings.Cut(source, marker); ok {
 				before += marker
-				want = Pos{"k.cl", 1 + strings.Count(before, "\n"), len(before) - strings.LastIndex(before, "\n")}
+				want = clc.Pos{"k.cl", 1 + strings.Count(before, "\n"), len(before) - strings.LastIndex(before, "\n")}
 			}
 			if f.Varies < f.Body.To {
-				got = p.parser.position(p.parser.Tokens[f.Varies].Pos)
+				got = p.Parser.Position(p.Parser.Tokens[f.Varies].Pos)
 			}
 			require.Equal(t, want, got)
 			require.Equal(t, strings.HasSuffix(c.Name, "(options)"), f.UsesOptions)
@@ -52,7 +55,7 @@ func TestVaries(t *testing.T) {
 }
 
 func TestVaryingFloatHasNoValue(t *testing.T) {
-	p := mustParse(t, `
+	p := clctest.MustParse(t, `
 #ifdef VENDOR
 #define GAIN 1.f
 #else
@@ -62,6 +65,6 @@ constant float twice = 2 * GAIN;
 constant float zero = 0;
 void f(void) { GAIN; twice; &twice; zero; 2.f; }`)
 	f := treeOf(t, p, "f")
-	require.Equal(t, "{?:float ?:float (& twice) 0:float 2:float}", treePrinter{p.parser}.print(f.Body))
+	require.Equal(t, "{?:float ?:float (& twice) 0:float 2:float}", treePrinter{p.Parser}.print(f.Body))
 	require.Equal(t, f.Body.To, f.Varies)
 }

@@ -29,18 +29,18 @@ var builtinKinds = func() map[string]Kind {
 }()
 
 // builtin returns the type that OpenCL C gives a name, or nil.
-func (p *parser) builtin(name string) *typeNode {
-	n := p.builtins[name]
+func (p *Parser) builtin(name string) *TypeNode {
+	n := p.Builtins[name]
 	if n == nil {
 		n = p.makeBuiltin(name)
 		if n != nil {
-			n.spelling, p.builtins[name] = name, n
+			n.Spelling, p.Builtins[name] = name, n
 		}
 	}
 	return n
 }
 
-func (p *parser) makeBuiltin(name string) *typeNode {
+func (p *Parser) makeBuiltin(name string) *TypeNode {
 	if elem, length := lex.SplitVector(name); length > 0 {
 		return vectorOf(p.builtin(elem), length, 0)
 	}
@@ -58,30 +58,30 @@ func (p *parser) makeBuiltin(name string) *typeNode {
 	if !ok {
 		return nil
 	}
-	n := &typeNode{Type: Type{Kind: kind}}
+	n := &TypeNode{Type: Type{Kind: kind}}
 	if kind <= Double {
 		n.Size, n.Align = scalarSizes[kind], scalarSizes[kind]
 	}
 	switch kind {
 	case Double:
-		n.uses = usesDouble
+		n.Uses = UsesDouble
 	case Half:
-		n.uses = usesHalf
+		n.Uses = UsesHalf
 	}
 	isPointerSized := kind <= Double && strings.HasSuffix(name, "_t") // such as size_t
 	if kind == Bool || isPointerSized {
-		n.byValueErr = lex.Errorf(0, "OpenCL does not pass %s by value; use a type of fixed size, such as int", name)
+		n.ByValueErr = lex.Errorf(0, "OpenCL does not pass %s by value; use a type of fixed size, such as int", name)
 	}
 	return n
 }
 
 // scalar returns the built-in type of a constant.
-func (p *parser) scalar(t expr.Type) *typeNode {
+func (p *Parser) scalar(t expr.Type) *TypeNode {
 	for k := Bool; k <= Double; k++ {
 		n := p.builtin(k.String())
 		if got, _ := n.arithmetic(); got == t {
 			return n
 		}
 	}
-	return arrayOf(qualifiedType{typeNode: p.builtin("char")}, int64(t.Size), 0).typeNode
+	return arrayOf(QualifiedType{TypeNode: p.builtin("char")}, int64(t.Size), 0).TypeNode
 }

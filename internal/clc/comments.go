@@ -5,11 +5,11 @@ import "sort"
 // doc returns the comment above the declaration that starts at an index. If a macro
 // invocation produces several declarations, the comment above it goes to all of
 // them when shared is set, and otherwise only to the first.
-func (p *parser) doc(index int, shared bool) string {
+func (p *Parser) doc(index int, shared bool) string {
 	if p.inBody != nil {
 		return ""
 	}
-	expansions := p.unit.ExpansionsIn(index, index+1)
+	expansions := p.Unit.ExpansionsIn(index, index+1)
 	if len(expansions) == 0 || int(expansions[len(expansions)-1].To) <= index {
 		if doc := p.Set.DocAbove(p.Tokens[index].Pos); doc != "" {
 			return doc
@@ -25,7 +25,7 @@ func (p *parser) doc(index int, shared bool) string {
 
 // memberDoc returns the comment of the member or enumerator between two tokens: the
 // one above it, or else the one that ends its line.
-func (p *parser) memberDoc(first, last int) string {
+func (p *Parser) memberDoc(first, last int) string {
 	if doc := p.doc(first, false); doc != "" || p.inBody != nil {
 		return doc
 	}
@@ -34,15 +34,15 @@ func (p *parser) memberDoc(first, last int) string {
 
 // assignDirectives gives each //clbindgen: directive to the kernels below it. Those
 // above no kernel go to out.Directives.
-func (p *parser) assignDirectives(out *Program) {
+func (p *Parser) assignDirectives(out *Program) {
 	// The kernels of one macro invocation share a list.
 	type group struct{ first, end int }
 	lists := map[group][]Directive{}
 	var order []group
-	for _, annotation := range p.unit.Annotations {
-		d := Directive{annotation.Name, annotation.Args, p.position(annotation.Pos), p.position(annotation.ArgsPos)}
+	for _, annotation := range p.Unit.Annotations {
+		d := Directive{annotation.Name, annotation.Args, p.Position(annotation.Pos), p.Position(annotation.ArgsPos)}
 		g := group{
-			sort.Search(len(p.kernels), func(i int) bool { return p.kernels[i].name >= annotation.From }),
+			sort.Search(len(p.kernels), func(i int) bool { return p.kernels[i].NameIndex >= annotation.From }),
 			sort.Search(len(p.kernels), func(i int) bool { return p.kernels[i].start >= annotation.To }),
 		}
 		switch {
@@ -50,7 +50,7 @@ func (p *parser) assignDirectives(out *Program) {
 		// The directive is dropped together with its kernel.
 		case annotation.TargetSkipped, annotation.Trailing, g.first >= g.end:
 			out.Directives = append(out.Directives, d)
-		case p.Set.File(annotation.Pos) != p.Set.File(p.Tokens[p.kernels[g.first].name].Pos):
+		case p.Set.File(annotation.Pos) != p.Set.File(p.Tokens[p.kernels[g.first].NameIndex].Pos):
 			// A directive at the end of a header does not apply to the next file.
 			out.Directives = append(out.Directives, d)
 		default:

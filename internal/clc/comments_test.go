@@ -1,14 +1,17 @@
-package clc
+package clc_test
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/clctest"
 )
 
 func TestDocs(t *testing.T) {
-	p := mustParse(t, `// A licence.
+	p := clctest.MustParse(t, `// A licence.
 
 /** A body
  * of mass. */
@@ -34,9 +37,9 @@ kernel void bare() {}`)
 	plain, expansions := p.Kernels[0], p.Kernels[1]
 	assert.Equal(t, "One.\nTwo.", plain.Doc)
 	assert.Equal(t, "__kernel void plain(global float*x, int n)", plain.Signature)
-	assert.Equal(t, Pos{"k.cl", 19, 1}, plain.Pos)
+	assert.Equal(t, clc.Pos{"k.cl", 19, 1}, plain.Pos)
 	assert.Equal(t, "Made.", expansions.Doc)
-	assert.Equal(t, Pos{"k.cl", 22, 8}, expansions.Pos)
+	assert.Equal(t, clc.Pos{"k.cl", 22, 8}, expansions.Pos)
 	assert.Empty(t, p.Kernels[2].Doc)
 	body := expansions.Params[0].Type
 	assert.Equal(t, "A body\nof mass.", body.Doc)
@@ -47,7 +50,7 @@ kernel void bare() {}`)
 }
 
 func TestDirectives(t *testing.T) {
-	p := mustParse(t, `//clbindgen:global  w, h 
+	p := clctest.MustParse(t, `//clbindgen:global  w, h 
 // clbindgen:group 8
 
 kernel void a() {
@@ -93,7 +96,7 @@ kernel void h() {}
 	assert.Equal(t, map[string][]string{
 		"": {"inside", "helper", "const", "last", "beside"}, "a": {"global", "group"}, "b": {"shared"}, "c": {"shared"}, "e": {"either"},
 	}, got)
-	assert.Equal(t, Directive{"global", "w, h", Pos{"k.cl", 1, 1}, Pos{"k.cl", 1, 21}}, p.Kernels[0].Directives[0])
+	assert.Equal(t, clc.Directive{"global", "w, h", clc.Pos{"k.cl", 1, 1}, clc.Pos{"k.cl", 1, 21}}, p.Kernels[0].Directives[0])
 }
 
 func TestMalformedDirectives(t *testing.T) {
@@ -105,9 +108,9 @@ func TestMalformedDirectives(t *testing.T) {
 		"//!clbindgen:skip":                          "1:4",
 		"//CLBindgen:skip":                           "1:3",
 	} {
-		_, err := parseText(comment + "\nkernel void k(int n) {}")
+		_, err := clctest.ParseText(comment + "\nkernel void k(int n) {}")
 		assert.EqualError(t, err, "k.cl:"+pos+": a directive is a comment of its own that starts with //clbindgen:")
-		mustParse(t, "#if 0\n"+comment+"\nint x;\n#endif\nkernel void k(int n) {}")
+		clctest.MustParse(t, "#if 0\n"+comment+"\nint x;\n#endif\nkernel void k(int n) {}")
 	}
 }
 
@@ -137,7 +140,7 @@ func TestConst(t *testing.T) {
 		"1\n#define C(x) x":   "constant C: it is a macro with parameters",
 		"C\nenum { C = -3 };": "int -3",
 	} {
-		c, err := mustParse(t, prelude+"#define C "+body, "-DOPTION=3").Const("C")
+		c, err := clctest.MustParse(t, prelude+"#define C "+body, "-DOPTION=3").Const("C")
 		switch {
 		case err != nil:
 			assert.EqualError(t, err, want)
@@ -147,7 +150,7 @@ func TestConst(t *testing.T) {
 			assert.Equal(t, want, c.Type.String()+" "+c.Value.ExactString())
 		}
 	}
-	c, err := mustParse(t, prelude).Const("E")
+	c, err := clctest.MustParse(t, prelude).Const("E")
 	require.NoError(t, err)
-	assert.Equal(t, Pos{"k.cl", 1, 40}, c.Pos)
+	assert.Equal(t, clc.Pos{"k.cl", 1, 40}, c.Pos)
 }

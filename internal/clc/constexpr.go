@@ -8,7 +8,7 @@ import (
 )
 
 // number reads a constant expression that is not a string.
-func (p *parser) number() expr.Value {
+func (p *Parser) number() expr.Value {
 	pos := p.Peek(0).Pos
 	v := p.Eval()
 	if v.Class == expr.String {
@@ -17,7 +17,7 @@ func (p *parser) number() expr.Value {
 	return v
 }
 
-func (p *parser) integer(what string) expr.Value {
+func (p *Parser) integer(what string) expr.Value {
 	pos := p.Peek(0).Pos
 	v := p.Eval()
 	if !v.IsInt() {
@@ -28,7 +28,7 @@ func (p *parser) integer(what string) expr.Value {
 
 // nonNegative reads a constant integer that must not be negative. It returns at
 // most math.MaxInt64.
-func (p *parser) nonNegative(what string) int64 {
+func (p *Parser) nonNegative(what string) int64 {
 	pos := p.Peek(0).Pos
 	v := p.integer(what)
 	if v.Negative() {
@@ -38,7 +38,7 @@ func (p *parser) nonNegative(what string) int64 {
 }
 
 // requireLayout returns t, and fails if its size is not known.
-func (p *parser) requireLayout(t qualifiedType, pos lex.Pos) qualifiedType {
+func (p *Parser) requireLayout(t QualifiedType, pos lex.Pos) QualifiedType {
 	if err := t.layoutError(pos); err != nil {
 		panic(err)
 	}
@@ -48,7 +48,7 @@ func (p *parser) requireLayout(t qualifiedType, pos lex.Pos) qualifiedType {
 func sizeValue(n int64) expr.Value { return expr.Value{Type: expr.SizeT, Int: n} }
 
 // Operand implements expr.Scope.
-func (p *parser) Operand() expr.Value {
+func (p *Parser) Operand() expr.Value {
 	t := p.Next()
 	if sym := p.lookUp(t.Sym); sym != nil && sym.kind != typedefSymbol {
 		if sym.err != nil {
@@ -75,10 +75,10 @@ func (p *parser) Operand() expr.Value {
 		return sizeValue(int64(n.Size / n.Elem.Size))
 	case "__builtin_offsetof", "offsetof":
 		p.Expect('(')
-		n := p.requireLayout(p.typeName(), t.Pos).typeNode
+		n := p.requireLayout(p.typeName(), t.Pos).TypeNode
 		p.Expect(',')
 		n, first := p.memberAccess(n)
-		_, rest := p.postfixOperators(qualifiedType{typeNode: n})
+		_, rest := p.postfixOperators(QualifiedType{TypeNode: n})
 		p.Expect(')')
 		return sizeValue(first + rest)
 	}
@@ -86,9 +86,9 @@ func (p *parser) Operand() expr.Value {
 	return expr.Value{}
 }
 
-func (p *parser) castNext() bool { return p.Peek(0).Sym == '(' && p.startsType(p.Peek(1)) }
+func (p *Parser) castNext() bool { return p.Peek(0).Sym == '(' && p.startsType(p.Peek(1)) }
 
-func (p *parser) parenthesizedType() qualifiedType {
+func (p *Parser) parenthesizedType() QualifiedType {
 	p.Index++
 	t := p.typeName()
 	p.Expect(')')
@@ -96,7 +96,7 @@ func (p *parser) parenthesizedType() qualifiedType {
 }
 
 // Cast implements expr.Scope.
-func (p *parser) Cast() (expr.Type, bool) {
+func (p *Parser) Cast() (expr.Type, bool) {
 	if !p.castNext() {
 		return expr.Type{}, false
 	}
@@ -109,7 +109,7 @@ func (p *parser) Cast() (expr.Type, bool) {
 }
 
 // typeOf reads the operand of sizeof, and returns its type.
-func (p *parser) typeOf() qualifiedType {
+func (p *Parser) typeOf() QualifiedType {
 	if p.inBody != nil {
 		return p.inBody.operandType()
 	}
@@ -121,13 +121,13 @@ func (p *parser) typeOf() qualifiedType {
 		return t
 	}
 	p.Index = start
-	return qualifiedType{typeNode: p.scalar(p.Unary().Type)}
+	return QualifiedType{TypeNode: p.scalar(p.Unary().Type)}
 }
 
 // lvalue reads an expression that designates an object, such as "table[0]" or
 // "((body *)0)->mass", and returns its type. It reports false for any other
 // expression.
-func (p *parser) lvalue() (t qualifiedType, ok bool) {
+func (p *Parser) lvalue() (t QualifiedType, ok bool) {
 	p.Enter()
 	defer p.Leave()
 	p.countPart()
@@ -138,7 +138,7 @@ func (p *parser) lvalue() (t qualifiedType, ok bool) {
 		if p.Peek(0).Kind != lex.Number && p.Peek(0).Sym != '(' {
 			return t, false
 		}
-		p.Index = p.skipToken(p.Index)
+		p.Index = p.SkipToken(p.Index)
 		return t, true
 	case p.Accept('*'):
 		t, ok = p.lvalue()
@@ -152,7 +152,7 @@ func (p *parser) lvalue() (t qualifiedType, ok bool) {
 			return t, false
 		}
 	case sym != nil && sym.kind == variableSymbol:
-		t = sym.qualifiedType
+		t = sym.QualifiedType
 		p.Index++
 	default:
 		return t, false
@@ -162,16 +162,16 @@ func (p *parser) lvalue() (t qualifiedType, ok bool) {
 }
 
 // dereference returns what a pointer points to, or an array holds.
-func (p *parser) dereference(t qualifiedType, pos lex.Pos) qualifiedType {
-	if t.form != pointerForm && p.requireLayout(t, pos).Kind != Array {
-		lex.Fail(pos, "%s is not a pointer or an array", t.typeNode)
+func (p *Parser) dereference(t QualifiedType, pos lex.Pos) QualifiedType {
+	if t.Form != PointerForm && p.requireLayout(t, pos).Kind != Array {
+		lex.Fail(pos, "%s is not a pointer or an array", t.TypeNode)
 	}
-	return t.elem
+	return t.Base
 }
 
 // postfixOperators reads the subscripts and member accesses that follow an object
 // of type t. It returns the type and offset of the result.
-func (p *parser) postfixOperators(t qualifiedType) (_ qualifiedType, offset int64) {
+func (p *Parser) postfixOperators(t QualifiedType) (_ QualifiedType, offset int64) {
 	for {
 		op := p.Peek(0)
 		switch {
@@ -183,8 +183,8 @@ func (p *parser) postfixOperators(t qualifiedType) (_ qualifiedType, offset int6
 			if op.Sym == lex.Arrow {
 				t = p.dereference(t, op.Pos)
 			}
-			n, at := p.memberAccess(p.requireLayout(t, op.Pos).typeNode)
-			t, offset = qualifiedType{typeNode: n}, offset+at
+			n, at := p.memberAccess(p.requireLayout(t, op.Pos).TypeNode)
+			t, offset = QualifiedType{TypeNode: n}, offset+at
 		default:
 			return t, offset
 		}
@@ -192,7 +192,7 @@ func (p *parser) postfixOperators(t qualifiedType) (_ qualifiedType, offset int6
 }
 
 // memberAccess reads the name of a member of n, and returns its type and offset.
-func (p *parser) memberAccess(n *typeNode) (*typeNode, int64) {
+func (p *Parser) memberAccess(n *TypeNode) (*TypeNode, int64) {
 	name := p.Next()
 	t, offset := p.findMember(n, p.Set.Spelling(name.Sym))
 	if t == nil || name.Kind != lex.Ident {

@@ -11,7 +11,7 @@ import (
 
 // symbol is a typedef, variable or enumerator.
 type symbol struct {
-	qualifiedType
+	QualifiedType
 	kind symbolKind
 	name int // the index of its name
 	span variation.Span
@@ -26,7 +26,7 @@ type symbol struct {
 	first *symbol
 	// unsized is the type of an array whose length is not known. The symbol's own
 	// type is then invalid.
-	unsized *typeNode
+	unsized *TypeNode
 	// replaceable reports a variable that a linked object may define instead.
 	replaceable bool
 	// variable stands for a variable in the trees of function bodies.
@@ -43,33 +43,33 @@ const (
 )
 
 // translationUnit reads all the declarations of the program.
-func (p *parser) translationUnit() {
-	p.setTokens(p.unit.Tokens)
+func (p *Parser) translationUnit() {
+	p.setTokens(p.Unit.Tokens)
 	for p.Index < len(p.Tokens) {
-		start, names := p.Index, len(p.outline.Names)
+		start, names := p.Index, len(p.Outline.Names)
 		if err := lex.Try(p.declaration); err != nil {
 			p.countPart()
 			p.skipDeclaration(start, err)
 		}
-		for i := names; i < len(p.outline.Names); i++ {
-			p.outline.Names[i].Span = variation.Span{From: start, To: p.Index}
+		for i := names; i < len(p.Outline.Names); i++ {
+			p.Outline.Names[i].Span = variation.Span{From: start, To: p.Index}
 		}
 	}
 }
 
 // skipDeclaration recovers from an error by skipping the declaration that starts at
 // an index. If the declaration might be a kernel's, it passes the error on instead.
-func (p *parser) skipDeclaration(start int, err *lex.Error) {
+func (p *Parser) skipDeclaration(start int, err *lex.Error) {
 	end := p.declarationEnd(start)
 	if p.mayDeclareKernel(start, end) {
 		panic(err)
 	}
 	// A kernel that uses a skipped typedef gets this error, not "unknown type name".
-	name := p.tokenAt(end - 2)
+	name := p.TokenAt(end - 2)
 	if p.word(p.Tokens[start]) == "typedef" && name.Kind == lex.Ident {
-		p.symbols[name.Sym] = &symbol{qualifiedType: qualifiedType{typeNode: invalidType(err)}, kind: typedefSymbol}
+		p.symbols[name.Sym] = &symbol{QualifiedType: QualifiedType{TypeNode: invalidType(err)}, kind: typedefSymbol}
 	}
-	for i := start; i+1 < end; i = p.skipToken(i) {
+	for i := start; i+1 < end; i = p.SkipToken(i) {
 		if p.Tokens[i].Kind == lex.Ident && p.Tokens[i+1].Sym == '(' {
 			p.unreadFunctions[p.Tokens[i].Sym] = true
 		}
@@ -79,13 +79,13 @@ func (p *parser) skipDeclaration(start int, err *lex.Error) {
 
 // declarationEnd returns the index after the semicolon or function body that ends
 // a declaration.
-func (p *parser) declarationEnd(start int) int {
+func (p *Parser) declarationEnd(start int) int {
 	i := start
-	for ; i < len(p.Tokens); i = p.skipToken(i) {
+	for ; i < len(p.Tokens); i = p.SkipToken(i) {
 		sym := p.Tokens[i].Sym
 		opensBody := sym == '{' && (i == start || p.Tokens[i-1].Sym == ')')
 		if sym == ';' || opensBody {
-			return p.skipToken(i)
+			return p.SkipToken(i)
 		}
 	}
 	return i
@@ -93,22 +93,22 @@ func (p *parser) declarationEnd(start int) int {
 
 // mayDeclareKernel reports whether [start, end) has the keyword "kernel", or could
 // be the definition of a function that an earlier declaration made a kernel.
-func (p *parser) mayDeclareKernel(start, end int) bool {
-	hasBody := p.tokenAt(end-1).Sym == '}'
+func (p *Parser) mayDeclareKernel(start, end int) bool {
+	hasBody := p.TokenAt(end-1).Sym == '}'
 	for i := start; i < end; i++ {
 		t := p.Tokens[i]
 		if p.word(t) == "kernel" {
 			return true
 		}
-		f := p.functions[t.Sym]
-		if f != nil && f.kernel && hasBody && p.tokenAt(i+1).Sym == '(' {
+		f := p.Functions[t.Sym]
+		if f != nil && f.IsKernel && hasBody && p.TokenAt(i+1).Sym == '(' {
 			return true
 		}
 	}
 	return false
 }
 
-func (p *parser) declaration() {
+func (p *Parser) declaration() {
 	start := p.Index
 	if p.Accept(';') || p.staticAssert() {
 		return
@@ -123,7 +123,7 @@ func (p *parser) declaration() {
 		switch {
 		case s.typedef:
 			declared = append(declared, p.declareTypedef(s, d))
-		case d.form != functionForm:
+		case d.Form != functionForm:
 			if s.kernel {
 				lex.Fail(p.Peek(0).Pos, `expected the "(" of a kernel's parameters, found %s`, p.Set.Quote(p.Peek(0)))
 			}
@@ -136,81 +136,81 @@ func (p *parser) declaration() {
 		name := p.Tokens[sym.name].Sym
 		sym.span = variation.Span{From: start, To: p.Index}
 		p.declare(name, sym)
-		p.outline.TypedefsAndVariables = append(p.outline.TypedefsAndVariables, variation.Decl{Name: name, Span: sym.span})
+		p.Outline.TypedefsAndVariables = append(p.Outline.TypedefsAndVariables, variation.Decl{Name: name, Span: sym.span})
 	}
 }
 
-func (p *parser) staticAssert() bool {
+func (p *Parser) staticAssert() bool {
 	if p.word(p.Peek(0)) != "_Static_assert" {
 		return false
 	}
-	p.Index = p.findEither(p.Index, ';', ';')
+	p.Index = p.FindEither(p.Index, ';', ';')
 	p.Expect(';')
 	return true
 }
 
-func (p *parser) declareTypedef(s *specifiers, d declarator) *symbol {
+func (p *Parser) declareTypedef(s *specifiers, d declarator) *symbol {
 	tok := p.Tokens[d.name]
-	name, t := p.Set.Spelling(tok.Sym), d.qualifiedType
+	name, t := p.Set.Spelling(tok.Sym), d.QualifiedType
 	t.recordSpelling(name)
 	if d.attrs.err != nil {
-		t.typeNode = invalidType(d.attrs.err)
+		t.TypeNode = invalidType(d.attrs.err)
 	} else if d.attrs.align != 0 && (d.attrs.align != t.Align || t.Kind == Incomplete) {
-		t.typeNode = t.alignedCopy(d.attrs.align)
-		if t.tagKind != Void {
-			t.Pos = p.position(tok.Pos)
+		t.TypeNode = t.alignedCopy(d.attrs.align)
+		if t.TagKind != Void {
+			t.Pos = p.Position(tok.Pos)
 		}
 	}
-	if t.tagKind != Void && t.Name == "" {
+	if t.TagKind != Void && t.Name == "" {
 		t.Name = name
 	}
-	if t.tagKind != Void && t.Doc == "" && s.baseTypedef == nil {
+	if t.TagKind != Void && t.Doc == "" && s.baseTypedef == nil {
 		t.Doc = p.doc(s.start, false)
 	}
-	return &symbol{qualifiedType: t, kind: typedefSymbol, name: d.name, baseTypedef: s.baseTypedef}
+	return &symbol{QualifiedType: t, kind: typedefSymbol, name: d.name, baseTypedef: s.baseTypedef}
 }
 
 // recordSpelling records how the layout checks can refer to a type that has no tag,
 // given that name is a typedef of t. If the typedef is only a pointer to it or an
 // array of it, the checks use an expression of that type.
-func (t qualifiedType) recordSpelling(name string) {
-	if t.unaligned().spelling == "" && t.qualifiers == (qualifiers{}) && (t.tagKind != Void || t.Kind == Vector) {
-		t.unaligned().spelling = name
+func (t QualifiedType) recordSpelling(name string) {
+	if t.Unaligned().Spelling == "" && t.qualifiers == (qualifiers{}) && (t.TagKind != Void || t.Kind == Vector) {
+		t.Unaligned().Spelling = name
 		return
 	}
 	steps := 0
-	for ; steps < expr.MaxDepth && (t.form == pointerForm || t.Kind == Array); steps++ {
-		if t.form == pointerForm {
-			t = t.elem
+	for ; steps < expr.MaxDepth && (t.Form == PointerForm || t.Kind == Array); steps++ {
+		if t.Form == PointerForm {
+			t = t.Base
 		} else {
-			t.typeNode = t.elem.typeNode
+			t.TypeNode = t.Base.TypeNode
 		}
 	}
-	if n := t.unaligned(); n.isRecord() && n.sampleExpr == "" {
-		n.sampleExpr, n.sampleSpace = "(*("+name+" *)0)"+strings.Repeat("[0]", steps), t.space
+	if n := t.Unaligned(); n.IsRecord() && n.SampleExpr == "" {
+		n.SampleExpr, n.SampleSpace = "(*("+name+" *)0)"+strings.Repeat("[0]", steps), t.Space
 	}
 }
 
-func (p *parser) declareVariable(d declarator) *symbol {
-	sym := &symbol{qualifiedType: d.qualifiedType, name: d.name, err: errNotConstant, replaceable: d.attrs.replaceable}
+func (p *Parser) declareVariable(d declarator) *symbol {
+	sym := &symbol{QualifiedType: d.QualifiedType, name: d.name, err: errNotConstant, replaceable: d.attrs.replaceable}
 	if !p.Accept('=') {
 		return sym
 	}
-	end := p.findEither(p.Index, ',', ';')
+	end := p.FindEither(p.Index, ',', ';')
 	for _, t := range p.Tokens[p.Index:end] {
 		if p.word(t) == "kernel" {
 			lex.Fail(t.Pos, `expected ";", found %s`, p.Set.Quote(t))
 		}
 	}
-	if t, ok := d.arithmetic(); ok && (d.isConst || d.space == Constant) {
+	if t, ok := d.arithmetic(); ok && (d.IsConst || d.Space == Constant) {
 		sym.err = p.parseUpTo(end, func() { sym.value = p.number().Convert(t) })
 	} else if d.Kind == Array && d.Len == 0 && !d.layoutUnknown {
-		sym.qualifiedType = arrayOf(d.elem, p.initializerLength(d.elem.typeNode, end), p.Tokens[d.name].Pos)
+		sym.QualifiedType = arrayOf(d.Base, p.initializerLength(d.Base.TypeNode, end), p.Tokens[d.name].Pos)
 		sym.qualifiers = d.qualifiers
 	}
 	if sym.Kind == Array && sym.Len == 0 {
-		sym.unsized = sym.typeNode
-		sym.typeNode = invalidType(lex.Errorf(0, "the length of %s is not known", p.Set.Quote(p.Tokens[d.name])))
+		sym.unsized = sym.TypeNode
+		sym.TypeNode = invalidType(lex.Errorf(0, "the length of %s is not known", p.Set.Quote(p.Tokens[d.name])))
 	}
 	p.Index = end
 	return sym
@@ -220,7 +220,7 @@ var errNotConstant = lex.Errorf(0, "a variable is not a constant")
 
 // initializerLength returns the number of elements in an array's initializer. It
 // returns 0 if designators or omitted braces make that hard to tell.
-func (p *parser) initializerLength(elem *typeNode, end int) (n int64) {
+func (p *Parser) initializerLength(elem *TypeNode, end int) (n int64) {
 	start := p.Index
 	defer func() { p.Index = start }()
 	if p.Peek(0).Kind == lex.String {
@@ -231,7 +231,7 @@ func (p *parser) initializerLength(elem *typeNode, end int) (n int64) {
 		return 0
 	}
 	_, simple := elem.arithmetic()
-	for at := start + 1; at < int(p.match[start]); at = p.findEither(at, ',', ',') + 1 {
+	for at := start + 1; at < int(p.Match[start]); at = p.FindEither(at, ',', ',') + 1 {
 		t := p.Tokens[at]
 		omitsBraces := !simple && elem.Kind != Vector && t.Sym != '{'
 		if t.Sym == '[' || t.Kind == lex.String || omitsBraces {

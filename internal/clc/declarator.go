@@ -4,23 +4,23 @@ import "github.com/clbindgen/clbindgen/internal/clc/lex"
 
 // declarator is one declared name and its whole type.
 type declarator struct {
-	qualifiedType
+	QualifiedType
 	name  int // the index of the name, or -1
 	attrs attributes
 }
 
-func (p *parser) declarator(s *specifiers, needName bool) declarator {
-	d := declarator{qualifiedType: s.qualifiedType, name: -1, attrs: s.attrs}
+func (p *Parser) declarator(s *specifiers, needName bool) declarator {
+	d := declarator{QualifiedType: s.QualifiedType, name: -1, attrs: s.attrs}
 	p.deriveType(&d, needName)
 	for p.attribute(&d.attrs) {
 	}
-	d.qualifiedType = p.applyToType(&d.attrs, d.qualifiedType)
+	d.QualifiedType = p.applyToType(&d.attrs, d.QualifiedType)
 	return d
 }
 
 // deriveType reads a declarator, and applies its pointers, dimensions and parameter
 // lists to the type in d.
-func (p *parser) deriveType(d *declarator, needName bool) {
+func (p *Parser) deriveType(d *declarator, needName bool) {
 	p.Enter()
 	defer p.Leave()
 	p.countPart()
@@ -30,9 +30,9 @@ func (p *parser) deriveType(d *declarator, needName bool) {
 			continue
 		}
 		if t.Sym == '*' {
-			d.qualifiedType = pointerTo(d.qualifiedType)
+			d.QualifiedType = pointerTo(d.QualifiedType)
 		} else if t.Sym == '^' {
-			d.qualifiedType = qualifiedType{typeNode: invalidType(lex.Errorf(0, "blocks are not supported"))}
+			d.QualifiedType = QualifiedType{TypeNode: invalidType(lex.Errorf(0, "blocks are not supported"))}
 		} else if !d.add(p.word(t)) {
 			break
 		}
@@ -43,8 +43,8 @@ func (p *parser) deriveType(d *declarator, needName bool) {
 	switch word := p.word(t); {
 	case t.Sym == '(' && (needName || next.Sym != ')' && !p.startsType(next)):
 		inner := p.Index
-		p.Index = p.skipToken(inner)
-		d.qualifiedType = p.suffixes(d.qualifiedType)
+		p.Index = p.SkipToken(inner)
+		d.QualifiedType = p.suffixes(d.QualifiedType)
 		end := p.Index
 		p.Index = inner + 1
 		p.deriveType(d, needName)
@@ -59,11 +59,11 @@ func (p *parser) deriveType(d *declarator, needName bool) {
 	case needName:
 		lex.Fail(t.Pos, "expected a name, found %s", p.Set.Quote(t))
 	}
-	d.qualifiedType = p.suffixes(d.qualifiedType)
+	d.QualifiedType = p.suffixes(d.QualifiedType)
 }
 
 // suffixes reads the dimensions or parameter list that follow a name.
-func (p *parser) suffixes(t qualifiedType) qualifiedType {
+func (p *Parser) suffixes(t QualifiedType) QualifiedType {
 	open := p.Index
 	bracket := p.Peek(0)
 	if bracket.Sym != '(' && bracket.Sym != '[' {
@@ -73,12 +73,12 @@ func (p *parser) suffixes(t qualifiedType) qualifiedType {
 	defer p.Leave()
 	p.countPart()
 	if bracket.Sym == '(' {
-		p.Index = p.skipToken(open)
+		p.Index = p.SkipToken(open)
 		n := invalidType(lex.Errorf(0, "a function cannot be passed"))
-		n.form, n.paramList, n.elem = functionForm, open, p.suffixes(t)
-		return qualifiedType{typeNode: n}
+		n.Form, n.ParamList, n.Base = functionForm, open, p.suffixes(t)
+		return QualifiedType{TypeNode: n}
 	}
-	length, end := int64(-1), int(p.match[open])
+	length, end := int64(-1), int(p.Match[open])
 	var err *lex.Error
 	p.Index++
 	if p.Index < end {
@@ -91,10 +91,10 @@ func (p *parser) suffixes(t qualifiedType) qualifiedType {
 }
 
 // typeName reads a type as a cast spells it.
-func (p *parser) typeName() qualifiedType {
+func (p *Parser) typeName() QualifiedType {
 	d := p.declarator(p.specifiers(), false)
 	if d.name >= 0 {
 		lex.Fail(p.Tokens[d.name].Pos, "unexpected %s in a type", p.Set.Quote(p.Tokens[d.name]))
 	}
-	return d.qualifiedType
+	return d.QualifiedType
 }

@@ -8,12 +8,12 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 )
 
-func (p *parser) enumerators(n, fixed *typeNode) []*symbol {
+func (p *Parser) enumerators(n, fixed *TypeNode) []*symbol {
 	var values []*symbol
 	last := &symbol{value: expr.Value{Type: expr.Int, Int: -1}}
 	for p.Peek(0).Sym != '}' {
 		p.countPart()
-		sym := &symbol{qualifiedType: qualifiedType{typeNode: n}, kind: enumeratorSymbol, name: p.Index}
+		sym := &symbol{QualifiedType: QualifiedType{TypeNode: n}, kind: enumeratorSymbol, name: p.Index}
 		name := p.Next()
 		if name.Kind != lex.Ident {
 			lex.Fail(name.Pos, "expected the name of an enumerator, found %s", p.Set.Quote(name))
@@ -21,7 +21,7 @@ func (p *parser) enumerators(n, fixed *typeNode) []*symbol {
 		for p.attribute(new(attributes)) {
 		}
 		if p.Accept('=') {
-			sym.err = p.parseUpTo(p.findEither(p.Index, ',', ','), func() { sym.value = p.integer("an enumerator") })
+			sym.err = p.parseUpTo(p.FindEither(p.Index, ',', ','), func() { sym.value = p.integer("an enumerator") })
 		} else {
 			sym.value, sym.err = successor(last.value), last.err
 		}
@@ -33,7 +33,7 @@ func (p *parser) enumerators(n, fixed *typeNode) []*symbol {
 		}
 		n.failLayout(sym.err)
 		n.Enumerators = append(n.Enumerators, Enumerator{
-			p.Set.Spelling(name.Sym), p.position(name.Pos), p.memberDoc(sym.name, p.Index-1), sym.value.Int,
+			p.Set.Spelling(name.Sym), p.Position(name.Pos), p.memberDoc(sym.name, p.Index-1), sym.value.Int,
 		})
 		p.declare(name.Sym, sym)
 		values, last = append(values, sym), sym
@@ -56,7 +56,7 @@ func successor(v expr.Value) expr.Value {
 
 // finishEnum gives an enum the smallest integer type that holds its values,
 // unsigned if it can be, and no smaller than int unless it is packed.
-func (p *parser) finishEnum(n, elem *typeNode, values []*symbol, pos lex.Pos) {
+func (p *Parser) finishEnum(n, elem *TypeNode, values []*symbol, pos lex.Pos) {
 	var least int64
 	var most uint64
 	for _, sym := range values {
@@ -84,7 +84,7 @@ func (p *parser) finishEnum(n, elem *typeNode, values []*symbol, pos lex.Pos) {
 			elem = c
 		}
 	}
-	n.elem, n.Elem = qualifiedType{typeNode: elem}, &elem.Type
+	n.Base, n.Elem = QualifiedType{TypeNode: elem}, &elem.Type
 	n.Size, n.Align = elem.Size, cmp.Or(n.attrs.align, elem.Align)
 	if len(values) == 0 {
 		n.failLayout(lex.Errorf(pos, "an enum needs an enumerator"))

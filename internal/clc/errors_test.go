@@ -1,4 +1,4 @@
-package clc
+package clc_test
 
 import (
 	"os"
@@ -8,6 +8,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/clctest"
+	"github.com/clbindgen/clbindgen/internal/clc/rewrite"
 )
 
 func TestUnbindableKernels(t *testing.T) {
@@ -50,15 +54,15 @@ func TestUnbindableKernels(t *testing.T) {
 		{"struct s { char a[1 << 28], b; };", "global struct s *p", "larger than the limit of 256 MiB"},
 		{"typedef long t[1L << 62][1L << 62];", "global t *p", "larger than the limit of 256 MiB"},
 		{"struct s { char a[2 << 20]; };", "struct s v", "larger than the limit of 1 MiB"},
-		{"typedef int t0;" + repeat(300, "typedef struct { t~ a; } t@;"), "t300 v", "types nest deeper than the limit of 256"},
+		{"typedef int t0;" + clctest.Repeat(300, "typedef struct { t~ a; } t@;"), "t300 v", "types nest deeper than the limit of 256"},
 		{"struct s {" + strings.Repeat("struct {", 9999) + strings.Repeat("} a;", 9999) + "};", "struct s v", "deeper than the limit of 256"},
 		{"struct s { int a[" + strings.Repeat("- ", 9999) + "1]; };", "struct s v", "deeper than the limit of 256"},
 	} {
-		p := mustParse(t, c.types+"\nkernel void k("+c.params+") {}\nkernel void fine(int a) {}")
-		require.Equal(t, p.Kernels[1:], bindable(p), c.params)
+		p := clctest.MustParse(t, c.types+"\nkernel void k("+c.params+") {}\nkernel void fine(int a) {}")
+		require.Equal(t, p.Kernels[1:], clctest.Bindable(p), c.params)
 		assert.ErrorContains(t, p.Kernels[0].Err, c.want)
 		assert.ErrorContains(t, p.Kernels[0].Err, "to skip the kernel, use //clbindgen:skip or -skip k")
-		_, err := p.Snapshot(p.Kernels, nil)
+		_, err := rewrite.NewSnapshot(p, p.Kernels, nil)
 		assert.Equal(t, p.Kernels[0].Err, err)
 	}
 	for source, want := range map[string]string{
@@ -67,7 +71,7 @@ func TestUnbindableKernels(t *testing.T) {
 		"kernel __attribute__((reqd_work_group_size(0, 1, 1))) void k() {}":              "k.cl:1:44: kernel k: a group size must be from 1",
 		"#define C(a, b) a##b\n#define D(a, b) C(a, b)\nkernel void D(k, __LINE__)() {}": "its name is made from __LINE__",
 	} {
-		assert.ErrorContains(t, mustParse(t, source).Kernels[0].Err, want)
+		assert.ErrorContains(t, clctest.MustParse(t, source).Kernels[0].Err, want)
 	}
 }
 
@@ -95,35 +99,35 @@ func TestSyntaxErrors(t *testing.T) {
 		"\xfe\xff\x00k":                                 "k.cl:1:1: the file is UTF-16; save it as UTF-8",
 		"k\x00e\x00":                                    "k.cl:1:2: NUL byte: the file is UTF-16 or is not text; save it as UTF-8",
 	} {
-		_, err := parseText(source)
+		_, err := clctest.ParseText(source)
 		assert.EqualError(t, err, want, source)
-		assert.IsType(t, &Error{}, err)
+		assert.IsType(t, &clc.Error{}, err)
 	}
 }
 
 func TestBadConfig(t *testing.T) {
 	for _, option := range []string{"-D", "-D1x", "-DA=\n", "-cl-std=CLC++", "-O2", "-DF(=1"} {
-		_, err := parseText("", option)
+		_, err := clctest.ParseText("", option)
 		require.ErrorContains(t, err, "option ")
-		require.NotErrorAs(t, err, new(*Error))
+		require.NotErrorAs(t, err, new(*clc.Error))
 	}
-	_, err := Parse(Config{})
+	_, err := clc.Parse(clc.Config{})
 	require.EqualError(t, err, "no file to parse")
-	_, err = Parse(Config{}, "testdata/missing.cl")
-	require.Equal(t, &Error{Pos{File: "testdata/missing.cl"}, "no such file"}, err)
-	_, err = Parse(Config{}, "testdata")
+	_, err = clc.Parse(clc.Config{}, "testdata/missing.cl")
+	require.Equal(t, &clc.Error{clc.Pos{File: "testdata/missing.cl"}, "no such file"}, err)
+	_, err = clc.Parse(clc.Config{}, "testdata")
 	require.EqualError(t, err, "testdata: it is a folder, not a file")
 }
 
 // pastLimits returns, for each limit on a program, a source that exceeds it.
 func pastLimits() map[string]string {
 	doubling := func(first string) string {
-		return "#define M0 " + first + "\n" + repeat(60, "#define M@ M~ M~\n") + "M60"
+		return "#define M0 " + first + "\n" + clctest.Repeat(60, "#define M@ M~ M~\n") + "M60"
 	}
 	return map[string]string{
 		"the file is larger than the limit of 16 MiB":  strings.Repeat(" ", 16<<20+1),
 		"includes nest deeper than the limit of 200":   `#include "k.cl"`,
-		"more than the limit of 65536 includes":        "#include \"40\"\n-- 0 --\n" + repeat(40, "-- @ --\n#include \"~\"\n#include \"~\"\n"),
+		"more than the limit of 65536 includes":        "#include \"40\"\n-- 0 --\n" + clctest.Repeat(40, "-- @ --\n#include \"~\"\n#include \"~\"\n"),
 		"conditionals nest deeper than the limit":      strings.Repeat("#if 1\n", 300),
 		"macro calls nest deeper than the limit":       "#define F(x) x\n" + strings.Repeat("F(", 300) + strings.Repeat(")", 300),
 		"nesting is deeper than the limit of 256":      "#if " + strings.Repeat("(", 9999) + "\n#endif",
@@ -137,8 +141,8 @@ func pastLimits() map[string]string {
 
 func TestLimits(t *testing.T) {
 	for want, source := range pastLimits() {
-		_, err := parseText(source)
-		var failure *Error
+		_, err := clctest.ParseText(source)
+		var failure *clc.Error
 		require.ErrorAs(t, err, &failure, want)
 		assert.Contains(t, failure.Msg, want)
 		assert.NotZero(t, failure.Pos.Line, want)
@@ -157,12 +161,12 @@ func TestRealFiles(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
 	}
 	t.Chdir(dir)
-	p, err := Parse(Config{IncludeDirs: []string{"my lib"}, Preludes: []string{"prelude.cl"}},
+	p, err := clc.Parse(clc.Config{IncludeDirs: []string{"my lib"}, Preludes: []string{"prelude.cl"}},
 		"my kernels/a.cl", filepath.Join(dir, "my kernels/b.cl"))
 	require.NoError(t, err)
-	require.Len(t, bindable(p), 2)
+	require.Len(t, clctest.Bindable(p), 2)
 	require.Same(t, p.Kernels[0].Params[0].Type, p.Kernels[1].Params[0].Type)
-	s := snapshotOf(t, p)
+	s := clctest.SnapshotOf(t, p)
 	require.NotContains(t, s.Source, dir)
 	for _, run := range s.Lines {
 		require.Contains(t, []string{"", "my kernels/a.cl", "my kernels/b.cl", "my lib/t.h", "my lib/prelude.cl"}, run.File)

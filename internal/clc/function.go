@@ -5,78 +5,79 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/variation"
 )
 
-// function is a function, with all its declarations.
-type function struct {
-	kernel bool
-	attrs  attributes
-	// declarations holds the index of the name in each declaration.
-	declarations []int
-	// headers holds the same declarations, as the trees of bodies need them.
-	headers []*header
+// Function is a function, with all its declarations.
+type Function struct {
+	IsKernel bool
+	attrs    attributes
+	// Declarations holds the index of the name in each declaration.
+	Declarations []int
+	// Headers holds the same declarations, as the trees of bodies need them.
+	Headers []*Header
 
-	// The rest is set only by the definition of a kernel. start, name and body are
+	// The rest is set only by the definition of a kernel. start, NameIndex and BodyIndex are
 	// the indices of its first token, its name and its opening brace.
-	start, name, body int
-	params            []parameter
-	err               *lex.Error
+	start, NameIndex, BodyIndex int
+	Params                      []Parameter
+	err                         *lex.Error
 }
 
-type parameter struct {
-	qualifiedType
+// Parameter is a parameter of a function, as it is written.
+type Parameter struct {
+	QualifiedType
 	name      lex.Token // Kind is EOF if it has none
 	nameIndex int       // -1 if it has no name
-	from, to  int       // the indices of its tokens
-	// throughTypedef reports that a typedef or __typeof__ names its type.
-	throughTypedef bool
+	From, To  int       // the indices of its tokens
+	// ThroughTypedef reports that a typedef or __typeof__ names its type.
+	ThroughTypedef bool
 }
 
-// pointee returns what a parameter points to, or else its own type.
-func (p parameter) pointee() *typeNode {
-	if p.form == pointerForm {
-		return p.elem.typeNode
+// Pointee returns what a parameter points to, or else its own type.
+func (p Parameter) Pointee() *TypeNode {
+	if p.Form == PointerForm {
+		return p.Base.TypeNode
 	}
-	return p.typeNode
+	return p.TypeNode
 }
 
 // declareFunction records a function, and reports whether it has a body. first says
 // that d is the first declarator of its declaration.
-func (p *parser) declareFunction(start int, s *specifiers, d declarator, first bool) bool {
+func (p *Parser) declareFunction(start int, s *specifiers, d declarator, first bool) bool {
 	name := p.Tokens[d.name]
-	f := p.functions[name.Sym]
+	f := p.Functions[name.Sym]
 	if f == nil {
-		f = &function{}
-		p.functions[name.Sym] = f
+		f = &Function{}
+		p.Functions[name.Sym] = f
 	}
-	f.kernel = f.kernel || s.kernel
+	f.IsKernel = f.IsKernel || s.kernel
 	f.attrs.merge(d.attrs)
-	f.declarations = append(f.declarations, d.name)
+	f.Declarations = append(f.Declarations, d.name)
 	body := p.Index
-	f.headers = append(f.headers, &header{
-		function: f, start: start, name: d.name, end: body, defines: p.Peek(0).Sym == '{', afterComma: !first, typ: d.typeNode,
+	f.Headers = append(f.Headers, &Header{
+		function: f, Start: start, NameIndex: d.name, End: body, Defines: p.Peek(0).Sym == '{', afterComma: !first, Type: d.TypeNode,
 	})
 	decl := variation.Decl{Name: name.Sym, Span: variation.Span{From: d.name, To: body}, Start: start, Body: body}
 	if p.Peek(0).Sym != '{' {
-		p.outline.Prototypes = append(p.outline.Prototypes, decl)
+		p.Outline.Prototypes = append(p.Outline.Prototypes, decl)
 		return false
 	}
-	end := p.skipToken(body)
+	end := p.SkipToken(body)
 	decl.To = end
-	p.outline.Functions = append(p.outline.Functions, decl)
-	if f.kernel {
-		if f.body != 0 {
-			lex.Fail(name.Pos, "kernel %s is already defined, at %s", p.Set.Spelling(name.Sym), p.position(p.Tokens[f.name].Pos))
+	p.Outline.Functions = append(p.Outline.Functions, decl)
+	if f.IsKernel {
+		if f.BodyIndex != 0 {
+			lex.Fail(name.Pos, "kernel %s is already defined, at %s", p.Set.Spelling(name.Sym), p.Position(p.Tokens[f.NameIndex].Pos))
 		}
 		f.err = f.attrs.err
 		switch {
-		case !d.elem.isVoid():
+		case !d.Base.isVoid():
 			f.err = lex.Errorf(name.Pos, "a kernel must return void")
 		case name.Flags&lex.FromLineMacro != 0:
 			f.err = lex.Errorf(name.Pos, "its name is made from __LINE__, which differs on the device")
 		case s.static:
 			f.err = lex.Errorf(name.Pos, "a kernel cannot be static")
 		}
-		p.parameters(f, d.paramList)
-		f.start, f.name, f.body = start, d.name, body
+		p.parameters(f, d.ParamList)
+		f.start, f.NameIndex, f.BodyIndex = start, d.name, body
 		p.kernels = append(p.kernels, f)
 	}
 	p.Index = end
@@ -84,10 +85,10 @@ func (p *parser) declareFunction(start int, s *specifiers, d declarator, first b
 }
 
 // parameters reads the parameters of a kernel, whose list opens at an index.
-func (p *parser) parameters(f *function, open int) {
+func (p *Parser) parameters(f *Function, open int) {
 	p.Index = open + 1
 	for !p.Accept(')') {
-		if len(f.params) > 0 && !p.Accept(',') {
+		if len(f.Params) > 0 && !p.Accept(',') {
 			lex.Fail(p.Peek(0).Pos, `expected "," or ")", found %s`, p.Set.Quote(p.Peek(0)))
 		}
 		if t := p.Peek(0); p.Accept(lex.Ellipsis) {
@@ -103,23 +104,23 @@ func (p *parser) parameters(f *function, open int) {
 			delete(p.tags, p.Set.Intern(s.Tag))
 		}
 		d := p.declarator(s, false)
-		param := parameter{d.qualifiedType, p.tokenAt(d.name), d.name, from, p.Index, s.baseTypedef != nil}
+		param := Parameter{d.QualifiedType, p.TokenAt(d.name), d.name, from, p.Index, s.baseTypedef != nil}
 		isOnly := from == open+1 && p.Peek(0).Sym == ')'
 		switch {
 		case isOnly && d.isVoid() && d.name < 0: // "(void)"
 			continue
 		case s.defines:
-			param.qualifiedType = qualifiedType{typeNode: invalidType(lex.Errorf(0, "its type must be defined outside the parameter list"))}
+			param.QualifiedType = QualifiedType{TypeNode: invalidType(lex.Errorf(0, "its type must be defined outside the parameter list"))}
 		case newTag:
-			param.qualifiedType = qualifiedType{typeNode: invalidType(lex.Errorf(0, "%s is not declared; define it, or write \"%[1]s;\", above the kernel", s.spelling))}
+			param.QualifiedType = QualifiedType{TypeNode: invalidType(lex.Errorf(0, "%s is not declared; define it, or write \"%[1]s;\", above the kernel", s.Spelling))}
 		case d.attrs.err != nil:
-			param.qualifiedType = qualifiedType{typeNode: invalidType(d.attrs.err)}
+			param.QualifiedType = QualifiedType{TypeNode: invalidType(d.attrs.err)}
 		case d.Kind == Array:
-			param.qualifiedType = pointerTo(qualifiedType{d.elem.typeNode, d.qualifiers})
+			param.QualifiedType = pointerTo(QualifiedType{d.Base.TypeNode, d.qualifiers})
 		}
 		if d.name < 0 {
 			param.name.Pos = p.Tokens[from].Pos
 		}
-		f.params = append(f.params, param)
+		f.Params = append(f.Params, param)
 	}
 }

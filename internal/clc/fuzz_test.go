@@ -1,4 +1,4 @@
-package clc
+package clc_test
 
 import (
 	"os"
@@ -9,6 +9,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/analysis"
+	"github.com/clbindgen/clbindgen/internal/clc/clctest"
+	"github.com/clbindgen/clbindgen/internal/clc/rewrite"
+	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
 )
 
 // FuzzParse checks that any text gives an error, or a consistent model, consistent
@@ -16,13 +22,13 @@ import (
 func FuzzParse(f *testing.F) {
 	files, err := filepath.Glob("testdata/layout/*.cl")
 	require.NoError(f, err)
-	for _, file := range append(files, "testdata/vendor.cl") {
+	for _, file := range append(files, "rewrite/testdata/vendor.cl") {
 		source, err := os.ReadFile(file)
 		require.NoError(f, err)
 		f.Add(string(source))
 	}
 	for _, file := range []string{"proved", "exact", "doubted", "inferred", "uninferred"} {
-		for _, source := range guardCases(f, file) {
+		for _, source := range clctest.GuardCases(f, "analysis/testdata/guard/"+file+".txtar") {
 			f.Add(source)
 		}
 	}
@@ -32,23 +38,24 @@ func FuzzParse(f *testing.F) {
 	for _, c := range variesCases(f) {
 		f.Add(string(c.Data))
 	}
-	f.Add(includes)
-	f.Add(adaptedTypes + "#define K(n, t) kernel void n(t a) { f(\"\xff\"); }\n#define ALL(m) m(a, word) m(b, picture)\nALL(K)")
+	f.Add(clctest.Includes)
+	f.Add(clctest.AdaptedTypes + "#define K(n, t) kernel void n(t a) { f(\"\xff\"); }\n#define ALL(m) m(a, word) m(b, picture)\nALL(K)")
 	f.Fuzz(func(t *testing.T, source string) {
-		p, err := parseText(source)
+		p, err := clctest.ParseText(source)
 		if err != nil {
-			require.IsType(t, &Error{}, err)
+			require.IsType(t, &clc.Error{}, err)
 			return
 		}
-		for _, k := range bindable(p) {
+		analyses := analysis.New(p)
+		for _, k := range clctest.Bindable(p) {
 			for _, param := range k.Params {
-				requireSound(t, param.Type, map[*Type]bool{})
+				requireSound(t, param.Type, map[*clc.Type]bool{})
 			}
-			for _, b := range k.Guard {
+			for _, b := range analyses.Guard(k) {
 				require.False(t, k.Params[b.Param].Pointer)
 			}
-			if found, err := p.Infer(k); err != nil {
-				require.IsType(t, &Error{}, err)
+			if found, err := analyses.Infer(k); err != nil {
+				require.IsType(t, &clc.Error{}, err)
 			} else {
 				require.NotEmpty(t, found.Size)
 			}
@@ -57,13 +64,13 @@ func FuzzParse(f *testing.F) {
 		for _, k := range p.Kernels {
 			requireInstruments(t, source, k.Name)
 		}
-		var consts []*Const
+		var consts []*clc.Const
 		for _, name := range []string{"TILE", "GAIN", "LABEL", "CELLS"} {
 			if c, err := p.Const(name); err == nil {
 				consts = append(consts, c)
 			}
 		}
-		s, err := p.Snapshot(bindable(p), consts)
+		s, err := rewrite.NewSnapshot(p, clctest.Bindable(p), consts)
 		if err != nil {
 			require.ErrorContains(t, err, "limit")
 			return
@@ -88,9 +95,9 @@ func FuzzBody(f *testing.F) {
 		f.Add(expressions + ";")
 	}
 	f.Fuzz(func(t *testing.T, statements string) {
-		p, err := parseText(prelude + testHeader + "{" + closeBrackets(statements) + "}")
+		p, err := clctest.ParseText(prelude + testHeader + "{" + closeBrackets(statements) + "}")
 		if err != nil {
-			require.IsType(t, &Error{}, err)
+			require.IsType(t, &clc.Error{}, err)
 			return
 		}
 		requireSoundTrees(t, p)
@@ -117,12 +124,12 @@ func closeBrackets(text string) string {
 }
 
 // requireSound checks that the members and elements of a type lie within its size.
-func requireSound(t *testing.T, typ *Type, seen map[*Type]bool) {
+func requireSound(t *testing.T, typ *clc.Type, seen map[*clc.Type]bool) {
 	if seen[typ] {
 		return
 	}
 	seen[typ] = true
-	if typ.Kind == Array {
+	if typ.Kind == clc.Array {
 		require.Equal(t, typ.Len*typ.Elem.Size, typ.Size)
 		requireSound(t, typ.Elem, seen)
 	}
@@ -131,4 +138,45 @@ func requireSound(t *testing.T, typ *Type, seen map[*Type]bool) {
 		require.LessOrEqual(t, f.Offset+f.Type.Size, typ.Size)
 		requireSound(t, f.Type, seen)
 	}
+}
+
+// FuzzInstrument is FuzzBody for checked mode.
+func FuzzInstrument(f *testing.F) {
+	for source := range casePairs(f, "trees") {
+		f.Add(source)
+	}
+	for _, statements := range []string{
+		"for (;;) gf[i] = it->v[u]++; do *li++ = table[*gu]; while (*gu);",
+		"global float *p = b ? gf : 0, **q = &p; p = ({ *q + 1; }); vstore4(f4, twice(*p), p);",
+		`atomic_add(gu + "ab"[i], (int[]){1, 2}[*li]); write_imagef(im, i4.xy, read_imagef(im3, i4));`,
+		"event_t e = async_work_group_copy(li, (global int *)(ulong)gu, z, 0); x = fract(x, &it[i].v[1]);",
+	} {
+		f.Add(statements)
+	}
+	f.Fuzz(func(t *testing.T, statements string) {
+		requireInstruments(t, prelude+testHeader+"{"+closeBrackets(statements)+"}", "f")
+	})
+}
+
+// requireInstruments checks that a kernel is refused with a reason, or that its checked
+// form is consistent, and has its brackets in order.
+func requireInstruments(t *testing.T, text, name string) {
+	program, err := rewrite.Instrument(instrumented.Input{Text: text})
+	if err != nil {
+		return
+	}
+	k, err := program.Kernel(name)
+	if err != nil {
+		return
+	}
+	if k.Accesses != nil {
+		for _, a := range k.Accesses.Accesses {
+			require.True(t, k.Objects[a.Param].IsMemory)
+		}
+	}
+	for _, site := range k.Sites {
+		require.LessOrEqual(t, site.Line, 1+strings.Count(text, "\n")+strings.Count(text, "\r"))
+	}
+	_, err = rewrite.Instrument(instrumented.Input{Text: k.Source(make([]bool, len(k.Objects)))})
+	require.NoError(t, err, k.Text)
 }

@@ -1,4 +1,4 @@
-package clc
+package clc_test
 
 import (
 	"flag"
@@ -9,13 +9,16 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/clctest"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected layouts")
 
-func describe(t *Type) string {
+func describe(t *clc.Type) string {
 	text := fmt.Sprintf("%s size=%d align=%d", t, t.Size, t.Align)
-	if t.Kind == Enum {
+	if t.Kind == clc.Enum {
 		text += fmt.Sprintf(" of %s", t.Elem)
 	}
 	for _, f := range t.Fields {
@@ -31,7 +34,7 @@ func TestLayouts(t *testing.T) {
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
 	for _, file := range files {
-		p, err := Parse(Config{}, file)
+		p, err := clc.Parse(clc.Config{}, file)
 		require.NoError(t, err)
 		var got strings.Builder
 		for _, k := range p.Kernels {
@@ -52,7 +55,7 @@ func TestLayouts(t *testing.T) {
 }
 
 func TestVersion2Types(t *testing.T) {
-	p := mustParse(t, `kernel void k(global atomic_int *a, local atomic_ulong *b, read_write image2d_depth_t c, global uintptr_t *d) {}`, "-cl-std=CL2.0")
+	p := clctest.MustParse(t, `kernel void k(global atomic_int *a, local atomic_ulong *b, read_write image2d_depth_t c, global uintptr_t *d) {}`, "-cl-std=CL2.0")
 	var got []string
 	for _, a := range p.Kernels[0].Params {
 		got = append(got, a.Access.String()+" "+a.Type.String())
@@ -61,7 +64,7 @@ func TestVersion2Types(t *testing.T) {
 }
 
 func TestTypeIdentity(t *testing.T) {
-	p := mustParse(t, `struct s; kernel void early(global struct s *a) {}
+	p := clctest.MustParse(t, `struct s; kernel void early(global struct s *a) {}
 		typedef struct s { int x; } first; typedef first second; typedef second wide __attribute__((aligned(16)));
 		kernel void late(first a, global const second *b, global wide *c) {}`)
 	s, late := p.Kernels[0].Params[0].Type, p.Kernels[1].Params
@@ -87,8 +90,8 @@ func TestUnsupportedDeclarationsAreSkipped(t *testing.T) {
 		"template <typename T> T twice(T x) { return x + x; }",
 		"int " + strings.Repeat("(", 1000) + "deep" + strings.Repeat(")", 1000) + ";",
 	} {
-		p := mustParse(t, odd+"\ntypedef short t; kernel void k(t a) {}\n"+odd)
-		require.Len(t, bindable(p), 1, odd)
-		require.Equal(t, Short, p.Kernels[0].Params[0].Type.Kind, odd)
+		p := clctest.MustParse(t, odd+"\ntypedef short t; kernel void k(t a) {}\n"+odd)
+		require.Len(t, clctest.Bindable(p), 1, odd)
+		require.Equal(t, clc.Short, p.Kernels[0].Params[0].Type.Kind, odd)
 	}
 }

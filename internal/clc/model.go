@@ -51,10 +51,6 @@ type Kernel struct {
 	ReqdGroup [3]int
 	// Params lists the parameters. It may be incomplete when Err is set.
 	Params []Param
-	// Guard is the work size that the kernel's body shows, with one entry for
-	// each dimension, or nil if it shows none. [Bound.MaxID] says whether that
-	// size may be rounded up.
-	Guard []Bound
 	// Err says why the kernel cannot be bound. It is nil for one that can.
 	Err *Error
 }
@@ -66,21 +62,6 @@ type Directive struct {
 	Name, Args string
 	// Pos is the start of the comment, and ArgsPos the start of Args.
 	Pos, ArgsPos Pos
-}
-
-// Bound gives the work size in one dimension as the value of a parameter. Unless
-// MaxID is 0, it also proves that a work-item does nothing if its global id is at
-// least that value and at most MaxID.
-type Bound struct {
-	// Param is the index in Kernel.Params of an integer passed by value.
-	Param int
-	// MaxID is the largest id that the guard's variables, casts and comparison
-	// all treat correctly.
-	//
-	// It is 0, in all of a kernel's bounds, if extra work-items might change the
-	// result: for example, if the kernel calls a weak function. Such a kernel must
-	// run over exactly its size, which is never rounded up.
-	MaxID uint64
 }
 
 // Param is a parameter of a kernel.
@@ -266,37 +247,4 @@ type Const struct {
 	Value constant.Value
 	// Type is the scalar type of the expression, or nil for a string.
 	Type *Type
-}
-
-// Snapshot is a program as one text that builds with no other file.
-type Snapshot struct {
-	// Source has includes inlined and layout checks appended. Comments, macros
-	// and conditionals are kept. It is valid UTF-8 with no NUL, carriage return
-	// or byte-order mark. Config.Options is not part of it.
-	Source string
-	// Lines maps lines of Source to the user's files, in order of Start.
-	Lines []Lines
-	// Adapted is the program as a driver should be given it, or nil if Source will
-	// do. Its kernels have the same names and take the same arguments, but are
-	// declared so that no driver misreads one: a union or packed struct is taken as
-	// bytes, and an image or sampler without its typedef.
-	Adapted *Snapshot
-	// AdaptedParams lists the parameters that Adapted declares otherwise. They
-	// point into Kernel.Params.
-	AdaptedParams []*Param
-}
-
-// Lines is a run of snapshot lines that lasts until the next run starts. It
-// converts to the runtime's spec.Lines.
-type Lines struct {
-	// Start is the run's first line in the snapshot, counted from 1.
-	Start int
-	// File and Line say where that line came from. File is never absolute, and
-	// is empty for added lines that check nothing.
-	File string
-	Line int
-	// Check is set on layout checks, and names what they check, such as
-	// "struct body" or "signature of kernel step". Every line of such a run
-	// maps to Line, where that thing is declared.
-	Check string
 }

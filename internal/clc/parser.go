@@ -1,7 +1,6 @@
 package clc
 
 import (
-	"github.com/clbindgen/clbindgen/internal/clc/analysis/guard"
 	"github.com/clbindgen/clbindgen/internal/clc/cpp"
 	"github.com/clbindgen/clbindgen/internal/clc/expr"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
@@ -12,30 +11,29 @@ import (
 // enumerators and errors in a program.
 const maxParts = 1 << 19
 
-// parser reads the declarations at file scope. It skips function bodies, until
-// [parser.body] asks for one.
+// Parser reads the declarations at file scope. It skips function bodies, until
+// [Parser.Body] asks for one.
 //
 // An error in a type is stored with that type, and is reported only if a kernel
 // takes the type.
-type parser struct {
+type Parser struct {
 	expr.Evaluator
-	unit  *cpp.Unit
-	match []int32 // for each bracket, the index of the matching one
+	Unit  *cpp.Unit
+	Match []int32 // for each bracket, the index of the matching one
 
-	builtins  map[string]*typeNode
+	Builtins  map[string]*TypeNode
 	symbols   map[lex.Sym]*symbol
-	tags      map[lex.Sym]*typeNode
-	functions map[lex.Sym]*function
-	kernels   []*function
+	tags      map[lex.Sym]*TypeNode
+	Functions map[lex.Sym]*Function
+	kernels   []*Function
 	// unreadFunctions holds the functions that a declaration with an error may declare.
 	unreadFunctions map[lex.Sym]bool
-	// membersNamedByLine holds the names of members that are made from __LINE__.
-	membersNamedByLine map[lex.Sym]bool
-	outline            variation.Outline
-	variation          *variation.Analysis
-	// strictVariation is made when the first guard is found.
+	// MembersNamedByLine holds the names of members that are made from __LINE__.
+	MembersNamedByLine map[lex.Sym]bool
+	Outline            variation.Outline
+	Variation          *variation.Analysis
+	// strictVariation caches StrictVariation.
 	strictVariation *variation.Analysis
-	guards          *guard.Program
 
 	// inBody is set while the parameters or body of a function are read into a tree.
 	inBody *bodyParser
@@ -45,18 +43,32 @@ type parser struct {
 	parts, membersSearched, signatureBytes int
 }
 
-func newParser(u *cpp.Unit) *parser {
-	p := &parser{
-		unit: u, builtins: map[string]*typeNode{}, symbols: map[lex.Sym]*symbol{},
-		tags: map[lex.Sym]*typeNode{}, functions: map[lex.Sym]*function{}, membersNamedByLine: map[lex.Sym]bool{},
+func newParser(u *cpp.Unit) *Parser {
+	p := &Parser{
+		Unit: u, Builtins: map[string]*TypeNode{}, symbols: map[lex.Sym]*symbol{},
+		tags: map[lex.Sym]*TypeNode{}, Functions: map[lex.Sym]*Function{}, MembersNamedByLine: map[lex.Sym]bool{},
 		unreadFunctions: map[lex.Sym]bool{},
 	}
 	p.Set, p.Scope, p.SinglePrecision = u.Set, p, u.SinglePrecision
 	return p
 }
 
+// ReadDeclarations reads a text that has been preprocessed. It builds no model.
+func ReadDeclarations(u *cpp.Unit) (*Parser, *lex.Error) {
+	p := newParser(u)
+	return p, lex.Try(p.translationUnit)
+}
+
+// StrictVariation returns the result of [variation.NewStrict], which is made on first use.
+func (p *Parser) StrictVariation() *variation.Analysis {
+	if p.strictVariation == nil {
+		p.strictVariation = variation.NewStrict(p.Unit, p.Outline)
+	}
+	return p.strictVariation
+}
+
 // countPart counts one part of a declaration against maxParts.
-func (p *parser) countPart() {
+func (p *Parser) countPart() {
 	p.parts++
 	if p.parts > maxParts {
 		lex.Fail(p.Peek(0).Pos, "the declarations have more than the limit of %d parts", maxParts)

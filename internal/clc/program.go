@@ -2,16 +2,17 @@
 // kernels and the types that they take, and function bodies into typed trees. It has its
 // own preprocessor, and needs no compiler or device.
 //
-// Types are laid out for a 64-bit little-endian device. A [Snapshot] carries
-// checks that make a device's compiler refuse the program if it disagrees.
+// Types are laid out for a 64-bit little-endian device. Package analysis works on
+// the trees, and package rewrite on the tokens.
 package clc
 
 import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"slices"
 
-	"github.com/clbindgen/clbindgen/internal/clc/analysis/access"
 	"github.com/clbindgen/clbindgen/internal/clc/cpp"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/variation"
@@ -38,13 +39,12 @@ type Program struct {
 	// Directives lists the directives that are above no kernel.
 	Directives []Directive
 
-	parser    *parser
-	functions map[*Kernel]*function
-	// omitted lists the kernels that [Program.Without] has taken out.
-	omitted []*function
-	// These are made by the first call of Accesses.
-	analyzer *access.Analyzer
-	accesses map[*Kernel]Accesses
+	// Parser holds the tokens and declarations, and reads function bodies on request.
+	Parser *Parser
+	// Omitted lists the kernels that [Program.Without] has taken out.
+	Omitted []*Function
+
+	functions map[*Kernel]*Function
 }
 
 // Parse reads the files, joined in order, as one program.
@@ -86,14 +86,16 @@ func parse(fsys fs.FS, cfg Config, files []string) (out *Program, err error) {
 	return out, err
 }
 
-func (p *parser) program() *Program {
+func (p *Parser) program() *Program {
 	p.translationUnit()
-	out := &Program{parser: p, functions: map[*Kernel]*function{}}
-	p.variation = variation.New(p.unit, p.outline)
+	out := &Program{Parser: p, functions: map[*Kernel]*Function{}}
+	p.Variation = variation.New(p.Unit, p.Outline)
 	for _, f := range p.kernels {
 		k := p.describeKernel(f)
 		if k.Err == nil {
-			k.Guard = p.proveGuard(f)
+			// A snapshot's checks depend on which built-in types have been named so far, so
+			// they must not depend on which bodies an analysis happens to read first.
+			p.Body(f)
 		}
 		out.Kernels, out.functions[k] = append(out.Kernels, k), f
 	}
@@ -101,26 +103,30 @@ func (p *parser) program() *Program {
 	return out
 }
 
-var errNotParsed = errors.New("the program did not come from Parse")
+// Function returns the declarations of a kernel, or nil if it is not one of p.Kernels.
+func (p *Program) Function(k *Kernel) *Function { return p.functions[k] }
 
-// Snapshot returns the program as one text, with checks for the kernels and
-// constants given and for every type that those kernels take. They must come
-// from p, and no kernel may have Err set. A problem in the source is an [*Error].
-func (p *Program) Snapshot(kernels []*Kernel, consts []*Const) (*Snapshot, error) {
-	if p.parser == nil {
-		return nil, errNotParsed
+// Bindable is [Program.Function] for a kernel that must be one of p.Kernels, and have no Err.
+func (p *Program) Bindable(k *Kernel) (*Function, error) {
+	switch {
+	case p.functions[k] == nil:
+		return nil, fmt.Errorf("kernel %s is not from this program", k.Name)
+	case k.Err != nil:
+		return nil, k.Err
 	}
+	return p.functions[k], nil
+}
+
+// Without returns p with some of its kernels, which may have Err set, moved from Kernels to Omitted.
+func (p *Program) Without(kernels ...*Kernel) *Program {
+	out := *p
+	out.functions, out.Omitted = maps.Clone(p.functions), slices.Clone(p.Omitted)
 	for _, k := range kernels {
-		if p.functions[k] == nil {
-			return nil, fmt.Errorf("kernel %s is not from this program", k.Name)
-		}
-		if k.Err != nil {
-			return nil, k.Err
+		if f := out.functions[k]; f != nil {
+			out.Omitted = append(out.Omitted, f)
+			delete(out.functions, k)
 		}
 	}
-	var out *Snapshot
-	if err := lex.Try(func() { out = p.snapshot(kernels, consts) }); err != nil {
-		return nil, &Error{p.parser.position(err.Pos), err.Msg}
-	}
-	return out, nil
+	out.Kernels = slices.DeleteFunc(slices.Clone(p.Kernels), func(k *Kernel) bool { return out.functions[k] == nil })
+	return &out
 }

@@ -11,7 +11,7 @@ import (
 // apart from those at file scope, which reading a body never changes.
 type blockScopes struct {
 	symbols map[lex.Sym]*symbol
-	tags    map[lex.Sym]*typeNode
+	tags    map[lex.Sym]*TypeNode
 	// shadowed lists what each declaration in an open scope replaced.
 	shadowed []shadowedName
 	// start is the index of the first token of the innermost scope.
@@ -23,7 +23,7 @@ type shadowedName struct {
 	name   lex.Sym
 	isTag  bool
 	symbol *symbol
-	tag    *typeNode
+	tag    *TypeNode
 }
 
 // outerScope is what [blockScopes.close] needs to return to a scope.
@@ -49,7 +49,7 @@ func (s *blockScopes) close(outer outerScope) {
 }
 
 // declare gives a name its meaning in the innermost scope.
-func (p *parser) declare(name lex.Sym, sym *symbol) {
+func (p *Parser) declare(name lex.Sym, sym *symbol) {
 	if p.inBody == nil {
 		if old := p.symbols[name]; old != nil {
 			sym.first = cmp.Or(old.first, old)
@@ -66,23 +66,32 @@ func (p *parser) declare(name lex.Sym, sym *symbol) {
 	s.symbols[name] = sym
 }
 
+// DeclaredAt returns the index of the token that declares a typedef, variable or
+// enumerator at file scope.
+func (p *Parser) DeclaredAt(name lex.Sym) (index int, ok bool) {
+	if sym := p.symbols[name]; sym != nil {
+		return sym.name, true
+	}
+	return 0, false
+}
+
 // outlineName adds a name at file scope to the outline. Its span is set once the
 // declaration has been read.
-func (p *parser) outlineName(name lex.Sym, isFloat bool) {
+func (p *Parser) outlineName(name lex.Sym, isFloat bool) {
 	if p.inBody == nil {
-		p.outline.Names = append(p.outline.Names, variation.Name{Sym: name, IsFloat: isFloat})
+		p.Outline.Names = append(p.Outline.Names, variation.Name{Sym: name, IsFloat: isFloat})
 	}
 }
 
 // declareTag is declare for the tag of a struct, union or enum.
-func (p *parser) declareTag(name lex.Sym, n *typeNode) {
+func (p *Parser) declareTag(name lex.Sym, n *TypeNode) {
 	if p.inBody == nil {
 		p.tags[name] = n
 		return
 	}
 	s := &p.inBody.scopes
 	if s.tags == nil {
-		s.tags = map[lex.Sym]*typeNode{}
+		s.tags = map[lex.Sym]*TypeNode{}
 	}
 	s.shadowed = append(s.shadowed, shadowedName{name: name, isTag: true, tag: s.tags[name]})
 	s.tags[name] = n
@@ -90,7 +99,7 @@ func (p *parser) declareTag(name lex.Sym, n *typeNode) {
 
 // lookUp returns what a name means here, or nil. A function does not see the
 // declarations that follow it.
-func (p *parser) lookUp(name lex.Sym) *symbol {
+func (p *Parser) lookUp(name lex.Sym) *symbol {
 	b := p.inBody
 	if b == nil {
 		return p.symbols[name]
@@ -99,10 +108,10 @@ func (p *parser) lookUp(name lex.Sym) *symbol {
 		return sym
 	}
 	sym := p.symbols[name]
-	if sym != nil && sym.name > b.header.end {
+	if sym != nil && sym.name > b.header.End {
 		sym = sym.first
 	}
-	if sym == nil || sym.name > b.header.end {
+	if sym == nil || sym.name > b.header.End {
 		return nil
 	}
 	return sym
@@ -110,13 +119,13 @@ func (p *parser) lookUp(name lex.Sym) *symbol {
 
 // visibleTag is lookUp for a tag. If innermost is set, it looks only in the
 // innermost scope.
-func (p *parser) visibleTag(name lex.Sym, innermost bool) *typeNode {
+func (p *Parser) visibleTag(name lex.Sym, innermost bool) *TypeNode {
 	b := p.inBody
 	if b == nil {
 		return p.tags[name]
 	}
 	n := b.scopes.tags[name]
-	if outer := p.tags[name]; n == nil && outer != nil && outer.declaredAt < b.header.end {
+	if outer := p.tags[name]; n == nil && outer != nil && outer.declaredAt < b.header.End {
 		n = outer
 	}
 	if n != nil && innermost && n.declaredAt < b.scopes.start {

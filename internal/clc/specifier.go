@@ -9,7 +9,7 @@ import (
 // specifiers holds the declaration specifiers: the part of a declaration that its
 // declarators share.
 type specifiers struct {
-	qualifiedType
+	QualifiedType
 	attrs                   attributes
 	start                   int
 	baseTypedef             *symbol // the typedef that names the type
@@ -77,17 +77,17 @@ var spaces = map[string]Space{"global": Global, "constant": Constant, "local": L
 func (q *qualifiers) add(word string) bool {
 	switch word {
 	case "const":
-		q.isConst = true
+		q.IsConst = true
 	case "volatile":
-		q.isVolatile = true
+		q.IsVolatile = true
 	case "global", "constant", "local", "private", "generic":
-		q.space = spaces[word]
+		q.Space = spaces[word]
 	case "read_only":
-		q.access = ReadOnly
+		q.Access = ReadOnly
 	case "write_only":
-		q.access = WriteOnly
+		q.Access = WriteOnly
 	case "read_write":
-		q.access = ReadWrite
+		q.Access = ReadWrite
 	case "restrict", "_Nonnull", "_Nullable", "_Null_unspecified":
 	default:
 		return false
@@ -96,8 +96,8 @@ func (q *qualifiers) add(word string) bool {
 }
 
 func (q *qualifiers) merge(other qualifiers) {
-	q.space, q.access = cmp.Or(q.space, other.space), cmp.Or(q.access, other.access)
-	q.isConst, q.isVolatile = q.isConst || other.isConst, q.isVolatile || other.isVolatile
+	q.Space, q.Access = cmp.Or(q.Space, other.Space), cmp.Or(q.Access, other.Access)
+	q.IsConst, q.IsVolatile = q.IsConst || other.IsConst, q.IsVolatile || other.IsVolatile
 }
 
 // addStorageClass applies a storage-class or function specifier, and reports
@@ -121,19 +121,19 @@ func (s *specifiers) addStorageClass(word string) bool {
 
 // lookUpType returns the type that an identifier names, with its typedef unless it
 // is built in. The typeNode is nil if it names no type.
-func (p *parser) lookUpType(t lex.Token) (qualifiedType, *symbol) {
+func (p *Parser) lookUpType(t lex.Token) (QualifiedType, *symbol) {
 	sym := p.lookUp(t.Sym)
 	switch {
 	case t.Kind != lex.Ident, sym != nil && sym.kind != typedefSymbol:
-		return qualifiedType{}, nil
+		return QualifiedType{}, nil
 	case sym != nil:
-		return sym.qualifiedType, sym
+		return sym.QualifiedType, sym
 	}
-	return qualifiedType{typeNode: p.builtin(p.Set.Spelling(t.Sym))}, nil
+	return QualifiedType{TypeNode: p.builtin(p.Set.Spelling(t.Sym))}, nil
 }
 
 // startsType reports whether a token can start the name of a type.
-func (p *parser) startsType(t lex.Token) bool {
+func (p *Parser) startsType(t lex.Token) bool {
 	word := p.word(t)
 	switch word {
 	case "":
@@ -142,10 +142,10 @@ func (p *parser) startsType(t lex.Token) bool {
 		return true
 	}
 	named, _ := p.lookUpType(t)
-	return named.typeNode != nil || new(qualifiers).add(word) || new(basicType).add(word)
+	return named.TypeNode != nil || new(qualifiers).add(word) || new(basicType).add(word)
 }
 
-func (p *parser) specifiers() *specifiers {
+func (p *Parser) specifiers() *specifiers {
 	p.Enter()
 	defer p.Leave()
 	s := &specifiers{start: p.Index}
@@ -155,70 +155,70 @@ func (p *parser) specifiers() *specifiers {
 		word := p.word(t)
 		switch {
 		case p.attribute(&s.attrs):
-		case s.addStorageClass(word), s.add(word), s.typeNode == nil && basic.add(word):
+		case s.addStorageClass(word), s.add(word), s.TypeNode == nil && basic.add(word):
 			p.Index++
-		case word == "pipe" && (p.unit.Version >= 200 || s.typeNode == nil && p.startsType(p.Peek(1))):
+		case word == "pipe" && (p.Unit.Version >= 200 || s.TypeNode == nil && p.startsType(p.Peek(1))):
 			s.pipe = true
 			p.Index++
 		case unknown.Kind != lex.EOF && p.startsType(t) && !endsDeclarator(p.Peek(1)):
 			// A type follows the unknown word, so that word was not the type.
 			lex.Fail(unknown.Pos, "unknown word %s; if it is a macro, define it with -D", p.Set.Quote(unknown))
-		case s.typeNode != nil || basic != basicType{}:
+		case s.TypeNode != nil || basic != basicType{}:
 			return p.finishSpecifiers(s, basic)
 		case word == "struct" || word == "union" || word == "enum":
-			s.typeNode = p.taggedSpecifier(s)
+			s.TypeNode = p.taggedSpecifier(s)
 		case word == "__typeof" || word == "_Atomic" || word == "typeof" && p.Peek(1).Sym == '(':
 			p.typeOperator(s)
 		default:
 			p.Index++
 			named, from := p.lookUpType(t)
-			if named.typeNode == nil {
+			if named.TypeNode == nil {
 				unknown = t
-				named.typeNode = invalidType(lex.Errorf(t.Pos, "unknown type name %s", p.Set.Quote(t)))
+				named.TypeNode = invalidType(lex.Errorf(t.Pos, "unknown type name %s", p.Set.Quote(t)))
 			}
-			s.typeNode, s.baseTypedef = named.typeNode, from
+			s.TypeNode, s.baseTypedef = named.TypeNode, from
 			s.merge(named.qualifiers)
 		}
 	}
 	return p.finishSpecifiers(s, basic)
 }
 
-func (p *parser) finishSpecifiers(s *specifiers, basic basicType) *specifiers {
+func (p *Parser) finishSpecifiers(s *specifiers, basic basicType) *specifiers {
 	if basic != (basicType{}) {
-		s.typeNode = p.builtin(basic.String())
-		if s.typeNode == nil {
+		s.TypeNode = p.builtin(basic.String())
+		if s.TypeNode == nil {
 			lex.Fail(p.Tokens[s.start].Pos, "these keywords do not make a type")
 		}
 	}
-	if s.typeNode == nil {
+	if s.TypeNode == nil {
 		lex.Fail(p.Peek(0).Pos, "expected a type, found %s", p.Set.Quote(p.Peek(0)))
 	}
-	s.qualifiedType = p.applyToType(&s.attrs, s.qualifiedType)
+	s.QualifiedType = p.applyToType(&s.attrs, s.QualifiedType)
 	if s.pipe {
-		s.typeNode = invalidType(lex.Errorf(0, "pipes are not supported"))
+		s.TypeNode = invalidType(lex.Errorf(0, "pipes are not supported"))
 	}
 	return s
 }
 
 // typeOperator reads __typeof__(...) or _Atomic.
-func (p *parser) typeOperator(s *specifiers) {
+func (p *Parser) typeOperator(s *specifiers) {
 	op := p.Next()
 	if p.word(op) == "_Atomic" {
-		s.typeNode = invalidType(lex.Errorf(op.Pos, "_Atomic is not supported; use a type such as atomic_int"))
+		s.TypeNode = invalidType(lex.Errorf(op.Pos, "_Atomic is not supported; use a type such as atomic_int"))
 		if p.Peek(0).Sym == '(' {
-			p.Index = p.skipToken(p.Index)
+			p.Index = p.SkipToken(p.Index)
 		}
 		return
 	}
 	if p.inBody != nil && p.Peek(0).Sym != '(' {
 		lex.Fail(op.Pos, `expected "(", found %s`, p.Set.Quote(p.Peek(0)))
 	}
-	var t qualifiedType
-	if err := p.parseUpTo(min(p.skipToken(p.Index), len(p.Tokens)), func() { t = p.typeOf() }); err != nil {
-		t = qualifiedType{typeNode: invalidType(err)}
+	var t QualifiedType
+	if err := p.parseUpTo(min(p.SkipToken(p.Index), len(p.Tokens)), func() { t = p.typeOf() }); err != nil {
+		t = QualifiedType{TypeNode: invalidType(err)}
 	}
 	// The operand may differ between devices. isInvariantType rejects an empty symbol.
-	s.typeNode, s.baseTypedef = t.typeNode, &symbol{}
+	s.TypeNode, s.baseTypedef = t.TypeNode, &symbol{}
 	s.merge(t.qualifiers)
 }
 

@@ -19,6 +19,7 @@ import (
 	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/analysis"
 	"github.com/clbindgen/clbindgen/internal/clc/describe"
 	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/rt"
@@ -58,7 +59,7 @@ func Load(fsys fs.FS, cfg Config, files ...string) (*rt.Program, error) {
 		kernels = append(kernels, k)
 	}
 	base := path.Base(files[len(files)-1])
-	program, err := describe.Program(strings.TrimSuffix(base, path.Ext(base)), options, model, kernels, nil)
+	program, err := describe.Program(strings.TrimSuffix(base, path.Ext(base)), options, analysis.New(model), kernels, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,8 @@ import (
 	"strconv"
 
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/analysis"
+	"github.com/clbindgen/clbindgen/internal/clc/rewrite"
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -19,8 +21,8 @@ var imageKinds = map[clc.Kind]spec.Kind{
 
 // Program describes a program, with only the given kernels and constants checked
 // on the device. Its Kernels are in the same order, and have no work sizes.
-func Program(name string, options []string, model *clc.Program, kernels []*clc.Kernel, consts []*clc.Const) (spec.Program, error) {
-	snapshot, err := model.Snapshot(kernels, consts)
+func Program(name string, options []string, model *analysis.Program, kernels []*clc.Kernel, consts []*clc.Const) (spec.Program, error) {
+	snapshot, err := rewrite.NewSnapshot(model.Program, kernels, consts)
 	if err != nil {
 		return spec.Program{}, err
 	}

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/analysis"
 	"github.com/clbindgen/clbindgen/internal/clc/describe"
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/internal/generator/goname"
@@ -67,6 +68,8 @@ type Program struct {
 	Input
 	// GoName is the name of the variable that holds the program.
 	GoName string
+	// Analysis tells what the bodies of Model's kernels do.
+	Analysis *analysis.Program
 	// Kernels lists the kernels that get a binding, and Consts the constants to export.
 	Kernels []*Kernel
 	Consts  []*clc.Const
@@ -85,6 +88,8 @@ type Kernel struct {
 	GoName string
 	// ArgsStruct is set if it also gets a struct of named arguments.
 	ArgsStruct bool
+	// Guard is the work size that its body shows, or nil.
+	Guard []analysis.Bound
 	// Global is the work size that a directive gives, or nil.
 	Global *Expressions
 	// Inferred is the work size that -infer gives, or nil.
@@ -113,6 +118,7 @@ func Programs(cfg Config, inputs []Input) (*Result, error) {
 			return nil, fmt.Errorf("variant %q cannot end a Go name; use letters and digits", in.Variant)
 		}
 		p := &Program{Input: in, GoName: goname.Exported(in.Name) + in.Suffix() + "Program", Spec: spec.Program{Options: in.Options}}
+		p.Analysis = analysis.New(in.Model)
 		b := &binder{program: p, flags: flags, infer: cfg.Infer, trimPrefix: cfg.TrimPrefix}
 		b.checkLooseDirectives()
 		b.readConsts()
@@ -184,6 +190,7 @@ func (b *binder) readKernel(in *clc.Kernel) {
 		return
 	}
 	k.GoName = b.flags.names.Rename(input, k.GoName, k.Name) + input.Suffix()
+	k.Guard = b.program.Analysis.Guard(in)
 	b.chooseWorkSize(k)
 	if k.group != nil {
 		b.applyGroup(k)
@@ -213,8 +220,9 @@ func (p *Program) describe() error {
 	}
 	if len(p.omitted) > 0 {
 		p.Model = p.Model.Without(p.omitted...)
+		p.Analysis.Program = p.Model
 	}
-	whole, err := describe.Program(p.Title(), p.Spec.Options, p.Model, kernels, p.Consts)
+	whole, err := describe.Program(p.Title(), p.Spec.Options, p.Analysis, kernels, p.Consts)
 	if err != nil {
 		return err
 	}

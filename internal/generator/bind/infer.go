@@ -19,7 +19,7 @@ type Inferred struct {
 // inferWorkSize applies -infer to a kernel that has no work size without it. A
 // size that does not suit //clbindgen:group is no fault: the caller gives one.
 func (b *binder) inferWorkSize(k *Kernel) {
-	found, err := b.program.Model.Infer(k.Kernel)
+	found, err := b.program.Analysis.Infer(k.Kernel)
 	if err != nil {
 		return
 	}

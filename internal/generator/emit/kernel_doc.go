@@ -54,7 +54,7 @@ func (l *launcher) optionalDoc() string {
 // sizeDoc describes the work size. Package vet reads the number of dimensions from it.
 func (l *launcher) sizeDoc() string {
 	if l.spec.Dims == 0 {
-		if dims := l.program.Model.Dims(l.Kernel.Kernel); dims > 1 {
+		if dims := l.program.Analysis.Dims(l.Kernel.Kernel); dims > 1 {
 			return fmt.Sprintf("the %d-D size that q gives", dims)
 		}
 		return "the size that q gives"

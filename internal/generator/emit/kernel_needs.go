@@ -16,7 +16,7 @@ func (l *launcher) needsDoc() string {
 		return ""
 	}
 	// The data may lack some of the accesses through a pointer that is not bounded.
-	unbounded := l.program.Model.Accesses(l.Kernel.Kernel).Unbounded
+	unbounded := l.program.Analysis.Accesses(l.Kernel.Kernel).Unbounded
 	elementSizes := make([]int, len(l.Params))
 	for i, param := range l.Params {
 		if unbounded[i] == nil {

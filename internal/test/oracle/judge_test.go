@@ -13,6 +13,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/analysis"
 	"github.com/clbindgen/clbindgen/rt/cl"
 )
 
@@ -33,7 +34,7 @@ func (s *simulator) newCase(source string) (*testCase, error) {
 	program, err := clc.ParseFS(fstest.MapFS{"k.cl": {Data: []byte(source)}}, clc.Config{}, "k.cl")
 	require.NoError(s.t, err, source)
 	accesses := &bounds.Kernel{Nodes: bounds.NewBuilder().Nodes, Incomplete: true}
-	if data := program.Accesses(program.Kernels[0]).Data; data != "" {
+	if data := analysis.New(program).Accesses(program.Kernels[0]).Data; data != "" {
 		accesses, err = bounds.Decode(data, program.Kernels[0].Pos.Line)
 		require.NoError(s.t, err, source)
 	}

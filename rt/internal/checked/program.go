@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/clbindgen/clbindgen/internal/buildlog"
-	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/rewrite"
 	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/load"
@@ -40,7 +40,7 @@ func programOf(k *command.Kernel) *program {
 			if !hasSource {
 				return nil, errors.New("it has no source")
 			}
-			return clc.Instrument(instrumented.Input{Text: text, Flags: flags, AskDevice: p.askDevice})
+			return rewrite.Instrument(instrumented.Input{Text: text, Flags: flags, AskDevice: p.askDevice})
 		})
 		return p
 	}).(*program)

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/rewrite"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -27,7 +28,7 @@ struct __attribute__((packed)) wire { char c; int i; };
 		source := types + "typedef " + definition + " T; kernel void k(global T *p, int n, T value) {}"
 		model, err := clc.ParseFS(fstest.MapFS{"k.cl": {Data: []byte(source)}}, clc.Config{}, "k.cl")
 		require.NoError(t, err)
-		snapshot, err := model.Snapshot(model.Kernels, nil)
+		snapshot, err := rewrite.NewSnapshot(model, model.Kernels, nil)
 		require.NoError(t, err)
 		params := []spec.Param{{Kind: spec.Global}, {Size: 4}, {Size: model.Kernels[0].Params[2].Type.Size}}
 		marked := markMisaligned(&spec.Program{Source: snapshot.Source, Kernels: []spec.Kernel{{Name: "k", Params: params}}})[0].Params

@@ -34,7 +34,7 @@ package quirk
 //   - boundArg: PoCL gives a freed buffer's handle to the next buffer.
 //   - bindValue, checkParams: PoCL accepts an argument of the wrong size or
 //     sort, and then reads past it or crashes.
-//   - parser.Snapshot.Adapted, load.Program.CheckParams: Mesa 25 and NVIDIA 580 drop
+//   - rewrite.Snapshot.Adapted, load.Program.CheckParams: Mesa 25 and NVIDIA 580 drop
 //     the padding of a union that is passed by value, and misread packed structs.
 //   - worksize.Planner: without its required group, a kernel fails on PoCL and
 //     runs in groups of one on Oclgrind. PoCL compiles a kernel again for each

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/analysis"
 )
 
 type program struct {
@@ -78,10 +79,11 @@ type enumerator struct {
 
 // Write prints the kernels of p, with their layouts, as indented JSON. infer is the
 // flag -infer.
-func Write(w io.Writer, p *clc.Program, infer bool) error {
+func Write(w io.Writer, model *clc.Program, infer bool) error {
+	p := analysis.New(model)
 	out := program{Kernels: []kernel{}, Directives: directives(p.Directives)}
 	for _, k := range p.Kernels {
-		described := describeKernel(k, p.Accesses(k))
+		described := describeKernel(k, p.Guard(k), p.Accesses(k))
 		described.Inferred, described.NoProof = describeInference(p, k, infer)
 		out.Kernels = append(out.Kernels, described)
 	}
@@ -99,7 +101,7 @@ func directives(list []clc.Directive) []directive {
 	return out
 }
 
-func describeKernel(k *clc.Kernel, accesses clc.Accesses) kernel {
+func describeKernel(k *clc.Kernel, guard []analysis.Bound, accesses analysis.Accesses) kernel {
 	out := kernel{
 		Name: k.Name, Pos: k.Pos.String(), Signature: k.Signature, Doc: k.Doc,
 		Directives: directives(k.Directives), Params: []param{},
@@ -110,7 +112,7 @@ func describeKernel(k *clc.Kernel, accesses clc.Accesses) kernel {
 	if k.ReqdGroup[0] != 0 {
 		out.ReqdGroup = k.ReqdGroup[:]
 	}
-	for _, b := range k.Guard {
+	for _, b := range guard {
 		out.Guard = append(out.Guard, bound{k.Params[b.Param].Name, b.MaxID})
 	}
 	for i, p := range k.Params {

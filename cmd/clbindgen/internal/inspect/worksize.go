@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/analysis"
 )
 
 // inferred is the work size that -infer proves.
@@ -18,8 +19,8 @@ type inferred struct {
 
 // describeInference returns what -infer proves about a kernel that has no guard without
 // it, or else why there is no proof.
-func describeInference(p *clc.Program, k *clc.Kernel, infer bool) (*inferred, *cause) {
-	if k.Guard != nil || k.Err != nil {
+func describeInference(p *analysis.Program, k *clc.Kernel, infer bool) (*inferred, *cause) {
+	if p.Guard(k) != nil || k.Err != nil {
 		return nil, nil
 	}
 	found, err := p.Infer(k)

@@ -11,6 +11,7 @@
 package guard
 
 import (
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/cpp"
 	"github.com/clbindgen/clbindgen/internal/clc/expr"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
@@ -23,7 +24,7 @@ type Program struct {
 	Unit *cpp.Unit
 	// Match holds, for each bracket, the index of the matching one.
 	Match        []int32
-	Declarations Declarations
+	Declarations clc.Declarations
 	// Variation is the analysis from variation.New. Strict returns the one from
 	// variation.NewStrict, which is made only when it is needed.
 	Variation *variation.Analysis
@@ -32,34 +33,6 @@ type Program struct {
 	// These cache prover.helper and describesDevice.
 	helpers      map[*syntax.Function]*helper
 	deviceMacros map[*cpp.Expansion]bool
-}
-
-// Declarations tells what trees leave out: how types are written, and which of the
-// names at file scope mean the same on every device. Each index is that of a token.
-type Declarations interface {
-	// StartsType reports whether a token can start the name of a type.
-	StartsType(index int) bool
-	// IsDeclared reports a typedef, variable or enumerator at file scope.
-	IsDeclared(index int) bool
-	// IsInvariant reports whether such a name means the same on every device, under
-	// any options.
-	IsInvariant(index int) bool
-	// TypeName reads the declaration specifiers that start at an index.
-	TypeName(index int) TypeName
-	// HasKnownLayouts reports whether the declaration that starts at an index
-	// declares only variables, of types whose layout is known.
-	HasKnownLayouts(index int) bool
-}
-
-// TypeName describes a type as it is written in a declaration or a cast.
-type TypeName struct {
-	// End is the index after its last token.
-	End int
-	// Varies reports a typedef that may name another type on another device.
-	Varies bool
-	IsEnum bool
-	// PointerSized reports size_t or a relative, which may have only 32 bits.
-	PointerSized bool
 }
 
 // Kernel is a kernel's definition.
@@ -78,13 +51,13 @@ type Param struct {
 	IsEnum bool
 }
 
-// Bound is parser.Bound.
+// Bound is analysis.Bound.
 type Bound struct {
 	Param int
 	MaxID uint64
 }
 
-// Inference is parser.Inference, with the index of a token for a position.
+// Inference is analysis.Inference, with the index of a token for a position.
 type Inference struct {
 	Index          int
 	Size, Requires []string

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 	"github.com/clbindgen/clbindgen/internal/clc/variation"
@@ -80,8 +81,8 @@ func (p *prover) callHelper(x *syntax.Call, args []value) value {
 }
 
 // headerTypes returns the worst that can be said of any type in a function's header.
-func (p *prover) headerTypes(header variation.Span) TypeName {
-	worst := TypeName{End: header.To}
+func (p *prover) headerTypes(header variation.Span) clc.TypeName {
+	worst := clc.TypeName{End: header.To}
 	for i := header.From; i < header.To; i++ {
 		switch word := p.word(i); {
 		case word == "enum", word == "__typeof", word == "typeof":

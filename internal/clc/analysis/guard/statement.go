@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 	"github.com/clbindgen/clbindgen/internal/clc/variation"
 )
@@ -210,7 +211,7 @@ func (p *prover) update(a *syntax.Assign) {
 	if declared == nil {
 		// It is a parameter. The snapshot checks its type, unless that is an enum.
 		isTracked := old.kind != unknown && len(p.assignedParams) < maxAssignedParams
-		declared = &declaredType{name.T, TypeName{End: name.To, Varies: !isTracked}}
+		declared = &declaredType{name.T, clc.TypeName{End: name.To, Varies: !isTracked}}
 		if isTracked {
 			p.assignedParams = append(p.assignedParams, name.Var.Index)
 		}

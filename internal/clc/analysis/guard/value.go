@@ -3,6 +3,8 @@ package guard
 import (
 	"math"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
+
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
 
@@ -64,7 +66,7 @@ const (
 // chooses in silence, TypeName is zero.
 type declaredType struct {
 	*syntax.Type
-	TypeName
+	clc.TypeName
 }
 
 // forget returns a value of which nothing is known but what it depends on.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/clbindgen/clbindgen/internal/buildlog"
-	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/rewrite"
 	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
 	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/rt"
@@ -73,7 +73,7 @@ func instrumentFile(d driver, f File) (kernels []checkedKernel, took time.Durati
 		return d.runProbe(source, kernel, output)
 	})
 	start := time.Now()
-	program, err := clc.Instrument(instrumented.Input{Text: options.Preamble + f.Spec.Source + "\n", Flags: d.flags, AskDevice: probe.AskDevice})
+	program, err := rewrite.Instrument(instrumented.Input{Text: options.Preamble + f.Spec.Source + "\n", Flags: d.flags, AskDevice: probe.AskDevice})
 	if err != nil {
 		return nil, 0, err
 	}

@@ -1,10 +1,11 @@
-package clc
+package rewrite
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/cpp"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 )
@@ -28,28 +29,28 @@ import (
 // A second kernel that calls the user's would not do: Mesa loses the same bytes in
 // a call, and PoCL allocates no local variables for a kernel that is called.
 type adapter struct {
-	*parser
+	*clc.Parser
 	editor   *cpp.Editor
-	params   []*Param          // those that were adapted
-	carriers map[string]string // the definitions of the structs of bytes, by name
-	renamed  map[*Kernel]bool  // the kernels whose own header is now under another name
+	params   []*clc.Param         // those that were adapted
+	carriers map[string]string    // the definitions of the structs of bytes, by name
+	renamed  map[*clc.Kernel]bool // the kernels whose own header is now under another name
 	// mentions counts the places where a name may declare or call a function. It
 	// is made when first needed.
 	mentions map[lex.Sym]int
 }
 
-func newAdapter(p *parser) *adapter {
-	return &adapter{parser: p, editor: p.unit.NewEditor(), carriers: map[string]string{}, renamed: map[*Kernel]bool{}}
+func newAdapter(p *clc.Parser) *adapter {
+	return &adapter{Parser: p, editor: p.Unit.NewEditor(), carriers: map[string]string{}, renamed: map[*clc.Kernel]bool{}}
 }
 
-func (p parameter) hidesImageOrSampler() bool {
-	return p.throughTypedef && p.form == plainForm && p.Kind >= Sampler
+func hidesImageOrSampler(p clc.Parameter) bool {
+	return p.ThroughTypedef && p.Form == clc.PlainForm && p.Kind >= clc.Sampler
 }
 
-func (p parameter) isIrregularValue() bool { return p.isRecord() && (p.hasUnion || p.hasPacking) }
+func isIrregularValue(p clc.Parameter) bool { return p.IsRecord() && (p.HasUnion || p.HasPacking) }
 
 // declaredName returns the name of the function that has k's own parameters.
-func (a *adapter) declaredName(k *Kernel) string {
+func (a *adapter) declaredName(k *clc.Kernel) string {
 	if a.renamed[k] {
 		return "clbindgen_declared_" + k.Name
 	}
@@ -58,9 +59,9 @@ func (a *adapter) declaredName(k *Kernel) string {
 
 // adapt changes the parameters of k that need it, as far as that is safe on every
 // device. The runtime tests a driver before it passes one that is left.
-func (a *adapter) adapt(k *Kernel, f *function) {
-	hasImages := slices.ContainsFunc(f.params, parameter.hidesImageOrSampler)
-	hasValues := slices.ContainsFunc(f.params, parameter.isIrregularValue)
+func (a *adapter) adapt(k *clc.Kernel, f *clc.Function) {
+	hasImages := slices.ContainsFunc(f.Params, hidesImageOrSampler)
+	hasValues := slices.ContainsFunc(f.Params, isIrregularValue)
 	if !hasImages && !hasValues || !a.canRepeatHeader(f) {
 		return
 	}
@@ -70,15 +71,15 @@ func (a *adapter) adapt(k *Kernel, f *function) {
 		return
 	}
 	var typedefs, prologue strings.Builder
-	params := make([]string, len(f.params))
-	for i, param := range f.params {
+	params := make([]string, len(f.Params))
+	for i, param := range f.Params {
 		name := k.Params[i].Name
 		switch {
-		case param.hidesImageOrSampler():
-			params[i] = a.parameterType(param) + " " + name
-		case param.isIrregularValue() && a.renamed[k]:
+		case hidesImageOrSampler(param):
+			params[i] = parameterType(a.Parser, param) + " " + name
+		case isIrregularValue(param) && a.renamed[k]:
 			argument := fmt.Sprintf("clbindgen_argument_%d", i)
-			params[i] = a.carrierOf(param.typeNode) + " " + argument
+			params[i] = a.carrierOf(param.TypeNode) + " " + argument
 			if name == "" {
 				break
 			}
@@ -87,29 +88,29 @@ func (a *adapter) adapt(k *Kernel, f *function) {
 			fmt.Fprintf(&typedefs, "typedef %s %s; ", a.valueType(param), alias)
 			fmt.Fprintf(&prologue, " %s %s; %s", alias, name, a.copyStatement(param, name, argument))
 		default:
-			params[i] = a.spell(param.from, param.to)
+			params[i] = a.Spell(param.From, param.To)
 			continue
 		}
 		a.params = append(a.params, &k.Params[i])
 	}
 	if a.renamed[k] {
-		for _, name := range f.declarations {
+		for _, name := range f.Declarations {
 			open := name + 1
 			a.editor.Insert(open, fmt.Sprintf("(%s), %s", a.joinWithCarriers(f, a.spellParams(open)), a.declaredName(k)), "")
 		}
 	}
 	header := fmt.Sprintf("; %s__kernel void %s(%s) ", typedefs.String(), k.Name, strings.Join(params, ", "))
-	a.editor.Insert(f.body, header, prologue.String())
+	a.editor.Insert(f.BodyIndex, header, prologue.String())
 }
 
 // valueType spells the type of a value without qualifiers, so that a variable of it
 // can be assigned. It returns "" if the type has no such name.
-func (a *adapter) valueType(param parameter) string {
-	name := param.unaligned().spelling
-	if slices.ContainsFunc(strings.Fields(name), a.isUserMacro) {
+func (a *adapter) valueType(param clc.Parameter) string {
+	name := param.Unaligned().Spelling
+	if slices.ContainsFunc(strings.Fields(name), func(word string) bool { return isUserMacro(a.Parser, word) }) {
 		return ""
 	}
-	if name != "" && param.original != nil {
+	if name != "" && param.Original != nil {
 		return fmt.Sprintf("__attribute__((__aligned__(%d))) %s", param.Align, name)
 	}
 	return name

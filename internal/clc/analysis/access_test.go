@@ -1,4 +1,4 @@
-package clc
+package analysis
 
 import (
 	"cmp"
@@ -16,6 +16,8 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/clbindgen/clbindgen/internal/bounds"
+	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/clctest"
 )
 
 var accessWords = strings.NewReplacer(
@@ -38,7 +40,7 @@ func TestAccesses(t *testing.T) {
 }
 
 func runAccessCase(t *testing.T, source string) {
-	p := mustParse(t, source)
+	p := analyze(t, source)
 	k := p.Kernels[len(p.Kernels)-1]
 	require.Nil(t, k.Err)
 	accesses, checks := p.Accesses(k), 0
@@ -67,10 +69,10 @@ func runAccessCase(t *testing.T, source string) {
 type launchChecker struct {
 	bounds.Launch
 	*bounds.Checker
-	params []Param
+	params []clc.Param
 }
 
-func checkerFor(t *testing.T, k *Kernel, accesses Accesses) *launchChecker {
+func checkerFor(t *testing.T, k *clc.Kernel, accesses Accesses) *launchChecker {
 	decoded, err := &bounds.Kernel{Nodes: bounds.NewBuilder().Nodes, Incomplete: true}, error(nil)
 	if accesses.Data != "" {
 		decoded, err = bounds.Decode(accesses.Data, k.Pos.Line)
@@ -88,7 +90,7 @@ func checkerFor(t *testing.T, k *Kernel, accesses Accesses) *launchChecker {
 	return c
 }
 
-func unboundedParams(k *Kernel, accesses Accesses) string {
+func unboundedParams(k *clc.Kernel, accesses Accesses) string {
 	var list []string
 	for i, err := range accesses.Unbounded {
 		if err != nil {
@@ -140,7 +142,7 @@ func (c *launchChecker) set(t *testing.T, text string) int {
 		case "offset":
 			copy(l.Offset[:], numbers)
 		default:
-			i := slices.IndexFunc(c.params, func(p Param) bool { return p.Name == name })
+			i := slices.IndexFunc(c.params, func(p clc.Param) bool { return p.Name == name })
 			require.GreaterOrEqual(t, i, 0, name)
 			c.setArg(i, numbers)
 		}
@@ -153,7 +155,7 @@ func (c *launchChecker) setArg(i int, numbers []int) {
 	switch param := c.params[i]; {
 	case param.Pointer:
 		c.SetWord(i, uint64(numbers[0]*max(param.Type.Size, 1)))
-	case param.Type.Kind == Float:
+	case param.Type.Kind == clc.Float:
 		c.SetWord(i, uint64(math.Float32bits(float32(numbers[0]))))
 	case len(numbers) == 1:
 		c.SetWord(i, uint64(numbers[0]))
@@ -168,7 +170,7 @@ func (c *launchChecker) setArg(i int, numbers []int) {
 
 func TestAccessesOfAnotherProgram(t *testing.T) {
 	const source = "kernel void k(global int *a) { a[0] = 1; }"
-	p, other := mustParse(t, source), mustParse(t, source)
+	p, other := analyze(t, source), analyze(t, source)
 	assert.NotEmpty(t, p.Accesses(p.Kernels[0]).Data)
 	assert.Zero(t, p.Accesses(other.Kernels[0]))
 }
@@ -176,16 +178,16 @@ func TestAccessesOfAnotherProgram(t *testing.T) {
 // Each function calls the one before twice, so following them all would never end.
 func TestAccessesOfTooLargeAKernel(t *testing.T) {
 	source := "void f0(global int *a, int i) { a[i] = 1; }\n" +
-		repeat(30, "void f@(global int *a, int i) { f~(a, 2 * i); f~(a, 2 * i + 1); }\n") +
+		clctest.Repeat(30, "void f@(global int *a, int i) { f~(a, 2 * i); f~(a, 2 * i + 1); }\n") +
 		"kernel void k(global int *a, int n) { f30(a, n); }"
-	p := mustParse(t, source)
+	p := analyze(t, source)
 	assert.ErrorContains(t, p.Accesses(p.Kernels[0]).Unbounded[0], "too large")
 }
 
 // The data must not change when lines are added above the kernel.
 func TestAccessesCountLinesFromTheKernel(t *testing.T) {
 	const source = "kernel void k(global int *a) {\n a[0] = 1;\n}"
-	p, moved := mustParse(t, source), mustParse(t, "\n\n"+source)
+	p, moved := analyze(t, source), analyze(t, "\n\n"+source)
 	require.Equal(t, p.Accesses(p.Kernels[0]).Data, moved.Accesses(moved.Kernels[0]).Data)
 	k := moved.Kernels[0]
 	c := checkerFor(t, k, moved.Accesses(k))

@@ -1,4 +1,4 @@
-package clc
+package rewrite_test
 
 import (
 	"strings"
@@ -7,15 +7,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clbindgen/clbindgen/internal/clc/clctest"
+	"github.com/clbindgen/clbindgen/internal/clc/rewrite"
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
-
-const adaptedTypes = `typedef union { uint bits; float real; } word;
-struct __attribute__((packed)) wire { char kind; int count; };
-typedef image2d_t picture;
-typedef sampler_t sampling;
-`
 
 func TestWhichParametersAreAdapted(t *testing.T) {
 	var adapted []string
@@ -43,8 +39,8 @@ func TestWhichParametersAreAdapted(t *testing.T) {
 		{"macro that an option could replace", "#ifndef K\n#define K kernel void k(picture a) {}\n#endif\nK", ""},
 		{"macro that names itself", "#define k k(picture a) {}\nkernel void k", ""},
 	} {
-		p := mustParse(t, adaptedTypes+c.source)
-		s := snapshotOf(t, p)
+		p := clctest.MustParse(t, clctest.AdaptedTypes+c.source)
+		s := clctest.SnapshotOf(t, p)
 		var names []string
 		for _, param := range s.AdaptedParams {
 			names = append(names, param.Name)
@@ -54,23 +50,23 @@ func TestWhichParametersAreAdapted(t *testing.T) {
 		if c.want == "" {
 			assert.Nil(t, s.Adapted, c.name)
 		} else if assert.NotNil(t, s.Adapted, c.name) {
-			assert.Equal(t, kernelNames(p), kernelNames(mustParse(t, s.Adapted.Source)), c.name)
+			assert.Equal(t, kernelNames(p), kernelNames(clctest.MustParse(t, s.Adapted.Source)), c.name)
 			adapted = append(adapted, s.Adapted.Source)
 		}
 	}
 	for _, source := range adapted {
-		assert.Empty(t, failedChecks(t, &Snapshot{Source: source}), source)
+		assert.Empty(t, failedChecks(t, &rewrite.Snapshot{Source: source}), source)
 	}
 }
 
 func TestChecksSeeAdaptedParameters(t *testing.T) {
-	source := adaptedTypes + `#ifndef VALUE
+	source := clctest.AdaptedTypes + `#ifndef VALUE
 #define VALUE word
 #define IMAGE picture
 #endif
 kernel void by_value(VALUE a) {}
 kernel void by_typedef(IMAGE a) {}`
-	s := snapshotOf(t, mustParse(t, source)).Adapted
+	s := clctest.SnapshotOf(t, clctest.MustParse(t, source)).Adapted
 	assert.Equal(t, []string{"signature of kernel by_value"}, failedChecks(t, s, "-DVALUE=int", "-DIMAGE=image2d_t"))
 
 	// Here the two headers of the kernel conflict as well.
@@ -80,7 +76,7 @@ kernel void by_typedef(IMAGE a) {}`
 }
 
 // buildErrors returns the errors of a snapshot that does not build.
-func buildErrors(t *testing.T, s *Snapshot, options ...string) (errors []rt.Diagnostic) {
+func buildErrors(t *testing.T, s *rewrite.Snapshot, options ...string) (errors []rt.Diagnostic) {
 	t.Helper()
 	q, err := rt.Open()
 	require.NoError(t, err)
@@ -101,7 +97,7 @@ func buildErrors(t *testing.T, s *Snapshot, options ...string) (errors []rt.Diag
 }
 
 func TestErrorsInAdaptedKernelsKeepTheirPlaces(t *testing.T) {
-	source := adaptedTypes + `kernel void first(word a) { one; }
+	source := clctest.AdaptedTypes + `kernel void first(word a) { one; }
 #define K(statements) kernel void second(picture a) { statements }
 K(
     two;
@@ -114,17 +110,17 @@ kernel void third(struct wire a) {
 		line, column int
 	}
 	var places []place
-	for _, d := range buildErrors(t, snapshotOf(t, mustParse(t, source)).Adapted) {
+	for _, d := range buildErrors(t, clctest.SnapshotOf(t, clctest.MustParse(t, source)).Adapted) {
 		places = append(places, place{d.File, d.Line, d.Column})
 	}
 	assert.Equal(t, []place{{"k.cl", 5, 29}, {"k.cl", 8, 5}, {"k.cl", 9, 21}, {"k.cl", 11, 5}}, places)
 }
 
 func TestAdaptingAfterAConstantWasRead(t *testing.T) {
-	p := mustParse(t, adaptedTypes+"#define N (1 + 2)\nkernel void k(int n, word a) {}")
-	before := snapshotOf(t, p).Adapted
+	p := clctest.MustParse(t, clctest.AdaptedTypes+"#define N (1 + 2)\nkernel void k(int n, word a) {}")
+	before := clctest.SnapshotOf(t, p).Adapted
 	_, err := p.Const("N")
 	require.NoError(t, err)
 	require.NotNil(t, before)
-	require.Equal(t, before, snapshotOf(t, p).Adapted)
+	require.Equal(t, before, clctest.SnapshotOf(t, p).Adapted)
 }

@@ -1,4 +1,4 @@
-package clc
+package rewrite
 
 import (
 	"go/constant"
@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/variation"
 )
 
@@ -14,14 +15,14 @@ import (
 type typeUse struct {
 	// always is set if a kernel that every device has takes the type.
 	always bool
-	marker string      // otherwise, the macro that is defined when the checks apply
-	parts  []*typeNode // the named types that it contains
+	marker string          // otherwise, the macro that is defined when the checks apply
+	parts  []*clc.TypeNode // the named types that it contains
 }
 
 // requestChecks asks for the layout of n to be checked. If conditional is set, the
 // text being written is inside an #if, and n is checked only on devices that take
 // it.
-func (c *checkWriter) requestChecks(n *typeNode, conditional bool) {
+func (c *checkWriter) requestChecks(n *clc.TypeNode, conditional bool) {
 	use := c.registerType(n)
 	if !conditional {
 		use.always = true
@@ -32,22 +33,22 @@ func (c *checkWriter) requestChecks(n *typeNode, conditional bool) {
 
 // registerType returns the typeUse of n. A new type is added to c.order after the
 // named types that it contains.
-func (c *checkWriter) registerType(n *typeNode) *typeUse {
+func (c *checkWriter) registerType(n *clc.TypeNode) *typeUse {
 	use := c.types[n]
 	if use != nil {
 		return use
 	}
 	use = &typeUse{}
-	seen := map[*typeNode]bool{}
-	var visit func(*typeNode)
-	visit = func(record *typeNode) {
-		for _, m := range record.members {
-			m = m.innermostElem().unaligned()
-			if m.tagKind == Void || seen[m] {
+	seen := map[*clc.TypeNode]bool{}
+	var visit func(*clc.TypeNode)
+	visit = func(record *clc.TypeNode) {
+		for _, m := range record.FieldTypes {
+			m = m.InnermostElem().Unaligned()
+			if m.TagKind == clc.Void || seen[m] {
 				continue
 			}
 			seen[m] = true
-			if m.isRecord() && m.spelling == "" && m.sampleExpr == "" {
+			if m.IsRecord() && m.Spelling == "" && m.SampleExpr == "" {
 				visit(m)
 			} else {
 				c.registerType(m)
@@ -66,7 +67,7 @@ func (c *checkWriter) registerType(n *typeNode) *typeUse {
 // types that it contains, so that it can define their markers.
 func (c *checkWriter) layoutChecks() {
 	for _, n := range slices.Backward(c.order) {
-		if n.Kind == Incomplete {
+		if n.Kind == clc.Incomplete {
 			continue
 		}
 		use, name := c.types[n], n.Name
@@ -80,7 +81,7 @@ func (c *checkWriter) layoutChecks() {
 		for _, part := range use.parts {
 			c.requestChecks(part, !use.always)
 		}
-		if n.Kind == Enum {
+		if n.Kind == clc.Enum {
 			c.enumCheck(n, name)
 		} else {
 			c.recordCheck(n, name)
@@ -91,13 +92,13 @@ func (c *checkWriter) layoutChecks() {
 	}
 }
 
-func (c *checkWriter) enumCheck(n *typeNode, name string) {
-	if n.spelling != "" {
+func (c *checkWriter) enumCheck(n *clc.TypeNode, name string) {
+	if n.Spelling != "" {
 		c.assert(name, "%s", c.sizeCondition(n))
 	}
 	for _, e := range n.Enumerators {
 		v := constant.MakeInt64(e.Value)
-		if n.Elem.Kind == ULong {
+		if n.Elem.Kind == clc.ULong {
 			v = constant.MakeUint64(uint64(e.Value))
 		}
 		c.assert(e.Name, "%s == %s", c.protectWords(e.Name), integerLiteral(v))
@@ -111,15 +112,15 @@ type recordCheckWriter struct {
 	typ    string // spells the type
 	object string // an object of the type, followed by "->" or "."
 	space  string // the address space of that object, with a trailing space
-	seen   map[*typeNode]bool
+	seen   map[*clc.TypeNode]bool
 }
 
-func (c *checkWriter) recordCheck(n *typeNode, name string) {
-	r := recordCheckWriter{checkWriter: c, name: name, typ: n.spelling, object: "((" + n.spelling + " *)0)->", seen: map[*typeNode]bool{}}
-	if n.spelling == "" {
-		r.typ, r.object = "__typeof__("+n.sampleExpr+")", n.sampleExpr+"."
-		if n.sampleSpace != Private {
-			r.space = "__" + n.sampleSpace.String() + " "
+func (c *checkWriter) recordCheck(n *clc.TypeNode, name string) {
+	r := recordCheckWriter{checkWriter: c, name: name, typ: n.Spelling, object: "((" + n.Spelling + " *)0)->", seen: map[*clc.TypeNode]bool{}}
+	if n.Spelling == "" {
+		r.typ, r.object = "__typeof__("+n.SampleExpr+")", n.SampleExpr+"."
+		if n.SampleSpace != clc.Private {
+			r.space = "__" + n.SampleSpace.String() + " "
 		}
 	}
 	c.assert(name, "sizeof(%s) == %d", c.protectWords(r.typ), n.Size)
@@ -128,9 +129,9 @@ func (c *checkWriter) recordCheck(n *typeNode, name string) {
 
 // members checks the members of n, which lies at an offset in the outermost struct.
 // path is the member accesses that lead to n, such as "a.b.".
-func (r *recordCheckWriter) members(n *typeNode, path string, offset int) {
+func (r *recordCheckWriter) members(n *clc.TypeNode, path string, offset int) {
 	for i, f := range n.Fields {
-		t, at := n.members[i], offset+f.Offset
+		t, at := n.FieldTypes[i], offset+f.Offset
 		if f.Name == "" {
 			r.members(t, path, at)
 			continue
@@ -142,19 +143,19 @@ func (r *recordCheckWriter) members(n *typeNode, path string, offset int) {
 		terms := []string{"__builtin_offsetof(" + r.typ + ", " + member + ") == " + strconv.Itoa(at)}
 		for {
 			terms = append(terms, "sizeof("+r.object+member+") == "+strconv.Itoa(t.Size))
-			if t.Kind != Array {
+			if t.Kind != clc.Array {
 				break
 			}
-			t, member = t.elem.typeNode, member+"[0]"
+			t, member = t.Base.TypeNode, member+"[0]"
 		}
 		// Subtracting pointers is an error unless they point to the same type.
-		t = t.unaligned()
-		if t.spelling != "" {
-			terms = append(terms, "sizeof(&"+r.object+member+" - ("+r.space+r.protectWords(t.spelling)+" *)0) > 0")
+		t = t.Unaligned()
+		if t.Spelling != "" {
+			terms = append(terms, "sizeof(&"+r.object+member+" - ("+r.space+r.protectWords(t.Spelling)+" *)0) > 0")
 		}
 		// The terms are joined with &, because compilers warn about && between constants.
 		r.assert(r.name+"."+path+f.Name, "((%s))", strings.Join(terms, ") & ("))
-		if t.isRecord() && r.types[t] == nil && !r.seen[t] {
+		if t.IsRecord() && r.types[t] == nil && !r.seen[t] {
 			r.seen[t] = true
 			r.members(t, member+".", at)
 		}
@@ -165,8 +166,8 @@ func (r *recordCheckWriter) members(n *typeNode, path string, offset int) {
 // is so if its name is made from __LINE__, or if it is both a library function and
 // a macro of the program: PoCL renames library functions with macros of its own.
 func (c *checkWriter) mayBeRenamed(member string) bool {
-	if c.membersNamedByLine[c.Set.Intern(member)] {
+	if c.MembersNamedByLine[c.Set.Intern(member)] {
 		return true
 	}
-	return c.isUserMacro(member) && variation.IsLibraryFunction(member)
+	return isUserMacro(c.Parser, member) && variation.IsLibraryFunction(member)
 }

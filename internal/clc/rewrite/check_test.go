@@ -1,4 +1,4 @@
-package clc
+package rewrite_test
 
 import (
 	"os"
@@ -9,12 +9,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/clctest"
+	"github.com/clbindgen/clbindgen/internal/clc/rewrite"
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
 // failedChecks returns the checks that fail when a device builds a snapshot with options.
-func failedChecks(t *testing.T, s *Snapshot, options ...string) (failed []string) {
+func failedChecks(t *testing.T, s *rewrite.Snapshot, options ...string) (failed []string) {
 	t.Helper()
 	q, err := rt.Open()
 	require.NoError(t, err)
@@ -43,12 +46,12 @@ func failedChecks(t *testing.T, s *Snapshot, options ...string) (failed []string
 }
 
 func TestLayoutsOnDevice(t *testing.T) {
-	files, err := filepath.Glob("testdata/layout/*.cl")
+	files, err := filepath.Glob("../testdata/layout/*.cl")
 	require.NoError(t, err)
 	for _, file := range files {
-		p, err := Parse(Config{}, file)
+		p, err := clc.Parse(clc.Config{}, file)
 		require.NoError(t, err)
-		for s := snapshotOf(t, p); s != nil; s = s.Adapted {
+		for s := clctest.SnapshotOf(t, p); s != nil; s = s.Adapted {
 			assert.Empty(t, failedChecks(t, s), file)
 		}
 	}
@@ -57,7 +60,7 @@ func TestLayoutsOnDevice(t *testing.T) {
 func TestChecksOnDevice(t *testing.T) {
 	source, err := os.ReadFile("testdata/vendor.cl")
 	require.NoError(t, err)
-	s := snapshotOf(t, mustParse(t, string(source)), "TILE", "GAIN", "PRECISE", "LABEL", "LOWEST", "ONLY_WIDE")
+	s := clctest.SnapshotOf(t, clctest.MustParse(t, string(source)), "TILE", "GAIN", "PRECISE", "LABEL", "LOWEST", "ONLY_WIDE")
 	assert.Empty(t, failedChecks(t, s))
 	assert.Empty(t, failedChecks(t, s, "-DNARROW", "-Ucl_khr_fp64", "-DOTHER_BRANCH"), "kernels that are left out")
 	// Each option breaks other checks, so one build tries them all.

@@ -1,4 +1,4 @@
-package clc
+package rewrite
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/cpp"
 )
 
@@ -46,15 +47,15 @@ const carrierPreamble = `/* Unions and packed structs are passed as bytes, which
 `
 
 // copyStatement returns the statement that copies a carrier to a variable.
-func (a *adapter) copyStatement(param parameter, variable, argument string) string {
+func (a *adapter) copyStatement(param clc.Parameter, variable, argument string) string {
 	macro := "clbindgen_copy"
 	switch {
-	case param.hasVectorOfThree && param.hasPacking:
+	case param.HasVectorOfThree && param.HasPacking:
 		macro = "clbindgen_copy_packed_with_vector3"
-	case param.hasVectorOfThree:
+	case param.HasVectorOfThree:
 		macro = "clbindgen_copy_with_vector3"
 	}
-	return fmt.Sprintf("%s(%s, %s, %s)", macro, a.carrierOf(param.typeNode), variable, argument)
+	return fmt.Sprintf("%s(%s, %s, %s)", macro, a.carrierOf(param.TypeNode), variable, argument)
 }
 
 // maxCarrierAlign is the most that a carrier is aligned to. PoCL 3.1 crashes when it
@@ -62,9 +63,9 @@ func (a *adapter) copyStatement(param parameter, variable, argument string) stri
 const maxCarrierAlign = 8
 
 // carrierOf returns the name of a struct of bytes that can stand for n.
-func (a *adapter) carrierOf(n *typeNode) string {
+func (a *adapter) carrierOf(n *clc.TypeNode) string {
 	// A typedef may align n to more than its size.
-	align := min(n.Align, n.unaligned().Align, maxCarrierAlign)
+	align := min(n.Align, n.Unaligned().Align, maxCarrierAlign)
 	name := fmt.Sprintf("clbindgen_bytes_%d_%d", n.Size, align)
 	a.carriers[name] = fmt.Sprintf("typedef struct __attribute__((__aligned__(%d))) { unsigned char clbindgen_bytes[%d]; } %s;\n", align, n.Size, name)
 	return name
@@ -84,11 +85,11 @@ func (a *adapter) writeCarriers(text *cpp.Text) {
 
 // joinWithCarriers joins the texts of f's parameters, with a carrier in place of
 // each irregular value.
-func (a *adapter) joinWithCarriers(f *function, params []string) string {
+func (a *adapter) joinWithCarriers(f *clc.Function, params []string) string {
 	params = slices.Clone(params)
-	for i, param := range f.params {
-		if param.isIrregularValue() {
-			params[i] = a.carrierOf(param.typeNode)
+	for i, param := range f.Params {
+		if isIrregularValue(param) {
+			params[i] = a.carrierOf(param.TypeNode)
 		}
 	}
 	return strings.Join(params, ", ")

@@ -1,14 +1,13 @@
-package clc
+package rewrite
 
 import (
 	"fmt"
-	"go/constant"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/cpp"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 )
@@ -19,7 +18,7 @@ const maxChecks = 64 << 20
 // section is a run of checks on one thing.
 type section struct {
 	what string // as Lines.Check
-	pos  Pos
+	pos  clc.Pos
 	text strings.Builder
 }
 
@@ -28,8 +27,11 @@ type section struct {
 // A kernel that a device could leave out has a marker: a macro that the snapshot
 // defines wherever the kernel is declared. Its checks, and those of types that
 // only such kernels take, apply only if it is defined.
+//
+// Released binaries are identified by a hash of the snapshot, which includes these checks
+// and their comments. A change to a single byte of them would make those binaries stale.
 type checkWriter struct {
-	*parser
+	*clc.Parser
 	adapter  *adapter // empty for the program as it was written
 	markers  cpp.Markers
 	sections []*section
@@ -37,69 +39,20 @@ type checkWriter struct {
 	size     int
 	serial   int
 
-	types          map[*typeNode]*typeUse
-	order          []*typeNode     // each type comes after those that it contains
+	types          map[*clc.TypeNode]*typeUse
+	order          []*clc.TypeNode // each type comes after those that it contains
 	protectedWords map[string]bool // the names that macros must not replace
-	features       features
-}
-
-// snapshot returns the program as it was written and, if need be, as adapted.
-func (p *Program) snapshot(kernels []*Kernel, consts []*Const) *Snapshot {
-	omissions := p.findOmissions(consts)
-	unadapted, a := newAdapter(p.parser), newAdapter(p.parser)
-	cutFrom(unadapted.editor, omissions)
-	cutFrom(a.editor, omissions)
-	out := p.flatten(kernels, consts, unadapted)
-	for _, k := range kernels {
-		a.adapt(k, p.functions[k])
-	}
-	if len(a.params) > 0 {
-		out.Adapted, out.AdaptedParams = p.flatten(kernels, consts, a), a.params
-	}
-	return out
-}
-
-// flatten writes the program with a's changes, and then the checks.
-func (p *Program) flatten(kernels []*Kernel, consts []*Const, a *adapter) *Snapshot {
-	c := &checkWriter{
-		parser: p.parser, adapter: a, types: map[*typeNode]*typeUse{}, protectedWords: map[string]bool{},
-		markers: cpp.Markers{Branches: map[*cpp.Branch][]string{}, Functions: map[lex.Sym][]string{}},
-	}
-	for _, v := range consts {
-		c.constantCheck(v)
-	}
-	usesMacros := len(c.sections)
-	for i, k := range kernels {
-		c.signatureCheck(k, p.functions[k], "clbindgen_kernel_"+strconv.Itoa(i+1))
-	}
-	c.layoutChecks()
-
-	var text cpp.Text
-	a.writeCarriers(&text)
-	c.unit.Flatten(&text, c.markers, a.editor)
-	if len(c.sections) > 0 {
-		text.SetOrigin("", 0, "")
-		text.Add("\n/* These fail to build if the device sees a declaration otherwise than the bindings do. */\n")
-		c.write(&text, c.sections[:usesMacros])
-		text.SetOrigin("", 0, "")
-		text.Add(c.preamble())
-		c.write(&text, c.sections[usesMacros:])
-	}
-	out := &Snapshot{Source: text.String()}
-	for _, run := range text.Runs {
-		out.Lines = append(out.Lines, Lines(run))
-	}
-	return out
+	features       clc.Features
 }
 
 func (c *checkWriter) write(text *cpp.Text, sections []*section) {
 	for _, s := range sections {
-		text.SetOrigin(c.unit.Relative(s.pos.File), s.pos.Line, s.what)
+		text.SetOrigin(c.Unit.Relative(s.pos.File), s.pos.Line, s.what)
 		text.Add(s.text.String())
 	}
 }
 
-func (c *checkWriter) beginSection(what string, pos Pos) {
+func (c *checkWriter) beginSection(what string, pos clc.Pos) {
 	c.current = &section{what: what, pos: pos}
 	c.sections = append(c.sections, c.current)
 }
@@ -108,7 +61,7 @@ func (c *checkWriter) line(format string, args ...any) {
 	n, _ := fmt.Fprintf(&c.current.text, format+"\n", args...)
 	c.size += n
 	if c.size > maxChecks {
-		lex.Fail(c.unit.Tokens[0].Pos, "the layout checks are larger than the limit of %d MiB", maxChecks>>20)
+		lex.Fail(c.Unit.Tokens[0].Pos, "the layout checks are larger than the limit of %d MiB", maxChecks>>20)
 	}
 }
 
@@ -130,7 +83,7 @@ func (c *checkWriter) preamble() string {
 	for _, word := range slices.Sorted(maps.Keys(c.protectedWords)) {
 		// The driver's other macros must stay defined. PoCL, for one, has already
 		// renamed a member called "length" with its own.
-		if c.isUserMacro(word) || c.isNumericTypeName(word) {
+		if isUserMacro(c.Parser, word) || c.isNumericTypeName(word) {
 			b.WriteString("#undef " + word + "\n")
 		}
 	}
@@ -158,39 +111,25 @@ func (c *checkWriter) assert(name, format string, args ...any) {
 
 // sizeCondition returns the C condition that a type has the expected size, or "1"
 // if the type cannot be spelled.
-func (c *checkWriter) sizeCondition(n *typeNode) string {
-	if n.spelling == "" {
+func (c *checkWriter) sizeCondition(n *clc.TypeNode) string {
+	if n.Spelling == "" {
 		return "1"
 	}
-	return "sizeof(" + c.protectWords(n.spelling) + ") == " + strconv.Itoa(n.Size)
-}
-
-// integerLiteral spells an integer in C, with a type that keeps its sign in a
-// comparison.
-func integerLiteral(v constant.Value) string {
-	switch n, exact := constant.Int64Val(v); {
-	case !exact:
-		return v.ExactString() + "UL"
-	case n == math.MinInt64:
-		return "-9223372036854775807L - 1"
-	case n < 0 || n > math.MaxInt32:
-		return v.ExactString() + "L"
-	}
-	return v.ExactString()
+	return "sizeof(" + c.protectWords(n.Spelling) + ") == " + strconv.Itoa(n.Size)
 }
 
 // isUserMacro reports whether the source or an option defines or undefines a name.
-func (p *parser) isUserMacro(name string) bool {
-	history := p.unit.Histories[p.Set.Intern(name)]
+func isUserMacro(p *clc.Parser, name string) bool {
+	history := p.Unit.Histories[p.Set.Intern(name)]
 	return history != nil && history.SetByUser
 }
 
 // isNumericTypeName reports whether a word is the usual name of a built-in scalar
 // or vector type, such as "uint" but not "size_t".
 func (c *checkWriter) isNumericTypeName(word string) bool {
-	n := c.builtins[word]
+	n := c.Builtins[word]
 	if n == nil || n.String() != word {
 		return false
 	}
-	return n.isScalar() || n.Kind == Vector
+	return n.IsScalar() || n.Kind == clc.Vector
 }

@@ -1,4 +1,4 @@
-package clc
+package analysis
 
 import (
 	"fmt"
@@ -8,33 +8,22 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/tools/txtar"
+
+	"github.com/clbindgen/clbindgen/internal/clc/clctest"
 )
 
-var guardWords = strings.NewReplacer(
-	"KERNEL", "kernel void k(global float *a, int n, int m, ulong big)",
-	" ID", " int i = get_global_id(0);",
-	" LOOP", " for (int i = get_global_id(0); i < n; i += get_global_size(0))",
-)
-
-// guardCases returns the programs in an archive of testdata/guard, by name.
 func guardCases(t testing.TB, file string) map[string]string {
-	archive, err := txtar.ParseFile("testdata/guard/" + file + ".txtar")
-	require.NoError(t, err)
-	cases := map[string]string{}
-	for _, f := range archive.Files {
-		cases[f.Name] = guardWords.Replace(string(f.Data)) + "-- sync.h --\nbarrier(0);\n"
-	}
-	return cases
+	return clctest.GuardCases(t, "testdata/guard/"+file+".txtar")
 }
 
 // guardOf describes the guard of kernel k: each bound's parameter, and the number
 // of bits in its MaxID.
 func guardOf(t *testing.T, source string, options ...string) string {
-	for _, k := range bindable(mustParse(t, source, options...)) {
+	p := analyze(t, source, options...)
+	for _, k := range clctest.Bindable(p.Program) {
 		if k.Name == "k" {
 			var bounds []string
-			for _, b := range k.Guard {
+			for _, b := range p.Guard(k) {
 				require.Zero(t, b.MaxID&(b.MaxID+1))
 				bounds = append(bounds, fmt.Sprintf("%s/%d", k.Params[b.Param].Name, bits.Len64(b.MaxID)))
 			}

@@ -1,4 +1,4 @@
-package clc
+package analysis
 
 import (
 	"testing"
@@ -65,7 +65,7 @@ func TestDims(t *testing.T) {
 		},
 	} {
 		for _, body := range bodies {
-			p := mustParse(t, helpers+body+"}")
+			p := analyze(t, helpers+body+"}")
 			assert.Equal(t, want, p.Dims(p.Kernels[0]), body)
 		}
 	}

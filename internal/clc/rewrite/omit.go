@@ -1,4 +1,4 @@
-package clc
+package rewrite
 
 import (
 	"maps"
@@ -6,27 +6,10 @@ import (
 	"sort"
 	"strconv"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/cpp"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 )
-
-// Without returns p without some of its kernels, which may have Err set. Its [Snapshot]
-// lacks their definitions and prototypes, and the functions, types and variables that
-// only they use. Every other line keeps its number.
-//
-// Snapshot fails if the rest of the program calls one of them.
-func (p *Program) Without(kernels ...*Kernel) *Program {
-	out := *p
-	out.functions, out.omitted = maps.Clone(p.functions), slices.Clone(p.omitted)
-	for _, k := range kernels {
-		if f := out.functions[k]; f != nil {
-			out.omitted = append(out.omitted, f)
-			delete(out.functions, k)
-		}
-	}
-	out.Kernels = slices.DeleteFunc(slices.Clone(p.Kernels), func(k *Kernel) bool { return out.functions[k] == nil })
-	return &out
-}
 
 // A topLevel is a declaration at file scope.
 type topLevel struct {
@@ -42,27 +25,27 @@ type topLevel struct {
 
 // An omitter finds the declarations to leave out with some kernels.
 type omitter struct {
-	*parser
+	*clc.Parser
 	editor *cpp.Editor
 	decls  []*topLevel // in order
 	byName map[lex.Sym][]*topLevel
 }
 
 // findOmissions returns the declarations that a snapshot with these constants leaves out.
-func (p *Program) findOmissions(consts []*Const) []*topLevel {
-	if len(p.omitted) == 0 {
+func findOmissions(p *clc.Program, consts []*clc.Const) []*topLevel {
+	if len(p.Omitted) == 0 {
 		return nil
 	}
-	o := &omitter{parser: p.parser, editor: p.parser.unit.NewEditor(), byName: map[lex.Sym][]*topLevel{}}
+	o := &omitter{Parser: p.Parser, editor: p.Parser.Unit.NewEditor(), byName: map[lex.Sym][]*topLevel{}}
 	o.listDeclarations()
 
 	// First cut all that the kernels reach, and then restore all that the rest reaches.
 	var reached []lex.Sym
-	for _, f := range p.omitted {
-		for _, d := range o.byName[o.Tokens[f.name].Sym] {
+	for _, f := range p.Omitted {
+		for _, d := range o.byName[o.Tokens[f.NameIndex].Sym] {
 			if d.kernel {
 				if why := o.obstacle(d); why != "" {
-					lex.Fail(o.Tokens[d.name].Pos, "cannot omit kernel %s: %s; skip it instead", o.Set.Spelling(o.Tokens[f.name].Sym), why)
+					lex.Fail(o.Tokens[d.name].Pos, "cannot omit kernel %s: %s; skip it instead", o.Set.Spelling(o.Tokens[f.NameIndex].Sym), why)
 				}
 				d.omitted, d.cut = true, true
 				reached = o.appendNames(reached, d.first, d.last+1)
@@ -94,23 +77,23 @@ func (o *omitter) listDeclarations() {
 		o.byName[name] = append(o.byName[name], d)
 		return d
 	}
-	for _, n := range o.outline.Names {
+	for _, n := range o.Outline.Names {
 		add(n.Sym, n.From, n.To-1)
 	}
-	for _, f := range slices.Concat(o.outline.Functions, o.outline.Prototypes) {
+	for _, f := range slices.Concat(o.Outline.Functions, o.Outline.Prototypes) {
 		last := f.To - 1
-		if o.tokenAt(f.Body).Sym != '{' {
-			last = o.findEither(f.Body, ';', ';')
+		if o.TokenAt(f.Body).Sym != '{' {
+			last = o.FindEither(f.Body, ';', ';')
 		}
 		d := add(f.Name, f.Start, last)
-		d.name, d.kernel = f.From, d.kernel || o.functions[f.Name].kernel
+		d.name, d.kernel = f.From, d.kernel || o.Functions[f.Name].IsKernel
 	}
 	o.decls = slices.SortedFunc(maps.Values(byFirst), func(a, b *topLevel) int { return a.first - b.first })
 }
 
 // obstacle says why d cannot be cut, or returns "".
 func (o *omitter) obstacle(d *topLevel) string {
-	atName, atEnd := o.unit.BranchAt(d.name), o.unit.BranchAt(d.last)
+	atName, atEnd := o.Unit.BranchAt(d.name), o.Unit.BranchAt(d.last)
 	switch {
 	case d.last >= len(o.Tokens):
 		return "its declaration does not end"
@@ -128,7 +111,7 @@ func (o *omitter) obstacle(d *topLevel) string {
 // skipped branches between them.
 func (o *omitter) appendNames(names []lex.Sym, from, to int) []lex.Sym {
 	names = appendIdentifiers(names, o.Tokens[from:to])
-	for _, event := range o.unit.BranchEventsIn(from+1, to) {
+	for _, event := range o.Unit.BranchEventsIn(from+1, to) {
 		names = appendIdentifiers(names, event.Text)
 	}
 	return names
@@ -145,20 +128,20 @@ func appendIdentifiers(names []lex.Sym, toks []lex.Token) []lex.Sym {
 
 // namesThatStay returns the identifiers outside the declarations that are cut, on this
 // device or another.
-func (o *omitter) namesThatStay(consts []*Const) []lex.Sym {
+func (o *omitter) namesThatStay(consts []*clc.Const) []lex.Sym {
 	var names []lex.Sym
 	for i, t := range o.Tokens {
 		if t.Kind == lex.Ident && !o.isCut(i, i) {
 			names = append(names, t.Sym)
 		}
 	}
-	for _, event := range o.unit.BranchEvents {
+	for _, event := range o.Unit.BranchEvents {
 		if !o.isCut(int(event.Index)-1, int(event.Index)) {
 			names = appendIdentifiers(names, event.Text)
 		}
 	}
 	// Another device may expand a macro otherwise.
-	for _, x := range o.unit.Expansions {
+	for _, x := range o.Unit.Expansions {
 		if !o.isCut(int(x.From), int(max(x.From, x.To-1))) {
 			names = append(names, o.conditionalMacros(x)...)
 		}
@@ -172,7 +155,7 @@ func (o *omitter) namesThatStay(consts []*Const) []lex.Sym {
 // conditionalMacros returns the macros of an expansion that have several definitions.
 func (o *omitter) conditionalMacros(x cpp.Expansion) []lex.Sym {
 	return slices.DeleteFunc(slices.Clone(x.Macros), func(name lex.Sym) bool {
-		history := o.unit.Histories[name]
+		history := o.Unit.Histories[name]
 		return history == nil || !history.Conditional || len(history.Defs) < 2
 	})
 }
@@ -194,7 +177,7 @@ func (o *omitter) follow(names []lex.Sym, visit func(*topLevel) bool) {
 			continue
 		}
 		seen[name] = true
-		if history := o.unit.Histories[name]; history != nil {
+		if history := o.Unit.Histories[name]; history != nil {
 			for _, m := range history.Defs {
 				names = appendIdentifiers(names, m.Body)
 			}
@@ -202,7 +185,7 @@ func (o *omitter) follow(names []lex.Sym, visit func(*topLevel) bool) {
 		for _, d := range o.byName[name] {
 			if !visited[d] && visit(d) {
 				names = o.appendNames(names, d.first, d.last+1)
-				for _, x := range o.unit.ExpansionsIn(d.first, d.last+1) {
+				for _, x := range o.Unit.ExpansionsIn(d.first, d.last+1) {
 					names = append(names, o.conditionalMacros(x)...)
 				}
 			}
@@ -215,7 +198,7 @@ func (o *omitter) follow(names []lex.Sym, visit func(*topLevel) bool) {
 func (o *omitter) checkNoCallers() {
 	isOmitted := func(d *topLevel) bool { return d.omitted }
 	for i, t := range o.Tokens {
-		if o.tokenAt(i+1).Sym == '(' && slices.ContainsFunc(o.byName[t.Sym], isOmitted) && !o.isCut(i, i) {
+		if o.TokenAt(i+1).Sym == '(' && slices.ContainsFunc(o.byName[t.Sym], isOmitted) && !o.isCut(i, i) {
 			lex.Fail(t.Pos, "cannot omit kernel %s, which is called here; omit its caller too, or skip it instead", o.Set.Spelling(t.Sym))
 		}
 	}

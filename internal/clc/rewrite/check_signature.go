@@ -1,23 +1,24 @@
-package clc
+package rewrite
 
 import (
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/variation"
 )
 
 // signatureCheck declares a kernel again with the types that the bindings assume.
 // The declarations conflict if the device sees other types.
-func (c *checkWriter) signatureCheck(k *Kernel, f *function, marker string) {
-	var uses features
-	params := make([]string, len(f.params))
-	for i, param := range f.params {
-		params[i] = c.protectWords(c.parameterType(param))
-		uses |= param.pointee().uses
-		if param.Kind == Image3D && param.access > ReadOnly {
-			uses |= uses3DWrites
+func (c *checkWriter) signatureCheck(k *clc.Kernel, f *clc.Function, marker string) {
+	var uses clc.Features
+	params := make([]string, len(f.Params))
+	for i, param := range f.Params {
+		params[i] = c.protectWords(parameterType(c.Parser, param))
+		uses |= param.Pointee().Uses
+		if param.Kind == clc.Image3D && param.Access > clc.ReadOnly {
+			uses |= clc.Uses3DWrites
 		}
 	}
 	if len(params) == 0 {
@@ -33,9 +34,9 @@ func (c *checkWriter) signatureCheck(k *Kernel, f *function, marker string) {
 		c.line("__kernel void %s(%s);", c.protectWords(k.Name), c.adapter.joinWithCarriers(f, params))
 	}
 	c.line("__kernel void %s(%s);", c.protectWords(c.adapter.declaredName(k)), strings.Join(params, ", "))
-	for i, param := range f.params {
-		t := param.pointee()
-		if leaf := t.innermostElem().unaligned(); leaf.tagKind != Void {
+	for i, param := range f.Params {
+		t := param.Pointee()
+		if leaf := t.InnermostElem().Unaligned(); leaf.TagKind != clc.Void {
 			c.requestChecks(leaf, condition != "")
 		} else if c.sizeMayDiffer(leaf) {
 			c.assert(k.Name+"_"+k.Params[i].Name, "%s", c.sizeCondition(leaf))
@@ -54,20 +55,20 @@ func (c *checkWriter) signatureCheck(k *Kernel, f *function, marker string) {
 
 // presenceCondition returns the #if condition under which a device has a kernel, or
 // "" if every device is taken to have it.
-func (c *checkWriter) presenceCondition(f *function, marker string, uses features) string {
+func (c *checkWriter) presenceCondition(f *clc.Function, marker string, uses clc.Features) string {
 	var terms []string
-	if !slices.ContainsFunc(f.declarations, func(index int) bool { return c.unit.BranchAt(index) == nil }) {
-		for _, index := range f.declarations {
-			b := c.unit.BranchAt(index)
+	if !slices.ContainsFunc(f.Declarations, func(index int) bool { return c.Unit.BranchAt(index) == nil }) {
+		for _, index := range f.Declarations {
+			b := c.Unit.BranchAt(index)
 			c.markers.Branches[b] = append(c.markers.Branches[b], marker)
 		}
-		name := c.unit.Tokens[f.name].Sym
+		name := c.Unit.Tokens[f.NameIndex].Sym
 		c.markers.Functions[name] = append(c.markers.Functions[name], marker)
 		terms = append(terms, "defined("+marker+")")
 	}
 	// A macro that makes a kernel for each of several types may omit double on a
 	// device without it. The check could not name the type there.
-	if uses&usesDouble != 0 && c.variation.FromVaryingMacro(f.name) && c.unit.Macro(c.Set.Intern("cl_khr_fp64")) != nil {
+	if uses&clc.UsesDouble != 0 && c.Variation.FromVaryingMacro(f.NameIndex) && c.Unit.Macro(c.Set.Intern("cl_khr_fp64")) != nil {
 		terms = append(terms, "defined(cl_khr_fp64)")
 	}
 	return strings.Join(terms, " && ")
@@ -75,29 +76,29 @@ func (c *checkWriter) presenceCondition(f *function, marker string, uses feature
 
 // parameterType spells a parameter's type without the typedefs that a macro
 // could change.
-func (p *parser) parameterType(param parameter) string {
-	t := param.pointee()
-	name := t.innermostElem().unaligned().spelling
+func parameterType(p *clc.Parser, param clc.Parameter) string {
+	t := param.Pointee()
+	name := t.InnermostElem().Unaligned().Spelling
 	switch {
 	case name == "":
-		return p.spell(param.from, param.to)
-	case t.isImage():
-		return "__" + max(param.access, ReadOnly).String() + " " + name
-	case param.form != pointerForm:
+		return p.Spell(param.From, param.To)
+	case t.IsImage():
+		return "__" + max(param.Access, clc.ReadOnly).String() + " " + name
+	case param.Form != clc.PointerForm:
 		return name
 	}
-	if param.elem.isVolatile {
+	if param.Base.IsVolatile {
 		name = "volatile " + name
 	}
-	if param.elem.isConst {
+	if param.Base.IsConst {
 		name = "const " + name
 	}
-	name = "__" + param.elem.space.String() + " " + name
-	if t.Kind != Array {
+	name = "__" + param.Base.Space.String() + " " + name
+	if t.Kind != clc.Array {
 		return name + " *"
 	}
 	name += " (*)"
-	for ; t.Kind == Array; t = t.elem.typeNode {
+	for ; t.Kind == clc.Array; t = t.Base.TypeNode {
 		name += "[" + strconv.Itoa(t.Len) + "]"
 	}
 	return name
@@ -106,9 +107,9 @@ func (p *parser) parameterType(param parameter) string {
 // sizeMayDiffer reports whether the name of a scalar or vector type leaves its size
 // open. That is so for bool, for size_t and its relatives, and for a vector that a
 // typedef declares.
-func (c *checkWriter) sizeMayDiffer(n *typeNode) bool {
-	if n.byValueErr != nil {
+func (c *checkWriter) sizeMayDiffer(n *clc.TypeNode) bool {
+	if n.ByValueErr != nil {
 		return true
 	}
-	return n.Kind == Vector && c.builtins[n.spelling] != n
+	return n.Kind == clc.Vector && c.Builtins[n.Spelling] != n
 }

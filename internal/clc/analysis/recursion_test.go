@@ -1,4 +1,4 @@
-package clc
+package analysis
 
 import (
 	"testing"
@@ -10,7 +10,7 @@ import (
 const fibonacci = "int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\n"
 
 func TestRecursionIsFoundForEachKernel(t *testing.T) {
-	p := mustParse(t, `#include "fib.h"
+	p := analyze(t, `#include "fib.h"
 		int twice(int n) { return 2 * fib(n); }
 		kernel void good(global int *o) { *o = 1; }
 		kernel void direct(global int *o) { *o = fib(*o); }
@@ -62,7 +62,7 @@ func TestKindsOfRecursion(t *testing.T) {
 	} {
 		source := c.functions + "\nkernel void k(global int *o, int n) { " + c.body + " }"
 		got := none
-		for _, r := range mustParse(t, source).Recursions() {
+		for _, r := range analyze(t, source).Recursions() {
 			if got = removable; r.Survives {
 				got = survives
 			}
@@ -73,6 +73,6 @@ func TestKindsOfRecursion(t *testing.T) {
 
 func TestOnlyCyclesOfNamesNeedTrees(t *testing.T) {
 	const prototypes = "int f(int); int g(int); kernel void k(global int *o) { *o = f(*o) + g(*o); } int f(int n) { return g(n); }"
-	assert.False(t, mustParse(t, prototypes+"int g(int n) { return n; }").parser.namesFormCycle())
-	assert.True(t, mustParse(t, prototypes+"int g(int n) { return f(n); }").parser.namesFormCycle())
+	assert.False(t, namesFormCycle(analyze(t, prototypes+"int g(int n) { return n; }").Parser))
+	assert.True(t, namesFormCycle(analyze(t, prototypes+"int g(int n) { return f(n); }").Parser))
 }

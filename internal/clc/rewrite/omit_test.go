@@ -1,4 +1,4 @@
-package clc
+package rewrite_test
 
 import (
 	"regexp"
@@ -7,26 +7,30 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/clctest"
+	"github.com/clbindgen/clbindgen/internal/clc/rewrite"
 )
 
 // omit returns the snapshot of a program without the kernels whose names start with "gone".
-func omit(t *testing.T, text string, constants ...string) (*Snapshot, error) {
+func omit(t *testing.T, text string, constants ...string) (*rewrite.Snapshot, error) {
 	t.Helper()
-	p := mustParse(t, text)
-	var consts []*Const
+	p := clctest.MustParse(t, text)
+	var consts []*clc.Const
 	for _, name := range constants {
 		c, err := p.Const(name)
 		require.NoError(t, err)
 		consts = append(consts, c)
 	}
-	rest := p.Without(slices.DeleteFunc(slices.Clone(p.Kernels), func(k *Kernel) bool { return !strings.HasPrefix(k.Name, "gone") })...)
-	return rest.Snapshot(bindable(rest), consts)
+	rest := p.Without(slices.DeleteFunc(slices.Clone(p.Kernels), func(k *clc.Kernel) bool { return !strings.HasPrefix(k.Name, "gone") })...)
+	return rewrite.NewSnapshot(rest, clctest.Bindable(rest), consts)
 }
 
 var standIn = regexp.MustCompile(`(__kernel )?void clbindgen_omitted_\d+\(void\);`)
 
 // outline returns a snapshot's text without its checks, on one line and with a ~ for each stand-in.
-func outline(s *Snapshot) string {
+func outline(s *rewrite.Snapshot) string {
 	text, _, _ := strings.Cut(s.Source, "/* These fail")
 	return strings.Join(strings.Fields(standIn.ReplaceAllString(text, " ~ ")), " ")
 }
@@ -84,7 +88,7 @@ func TestWithout(t *testing.T) {
 			s, err := omit(t, c.text)
 			require.NoError(t, err)
 			require.Equal(t, c.want, outline(s))
-			for _, k := range mustParse(t, s.Source).Kernels {
+			for _, k := range clctest.MustParse(t, s.Source).Kernels {
 				require.NotContains(t, k.Name, "gone")
 			}
 		})
@@ -96,17 +100,17 @@ func TestWithoutKeepsConstantsAndAdapts(t *testing.T) {
 		"#define BOTH kernel void gone(u v) { N; } kernel void k(u v) {}\nBOTH", "M")
 	require.NoError(t, err)
 	require.Contains(t, s.Source, "enum { N = 2 };")
-	require.Len(t, mustParse(t, s.Source).Kernels, 1, s.Source)
-	require.Len(t, mustParse(t, s.Adapted.Source).Kernels, 1, s.Adapted.Source)
+	require.Len(t, clctest.MustParse(t, s.Source).Kernels, 1, s.Source)
+	require.Len(t, clctest.MustParse(t, s.Adapted.Source).Kernels, 1, s.Adapted.Source)
 	require.Contains(t, s.Adapted.Source, "clbindgen_declared_k")
 }
 
 func TestWithoutKeepsPositions(t *testing.T) {
 	s, err := omit(t, "kernel void gone(int a,\n  int b) {\n  a = \\\n b;\n} kernel void k() {}\n")
 	require.NoError(t, err)
-	pos := mustParse(t, s.Source).Kernels[0].Pos
-	run := s.Lines[slices.IndexFunc(s.Lines, func(run Lines) bool { return run.Start > pos.Line })-1]
-	require.Equal(t, Pos{"k.cl", 5, 15}, Pos{run.File, run.Line + pos.Line - run.Start, pos.Col})
+	pos := clctest.MustParse(t, s.Source).Kernels[0].Pos
+	run := s.Lines[slices.IndexFunc(s.Lines, func(run rewrite.Lines) bool { return run.Start > pos.Line })-1]
+	require.Equal(t, clc.Pos{File: "k.cl", Line: 5, Col: 15}, clc.Pos{File: run.File, Line: run.Line + pos.Line - run.Start, Col: pos.Col})
 }
 
 func TestWithoutRefuses(t *testing.T) {
@@ -128,8 +132,8 @@ func TestRawString(t *testing.T) {
 		"u8R\"==(kernel void k() {})==\"":                   `R"==( … )=="`,
 		"#include \"a.h\"\n-- a.h --\nR\"(\n)\"":            `a.h:1:1: the file is wrapped`,
 	} {
-		_, err := parseText(text)
+		_, err := clctest.ParseText(text)
 		require.ErrorContains(t, err, want)
 	}
-	require.Len(t, mustParse(t, "#ifdef __cplusplus\nR\"(\n#endif\nkernel void k() {}").Kernels, 1)
+	require.Len(t, clctest.MustParse(t, "#ifdef __cplusplus\nR\"(\n#endif\nkernel void k() {}").Kernels, 1)
 }

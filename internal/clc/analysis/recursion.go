@@ -1,6 +1,7 @@
-package clc
+package analysis
 
 import (
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/analysis/recursion"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 )
@@ -20,17 +21,17 @@ type Recursion struct {
 // Recursions returns one recursive call for each kernel that reaches any, in the order
 // of Kernels. It leaves out calls that may be dead code, or that another device may not see.
 func (p *Program) Recursions() []Recursion {
-	if p.parser == nil || !p.parser.namesFormCycle() {
+	if !namesFormCycle(p.Parser) {
 		return nil
 	}
 	var list []Recursion
 	var finder recursion.Finder
 	for _, k := range p.Kernels {
-		found, ok := finder.Find(p.parser.body(p.functions[k]))
+		found, ok := finder.Find(p.Parser.Body(p.Function(k)))
 		if !ok {
 			continue
 		}
-		file, line := p.parser.relativePosition(found.Call.From)
+		file, line := p.Parser.RelativePosition(found.Call.From)
 		list = append(list, Recursion{k.Name, found.Call.Name, file, line, found.Survives})
 	}
 	return list
@@ -38,11 +39,11 @@ func (p *Program) Recursions() []Recursion {
 
 // namesFormCycle is a quick test that reads no body into a tree. It reports whether a
 // function's body names that function, or one that leads back to it.
-func (p *parser) namesFormCycle() (found bool) {
+func namesFormCycle(p *clc.Parser) (found bool) {
 	named := map[lex.Sym][]lex.Sym{}
-	for _, f := range p.outline.Functions {
+	for _, f := range p.Outline.Functions {
 		for i := f.Body; i < f.To-1; i++ {
-			if t := p.Tokens[i]; p.Tokens[i+1].Sym == '(' && t.Kind == lex.Ident && p.functions[t.Sym] != nil {
+			if t := p.Tokens[i]; p.Tokens[i+1].Sym == '(' && t.Kind == lex.Ident && p.Functions[t.Sym] != nil {
 				named[f.Name] = append(named[f.Name], t.Sym)
 				found = found || t.Sym == f.Name
 			}
@@ -52,7 +53,7 @@ func (p *parser) namesFormCycle() (found bool) {
 		Callees: func(name lex.Sym) []lex.Sym { return named[name] },
 		Done:    func(component []lex.Sym) { found = found || len(component) > 1 },
 	}
-	for _, f := range p.outline.Functions {
+	for _, f := range p.Outline.Functions {
 		cycles.Visit(f.Name)
 	}
 	return found

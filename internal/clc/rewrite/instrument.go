@@ -1,10 +1,11 @@
-package clc
+package rewrite
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/cpp"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrument"
@@ -12,8 +13,8 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
 
-// Instrument is how the runtime's checked mode reads a program. Its types are internal,
-// so other modules have no use for it.
+// Instrument reads a program as one device does, for the runtime's checked mode. The
+// result adds checks to each kernel when it is asked for it.
 func Instrument(in instrumented.Input) (instrumented.Program, error) {
 	options := slices.DeleteFunc(slices.Clone(in.Flags), func(flag string) bool { return !strings.HasPrefix(flag, "-cl-") })
 	forDevice, err := preprocessText(options, in.Text, in.AskDevice)
@@ -26,11 +27,11 @@ func Instrument(in instrumented.Input) (instrumented.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &instrumenter{parser: newParser(u), hasGenericPointers: forDevice.HasGenericPointers()}
-	if failure := lex.Try(p.translationUnit); failure != nil {
+	p, failure := clc.ReadDeclarations(u)
+	if failure != nil {
 		return nil, gapAt(u.Set, failure)
 	}
-	return p, nil
+	return &instrumenter{Parser: p, hasGenericPointers: forDevice.HasGenericPointers()}, nil
 }
 
 func preprocessText(options []string, text string, ask cpp.AskDevice) (u *cpp.Unit, err error) {
@@ -42,26 +43,27 @@ func preprocessText(options []string, text string, ask cpp.AskDevice) (u *cpp.Un
 }
 
 func gapAt(set *lex.Set, failure *lex.Error) error {
-	return &instrumented.Gap{Line: position(set, failure.Pos).Line, Reason: failure.Msg}
+	_, line, _ := set.Position(failure.Pos)
+	return &instrumented.Gap{Line: line, Reason: failure.Msg}
 }
 
 type instrumenter struct {
-	*parser
+	*clc.Parser
 	hasGenericPointers bool
 }
 
 // Kernel implements [instrumented.Program].
 func (p *instrumenter) Kernel(name string) (k *instrumented.Kernel, err error) {
-	f := p.functions[p.Set.Intern(name)]
-	if f == nil || f.body == 0 {
+	f := p.Functions[p.Set.Intern(name)]
+	if f == nil || f.BodyIndex == 0 {
 		return nil, fmt.Errorf("the source has no kernel %s", name)
 	}
-	target := instrument.Target{Function: p.body(f), Unneeded: p.unneededBodies(f)}
-	for _, h := range f.headers {
+	target := instrument.Target{Function: p.Body(f), Unneeded: p.unneededBodies(f)}
+	for _, h := range f.Headers {
 		target.ParamsEnds = append(target.ParamsEnds, p.paramsEnd(h))
 	}
 	program := &instrument.Program{
-		Unit: p.unit, HasGenericPointers: p.hasGenericPointers, Header: p.headerOf,
+		Unit: p.Unit, HasGenericPointers: p.hasGenericPointers, Header: p.headerOf,
 		IsDeclared: func(name string) bool { return len(p.headersNamed(name)) > 0 },
 		IsDefined:  func(name string) bool { return slices.ContainsFunc(p.headersNamed(name), isDefinition) },
 	}
@@ -71,37 +73,37 @@ func (p *instrumenter) Kernel(name string) (k *instrumented.Kernel, err error) {
 	return k, err
 }
 
-func isDefinition(h *header) bool { return h.defines }
+func isDefinition(h *clc.Header) bool { return h.Defines }
 
-func (p *instrumenter) paramsEnd(h *header) int { return int(p.match[h.typ.paramList]) }
+func (p *instrumenter) paramsEnd(h *clc.Header) int { return int(p.Match[h.Type.ParamList]) }
 
-func (p *instrumenter) headersNamed(name string) []*header {
-	if f := p.functions[p.Set.Intern(name)]; f != nil {
-		return f.headers
+func (p *instrumenter) headersNamed(name string) []*clc.Header {
+	if f := p.Functions[p.Set.Intern(name)]; f != nil {
+		return f.Headers
 	}
 	return nil
 }
 
 func (p *instrumenter) headerOf(tree *syntax.Function) instrument.Header {
 	headers := p.headersNamed(tree.Name)
-	h := headers[slices.IndexFunc(headers, func(h *header) bool { return h.tree == tree })]
-	return instrument.Header{Start: h.start, Name: h.name, ParamsStart: h.typ.paramList, ParamsEnd: p.paramsEnd(h)}
+	h := headers[slices.IndexFunc(headers, func(h *clc.Header) bool { return h.Tree == tree })]
+	return instrument.Header{Start: h.Start, Name: h.NameIndex, ParamsStart: h.Type.ParamList, ParamsEnd: p.paramsEnd(h)}
 }
 
 // unneededBodies lists the bodies of the functions that a kernel does not name, itself or
 // through others. It goes by tokens, so as to keep what code that is not understood may call.
-func (p *instrumenter) unneededBodies(kernel *function) (bodies []syntax.Span) {
-	isNeeded := map[*function]bool{kernel: true}
-	for pending := []*function{kernel}; len(pending) > 0; pending = pending[1:] {
+func (p *instrumenter) unneededBodies(kernel *clc.Function) (bodies []syntax.Span) {
+	isNeeded := map[*clc.Function]bool{kernel: true}
+	for pending := []*clc.Function{kernel}; len(pending) > 0; pending = pending[1:] {
 		for _, body := range p.bodiesOf(pending[0]) {
 			for _, t := range p.Tokens[body.From:body.To] {
-				if f := p.functions[t.Sym]; f != nil && !isNeeded[f] {
+				if f := p.Functions[t.Sym]; f != nil && !isNeeded[f] {
 					isNeeded[f], pending = true, append(pending, f)
 				}
 			}
 		}
 	}
-	for _, f := range p.functions {
+	for _, f := range p.Functions {
 		if f != nil && !isNeeded[f] {
 			bodies = append(bodies, p.bodiesOf(f)...)
 		}
@@ -110,10 +112,10 @@ func (p *instrumenter) unneededBodies(kernel *function) (bodies []syntax.Span) {
 }
 
 // bodiesOf lists the body of a function, or those of its overloads.
-func (p *instrumenter) bodiesOf(f *function) (bodies []syntax.Span) {
-	for _, h := range f.headers {
-		if h.defines {
-			bodies = append(bodies, syntax.Span{From: h.end, To: p.skipToken(h.end)})
+func (p *instrumenter) bodiesOf(f *clc.Function) (bodies []syntax.Span) {
+	for _, h := range f.Headers {
+		if h.Defines {
+			bodies = append(bodies, syntax.Span{From: h.End, To: p.SkipToken(h.End)})
 		}
 	}
 	return bodies

@@ -1,4 +1,4 @@
-package clc
+package analysis
 
 import (
 	"fmt"
@@ -9,12 +9,15 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/clctest"
 )
 
 // infer returns what Program.Infer says about the kernel k.
 func infer(t *testing.T, source string, options ...string) (*Inference, error) {
-	p := mustParse(t, source, options...)
-	for _, k := range bindable(p) {
+	p := analyze(t, source, options...)
+	for _, k := range clctest.Bindable(p.Program) {
 		if k.Name == "k" {
 			return p.Infer(k)
 		}
@@ -120,7 +123,7 @@ func TestInferWithOptions(t *testing.T) {
 
 // From OpenCL C 2.0, a pointer with no address space can point to a buffer.
 func TestInferFollowsGenericPointers(t *testing.T) {
-	source := guardWords.Replace("void add(float *p) { *p += 1; }\nKERNEL { LOOP add(a); }")
+	source := clctest.GuardWords.Replace("void add(float *p) { *p += 1; }\nKERNEL { LOOP add(a); }")
 	_, err := infer(t, source, "-cl-std=CL2.0")
 	require.ErrorContains(t, err, "may write to memory")
 }
@@ -128,24 +131,22 @@ func TestInferFollowsGenericPointers(t *testing.T) {
 // Each variable and each function here doubles the work of a prover with no limits.
 func TestInferHasLimits(t *testing.T) {
 	const guard = "if (get_global_id(0) < %s) a[0] = 1; }"
-	_, err := infer(t, "kernel void k(global int *a, int n0) {"+repeat(100, "int n@ = n~ + n~;")+fmt.Sprintf(guard, "n100"))
+	_, err := infer(t, "kernel void k(global int *a, int n0) {"+clctest.Repeat(100, "int n@ = n~ + n~;")+fmt.Sprintf(guard, "n100"))
 	require.ErrorContains(t, err, "this bound is not computed")
 
-	functions := "int f0(int x) { return x; }" + repeat(100, "int f@(int x) { return f~(x) | f~(x); }")
+	functions := "int f0(int x) { return x; }" + clctest.Repeat(100, "int f@(int x) { return f~(x) | f~(x); }")
 	_, err = infer(t, functions+"kernel void k(global int *a, int n) {"+fmt.Sprintf(guard, "f100(n)"))
 	require.ErrorContains(t, err, "limit")
-	_, err = infer(t, functions+guardWords.Replace("KERNEL { LOOP a[i] = f100(i); }"))
+	_, err = infer(t, functions+clctest.GuardWords.Replace("KERNEL { LOOP a[i] = f100(i); }"))
 	require.ErrorContains(t, err, "may write to memory")
-	_, err = infer(t, functions+guardWords.Replace("KERNEL { LOOP a[i] = f30(i); }"))
+	_, err = infer(t, functions+clctest.GuardWords.Replace("KERNEL { LOOP a[i] = f30(i); }"))
 	require.NoError(t, err)
 }
 
 func TestInferRefusesOtherKernels(t *testing.T) {
-	p := mustParse(t, "kernel void k(bool b) {}")
+	p := analyze(t, "kernel void k(bool b) {}")
 	_, err := p.Infer(p.Kernels[0])
 	require.Equal(t, p.Kernels[0].Err, err)
-	_, err = p.Infer(&Kernel{Name: "other"})
+	_, err = p.Infer(&clc.Kernel{Name: "other"})
 	require.EqualError(t, err, "kernel other is not from this program")
-	_, err = new(Program).Infer(p.Kernels[0])
-	require.ErrorIs(t, err, errNotParsed)
 }

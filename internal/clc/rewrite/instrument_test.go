@@ -1,0 +1,91 @@
+package rewrite_test
+
+import (
+	"fmt"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/internal/clc/clctest"
+	"github.com/clbindgen/clbindgen/internal/clc/rewrite"
+	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
+)
+
+func instrumentText(text string) (*instrumented.Kernel, error) {
+	program, err := rewrite.Instrument(instrumented.Input{Text: text})
+	if err != nil {
+		return nil, err
+	}
+	return program.Kernel("k")
+}
+
+func kernelWith(statements string) string {
+	return "kernel void k(global int *a, global int *global *pp, int i) {" + statements + "}"
+}
+
+// growingPrograms gives, for each way to be long or deep, a program of a size.
+var growingPrograms = map[string]func(n int) string{
+	"statements": func(n int) string { return kernelWith(clctest.Repeat(n, "a[a[@]] += a[i];")) },
+	"pointers": func(n int) string {
+		return kernelWith("global int *p0 = a;" + clctest.Repeat(n, "global int *p@ = p~ + *p~;"))
+	},
+	"arrays":    func(n int) string { return kernelWith(clctest.Repeat(n, "int t@[2] = {0}; a[@] = t@[i];")) },
+	"one macro": func(n int) string { return "#define ALL " + clctest.Repeat(n, "a[a[@]]++;") + "\n" + kernelWith("ALL") },
+	"one declaration": func(n int) string {
+		return kernelWith("local int first" + clctest.Repeat(n, ", t@[2]") + "; **pp = 1;")
+	},
+	"sum": func(n int) string { return kernelWith(clctest.Nested(n, "", "i = i", " + a[i]") + ";") },
+	"helpers": func(n int) string {
+		return "int f0(global int *p) { return *p; }" + clctest.Repeat(n, "int f@(global int *p) { return f~(p + *p); }") + kernelWith(fmt.Sprintf("f%d(a);", n))
+	},
+	"loops": func(n int) string { return kernelWith(clctest.Nested(n, "while (a[i]) ", "i++;", "")) },
+}
+
+// nestedAccesses gives, for each way to put checks inside one another, a program of a depth.
+var nestedAccesses = map[string]func(n int) string{
+	"subscripts":  func(n int) string { return kernelWith(clctest.Nested(n, "a[", "i", "]") + ";") },
+	"offsets":     func(n int) string { return kernelWith(clctest.Nested(n, "*(a + ", "i", ")") + ";") },
+	"assignments": func(n int) string { return kernelWith(clctest.Nested(n, "a[i] = ", "i;", "")) },
+	"choices": func(n int) string {
+		return kernelWith("global int *p = " + clctest.Nested(n, "i ? a : ", "a; *p = 1;", ""))
+	},
+	"calls": func(n int) string { return kernelWith(clctest.Nested(n, "atomic_add(a, ", "i", ")") + ";") },
+}
+
+func TestInstrumentingLimitsNesting(t *testing.T) {
+	for name, program := range nestedAccesses {
+		_, err := instrumentText(program(30))
+		require.NoError(t, err, name)
+		_, err = instrumentText(program(300))
+		require.EqualError(t, err, "accesses and calls nest deeper than the limit of 64", name)
+	}
+}
+
+func TestInstrumentingGrowsLinearly(t *testing.T) {
+	for name, program := range growingPrograms {
+		t.Run(name, func(t *testing.T) {
+			allocated := func(n int) float64 {
+				text := program(n)
+				var before, after runtime.MemStats
+				runtime.ReadMemStats(&before)
+				_, err := instrumentText(text)
+				runtime.ReadMemStats(&after)
+				require.NoError(t, err)
+				return float64(after.TotalAlloc - before.TotalAlloc)
+			}
+			require.Less(t, allocated(900), 15*allocated(90))
+		})
+	}
+}
+
+func TestWhatIsNotInstrumented(t *testing.T) {
+	for reason, text := range map[string]string{
+		"f is recursive":                         "int f(int i) { return i ? f(i - 1) : 0; }" + kernelWith("*a = f(i);"),
+		"it calls f, which is not in its source": "int f(int i);" + kernelWith("*a = f(i);"),
+		"it uses the variable count":             "global int count;" + kernelWith("*a = count++;"),
+	} {
+		_, err := instrumentText(text)
+		require.ErrorContains(t, err, reason)
+	}
+}
