@@ -4,100 +4,92 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
-	"regexp"
 	"slices"
-	"strings"
 
-	"golang.org/x/tools/go/types/typeutil"
+	"github.com/clbindgen/clbindgen/internal/format/kernelfact"
 )
 
-// A kernelFact is about a generated function or method that launches a kernel.
-type kernelFact struct {
-	// Dims is how many dimensions the kernel has, or 0 if that is not known.
-	Dims int
-	// Optional holds the positions, among the kernel's parameters, of those that may be nil.
-	Optional []int
-}
+// A kernelFact is about the variable that holds a generated kernel, or about a generated
+// function or method that launches one.
+type kernelFact kernelfact.Fact
 
 func (*kernelFact) AFact() {}
 
-func (f *kernelFact) String() string { return fmt.Sprintf("%d-D, optional %v", f.Dims, f.Optional) }
+func (f *kernelFact) String() string {
+	return fmt.Sprintf("%d-D, optional %v", max(f.Dims, 1), f.Optional)
+}
 
-// These match the first paragraph of a launch function's doc comment. It starts with the
-// number of dimensions that the caller should give, or with the sizes that the function computes.
-var (
-	sizeSentence     = regexp.MustCompile(`^\S+ launches the kernel \S+ over (?:the ([23])-D size that q gives|(.*?) work-items)?`)
-	optionalSentence = regexp.MustCompile(`It takes nil for (.*?), which the kernel sees as NULL`)
-	listSeparator    = regexp.MustCompile(`, | and `)
-)
-
-// exportFacts records what a generated file says of its kernels.
+// exportFacts records what a generated file says of its kernels. A launch function comes
+// after the variable or the functions that it uses, so one pass is enough.
 func (c checker) exportFacts() {
 	for _, decl := range c.file.Decls {
-		function, ok := decl.(*ast.FuncDecl)
-		if !ok || function.Body == nil {
-			continue
-		}
-		object, ok := c.TypesInfo.Defs[function.Name].(*types.Func)
-		if !ok || !launches(object.Signature()) {
-			continue
-		}
-		fact := c.factOfCallees(function.Body)
-		if fact == nil {
-			fact = documentedFact(function.Doc, object.Signature())
-		}
-		if fact != nil {
-			c.ExportObjectFact(object, fact)
+		switch decl := decl.(type) {
+		case *ast.GenDecl:
+			c.exportKernelFact(decl)
+		case *ast.FuncDecl:
+			c.exportFunctionFact(decl)
 		}
 	}
 }
 
-// factOfCallees is for a Launch method, and for a generic function. Those only call functions
-// that are declared above them. Where variants differ, it allows what any of them allows.
-func (c checker) factOfCallees(body *ast.BlockStmt) (merged *kernelFact) {
-	for node := range ast.Preorder(body) {
-		call, ok := node.(*ast.CallExpr)
+func (c checker) exportKernelFact(decl *ast.GenDecl) {
+	if len(decl.Specs) != 1 {
+		return
+	}
+	value, ok := decl.Specs[0].(*ast.ValueSpec)
+	if !ok {
+		return
+	}
+	variable := c.TypesInfo.Defs[value.Names[0]]
+	if variable == nil || !isRuntimeType(variable.Type(), "Kernel") {
+		return
+	}
+	var fact kernelFact
+	if decl.Doc != nil {
+		for _, comment := range decl.Doc.List {
+			if stated, ok := kernelfact.Parse(comment.Text); ok {
+				fact = kernelFact(stated)
+			}
+		}
+	}
+	c.ExportObjectFact(variable, &fact)
+}
+
+// exportFunctionFact gives a launch function the fact of the kernel, or of the other launch
+// functions, that its body names. A generic function allows what any of its variants allows.
+func (c checker) exportFunctionFact(decl *ast.FuncDecl) {
+	function, ok := c.TypesInfo.Defs[decl.Name].(*types.Func)
+	if !ok || decl.Body == nil || !launches(function.Signature()) {
+		return
+	}
+	var merged *kernelFact
+	for node := range ast.Preorder(decl.Body) {
+		name, ok := node.(*ast.Ident)
 		if !ok {
 			continue
 		}
-		switch fact := c.factOf(typeutil.Callee(c.TypesInfo, call)); {
+		switch fact := c.factOf(c.TypesInfo.Uses[name]); {
 		case fact == nil:
 		case merged == nil:
 			merged = fact
 		default:
-			merged = &kernelFact{min(merged.Dims, fact.Dims), slices.Concat(merged.Optional, fact.Optional)}
+			optional := slices.Concat(merged.Optional, fact.Optional)
+			slices.Sort(optional)
+			merged = &kernelFact{Dims: min(merged.Dims, fact.Dims), Optional: slices.Compact(optional)}
 		}
 	}
-	return merged
+	if merged != nil {
+		c.ExportObjectFact(function, merged)
+	}
 }
 
-func documentedFact(doc *ast.CommentGroup, signature *types.Signature) *kernelFact {
-	paragraph, _, _ := strings.Cut(doc.Text(), "\n\n")
-	summary := strings.Join(strings.Fields(paragraph), " ")
-	var fact kernelFact
-	switch size := sizeSentence.FindStringSubmatch(summary); {
-	case size == nil:
-		return nil
-	case size[1] != "":
-		fact.Dims = int(size[1][0] - '0')
-	case size[2] != "":
-		fact.Dims = 1 + strings.Count(size[2], " × ")
+// factOf returns what is known of the kernel that an object holds or launches, or nil.
+func (c checker) factOf(object types.Object) *kernelFact {
+	if function, ok := object.(*types.Func); ok {
+		object = function.Origin()
 	}
-	if optional := optionalSentence.FindStringSubmatch(summary); optional != nil {
-		names := listSeparator.Split(optional[1], -1)
-		for i := range signature.Params().Len() - 1 { // The queue comes first.
-			if slices.Contains(names, signature.Params().At(i+1).Name()) {
-				fact.Optional = append(fact.Optional, i)
-			}
-		}
-	}
-	return &fact
-}
-
-// factOf returns what is known of the kernel that callee launches, or nil.
-func (c checker) factOf(callee types.Object) *kernelFact {
 	var fact kernelFact
-	if function, ok := callee.(*types.Func); ok && c.ImportObjectFact(function.Origin(), &fact) {
+	if object != nil && c.ImportObjectFact(object, &fact) {
 		return &fact
 	}
 	return nil

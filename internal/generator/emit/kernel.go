@@ -49,7 +49,7 @@ func (l *launcher) preferredNames() []string {
 
 // addTo adds the launch function, and the struct of arguments if the kernel has one.
 func (l *launcher) addTo(f file) {
-	f.add("", jen.Var().Id(l.kernelVar).Op("=").Id(l.program.GoName).Dot("Kernel").Call(jen.Lit(l.Name)))
+	f.add("", l.declareKernel())
 	f.add(l.doc(), l.declare(l.body()...))
 	if l.ArgsStruct {
 		l.addArgsStruct(f)

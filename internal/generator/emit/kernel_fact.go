@@ -1,0 +1,32 @@
+package emit
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/clbindgen/clbindgen/internal/format/kernelfact"
+)
+
+// declareKernel returns the variable that holds the kernel, below the facts that package vet reads.
+func (l *launcher) declareKernel() jen.Code {
+	declaration := jen.Var().Id(l.kernelVar).Op("=").Id(l.program.GoName).Dot("Kernel").Call(jen.Lit(l.Name))
+	if comment := l.fact().Comment(); comment != "" {
+		return jen.Comment(comment).Line().Add(declaration)
+	}
+	return declaration
+}
+
+func (l *launcher) fact() (fact kernelfact.Fact) {
+	dims := l.spec.Dims
+	if dims == 0 {
+		dims = l.program.Analysis.Dims(l.Kernel.Kernel)
+	}
+	if dims > 1 {
+		fact.Dims = dims
+	}
+	for i, param := range l.spec.Params {
+		if param.Optional {
+			fact.Optional = append(fact.Optional, i)
+		}
+	}
+	return fact
+}
