@@ -10,7 +10,7 @@ func (p *Parser) setTokens(toks []lex.Token) {
 	p.Cursor = expr.Cursor{Tokens: toks}
 	p.Match = make([]int32, len(toks))
 	// open is the innermost bracket that is not yet closed. The entries of such
-	// brackets in p.match form a stack, each holding the bracket around it.
+	// brackets in p.Match form a stack, each holding the bracket around it.
 	open := int32(-1)
 	for i, t := range toks {
 		switch t.DepthChange() {

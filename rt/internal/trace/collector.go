@@ -18,9 +18,10 @@ const interval = 100 * time.Millisecond
 var collector collectorState
 
 type collectorState struct {
-	// turn is held during a collection, and so while an observer runs.
-	turn   sync.Mutex
-	clocks map[cl.Device]*clock
+	// collecting is held by the one goroutine that gathers the spans of ended commands. That
+	// goroutine also calls the observers, so they run one at a time.
+	collecting sync.Mutex
+	clocks     map[cl.Device]*clock
 
 	mu       sync.Mutex
 	monitors []*Monitor // those with a backlog
@@ -80,24 +81,24 @@ func (c *collectorState) tick() {
 // collect returns once all that has ended so far has been passed on. Inside an observer it
 // does nothing, as the collection that called the observer is not over.
 func (c *collectorState) collect() {
-	if !c.turn.TryLock() {
+	if !c.collecting.TryLock() {
 		if insideObserver() {
 			return
 		}
-		c.turn.Lock()
+		c.collecting.Lock()
 	}
-	defer c.turn.Unlock()
-	c.collectInTurn()
+	defer c.collecting.Unlock()
+	c.collectLocked()
 }
 
 func (c *collectorState) collectIfIdle() {
-	if c.turn.TryLock() {
-		defer c.turn.Unlock()
-		c.collectInTurn()
+	if c.collecting.TryLock() {
+		defer c.collecting.Unlock()
+		c.collectLocked()
 	}
 }
 
-func (c *collectorState) collectInTurn() {
+func (c *collectorState) collectLocked() {
 	c.mu.Lock()
 	monitors, builds := slices.Clone(c.monitors), c.builds
 	c.builds = nil

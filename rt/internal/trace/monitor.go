@@ -48,7 +48,7 @@ type Monitor struct {
 	added  atomic.Int64 // how many entries there have been
 	listed bool         // the collector knows of m
 
-	running []entry // not ended at the last collection; guarded by collector.turn
+	running []entry // not ended at the last collection; guarded by collector.collecting
 }
 
 // An entry is a command that has not been collected.
