@@ -3,6 +3,7 @@ package clc
 import (
 	"slices"
 
+	"github.com/clbindgen/clbindgen/internal/clc/builtin"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
@@ -37,8 +38,8 @@ func (b *bodyParser) call(from, name int) syntax.Expr {
 		return c
 	}
 	b.doubts.Add(from, b.bodies.changes.OtherDeclarations(sym))
-	if t := b.bodies.types.LibraryResult(c.Name, c.Args); t != nil && !declaredInBlock {
-		c.T, c.IsBuiltin = t, true
+	if library := builtin.Lookup(c.Name); library != nil && !declaredInBlock {
+		c.T, c.IsBuiltin = library.Result(&b.bodies.types, c.Args), true
 	}
 	return c
 }
@@ -96,7 +97,7 @@ func (b *bodyParser) matchingOverloads(c *syntax.Call, f *Function) []*Header {
 func (b *bodyParser) resultOfAnyOverload(c *syntax.Call, f *Function) *syntax.Type {
 	t := b.signature(f.Headers[0]).Result
 	differs := func(h *Header) bool { return b.signature(h).Result != t }
-	if syntax.InLibrary(c.Name) || slices.ContainsFunc(f.Headers, differs) {
+	if builtin.Lookup(c.Name) != nil || slices.ContainsFunc(f.Headers, differs) {
 		return syntax.UnknownType
 	}
 	return t

@@ -1,6 +1,7 @@
 package clc
 
 import (
+	"github.com/clbindgen/clbindgen/internal/clc/builtin"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 	"github.com/clbindgen/clbindgen/internal/clc/variation"
@@ -56,7 +57,7 @@ func (b *bodyParser) isUndeclared(t lex.Token) bool {
 	if word == "true" || word == "false" || isOperatorWord(word) {
 		return false
 	}
-	return !syntax.InLibrary(word) && b.bodies.types.PredefinedType(word) == nil
+	return builtin.Lookup(word) == nil && b.bodies.types.PredefinedType(word) == nil
 }
 
 func (b *bodyParser) localDeclaration() syntax.Stmt {

@@ -136,7 +136,7 @@ type (
 		Lanes []int
 	}
 
-	// Call calls Func, or else a function of OpenCL C's library if IsBuiltin is set,
+	// Call calls Func, or else one of package builtin's table if IsBuiltin is set,
 	// or else one of which only the name is known. Args have been converted to the
 	// types of Func's parameters; those of other functions keep their own, except
 	// that arrays have become pointers.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc/builtin"
 	"github.com/clbindgen/clbindgen/internal/clc/cpp"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
@@ -101,7 +102,7 @@ linux unix i386 WIN32 WIN64 NDEBUG ptrdiff_t intptr_t uintptr_t`)
 
 // mayBeDeviceMacro reports whether a device's compiler plausibly defines a name.
 func mayBeDeviceMacro(name string) bool {
-	if deviceNames[name] || isKeyword(name) || IsLibraryFunction(name) || syntax.InLibrary(name) {
+	if deviceNames[name] || isKeyword(name) || IsLibraryFunction(name) || builtin.Lookup(name) != nil {
 		return true
 	}
 	if new(syntax.Types).PredefinedType(name) != nil {

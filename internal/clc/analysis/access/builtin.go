@@ -1,40 +1,40 @@
 package access
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/clbindgen/clbindgen/internal/bounds"
+	"github.com/clbindgen/clbindgen/internal/clc/builtin"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
 
 // builtin evaluates a call of a function in OpenCL C's library.
 func (m *machine) builtin(x *syntax.Call, args []operand) *value {
-	if v := m.memoryBuiltin(x, args); v != nil {
+	f := builtin.Called(x)
+	if v := m.memoryBuiltin(f, x, args); v != nil {
 		return v
 	}
 	for _, arg := range args {
 		m.escape(arg.value, x.From, reasonPassed)
 	}
-	if strings.HasPrefix(x.Name, "get_") {
+	if f.Is(builtin.WorkItemQuery | builtin.ImageQuery) {
 		if v := m.query(x, args); v != nil {
 			return v
 		}
-	} else if v := m.numericBuiltin(x, args); v != nil {
-		return v
+	} else if f.Is(builtin.Pure) {
+		if v := m.numericBuiltin(f, x, args); v != nil {
+			return v
+		}
 	}
 	isData := false
 	for _, arg := range args {
 		isData = isData || arg.isData
 	}
-	// These give masks, which no buffer's contents are taken for.
-	isMask := strings.HasPrefix(x.Name, "is") || x.Name == "step" || x.Name == "smoothstep"
-	return m.computed(x.T, fromOther, nil, isData && !isMask && x.T.Kind != syntax.Integer)
+	// A comparison gives a mask, which is often zero whatever a buffer holds.
+	return m.computed(x.T, fromOther, nil, isData && !f.Is(builtin.Comparison) && x.T.Kind != syntax.Integer)
 }
 
 // numericBuiltin evaluates a function of numbers or vectors. It returns nil for one of
 // which nothing is known.
-func (m *machine) numericBuiltin(x *syntax.Call, args []operand) *value {
+func (m *machine) numericBuiltin(f *builtin.Function, x *syntax.Call, args []operand) *value {
 	for _, arg := range args {
 		isAlike := arg.t.Kind == syntax.Vector && arg.t.Len == x.T.Len
 		if !arg.t.IsNumber() && !isAlike {
@@ -44,51 +44,45 @@ func (m *machine) numericBuiltin(x *syntax.Call, args []operand) *value {
 	if !x.T.IsNumber() && x.T.Kind != syntax.Vector {
 		return nil
 	}
-	name := strings.TrimPrefix(strings.TrimPrefix(x.Name, "native_"), "half_")
+	name := builtin.Operation(x.Name)
 	switch {
 	case name == "select" && len(args) == 3:
 		return m.selectLanes(x.T, args[0], args[1], args[2])
 	case name == "__builtin_expect" && len(args) == 2:
 		return m.convert(args[0], x.T, x.From)
-	case strings.HasPrefix(name, "convert_") && len(args) == 1:
-		if strings.Contains(name, "_sat") {
+	case f.Is(builtin.Conversion) && len(args) == 1:
+		if f.Is(builtin.Saturates) {
 			return m.byLane(x.T, m.saturate, args...)
 		}
 		return m.byLane(x.T, m.convertScalar, args...)
-	case strings.HasPrefix(name, "as_") && len(args) == 1 && args[0].t.Len == x.T.Len:
+	case f.Is(builtin.Reinterpretation) && len(args) == 1 && args[0].t.Len == x.T.Len:
 		return m.byLane(x.T, m.reinterpret, args...)
 	case name == "abs" && len(args) == 1:
 		return m.byLane(x.T, m.abs, args...)
-	case slices.Contains(keepsFirstArgument, name) && len(args) > 0:
+	case f.Is(builtin.UsesFirstArgument) && len(args) > 0:
 		return m.byLane(x.T, func(t *syntax.Type, x []operand) *value {
 			v := m.computed(t, fromFloat, x[0].reads, x[0].isData)
 			v.nonZero, v.hasNonZero = x[0].nonZero, x[0].hasNonZero && x[0].isData
-			if strings.HasPrefix(name, "pow") && len(x) == 2 { // Anything to the power of 0 is 1.
+			if (name == "pow" || name == "pown" || name == "powr") && len(x) == 2 { // Anything to the power of 0 is 1.
 				v.reads = m.onlyIf(m.isFactor(x[1].value, x[1].t), v.reads)
 			}
 			return v
 		}, args...)
 	}
-	if f := compositeBuiltins[name]; f.arity == len(args) && f.eval != nil {
+	if composite := compositeBuiltins[name]; composite.arity == len(args) && composite.eval != nil {
 		return m.byLane(x.T, func(t *syntax.Type, x []operand) *value {
 			converted := make([]operand, len(x))
 			for i := range x {
 				converted[i] = operand{m.convert(x[i], t, 0), t}
 			}
-			return f.eval(m, t, converted)
+			return composite.eval(m, t, converted)
 		}, args...)
 	}
 	return nil
 }
 
-// keepsFirstArgument holds functions of floats whose result surely depends on their first
-// argument, after any prefix "native_" or "half_".
-var keepsFirstArgument = strings.Fields(`acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh cospi
-degrees erf erfc exp exp2 exp10 expm1 fabs floor hypot lgamma log log2 log10 log1p pow pown powr
-radians recip rint round rsqrt sin sinh sinpi sqrt tan tanh tanpi tgamma trunc`)
-
-// compositeBuiltins holds the functions that are made of operators. Their arguments are
-// converted to the type of the result.
+// compositeBuiltins holds the functions that are made of operators, by builtin.Operation.
+// Their arguments are converted to the type of the result.
 var compositeBuiltins = map[string]struct {
 	arity int
 	eval  scalarFunction
@@ -177,7 +171,7 @@ func (m *machine) reinterpret(t *syntax.Type, x []operand) *value {
 // reduceVectors evaluates a function that makes a scalar of vectors. It returns nil for
 // one of which nothing is known.
 func (m *machine) reduceVectors(x *syntax.Call, args []operand) *value {
-	name := strings.TrimPrefix(x.Name, "fast_")
+	name := builtin.Operation(x.Name)
 	if name == "length" && len(args) == 1 {
 		args, name = []operand{args[0], args[0]}, "dot"
 	}

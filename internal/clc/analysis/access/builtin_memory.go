@@ -1,33 +1,32 @@
 package access
 
 import (
-	"strings"
-
 	"github.com/clbindgen/clbindgen/internal/bounds"
+	"github.com/clbindgen/clbindgen/internal/clc/builtin"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
 
 // memoryBuiltin evaluates a call of a library function that reads or writes memory. It
 // returns nil for any other.
-func (m *machine) memoryBuiltin(x *syntax.Call, args []operand) *value {
+func (m *machine) memoryBuiltin(f *builtin.Function, x *syntax.Call, args []operand) *value {
 	isPointer := func(i int) bool { return i < len(args) && args[i].t.Kind == syntax.Pointer }
-	switch name, last := x.Name, len(args)-1; {
-	case name == "prefetch", name == "printf":
-	case strings.HasPrefix(name, "vload") && len(args) == 2 && isPointer(1):
-		p, e := m.vectorAddress(name, args[0], args[1])
+	switch last := len(args) - 1; {
+	case f.Is(builtin.Prefetch | builtin.Prints):
+	case f.Is(builtin.VectorAccess) && f.ReadsThrough(1) && len(args) == 2 && isPointer(1):
+		p, e := m.vectorAddress(f, args[0], args[1])
 		return m.read(p, x.T, e, x.From)
-	case strings.HasPrefix(name, "vstore") && len(args) == 3 && isPointer(2):
-		p, e := m.vectorAddress(name, args[1], args[2])
+	case f.Is(builtin.VectorAccess) && f.WritesThrough(2) && len(args) == 3 && isPointer(2):
+		p, e := m.vectorAddress(f, args[1], args[2])
 		m.write(p, args[0].value, e, x.From)
-	case strings.HasPrefix(name, "atom") && isPointer(0):
-		return m.atomic(x, args)
-	case name == "async_work_group_copy" && len(args) == 4 && isPointer(0) && isPointer(1):
+	case f.Is(builtin.Atomic) && isPointer(0):
+		return m.atomic(f, x, args)
+	case f.Is(builtin.AsyncCopy) && len(args) == 4 && isPointer(0) && isPointer(1):
 		m.asyncCopy(x, args, bounds.One)
-	case name == "async_work_group_strided_copy" && len(args) == 5 && isPointer(0) && isPointer(1):
+	case f.Is(builtin.AsyncCopy) && len(args) == 5 && isPointer(0) && isPointer(1): // with a stride
 		m.asyncCopy(x, args, m.integerOf(args[3]))
-	case strings.HasPrefix(name, "write_image") && len(args) == 3:
+	case f.Is(builtin.ImageWrite) && len(args) == 3:
 		m.use(args[2].value, m.isInImage(args[0], args[1]))
-	case syntax.StoresSecondResult(name) && last > 0 && isPointer(last):
+	case f.Is(builtin.SecondResult) && last > 0 && isPointer(last):
 		m.write(args[last].value, &value{}, extentOf(args[last].t.Elem), x.From)
 	default:
 		return nil
@@ -36,23 +35,21 @@ func (m *machine) memoryBuiltin(x *syntax.Call, args []operand) *value {
 }
 
 // vectorAddress returns where a function such as vload4 or vstorea_half3_rte reads or writes.
-func (m *machine) vectorAddress(name string, offset, p operand) (*value, extent) {
-	lanes, stride := syntax.VectorAccessShape(name)
-	count := m.Binary(bounds.Mul, bounds.Uint64, m.integerOf(offset), m.Const(int64(stride)))
-	return m.advance(p.value, count, p.t.Elem), extent{size: lanes * p.t.Elem.Size}
+func (m *machine) vectorAddress(f *builtin.Function, offset, p operand) (*value, extent) {
+	count := m.Binary(bounds.Mul, bounds.Uint64, m.integerOf(offset), m.Const(int64(f.Stride)))
+	return m.advance(p.value, count, p.t.Elem), extent{size: f.Lanes * p.t.Elem.Size}
 }
 
-func (m *machine) atomic(x *syntax.Call, args []operand) *value {
+func (m *machine) atomic(f *builtin.Function, x *syntax.Call, args []operand) *value {
 	p, e := args[0].value, extent{size: args[0].t.Elem.Size}
 	for _, arg := range args[1:] {
 		m.escape(arg.value, x.From, reasonPassed)
 	}
-	operation := strings.TrimSuffix(x.Name[strings.IndexByte(x.Name, '_')+1:], "_explicit")
-	if operation == "load" {
+	if !f.WritesThrough(0) {
 		return m.read(p, x.T, e, x.From)
 	}
 	stored := &value{}
-	switch strings.TrimPrefix(operation, "fetch_") {
+	switch builtin.Operation(x.Name) { // With these, what is stored depends on the operand.
 	case "add", "sub", "xor", "min", "max", "xchg", "exchange", "store", "init":
 		stored = args[min(1, len(args)-1)].value
 	}

@@ -5,6 +5,7 @@
 package dimension
 
 import (
+	"github.com/clbindgen/clbindgen/internal/clc/builtin"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
@@ -257,17 +258,16 @@ func (w *walker) assign(a *syntax.Assign) origin {
 }
 
 func (w *walker) callValue(call *syntax.Call) (o origin) {
-	if call.IsBuiltin {
-		switch call.Name {
-		case "get_work_dim":
-			w.adapted = allDims
-			return o
-		case "get_global_id", "get_group_id", "get_local_id":
-			d := dimensionOf(call)
-			return origin{ids: d, coordinates: d}
-		case "get_global_size", "get_num_groups", "get_local_size", "get_enqueued_local_size":
-			return origin{sizes: dimensionOf(call)}
-		}
+	f := builtin.Called(call)
+	switch {
+	case f.Is(builtin.IDQuery):
+		d := dimensionOf(call)
+		return origin{ids: d, coordinates: d}
+	case f.Is(builtin.SizeQuery):
+		return origin{sizes: dimensionOf(call)}
+	case f != nil && call.Name == "get_work_dim":
+		w.adapted = allDims
+		return o
 	}
 	args := make([]origin, len(call.Args))
 	for i, arg := range call.Args {
@@ -285,7 +285,7 @@ func (w *walker) callValue(call *syntax.Call) (o origin) {
 		kind := call.Args[i].Type().Kind
 		touchesMemory = touchesMemory || kind == syntax.Pointer || kind == syntax.Image
 	}
-	if touchesMemory && call.Name != "printf" {
+	if touchesMemory && !f.Is(builtin.Prints) {
 		w.note(o, call)
 		return origin{ids: o.ids}
 	}

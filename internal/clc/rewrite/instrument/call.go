@@ -2,10 +2,10 @@ package instrument
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc/builtin"
 	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
@@ -15,7 +15,7 @@ func (r *rewriter) call(x *syntax.Call) {
 		r.callHelper(x)
 		return
 	}
-	c := &builtinCall{guard: guard{rewriter: r}, Call: x, args: make([]string, len(x.Args))}
+	c := &builtinCall{guard: guard{rewriter: r}, Call: x, callee: builtin.Called(x), args: make([]string, len(x.Args))}
 	if x.IsBuiltin && c.rewrite() {
 		return
 	}
@@ -24,21 +24,17 @@ func (r *rewriter) call(x *syntax.Call) {
 	}
 	takesPointer := hasPointerArgument(x)
 	switch {
-	case x.IsBuiltin && (!takesPointer || leavesPointersAlone(x.Name)):
+	case x.IsBuiltin && (!takesPointer || !c.callee.MayAccessData()):
 	case x.IsBuiltin, takesPointer, r.program.IsDefined(x.Name):
 		r.addGap(x, "the call of %s is not followed", x.Name)
 	}
-}
-
-// leavesPointersAlone reports a built-in function whose pointers need no check.
-func leavesPointersAlone(name string) bool {
-	return slices.Contains([]string{"printf", "prefetch", "wait_group_events", "get_fence", "to_global", "to_local", "to_private"}, name)
 }
 
 // builtinCall is a call of a library function that is being rewritten.
 type builtinCall struct {
 	guard
 	*syntax.Call
+	callee *builtin.Function
 	// args holds the new text of each argument, or "" if it is yet to be visited.
 	args []string
 }
@@ -46,19 +42,18 @@ type builtinCall struct {
 // rewrite reports whether the function is one that needs checks.
 func (c *builtinCall) rewrite() bool {
 	isPointerAt := func(i int) bool { return 0 <= i && i < len(c.Args) && isPointer(c.Args[i].Type()) }
-	switch name, last := c.Name, len(c.Args)-1; {
-	case (strings.HasPrefix(name, "vload") || strings.HasPrefix(name, "vstore")) && last > 0 && isPointerAt(last):
+	switch f, last := c.callee, len(c.Args)-1; {
+	case f.Is(builtin.VectorAccess) && last > 0 && isPointerAt(last):
 		c.vectorAccess(last)
-	case strings.HasPrefix(name, "atom") && isPointerAt(0):
-		c.wholeElement(0, !strings.HasPrefix(name, "atomic_load"))
-		if strings.HasPrefix(name, "atomic_compare_exchange") && isPointerAt(1) {
-			c.wholeElement(1, true)
+	case f.Is(builtin.Atomic) && isPointerAt(0), f.Is(builtin.SecondResult) && isPointerAt(last):
+		for i := range c.Args {
+			if isPointerAt(i) && (f.ReadsThrough(i) || f.WritesThrough(i)) {
+				c.wholeElement(i)
+			}
 		}
-	case syntax.StoresSecondResult(name) && isPointerAt(last):
-		c.wholeElement(last, true)
-	case strings.HasPrefix(name, "async_work_group_") && last >= 3 && isPointerAt(0) && isPointerAt(1):
+	case f.Is(builtin.AsyncCopy) && last >= 3 && isPointerAt(0) && isPointerAt(1):
 		c.asyncCopy()
-	case strings.Contains(name, "_image") && !strings.HasPrefix(name, "get_") && last > 0 && c.Args[0].Type().Kind == syntax.Image:
+	case f.Is(builtin.ImageRead|builtin.ImageWrite) && last > 0 && c.Args[0].Type().Kind == syntax.Image:
 		c.imageAccess()
 	default:
 		return false
@@ -83,20 +78,21 @@ func (c *builtinCall) pointer(i int) (address, span string) {
 	return c.address(c.args[i], c.Args[i].Type().Space), span
 }
 
-func (c *builtinCall) site(pointer int, write bool) instrumented.Site {
-	return instrumented.Site{Write: write, Operand: c.forMessage(c.Args[pointer]), Function: c.Name}
+// site describes the access through an argument, for the message of a fault.
+func (c *builtinCall) site(pointer int) instrumented.Site {
+	return instrumented.Site{Write: c.callee.WritesThrough(pointer), Operand: c.forMessage(c.Args[pointer]), Function: c.Name}
 }
 
 func (c *builtinCall) elementSize(pointer int) string { return "sizeof(*" + c.args[pointer] + ")" }
 
 // wholeElement checks the one element that an argument points to.
-func (c *builtinCall) wholeElement(i int, write bool) {
+func (c *builtinCall) wholeElement(i int) {
 	if address, ok := syntax.Unparen(c.Args[i]).(*syntax.AddressOf); ok && !needsChecks(address.X) {
 		return // It is a variable, or a member of one.
 	}
 	c.operandsBefore(i)
 	address, span := c.pointer(i)
-	c.checkMemory(c.Call, c.site(i, write), span, address, c.elementSize(i))
+	c.checkMemory(c.Call, c.site(i), span, address, c.elementSize(i))
 }
 
 // vectorAccess is for vload and vstore, whose last arguments are an offset and a pointer.
@@ -104,10 +100,9 @@ func (c *builtinCall) vectorAccess(last int) {
 	c.operandsBefore(last - 1)
 	c.args[last-1] = c.holdInteger(c.Args[last-1])
 	start, span := c.pointer(last)
-	lanes, stride := syntax.VectorAccessShape(c.Name)
 	element := c.Args[last].Type().Elem.Size
-	address := fmt.Sprintf("%s + (ulong)%s * %d", start, c.args[last-1], stride*element)
-	c.checkMemory(c.Call, c.site(last, strings.HasPrefix(c.Name, "vstore")), span, address, strconv.Itoa(lanes*element))
+	address := fmt.Sprintf("%s + (ulong)%s * %d", start, c.args[last-1], c.callee.Stride*element)
+	c.checkMemory(c.Call, c.site(last), span, address, strconv.Itoa(c.callee.Lanes*element))
 }
 
 // asyncCopy makes a bad copy one of no elements, as the kernel will wait for its event.
@@ -127,7 +122,7 @@ func (c *builtinCall) asyncCopy() {
 			stride = "1"
 		}
 		size := fmt.Sprintf("clbindgen_copy_size(%s, %s, %s)", count, stride, c.elementSize(i))
-		c.checkMemory(c.Call, c.site(i, i == 0), spans[i], addresses[i], size)
+		c.checkMemory(c.Call, c.site(i), spans[i], addresses[i], size)
 	}
 	c.args[2], c.checks = fmt.Sprintf("(%s ? %s : 0)", c.condition(), count), nil
 }
@@ -135,7 +130,7 @@ func (c *builtinCall) asyncCopy() {
 // imageAccess checks the image's format and, unless a sampler takes care of them, the
 // coordinates.
 func (c *builtinCall) imageAccess() {
-	shape, write := shapeOf(c.Args[0]), strings.HasPrefix(c.Name, "write")
+	shape, write := shapeOf(c.Args[0]), c.callee.Is(builtin.ImageWrite)
 	site := instrumented.Site{Kind: instrumented.Format, Write: write, Operand: c.forMessage(c.Args[0]), Function: c.Name}
 	c.checks = append(c.checks, fmt.Sprintf("clbindgen_check_format(%s, %d, %d, %s.s3)",
 		state, c.addSite(c.Call, site), instrumented.ChannelClass(c.Name), shape))

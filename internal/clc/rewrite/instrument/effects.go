@@ -2,8 +2,8 @@ package instrument
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc/builtin"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
 
@@ -49,8 +49,7 @@ func mayWaitForOthers(n syntax.Node) bool {
 	case *syntax.BadExpr:
 		return n.To-n.From > 1
 	case *syntax.Call:
-		isCollective := n.Name == "barrier" || strings.Contains(n.Name, "group_") && !strings.HasPrefix(n.Name, "get_")
-		return n.Func == nil && (isCollective || !n.IsBuiltin)
+		return n.Func == nil && (!n.IsBuiltin || builtin.Called(n).Is(builtin.Collective))
 	}
 	return false
 }
