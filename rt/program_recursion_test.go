@@ -2,7 +2,7 @@ package rt_test
 
 import (
 	"errors"
-	"strings"
+	"regexp"
 	"testing"
 	"testing/fstest"
 
@@ -13,10 +13,11 @@ import (
 )
 
 const (
-	goodKernel      = "kernel void good(global int *o) { *o = 7; }\n"
-	recursiveSource = goodKernel + "int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\n"
-	tailFunction    = "int halve(int n) { return n < 8 ? n : halve(n / 2); }\n"
-	tailSource      = tailFunction + "kernel void tail(global int *o) { *o = halve(*o); }\n"
+	goodKernel = "kernel void good(global int *o) { *o = 7; }\n"
+	// Each of these defines an f that gives 7 for 28. An optimiser makes a loop of the second.
+	treeRecursion = "int f(int n) { return n < 8 ? n : (f(n / 2) + f(n / 4)) / 2; }\n"
+	tailRecursion = "int f(int n) { return n < 8 ? n : f(n / 2); }\n"
+	callingKernel = "kernel void calls(global int *o) { *o = f(*o); }\n"
 )
 
 func loadText(t *testing.T, text string, options ...string) *rt.Program {
@@ -36,37 +37,39 @@ func launchOn28(t *testing.T, q *rt.Queue, p *rt.Program, kernel string) error {
 	return err
 }
 
-func TestRecursionIsAnErrorWhereItWouldCrash(t *testing.T) {
-	t.Setenv("CLBINDGEN_CACHE", t.TempDir()) // which asks for a binary
-	q := openApart(t)
-	p := loadText(t, recursiveSource+"kernel void bad(global int *o) { *o = fib(*o); }")
-	const message = "k.cl:2: kernel bad reaches a recursive call of fib"
-	err := launchOn28(t, q, p, "good")
-	switch {
-	case onPlatform(q, "rusticl"):
-		refused(t, err, errors.ErrUnsupported, message)
-	case strings.Contains(q.Device().Info().Platform.Version, "PoCL 3."), onPlatform(q, "Oclgrind"):
-		require.NoError(t, err)
-		refused(t, launchOn28(t, q, p, "bad"), errors.ErrUnsupported, message)
-		_, err = p.Binary(t.Context(), q)
-		refused(t, err, errors.ErrUnsupported, message)
-		refused(t, launchOn28(t, q, loadText(t, tailSource, "-cl-opt-disable"), "tail"), errors.ErrUnsupported, "halve")
-	case err != nil:
-		require.ErrorAs(t, err, new(*rt.BuildError))
-	default:
-		b := upload(t, q, []int32{10})
-		require.NoError(t, p.Kernel("bad").Launch(q.Over(1), rt.BufferArg(b)))
-		require.Equal(t, []int32{55}, download(t, q, b))
+// breaksRecursiveKernels reports a driver that crashes or miscomputes only in the kernels that
+// reach a cycle of calls.
+func breaksRecursiveKernels(q *rt.Queue) bool {
+	return onPlatform(q, "Oclgrind") || regexp.MustCompile(`PoCL [3-6]\.`).MatchString(q.Device().Info().Platform.Version)
+}
+
+func TestRecursionIsAnErrorOnTheDriversThatItBreaks(t *testing.T) {
+	for name, function := range map[string]string{"tree": treeRecursion, "tail": tailRecursion} {
+		t.Run(name, func(t *testing.T) {
+			t.Setenv("CLBINDGEN_CACHE", t.TempDir()) // which asks for a binary
+			q := openApart(t)
+			p := loadText(t, goodKernel+function+callingKernel)
+			const message = "k.cl:2: kernel calls reaches a recursive call of f"
+			err := launchOn28(t, q, p, "good")
+			switch {
+			case onPlatform(q, "rusticl"):
+				refused(t, err, errors.ErrUnsupported, message)
+			case breaksRecursiveKernels(q):
+				require.NoError(t, err)
+				refused(t, launchOn28(t, q, p, "calls"), errors.ErrUnsupported, message)
+				_, err = p.Binary(t.Context(), q)
+				refused(t, err, errors.ErrUnsupported, message)
+			case err != nil && function == treeRecursion:
+				require.ErrorAs(t, err, new(*rt.BuildError))
+			default:
+				require.NoError(t, err)
+				require.NoError(t, launchOn28(t, q, p, "calls"))
+			}
+		})
 	}
 }
 
-func TestRecursionThatWorksIsNotRefused(t *testing.T) {
+func TestRecursionThatNoKernelReachesIsNotRefused(t *testing.T) {
 	q := open(t)
-	if err := launchOn28(t, q, loadText(t, tailSource), "tail"); onPlatform(q, "rusticl") {
-		refused(t, err, errors.ErrUnsupported, "k.cl:1: kernel tail reaches a recursive call of halve")
-	} else {
-		require.NoError(t, err)
-	}
-
-	require.NoError(t, launchOn28(t, q, loadText(t, tailFunction+goodKernel), "good"), "no kernel calls it")
+	require.NoError(t, launchOn28(t, q, loadText(t, tailRecursion+goodKernel), "good"))
 }

@@ -79,8 +79,6 @@ type Recursion struct {
 	// File and Line say where the call is.
 	File string
 	Line int
-	// Survives is set if an optimiser cannot remove it, as it does a tail call.
-	Survives bool
 }
 
 // Lines is a run of snapshot lines that lasts until the next run starts.

@@ -14,25 +14,21 @@ type Recursion struct {
 	// File and Line say where the call is. File is never absolute.
 	File string
 	Line int
-	// Survives reports that an optimiser cannot remove it, as it does a tail call.
-	Survives bool
 }
 
 // Recursions returns one recursive call for each kernel that reaches any, in the order
-// of Kernels. It leaves out calls that may be dead code, or that another device may not see.
+// of Kernels. It leaves out calls that another device may not see.
 func (p *Program) Recursions() []Recursion {
 	if !namesFormCycle(p.Parser) {
 		return nil
 	}
 	var list []Recursion
-	var finder recursion.Finder
+	finder := recursion.NewFinder()
 	for _, k := range p.Kernels {
-		found, ok := finder.Find(p.Parser.Body(p.Function(k)))
-		if !ok {
-			continue
+		if call := finder.Find(p.Parser.Body(p.Function(k))); call != nil {
+			file, line := p.Parser.RelativePosition(call.From)
+			list = append(list, Recursion{k.Name, call.Name, file, line})
 		}
-		file, line := p.Parser.RelativePosition(found.Call.From)
-		list = append(list, Recursion{k.Name, found.Call.Name, file, line, found.Survives})
 	}
 	return list
 }

@@ -19,55 +19,40 @@ func TestRecursionIsFoundForEachKernel(t *testing.T) {
 
 `+fibonacci)
 	require.NotNil(t, p.Kernels[2].Err)
-	require.Equal(t, []Recursion{{"direct", "fib", "fib.h", 2, true}, {"unbindable", "fib", "fib.h", 2, true}}, p.Recursions())
+	require.Equal(t, []Recursion{{"direct", "fib", "fib.h", 2}, {"unbindable", "fib", "fib.h", 2}}, p.Recursions())
 }
 
-// Mesa 25 crashes on each case that is "removable", and PoCL 3.1 too on each that
-// "survives". Where there is doubt, the milder answer is wanted.
-func TestKindsOfRecursion(t *testing.T) {
-	const none, removable, survives = "none", "removable", "survives"
-	for _, c := range []struct{ want, functions, body string }{
-		{survives, fibonacci, "*o = fib(n);"},
-		{survives, fibonacci, "if (get_global_id(0) < n) for (int i = 0; i < 4; i++) o[i] = fib(o[i]);"},
-		{survives, fibonacci, "switch (n) { case 1: break; default: do { *o = fib(n); } while (0); }"},
-		{survives, "int g(int); int f(int n) { return n < 2 ? n : g(n - 1) + g(n - 2); } int g(int n) { return n < 2 ? n : f(n - 1); }", "*o = f(n);"},
-		{survives, "void f(global int *o, int a, int b) { if (a >= b) return; int m = o[a]; f(o, a, m); f(o, m + 1, b); }", "f(o, 0, n);"},
-		{survives, "", "if (n > 0) { k(o, n - 1); o[0] = o[0] * 2 + n; }"},
+func TestCyclesOfCalls(t *testing.T) {
+	const overloadable = "__attribute__((overloadable)) "
+	for name, c := range map[string]struct{ functions, body, want string }{
+		"two calls":          {fibonacci, "*o = fib(n);", "fib"},
+		"a tail call":        {"int f(int n) { return n < 8 ? n : f(n / 2); }", "*o = f(n);", "f"},
+		"two functions":      {"int g(int); int f(int n) { return n ? g(n - 1) : 1; } int g(int n) { return n ? f(n - 1) : 0; }", "*o = f(n);", "g"},
+		"the kernel itself":  {"", "if (n > 0) k(o, n - 1);", "k"},
+		"after another call": {fibonacci + "int f(int n) { return n; }", "*o = f(n) + f(fib(n));", "fib"},
+		"a loop's step":      {fibonacci, "for (int i = 0; i < n; i += fib(i)) o[i] = 0;", "fib"},
+		"dead code":          {fibonacci, "if (0) *o = fib(n);", "fib"},
+		"overloads in a cycle": {
+			overloadable + "int f(float);" + overloadable + "int f(int n) { return n ? f((float)n) : 0; }" +
+				overloadable + "int f(float x) { return f((int)x - 1); }", "*o = f(n);", "f",
+		},
+		"before a device's branch": {fibonacci, "*o = fib(n);\n#ifdef SOME_VENDOR\n*o = 0;\n#endif\n", "fib"},
 
-		{removable, "int f(int n, int sum) { if (n == 0) return sum; return f(n - 1, sum + n); }", "*o = f(n, 0);"},
-		{removable, "int f(int n) { return n < 2 ? 1 : n * f(n - 1); }", "*o = f(n);"},
-		{removable, "int f(int n) { return n < 2 ? 1 : f(n - 1) + f(n - 1); }", "*o = f(n);"},
-		{removable, "int f(int n) { if (n < 2) return 1; if (n & 1) return f(n - 1); return f(n / 2); }", "*o = f(n);"},
-		{removable, "int f(int n) { return n < 2 ? 1 : n & 1 ? f(n - 1) : f(n / 2); }", "*o = f(n);"},
-		{removable, "void f(global int *o, int n) { if (n > 1) f(o, n - 1); else *o = n; }", "f(o, n);"},
-		{removable, "void f(global int *o, int n) { if (n > 1) { f(o, n - 1); return; } *o = n; }", "f(o, n);"},
-		{removable, "void f(global int *o, int n) { if (n > 0) { *o = n; f(o, n - 1); } }", "f(o, n);"},
-		{removable, "int g(int); int f(int n) { return n ? g(n - 1) : 1; } int g(int n) { return n ? f(n - 1) : 0; }", "*o = f(n);"},
-		{removable, "int f(int n, int again) { if (again) return f(n + 1, 0) * f(n, 0); return n; }", "*o = f(n, 1);"},
-		{removable, fibonacci + "int f(int n, int slow) { return slow ? fib(n) : n; }", "*o = f(n, 0);"},
-		{removable, fibonacci, "*o = fib(1);"},
-
-		{none, fibonacci, "*o = n;"},
-		{none, fibonacci, "*o = sizeof(fib(n));"},
-		{none, fibonacci, "if (0) *o = fib(n);"},
-		{none, fibonacci, "const int debug = 0; if (debug && n > 1) *o = fib(n);"},
-		{none, fibonacci, "*o = 1 || fib(n);"},
-		{none, fibonacci, "*o = 2 > 1 ? n : fib(n);"},
-		{none, fibonacci, "while (0) *o = fib(n);"},
-		{none, fibonacci, "if (1) return; *o = fib(n);"},
-		{none, fibonacci, "switch (1) { case 0: *o = fib(n); }"},
-		{none, fibonacci, "\n#ifndef SOME_VENDOR\n*o = fib(n);\n#endif\n"},
-		{none, "int f(int f) { return (f); }", "*o = f(n);"},
-		{none, "__attribute__((overloadable)) int f(int n) { return n; } __attribute__((overloadable)) int f(float x) { return f((int)x); }", "*o = f(1.0f * n);"},
+		"not called":                {fibonacci, "*o = n;", ""},
+		"not evaluated":             {fibonacci, "*o = sizeof(fib(n));", ""},
+		"a function called twice":   {fibonacci + "int g(int n) { return n; } int f(int n) { return g(g(n)); }", "*o = f(n) + g(n);", ""},
+		"a parameter of that name":  {"int f(int f) { return (f); }", "*o = f(n);", ""},
+		"another overload":          {overloadable + "int f(int n) { return n; }" + overloadable + "int f(float x) { return f((int)x); }", "*o = f(1.0f * n);", ""},
+		"an overload of a built-in": {overloadable + "int sqrt(int n) { return sqrt((float)n); }", "*o = sqrt(n);", ""},
+		"a call in a branch":        {fibonacci, "\n#ifndef SOME_VENDOR\n*o = fib(n);\n#endif\n", ""},
+		"a cycle in a branch":       {"int f(int n) {\n#ifndef SOME_VENDOR\nif (n) return f(n - 1);\n#endif\nreturn 0; }", "*o = f(n);", ""},
+		"a definition in a branch":  {"#ifdef SOME_VENDOR\nint fib(int n) { return n; }\n#else\n" + fibonacci + "#endif", "*o = fib(n);", ""},
 	} {
-		source := c.functions + "\nkernel void k(global int *o, int n) { " + c.body + " }"
-		got := none
-		for _, r := range analyze(t, source).Recursions() {
-			if got = removable; r.Survives {
-				got = survives
-			}
+		got := ""
+		for _, r := range analyze(t, c.functions+"\nkernel void k(global int *o, int n) { "+c.body+" }").Recursions() {
+			got += r.Function
 		}
-		assert.Equal(t, c.want, got, source)
+		assert.Equal(t, c.want, got, name)
 	}
 }
 

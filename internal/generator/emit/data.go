@@ -83,7 +83,7 @@ func codeForEach[T any](values []T, code func(T) *jen.Statement) []jen.Code {
 
 func recursionSpec(r spec.Recursion) *jen.Statement {
 	return jen.Values(keyed("Kernel", jen.Lit(r.Kernel)), keyed("Function", jen.Lit(r.Function)),
-		keyed("File", jen.Lit(r.File)), keyed("Line", jen.Lit(r.Line)), keyed("Survives", jen.Lit(r.Survives)))
+		keyed("File", jen.Lit(r.File)), keyed("Line", jen.Lit(r.Line)))
 }
 
 func (f file) kernelSpec(k spec.Kernel) *jen.Statement {

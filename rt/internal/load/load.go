@@ -145,7 +145,7 @@ func (l *loader) loadExecutable() error {
 	if l.fromParts(binfile.MachineCode) || l.fromParts(binfile.PTX) || l.fromFiles(l.forThisDriver) || l.fromCache() {
 		return nil
 	}
-	if err := l.checkBuildForRecursion(true); err != nil {
+	if err := l.checkBuildForRecursion(); err != nil {
 		return err
 	}
 	if l.fromFilesOfOthers() {
@@ -153,9 +153,6 @@ func (l *loader) loadExecutable() error {
 	}
 	if !HasSource(l.input.Spec) || !l.device.HasCompiler {
 		return l.noBinaryError()
-	}
-	if err := l.checkBuildForRecursion(false); err != nil {
-		return err
 	}
 	if err := l.fromSource(); err != nil {
 		return err

@@ -3,15 +3,13 @@ package load
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
-// recursions returns the recursive calls that the driver will meet. With optimised set,
-// those are the ones that survive an optimiser.
-func (p *Program) recursions(optimised bool) []spec.Recursion {
+// recursions returns the recursive calls that the driver will surely meet.
+func (p *Program) recursions() []spec.Recursion {
 	all := p.input.Spec.Recursions
 	if len(all) == 0 {
 		return nil
@@ -22,16 +20,12 @@ func (p *Program) recursions(optimised bool) []spec.Recursion {
 	if now.Preamble != generated.Preamble {
 		return nil // Another macro may have removed them.
 	}
-	if !optimised || slices.Contains(now.Flags, "-cl-opt-disable") {
-		return all
-	}
-	return slices.DeleteFunc(slices.Clone(all), func(r spec.Recursion) bool { return !r.Survives })
+	return all
 }
 
-// checkBuildForRecursion is called before an executable is built from source, or from
-// SPIR-V, which has been optimised.
-func (p *Program) checkBuildForRecursion(optimised bool) error {
-	if list := p.recursions(optimised); len(list) > 0 && p.device.Quirks.RecursionCrashesBuild {
+// checkBuildForRecursion is called before an executable is built from source or SPIR-V.
+func (p *Program) checkBuildForRecursion() error {
+	if list := p.recursions(); len(list) > 0 && p.device.Quirks.RecursionCrashesBuild {
 		return p.recursionError(list[0], "build its program")
 	}
 	return nil
@@ -43,7 +37,7 @@ func (p *Program) checkKernelsForRecursion(name string) error {
 	if !p.device.Quirks.RecursionBreaksKernel || p.Origin != FromSource {
 		return nil
 	}
-	for _, r := range p.recursions(true) {
+	for _, r := range p.recursions() {
 		if name == "" || name == r.Kernel {
 			return p.recursionError(r, "compile that kernel")
 		}

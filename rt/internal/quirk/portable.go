@@ -21,8 +21,8 @@ package quirk
 //   - load.readBinaries: a damaged binary crashes PoCL, and spoils its cache.
 //   - cl.Program.Binaries: PoCL crashes on a NULL slot, and 3.1 returns one
 //     binary however many devices the context has.
-//   - load.Program.NoteLaunch: PoCL compiles every kernel to give a binary, and 3.1
-//     crashes on one with recursion that the parser has not found.
+//   - load.Program.NoteLaunch: PoCL compiles every kernel to give a binary, and
+//     before 7 it crashes on one with recursion that the generator has not found.
 //
 // Commands:
 //   - event.Event.Poll: Intel 2026.2 reports a command as complete when it has

@@ -109,13 +109,14 @@ type Set struct {
 	// its source shortens the name from 4.0 on. A longer name is refused.
 	MaxKernelName int
 
-	// RecursionCrashesBuild: building crashes if any kernel reaches a recursive call,
-	// even a tail call. Seen on Mesa 25. Such a program is refused.
+	// RecursionCrashesBuild: building crashes if any kernel reaches a cycle of calls.
+	// Seen on Mesa 25. Such a program is refused.
 	RecursionCrashesBuild bool
 
-	// RecursionBreaksKernel: a kernel is no good if it reaches a recursive call that the
-	// optimiser has not removed. PoCL 3.1 crashes when it compiles it, for its first launch
-	// or for a binary, and Oclgrind 21.10 gives wrong results. Both requests are refused.
+	// RecursionBreaksKernel: a kernel that reaches a cycle of calls works only if the
+	// optimiser happens to remove the cycle. Otherwise PoCL 3.1 and 6.0 crash when they
+	// compile it, for its first launch or for a binary, and Oclgrind 21.10 gives wrong
+	// results. Both requests are refused for any cycle. PoCL 7.1 reports a build error.
 	RecursionBreaksKernel bool
 
 	// BuiltinPrefix is put before the name of a kernel that is named like a built-in
@@ -267,9 +268,9 @@ func Of(d Driver) Set {
 		s.FreesObjectsInUse = true
 		s.ConfusesMappings = true
 		s.MishandlesSubBuffers = poclVersion(d) < 7
+		s.RecursionBreaksKernel = poclVersion(d) < 7 && d.CPU
 		if poclVersion(d) < 4 {
 			s.MaxKernelName = 252
-			s.RecursionBreaksKernel = d.CPU
 		}
 		// A remote device is compiled for, and run, on its server.
 		if d.CPU && !strings.Contains(d.DeviceVersion, "pocl-remote") {

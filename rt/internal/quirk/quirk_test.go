@@ -25,6 +25,8 @@ func TestDriversAreToldApart(t *testing.T) {
 	require.Equal(t, 252, quirk.Of(quirk.Driver{Platform: pocl, PlatformVersion: "OpenCL 3.0 PoCL 3.1+debian  Linux"}).MaxKernelName)
 	require.Equal(t, 252, quirk.Of(quirk.Driver{Platform: pocl, PlatformVersion: "OpenCL 2.0 pocl 1.8"}).MaxKernelName)
 	require.Zero(t, quirk.Of(quirk.Driver{Platform: pocl, PlatformVersion: "OpenCL 3.0 PoCL 10.0"}).MaxKernelName)
+	require.True(t, quirk.Of(quirk.Driver{Platform: pocl, PlatformVersion: "OpenCL 3.0 PoCL 6.0  Linux", CPU: true}).RecursionBreaksKernel)
+	require.False(t, quirk.Of(quirk.Driver{Platform: pocl, PlatformVersion: "OpenCL 3.0 PoCL 7.1  Linux", CPU: true}).RecursionBreaksKernel)
 
 	require.True(t, quirk.Of(quirk.Driver{Platform: "Apple", Device: "Apple M1"}).ProfilesInTicks)
 	require.False(t, quirk.Of(quirk.Driver{Platform: "Apple", Device: "AMD Radeon Pro 560"}).ProfilesInTicks)

@@ -3,6 +3,8 @@ package recursion
 import "math"
 
 // Cycles finds the strongly connected components of a call graph, by Tarjan's algorithm.
+// A component is the functions that all lead to each other. One that is in no cycle has a
+// component to itself, as does one that calls only itself.
 type Cycles[F comparable] struct {
 	// Callees is called once for each function.
 	Callees func(F) []F
