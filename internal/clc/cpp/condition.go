@@ -100,9 +100,9 @@ func isPackPragma(word string) bool { return word == "pack" || word == "options"
 
 // Packing describes the pragmas that set the packing of structs.
 type Packing struct {
-	// Conditions lists the branches that have one.
+	// Conditions lists the branches that have such a pragma.
 	Conditions []*Condition
-	// UsesMacros reports one with a macro in it.
+	// UsesMacros reports that such a pragma has a macro among its operands.
 	UsesMacros bool
 }
 
@@ -128,7 +128,8 @@ func (u *Unit) MayPackByOperator() bool {
 	return false
 }
 
-// makesPragma reports a macro that has _Pragma, with an operand other than a string.
+// makesPragma reports whether a macro builds the text of a pragma, as in
+// "#define PRAGMA(x) _Pragma(#x)", so that its definition does not show which.
 func (u *Unit) makesPragma(m *Macro) bool {
 	for i, t := range m.Body {
 		if u.Set.Spelling(t.Sym) == "_Pragma" && (i+2 >= len(m.Body) || m.Body[i+2].Kind != lex.String) {

@@ -13,10 +13,11 @@ type conditional struct {
 	taken          bool // a branch has been read
 	sameEverywhere bool // all devices agree on its conditions so far, as for "#if 0"
 	started        bool // the current branch has a BranchStart event, and needs a BranchEnd
-	// outerCondition is that of outer, and condition that of the current branch.
+	// outerCondition is the Condition of the branch around the conditional, and
+	// condition is that of its current branch.
 	outerCondition, condition *Condition
 
-	// The preprocessor's counts at the #if.
+	// How many of each the preprocessor had seen when it reached the #if.
 	tokens, annotations, skippedBraces int
 }
 

@@ -1,6 +1,9 @@
 // Package cpp is the C preprocessor. Besides the expanded tokens it records what
 // a device with other macros could see differently, and it can write the
 // program as one text with its includes inlined.
+//
+// A branch is the text from an #if, #elif or #else to the next of those or the
+// #endif. An invocation is the use of a macro, with its arguments.
 package cpp
 
 import (
@@ -11,7 +14,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 )
 
-// Config says how to preprocess. The exported fields of parser.Config explain it.
+// Config says how to preprocess. IncludeDirs and Options are as in clc.Config.
 type Config struct {
 	IncludeDirs []string
 	Options     []string
@@ -28,15 +31,15 @@ type preprocessor struct {
 	frames     []frame
 	branch     *Branch
 	conditions expr.Evaluator
-	// condition belongs to branch, or to the branch that is being tested or skipped.
+	// condition is the Condition of the branch that is being read, tested or skipped.
 	condition *Condition
-	testing   bool // its expression is being expanded
+	testing   bool // the expression of an #if or #elif is being expanded
 
-	nesting             int       // of expandAll
+	nesting             int       // how many calls of expandAll are running
 	invoking            bool      // inside an outermost invocation
 	sawDirective        bool      // the current invocation has a directive among its arguments
-	usedMacros          []lex.Sym // backs Expansion.Macros
-	usedDefinitions     []*Macro  // backs Expansion.definitions
+	usedMacros          []lex.Sym // the array that each Expansion.Macros is a slice of
+	usedDefinitions     []*Macro  // the same for Expansion.definitions
 	pastedMacros        []lex.Sym // for the current invocation's Expansion
 	invocation          int       // numbers the current invocation; see Macro.invocation
 	firstOpenAnnotation int       // the first annotation whose To is not yet known

@@ -19,7 +19,9 @@ func (e *Editor) CanCut(first, last int) bool {
 // puts one line of text in place of the last. Skipped branches between the two go too.
 // Line breaks stay, and so do the directives that the rest of the program may rely on.
 func (e *Editor) Cut(first, last int, replacement string) {
-	e.pieceUpTo(last) // This may divide the first piece, which would lose its mark.
+	// Finding the last token may expand a macro that also holds the first. Do that before
+	// the first token's piece is marked, or the marked piece would be replaced.
+	e.pieceUpTo(last)
 	p, start := e.pieceFrom(first)
 	p.edited, start.startsCut = true, true
 	p, end := e.pieceUpTo(last)

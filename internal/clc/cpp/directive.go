@@ -9,9 +9,9 @@ import (
 // reader is the state of one reading of a file.
 type reader struct {
 	*inclusion
-	nextToken     int // next token
-	nextDirective int // next directive
-	depth         int // of includes
+	nextToken     int // an index into the file's Tokens
+	nextDirective int // an index into the file's Directives
+	depth         int // how many includes lead to the file
 	conditionals  []conditional
 }
 

@@ -21,7 +21,7 @@ type Editor struct {
 	passages map[int]*passage // by the index of the first token that each makes
 }
 
-// passage is a token or a macro invocation in a file.
+// passage is a token or a macro invocation in a file: the smallest text that an edit replaces.
 type passage struct {
 	inclusion   *inclusion
 	start, end  int      // offsets in the file
@@ -68,8 +68,9 @@ func (e *Editor) find(index int) (*passage, *piece) {
 	return e.findPiece(index, func(part *piece) bool { return !part.isInvocation })
 }
 
-// findPiece writes macros out until the piece that makes the token at an index suits.
-// A single token must always do so.
+// findPiece returns the passage that makes the token at an index, and the piece of it that
+// does. It expands that piece one macro at a time, until suits accepts it. suits must accept
+// any piece of one token. The piece is nil if a macro cannot be expanded here.
 func (e *Editor) findPiece(index int, suits func(*piece) bool) (*passage, *piece) {
 	p := e.passageAt(index)
 	if p == nil {

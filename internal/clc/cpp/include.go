@@ -7,7 +7,8 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 )
 
-// inclusion is one inclusion of a file.
+// inclusion is one occasion on which a file is included. A file that is included twice has
+// two, which may take different branches.
 type inclusion struct {
 	src *source
 	// expanded is false if a guard or #pragma once made the inclusion do nothing.

@@ -6,7 +6,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 )
 
-// Markers lists marker macros for Flatten to define at the start of conditional
+// Markers lists macros, the markers, for Flatten to define at the start of conditional
 // branches. Text after the program can test them to learn which branches the device
 // took.
 type Markers struct {

@@ -60,7 +60,7 @@ type Expansion struct {
 	// PastedMacros lists the names that ## made, and that are macros in some branch.
 	PastedMacros []lex.Sym
 
-	definitions []*Macro // of Macros, as they stood at the invocation
+	definitions []*Macro // the definition that each of Macros had at the invocation
 }
 
 // BranchEvent is the start or end of a branch of a conditional, or text in a branch

@@ -32,7 +32,7 @@ var (
 // Value is a constant. Its Class says which field holds it.
 type Value struct {
 	Type
-	Int   int64 // extended from Size bytes as Class says
+	Int   int64 // sign-extended from Size bytes if Class is Signed, and otherwise zero-extended
 	Float float64
 	Text  string
 }

@@ -42,8 +42,8 @@ type DirectiveLine struct {
 	End Pos
 }
 
-// shift records that from offset at onwards, each byte of File.logical lies by
-// bytes further on in File.Text.
+// shift records where joining continued lines or replacing a trigraph has dropped bytes.
+// From the offset "at" in File.logical onwards, adding "by" gives the offset in File.Text.
 type shift struct{ at, by int32 }
 
 // Add reads a file's bytes into the set.

@@ -2,7 +2,7 @@ package lex
 
 import "strings"
 
-// CanonicalKeyword returns the one spelling by which the parser knows a keyword:
+// CanonicalKeyword returns the one spelling by which package clc knows a keyword:
 // "global" for __global, "const" for __const__, "__attribute" for __attribute__.
 // Other identifiers are returned unchanged.
 func CanonicalKeyword(word string) string {

@@ -1,6 +1,6 @@
 // Package lex turns OpenCL C files into preprocessing tokens.
 //
-// Tokens hold no pointers, so the collector never scans the long slices of them.
+// Tokens hold no pointers, so the garbage collector never scans the long slices of them.
 package lex
 
 // Token is a preprocessing token.

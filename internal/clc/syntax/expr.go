@@ -26,7 +26,7 @@ type (
 
 	// Const is a number that is known now: a literal, an enumerator, true or false,
 	// sizeof and its relatives, or a constant at file scope. Its type says which
-	// field holds it. Int is extended to 64 bits as that type's sign says.
+	// field holds it. Int is sign-extended to 64 bits if that type is signed.
 	Const struct {
 		Typed
 		Int   int64
@@ -136,10 +136,10 @@ type (
 		Lanes []int
 	}
 
-	// Call calls Func, or else one of package builtin's table if IsBuiltin is set,
-	// or else one of which only the name is known. Args have been converted to the
-	// types of Func's parameters; those of other functions keep their own, except
-	// that arrays have become pointers.
+	// Call calls Func, a function that the program defines. If Func is nil, it calls a
+	// built-in function if IsBuiltin is set, and otherwise one of which only the name
+	// is known. Args have been converted to the types of Func's parameters; those of
+	// other functions keep their own, except that arrays have become pointers.
 	Call struct {
 		Typed
 		Name      string

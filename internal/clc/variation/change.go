@@ -22,18 +22,29 @@ const (
 	ByDevice
 )
 
-// Changes finds where the tokens of a program could mean something else.
+// Changes answers the question: could these tokens mean something else on another
+// device, or with other -D options? In this program, the declaration of tile changes
+// [ByOption], and that of x changes [InPrecision]:
 //
-// Unlike an [Analysis], it takes a macro as settled if an option sets it, or if the
-// program gives it a default and no device would. What depends only on such macros
-// changes only [ByOption].
+//	#ifndef TILE
+//	#define TILE 16
+//	#endif
+//	#ifdef cl_khr_fp64
+//	#define REAL double
+//	#else
+//	#define REAL float
+//	#endif
+//	kernel void k(void) { int tile[TILE]; REAL x; }
 //
-// Its graphs are built of an Analysis's vertices, whose effects here are a Change.
+// Unlike an [Analysis], it takes a macro such as TILE to be the same on every device,
+// if an option sets it, or if the program gives it a default and no device would.
 type Changes struct {
 	unit *cpp.Unit
 	// strict supplies the index of the functions that skipped text may declare.
 	strict *Analysis
 
+	// These link each branch, macro and declared name to those that decide it. The
+	// field vertex.effects holds the Change that reaches a vertex along such links.
 	branches map[*cpp.Condition]*branchVertices
 	settings map[lex.Sym]*vertex // for each macro, the branches that set it
 	// skippedNames holds the names that skipped text may declare as types or variables.

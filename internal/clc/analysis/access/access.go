@@ -4,6 +4,10 @@
 // It runs the kernel's tree once, with nodes of a graph in place of numbers. It takes
 // both sides of each branch, runs each loop's body once for an arbitrary iteration, and
 // runs called functions in place. What it cannot follow becomes an Unknown node.
+//
+// A node is a [bounds.Ref]: an expression in the launch's ids, sizes and arguments, such as
+// get_global_id(0) * 4. A condition is a node too, and is evaluated only at the launch. A
+// parameter named index is the index of the token at which to report a finding.
 package access
 
 import (
@@ -73,7 +77,7 @@ type machine struct {
 	loops       []bounds.Loop
 	unbounded   []*Doubt
 	usesOptions bool
-	// carriedReads counts the stand-ins that loops have made; see carryVariable.
+	// carriedReads counts the stand-ins that loops have made; see carriedVariable.standIn.
 	carriedReads int
 	workLeft     int
 }
@@ -145,7 +149,8 @@ func (m *machine) result() Result {
 	return Result{summary.Kernel, m.unbounded}
 }
 
-// The reasons for which a parameter is not bounded, besides those of origins.
+// The reasons for which a parameter is not bounded. An unknown index gives its origin as
+// the reason instead.
 const (
 	reasonVaries     = "another device or option could change the code here"
 	reasonUnreadable = "the code here is not understood"

@@ -13,7 +13,8 @@ import (
 
 // flow says that a read goes into a value, if a condition holds.
 type flow struct {
-	// access is an index into machine.accesses, or is negative for a stand-in.
+	// access is an index into machine.accesses. It is negative for a loop's placeholder;
+	// see carriedVariable.standIn.
 	access int
 	cond   bounds.Ref
 	// partial reports that only some of the bytes that were read may go in.
@@ -73,8 +74,9 @@ func (m *machine) sumReads(op bounds.Op, left, right []flow) []flow {
 	})
 }
 
-// masked returns the reads that go through a mask that is not zero. Those of which only
-// some bits are left could miss the bits of a computed mask, unless it has them all.
+// masked returns the reads that go into x & mask, given those of x and that mask is not zero.
+// If x keeps only some bits of a read, as v & 0xff does, a computed mask may clear just those.
+// Such a read then counts only if the mask has every bit set.
 func (m *machine) masked(reads []flow, mask operand) []flow {
 	t, isInteger := integerType(mask.t)
 	if _, isConstant := m.Value(mask.node); !isInteger || isConstant {
@@ -92,7 +94,7 @@ func (m *machine) masked(reads []flow, mask operand) []flow {
 	return left
 }
 
-// partly returns reads of which some bytes may be dropped.
+// partly returns a copy of reads, marked as going only partly into a value.
 func partly(reads []flow) []flow {
 	var parts []flow
 	for _, f := range reads {
@@ -120,9 +122,9 @@ func (m *machine) chooseReads(cond bounds.Ref, then, otherwise []flow) []flow {
 	return m.union(m.union(common, m.onlyIf(cond, onlyThen)), m.onlyIf(m.Not(cond), onlyOtherwise))
 }
 
-// productReads returns the reads of x that go into a product or mask with y. The contents
-// of a buffer may be a zero that is there to discard x. That works unless x could be a
-// NaN, so then the read still goes in.
+// productReads returns the reads of x that go into x * y or x & y. If y comes from a buffer,
+// it may be a zero that is there to discard x, so x's reads are forgotten. But a NaN times
+// zero is a NaN, so a read that could make x one still goes in.
 func (m *machine) productReads(x, y operand) []flow {
 	reads := m.onlyIf(m.isFactor(y.value, y.t), x.reads)
 	if x.value == y.value || !y.isData && len(y.reads) == 0 {
@@ -131,7 +133,8 @@ func (m *machine) productReads(x, y operand) []flow {
 	return slices.DeleteFunc(reads, func(f flow) bool { return f.finite || x.t.Kind != syntax.Float })
 }
 
-// finitely returns reads that have passed through an integer or a limit.
+// finitely returns a copy of reads, marked as unable to make a value an infinity or a NaN.
+// That is so once they have passed through an integer, or a limit such as fmin.
 func finitely(reads []flow) []flow {
 	reads = slices.Clone(reads)
 	for i := range reads {

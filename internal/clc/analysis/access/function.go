@@ -117,7 +117,7 @@ func (m *machine) enter(n syntax.Node) bool {
 	tokens := n.Tokens()
 	varies := tokens.To > m.frame.Varies
 	switch n.(type) {
-	case *syntax.Block, *syntax.If, *syntax.Loop: // Their start may still be the same.
+	case *syntax.Block, *syntax.If, *syntax.Loop: // Their first parts may be the same on every device.
 		varies = tokens.From >= m.frame.Varies
 	}
 	switch {

@@ -27,7 +27,8 @@ type leaf struct {
 	origin    origin
 }
 
-// origin says where an unknown number comes from, as a reason for inspect.
+// origin says where an unknown number comes from. The command inspect shows it as the reason
+// why a pointer is not bounded.
 type origin string
 
 const (

@@ -32,7 +32,8 @@ type carriedVariable struct {
 	slot int
 	// counters has one for each of its integers: see integersOf.
 	counters []*counter
-	// standIn is a read that stands for all that went into its value so far.
+	// standIn is a placeholder for the reads that earlier iterations put into the variable.
+	// If it is still there at the end of an iteration, as in sum += a[i], those reads are kept.
 	standIn flow
 }
 
@@ -77,7 +78,7 @@ func (m *machine) iterate(l *loop, s *syntax.Loop) {
 		m.breakUnless(s)
 		return
 	}
-	if s.Body.Tokens().From > m.frame.Varies { // A part that is missing here may be there elsewhere.
+	if s.Body.Tokens().From > m.frame.Varies { // Another device may see a condition or step that this one lacks.
 		m.giveUp(m.frame.Varies, reasonVaries)
 	}
 	accesses := len(m.accesses)
@@ -118,7 +119,7 @@ func (m *machine) loopBody(body syntax.Stmt) {
 	outer, jumps := f.continues, len(f.returns)+len(f.breaks)
 	f.continues = nil
 	m.execute(body)
-	if body.Tokens().To >= f.Varies { // The body may go on elsewhere, if only with an else.
+	if body.Tokens().To >= f.Varies { // On another device the body may be longer, as by an else.
 		m.giveUp(f.Varies, reasonVaries)
 	}
 	m.join(f.continues...)

@@ -57,7 +57,8 @@ func withMember(v *value, assigned member) *value {
 		switch {
 		case part.isAt(assigned):
 		case part.overlaps(assigned):
-			out.argument = nil // It would show through what is left of that part.
+			// The rest of that part is forgotten, and must not read as the kernel's argument.
+			out.argument = nil
 		default:
 			out.members = append(out.members, part)
 		}

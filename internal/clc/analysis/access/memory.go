@@ -10,7 +10,8 @@ type access struct {
 	accessKey
 	index int // of a token
 	path  *path
-	// uses is for the writes that a read goes into whole, and partialUses for the others.
+	// For a read, uses holds the writes to global memory that all of its bytes go into, and
+	// partialUses those that only some may.
 	uses, partialUses useList
 }
 
@@ -29,7 +30,7 @@ type extent struct {
 }
 
 type useList struct {
-	cond  bounds.Ref // that one of the writes happens
+	cond  bounds.Ref // the condition that one of the writes happens
 	count int
 }
 

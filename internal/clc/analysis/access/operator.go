@@ -179,7 +179,7 @@ func (m *machine) followReads(v *value, op bounds.Op, x, y operand) {
 	}
 }
 
-// selectLanes returns then where cond is set, and otherwise otherwise, as select does.
+// selectLanes evaluates the built-in select: "cond ? then : otherwise" in each lane.
 func (m *machine) selectLanes(t *syntax.Type, otherwise, then, cond operand) *value {
 	isVector := cond.t.Kind == syntax.Vector
 	return m.byLane(t, func(t *syntax.Type, x []operand) *value {

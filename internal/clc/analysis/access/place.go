@@ -14,7 +14,7 @@ type place struct {
 	index int // of the expression's first token
 
 	slot int // of an inVariable
-	// value is the pointer to an inMemory, or a temporary itself.
+	// value is the pointer to a place of the kind inMemory, or the value of a temporary.
 	value *value
 	// whole is what a part lies in.
 	whole  *place

@@ -38,7 +38,8 @@ func (m *machine) noteStored(place storedAt, v *value) {
 	}
 }
 
-// keepStored is called before a write that only adds to what p points to.
+// keepStored is called before an update such as *p += v. The old value goes into the new
+// one, so the reads that were stored there must not count as overwritten.
 func (m *machine) keepStored(p *value) {
 	for _, t := range p.targets {
 		delete(m.stored, storedAt{t.param, t.offset})

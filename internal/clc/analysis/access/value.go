@@ -19,7 +19,7 @@ type value struct {
 	// members lists the parts of a struct or array that have been assigned.
 	members []member
 	// argument is set for an image, and for a struct or array that is an argument of the
-	// kernel or lies in one. It shows through wherever there is no member.
+	// kernel or lies in one. A part that is not in members still has the argument's value.
 	argument *argumentPart
 
 	// reads lists the reads from memory that go into the value.
@@ -103,7 +103,7 @@ func (m *machine) truth(v *value, t *syntax.Type) bounds.Ref {
 	return m.unknownNode(bounds.Bool, fromFloat)
 }
 
-// choose returns then if cond holds, and otherwise otherwise.
+// choose returns the value of "cond ? then : otherwise".
 func (m *machine) choose(t *syntax.Type, cond bounds.Ref, then, otherwise *value) *value {
 	switch {
 	case then == otherwise, cond == bounds.True:

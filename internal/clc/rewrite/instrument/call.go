@@ -105,7 +105,8 @@ func (c *builtinCall) vectorAccess(last int) {
 	c.checkMemory(c.Call, c.site(last), span, address, strconv.Itoa(c.callee.Lanes*element))
 }
 
-// asyncCopy makes a bad copy one of no elements, as the kernel will wait for its event.
+// asyncCopy checks both ends of an asynchronous copy. A bad copy cannot be left out, since the
+// kernel will wait for its event, so it copies no elements instead.
 func (c *builtinCall) asyncCopy() {
 	var addresses, spans [2]string
 	for i := range 2 {
@@ -154,7 +155,7 @@ func (c *builtinCall) imageAccess() {
 }
 
 // shapeOf returns an int4 with an image's size and the class of its channels. An image can
-// only be a parameter, and each has another beside it that holds those.
+// only be a parameter, and the rewritten function has an extra parameter with that int4.
 func shapeOf(image syntax.Expr) string {
 	if name, ok := syntax.Unparen(image).(*syntax.Name); ok {
 		return companion(name.Var, 0)

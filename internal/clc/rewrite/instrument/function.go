@@ -16,7 +16,7 @@ const (
 	resultSpan = "clbindgen_result" // points to where the span of a returned pointer goes
 )
 
-// copyName is that of the copy of a function that has checks. Overloads each get their own.
+// copyName returns the name of the copy of f that has checks. Overloads each get their own.
 func (f *function) copyName() string {
 	return f.Function.Name + "_clbindgen_" + strconv.Itoa(f.Header.Name)
 }
@@ -166,7 +166,8 @@ func (r *rewriter) finishKernel(paramsEnds []int) {
 	r.insert(f.Body.From+1, setUp.String()+" "+r.spanDeclarations())
 }
 
-// declareLists gives the state room for all that is in global and local memory.
+// declareLists declares the arrays that hold the span of every object in global and local
+// memory. The device searches them for a pointer whose object is not known.
 func (r *rewriter) declareLists() string {
 	room := len(r.out.Objects) + 1
 	return fmt.Sprintf(" clbindgen_span clbindgen_globals[%d], clbindgen_locals[%[1]d];"+

@@ -5,9 +5,13 @@
 //
 //	({ long t = i; ... if (clbindgen_check(state, site, span_of_a, address of a[t], size)) a[t] = v; })
 //
-// Each pointer variable gets a second variable for its span. Each function that the kernel
-// calls gets a copy that also takes the spans of its pointers. The original stays, for the
-// code that could not be read.
+// A span is the address and size of the object that a pointer came from: a buffer, or a
+// variable. Each pointer variable gets a second variable for its span. Each function that the
+// kernel calls gets a copy that also takes the spans of its pointers. The original stays, for
+// the code that could not be read.
+//
+// An object is proved if the bounds check shows, before a launch, that no access leaves it.
+// The device then skips its checks. To visit a node is to rewrite the accesses within it.
 package instrument
 
 import (
@@ -21,7 +25,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
 
-// Program is what the parser knows about a unit that has no macros left.
+// Program is what the front end knows about a unit that has no macros left.
 type Program struct {
 	Unit *cpp.Unit
 	// HasGenericPointers is cpp.Unit.HasGenericPointers, for the device.
@@ -63,7 +67,7 @@ type rewriter struct {
 	callees map[*syntax.Function]*function
 	// function is the one that is being rewritten.
 	function *function
-	// mayLeave holds the loops that are left after many faults.
+	// mayLeave holds the loops that a work-item gives up after many faults; see rewriter.loop.
 	mayLeave map[*syntax.Loop]bool
 	// findsPointers is set if some pointer's origin has to be found on the device.
 	findsPointers bool

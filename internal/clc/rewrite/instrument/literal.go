@@ -27,8 +27,8 @@ func (r *rewriter) spanOfLiteral(x syntax.Expr) string {
 	return span
 }
 
-// spanOfTemporary returns the span of a value that lies in no variable. No proof is about
-// such objects, so it is always checked.
+// spanOfTemporary returns the span of a value that lies in no variable. The bounds check
+// does not cover such objects, so the device always checks it.
 func (r *rewriter) spanOfTemporary(x syntax.Expr, start string) string {
 	r.out.AlwaysChecks = true
 	object := r.objectOf(&syntax.Var{Name: r.forMessage(x), Type: x.Type()})

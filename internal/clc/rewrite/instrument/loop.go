@@ -36,8 +36,10 @@ func (r *rewriter) synchronizes(n syntax.Node) bool {
 	return mayWaitForOthers(n) || ok && call.Func != nil && r.callees[call.Func].synchronizes
 }
 
-// endsByMemory reports a loop with no real condition, or with one that depends on what the
-// loop reads. Without a "<" or the like, a wrong value from before the loop is enough.
+// endsByMemory reports whether the zero that a bad read gives could keep a loop going for ever.
+// That is so if its condition is missing, is always true, or depends on what the loop reads.
+// A condition with no "<" or the like, such as i != end, can also be missed because of a read
+// before the loop.
 func (f *function) endsByMemory(s *syntax.Loop) bool {
 	if s.Cond == nil {
 		return true
@@ -72,7 +74,7 @@ func (variables fromMemory) hasValue(n syntax.Node) bool {
 	return false
 }
 
-// variablesFromMemory goes by the assignments in some code.
+// variablesFromMemory returns the variables to which some code assigns a value from memory.
 func variablesFromMemory(code ...syntax.Node) fromMemory {
 	variables := fromMemory{}
 	note := func(n syntax.Node) bool {

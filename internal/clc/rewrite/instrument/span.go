@@ -8,7 +8,8 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
 
-// The spans that belong to no object. Against the second, every access passes.
+// The spans that belong to no object. Every access fails against noObject, and passes against
+// unchecked.
 var (
 	noObject  = spanValue("0", "0", "clbindgen_no_object")
 	unchecked = spanValue("0", "0", "clbindgen_proved")
@@ -58,7 +59,7 @@ func (r *rewriter) pointer(typeName, address string, space syntax.Space) string 
 // the pointer has been evaluated.
 func (r *rewriter) spanOf(x syntax.Expr) string {
 	if isNull(x) {
-		r.out.AlwaysChecks = true // No proof is about null pointers.
+		r.out.AlwaysChecks = true // The bounds check does not look for null pointers.
 		return noObject
 	}
 	switch x := x.(type) {
@@ -235,7 +236,7 @@ func (r *rewriter) declaration(d *syntax.Decl) {
 			if v.Init != nil {
 				r.captureSpan(v.Init, span)
 			} else {
-				r.out.AlwaysChecks = true // No proof is about pointers that were never set.
+				r.out.AlwaysChecks = true // The bounds check does not look for pointers that were never set.
 			}
 		default:
 			r.visit(v.Init)

@@ -22,9 +22,9 @@ type function struct {
 	synchronizes bool
 	fromMemory   fromMemory
 
-	// spanVariables lists those that its rewritten body needs.
+	// spanVariables names the variables for spans that its rewritten body must declare.
 	spanVariables []string
-	// mayLeaveLoop reports that it has one of rewriter.mayLeave.
+	// mayLeaveLoop reports that one of its loops is in rewriter.mayLeave.
 	mayLeaveLoop bool
 }
 

@@ -1,5 +1,5 @@
-// Package instrumented describes a kernel whose accesses are checked on the device. The
-// parser makes one from source, and the runtime's checked mode builds and launches it.
+// Package instrumented describes a kernel whose accesses are checked on the device. Package
+// instrument makes one from source, and the runtime's checked mode builds and launches it.
 //
 // Beside each pointer the kernel keeps a span: the address and size of the object that
 // the pointer came from. Each access is compared with that span. A bad one is left out,
