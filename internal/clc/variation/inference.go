@@ -7,10 +7,6 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 )
 
-// IsPerItemFunction reports whether a built-in function does the same for a
-// work-item of any id, in a group of any size.
-func IsPerItemFunction(word string) bool { return isPerItemFunction(word) }
-
 // IndependentOfGroupExcept is like [Analysis.IndependentOfGroup], but passes over
 // some expressions in s. They must be invariant, and in order.
 func (a *Analysis) IndependentOfGroupExcept(s Span, except []Span) bool {

@@ -3,8 +3,8 @@ package guard
 import (
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc/builtin"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
@@ -48,8 +48,8 @@ func (p *prover) newBufferUses(loop *strideLoop) *bufferUses {
 type access struct {
 	buffer *syntax.Name
 	index  syntax.Expr
-	// unit is what the index counts: "" for the buffer's elements, or "4" for vload4.
-	unit string
+	// unit is how many elements each step of the index passes: 4 for vload4. It is 0 for a subscript.
+	unit int
 }
 
 // asAccess returns the access that n is, if it goes directly through a variable.
@@ -60,12 +60,12 @@ func (p *prover) asAccess(n syntax.Node) (access, bool) {
 	case *syntax.Index:
 		pointer, a.index = n.X, n.I
 	case *syntax.Call:
-		last := len(n.Args) - 1
-		if !hasPrefix(n.Name, "vload", "vstore") || last < 1 || !p.callsLibrary(n) {
+		f, last := builtin.Called(n), len(n.Args)-1
+		if !f.Is(builtin.VectorAccess) || last < 1 || !p.callsLibrary(n) {
 			return a, false
 		}
 		pointer, a.index = n.Args[last], n.Args[last-1]
-		a.unit, _, _ = strings.Cut(strings.TrimPrefix(strings.TrimPrefix(n.Name, "vload"), "vstore"), "_rt")
+		a.unit = f.Stride
 	default:
 		return a, false
 	}
@@ -89,7 +89,7 @@ func (b *bufferUses) noteWrite(n syntax.Node) {
 // slot is the elements of a buffer that one iteration uses: those at the
 // polynomial's value, plus a constant from low to high.
 type slot struct {
-	unit      string
+	unit      int
 	place     polynomial
 	low, high int64
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/clc/builtin"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
-	"github.com/clbindgen/clbindgen/internal/clc/variation"
 )
 
 // workItemFunctions holds the built-in functions that take a dimension.
@@ -28,17 +28,17 @@ func (p *prover) call(x *syntax.Call) value {
 		args[i] = p.evaluate(arg)
 		result = mixture(result, args[i])
 	}
-	isLibrary := p.callsLibrary(x)
+	isLibrary, f := p.callsLibrary(x), builtin.Called(x)
 	switch {
 	case x.Func != nil:
 		return p.callHelper(x, args)
 	case isLibrary && workItemFunctions[x.Name] != unknown && len(args) == 1:
 		return p.askAboutWorkItem(x, args[0])
-	case !isLibrary || !variation.IsPerItemFunction(x.Name):
+	case !isLibrary || builtin.Classify(x.Name) != builtin.PerItem:
 		p.fail(x.From, "%s is called before any guard, and may have an effect or involve the group", x.Name)
-	case hasPrefix(x.Name, "vload", "read_image"):
+	case f.Is(builtin.VectorAccess) && f.ReadsThrough(1), f.Is(builtin.ImageRead):
 		p.noteRisk(result)
-	case slices.ContainsFunc(x.Args, isPointer), x.T.Kind == syntax.Void, x.Name == "printf":
+	case slices.ContainsFunc(x.Args, isPointer), x.T.Kind == syntax.Void, f.Is(builtin.Prints):
 		p.fail(x.From, effectBeforeGuard)
 	}
 	if v := p.integerFunction(x, args); v.kind != unknown {
@@ -73,7 +73,8 @@ func (p *prover) integerFunction(x *syntax.Call, args []value) value {
 	if x.T.Lane().Kind != syntax.Integer || len(args) == 0 {
 		return value{}
 	}
-	if args[0].kind == aggregate && strings.HasPrefix(x.Name, "get_image_") {
+	f := builtin.Called(x)
+	if args[0].kind == aggregate && f.Is(builtin.ImageQuery) {
 		return imageSize(x, args[0])
 	}
 	for i, arg := range x.Args {
@@ -105,7 +106,7 @@ func (p *prover) integerFunction(x *syntax.Call, args []value) value {
 		return lanewise(x.T, args[0], args[1], mul24)
 	case x.Name == "mad24" && len(args) == 3:
 		return p.binary('+', x.T, lanewise(x.T, args[0], args[1], mul24), args[2])
-	case strings.HasPrefix(x.Name, "convert_") && !strings.Contains(x.Name, "_sat"):
+	case f.Is(builtin.Conversion) && !f.Is(builtin.Saturates):
 		return args[0]
 	}
 	return value{}

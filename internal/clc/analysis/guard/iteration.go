@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"github.com/clbindgen/clbindgen/internal/clc/builtin"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
 
@@ -113,7 +114,7 @@ func (it *iteration) checkWrite(n syntax.Node) {
 
 func isVectorStore(n syntax.Node) bool {
 	call, ok := n.(*syntax.Call)
-	return ok && call.IsBuiltin && hasPrefix(call.Name, "vstore") && len(call.Args) == 3 && !isPrivatePointer(call.Args[2])
+	return ok && builtin.Called(call).Is(builtin.VectorAccess) && len(call.Args) == 3 && !isPrivatePointer(call.Args[2])
 }
 
 func isPrivatePointer(x syntax.Expr) bool { return isPointer(x) && x.Type().Space == syntax.Private }
@@ -135,12 +136,14 @@ func (p *prover) mayWriteMemory(n syntax.Node, depth int) bool {
 		if n.Func != nil {
 			return p.functionMayWriteMemory(n.Func, depth+1)
 		}
-		if !p.callsLibrary(n) || hasPrefix(n.Name, "write_image") {
+		f := builtin.Called(n)
+		if !p.callsLibrary(n) || f.Is(builtin.ImageWrite) {
 			return true
 		}
 		for _, arg := range n.Args {
 			if isPointer(arg) && !isPrivatePointer(arg) {
-				return !hasPrefix(n.Name, "vload", "atomic_", "atom_", "prefetch", "printf")
+				isLoad := f.Is(builtin.VectorAccess) && f.ReadsThrough(1)
+				return !isLoad && !f.Is(builtin.Atomic|builtin.Prefetch|builtin.Prints)
 			}
 		}
 	}
