@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/gen"
-	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/test/apptest"
+	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -44,44 +44,28 @@ kernel void only@(global REAL *x) { *x = 0; } // body of only@
 	return files
 }
 
-// parseVariants writes the files into dir, and parses k.cl once for each type.
-func parseVariants(t *testing.T, dir string, files map[string]string, types ...string) []gen.Program {
+// variantsOf writes the files into dir, and returns the Config that binds k.cl once for each type.
+func variantsOf(t *testing.T, dir string, files map[string]string, types ...string) gen.Config {
 	t.Helper()
 	for name, text := range files {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
 	}
-	var programs []gen.Program
+	cfg := gen.Config{Files: []string{filepath.Join(dir, "k.cl")}, Dir: dir, Package: "main"}
 	for i, typ := range types {
-		p := gen.Program{Name: "k", Variant: typ, Sources: []string{filepath.Join(dir, "k.cl")}, Output: "k_cl.go"}
-		p.Options = []string{"-DREAL=" + typ, fmt.Sprint("-DLANES=", i)}
-		var err error
-		p.Model, err = clc.Parse(clc.Config{Options: p.Options}, p.Sources...)
-		require.NoError(t, err)
-		programs = append(programs, p)
+		options := []string{"-DREAL=" + typ, fmt.Sprint("-DLANES=", i)}
+		cfg.Variants = append(cfg.Variants, gen.Variant{Name: typ, Compiler: parser.Config{Options: options}})
 	}
-	return programs
-}
-
-// generatedText returns all the generated files, joined.
-func generatedText(t *testing.T, dir string, programs ...gen.Program) []byte {
-	t.Helper()
-	files, err := gen.Generate(gen.Config{Dir: dir, Package: "main"}, programs...)
-	require.NoError(t, err)
-	var text []byte
-	for _, f := range files {
-		text = append(text, f.Content...)
-	}
-	return text
+	return cfg
 }
 
 func TestNewCommentChangesFewLines(t *testing.T) {
 	dir := t.TempDir()
-	before := generatedText(t, dir, parseVariants(t, dir, library(), "float")...)
+	before := generatedText(t, variantsOf(t, dir, library(), "float"))
 	lines := slices.Collect(strings.Lines(library()["shapes.h"]))
 	for i := range len(lines) + 1 {
 		files := library()
 		files["shapes.h"] = strings.Join(lines[:i], "") + "// A remark.\n" + strings.Join(lines[i:], "")
-		after := generatedText(t, dir, parseVariants(t, dir, files, "float")...)
+		after := generatedText(t, variantsOf(t, dir, files, "float"))
 
 		_, hunks, _ := strings.Cut(string(diff.Diff("before", before, "after", after)), "\n@@")
 		require.Contains(t, hunks, "\n+// A remark.\n")
@@ -112,12 +96,7 @@ func main() {
 
 func TestVariantsEmbedTheirSourceOnce(t *testing.T) {
 	app := apptest.New(t)
-	programs := parseVariants(t, app.Path, library(), "float", "double", "int", "long", "short")
-	files, err := gen.Generate(gen.Config{Dir: app.Path, Package: "main"}, programs...)
-	require.NoError(t, err)
-	for _, f := range files {
-		app.Write(f.Name, string(f.Content))
-	}
+	bindings := write(t, variantsOf(t, app.Path, library(), "float", "double", "int", "long", "short"))
 	app.Write("main.go", printSpecs)
 	app.Go("build", "-o", "app.exe")
 
@@ -132,8 +111,7 @@ func TestVariantsEmbedTheirSourceOnce(t *testing.T) {
 	}
 
 	// Each variant still gets exactly its own source and line map.
-	want, err := gen.Describe(gen.Config{}, programs...)
-	require.NoError(t, err)
+	want := bindings.Programs()
 	var got []spec.Program
 	require.NoError(t, json.Unmarshal([]byte(app.Run(app.Join("app.exe"))), &got))
 	require.Equal(t, want, got)

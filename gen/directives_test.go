@@ -11,7 +11,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/clbindgen/clbindgen/gen"
 	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/test/apptest"
 )
@@ -154,7 +153,7 @@ func TestRandomDirectives(t *testing.T) {
 	// add reports whether the generator takes the directive, and if so keeps its kernel.
 	add := func(directive, name string, f formula, want formulaType) bool {
 		kernel := fmt.Sprintf("//clbindgen:%s %s\nkernel void %s%s {}\n", directive, f.text, name, formulaParams)
-		_, err := gen.Generate(gen.Config{Dir: t.TempDir(), Package: "main"}, parse(t, formulaPrelude+kernel))
+		_, err := generate(configFor(t, formulaPrelude+kernel))
 		if err == nil {
 			require.Equal(t, want, f.typ, "%s has the wrong type, but was taken", f.text)
 			source += kernel
@@ -224,11 +223,9 @@ func (r result) allowedVerdicts() string {
 func runConditions(t *testing.T, source, calls string, conditions []formula) []string {
 	t.Helper()
 	app := apptest.New(t)
-	files, err := gen.Generate(gen.Config{Dir: app.Path, Package: "main"}, parse(t, source))
-	require.NoError(t, err)
-	for _, f := range files {
-		app.Write(f.Name, string(f.Content))
-	}
+	cfg := configFor(t, source)
+	cfg.Dir = app.Path
+	write(t, cfg)
 	table := "var kernels = []struct {\nlaunch launch\ncondition string\n}{\n"
 	for i, f := range conditions {
 		table += fmt.Sprintf("{K%d, %q},\n", i, f.text)

@@ -1,142 +1,167 @@
-// Package gen writes Go bindings for parsed OpenCL programs. It is the
-// generator of the clbindgen command as a library, and touches no driver.
+// Package gen writes Go bindings for the kernels in OpenCL C files. It is the generator
+// of the clbindgen command as a library, and needs no compiler, driver or device.
 //
-// A fault in the source, in a directive or in a name is a [*parser.Error].
-// Several faults are joined with [errors.Join].
+// [Load] reads the files that a [Config] names. Then [Bindings.Write] brings the Go
+// package up to date, or [Bindings.Changes] tells what that would change.
+//
+// A fault in the source, in a directive or in a name is a [*parser.Error], and several
+// are joined with [errors.Join]. A Config that makes no sense gives a [*ConfigError].
 package gen
 
 import (
-	"cmp"
 	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
 
-	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/atomicwrite"
 	"github.com/clbindgen/clbindgen/internal/generator/bind"
 	"github.com/clbindgen/clbindgen/internal/generator/emit"
 	"github.com/clbindgen/clbindgen/internal/generator/output"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
-// Program is one OpenCL program to bind.
-type Program struct {
-	// Name names the program, and the variable that holds it: "blur" gives
-	// BlurProgram.
-	Name string
-	// Variant, if set, is added to the Go names, so that one source can be
-	// bound under several sets of options.
-	Variant string
-	// Model is the parsed program.
-	Model *clc.Program
-	// Options is the clc.Config.Options that Model was read with.
-	Options []string
-	// Sources lists the paths of the files that were given to clc.Parse.
-	Sources []string
-	// Output is the name, within Config.Dir, of the Go file to hold the
-	// bindings. Programs may share one.
-	Output string
-	// Binaries lists files to embed, as slash-separated paths below Config.Dir.
-	Binaries []string
+// Bindings is the programs of a [Config], parsed and ready to be written as Go.
+// Its methods are not safe for concurrent use.
+type Bindings struct {
+	cfg   Config
+	bound *bind.Result
 }
 
-// Config says how to bind programs.
-//
-// The keys of Names and Types and the elements of Skip, Omit, Args and Consts are
-// names in OpenCL C. One that starts with "FILE:" applies only to programs of
-// that name, or with a source of that base name. One that matches nothing is an
-// error.
-type Config struct {
-	// Dir is the folder of the Go package. Empty means the working directory.
-	Dir string
-	// Package is its name. Empty means the one that the files in Dir give, or
-	// else the folder's own name.
-	Package string
-	// Names gives Go names to kernels, constants and enumerators.
-	Names map[string]string
-	// Types gives Go names to types, and to fields, whose keys are "type.field".
-	Types map[string]string
-	// Skip lists kernels that get no binding, as patterns for path.Match.
-	Skip []string
-	// Omit is like Skip, and also leaves the kernels out of the embedded source, with
-	// all that only they use. See [clc.Program.Without].
-	Omit []string
-	// TrimPrefix is taken off the start of kernels' names before those become Go names.
-	TrimPrefix string
-	// Args lists kernels that also get a struct of named arguments, likewise.
-	Args []string
-	// Consts lists macros and enumerators to export.
-	Consts []string
-	// Infer takes work sizes from [clc.Program.Infer] for the kernels that have
-	// none without it, whose functions then take an rt.Target in place of an
-	// rt.Launch. Later releases may prove more, and so do that to more functions.
-	Infer bool
-	// Generic adds a generic function for each kernel whose variants differ only in a
-	// type, and a generic struct likewise. Each program needs two or more variants, with
-	// one Output. Where a kernel can have no such function, a comment there says why.
-	Generic bool
-	// NoSource leaves the source out, so that only Program.Binaries can run.
-	NoSource bool
-	// Remove names generated files in Dir that are no longer wanted.
-	Remove []string
-}
-
-// File is what a file in Config.Dir should hold.
-type File struct {
-	Name string
-	// Content is nil if the file should be removed.
-	Content []byte
-}
-
-// Describe returns, for each program, what its bindings hand to the runtime,
-// except for the binaries. It needs no Go package, and reads no files.
-func Describe(cfg Config, programs ...Program) ([]spec.Program, error) {
-	bound, err := bindAll(cfg, programs)
+// Load parses the programs, and applies their directives and tuned choices. It does not
+// look at the Go package, so a clash with a name there is reported later.
+func Load(cfg Config) (*Bindings, error) {
+	programs, err := cfg.parse()
 	if err != nil {
 		return nil, err
 	}
-	specs := make([]spec.Program, len(bound.Programs))
-	for i, p := range bound.Programs {
-		specs[i] = p.Spec
-		if cfg.NoSource {
-			specs[i] = p.SpecWithoutSource()
+	bound, err := bind.Programs(cfg.selection(), programs)
+	if err != nil {
+		return nil, err
+	}
+	if err := cfg.addChoices(bound.Programs); err != nil {
+		return nil, err
+	}
+	return &Bindings{cfg, bound}, nil
+}
+
+// Programs returns each program as rt.Embed takes it, for a tool that builds it on a
+// device. Each has its source and no binaries, whatever the Config says. Treat them as read-only.
+func (b *Bindings) Programs() []spec.Program {
+	programs := make([]spec.Program, len(b.bound.Programs))
+	for i, p := range b.bound.Programs {
+		programs[i] = p.Spec
+	}
+	return programs
+}
+
+// Changes returns what [Bindings.Write] would change, in order of path, and writes
+// nothing. There are none if the bindings are up to date.
+func (b *Bindings) Changes() ([]Change, error) {
+	if err := b.prepare(); err != nil {
+		return nil, err
+	}
+	defer atomicwrite.LockFolder(b.cfg.dir()).Unlock()
+	p, err := b.plan()
+	if err != nil {
+		return nil, err
+	}
+	b.cfg.noteAll(p.leftoverNotes)
+	var changes []Change
+	for _, c := range p.changes {
+		if !output.RemovesStub(c) {
+			changes = append(changes, Change{Path: c.Path, Before: c.Before, After: c.After})
 		}
 	}
-	return specs, nil
+	return changes, nil
 }
 
-// Generate returns the files that bind the programs, in order of name. It
-// writes nothing, but reads the package in cfg.Dir: to report clashes, to share
-// types with the bindings already there, and to refuse to replace a file that
-// it did not generate.
-func Generate(cfg Config, programs ...Program) ([]File, error) {
-	if len(programs) == 0 {
-		return nil, errors.New("no programs to bind")
+// Write writes the bindings and the types that they share with others in the package. If
+// it fails, it changes no file. Processes that write into one folder take turns.
+//
+// It never touches a file that clbindgen did not write. It removes other bindings only if
+// these replace them whole, as after a change of Output, and notes any that look obsolete.
+func (b *Bindings) Write() error {
+	if err := b.prepare(); err != nil {
+		return err
 	}
-	bound, err := bindAll(cfg, programs)
+	if err := b.makeFolder(); err != nil {
+		return err
+	}
+	lock := atomicwrite.LockFolder(b.cfg.dir())
+	defer lock.Unlock()
+	p, err := b.plan()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	folder, err := output.Read(cmp.Or(cfg.Dir, "."), bound.Programs, cfg.Remove)
+	made, err := output.Write(lock, p.changes)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	emitted, _, err := emit.Files(emit.Config{Package: cfg.Package, NoSource: cfg.NoSource, Generic: cfg.Generic, Remove: cfg.Remove}, folder, bound)
-	if err != nil {
-		return nil, err
+	b.cfg.noteAll(slices.Concat(p.genericNotes, p.leftoverNotes))
+	for _, c := range made {
+		if c.After == nil {
+			b.cfg.notef("removed %s, which is no longer generated", c.Path)
+		} else if output.WritesStub(c) {
+			b.cfg.notef("emptied %s, which is no longer generated; delete it, or the next run will", c.Path)
+		}
 	}
-	files := make([]File, len(emitted))
-	for i, f := range emitted {
-		files[i] = File(f)
-	}
-	return files, nil
+	return nil
 }
 
-func bindAll(cfg Config, programs []Program) (*bind.Result, error) {
-	inputs := make([]bind.Input, len(programs))
-	for i, p := range programs {
-		inputs[i] = bind.Input(p)
+// prepare does the part of generating that needs no lock on the folder.
+func (b *Bindings) prepare() error {
+	if err := b.cfg.chooseBinaries(b.bound.Programs); err != nil {
+		return err
 	}
-	flags := bind.Config{
-		Names: cfg.Names, Types: cfg.Types, Skip: cfg.Skip, Omit: cfg.Omit, Args: cfg.Args, Consts: cfg.Consts,
-		TrimPrefix: cfg.TrimPrefix, Infer: cfg.Infer,
+	hasKernels := func(p *bind.Program) bool { return len(p.Model.Kernels) > 0 }
+	if !slices.ContainsFunc(b.bound.Programs, hasKernels) && len(b.cfg.Omit) == 0 {
+		b.cfg.notef("%s: no kernels found; are they under an #if that needs a -D?", strings.Join(b.cfg.Files, " "))
 	}
-	return bind.Programs(flags, inputs)
+	return nil
+}
+
+// makeFolder creates the package's folder if it is missing, so that there is one
+// to lock. A run that fails should leave no folder, so it tries generating first.
+func (b *Bindings) makeFolder() error {
+	if _, err := os.Stat(b.cfg.dir()); !errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if _, err := b.plan(); err != nil {
+		return err
+	}
+	return os.MkdirAll(b.cfg.dir(), 0o777)
+}
+
+// A plan is the result of generating in memory.
+type plan struct {
+	changes []atomicwrite.Change
+	// genericNotes says which kernels get no generic function, and leftoverNotes which
+	// other files need the user's attention.
+	genericNotes, leftoverNotes []string
+}
+
+func (b *Bindings) plan() (*plan, error) {
+	cfg := &b.cfg
+	folder, err := output.Read(cfg.dir(), b.bound.Programs)
+	if err != nil {
+		return nil, err
+	}
+	leftovers := output.FindLeftovers(folder, cfg.Package, b.bound.Programs)
+	files, notes, err := emit.Files(emit.Config{
+		Package:  cfg.Package,
+		NoSource: cfg.NoSource,
+		Generic:  cfg.Generic,
+		Remove:   leftovers.Remove,
+		Obsolete: leftovers.Obsolete,
+	}, folder, b.bound)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := output.Compare(cfg.dir(), files)
+	if err != nil {
+		return nil, err
+	}
+	return &plan{changes, notes, leftovers.Notes}, nil
 }

@@ -1,36 +1,68 @@
 package gen_test
 
 import (
+	"bytes"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/gen"
-	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
 // What the bindings look like, and that they run, is tested through the command,
 // in cmd/clbindgen.
 
-func parse(t testing.TB, source string) gen.Program {
+// configFor returns the Config that binds source, as k.cl, into a new package main.
+func configFor(t testing.TB, source string) gen.Config {
 	t.Helper()
 	name := filepath.Join(t.TempDir(), "k.cl")
 	require.NoError(t, os.WriteFile(name, []byte(source), 0o666))
-	model, err := clc.Parse(clc.Config{}, name)
-	require.NoError(t, err)
-	return gen.Program{Name: "k", Model: model, Sources: []string{name}, Output: "k_cl.go"}
+	return gen.Config{Files: []string{name}, Dir: filepath.Dir(name), Package: "main"}
 }
 
-func TestDescribe(t *testing.T) {
-	p := parse(t, "//clbindgen:global n, 2\nkernel void k(constant float3 *x, local int *tmp, write_only image2d_t out, short n) {}")
-	specs, err := gen.Describe(gen.Config{}, p)
+// generate generates in memory.
+func generate(cfg gen.Config) ([]gen.Change, error) {
+	bindings, err := gen.Load(cfg)
+	if err != nil {
+		return nil, err
+	}
+	return bindings.Changes()
+}
+
+// generatedText returns all the generated files, joined.
+func generatedText(t testing.TB, cfg gen.Config) []byte {
+	t.Helper()
+	changes, err := generate(cfg)
 	require.NoError(t, err)
+	var text []byte
+	for _, c := range changes {
+		text = append(text, c.After...)
+	}
+	return text
+}
+
+// write generates into cfg.Dir.
+func write(t testing.TB, cfg gen.Config) *gen.Bindings {
+	t.Helper()
+	bindings, err := gen.Load(cfg)
+	require.NoError(t, err)
+	require.NoError(t, bindings.Write())
+	return bindings
+}
+
+func TestPrograms(t *testing.T) {
+	bindings, err := gen.Load(configFor(t, "//clbindgen:global n, 2\nkernel void k(constant float3 *x, local int *tmp, write_only image2d_t out, short n) {}"))
+	require.NoError(t, err)
+	specs := bindings.Programs()
 	require.Equal(t, []spec.Kernel{{Name: "k", Dims: 2, Params: []spec.Param{
 		{Name: "x", Kind: spec.Constant, Size: 16, Type: "float3", Access: spec.ReadOnly},
 		{Name: "tmp", Kind: spec.Local, Size: 4, Type: "int"},
@@ -40,24 +72,92 @@ func TestDescribe(t *testing.T) {
 	require.Contains(t, specs[0].Source, "kernel void k(")
 }
 
+func TestChangesAreWhatWriteDoes(t *testing.T) {
+	cfg := configFor(t, "typedef struct { int n; } pair;\nkernel void k(pair p) {}")
+	write(t, cfg)
+	var notes []string
+	cfg.Output, cfg.Note = "all.go", func(text string) { notes = append(notes, text) }
+	bindings, err := gen.Load(cfg)
+	require.NoError(t, err)
+
+	changes, err := bindings.Changes()
+	require.NoError(t, err)
+	require.Len(t, changes, 2)
+	added, removed := changes[0], changes[1]
+	outputs, err := cfg.Outputs()
+	require.NoError(t, err)
+	require.Equal(t, []string{added.Path}, outputs)
+	require.NoFileExists(t, added.Path)
+	require.FileExists(t, removed.Path)
+	require.Nil(t, removed.After)
+
+	require.NoError(t, bindings.Write())
+	text, err := os.ReadFile(added.Path)
+	require.NoError(t, err)
+	require.Equal(t, added.After, text)
+	require.NoFileExists(t, removed.Path)
+	require.Equal(t, []string{"removed " + removed.Path + ", which is no longer generated"}, notes)
+
+	// A checkout that converts line ends makes nothing stale.
+	require.NoError(t, os.WriteFile(added.Path, bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")), 0o666))
+	changes, err = bindings.Changes()
+	require.NoError(t, err)
+	require.Empty(t, changes)
+}
+
 func TestBadConfig(t *testing.T) {
-	good := parse(t, "kernel void k(int n) {}")
-	for want, change := range map[string]func(*gen.Config, *gen.Program){
-		"needs a Name and a Model":   func(_ *gen.Config, p *gen.Program) { p.Model = nil },
-		"cannot end a Go name":       func(_ *gen.Config, p *gen.Program) { p.Variant = "a-b" },
-		"would not read a file":      func(_ *gen.Config, p *gen.Program) { p.Output = "../k.go" },
-		"cannot embed ../k.clbin":    func(_ *gen.Config, p *gen.Program) { p.Binaries = []string{"../k.clbin"} },
-		"two or more named variants": func(c *gen.Config, _ *gen.Program) { c.Generic = true },
-		"-omit j matches no kernel":  func(c *gen.Config, _ *gen.Program) { c.Omit = []string{"j"} },
-		"-trimprefix j: no kernel":   func(c *gen.Config, _ *gen.Program) { c.TrimPrefix = "j" },
-		"is not a package name":      func(c *gen.Config, _ *gen.Program) { c.Package = "func" },
-		"is not a Go identifier":     func(c *gen.Config, _ *gen.Program) { c.Names = map[string]string{"k": "K() {}"} },
+	for want, change := range map[string]func(*gen.Config){
+		"no .cl files given":          func(c *gen.Config) { c.Files = nil },
+		"is a folder":                 func(c *gen.Config) { c.Files = []string{c.Dir} },
+		"is letters and digits":       func(c *gen.Config) { c.Variants = []gen.Variant{{Name: "a-b"}} },
+		"-variant : a variant's name": func(c *gen.Config) { c.Variants = []gen.Variant{{}} },
+		"belongs in Dir":              func(c *gen.Config) { c.Output = "../k.go" },
+		"must end in .go":             func(c *gen.Config) { c.Output = "_k.go" },
+		"within the package's folder": func(c *gen.Config) { c.Binaries = filepath.Dir(c.Dir) },
+		"-no-source needs -binaries":  func(c *gen.Config) { c.NoSource = true },
+		"two or more variants":        func(c *gen.Config) { c.Generic = true },
+		"syntax error in pattern":     func(c *gen.Config) { c.Args = []string{"["} },
+		"-O3":                         func(c *gen.Config) { c.Compiler.Options = []string{"-O3"} },
 	} {
-		cfg, p := gen.Config{Dir: t.TempDir(), Package: "app"}, good
-		change(&cfg, &p)
-		_, err := gen.Generate(cfg, p)
+		cfg := configFor(t, "kernel void k(int n) {}")
+		change(&cfg)
+		_, err := generate(cfg)
+		require.ErrorContains(t, err, want)
+		require.ErrorAs(t, err, new(*gen.ConfigError), want)
+	}
+}
+
+func TestBadNames(t *testing.T) {
+	for want, change := range map[string]func(*gen.Config){
+		"-omit j matches no kernel": func(c *gen.Config) { c.Omit = []string{"j"} },
+		"-trimprefix j: no kernel":  func(c *gen.Config) { c.TrimPrefix = "j" },
+		"is not a package name":     func(c *gen.Config) { c.Package = "func" },
+		"is not a Go identifier":    func(c *gen.Config) { c.Names = map[string]string{"k": "K() {}"} },
+	} {
+		cfg := configFor(t, "kernel void k(int n) {}")
+		change(&cfg)
+		_, err := generate(cfg)
 		require.ErrorContains(t, err, want)
 	}
+}
+
+func TestFaultHasItsPosition(t *testing.T) {
+	cfg := configFor(t, "kernel void k(int n) {}")
+	name := filepath.Join(cfg.Dir, "directives.txt")
+	require.NoError(t, os.WriteFile(name, []byte("# A comment.\nj: skip\n"), 0o666))
+	cfg.Directives = []string{name}
+	_, err := gen.Load(cfg)
+	var fault *parser.Error
+	require.ErrorAs(t, err, &fault)
+	require.Equal(t, parser.Pos{File: filepath.ToSlash(name), Line: 2, Col: 1}, fault.Pos)
+}
+
+func TestLinksNoDriver(t *testing.T) {
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", ".").Output()
+	require.NoError(t, err)
+	const rt = "github.com/clbindgen/clbindgen/rt"
+	imported := slices.DeleteFunc(strings.Fields(string(out)), func(path string) bool { return !strings.HasPrefix(path, rt) })
+	require.Equal(t, []string{rt + "/spec"}, imported)
 }
 
 func repeat(n int, text string) string {
@@ -97,19 +197,13 @@ kernel void move@(global body@ *b, float dt, int steps) {}
 	"comment": func(n int) string { return repeat(n, "// `line` @ of\n//  - many\n") + "kernel void k(int x) {}" },
 }
 
-func generate(t testing.TB, dir string, p gen.Program) {
-	t.Helper()
-	_, err := gen.Generate(gen.Config{Dir: dir, Package: "app"}, p)
-	require.NoError(t, err)
-}
-
 func TestMemoryGrowsLinearly(t *testing.T) {
 	for name, source := range growing {
 		allocated := func(n int) float64 {
-			p, dir := parse(t, source(n)), t.TempDir()
+			cfg := configFor(t, source(n))
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
-			generate(t, dir, p)
+			generatedText(t, cfg)
 			runtime.ReadMemStats(&after)
 			return float64(after.TotalAlloc - before.TotalAlloc)
 		}
@@ -127,8 +221,8 @@ func TestCodeGrowsLinearlyWithADirective(t *testing.T) {
 		"alternatives": func(n int) string { return repeat(n/2, "n/(n-@)>0||") + "n > 0" },
 	} {
 		size := func(n int) float64 {
-			p := parse(t, "//clbindgen:require "+condition(n)+"\nkernel void k(long n, float f) {}")
-			return float64(len(generatedText(t, t.TempDir(), p)))
+			cfg := configFor(t, "//clbindgen:require "+condition(n)+"\nkernel void k(long n, float f) {}")
+			return float64(len(generatedText(t, cfg)))
 		}
 		// Equal steps in length add about the same amount of code.
 		require.Less(t, (size(140)-size(100))/(size(100)-size(60)), 1.1, name)
@@ -138,14 +232,14 @@ func TestCodeGrowsLinearlyWithADirective(t *testing.T) {
 func TestLimitOnAllDirectives(t *testing.T) {
 	// 128 conditions of 256 operations each reach the limit.
 	atLimit := repeat(128, "//clbindgen:require "+strings.Repeat("n|", 255)+"n != @\n")
-	generate(t, t.TempDir(), parse(t, atLimit+"kernel void k(int n) {}"))
+	generatedText(t, configFor(t, atLimit+"kernel void k(int n) {}"))
 
 	for source, line := range map[string]int{
 		atLimit + "kernel void k(int n) {}\n//clbindgen:global n + 1\nkernel void j(int n) {}": 130,
 		// The directives above a macro apply to each kernel that it makes.
 		"#define TWO kernel void j(int n) {} kernel void k(int n) {}\n" + atLimit + "TWO": 2,
 	} {
-		_, err := gen.Describe(gen.Config{}, parse(t, source))
+		_, err := gen.Load(configFor(t, source))
 		require.Regexp(t, fmt.Sprintf(`^\S*k\.cl:%d:1: the program's directives have more than the limit of 32768 operations$`, line), err)
 	}
 }
@@ -154,10 +248,10 @@ func BenchmarkGenerate(b *testing.B) {
 	for name, source := range growing {
 		for _, n := range []int{1000, 10000} {
 			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
-				p, dir := parse(b, source(n)), b.TempDir()
+				cfg := configFor(b, source(n))
 				b.ReportAllocs()
 				for b.Loop() {
-					generate(b, dir, p)
+					generatedText(b, cfg)
 				}
 			})
 		}

@@ -6,21 +6,21 @@ import (
 	"fmt"
 
 	"github.com/clbindgen/clbindgen/cmd/clbindgen/internal/progress"
-	"github.com/clbindgen/clbindgen/internal/generator/bind"
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
 // tryBuilds builds each program on the device that rt.Open picks, exactly as
 // its bindings would, so that a fault in a kernel's body shows when generating.
-func tryBuilds(c console, programs []*bind.Program) error {
+func tryBuilds(c console, programs []spec.Program) error {
 	q, err := rt.Open()
 	if err != nil {
 		return fmt.Errorf("-build: %w", err)
 	}
 	faults := make([]error, len(programs))
-	for i, bound := range programs {
-		p := rt.Embed(bound.Spec)
-		stop := progress.Start(c.stderr, "building %s for %s (%d of %d)", bound.Spec.Name, q.Device(), i+1, len(programs))
+	for i, s := range programs {
+		p := rt.Embed(s)
+		stop := progress.Start(c.stderr, "building %s for %s (%d of %d)", s.Name, q.Device(), i+1, len(programs))
 		err := p.Build(context.Background(), q)
 		stop()
 		faults[i] = errors.Join(err, p.Close())

@@ -7,11 +7,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 
-	"github.com/clbindgen/clbindgen/internal/clc"
-	"github.com/clbindgen/clbindgen/internal/generator/output"
+	"github.com/clbindgen/clbindgen/gen"
+	"github.com/clbindgen/clbindgen/parser"
 )
 
 // The result of a go:generate line depends on the working directory: includes are
@@ -23,9 +22,12 @@ const checkLineFlag = "-internal-check-line"
 
 // A lineResult is what the process reports. Its paths start from the line's folder.
 type lineResult struct {
-	Changes []output.Change
+	// Outputs lists the line's bindings, whether or not they are among the Changes.
+	Outputs []string
+	Changes []gen.Change
+	Notes   []string
 	// Faults have no Pos unless they are in a file.
-	Faults []*clc.Error
+	Faults []*parser.Error
 }
 
 // checkInFolder returns what clbindgen would do with args, if it ran in dir.
@@ -51,13 +53,12 @@ func checkInFolder(c console, dir string, args []string) (*lineResult, error) {
 
 // runCheckLine is the other end of checkInFolder.
 func runCheckLine(c console, args []string) error {
-	changes, err := changesFor(c, args)
-	result := lineResult{Changes: slices.DeleteFunc(changes, output.Change.RemovesStub)}
-	if err != nil {
+	var result lineResult
+	if err := result.generate(args); err != nil {
 		for _, fault := range flatten(err) {
-			var inFile *clc.Error
+			var inFile *parser.Error
 			if !errors.As(fault, &inFile) || strings.HasPrefix(inFile.Pos.File, "<") {
-				inFile = &clc.Error{Msg: fault.Error()}
+				inFile = &parser.Error{Msg: fault.Error()}
 			}
 			result.Faults = append(result.Faults, inFile)
 		}
@@ -65,17 +66,24 @@ func runCheckLine(c console, args []string) error {
 	return gob.NewEncoder(c.stdout).Encode(result)
 }
 
-// changesFor returns what a command line would change. It ignores -build, since
-// staleness does not depend on a device, and CI may have none.
-func changesFor(c console, args []string) ([]output.Change, error) {
+// generate fills in r by generating in memory. It ignores -build, since staleness
+// does not depend on a device, and CI may have none.
+func (r *lineResult) generate(args []string) error {
 	o, err := parseOptions(args)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	bound, err := o.prepare(c)
+	if r.Outputs, err = o.Outputs(); err != nil {
+		return err
+	}
+	if err := o.checkOneWriter(); err != nil {
+		return err
+	}
+	o.Note = func(text string) { r.Notes = append(r.Notes, text) }
+	bindings, err := gen.Load(o.Config)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	changes, _, err := o.plan(bound)
-	return changes, err
+	r.Changes, err = bindings.Changes()
+	return err
 }

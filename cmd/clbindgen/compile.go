@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/clbindgen/clbindgen/cmd/clbindgen/internal/progress"
+	"github.com/clbindgen/clbindgen/internal/atomicwrite"
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
-	"github.com/clbindgen/clbindgen/internal/generator/output"
 	"github.com/clbindgen/clbindgen/internal/tuning"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -25,21 +25,22 @@ func runCompile(c console, args []string) error {
 	switch {
 	case err != nil:
 		return err
-	case o.binaries == "":
+	case o.Binaries == "":
 		return usagef("compile needs -binaries DIR, the folder to write to")
 	case portable && architectures != "":
 		return usagef("-arch is for NVIDIA's machine code, and not for -spirv")
 	}
-	bound, err := o.bind(c)
+	bindings, err := o.load(c)
 	if err != nil {
 		return err
 	}
+	programs := bindings.Programs()
 	named := map[string]bool{}
-	for _, p := range bound.Programs {
-		if named[p.Spec.Name] {
-			return usagef("two programs are named %s; join their files with -program, or rename one", p.Spec.Name)
+	for _, p := range programs {
+		if named[p.Name] {
+			return usagef("two programs are named %s; join their files with -program, or rename one", p.Name)
 		}
-		named[p.Spec.Name] = true
+		named[p.Name] = true
 	}
 	builders := []*builder{{label: "SPIR-V", kind: binfile.SPIRV}}
 	if !portable {
@@ -48,12 +49,12 @@ func runCompile(c console, args []string) error {
 		}
 	}
 	var jobs []*job
-	for i, p := range bound.Programs {
-		stop := progress.Start(c.stderr, "compiling %s (%d of %d)", p.Spec.Name, i+1, len(bound.Programs))
-		jobs = append(jobs, o.compile(&p.Spec, builders)...)
+	for i, p := range programs {
+		stop := progress.Start(c.stderr, "compiling %s (%d of %d)", p.Name, i+1, len(programs))
+		jobs = append(jobs, o.compile(&programs[i], builders)...)
 		stop()
 	}
-	var changes []output.Change
+	var changes []atomicwrite.Change
 	var faults []error
 	for _, j := range jobs {
 		for _, note := range j.notes {
@@ -82,7 +83,7 @@ type job struct {
 	choice  *spec.Choice
 	path    string
 
-	change output.Change // zero if the file is up to date
+	change atomicwrite.Change // zero if the file is up to date
 	notes  []string
 	err    error
 }
@@ -96,7 +97,7 @@ func (o *options) compile(s *spec.Program, builders []*builder) (jobs []*job) {
 			added := tuning.Options(s, choice)
 			header := binfile.Header{Program: s.Name, Kind: b.kind, Target: b.target, Identity: binfile.Identify(*s), Added: len(added)}
 			header.Options = slices.Concat(s.Options, added)
-			j := &job{builder: b, program: s, choice: choice, path: filepath.Join(o.binaries, header.Name())}
+			j := &job{builder: b, program: s, choice: choice, path: filepath.Join(o.Binaries, header.Name())}
 			if slices.ContainsFunc(jobs, func(other *job) bool { return other.path == j.path }) {
 				continue // Two devices have the same macros.
 			}
@@ -109,7 +110,7 @@ func (o *options) compile(s *spec.Program, builders []*builder) (jobs []*job) {
 			default:
 				j.change.Path = j.path
 				if err == nil {
-					j.change.OnDisk, _ = old.Encode() // It was just decoded.
+					j.change.Before, _ = old.Encode() // It was just decoded.
 				}
 				group.Go(func() { j.change.After, j.notes, j.err = b.build(*s, choice, header) })
 			}
@@ -119,38 +120,38 @@ func (o *options) compile(s *spec.Program, builders []*builder) (jobs []*job) {
 	return jobs
 }
 
-func (o *options) writeBinaries(c console, changes []output.Change, jobs []*job) error {
-	if err := os.MkdirAll(o.binaries, 0o777); err != nil {
+func (o *options) writeBinaries(c console, changes []atomicwrite.Change, jobs []*job) error {
+	if err := os.MkdirAll(o.Binaries, 0o777); err != nil {
 		return err
 	}
-	lock := output.LockFolder(o.binaries)
+	lock := atomicwrite.LockFolder(o.Binaries)
 	defer lock.Unlock()
-	lock.ClearTemporaries()
+	lock.ClearTemporaries(func(_, name string) bool { return filepath.Ext(name) == binfile.Extension })
 	removals, err := o.supersededBinaries(jobs)
 	if err != nil {
 		return err
 	}
-	if err := output.Apply(slices.Concat(changes, removals)); err != nil {
+	if err := atomicwrite.Apply(slices.Concat(changes, removals)); err != nil {
 		return err
 	}
 	for _, change := range changes {
 		fmt.Fprintln(c.stdout, change.Path)
 	}
 	for _, change := range removals {
-		c.notef("removed %s, whose tuned choice is no longer in %s", change.Path, o.tuned)
+		c.notef("removed %s, whose tuned choice is no longer in %s", change.Path, o.Tuned)
 	}
 	return nil
 }
 
 // supersededBinaries returns the removal of each file that the same jobs made for an earlier
 // tuned choice. Files that users have saved themselves have other names, and stay.
-func (o *options) supersededBinaries(jobs []*job) (removals []output.Change, err error) {
-	if o.tuned == "" {
+func (o *options) supersededBinaries(jobs []*job) (removals []atomicwrite.Change, err error) {
+	if o.Tuned == "" {
 		return nil, nil
 	}
-	entries, err := os.ReadDir(o.binaries)
+	entries, err := os.ReadDir(o.Binaries)
 	for _, e := range entries {
-		path := filepath.Join(o.binaries, e.Name())
+		path := filepath.Join(o.Binaries, e.Name())
 		if filepath.Ext(path) != binfile.Extension || slices.ContainsFunc(jobs, func(j *job) bool { return j.path == path }) {
 			continue
 		}
@@ -159,8 +160,8 @@ func (o *options) supersededBinaries(jobs []*job) (removals []output.Change, err
 			continue
 		}
 		if slices.ContainsFunc(jobs, func(j *job) bool { return j.program.Name == f.Program && j.target == f.Target }) {
-			onDisk, _ := f.Encode() // It was just decoded.
-			removals = append(removals, output.Change{Path: path, OnDisk: onDisk})
+			before, _ := f.Encode() // It was just decoded.
+			removals = append(removals, atomicwrite.Change{Path: path, Before: before})
 		}
 	}
 	return removals, err

@@ -55,7 +55,7 @@ func TestSPIRV(t *testing.T) {
 
 	o, err := parseOptions(args)
 	require.NoError(t, err)
-	bound, err := o.bind(console{})
+	bindings, err := o.load(console{})
 	require.NoError(t, err)
 	f, err := binfile.Decode(portable)
 	require.NoError(t, err)
@@ -79,9 +79,9 @@ func TestSPIRV(t *testing.T) {
 	flipped := slices.Clone(portable)
 	flipped[len(flipped)/2] ^= 4
 	require.Equal(t, rt.OriginSPIRV, origin(f.Spec(), portable))
-	require.Equal(t, rt.OriginSPIRV, origin(bound.Programs[0].Spec, native[:len(native)-1], portable))
-	require.Equal(t, rt.OriginBinary, origin(bound.Programs[0].Spec, portable, native))
-	require.Equal(t, rt.OriginSource, origin(bound.Programs[0].Spec, flipped))
+	require.Equal(t, rt.OriginSPIRV, origin(bindings.Programs()[0], native[:len(native)-1], portable))
+	require.Equal(t, rt.OriginBinary, origin(bindings.Programs()[0], portable, native))
+	require.Equal(t, rt.OriginSource, origin(bindings.Programs()[0], flipped))
 	t.Setenv("CLBINDGEN_CACHE", "cache")
 	require.Equal(t, rt.OriginSPIRV, origin(f.Spec(), portable))
 	require.Equal(t, rt.OriginCache, origin(f.Spec(), portable))

@@ -2,13 +2,11 @@ package main
 
 import (
 	"go/token"
-	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/clbindgen/clbindgen/internal/clc"
-	"github.com/clbindgen/clbindgen/internal/gopkg"
+	"github.com/clbindgen/clbindgen/gen"
+	"github.com/clbindgen/clbindgen/parser"
 )
 
 // A flag is one option of the command line.
@@ -36,53 +34,53 @@ var flags = []flag{
 		return appendTo(&o.compiler().Preludes, v)
 	}},
 	{"program", "NAME", "join the files, in order, into one program", func(o *options, v string) error {
-		return setOnce(&o.program, v)
+		return setOnce(&o.Program, v)
 	}},
 	{"variant", "NAME", "bind again, with NAME ending the Go names; -I, -D, -U,\n-include and -cl- flags after it apply to it alone", (*options).addVariant},
 	{"generic", "", "also generate generic functions and structs for variants\nthat differ only in a type", func(o *options, _ string) error {
-		o.generic = true
+		o.Generic = true
 		return nil
 	}},
 	{"o", "FILE.go", "write the bindings here (default: NAME_cl.go per program)", (*options).setOutput},
 	{"pkg", "NAME", "the Go package (default: that of the output's folder)", func(o *options, v string) error {
-		return setOnce(&o.pkg, v)
+		return setOnce(&o.Package, v)
 	}},
 	{"name", "OLD=NEW", "give a kernel, constant or enumerator a Go name", func(o *options, v string) error {
-		return addRenames(o.selection.Names, v)
+		return addRenames(o.Names, v)
 	}},
 	{"trimprefix", "PREFIX", "take PREFIX off kernels' names before making Go names", func(o *options, v string) error {
-		return setOnce(&o.selection.TrimPrefix, v)
+		return setOnce(&o.TrimPrefix, v)
 	}},
 	{"type", "OLD=NEW", "give a type, or a field written TYPE.FIELD, a Go name", func(o *options, v string) error {
-		return addRenames(o.selection.Types, v)
+		return addRenames(o.Types, v)
 	}},
 	{"skip", "KERNEL", "generate nothing for a kernel; takes patterns", func(o *options, v string) error {
-		return addPatterns(&o.selection.Skip, v)
+		return appendList(&o.Skip, v)
 	}},
 	{"omit", "KERNEL", "-skip, and leave it out of the device's source", func(o *options, v string) error {
-		return addPatterns(&o.selection.Omit, v)
+		return appendList(&o.Omit, v)
 	}},
 	{"args", "KERNEL", "also generate a struct of named arguments; takes patterns", func(o *options, v string) error {
-		return addPatterns(&o.selection.Args, v)
+		return appendList(&o.Args, v)
 	}},
 	{"const", "NAME", "export a macro or enumerator as a Go constant", func(o *options, v string) error {
-		return appendTo(&o.selection.Consts, strings.Split(v, ",")...)
+		return appendList(&o.Consts, v)
 	}},
 	{"directives", "FILE", "read directives from FILE, one to a line:\nblur_*: global w, h", func(o *options, v string) error {
-		return appendTo(&o.directiveFiles, v)
+		return appendTo(&o.Directives, v)
 	}},
 	{"infer", "", "prove work sizes from more idioms, such as grid-stride\nloops; later releases may prove more", func(o *options, _ string) error {
-		o.selection.Infer = true
+		o.Infer = true
 		return nil
 	}},
 	{"tuned", "FILE", "embed each device's choice from a file that rt/tune wrote", func(o *options, v string) error {
-		return setOnce(&o.tuned, v)
+		return setOnce(&o.Tuned, v)
 	}},
 	{"binaries", "DIR", "the folder of prebuilt binaries to embed", func(o *options, v string) error {
-		return setOnce(&o.binaries, v)
+		return setOnce(&o.Binaries, v)
 	}},
 	{"no-source", "", "embed only the binaries, not the source", func(o *options, _ string) error {
-		o.noSource = true
+		o.NoSource = true
 		return nil
 	}},
 	{"build", "", "also build each program on this machine's device", func(o *options, _ string) error {
@@ -96,30 +94,21 @@ var flags = []flag{
 }
 
 // compiler returns the settings that a compiler flag at this point adds to.
-func (o *options) compiler() *clc.Config {
-	if len(o.variants) == 0 {
-		return &o.common
+func (o *options) compiler() *parser.Config {
+	if len(o.Variants) == 0 {
+		return &o.Compiler
 	}
-	return &o.variants[len(o.variants)-1].config
+	return &o.Variants[len(o.Variants)-1].Compiler
 }
 
 func (o *options) addVariant(name string) error {
-	switch {
-	case !token.IsIdentifier("X" + name):
-		return usagef("a variant's name is letters and digits, and its flags follow it: -variant F32 -DREAL=float")
-	case slices.ContainsFunc(o.variants, func(v variant) bool { return strings.EqualFold(v.name, name) }):
-		return usagef("given twice")
-	}
-	o.variants = append(o.variants, variant{name: name})
+	o.Variants = append(o.Variants, gen.Variant{Name: name})
 	return nil
 }
 
-func (o *options) setOutput(name string) error {
-	if !gopkg.Compiled(filepath.Base(name)) {
-		return usagef("the name must end in .go, and not start with a dot or an underscore")
-	}
-	o.dir = filepath.Dir(name)
-	return setOnce(&o.output, filepath.Base(name))
+func (o *options) setOutput(path string) error {
+	o.Dir = filepath.Dir(path)
+	return setOnce(&o.Output, filepath.Base(path))
 }
 
 func appendTo(list *[]string, values ...string) error {
@@ -135,14 +124,8 @@ func setOnce(field *string, value string) error {
 	return nil
 }
 
-func addPatterns(list *[]string, value string) error {
-	for pattern := range strings.SplitSeq(value, ",") {
-		if _, err := path.Match(pattern, ""); err != nil {
-			return err
-		}
-		*list = append(*list, pattern)
-	}
-	return nil
+func appendList(list *[]string, value string) error {
+	return appendTo(list, strings.Split(value, ",")...)
 }
 
 func addRenames(names map[string]string, value string) error {

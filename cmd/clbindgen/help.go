@@ -9,7 +9,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/clbindgen/clbindgen/internal/generator/bind"
+	"github.com/clbindgen/clbindgen/gen"
 )
 
 const helpAfterFlags = `
@@ -51,7 +51,7 @@ func writeHelp(w io.Writer) {
 		fmt.Fprintf(t, "  -%s %s\t%s\n", f.name, f.arg, strings.ReplaceAll(f.help, "\n", "\n\t"))
 	}
 	fmt.Fprint(t, helpAfterFlags)
-	for _, d := range bind.Directives {
+	for _, d := range gen.Directives() {
 		fmt.Fprintf(t, "  //clbindgen:%s %s\t%s\n", d.Name, d.Example, d.Summary)
 	}
 	fmt.Fprint(t, helpExamples)

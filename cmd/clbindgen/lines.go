@@ -1,58 +1,53 @@
 package main
 
 import (
-	"os"
+	"fmt"
+	"slices"
 
-	"github.com/clbindgen/clbindgen/internal/generator/output"
-	"github.com/clbindgen/clbindgen/internal/gopkg"
+	"github.com/clbindgen/clbindgen/gen"
+	"github.com/clbindgen/clbindgen/parser"
 )
 
-// generateLines reads the flags of the go:generate lines in dir. It leaves out
-// the lines that run a subcommand.
-func generateLines(dir string, folder *gopkg.Folder) output.Lines {
-	var lines output.Lines
-	for _, f := range folder.Files {
-		for _, d := range f.Directives {
-			if d.Opaque || len(d.Args) > 0 && !isCommand(d.Args[0]) {
-				lines = append(lines, readLine(dir, d))
+// generatingLines returns the folder's go:generate lines, without those that run a subcommand.
+func generatingLines(folder *gen.Folder) []gen.Line {
+	return slices.DeleteFunc(slices.Clone(folder.Lines), func(line gen.Line) bool {
+		return !line.Indirect && (len(line.Args) == 0 || isCommand(line.Args[0]))
+	})
+}
+
+// checkOneWriter reports two different lines of the working directory that write
+// one of o's files, and so would each undo the other's work.
+func (o *options) checkOneWriter() error {
+	folder, err := gen.ReadFolder(".")
+	if err != nil {
+		return err
+	}
+	own, err := o.Outputs()
+	if err != nil {
+		return err
+	}
+	writers := map[string]gen.Line{}
+	for _, line := range generatingLines(folder) {
+		for _, path := range writtenBy(line) {
+			first, seen := writers[path]
+			if !seen {
+				writers[path] = line
+			} else if slices.Contains(own, path) && !slices.Equal(line.Args, first.Args) {
+				const format = "this line and the one at %s both write %s; tell them apart with -variant NAME or -program NAME"
+				return &parser.Error{Pos: line.Pos, Msg: fmt.Sprintf(format, first.Pos, path)}
 			}
 		}
 	}
-	return lines
+	return nil
 }
 
-// workingLines returns the lines of the working directory.
-func workingLines() (output.Lines, error) {
-	folder, err := gopkg.Skim(".")
-	if err != nil {
-		return nil, err
+// writtenBy returns the bindings that a line of the working directory writes. A line
+// with a fault writes none, and reports the fault when it runs.
+func writtenBy(line gen.Line) []string {
+	o, err := parseOptions(line.Args)
+	if err != nil || o.check {
+		return nil
 	}
-	return generateLines(".", folder), nil
-}
-
-// readLine works out which files a line in dir writes there.
-func readLine(dir string, d gopkg.Directive) output.Line {
-	line := output.Line{Directive: d}
-	o, err := parseOptions(d.Args)
-	if err != nil {
-		return line
-	}
-	line.Known = !d.UsesEnvironment
-	if o.check || !sameFolder(dir, within(dir, o.dir)) {
-		return line
-	}
-	programs, err := o.programs(dir)
-	if err != nil {
-		line.Known = false
-	}
-	for _, p := range programs {
-		line.Outputs = append(line.Outputs, p.Output)
-	}
-	return line
-}
-
-func sameFolder(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+	paths, _ := o.Outputs()
+	return paths
 }

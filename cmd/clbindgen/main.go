@@ -26,8 +26,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/gen"
 	"github.com/clbindgen/clbindgen/internal/suggest"
+	"github.com/clbindgen/clbindgen/parser"
 )
 
 func main() {
@@ -83,14 +84,13 @@ func run(c console, args []string) int {
 		return 2
 	}
 	err := dispatch(c, args)
-	var misuse *usageError
 	switch {
 	case err == nil:
 		return 0
 	case errors.Is(err, errHelp):
 		writeHelp(c.stdout)
 		return 0
-	case errors.As(err, &misuse):
+	case errors.As(err, new(*usageError)), errors.As(err, new(*gen.ConfigError)):
 		c.notef("%v\nRun \"clbindgen help\" for usage.", err)
 		return 2
 	}
@@ -135,7 +135,7 @@ func report(c console, err error) {
 			continue
 		}
 		seen[text] = true
-		var positioned *clc.Error
+		var positioned *parser.Error
 		switch {
 		case len(seen) > maxReported:
 		case errors.As(fault, &positioned):

@@ -14,8 +14,6 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
-
-	"github.com/clbindgen/clbindgen/internal/gopkg"
 )
 
 var update = goflag.Bool("update", false, "rewrite the expected files in testdata/script")
@@ -75,7 +73,7 @@ func statusCommand(ts *testscript.TestScript, _ bool, args []string) {
 
 func codeCommand(ts *testscript.TestScript, _ bool, args []string) {
 	_, text, _ := strings.Cut(ts.ReadFile(args[0]), "\npackage ")
-	text, _, _ = strings.Cut(text, "\n"+gopkg.DataMarker)
+	text, _, _ = strings.Cut(text, "\n// The rest of this file is data for the runtime.")
 	fmt.Fprint(ts.Stdout(), "package "+text)
 }
 

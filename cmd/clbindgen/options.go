@@ -4,52 +4,33 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/gen"
 	"github.com/clbindgen/clbindgen/internal/clopt"
-	"github.com/clbindgen/clbindgen/internal/generator/bind"
 	"github.com/clbindgen/clbindgen/internal/suggest"
 )
 
 // options is a parsed command line for generating, or for a subcommand that
 // takes the same flags.
 type options struct {
-	// patterns holds the files and globs.
-	patterns []string
-	// common applies to every variant, before the variant's own flags.
-	common   clc.Config
-	variants []variant
-	// selection holds the flags that decide what is bound, and under which names.
-	selection      bind.Config
-	directiveFiles []string
-	tuned          string
-
-	// dir is the folder of the Go package, and output the file in it that -o names.
-	dir, output            string
-	pkg, program, binaries string
-	noSource, check, build bool
-	generic                bool
-}
-
-type variant struct {
-	name   string
-	config clc.Config
+	gen.Config
+	check, build bool
 }
 
 // parseOptions reads flags and files, in any order. extra holds the flags that
 // only one subcommand has.
 func parseOptions(args []string, extra ...flag) (*options, error) {
-	o := &options{dir: ".", selection: bind.Config{Names: map[string]string{}, Types: map[string]string{}}}
+	o := &options{Config: gen.Config{Names: map[string]string{}, Types: map[string]string{}}}
 	all := slices.Concat(flags, extra)
 	for len(args) > 0 {
 		arg := args[0]
 		args = args[1:]
 		switch {
 		case arg == "--":
-			o.patterns, args = append(o.patterns, args...), nil
+			o.Files, args = append(o.Files, args...), nil
 		case isHelp(arg):
 			return nil, errHelp
 		case !strings.HasPrefix(arg, "-"):
-			o.patterns = append(o.patterns, arg)
+			o.Files = append(o.Files, arg)
 		case strings.HasPrefix(arg, "-cl-"):
 			if err := clopt.CheckSpelling(arg); err != nil {
 				return nil, usagef("%v", err)
@@ -61,14 +42,6 @@ func parseOptions(args []string, extra ...flag) (*options, error) {
 				return nil, err
 			}
 		}
-	}
-	switch {
-	case len(o.patterns) == 0:
-		return nil, usagef("no .cl files given")
-	case o.generic && len(o.variants) < 2:
-		return nil, usagef("-generic needs two or more variants: -variant F32 -DREAL=float -variant F64 -DREAL=double")
-	case o.noSource && o.binaries == "":
-		return nil, usagef("-no-source needs -binaries DIR, or there would be nothing to run")
 	}
 	return o, nil
 }

@@ -21,9 +21,6 @@ type Directive struct {
 	// Opaque is set when the line runs clbindgen through another program, such
 	// as a shell, so that Args is unknown.
 	Opaque bool
-	// UsesEnvironment is set when Args could differ on another machine or in
-	// another shell, because the line names a variable such as $GOOS.
-	UsesEnvironment bool
 }
 
 // directives reads lines as go generate does: without regard to Go's syntax,
@@ -55,7 +52,6 @@ func directives(file, pkg string, text []byte) []Directive {
 				if value, ok := lineVariable(name, pkg, d.Pos); ok {
 					return value
 				}
-				d.UsesEnvironment = true
 				return environmentVariable(name)
 			})
 		}

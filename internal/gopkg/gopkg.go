@@ -7,7 +7,6 @@ package gopkg
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"go/ast"
 	"go/build/constraint"
@@ -37,8 +36,6 @@ type File struct {
 	Idents []Ident
 	// Directives lists its go:generate lines that mention clbindgen.
 	Directives []Directive
-	// RunsGenerators is set if it has a go:generate line for any program at all.
-	RunsGenerators bool
 }
 
 // Ident is a package-level name.
@@ -50,7 +47,7 @@ type Ident struct {
 // Read reads dir. A folder that does not exist is empty.
 func Read(dir string) (*Folder, error) { return readFolder(dir, true) }
 
-// Skim is a faster Read that leaves out every file's Idents.
+// Skim is a faster Read that leaves out every file's Idents and Launchers.
 func Skim(dir string) (*Folder, error) { return readFolder(dir, false) }
 
 func readFolder(dir string, idents bool) (*Folder, error) {
@@ -118,10 +115,7 @@ func parseFile(path string, text []byte, idents bool) *File {
 		return file
 	}
 	file.Package = syntax.Name.Name
-	file.RunsGenerators = bytes.Contains(text, []byte("\n//go:generate")) || bytes.HasPrefix(text, []byte("//go:generate"))
-	if file.RunsGenerators {
-		file.Directives = directives(path, file.Package, text)
-	}
+	file.Directives = directives(path, file.Package, text)
 	for _, d := range syntax.Decls {
 		for _, id := range Declared(d) {
 			file.Idents = append(file.Idents, Ident{id.Name, fset.PositionFor(id.Pos(), false)})
@@ -202,6 +196,16 @@ func (f *Folder) Package() string {
 		}
 	}
 	return ""
+}
+
+// Directives lists the folder's go:generate lines that mention clbindgen, by the
+// names of their files.
+func (f *Folder) Directives() []Directive {
+	var all []Directive
+	for _, file := range f.Files {
+		all = append(all, file.Directives...)
+	}
+	return all
 }
 
 // IsTest reports whether a file of this name is compiled only for tests.

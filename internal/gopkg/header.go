@@ -13,15 +13,15 @@ import (
 // ignore the kinds of line that they do not know.
 //
 //	//clbindgen:format VERSION
-//	//clbindgen:by go:generate
 //	//clbindgen:program "NAME" "OPTION"...
 //	//clbindgen:source "PATH" DIGEST
 //	//clbindgen:external "BASE NAME" DIGEST
+//	//clbindgen:include "BASE NAME" DIGEST
 //	//clbindgen:uses GONAME FINGERPRINT "FILE" COMMENTS@LINES:COLUMN
 //
 // LINES is the distance from the previous use in the same file, so that a line
-// added to that file changes one use and not all. Some releases leave it out,
-// along with the @ and the column.
+// added to that file changes one use and not all. It is left out, along with the
+// @ and the column, for a macro from the command line and in some files of format 1.
 const headerPrefix = "//clbindgen:"
 
 // Header returns the start of the file, up to its package clause.
@@ -30,9 +30,6 @@ func (g *Generated) Header() string {
 	line := func(format string, args ...any) { fmt.Fprintf(&b, headerPrefix+format+"\n", args...) }
 	b.WriteString(banner + "\n\n")
 	line("format %d", Format)
-	if g.ByGoGenerate {
-		line("by go:generate")
-	}
 	for _, p := range g.Programs {
 		words := []string{strconv.Quote(p.Name)}
 		for _, option := range p.Options {
@@ -46,6 +43,9 @@ func (g *Generated) Header() string {
 			}
 			line("%s %q %s", kind, s.Path, s.Digest)
 		}
+	}
+	for _, include := range g.Includes {
+		line("include %q %s", include.Name, include.Digest)
 	}
 	lastLine := map[string]int{}
 	for _, name := range g.usesInSourceOrder() {
@@ -81,15 +81,19 @@ func (h *headerReader) read(line string) error {
 	}
 	g, kind, args := h.file, words[0], words[1:]
 	switch {
-	case kind == "format" && args[0] != strconv.Itoa(Format):
-		return fmt.Errorf("written in format %s by a newer clbindgen; upgrade, or delete the file", args[0])
-	case kind == "by":
-		g.ByGoGenerate = args[0] == "go:generate"
+	case kind == "format":
+		format, err := strconv.Atoi(args[0])
+		if err != nil || format > Format {
+			return fmt.Errorf("written in format %s by a newer clbindgen, and this one writes format %d; upgrade clbindgen", args[0], Format)
+		}
+		g.OldFormat = format < Format
 	case kind == "program":
 		g.Programs = append(g.Programs, Program{Name: args[0], Options: args[1:]})
 	case (kind == "source" || kind == "external") && len(args) == 2 && len(g.Programs) > 0:
 		p := &g.Programs[len(g.Programs)-1]
 		p.Sources = append(p.Sources, Source{Path: args[0], External: kind == "external", Digest: args[1]})
+	case kind == "include" && len(args) == 2:
+		g.Includes = append(g.Includes, Include{Name: args[0], Digest: args[1]})
 	case kind == "uses" && len(args) == 4:
 		comments, place, _ := strings.Cut(args[3], "@")
 		use := Use{Fingerprint: args[1], File: args[2], Comments: comments}

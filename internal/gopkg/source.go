@@ -19,6 +19,13 @@ type Source struct {
 	Digest   string
 }
 
+// Include is a file that a source includes, or that -include names.
+type Include struct {
+	// Name is its base name.
+	Name   string
+	Digest string
+}
+
 // Locate describes the source file at path for bindings in dir, without a Digest.
 func Locate(dir, path string) Source {
 	absDir, dirErr := filepath.Abs(dir)
@@ -32,14 +39,10 @@ func Locate(dir, path string) Source {
 }
 
 // Digest identifies the text of a file, however an editor saved it.
-func Digest(path string) (string, error) {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return "", err
-	}
+func Digest(text []byte) string {
 	text = bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
 	sum := sha256.Sum256(bytes.TrimSpace(bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))))
-	return hex.EncodeToString(sum[:4]), nil
+	return hex.EncodeToString(sum[:4])
 }
 
 // Sources lists the sources of all the file's programs.
@@ -55,7 +58,7 @@ func (g *Generated) Sources() []Source {
 func (g *Generated) Outdated(dir string) bool {
 	for _, s := range g.Sources() {
 		if !s.External {
-			if digest, _ := Digest(filepath.Join(dir, s.Path)); digest != s.Digest {
+			if text, err := os.ReadFile(filepath.Join(dir, s.Path)); err != nil || Digest(text) != s.Digest {
 				return true
 			}
 		}

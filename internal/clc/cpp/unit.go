@@ -1,6 +1,7 @@
 package cpp
 
 import (
+	"iter"
 	"sort"
 
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
@@ -166,6 +167,17 @@ func (u *Unit) Macro(name lex.Sym) *Macro { return u.p.macro(name) }
 func (u *Unit) Expand(toks []lex.Token) []lex.Token {
 	defer u.p.resetExpansion()
 	return u.p.expandAll(toks, false)
+}
+
+// Files yields the name and text of each file that was loaded, in no particular order.
+func (u *Unit) Files() iter.Seq2[string, string] {
+	return func(yield func(name, text string) bool) {
+		for _, src := range u.p.files.byFile {
+			if src.File != nil && !yield(src.Name, src.Text) {
+				return
+			}
+		}
+	}
 }
 
 // Relative returns a file's name as it appears in a Run, which is never absolute.

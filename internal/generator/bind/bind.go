@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"go/token"
 	"slices"
 	"strings"
 
@@ -24,15 +23,16 @@ import (
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
-// Input is one program to bind. It converts from gen.Program, which documents
-// the fields.
+// Input is one program to bind.
 type Input struct {
-	Name     string
-	Variant  string
-	Model    *clc.Program
-	Options  []string
-	Sources  []string
-	Output   string
+	// Name and Variant name the program: "blur" and "F32" give BlurF32Program.
+	Name, Variant string
+	// Model was parsed from the files at Sources, with the compiler's Options.
+	Model            *clc.Program
+	Options, Sources []string
+	// Output is the name of the Go file for its bindings. Programs may share one.
+	Output string
+	// Binaries lists files to embed, as slash-separated paths below the package's folder.
 	Binaries []string
 }
 
@@ -111,12 +111,6 @@ func Programs(cfg Config, inputs []Input) (*Result, error) {
 	result := &Result{Names: flags.names, Types: flags.types}
 	faults := slices.Concat(flags.names.badNames(), flags.types.badNames())
 	for _, in := range inputs {
-		switch {
-		case in.Model == nil || in.Name == "":
-			return nil, errors.New("a program needs a Name and a Model")
-		case !token.IsIdentifier("X" + in.Variant):
-			return nil, fmt.Errorf("variant %q cannot end a Go name; use letters and digits", in.Variant)
-		}
 		p := &Program{Input: in, GoName: goname.Exported(in.Name) + in.Suffix() + "Program", Spec: spec.Program{Options: in.Options}}
 		p.Analysis = analysis.New(in.Model)
 		b := &binder{program: p, flags: flags, infer: cfg.Infer, trimPrefix: cfg.TrimPrefix}

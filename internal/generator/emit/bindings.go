@@ -17,7 +17,7 @@ import (
 // bindingsFile returns the file that binds programs. It adds the faults in their
 // directives to g.faults, and then returns no file.
 func (g *generator) bindingsFile(name string, programs []*program) ([]byte, error) {
-	header := &gopkg.Generated{Package: g.pkg.name, ByGoGenerate: g.cfg.ByGoGenerate[name], Uses: map[string]gopkg.Use{}}
+	header := &gopkg.Generated{Package: g.pkg.name, Includes: g.pkg.folder.Includes[name], Uses: map[string]gopkg.Use{}}
 	for goName, d := range commentedDecls(programs) {
 		header.Uses[goName] = d.use
 	}

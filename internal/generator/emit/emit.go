@@ -26,10 +26,10 @@ type Config struct {
 	NoSource bool
 	// Generic adds generic functions and structs for the variants.
 	Generic bool
-	// Remove names generated files that are no longer wanted.
+	// Remove names the generated files that the run replaces, besides its outputs.
 	Remove []string
-	// ByGoGenerate holds the outputs that a go:generate line of the folder writes.
-	ByGoGenerate map[string]bool
+	// Obsolete says, by name, why some of the generated files that stay look obsolete.
+	Obsolete map[string]string
 }
 
 // Folder is what has been read of the folder that the files are for.
@@ -37,18 +37,19 @@ type Folder struct {
 	*gopkg.Folder
 	// Path is the folder as the user named it, and BaseName is its own name.
 	Path, BaseName string
-	// Exists holds those of the outputs, the files to remove and [TypesFiles]
-	// that exist in any form.
+	// Exists holds those of the outputs and [TypesFiles] that exist in any form.
 	Exists map[string]bool
 	// TypesText holds the text of the generated files among [TypesFiles].
 	TypesText map[string][]byte
 	// Sources describes the programs' sources, by the paths in their Sources.
 	Sources map[string]gopkg.Source
+	// Includes lists, for each output, the other files that its programs read.
+	Includes map[string][]gopkg.Include
 	// Outdated reports whether a source of a generated file has changed since.
 	Outdated func(*gopkg.Generated) bool
 }
 
-// File is what a file in the folder should hold. It converts to gen.File.
+// File is what a file in the folder should hold.
 type File struct {
 	Name string
 	// Content is nil if the file should be removed.
@@ -71,9 +72,7 @@ func Files(cfg Config, folder *Folder, bound *bind.Result) (files []File, notes 
 	}
 	g.addVariantSuffixes()
 	if cfg.Generic {
-		if err := g.planGenerics(); err != nil {
-			return nil, nil, err
-		}
+		g.planGenerics()
 	}
 	g.claimNames()
 	if len(g.faults) > 0 {

@@ -48,14 +48,9 @@ func (k variantKernel) baseName() string {
 }
 
 // planGenerics decides which structs, kernels and programs get a generic form.
-func (g *generator) planGenerics() error {
+func (g *generator) planGenerics() {
 	source := func(p *program) string { return fmt.Sprintf("%q %q", p.Name, p.Sources) }
 	programs := groupBy(g.programs, source)
-	for _, variants := range programs {
-		if len(variants) < 2 || slices.ContainsFunc(variants, func(p *program) bool { return p.Variant == "" || p.Output != variants[0].Output }) {
-			return fmt.Errorf("program %s: generic functions need two or more named variants, bound in one file", variants[0].Name)
-		}
-	}
 	g.typeParam = g.chooseTypeParam()
 	g.addGenericStructs()
 	var all []*genericKernel
@@ -88,7 +83,6 @@ func (g *generator) planGenerics() error {
 			}
 		}
 	}
-	return nil
 }
 
 // chooseTypeParam returns a name for type parameters that hides no generated type or function.

@@ -89,9 +89,9 @@ func (d *decl) renameAdvice() string {
 }
 
 func (g *generator) claimDecl(d *decl) {
-	if user := g.userOfOtherVersion(d); user != nil {
-		g.faults.At(d.pos, "%s differs from the one at %s, generated for %s, and both are %s in Go; %s, add -variant, or delete %[3]s if it is out of date",
-			d.description, g.pkg.origin(d.name, user), user.Name, d.name, d.renameAdvice())
+	if users := g.usersOfOtherVersion(d); len(users) > 0 {
+		g.faults.At(d.pos, "%s differs from the one at %s, generated for %s, and both are %s in Go; %s, add -variant, or %s",
+			d.description, origin(d.name, users[0]), users[0].Name, d.name, d.renameAdvice(), g.pkg.deleteAdvice(users))
 		return
 	}
 	g.claim(d.program, d.name, d.pos, d.description, d.renameAdvice())
@@ -102,29 +102,34 @@ func (g *generator) claimDecl(d *decl) {
 	}
 }
 
-// userOfOtherVersion returns bindings of another run that need something else
-// under d's name, or nil.
-func (g *generator) userOfOtherVersion(d *decl) *gopkg.Generated {
+// usersOfOtherVersion returns the bindings of other runs that will go on needing
+// something else under d's name.
+func (g *generator) usersOfOtherVersion(d *decl) []*gopkg.Generated {
 	existing := g.pkg.sections[d.name]
 	if existing == nil || existing.fingerprint == d.fingerprint {
 		return nil
 	}
 	usesExisting := func(f *gopkg.Generated) bool { return f.Uses[d.name].Fingerprint == existing.fingerprint }
-	// If this run's bindings used the existing version too, a shared header has
-	// changed, and the other runs come next. Until then their files do not compile.
-	if slices.ContainsFunc(g.pkg.replaced, usesExisting) {
-		return nil
-	}
-	var users []*gopkg.Generated
+	var users, obsolete []*gopkg.Generated
 	for _, f := range g.pkg.users[d.name] {
-		if usesExisting(f) {
-			users = append(users, f)
+		if !usesExisting(f) {
+			continue
+		}
+		users = append(users, f)
+		if g.pkg.looksObsolete(f) {
+			obsolete = append(obsolete, f)
 		}
 	}
-	if len(users) == 0 || g.pkg.allOutdated(users) {
+	// If this run's bindings used the existing version too, a shared header has
+	// changed, and the other runs come next. Until then their files do not compile.
+	// No run comes for an obsolete file.
+	if slices.ContainsFunc(g.pkg.replaced, usesExisting) {
+		return obsolete
+	}
+	if g.pkg.allOutdated(users) {
 		return nil
 	}
-	return users[0]
+	return users
 }
 
 // position returns the place to give for a fault that concerns the whole program.
@@ -161,7 +166,7 @@ func (g *generator) claim(p *program, name string, pos clc.Pos, description, adv
 		other += inProgram(old.program, p)
 	}
 	if len(old.files) > 0 {
-		advice += "; or delete " + old.files[0].Name + " if it is out of date"
+		advice += "; or " + g.pkg.deleteAdvice(old.files)
 	}
 	g.faults.At(pos, "%s is %s in Go, and so is %s; %s", description, name, other, advice)
 	return false

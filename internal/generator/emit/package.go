@@ -33,6 +33,8 @@ type goPackage struct {
 	// names holds every package-level name that is known so far.
 	names        map[string]*owner
 	privateNames goname.Namer
+	// obsolete is Config.Obsolete.
+	obsolete map[string]string
 	// outdated remembers the answers of folder.Outdated.
 	outdated map[*gopkg.Generated]bool
 }
@@ -60,6 +62,7 @@ func newPackage(cfg Config, folder *Folder, programs []*bind.Program) (*goPackag
 		users:    map[string][]*gopkg.Generated{},
 		sections: map[string]*section{},
 		names:    map[string]*owner{},
+		obsolete: cfg.Obsolete,
 		outdated: map[*gopkg.Generated]bool{},
 	}
 	p.privateNames = goname.Namer{Suffix: "_", Taken: p.taken}
@@ -112,8 +115,6 @@ func isExternal(file, pkg string) bool { return gopkg.IsTest(file) && strings.Ha
 
 func (p *goPackage) checkOutputName(name string) error {
 	switch {
-	case name != filepath.Base(name) || !gopkg.Compiled(name):
-		return fmt.Errorf("the go command would not read a file named %q; use a name that ends in .go and starts with a letter", name)
 	case strings.HasPrefix(name, typesPrefix):
 		return fmt.Errorf("%s: names that start with %s are kept for shared types", name, typesPrefix)
 	case isExternal(name, p.name) != p.external:
@@ -204,14 +205,25 @@ func (p *goPackage) generatedNow(name string) bool {
 }
 
 // allOutdated reports whether there are files, and all are due to be generated again.
+// One that looks obsolete is not, even if its sources have changed.
 func (p *goPackage) allOutdated(files []*gopkg.Generated) bool {
 	for _, g := range files {
 		if _, known := p.outdated[g]; !known {
 			p.outdated[g] = p.folder.Outdated(g)
 		}
-		if !p.outdated[g] {
+		if !p.outdated[g] || p.looksObsolete(g) {
 			return false
 		}
 	}
 	return len(files) > 0
+}
+
+func (p *goPackage) looksObsolete(g *gopkg.Generated) bool { return p.obsolete[g.Name] != "" }
+
+// deleteAdvice tells the user which file to delete, to end a clash with a name that files need.
+func (p *goPackage) deleteAdvice(files []*gopkg.Generated) string {
+	if i := slices.IndexFunc(files, p.looksObsolete); i >= 0 {
+		return "delete " + files[i].Name + ", which looks obsolete: " + p.obsolete[files[i].Name]
+	}
+	return "delete " + files[0].Name + " if it is out of date"
 }

@@ -45,7 +45,7 @@ func (p *goPackage) reserveSections(decls map[string]*decl) {
 		if len(users) == 0 {
 			delete(p.sections, name)
 		} else if decls[name] == nil {
-			o := &owner{description: "the one from " + p.origin(name, users[0]) + ", generated for " + users[0].Name, files: users}
+			o := &owner{description: "the one from " + origin(name, users[0]) + ", generated for " + users[0].Name, files: users}
 			for _, declared := range p.sections[name].declares {
 				p.names[declared] = o
 			}
@@ -54,11 +54,8 @@ func (p *goPackage) reserveSections(decls map[string]*decl) {
 }
 
 // origin says where user, a file of bindings, got an existing shared declaration from.
-func (p *goPackage) origin(name string, user *gopkg.Generated) string {
+func origin(name string, user *gopkg.Generated) string {
 	use := user.Uses[name]
-	if use.Line == 0 {
-		return p.sections[name].stampValue
-	}
 	return clc.Pos{File: use.File, Line: use.Line, Col: use.Col}.String()
 }
 
@@ -116,6 +113,8 @@ func (g *generator) keepsSection(d *decl) bool {
 		use := user.Uses[d.name]
 		_, usesGeneric := user.Uses[existing.instanceOf]
 		switch {
+		case user.OldFormat: // The section may be in its format too.
+			return false
 		case use.Fingerprint != d.fingerprint || usesGeneric != wasAlias:
 			return false
 		case wasAlias != isAlias:

@@ -5,7 +5,6 @@ import (
 	goparser "go/parser"
 	"go/token"
 	"go/types"
-	"strconv"
 
 	"github.com/clbindgen/clbindgen/internal/gopkg"
 )
@@ -17,8 +16,6 @@ type section struct {
 	// declares lists its package-level names, starting with its own.
 	declares    []string
 	fingerprint string
-	// stampValue says where it is defined in OpenCL C.
-	stampValue string
 	// instanceOf names the generic struct of which it is an alias, if it is one.
 	instanceOf string
 }
@@ -80,11 +77,6 @@ func (s *section) noteNames(d ast.Decl) (isStamp bool) {
 			continue
 		}
 		s.fingerprint = fingerprint
-		for n := range ast.Preorder(d) {
-			if lit, ok := n.(*ast.BasicLit); ok {
-				s.stampValue, _ = strconv.Unquote(lit.Value)
-			}
-		}
 		return true
 	}
 	return false

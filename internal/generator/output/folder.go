@@ -1,12 +1,14 @@
 // Package output does the generator's work on the disk. It reads the folder that
-// bindings go in, decides which old files there are dead, and replaces files all
-// or nothing, under a lock.
+// bindings go in, finds the files there that a run replaces or that look obsolete,
+// and writes the new ones.
 package output
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -16,8 +18,7 @@ import (
 )
 
 // Read reads what is needed to generate programs into dir, which need not exist.
-// remove names files that the caller wants removed.
-func Read(dir string, programs []*bind.Program, remove []string) (*emit.Folder, error) {
+func Read(dir string, programs []*bind.Program) (*emit.Folder, error) {
 	contents, err := gopkg.Read(dir)
 	if err != nil {
 		return nil, err
@@ -37,7 +38,8 @@ func Read(dir string, programs []*bind.Program, remove []string) (*emit.Folder, 
 	if folder.Sources, err = describeSources(dir, programs); err != nil {
 		return nil, err
 	}
-	names := slices.Concat(emit.TypesFiles, remove)
+	folder.Includes = describeIncludes(programs, folder.Sources)
+	names := slices.Clone(emit.TypesFiles)
 	for _, p := range programs {
 		names = append(names, p.Output)
 	}
@@ -62,16 +64,39 @@ func describeSources(dir string, programs []*bind.Program) (map[string]gopkg.Sou
 			if _, done := sources[path]; done {
 				continue
 			}
-			digest, err := gopkg.Digest(path)
+			text, err := os.ReadFile(path)
 			if err != nil {
 				return nil, err
 			}
 			source := gopkg.Locate(dir, path)
-			source.Digest = digest
+			source.Digest = gopkg.Digest(text)
 			sources[path] = source
 		}
 	}
 	return sources, nil
+}
+
+// describeIncludes lists, for each output, the files that its programs read besides their sources.
+func describeIncludes(programs []*bind.Program, sources map[string]gopkg.Source) map[string][]gopkg.Include {
+	includes := map[string][]gopkg.Include{}
+	for _, p := range programs {
+		isSource := map[string]bool{}
+		for _, name := range p.Sources {
+			isSource[sources[name].Digest] = true
+		}
+		for name, text := range p.Model.Parser.Unit.Files() {
+			if digest := gopkg.Digest([]byte(text)); !isSource[digest] {
+				includes[p.Output] = append(includes[p.Output], gopkg.Include{Name: path.Base(name), Digest: digest})
+			}
+		}
+	}
+	for output, list := range includes {
+		slices.SortFunc(list, func(a, b gopkg.Include) int {
+			return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Digest, b.Digest))
+		})
+		includes[output] = slices.Compact(list)
+	}
+	return includes
 }
 
 // exists reports whether anything may be at path, even a link that leads nowhere.

@@ -1,4 +1,4 @@
-package main
+package gen
 
 import (
 	"errors"
@@ -15,13 +15,13 @@ import (
 )
 
 // addChoices gives each program its entries in the -tuned file, and reports those that are stale.
-func (o *options) addChoices(c console, programs []*bind.Program) error {
-	if o.tuned == "" {
+func (c *Config) addChoices(programs []*bind.Program) error {
+	if c.Tuned == "" {
 		return nil
 	}
-	entries, err := tunefile.Read(o.tuned)
+	entries, err := tunefile.Read(c.Tuned)
 	if errors.Is(err, fs.ErrNotExist) { // The program that writes it needs these bindings.
-		c.notef("%s does not exist yet, so every device gets the defaults", o.tuned)
+		c.notef("%s does not exist yet, so every device gets the defaults", c.Tuned)
 		return nil
 	} else if err != nil {
 		return err
@@ -33,7 +33,7 @@ func (o *options) addChoices(c console, programs []*bind.Program) error {
 	}
 	for _, p := range programs {
 		if len(byProgram[p.Spec.Name]) == 0 && len(p.Spec.Tunables) > 0 {
-			c.notef("%s has no entry for %s, so every device gets the defaults", o.tuned, p.Spec.Name)
+			c.notef("%s has no entry for %s, so every device gets the defaults", c.Tuned, p.Spec.Name)
 		}
 		for _, e := range byProgram[p.Spec.Name] {
 			if err := e.Stale(&p.Spec); err != nil {
@@ -42,14 +42,14 @@ func (o *options) addChoices(c console, programs []*bind.Program) error {
 				p.Spec.Choices = append(p.Spec.Choices, e.Choice())
 			}
 		}
-		o.addAccesses(c, p)
+		c.addAccesses(p)
 	}
 	return nil
 }
 
 // addAccesses reads a program again under each choice's macros, so that its launches are
 // still checked for bounds on a device that has been tuned.
-func (o *options) addAccesses(c console, p *bind.Program) {
+func (c *Config) addAccesses(p *bind.Program) {
 	var affected []*clc.Kernel
 	for i, k := range p.Spec.Kernels {
 		if accesses, err := bounds.Decode(k.Accesses, 0); err == nil && accesses.UsesOptions {
@@ -65,7 +65,7 @@ func (o *options) addAccesses(c console, p *bind.Program) {
 		}
 		key := strings.Join(added, " ")
 		if _, ok := found[key]; !ok {
-			cfg := o.parserConfig(p.Variant)
+			cfg := c.parserConfig(p.Variant)
 			cfg.Options = slices.Concat(p.Spec.Options, added)
 			if model, err := clc.Parse(cfg, p.Sources...); err != nil {
 				found[key] = nil

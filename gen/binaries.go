@@ -1,4 +1,4 @@
-package main
+package gen
 
 import (
 	"errors"
@@ -17,20 +17,21 @@ import (
 
 // chooseBinaries gives each program the files in -binaries that were built from
 // it, and reports those that are stale or damaged.
-func (o *options) chooseBinaries(c console, programs []*bind.Program) error {
-	if o.binaries == "" {
+func (c *Config) chooseBinaries(programs []*bind.Program) error {
+	if c.Binaries == "" {
 		return nil
 	}
-	folder, err := o.binariesInPackage()
+	folder, err := c.binariesInPackage()
 	if err != nil {
 		return err
 	}
-	binaries, err := readBinaries(c, o.binaries)
+	binaries, err := c.readBinaries()
 	if err != nil {
 		return err
 	}
 	var faults []error
 	for _, p := range programs {
+		p.Binaries = nil
 		identity := binfile.Identify(p.Spec)
 		// Other go:generate lines may keep their programs in the same folder.
 		var embedded []binary
@@ -42,27 +43,27 @@ func (o *options) chooseBinaries(c console, programs []*bind.Program) error {
 			}
 		}
 		if len(embedded) > 0 {
-			o.reportChoicesWithoutBinary(c, &p.Spec, embedded)
+			c.reportChoicesWithoutBinary(&p.Spec, embedded)
 		}
 		switch {
 		case len(p.Binaries) > 0:
-		case o.noSource:
-			faults = append(faults, fmt.Errorf("-no-source: %s has no binary of %s; run clbindgen compile with the same flags", o.binaries, p.Spec.Name))
+		case c.NoSource:
+			faults = append(faults, fmt.Errorf("-no-source: %s has no binary of %s; run clbindgen compile with the same flags", c.Binaries, p.Spec.Name))
 		default:
-			c.notef("%s has no binary of %s, so it will be built from source", o.binaries, p.Spec.Name)
+			c.notef("%s has no binary of %s, so it will be built from source", c.Binaries, p.Spec.Name)
 		}
 	}
 	return errors.Join(faults...)
 }
 
-func (o *options) reportChoicesWithoutBinary(c console, s *spec.Program, embedded []binary) {
+func (c *Config) reportChoicesWithoutBinary(s *spec.Program, embedded []binary) {
 	for _, choice := range s.Choices {
 		options := slices.Concat(s.Options, tuning.Options(s, &choice))
 		mayServe := func(b binary) bool {
 			return slices.Equal(b.Options, options) && (b.Kind == binfile.SPIRV || b.Target.Platform == choice.Platform)
 		}
 		if !slices.ContainsFunc(embedded, mayServe) {
-			c.notef("%s has no binary of %s as it is tuned for %s; run clbindgen compile there, with -tuned", o.binaries, s.Name, choice.Device)
+			c.notef("%s has no binary of %s as it is tuned for %s; run clbindgen compile there, with -tuned", c.Binaries, s.Name, choice.Device)
 		}
 	}
 }
@@ -73,10 +74,10 @@ type binary struct {
 	binfile.Header
 }
 
-// readBinaries returns the binaries in dir by the name of their program, and
+// readBinaries returns the files in c.Binaries by the name of their program, and
 // reports those that cannot be embedded.
-func readBinaries(c console, dir string) (map[string][]binary, error) {
-	entries, err := os.ReadDir(dir)
+func (c *Config) readBinaries() (map[string][]binary, error) {
+	entries, err := os.ReadDir(c.Binaries)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -85,7 +86,7 @@ func readBinaries(c console, dir string) (map[string][]binary, error) {
 		if path.Ext(e.Name()) != binfile.Extension {
 			continue
 		}
-		name := filepath.Join(dir, e.Name())
+		name := filepath.Join(c.Binaries, e.Name())
 		f, err := binfile.Read(name)
 		if err == nil && !e.Type().IsRegular() {
 			err = errors.New("a link, which Go cannot embed")
@@ -100,18 +101,18 @@ func readBinaries(c console, dir string) (map[string][]binary, error) {
 }
 
 // binariesInPackage returns the -binaries folder as go:embed names it.
-func (o *options) binariesInPackage() (string, error) {
-	pkg, err := filepath.Abs(o.dir)
+func (c *Config) binariesInPackage() (string, error) {
+	pkg, err := filepath.Abs(c.dir())
 	if err != nil {
 		return "", err
 	}
-	dir, err := filepath.Abs(o.binaries)
+	dir, err := filepath.Abs(c.Binaries)
 	if err != nil {
 		return "", err
 	}
 	folder, err := filepath.Rel(pkg, dir)
 	if err != nil || !filepath.IsLocal(folder) {
-		return "", usagef("-binaries %s: Go embeds only files within the package's folder, %s", o.binaries, o.dir)
+		return "", configErrorf("-binaries %s: Go embeds only files within the package's folder, %s", c.Binaries, c.dir())
 	}
 	return filepath.ToSlash(folder), nil
 }

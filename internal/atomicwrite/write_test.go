@@ -1,4 +1,4 @@
-package output
+package atomicwrite
 
 import (
 	"os"
@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/clbindgen/clbindgen/internal/generator/emit"
 )
 
 func contents(t *testing.T, dir string) map[string]string {
@@ -28,14 +26,11 @@ func TestWritingIsAllOrNothing(t *testing.T) {
 	for name, text := range before {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
 	}
-	changes, err := Compare(dir, []emit.File{
-		{Name: "added.go", Content: []byte("new\n")},
-		{Name: "changed.go", Content: []byte("new\n")},
-		{Name: "gone.go"},
-		{Name: "same.go", Content: []byte("same\n")},
-	})
-	require.NoError(t, err)
-	require.Len(t, changes, 3, "a file that is up to date is not rewritten")
+	changes := []Change{
+		{Path: filepath.Join(dir, "added.go"), After: []byte("new\n")},
+		{Path: filepath.Join(dir, "changed.go"), Before: []byte("old\r\n"), After: []byte("new\n")},
+		{Path: filepath.Join(dir, "gone.go"), Before: []byte("old\n")},
+	}
 
 	require.NoError(t, os.MkdirAll(filepath.Join(dir, "folder.go", "full"), 0o777))
 	before["folder.go"] = ""

@@ -1,9 +1,8 @@
-package output
+package atomicwrite
 
 import "github.com/clbindgen/clbindgen/internal/format/folderlock"
 
-// Lock makes runs on one folder take turns, as under make -j. Each rewrites the
-// file of shared types, and would drop what another had just added.
+// Lock makes runs on one folder take turns, as under make -j.
 type Lock struct {
 	dir    string
 	isHeld bool

@@ -1,16 +1,12 @@
-package output
+package atomicwrite
 
 import (
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"time"
-
-	"github.com/clbindgen/clbindgen/internal/format/binfile"
-	"github.com/clbindgen/clbindgen/internal/gopkg"
 )
 
 // temporaryName returns where this process stages the new text of a file. The go
@@ -30,53 +26,46 @@ const abandonedAfter = 10 * time.Minute
 // ClearTemporaries removes the temporary files that interrupted runs left in the
 // locked folder, and beside the files that its links lead to. It is tidying, so
 // it passes over what it cannot read or remove.
-func (l *Lock) ClearTemporaries() {
+//
+// Other programs name their temporary files in the same way. So isOurs is asked about
+// each, with its path and the name in the folder that it was to be written under.
+func (l *Lock) ClearTemporaries(isOurs func(path, name string) bool) {
+	remove := func(path, name string) {
+		if l.isAbandoned(path) && isOurs(path, name) {
+			_ = os.Remove(path)
+		}
+	}
 	entries, _ := os.ReadDir(l.dir)
 	for _, e := range entries {
 		path := filepath.Join(l.dir, e.Name())
-		if e.Type()&fs.ModeSymlink != 0 && gopkg.Compiled(e.Name()) {
-			l.clearBesideTarget(path)
+		if e.Type()&fs.ModeSymlink != 0 {
+			for _, temporary := range temporariesBehind(path) {
+				remove(temporary, e.Name())
+			}
 		} else if match := temporaryPattern.FindStringSubmatch(e.Name()); match != nil {
-			l.clearIfAbandoned(path, match[1])
+			remove(path, match[1])
 		}
 	}
 }
 
-func (l *Lock) clearBesideTarget(link string) {
+// temporariesBehind returns the temporary files of the file that a link leads to.
+func temporariesBehind(link string) (paths []string) {
 	target, err := filepath.EvalSymlinks(link)
 	if err != nil {
-		return
+		return nil
 	}
 	dir, base := filepath.Split(target)
 	entries, _ := os.ReadDir(filepath.Clean(dir))
 	for _, e := range entries {
 		if match := temporaryPattern.FindStringSubmatch(e.Name()); match != nil && match[1] == base {
-			l.clearIfAbandoned(filepath.Join(dir, e.Name()), filepath.Base(link))
+			paths = append(paths, filepath.Join(dir, e.Name()))
 		}
 	}
+	return paths
 }
 
-// clearIfAbandoned removes the file at path, which is named as a temporary file
-// for name, unless another program or a run that is still going may have made it.
-func (l *Lock) clearIfAbandoned(path, name string) {
+// isAbandoned reports whether path is a regular file that no run can still be writing.
+func (l *Lock) isAbandoned(path string) bool {
 	info, err := os.Lstat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return
-	}
-	if !l.isHeld && time.Since(info.ModTime()) < abandonedAfter {
-		return
-	}
-	if filepath.Ext(name) == binfile.Extension || gopkg.Compiled(name) && startsAsGenerated(path) {
-		_ = os.Remove(path)
-	}
-}
-
-func startsAsGenerated(path string) bool {
-	f, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = f.Close() }()
-	start, err := io.ReadAll(io.LimitReader(f, 1<<10))
-	return err == nil && gopkg.StartsAsGenerated(start)
+	return err == nil && info.Mode().IsRegular() && (l.isHeld || time.Since(info.ModTime()) >= abandonedAfter)
 }
