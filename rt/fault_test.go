@@ -117,8 +117,7 @@ func sweepPrograms(t *testing.T, lib *fakecl.Library, q *rt.Queue) {
 	var binary []byte
 	t.Run("source", func(t *testing.T) {
 		lib.Sweep(t, func(r *fakecl.Run) {
-			p := storing(r, "#define N 1\n", "N")
-			r.Do(p.Specialize(q.Device(), "-DUNUSED"))
+			p := fakecl.Value(storing(r, "#define N 1\n", "N").With("-DUNUSED"))(r)
 			r.Do(p.Build(t.Context(), q))
 			binary = fakecl.Value(p.Binary(t.Context(), q))(r)
 			run(r, p, 1)

@@ -1,7 +1,6 @@
 package rt
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"runtime"
@@ -74,9 +73,6 @@ func (k *Kernel) launch(t Target, l *Launch, s *submission, computed *[3]int, ar
 		return k.annotate(err)
 	}
 	err = o.planner.Plan(&o.Launcher.Work, &l.work, &l.command.group, computed)
-	if l.macros != nil && l.macros != o.macros {
-		err = cmp.Or(o.checkMacros(l.macros), err)
-	}
 	if err == nil {
 		err = o.bind(q, args)
 	}

@@ -132,12 +132,12 @@ func TestOverrunsThatAreAllowed(t *testing.T) {
 }
 
 // A macro that is defined at run time turns off the checks that relied on its default.
-func TestBoundsAfterSpecialize(t *testing.T) {
+func TestBoundsWithAddedMacro(t *testing.T) {
 	q, p := open(t), loadBoundsProgram(t)
 	a, f, n := zeroed[int32](t, q, 4), zeroed[float32](t, q, 4), int32(5)
 	strided := func() error { return p.Kernel("strided").Launch(q.Over(4), rt.BufferArg(a)) }
 	require.ErrorIs(t, strided(), rt.ErrOutOfBounds)
-	require.NoError(t, p.Specialize(q.Device(), "-DSTRIDE=1"))
+	p = with(t, p, "-DSTRIDE=1")
 	require.NoError(t, strided())
 	require.Equal(t, []int32{1, 1, 1, 1}, download(t, q, a))
 	require.ErrorIs(t, p.Kernel("vec_add").Launch(q.Over(8), rt.BufferArg(f), rt.BufferArg(f), rt.ValueArg(&n)), rt.ErrOutOfBounds)

@@ -1,8 +1,6 @@
 package rt
 
 import (
-	"slices"
-
 	"github.com/clbindgen/clbindgen/internal/tuning"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
@@ -15,9 +13,8 @@ type tunedMacros struct {
 	err error
 }
 
-// Tuned returns q as a launch that knows the values of the kernel's tuned macros, and
-// runs only with those. It builds the program if need be. Generated code calls it for
-// directives that name such a macro.
+// Tuned returns q as a launch that knows the values of the kernel's tuned macros. It
+// builds the program if need be. Generated code calls it for directives that name such a macro.
 func (k *Kernel) Tuned(q Target) (Launch, error) {
 	var l Launch
 	l.setTo(q)
@@ -60,12 +57,4 @@ func (k *kernelState) tunedMacros(b *build) (_ *tunedMacros, group [3]int, err e
 		tuned.values = append(tuned.values, int(macros[t.Name]))
 	}
 	return tuned, group, nil
-}
-
-// checkMacros refuses a launch whose size was computed from other values than o's.
-func (o *kernelObject) checkMacros(assumed *tunedMacros) error {
-	if !slices.Equal(assumed.values, o.macros.values) {
-		return errs.BadArgument("Specialize changed its tuned macros during the launch; use With and Using")
-	}
-	return nil
 }

@@ -195,8 +195,8 @@ func TestProgramChangesUnderLaunches(t *testing.T) {
 	require.NoError(t, err)
 	closeLater(t, other)
 	ends(t, launcher(q), launcher(q), launcher(other), func() {
-		for i := range 100 {
-			assert.NoError(t, p.Specialize(q.Device(), []string{"-DUNUSED"}[:i%2]...))
+		for range 100 {
+			assert.NoError(t, p.Link()) // It makes every queue replace its kernel object.
 			<-launched
 		}
 		assert.NoError(t, p.Close())

@@ -33,14 +33,13 @@ type programState struct {
 	otherDrivers atomic.Bool
 	substitutes  atomic.Pointer[substitutes] // stored under mu
 
-	mu          sync.Mutex
-	kernels     map[string]*kernelState
-	specialized map[*Device][]string // from Specialize
-	linked      []*programState      // from Link; p is a user of each
+	mu      sync.Mutex
+	kernels map[string]*kernelState
+	linked  []*programState // from Link; p is a user of each
 }
 
 func newProgram(s spec.Program, product load.Product) *programState {
-	p := &programState{spec: s, product: product, kernels: map[string]*kernelState{}, specialized: map[*Device][]string{}}
+	p := &programState{spec: s, product: product, kernels: map[string]*kernelState{}}
 	for i, k := range s.Kernels {
 		p.kernels[k.Name] = &kernelState{program: p, binding: &p.spec, spec: k, declared: true}
 		if i < len(s.KernelLines) {

@@ -125,10 +125,9 @@ func TestEmbeddedBinaries(t *testing.T) {
 		require.Equal(t, otherDriver, binaryOf(t, q, p), "it does not pass for this driver's")
 	})
 	t.Run("options rule a binary out", func(t *testing.T) {
-		p := embedProgram(t, shipped(true, good))
-		require.NoError(t, p.Specialize(q.Device(), "-DANSWER=43"))
-		require.EqualValues(t, 43, answer(t, q, p))
-		refused(t, embedProgram(t, shipped(false, good)).Specialize(q.Device(), "-DANSWER=43"), rt.ErrNoBinary, "no source")
+		require.EqualValues(t, 43, answer(t, q, with(t, embedProgram(t, shipped(true, good)), "-DANSWER=43")))
+		withoutSource := with(t, embedProgram(t, shipped(false, good)), "-DANSWER=43")
+		refused(t, withoutSource.Build(t.Context(), q), rt.ErrNoBinary, "without its source")
 	})
 	t.Run("damage never reaches the driver", func(t *testing.T) {
 		files := damaged(good, 200)

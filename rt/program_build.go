@@ -21,7 +21,7 @@ import (
 type recipe struct {
 	program *programState
 	device  *Device
-	added   []string     // the options from tuning, and from With or Specialize
+	added   []string     // the options from tuning, and then those from With
 	choice  *spec.Choice // from tuning, or nil
 	linked  []*programState
 }
@@ -29,11 +29,8 @@ type recipe struct {
 // recipe returns how p is now to be built for d. The caller must release what
 // it links.
 func (p *programState) recipe(d *Device) recipe {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	retainAll(p.linked)
 	added, choice := p.optionsOn(d)
-	return recipe{p, d, added, choice, p.linked}
+	return recipe{p, d, added, choice, p.retainLinked()}
 }
 
 func (r recipe) options() []string { return slices.Concat(r.program.spec.Options, r.added) }
@@ -184,19 +181,20 @@ type buildTable struct {
 	builds map[buildKey]*build
 }
 
-// buildKey is a recipe in a form that can be compared.
+// buildKey is a recipe in a form that can be compared. It needs no options, as a program's
+// options on a device never change.
 type buildKey struct {
 	program *programState
 	device  *Device
-	variant string
+	linked  string // the ids of the objects
 }
 
 func (r recipe) key() buildKey {
-	variant := fmt.Sprintf("%q %p", r.added, r.choice)
+	key := buildKey{program: r.program, device: r.device}
 	for _, part := range r.linked {
-		variant += fmt.Sprint(" ", part.ID())
+		key.linked += fmt.Sprint(" ", part.ID())
 	}
-	return buildKey{r.program, r.device, variant}
+	return key
 }
 
 // findOrAdd returns the build for r. If it is new, the caller must run it.

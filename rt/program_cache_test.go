@@ -50,8 +50,7 @@ func TestCache(t *testing.T) {
 	p := embedProgram(t, shipped(true, good))
 	require.NoError(t, p.Build(t.Context(), q))
 	require.Equal(t, rt.OriginBinary, buildInfo(t, q, p).Origin, "an embedded binary comes first")
-	require.NoError(t, p.Specialize(q.Device(), "-DANSWER=43"))
-	require.EqualValues(t, 43, answer(t, q, p))
+	require.EqualValues(t, 43, answer(t, q, with(t, p, "-DANSWER=43")))
 
 	t.Setenv("CLBINDGEN_CACHE", "off")
 	require.Equal(t, rt.OriginSource, originOfAnswer(t, q))

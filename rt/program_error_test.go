@@ -52,7 +52,7 @@ func TestBuildErrors(t *testing.T) {
 		"-DBAD(x)=#y":      "<command line>: error: -DBAD(x)=#y: ",
 	} {
 		t.Run(option, func(t *testing.T) {
-			require.NoError(t, p.Specialize(q.Device(), option))
+			p := with(t, p, option)
 			verdict := buildError(t, p.Build(t.Context(), q))
 			lines := strings.Split(verdict.Error(), "\n")
 			if !strings.HasPrefix(want, "<command line>") { // NVIDIA goes on to misread what follows.
@@ -74,8 +74,7 @@ func TestBuildErrors(t *testing.T) {
 }
 
 func TestFaultInSourceHidesFailedChecks(t *testing.T) {
-	q, p := open(t), embedProgram(t, checkedSpec())
-	require.NoError(t, p.Specialize(q.Device(), "-DMASS=long", "-DFIRST=nowhere"))
+	q, p := open(t), with(t, embedProgram(t, checkedSpec()), "-DMASS=long", "-DFIRST=nowhere")
 	verdict := buildError(t, p.Build(t.Context(), q))
 	require.NotContains(t, verdict.Error(), "differs")
 	require.Equal(t, rt.Diagnostic{File: "body.h", Line: 31, Column: 26, Severity: "error", Message: "use of undeclared identifier 'nowhere'"}, verdict.Diagnostics[0])

@@ -28,7 +28,7 @@ const (
 type BuildInfo struct {
 	Status BuildStatus
 	// Options lists those that it was generated with, then those that were tuned for the
-	// device, then those of With or Specialize.
+	// device, then those of With.
 	Options []string
 
 	// The rest is set once the build is over.
@@ -56,8 +56,7 @@ type BinaryStatus struct {
 	Code, Reason string
 }
 
-// Info describes the program on q's device, under its present options. It
-// neither starts a build nor waits for one.
+// Info describes the program on q's device. It neither starts a build nor waits for one.
 func (p *Program) Info(q *Queue) (_ BuildInfo, err error) {
 	defer errs.Annotate(&err, "describe program")
 	program, queue, err := p.acquireOn(q)

@@ -94,11 +94,14 @@ func (o *Object) Close() error { return o.reference().Close() }
 // A program without source cannot be linked: the error is [ErrNoBinary].
 func (p *Program) Link(objects ...*Object) (err error) {
 	defer errs.Annotate(&err, "link")
-	state, err := p.acquireToChange()
+	state, err := p.acquire()
 	if err != nil {
 		return err
 	}
 	defer state.Release()
+	if state.derived != nil {
+		return errs.BadArgument("%s is from With, and never changes; change the program that it came from, and call With again", state.spec.Name)
+	}
 	if len(objects) > 0 && !state.hasSource() {
 		return fmt.Errorf("%w: %s has no source to link", ErrNoBinary, state.spec.Name)
 	}
@@ -137,14 +140,10 @@ func acquireObjects(objects []*Object) ([]*programState, error) {
 func (p *programState) retainLinked() []*programState {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	retainAll(p.linked)
-	return p.linked
-}
-
-func retainAll(parts []*programState) {
-	for _, part := range parts {
+	for _, part := range p.linked {
 		part.Retain()
 	}
+	return p.linked
 }
 
 func releaseAll(parts []*programState) {

@@ -1,7 +1,6 @@
 package rt
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
@@ -22,7 +21,7 @@ type derivation struct {
 // With returns a program that is p with more compiler options, one to a string and
 // unquoted: "-DTILE=32", "-cl-fast-relaxed-math". Generated functions run it when their
 // target is [Queue.Using] it. It never changes, and is built on first use, so keep it for
-// later launches. It has what p links now, but not the options of [Program.Specialize].
+// later launches. It links the objects that p links now.
 //
 // A -D is an error if the source overrides it with its own #define: here or, if that is
 // under an #if, from the build. So is an option that changes a signature, a struct or an
@@ -72,47 +71,6 @@ func (p *Program) WithChoice(c spec.Choice) (_ *Program, err error) {
 	return state.derive(d), nil
 }
 
-// Specialize adds compiler options, as [Program.With] takes them, for later launches on
-// d. They replace those of an earlier call. Each set of options is built once, and kept.
-//
-// Warning: it changes the program for every goroutine, so one may launch with the
-// options that another has chosen, and get wrong results. And a -D that the source
-// overrides with its own #define does nothing. Prefer [Program.With], which has neither fault.
-//
-// A program without source takes no options: the error is [ErrNoBinary].
-func (p *Program) Specialize(d *Device, options ...string) (err error) {
-	defer errs.Annotate(&err, "specialize")
-	state, err := p.acquireToChange()
-	if err != nil {
-		return err
-	}
-	defer state.Release()
-	if err := d.valid(); err != nil {
-		return err
-	}
-	if err := state.checkOptions(options); err != nil {
-		return err
-	}
-	if len(options) > 0 && !state.hasSource() {
-		return fmt.Errorf("%w: %s has no source to build with other options; generate a -variant for each set", ErrNoBinary, state.spec.Name)
-	}
-	state.mu.Lock()
-	defer state.mu.Unlock()
-	if !slices.Equal(state.specialized[d], options) {
-		state.specialized[d] = slices.Clone(options)
-		state.generation.Add(1)
-	}
-	return nil
-}
-
-// acquireToChange is acquire for a program that may be changed.
-func (p *Program) acquireToChange() (*programState, error) {
-	if r := p.reference(); r != nil && r.State.derived != nil {
-		return nil, errs.BadArgument("%s is from With, and never changes; change the program that it came from, and call With again", r.State.spec.Name)
-	}
-	return p.acquire()
-}
-
 func (p *programState) derivation() derivation {
 	if p.derived == nil {
 		return derivation{}
@@ -148,10 +106,9 @@ func (p *programState) checkOverrides(names []string) error {
 	return nil
 }
 
-// optionsOn returns what a build for d adds to p's own options, and the tuned choice that
-// is among that, if any. The caller holds p.mu.
+// optionsOn returns the options that a build for d adds to p's own. If some of them come
+// from a tuned choice, it returns that too.
 func (p *programState) optionsOn(d *Device) (added []string, choice *spec.Choice) {
-	added = p.specialized[d]
 	if p.derived != nil {
 		added, choice = p.derived.options, p.derived.choice
 	}
@@ -165,7 +122,8 @@ func (p *programState) optionsOn(d *Device) (added []string, choice *spec.Choice
 	return slices.Concat(tuning.Options(&p.spec, choice), added), choice
 }
 
-// fixedMacros returns those that p's source must not define.
+// fixedMacros returns the macros that p's source must not define: the tuned ones, and
+// those that With has set.
 func (p *programState) fixedMacros() []string {
 	return append(tuning.Names(&p.spec), clopt.Defined(p.derivation().options)...)
 }

@@ -65,18 +65,16 @@ func tileOf(t *testing.T, q *rt.Queue, on rt.Target, p *rt.Program) int32 {
 func TestWith(t *testing.T) {
 	q, p := open(t), embedProgram(t, tiledSpec(t, tiledSource))
 	wide := with(t, p, "-DTILE=32")
-	require.NoError(t, p.Specialize(q.Device(), "-DTILE=4"))
 	require.EqualValues(t, 32, tileOf(t, q, q.Using(wide), p))
 	require.EqualValues(t, 32, tileOf(t, q, q.Over(1).Using(wide), p))
 	require.EqualValues(t, 32, tileOf(t, q, q, wide))
-	require.EqualValues(t, 4, tileOf(t, q, q, p))
+	require.EqualValues(t, 8, tileOf(t, q, q, p))
 	require.EqualValues(t, 8, tileOf(t, q, q.Using(with(t, p)), p))
 	require.EqualValues(t, 64, tileOf(t, q, q.Using(with(t, wide, "-DTILE=64")), p))
 
 	info, err := wide.Info(q)
 	require.NoError(t, err)
 	require.Equal(t, []string{"-DTILE=32"}, info.Options)
-	refused(t, wide.Specialize(q.Device()), rt.ErrArgument, "never changes")
 	refused(t, wide.Link(), rt.ErrArgument, "never changes")
 	refused(t, errorOf(p.With("-Dint=long")), rt.ErrArgument, "could change a signature")
 
@@ -84,7 +82,7 @@ func TestWith(t *testing.T) {
 	refused(t, tiled(q.Using(nil), p.Kernel("tiled"), out, 1), rt.ErrArgument, "program is nil")
 	require.NoError(t, wide.Close())
 	refused(t, tiled(q.Using(wide), p.Kernel("tiled"), out, 1), rt.ErrClosed)
-	require.EqualValues(t, 4, tileOf(t, q, q, p))
+	require.EqualValues(t, 8, tileOf(t, q, q, p))
 }
 
 func TestWithFromManyGoroutines(t *testing.T) {
@@ -124,14 +122,16 @@ func TestWithKeepsWhatWasLinked(t *testing.T) {
 func TestWithRefusesAMacroThatTheSourceOverrides(t *testing.T) {
 	t.Setenv("CLBINDGEN_CACHE", t.TempDir())
 	q := open(t)
-	program := func(head string) *rt.Program { return embedProgram(t, tiledSpec(t, head+"\n"+tiledSource)) }
+	program := func(head string, options ...string) *rt.Program {
+		return embedProgram(t, tiledSpec(t, head+"\n"+tiledSource, options...))
+	}
 	refused(t, errorOf(program("\n#define TILE 2").With("-DTILE=32")), rt.ErrArgument, "tiled.cl:2: this #define overrides -DTILE")
 
-	// What Specialize has left in the cache must not hide it.
-	guarded := program("#ifndef TILE_H\n#undef TILE\n#  define TILE \\\n 2\n#endif")
-	require.NoError(t, guarded.Specialize(q.Device(), "-DTILE=32"))
-	require.EqualValues(t, 2, tileOf(t, q, q, guarded))
-	err := with(t, guarded, "-DTILE=32").Build(t.Context(), q)
+	// A program that was generated with the option has the same key in the cache. Its entry
+	// must not hide the error.
+	const conditional = "#ifndef TILE_H\n#undef TILE\n#  define TILE \\\n 2\n#endif"
+	require.EqualValues(t, 2, tileOf(t, q, q, program(conditional, "-DTILE=32")))
+	err := with(t, program(conditional), "-DTILE=32").Build(t.Context(), q)
 	require.ErrorAs(t, err, new(*rt.BuildError))
 	require.Regexp(t, `tiled.cl:3:.*this #define overrides -DTILE`, err.Error())
 
@@ -233,24 +233,27 @@ func TestTunedChoice(t *testing.T) {
 	require.EqualValues(t, 12, own[0])
 	require.Greater(t, own[1], int32(2))
 	refused(t, errorOf(p.With("-DTILE=6")), rt.ErrArgument, "TILE=6 breaks the condition TILE % 4 == 0")
-	refused(t, p.Specialize(q.Device(), "-DTILE=010"), rt.ErrArgument, "TILE is tuned")
+	refused(t, errorOf(p.With("-DTILE=010")), rt.ErrArgument, "TILE is tuned")
 	refused(t, errorOf(p.WithChoice(spec.Choice{Macros: map[string]int64{"TYLE": 4}})), rt.ErrArgument, "TYLE is not a tuned macro")
 
 	s.Choices = s.Choices[:1]
 	require.EqualValues(t, 8, tileOf(t, q, q, embedProgram(t, s)))
 }
 
-func TestLaunchRunsOnlyWithTheMacrosThatItWasGiven(t *testing.T) {
+func TestTunedGivesTheMacrosOfTheProgramInUse(t *testing.T) {
 	q := open(t)
 	p, out := embedProgram(t, tunedSpec(t, q)), zeroed[int32](t, q, 2)
 	k := p.Kernel("tiled")
 	tuned, err := k.Tuned(q)
 	require.NoError(t, err)
 	require.Equal(t, 16, tuned.Macro(0))
-	require.NoError(t, p.Specialize(q.Device(), "-cl-mad-enable"))
-	require.NoError(t, tiled(tuned, k, out, 1))
-	require.NoError(t, p.Specialize(q.Device(), "-DTILE=4"))
-	refused(t, tiled(tuned, k, out, 1), rt.ErrArgument, "Specialize changed its tuned macros")
+	for option, want := range map[string]int{"-cl-mad-enable": 16, "-DTILE=4": 4} {
+		tuned, err := k.Tuned(q.Using(with(t, p, option)))
+		require.NoError(t, err)
+		require.Equal(t, want, tuned.Macro(0))
+		require.NoError(t, tiled(tuned, k, out, 1))
+		require.EqualValues(t, want, download(t, q, out)[0])
+	}
 
 	const otherBody = "// another\n" + tiledSource
 	refused(t, errorOf(k.Tuned(q.Using(embedProgram(t, described(t, otherBody))))), rt.ErrArgument, "the options must give it", "-DTILE=4")

@@ -3,6 +3,7 @@ package rt_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"math"
 	"strings"
@@ -139,7 +140,7 @@ func TestNilProgram(t *testing.T) {
 	for _, p := range []*rt.Program{nil, {}} {
 		_, infoErr := p.Info(q)
 		_, binaryErr := p.Binary(t.Context(), q)
-		for _, err := range []error{infoErr, binaryErr, p.Build(t.Context(), q), p.Specialize(q.Device()), p.Link()} {
+		for _, err := range []error{infoErr, binaryErr, p.Build(t.Context(), q), errorOf(p.With()), p.Link()} {
 			refused(t, err, rt.ErrArgument, "program is nil")
 		}
 		p.AllowOtherDrivers()
@@ -182,7 +183,6 @@ func TestTwoDevices(t *testing.T) {
 	for _, together := range []bool{false, true} {
 		queues, log := twoDevices(t, together), logSteps(t, nil)
 		p := embedProgram(t, answerSpec(answerSource))
-		require.NoError(t, p.Specialize(queues[1].Device(), "-DANSWER=43"))
 		var group sync.WaitGroup
 		start := make(chan struct{})
 		for g := range 64 {
@@ -190,7 +190,7 @@ func TestTwoDevices(t *testing.T) {
 				<-start
 				got, err := tryAnswer(queues[g%2], p)
 				assert.NoError(t, err)
-				assert.EqualValues(t, 42+g%2, got)
+				assert.EqualValues(t, 42, got)
 			})
 		}
 		close(start)
@@ -199,26 +199,22 @@ func TestTwoDevices(t *testing.T) {
 		require.Equal(t, 2, log.count("built"))
 
 		for i, q := range queues {
-			loaded := loadBinaries(t, binaryOf(t, q, p))
-			require.EqualValues(t, 42+i, answer(t, queues[1-i], loaded), "each device's binary is its own, and fits its twin")
+			loaded := loadBinaries(t, binaryOf(t, q, with(t, p, fmt.Sprint("-DANSWER=", 43+i))))
+			require.EqualValues(t, 43+i, answer(t, queues[1-i], loaded), "each device's binary is its own, and fits its twin")
 		}
 
-		require.NoError(t, p.Specialize(queues[0].Device(), "-DANSWER=first"))
-		require.NoError(t, p.Specialize(queues[1].Device(), "-DANSWER=second"))
 		var joined interface{ Unwrap() []error }
-		require.ErrorAs(t, p.Build(t.Context(), queues...), &joined)
+		require.ErrorAs(t, with(t, p, "-DANSWER=nowhere").Build(t.Context(), queues...), &joined)
 		require.Len(t, joined.Unwrap(), 2)
 		for i, err := range joined.Unwrap() {
 			require.Same(t, queues[i].Device(), buildError(t, err).Device)
-			require.ErrorContains(t, err, []string{"'first'", "'second'"}[i])
+			require.ErrorContains(t, err, "'nowhere'")
 		}
 	}
 }
 
-func TestSpecialize(t *testing.T) {
+func TestTextOfOptions(t *testing.T) {
 	q, p := open(t), embedProgram(t, answerSpec(answerSource, "-DANSWER=1"))
-	log := logSteps(t, nil)
-	require.EqualValues(t, 1, answer(t, q, p))
 	for _, c := range []struct {
 		options []string
 		want    int32
@@ -227,21 +223,19 @@ func TestSpecialize(t *testing.T) {
 		{[]string{"-cl-fast-relaxed-math", "-DF(a, b)=a * b", `-DANSWER=F(sizeof("a  -Db /* ' \" c"), 2) /* it's */ // \ "`}, 32},
 		{nil, 1},
 	} {
-		require.NoError(t, p.Specialize(q.Device(), c.options...))
-		require.Equal(t, c.want, answer(t, q, p))
-		require.Equal(t, append([]string{"-DANSWER=1"}, c.options...), buildInfo(t, q, p).Options)
+		derived := with(t, p, c.options...)
+		require.Equal(t, c.want, answer(t, q, derived))
+		require.Equal(t, append([]string{"-DANSWER=1"}, c.options...), buildInfo(t, q, derived).Options)
 	}
-	require.Equal(t, 3, log.count("built"), "going back to earlier options builds nothing")
 
-	refused(t, p.Specialize(q.Device(), "-DANSWER=2\n#define x"), rt.ErrArgument, "one line")
-	refused(t, p.Specialize(q.Device(), "-Dint=long"), rt.ErrArgument, "-variant")
-	refused(t, p.Specialize(nil), rt.ErrArgument, "device is nil")
+	refused(t, errorOf(p.With("-DANSWER=2\n#define x")), rt.ErrArgument, "one line")
+	refused(t, errorOf(p.With("-Dint=long")), rt.ErrArgument, "-variant")
 	require.EqualValues(t, 1, answer(t, q, p))
 	_, err := tryAnswer(q, embedProgram(t, answerSpec(answerSource, "-I.")))
 	refused(t, err, rt.ErrArgument, `option "-I."`)
 }
 
-func TestSpecializeVoidsGuardProof(t *testing.T) {
+func TestMacroThatIsNoNumberVoidsGuardProof(t *testing.T) {
 	q := open(t)
 	p := embedProgram(t, spec.Program{Name: "guard", Source: `
 #ifndef VALUE
@@ -250,9 +244,8 @@ func TestSpecializeVoidsGuardProof(t *testing.T) {
 kernel void mark(global int *a, int n) { int i = get_global_id(0); if (i < n) a[i] = VALUE; }`,
 		Kernels: []spec.Kernel{{Name: "mark", Params: []spec.Param{intBuffer("a", spec.ReadWrite), intValue("n")}, Dims: 1, MaxID: [3]uint64{math.MaxInt32}}}})
 	mark := func(target rt.Target, options ...string) []int32 {
-		require.NoError(t, p.Specialize(q.Device(), options...))
 		a, n := zeroed[int32](t, q, 256), int32(3)
-		require.NoError(t, p.Kernel("mark").LaunchSized(target, [3]int{3}, rt.BufferArg(a), rt.ValueArg(&n)))
+		require.NoError(t, with(t, p, options...).Kernel("mark").LaunchSized(target, [3]int{3}, rt.BufferArg(a), rt.ValueArg(&n)))
 		return download(t, q, a)[2:4]
 	}
 	require.Equal(t, []int32{7, 0}, mark(q.Group(2), "-cl-fast-relaxed-math", "-DVALUE=7"), "3 is rounded up to the group")

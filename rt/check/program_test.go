@@ -31,7 +31,7 @@ func run(t *testing.T, q *rt.Queue, program *rt.Program, n int, data ...int32) (
 	return rt.Download(q, buffer)
 }
 
-// Bindings of format 1 say nothing about accesses, and this is such a description.
+// The description has no accesses, so checked mode has to read them from the source.
 func TestOnlyLaunchesThatAreNotProvedGetAnotherBuild(t *testing.T) {
 	t.Setenv("CLBINDGEN_CACHE", "off")
 	q, log := openStrict(t), captureLog(t)
@@ -72,8 +72,7 @@ func TestOptions(t *testing.T) {
 	program := load(t, "kernel void k(global int *a) {\n int t[SIZE] = {0}; t[a[0]] = 5; a[1] = t[1]; int unused; }", "-DSIZE=2", "-cl-mad-enable")
 	_, err := run(t, q, program, 1, 2, 0)
 	require.ErrorContains(t, err, "test.cl:2: work-item 0 tried to write t[2], but t has 2 elements")
-	require.NoError(t, program.Specialize(q.Device(), "-DSIZE=3", "-cl-std=CL1.1"))
-	_, err = run(t, q, program, 1, 2, 0)
+	_, err = run(t, q, keep(program.With("-DSIZE=3", "-cl-std=CL1.1"))(t), 1, 2, 0)
 	require.NoError(t, err)
 }
 

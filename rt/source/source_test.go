@@ -106,8 +106,10 @@ func TestLaunchByName(t *testing.T) {
 func TestBuildErrorsPointAtTheFiles(t *testing.T) {
 	q, p := open(t), load(t)
 	require.ErrorContains(t, p.Build(t.Context(), q), "\nlib/sum.h:3:38: error: use of undeclared identifier 'BIAS'")
-	require.NoError(t, p.Specialize(q.Device(), "-DBIAS=0", "-DWORD=long"))
-	require.ErrorContains(t, p.Build(t.Context(), q), "\nmy headers/pair.h:6: error: struct pair differs on this device")
+	wide, err := p.With("-DBIAS=0", "-DWORD=long")
+	require.NoError(t, err)
+	defer func() { require.NoError(t, wide.Close()) }()
+	require.ErrorContains(t, wide.Build(t.Context(), q), "\nmy headers/pair.h:6: error: struct pair differs on this device")
 }
 
 func TestFaults(t *testing.T) {

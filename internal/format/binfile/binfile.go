@@ -44,7 +44,7 @@ type Header struct {
 	Kind    Kind   `json:"kind"`
 	Identity
 	// Added counts the last of the Options, which are not those that the program was
-	// generated with: they are from tuning, With or Specialize.
+	// generated with: they are from tuning or With.
 	Added int `json:"added_options,omitempty"`
 	// Target is zero for SPIR-V.
 	Target  Target   `json:"target,omitzero"`

@@ -24,9 +24,9 @@ func TestTunedMacrosInDirectives(t *testing.T) {
 	_, err = TunedProgram.With("-DTILE=16", "-Dwpt=8")
 	require.ErrorContains(t, err, "TILE=16 wpt=8 breaks the condition")
 
-	require.NoError(t, TunedProgram.Specialize(q.Device(), "-Dwpt=1"))
-	require.Equal(t, []int32{20, 5, 4}, run(q, 5))
-	require.NoError(t, TunedProgram.Specialize(q.Device()))
+	narrow, err := TunedProgram.With("-Dwpt=1")
+	require.NoError(t, err)
+	require.Equal(t, []int32{20, 5, 4}, run(q.Using(narrow), 5))
 
 	require.Zero(t, allocationsPerRun(100, func() {
 		if err := Tiles(q.Using(wide), sizes, 5); err != nil {

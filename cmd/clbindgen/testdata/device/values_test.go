@@ -61,14 +61,14 @@ func TestAdaptedKernelKeepsItsGroupAndLocalArray(t *testing.T) {
 // The macro that makes the kernels is written out, but an option still changes one within it.
 func TestValuesInKernelsFromMacros(t *testing.T) {
 	q := open(t)
-	require.NoError(t, ValuesProgram.Specialize(q.Device(), "-DEXTRA=1"))
-	defer func() { require.NoError(t, ValuesProgram.Specialize(q.Device())) }()
+	extra, err := ValuesProgram.With("-DEXTRA=1")
+	require.NoError(t, err)
 	out := upload(t, q, uint32(0))
-	require.NoError(t, MemberWord(q.Over(1), out, sampleOverlay()))
+	require.NoError(t, MemberWord(q.Over(1).Using(extra), out, sampleOverlay()))
 	require.Equal(t, []uint32{401}, download(t, q, out))
-	require.NoError(t, MemberCount(q.Over(1), out, sampleMessage()))
+	require.NoError(t, MemberCount(q.Over(1).Using(extra), out, sampleMessage()))
 	require.Equal(t, []uint32{0x11223345}, download(t, q, out))
-	require.NoError(t, MemberPlain(q.Over(1), out, rt.Vec2[uint32]{Y: 7}))
+	require.NoError(t, MemberPlain(q.Over(1).Using(extra), out, rt.Vec2[uint32]{Y: 7}))
 	require.Equal(t, []uint32{8}, download(t, q, out))
 }
 
