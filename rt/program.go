@@ -27,7 +27,7 @@ type programState struct {
 	spec    spec.Program
 	product load.Product
 	headers map[string]string // of an object
-	derived *derivation       // nil unless it is from With or WithChoice
+	derived *derivation       // nil unless it is from With or withChoice
 	// generation changes when kernel objects made earlier must not be used again.
 	generation   atomic.Uint64
 	otherDrivers atomic.Bool
@@ -93,15 +93,6 @@ func (p *Program) Kernels() []spec.Kernel {
 		kernels[i].TunedGroup = slices.Clone(kernels[i].TunedGroup)
 	}
 	return kernels
-}
-
-// Spec returns the data that the program was made from, for packages such as rt/tune. The
-// caller must not change what it refers to.
-func (p *Program) Spec() spec.Program {
-	if p.reference() == nil {
-		return spec.Program{}
-	}
-	return p.ref.State.spec
 }
 
 // Build builds the program now, for all the queues' devices at once, instead

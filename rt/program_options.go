@@ -12,7 +12,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
-// derivation is what With and WithChoice have added to a program. It never changes.
+// derivation is what With and withChoice have added to a program. It never changes.
 type derivation struct {
 	options []string
 	choice  *spec.Choice // for every device, or nil
@@ -51,9 +51,8 @@ func (p *Program) With(options ...string) (_ *Program, err error) {
 	return state.derive(d), nil
 }
 
-// WithChoice is [Program.With] for the outcome of tuning: the program has c's macros and
-// groups on every device. Package rt/tune calls it.
-func (p *Program) WithChoice(c spec.Choice) (_ *Program, err error) {
+// withChoice is With for a choice of the tuner, which calls it through package rthook.
+func (p *Program) withChoice(c spec.Choice) (_ *Program, err error) {
 	defer errs.Annotate(&err, "apply a tuned choice")
 	state, err := p.acquire()
 	if err != nil {

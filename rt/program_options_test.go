@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
+	"github.com/clbindgen/clbindgen/internal/rthook"
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -31,7 +32,7 @@ func described(t testing.TB, text string, options ...string) spec.Program {
 	p, err := source.Load(fstest.MapFS{"tiled.cl": {Data: []byte(text)}}, source.Config{Options: options}, "tiled.cl")
 	require.NoError(t, err)
 	closeLater(t, p)
-	return p.Spec()
+	return rthook.Spec(p)
 }
 
 // tiledSpec describes a source like tiledSource, with its guard as the work size.
@@ -234,7 +235,7 @@ func TestTunedChoice(t *testing.T) {
 	require.Greater(t, own[1], int32(2))
 	refused(t, errorOf(p.With("-DTILE=6")), rt.ErrArgument, "TILE=6 breaks the condition TILE % 4 == 0")
 	refused(t, errorOf(p.With("-DTILE=010")), rt.ErrArgument, "TILE is tuned")
-	refused(t, errorOf(p.WithChoice(spec.Choice{Macros: map[string]int64{"TYLE": 4}})), rt.ErrArgument, "TYLE is not a tuned macro")
+	refused(t, errorOf(rthook.WithChoice(p, spec.Choice{Macros: map[string]int64{"TYLE": 4}})), rt.ErrArgument, "TYLE is not a tuned macro")
 
 	s.Choices = s.Choices[:1]
 	require.EqualValues(t, 8, tileOf(t, q, q, embedProgram(t, s)))

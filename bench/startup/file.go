@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/clbindgen/clbindgen/internal/rthook"
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -21,7 +22,7 @@ func programInFile() (spec.Program, error) {
 	if err != nil {
 		return spec.Program{}, err
 	}
-	return p.Spec(), p.Close()
+	return rthook.Spec(p), p.Close()
 }
 
 // imageSide is the width and height of the images that filters are run on.

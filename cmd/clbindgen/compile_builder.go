@@ -9,6 +9,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
+	"github.com/clbindgen/clbindgen/internal/rthook"
 	"github.com/clbindgen/clbindgen/internal/toolchain/ptxas"
 	"github.com/clbindgen/clbindgen/internal/toolchain/spirv"
 	"github.com/clbindgen/clbindgen/internal/tuning"
@@ -126,7 +127,7 @@ func buildOn(d *rt.Device, s spec.Program, choice *spec.Choice) (data []byte, er
 		return nil, fmt.Errorf("%s: %w", d, err)
 	}
 	generated := rt.Embed(s)
-	p, err := generated.WithChoice(*choice)
+	p, err := rthook.WithChoice(generated, *choice)
 	if err == nil {
 		data, err = p.Binary(context.Background(), q)
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/clbindgen/clbindgen/internal/rthook"
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -82,7 +83,7 @@ func (b *bench) build(ctx context.Context, trials []Trial) []*candidate {
 		c := &candidate{Trial: Trial{Macros: t.Macros, Groups: t.Groups}}
 		candidates[i] = c
 		builds.Go(func() {
-			if c.program, c.Err = b.Program.WithChoice(spec.Choice{Macros: c.Macros, Groups: c.Groups}); c.Err == nil {
+			if c.program, c.Err = rthook.WithChoice(b.Program, spec.Choice{Macros: c.Macros, Groups: c.Groups}); c.Err == nil {
 				c.Err = c.program.Build(ctx, b.queue)
 			}
 		})

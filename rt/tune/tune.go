@@ -12,6 +12,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/clbindgen/clbindgen/internal/rthook"
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
@@ -102,7 +103,7 @@ func Search(ctx context.Context, q *rt.Queue, cfg Config) (_ *Result, err error)
 }
 
 func (c *Config) check(ctx context.Context) error {
-	switch program := c.Program.Spec(); {
+	switch program := rthook.Spec(c.Program); {
 	case ctx == nil:
 		return errs.BadArgument("context is nil")
 	case c.Program == nil || c.Reset == nil || c.Run == nil || c.Check == nil:

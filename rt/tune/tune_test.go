@@ -18,6 +18,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/internal/format/tunefile"
+	"github.com/clbindgen/clbindgen/internal/rthook"
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -54,7 +55,7 @@ func newJob(t *testing.T, edit func(*spec.Program), ways ...int64) *job {
 	require.NoError(t, err)
 	loaded, err := source.Load(fstest.MapFS{"ways.cl": {Data: []byte(waysSource)}}, source.Config{Options: []string{"-DWAY=0"}}, "ways.cl")
 	require.NoError(t, err)
-	s := loaded.Spec()
+	s := rthook.Spec(loaded)
 	s.Options, s.Tunables = []string{fmt.Sprint("-DWAY=", ways[0])}, []spec.Tunable{{Name: "WAY", Values: ways}}
 	s.Kernels[0].Dims, s.Kernels[0].Accesses = 1, ""
 	if edit != nil {
@@ -153,7 +154,7 @@ func TestFailuresAreRecordedAndPassedOver(t *testing.T) {
 	entries, err := tunefile.Read(j.File)
 	require.NoError(t, err)
 	require.Len(t, entries, 2)
-	program := j.Program.Spec()
+	program := rthook.Spec(j.Program)
 	require.Equal(t, other.Key, entries[0].Key)
 	require.NoError(t, entries[1].Stale(&program))
 	require.Equal(t, result.Best.Macros, entries[1].Macros)

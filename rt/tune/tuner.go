@@ -13,6 +13,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/internal/format/tunefile"
+	"github.com/clbindgen/clbindgen/internal/rthook"
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -48,7 +49,7 @@ type tuner struct {
 }
 
 func newTuner(b *bench) (t *tuner, err error) {
-	t = &tuner{bench: b, program: b.Program.Spec(), device: b.queue.Device().Info(), began: time.Now()}
+	t = &tuner{bench: b, program: rthook.Spec(b.Program), device: b.queue.Device().Info(), began: time.Now()}
 	t.report = newReporter(b.Output, &t.program)
 	if t.space, err = newSpace(&t.program); err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/internal/format/tunefile"
+	"github.com/clbindgen/clbindgen/internal/rthook"
 	"github.com/clbindgen/clbindgen/internal/test/frozen/v2tuned"
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -27,7 +28,7 @@ func TestTunedMacrosV2(t *testing.T) {
 func TestTunedChoiceV2(t *testing.T) {
 	q := must(rt.Open())(t)
 	// Any device can take the stored choice, under its own name.
-	s, device := v2tuned.FeaturesProgram.Spec(), q.Device().Info()
+	s, device := rthook.Spec(v2tuned.FeaturesProgram), q.Device().Info()
 	s.Choices = slices.Clone(s.Choices[:1])
 	s.Choices[0].Platform, s.Choices[0].Device = device.Platform.Name, device.Name
 	tuned := q.Using(rt.Embed(s))
@@ -47,7 +48,7 @@ func TestTunedBinariesV2(t *testing.T) {
 	out, device := must(rt.NewBuffer[int32](q, 2))(t), q.Device().Info()
 	require.NoError(t, v2tuned.Sizes(q, out, 1))
 	want := []int32{2, 2}
-	if slices.ContainsFunc(v2tuned.FeaturesProgram.Spec().Choices, func(c spec.Choice) bool { return c.Device == device.Name }) {
+	if slices.ContainsFunc(rthook.Spec(v2tuned.FeaturesProgram).Choices, func(c spec.Choice) bool { return c.Device == device.Name }) {
 		want = []int32{8, 4}
 	}
 	require.Equal(t, want, must(rt.Download(q, out))(t))
@@ -58,7 +59,7 @@ func TestTunedBinariesV2(t *testing.T) {
 
 // Under another driver version, NVIDIA's files still serve through their PTX.
 func TestLoweredPTXV2(t *testing.T) {
-	q, s := must(rt.Open())(t), v2tuned.FeaturesProgram.Spec()
+	q, s := must(rt.Open())(t), rthook.Spec(v2tuned.FeaturesProgram)
 	if q.Device().Info().Platform.Name != "NVIDIA CUDA" {
 		t.Skip("only NVIDIA's driver takes PTX")
 	}
@@ -77,7 +78,7 @@ func TestLoweredPTXV2(t *testing.T) {
 }
 
 func TestTunedFileV1IsNotStale(t *testing.T) {
-	s, entries := v2tuned.FeaturesProgram.Spec(), must(tunefile.Read("v2tuned/tuned.json"))(t)
+	s, entries := rthook.Spec(v2tuned.FeaturesProgram), must(tunefile.Read("v2tuned/tuned.json"))(t)
 	require.Len(t, entries, 2)
 	for _, e := range entries {
 		require.NoError(t, e.Stale(&s))
