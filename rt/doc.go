@@ -35,9 +35,6 @@
 //	                   "clbindgen trace"; %p stands for the id of the process
 package rt
 
-// Generated code names the constant for its format, so that bindings fail to
-// compile against a runtime that cannot run them.
-const (
-	SupportsGenV1 = true
-	SupportsGenV2 = true
-)
+// SupportsGenV3 is for generated code, and not for users. Bindings name the constant of
+// their format, so that they fail to compile against a runtime that cannot run them.
+const SupportsGenV3 = true

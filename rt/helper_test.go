@@ -191,7 +191,7 @@ func basicSpec(edit func(*spec.Kernel)) spec.Program {
 		{Name: "peek", Params: []spec.Param{out, {Name: "in", Kind: spec.Constant, Size: 4, Access: spec.ReadOnly}}},
 		{Name: "is_null", Params: []spec.Param{out, intBuffer("p", spec.ReadOnly)}},
 		{Name: "divide", Params: []spec.Param{a, intValue("by")}},
-		{Name: "absent", Params: []spec.Param{out}},
+		{Name: "absent", Params: []spec.Param{out}, Conditional: true},
 	}}
 }
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"strings"
+	"slices"
 
 	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/clopt"
@@ -14,6 +14,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/internal/worksize"
+	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
 // kernelObject is the driver's object for one kernel. Each queue has its own,
@@ -165,7 +166,7 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 func (k *kernelState) missingError(d *Device, cause error) error {
 	program := &k.program.spec
 	switch {
-	case k.declared && k.isConditional():
+	case k.isConditional():
 		return fmt.Errorf("program %s leaves it out on %s, whose macros or extensions differ: %w", program.Name, d, cause)
 	case k.declared && !k.program.hasSource():
 		return fmt.Errorf("the binary of program %s has no such kernel on %s: %w", program.Name, d, cause)
@@ -173,18 +174,9 @@ func (k *kernelState) missingError(d *Device, cause error) error {
 	return fmt.Errorf("program %s has no such kernel on %s: %w", program.Name, d, cause)
 }
 
-// isConditional reports whether the source declares the kernel right below an #if.
-// The signature check at the end of a snapshot does so for every kernel that a
-// device's macros can leave out.
+// isConditional reports whether a device's macros can leave the kernel out of its program.
 func (k *kernelState) isConditional() bool {
-	previous := ""
-	for line := range strings.Lines(k.program.spec.Source) {
-		if strings.HasPrefix(previous, "#if") && strings.Contains(line, "kernel void "+k.spec.Name+"(") {
-			return true
-		}
-		previous = line
-	}
-	return false
+	return slices.ContainsFunc(k.program.spec.Kernels, func(own spec.Kernel) bool { return own.Name == k.spec.Name && own.Conditional })
 }
 
 // inspect asks the driver about a kernel, and refuses one that d cannot run.

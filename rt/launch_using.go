@@ -115,10 +115,8 @@ func compareParams(own, bound []spec.Param) error {
 func compareParam(own, bound spec.Param) (difference string) {
 	hasType := bound.Kind < spec.Sampler
 	switch {
-	case hasType && bound.Type == "":
-		return "cannot be compared, as an earlier clbindgen made the binding; run go generate"
-	case own.Kind == bound.Kind && hasType && own.Type == "":
-		return "cannot be compared, as an earlier clbindgen made the program; compile or generate it again"
+	case own.Kind == bound.Kind && hasType && (own.Type == "" || bound.Type == ""):
+		return "cannot be compared, as an earlier clbindgen made a binary that records no types; compile it again"
 	case spellParam(own) != spellParam(bound):
 		return fmt.Sprintf("is %s there, but %s in the binding", spellParam(own), spellParam(bound))
 	case own.Type != bound.Type:

@@ -201,10 +201,11 @@ func TestUsingAnotherSignature(t *testing.T) {
 	renamed := described(t, "struct point { float x; float y; }; kernel void k(global const float *p, global const struct point *q, int r) {}")
 	require.NoError(t, launch(bound, renamed))
 
+	// The binaries of early releases record no types.
 	old := described(t, fmt.Sprintf(kernel, members, signature))
 	old.Kernels[0].Params[0].Type = ""
-	refused(t, launch(old, renamed), rt.ErrArgument, "parameter a cannot be compared", "run go generate")
-	refused(t, launch(renamed, old), rt.ErrArgument, "parameter p cannot be compared", "compile or generate it again")
+	refused(t, launch(old, renamed), rt.ErrArgument, "parameter a cannot be compared", "compile it again")
+	refused(t, launch(renamed, old), rt.ErrArgument, "parameter p cannot be compared", "compile it again")
 }
 
 // tunedSpec is tiledSource with TILE tuned, and a choice for q's device.

@@ -15,7 +15,7 @@ import (
 
 // If this does not compile, the runtime and the clbindgen that generated this
 // file are of different versions. Match them and run go generate.
-const _ = rt.SupportsGenV2
+const _ = rt.SupportsGenV3
 
 // If this does not compile, the shared types have changed since this file was
 // generated. Run go generate.
@@ -368,7 +368,7 @@ var specKernelsProgram = spec.Program{
 		{Name: "empty", Dims: 1},
 	},
 	KernelLines: []int{5, 11, 18, 29, 35, 41, 47, 54, 65, 79, 95, 114},
-	Lines: linesKernelsProgram([]spec.Lines{
+	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "kernels.cl", Line: +1},
 		{Start: +114},
 		{Start: +2, File: "kernels.cl", Line: +87, Check: "constant TILE"},
@@ -525,17 +525,4 @@ __kernel void matmul(__global float *, __global const float *, __global const fl
 __kernel void matmul_tiled(__global float *, __global const float *, __global const float *, int);
 __kernel void empty(void);
 `,
-}
-
-// linesKernelsProgram turns distances into line numbers. Each Start
-// counts from the run above, and each Line from the last run of the same file,
-// so that an edit to the source changes few lines here.
-func linesKernelsProgram(runs []spec.Lines) []spec.Lines {
-	start, line := 0, map[string]int{}
-	for i, run := range runs {
-		start += run.Start
-		line[run.File] += run.Line
-		runs[i].Start, runs[i].Line = start, line[run.File]
-	}
-	return runs
 }

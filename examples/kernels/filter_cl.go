@@ -14,7 +14,7 @@ import (
 
 // If this does not compile, the runtime and the clbindgen that generated this
 // file are of different versions. Match them and run go generate.
-const _ = rt.SupportsGenV2
+const _ = rt.SupportsGenV3
 
 // FilterProgram is the OpenCL program filter, from filter.cl.
 // It is built for a device when one of its kernels is first launched there.
@@ -62,7 +62,7 @@ var specFilterProgram = spec.Program{
 			{Name: "height", Kind: spec.Value, Size: 4, Type: "int"},
 		}},
 	},
-	Lines: linesFilterProgram([]spec.Lines{
+	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "filter.cl", Line: +1},
 		{Start: +10},
 		{Start: +3, File: "filter.cl", Line: +1, Check: "signature of kernel blur"},
@@ -83,17 +83,4 @@ kernel void blur(write_only image2d_t dst, read_only image2d_t src, sampler_t ed
 #undef int
 __kernel void blur(__write_only image2d_t, __read_only image2d_t, sampler_t, int, int, int);
 `,
-}
-
-// linesFilterProgram turns distances into line numbers. Each Start
-// counts from the run above, and each Line from the last run of the same file,
-// so that an edit to the source changes few lines here.
-func linesFilterProgram(runs []spec.Lines) []spec.Lines {
-	start, line := 0, map[string]int{}
-	for i, run := range runs {
-		start += run.Start
-		line[run.File] += run.Line
-		runs[i].Start, runs[i].Line = start, line[run.File]
-	}
-	return runs
 }

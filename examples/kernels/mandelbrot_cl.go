@@ -15,7 +15,7 @@ import (
 
 // If this does not compile, the runtime and the clbindgen that generated this
 // file are of different versions. Match them and run go generate.
-const _ = rt.SupportsGenV2
+const _ = rt.SupportsGenV3
 
 // If this does not compile, the shared types have changed since this file was
 // generated. Run go generate.
@@ -82,7 +82,7 @@ var specMandelbrotProgram = spec.Program{
 		}, Accesses: "AgAsCg4CEA4CAgwOAhoQBAISCgIECggAHgoEAgoOABAOAgAMDgAaEAQCEgoCGgoMAgAOBB4QBAIyCggUFAACBAoKADIKHAIUAAIqAAgCFAACAAIACiAELgIOGm1hbmRlbGJyb3QuY2w"},
 	},
 	KernelLines: []int{10},
-	Lines: linesMandelbrotProgram([]spec.Lines{
+	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "mandelbrot.cl", Line: +1},
 		{Start: +18},
 		{Start: +2, File: "mandelbrot.cl", Line: +4, Check: "constant MAX_STEPS"},
@@ -120,17 +120,4 @@ __constant int clbindgen_1_MAX_STEPS = 1 / ((MAX_STEPS) == 500);
 #undef ushort
 __kernel void mandelbrot(__global ushort *, float2, float, int, int, int);
 `,
-}
-
-// linesMandelbrotProgram turns distances into line numbers. Each Start
-// counts from the run above, and each Line from the last run of the same file,
-// so that an edit to the source changes few lines here.
-func linesMandelbrotProgram(runs []spec.Lines) []spec.Lines {
-	start, line := 0, map[string]int{}
-	for i, run := range runs {
-		start += run.Start
-		line[run.File] += run.Line
-		runs[i].Start, runs[i].Line = start, line[run.File]
-	}
-	return runs
 }

@@ -18,7 +18,7 @@ import (
 
 // If this does not compile, the runtime and the clbindgen that generated this
 // file are of different versions. Match them and run go generate.
-const _ = rt.SupportsGenV2
+const _ = rt.SupportsGenV3
 
 // MatmulF32Program is the OpenCL program matmul_F32, from matmul.cl.
 // It is built for a device when one of its kernels is first launched there.
@@ -203,7 +203,7 @@ var specMatmulF32Program = spec.Program{
 		}, Accesses: "AgSMAQoOAhAOAgIODgIiDgQCBAoMAB4KBAIKDgAQDgIADg4AIg4EAhoKCgIADggeEAQCAA7+////DxwOFB4cDgQCBAoKADIOBAIUAAIyDh4oFAACKAAGAjAODDAaDgISIA4CKDYOCAIQDgISHg4CLhoKAjwyCgIaDA4CGhA8AhIKAgQKCAAeCgQCDA4AGhA6AhIKAhoKCAIeEAI4BAoGADIKEgIyCgoSKAAEAh4KGDgaCgIiGgoCSh4QAkgaCihOMgoCQigAEgIoACwCGgowYh4KAigaCgIiHhACWDIKCFAoAB4CKAA6AjAObnoQDgIgGgpwAh4QAmYyCgZ2KABGAigABEgoAAIuHgoOfhoKAnYeEAJ0BHyCATg+Dg4KHAg+AhISbWF0bXVsLmNsEAocCD4CFAAAClIIWgIeAAIMYghqABIABAxyCHgAFAAOCIABCIQBiAEYABAIjgEIhAGIARgA"},
 	},
 	KernelLines: []int{11},
-	Lines: linesMatmulF32Program([]spec.Lines{
+	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "matmul.cl", Line: +1},
 		{Start: +27},
 		{Start: +4, File: "matmul.cl", Line: +10, Check: "signature of kernel matmul"},
@@ -234,7 +234,7 @@ var specMatmulF64Program = spec.Program{
 		}, Accesses: "AgSMAQoOAhAOAgIODgIiDgQCBAoMAB4KBAIKDgAQDgIADg4AIg4EAhoKCgIADhAeEAQCAA7+////DxwOFB4cDgQCBAoKADIOBAIUAAIyDh4oFAACKAAGAjAODDAaDgISIA4CKDYOCAIQDgISHg4CLhoKAjwyCgIaDA4CGhA8AhIKAgQKCAAeCgQCDA4AGhA6AhIKAhoKCAIeEAI4BAoGADIKEgIyCgoSKAAEAh4KGDgaCgIiGgoCSh4QAkgaCihOMgoCQigAEgIoACwCGgowYh4KAigaCgIiHhACWDIKCFAoAB4CKAA6AjAObnoQDgIgGgpwAh4QAmYyCgZ2KABGAigABEgoAAIuHgoOfhoKAnYeEAJ0BHyCATg+Dg4KHBA+AhISbWF0bXVsLmNsEAocED4CFAAAClIQWgIeAAIMYhBqABIABAxyEHgAFAAOCIABEIQBiAEYABAIjgEQhAGIARgA"},
 	},
 	KernelLines: []int{11},
-	Lines: linesMatmulF32Program([]spec.Lines{
+	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "matmul.cl", Line: +1},
 		{Start: +27},
 		{Start: +4, File: "matmul.cl", Line: +10, Check: "signature of kernel matmul"},
@@ -276,16 +276,3 @@ kernel void matmul(global T *c, global const T *a, global const T *b, int m, int
 
 /* These fail to build if the device sees a declaration otherwise than the bindings do. */
 `
-
-// linesMatmulF32Program turns distances into line numbers. Each Start
-// counts from the run above, and each Line from the last run of the same file,
-// so that an edit to the source changes few lines here.
-func linesMatmulF32Program(runs []spec.Lines) []spec.Lines {
-	start, line := 0, map[string]int{}
-	for i, run := range runs {
-		start += run.Start
-		line[run.File] += run.Line
-		runs[i].Start, runs[i].Line = start, line[run.File]
-	}
-	return runs
-}

@@ -16,7 +16,7 @@ import (
 
 // If this does not compile, the runtime and the clbindgen that generated this
 // file are of different versions. Match them and run go generate.
-const _ = rt.SupportsGenV2
+const _ = rt.SupportsGenV3
 
 // If this does not compile, the shared types have changed since this file was
 // generated. Run go generate.
@@ -112,7 +112,7 @@ var specNbodyProgram = spec.Program{
 		}, Accesses: "AgBcCg4AEA4CAA4OACIOBAIADggeEAQCAA4EIBAKAgIOJhAOAigADoABLg4EAiYQCgIyEB4CMhAWBCgABAI0DhokAA7+////DxwOICYcDgQCBAoGADIOBAIUAAIcDgYoMA4CNBoOAg4gDgIwNg4KAhAOAgoeDgI2Ggo2AgAOYB4QBAIADkAaEAQCMgoKHgAOIBoQCgIwDhBQEA4CFB4QAhIyCgQWKAAOAhoQBhQaEFJAHhACUgZSVjxKFh4WCAIOCAICDg5ncm91cC5oCAIOCCICFAAACgAIJAIUEG5ib2R5LmNsAgxICEoABgACDE4gSgAGAAIMVCBYAAoAAgxEIFgACgACDEgIWAAMAAIMWghYAAwACAReCCIAFA5ncm91cC5oCAAACAIkGgA"},
 	},
 	KernelLines: []int{15, 31},
-	Lines: linesNbodyProgram([]spec.Lines{
+	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "nbody.cl", Line: +1},
 		{Start: +1},
 		{Start: +1, File: "group.h", Line: +1},
@@ -198,17 +198,4 @@ typedef char clbindgen_5_body_position[((__builtin_offsetof(body, position) == 0
 typedef char clbindgen_6_body_velocity[((__builtin_offsetof(body, velocity) == 16) & (sizeof(((body *)0)->velocity) == 16) & (sizeof(&((body *)0)->velocity - (float3 *)0) > 0)) ? 1 : -1];
 typedef char clbindgen_7_body_mass[((__builtin_offsetof(body, mass) == 32) & (sizeof(((body *)0)->mass) == 4) & (sizeof(&((body *)0)->mass - (float *)0) > 0)) ? 1 : -1];
 `,
-}
-
-// linesNbodyProgram turns distances into line numbers. Each Start
-// counts from the run above, and each Line from the last run of the same file,
-// so that an edit to the source changes few lines here.
-func linesNbodyProgram(runs []spec.Lines) []spec.Lines {
-	start, line := 0, map[string]int{}
-	for i, run := range runs {
-		start += run.Start
-		line[run.File] += run.Line
-		runs[i].Start, runs[i].Line = start, line[run.File]
-	}
-	return runs
 }

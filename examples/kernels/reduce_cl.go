@@ -14,7 +14,7 @@ import (
 
 // If this does not compile, the runtime and the clbindgen that generated this
 // file are of different versions. Match them and run go generate.
-const _ = rt.SupportsGenV2
+const _ = rt.SupportsGenV3
 
 // ReduceProgram is the OpenCL program reduce, from reduce.cl.
 // It is built for a device when one of its kernels is first launched there.
@@ -58,7 +58,7 @@ var specReduceProgram = spec.Program{
 		}, Accesses: "AgBaCg4AEA4CAA4OACIOBAIADggeEAQCAA4EIBAKAgIOGBAOAhoADoABLg4EAiYQCgIyEB4CMhAWBCgABAIgDh4cHhACGjQOHigMDgAaECYCMg4CLhQAAgQKBAAyDgI0FAACKAAIAgAO/v//////////ARwOODocDgQCMg4CDhQAAigADAIcDhQaMA4CSBoOAg4gDgJINg4KAhAOAgoeDgJOGhAoAh4QAkoyEAQmGhBQPh4QAlAEUFgWHgwGAg4IAgIODmdyb3VwLmgGAg4IIgIUAAAKJggoAggScmVkdWNlLmNsAgxWCFgABAAGBFwIIgAUDmdyb3VwLmgGAAAIAigaAA"},
 	},
 	KernelLines: []int{6},
-	Lines: linesReduceProgram([]spec.Lines{
+	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "reduce.cl", Line: +1},
 		{Start: +1},
 		{Start: +1, File: "group.h", Line: +1},
@@ -101,17 +101,4 @@ kernel void partial_sums(global float *sums, global const float *x, int n, local
 #undef int
 __kernel void partial_sums(__global float *, __global const float *, int, __local float *);
 `,
-}
-
-// linesReduceProgram turns distances into line numbers. Each Start
-// counts from the run above, and each Line from the last run of the same file,
-// so that an edit to the source changes few lines here.
-func linesReduceProgram(runs []spec.Lines) []spec.Lines {
-	start, line := 0, map[string]int{}
-	for i, run := range runs {
-		start += run.Start
-		line[run.File] += run.Line
-		runs[i].Start, runs[i].Line = start, line[run.File]
-	}
-	return runs
 }

@@ -14,7 +14,7 @@ import (
 
 // If this does not compile, the runtime and the clbindgen that generated this
 // file are of different versions. Match them and run go generate.
-const _ = rt.SupportsGenV2
+const _ = rt.SupportsGenV3
 
 // VecaddProgram is the OpenCL program vecadd, from vecadd.cl.
 // It is built for a device when one of its kernels is first launched there.
@@ -46,7 +46,7 @@ var specVecaddProgram = spec.Program{
 		}, Accesses: "AgASCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAoEADIKCAIABAAKEAgUAgQSdmVjYWRkLmNsAggQCBQCBAA"},
 	},
 	KernelLines: []int{2},
-	Lines: linesVecaddProgram([]spec.Lines{
+	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "vecadd.cl", Line: +1},
 		{Start: +5},
 		{Start: +4, File: "vecadd.cl", Line: +1, Check: "signature of kernel vec_add"},
@@ -63,17 +63,4 @@ __kernel void vec_add(__global float *a, __global const float *b, int n) {
 #undef int
 __kernel void vec_add(__global float *, __global const float *, int);
 `,
-}
-
-// linesVecaddProgram turns distances into line numbers. Each Start
-// counts from the run above, and each Line from the last run of the same file,
-// so that an edit to the source changes few lines here.
-func linesVecaddProgram(runs []spec.Lines) []spec.Lines {
-	start, line := 0, map[string]int{}
-	for i, run := range runs {
-		start += run.Start
-		line[run.File] += run.Line
-		runs[i].Start, runs[i].Line = start, line[run.File]
-	}
-	return runs
 }

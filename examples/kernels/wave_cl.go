@@ -10,15 +10,13 @@
 package kernels
 
 import (
-	"slices"
-
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
 // If this does not compile, the runtime and the clbindgen that generated this
 // file are of different versions. Match them and run go generate.
-const _ = rt.SupportsGenV2
+const _ = rt.SupportsGenV3
 
 // WaveF32Program is the OpenCL program wave_F32, from wave.cl.
 // It is built for a device when one of its kernels is first launched there.
@@ -262,7 +260,7 @@ var specWaveF32Program = spec.Program{
 		}, Accesses: "AgRmCg4AEA4CAA4OACIOBAIADggeEAQCAA7+////BzIOAgoUAAIWDg42DgQCEA4CHAAOgAEuDgQCJAoeAjIKAhoADgQeCgYCIgoeAjQOAioaCiIMMgoCJigABgIoABACIA4uLB4QAio0Di44DA4AGhA2AhIKAgAO/v///w8SCj4cDgJCHA4GAgQKBAAyDgQCFAACMg4MTBQAAigABgIcDgwWMA4CVhoOAhQgDgIYNg4KAhAOAgoeDgIeGgokAh4QAlgyCgQeHhA8XAReZhoiDgYKDggCAgoOd2F2ZS5jbAYKDggyAhAAAAo2CDgCFAACDGQIZgAEAAYMDggyABAABgxoCDIAEAAGCAAIOAIUAA"},
 	},
 	KernelLines: []int{5, 21},
-	Lines:       linesWaveF32Program(slices.Concat(runsWaveF32Program1)),
+	Lines:       spec.DecodeLines(runsWaveF32Program1),
 
 	Source: sourceWaveF32Program1 + `#undef float
 #undef int
@@ -294,7 +292,7 @@ var specWaveF64Program = spec.Program{
 		}, Accesses: "AgRmCg4AEA4CAA4OACIOBAIADhAeEAQCAA7+////BzIOAgoUAAIWDg42DgQCEA4CHAAOgAEuDgQCJAoeAjIKAhoADgQeCgYCIgoeAjQOAioaCiIMMgoCJigABgIoABACIA4uLB4QAio0Di44DA4AGhA2AhIKAgAO/v///w8SCj4cDgJCHA4GAgQKBAAyDgQCFAACMg4MTBQAAigABgIcDgwWMA4CVhoOAhQgDgIYNg4KAhAOAgoeDgIeGgokAh4QAlgyCgQeHhA8XAReZhoiDgYKDhACAgoOd2F2ZS5jbAYKDhAyAhAAAAo2EDgCFAACDGQQZgAEAAYMDhAyABAABgxoEDIAEAAGCAAQOAIUAA"},
 	},
 	KernelLines: []int{5, 21},
-	Lines:       linesWaveF32Program(slices.Concat(runsWaveF32Program1)),
+	Lines:       spec.DecodeLines(runsWaveF32Program1),
 
 	Source: sourceWaveF32Program1 + `#undef double
 #undef int
@@ -344,17 +342,4 @@ var runsWaveF32Program1 = []spec.Lines{
 	{Start: +32},
 	{Start: +4, File: "wave.cl", Line: +4, Check: "signature of kernel propagate"},
 	{Start: +1, File: "wave.cl", Line: +16, Check: "signature of kernel partial_peaks"},
-}
-
-// linesWaveF32Program turns distances into line numbers. Each Start
-// counts from the run above, and each Line from the last run of the same file,
-// so that an edit to the source changes few lines here.
-func linesWaveF32Program(runs []spec.Lines) []spec.Lines {
-	start, line := 0, map[string]int{}
-	for i, run := range runs {
-		start += run.Start
-		line[run.File] += run.Line
-		runs[i].Start, runs[i].Line = start, line[run.File]
-	}
-	return runs
 }

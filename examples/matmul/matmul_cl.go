@@ -16,7 +16,7 @@ import (
 
 // If this does not compile, the runtime and the clbindgen that generated this
 // file are of different versions. Match them and run go generate.
-const _ = rt.SupportsGenV2
+const _ = rt.SupportsGenV3
 
 // MatmulProgram is the OpenCL program matmul, from matmul.cl.
 // It is built for a device when one of its kernels is first launched there.
@@ -127,7 +127,7 @@ var specMatmulProgram = spec.Program{
 		},
 	},
 	KernelLines: []int{34},
-	Lines: linesMatmulProgram([]spec.Lines{
+	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "matmul.cl", Line: +1},
 		{Start: +67},
 		{Start: +5, File: "matmul.cl", Line: +33, Check: "signature of kernel matmul"},
@@ -207,17 +207,4 @@ kernel void matmul(global float *c, global const float *a, global const float *b
 #undef int
 __kernel void matmul(__global float *, __global const float *, __global const float *, int);
 `,
-}
-
-// linesMatmulProgram turns distances into line numbers. Each Start
-// counts from the run above, and each Line from the last run of the same file,
-// so that an edit to the source changes few lines here.
-func linesMatmulProgram(runs []spec.Lines) []spec.Lines {
-	start, line := 0, map[string]int{}
-	for i, run := range runs {
-		start += run.Start
-		line[run.File] += run.Line
-		runs[i].Start, runs[i].Line = start, line[run.File]
-	}
-	return runs
 }

@@ -14,7 +14,7 @@ import (
 
 // If this does not compile, the runtime and the clbindgen that generated this
 // file are of different versions. Match them and run go generate.
-const _ = rt.SupportsGenV2
+const _ = rt.SupportsGenV3
 
 // CollatzProgram is the OpenCL program collatz, from collatz.cl.
 // It is built for a device when one of its kernels is first launched there.
@@ -46,7 +46,7 @@ var specCollatzProgram = spec.Program{
 		}, Accesses: "AgASCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAoCADIKCAIAAgAKEAgUAgoUY29sbGF0ei5jbA"},
 	},
 	KernelLines: []int{3},
-	Lines: linesCollatzProgram([]spec.Lines{
+	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "collatz.cl", Line: +1},
 		{Start: +9},
 		{Start: +3, File: "collatz.cl", Line: +2, Check: "signature of kernel collatz"},
@@ -66,17 +66,4 @@ __kernel void collatz(__global int *steps, int n) {
 #undef int
 __kernel void collatz(__global int *, int);
 `,
-}
-
-// linesCollatzProgram turns distances into line numbers. Each Start
-// counts from the run above, and each Line from the last run of the same file,
-// so that an edit to the source changes few lines here.
-func linesCollatzProgram(runs []spec.Lines) []spec.Lines {
-	start, line := 0, map[string]int{}
-	for i, run := range runs {
-		start += run.Start
-		line[run.File] += run.Line
-		runs[i].Start, runs[i].Line = start, line[run.File]
-	}
-	return runs
 }

@@ -81,20 +81,6 @@ type Recursion struct {
 	Line int
 }
 
-// Lines is a run of snapshot lines that lasts until the next run starts.
-type Lines struct {
-	// Start is the run's first line in the snapshot, counted from 1.
-	Start int
-	// File and Line say where that line came from. File is empty for lines
-	// that clbindgen added and that check nothing.
-	File string
-	Line int
-	// Check is set on layout checks, and names what they check, such as
-	// "struct body" or "signature of kernel step". Every line of such a run
-	// maps to Line, where that thing is declared.
-	Check string
-}
-
 // Kernel describes one kernel of a Program.
 type Kernel struct {
 	// Name is the kernel's name in OpenCL C.
@@ -132,6 +118,8 @@ type Kernel struct {
 	// Unchecked is set for a kernel that leaves its buffers on purpose. Checked mode runs
 	// it as it is.
 	Unchecked bool
+	// Conditional is set if a device's macros or extensions can leave the kernel out.
+	Conditional bool
 }
 
 // Param describes one parameter of a Kernel.
@@ -145,7 +133,7 @@ type Param struct {
 	Size int
 	// Type names the value or element, so that two programs can be compared: "uint",
 	// "float4", or "struct" or "union" with a hash of the members' names, types and offsets.
-	// It is empty for images and samplers, and in bindings of format 1.
+	// It is empty for images and samplers, and in the binaries of early releases.
 	Type string
 	// Access is ReadOnly for a pointer to const, or an image's qualifier.
 	Access Access

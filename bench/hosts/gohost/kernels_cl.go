@@ -14,7 +14,7 @@ import (
 
 // If this does not compile, the runtime and the clbindgen that generated this
 // file are of different versions. Match them and run go generate.
-const _ = rt.SupportsGenV2
+const _ = rt.SupportsGenV3
 
 // KernelsProgram is the OpenCL program kernels, from kernels.cl.
 // It is built for a device when one of its kernels is first launched there.
@@ -219,7 +219,7 @@ var specKernelsProgram = spec.Program{
 		}, Accesses: "AgASCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAoEADIKCAIABAAKEAgUAgQUa2VybmVscy5jbAIIEAgUAgQA"},
 	},
 	KernelLines: []int{5, 11, 22, 33},
-	Lines: linesKernelsProgram([]spec.Lines{
+	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "kernels.cl", Line: +1},
 		{Start: +36},
 		{Start: +4, File: "kernels.cl", Line: +4, Check: "signature of kernel four"},
@@ -273,17 +273,4 @@ __kernel void thirty(__global int *, __global const int *, __global const int *,
 __kernel void window(__global int *, __global const int *, int, int, int, int);
 __kernel void vec_add(__global float *, __global const float *, int);
 `,
-}
-
-// linesKernelsProgram turns distances into line numbers. Each Start
-// counts from the run above, and each Line from the last run of the same file,
-// so that an edit to the source changes few lines here.
-func linesKernelsProgram(runs []spec.Lines) []spec.Lines {
-	start, line := 0, map[string]int{}
-	for i, run := range runs {
-		start += run.Start
-		line[run.File] += run.Line
-		runs[i].Start, runs[i].Line = start, line[run.File]
-	}
-	return runs
 }

@@ -12,11 +12,15 @@ import (
 
 func TestMisaligned(t *testing.T) {
 	for definition, want := range map[string]bool{
-		"struct { char c; float3 v; }":                                       false,
-		"struct __attribute__((packed)) { int i; short h; char c; }":         false,
-		"struct __attribute__((packed)) { char c; int i; }":                  true,
-		"struct __attribute__((packed)) { long l; long4 v; }":                true,
-		"struct { struct __attribute__((packed)) { int i; char c; } a[2]; }": true,
+		"struct { char c; float3 v; }":                                            false,
+		"struct __attribute__((packed)) { int i; short h; char c; }":              false,
+		"struct __attribute__((packed)) { char c; int i; }":                       true,
+		"struct __attribute__((packed)) { long l; long4 v; }":                     true,
+		"struct { struct __attribute__((packed)) { int i; char c; } a[2]; }":      true,
+		"struct { struct __attribute__((packed)) { int i; char c; } s; int i; }":  false,
+		"struct { char c; struct __attribute__((packed)) { int i; char c; } s; }": true,
+		"union { int i; struct __attribute__((packed)) { char c; int i; } s; }":   true,
+		"struct __attribute__((packed)) { char c; short a[2][3]; }":               true,
 	} {
 		source := "typedef " + definition + " T; kernel void k(T value, global T *p) {}"
 		program, err := clc.ParseFS(fstest.MapFS{"k.cl": {Data: []byte(source)}}, clc.Config{}, "k.cl")

@@ -19,6 +19,8 @@ type Snapshot struct {
 	Source string
 	// Lines maps lines of Source to the user's files, in order of Start.
 	Lines []Lines
+	// Conditional holds the kernels that a device's macros or extensions can leave out.
+	Conditional map[*clc.Kernel]bool
 	// Adapted is the program as a driver should be given it, or nil if Source will
 	// do. Its kernels have the same names and take the same arguments, but are
 	// declared so that no driver misreads one: a union or packed struct is taken as
@@ -84,7 +86,8 @@ func snapshot(p *clc.Program, kernels []*clc.Kernel, consts []*clc.Const) *Snaps
 func flatten(p *clc.Program, kernels []*clc.Kernel, consts []*clc.Const, a *adapter) *Snapshot {
 	c := &checkWriter{
 		Parser: p.Parser, adapter: a, types: map[*clc.TypeNode]*typeUse{}, protectedWords: map[string]bool{},
-		markers: cpp.Markers{Branches: map[*cpp.Branch][]string{}, Functions: map[lex.Sym][]string{}},
+		markers:     cpp.Markers{Branches: map[*cpp.Branch][]string{}, Functions: map[lex.Sym][]string{}},
+		conditional: map[*clc.Kernel]bool{},
 	}
 	for _, v := range consts {
 		c.constantCheck(v)
@@ -106,7 +109,7 @@ func flatten(p *clc.Program, kernels []*clc.Kernel, consts []*clc.Const, a *adap
 		text.Add(c.preamble())
 		c.write(&text, c.sections[usesMacros:])
 	}
-	out := &Snapshot{Source: text.String()}
+	out := &Snapshot{Source: text.String(), Conditional: c.conditional}
 	for _, run := range text.Runs {
 		out.Lines = append(out.Lines, Lines(run))
 	}

@@ -61,7 +61,7 @@ func (g *generator) bindingsFile(name string, programs []*program) ([]byte, erro
 // types that suit the file.
 func (f file) addVersionChecks(uses map[string]gopkg.Use) {
 	f.add("If this does not compile, the runtime and the clbindgen that generated this\nfile are of different versions. Match them and run go generate.",
-		jen.Const().Id("_").Op("=").Add(rt("SupportsGenV2")))
+		jen.Const().Id("_").Op("=").Add(rt("SupportsGenV3")))
 	if len(uses) == 0 {
 		return
 	}

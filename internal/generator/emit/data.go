@@ -36,9 +36,8 @@ func (g *generator) addData(f file, programs []*program) {
 	stem := programs[0].GoName
 	sources := g.shareSources(stem, programs)
 	lineMaps := g.shareLineMaps(stem, programs)
-	decoder := g.privateName("lines" + stem)
 	for i, p := range programs {
-		fields := []jen.Code{keyed("Lines", jen.Id(decoder).Call(f.lineMapCode(lineMaps.lists[i])))}
+		fields := []jen.Code{keyed("Lines", f.lineMapCode(lineMaps.lists[i]))}
 		if p.Spec.OriginalDigest != "" {
 			fields = append(fields, jen.Line().Add(keyed("OriginalDigest", jen.Lit(p.Spec.OriginalDigest))))
 		}
@@ -47,7 +46,6 @@ func (g *generator) addData(f file, programs []*program) {
 	}
 	f.addSharedSources(sources.variables)
 	f.addSharedRuns(lineMaps.variables)
-	f.addLineMapDecoder(decoder)
 }
 
 // addSpec adds p's spec.Program, which ends with the fields that describe its source.
@@ -109,6 +107,9 @@ func (f file) kernelSpec(k spec.Kernel) *jen.Statement {
 	}
 	if k.Unchecked {
 		fields = append(fields, keyed("Unchecked", jen.True()))
+	}
+	if k.Conditional {
+		fields = append(fields, keyed("Conditional", jen.True()))
 	}
 	if k.Group != [3]int{} {
 		sizes := codeForEach(k.Group[:], func(n int) *jen.Statement { return jen.Lit(n) })

@@ -11,7 +11,7 @@ import (
 
 // A line map is written with distances in place of line numbers. Otherwise one
 // line added to a source would change every later run, and bury the real change
-// in a diff. A generated function adds the distances up when the package starts.
+// in a diff. spec.DecodeLines adds the distances up when the package starts.
 
 // minSharedRuns is the number of runs that makes a variable worth its name.
 const minSharedRuns = 4
@@ -47,16 +47,9 @@ func (g *generator) shareLineMaps(stem string, programs []*program) sharedLists[
 	return share(runs, ids, isLong, func(n int) string { return g.privateName("runs" + stem + strconv.Itoa(n)) })
 }
 
-// lineMapCode returns the expression that joins the parts of a line map. It
-// gives a new slice, since the decoder changes its argument.
+// lineMapCode returns the expression that joins and decodes the parts of a line map.
 func (f file) lineMapCode(parts []part[spec.Lines]) jen.Code {
-	switch {
-	case len(parts) == 0:
-		return jen.Nil()
-	case len(parts) == 1 && parts[0].variable == "":
-		return f.runsLiteral(parts[0].elements)
-	}
-	return jen.Qual("slices", "Concat").Call(codeForEach(parts, func(p part[spec.Lines]) *jen.Statement {
+	return specName("DecodeLines").Call(codeForEach(parts, func(p part[spec.Lines]) *jen.Statement {
 		if p.variable != "" {
 			return jen.Id(p.variable)
 		}
@@ -86,22 +79,4 @@ func (f file) addSharedRuns(parts []part[spec.Lines]) {
 	for _, p := range parts {
 		f.add("", jen.Var().Id(p.variable).Op("=").Add(f.runsLiteral(p.elements)))
 	}
-}
-
-// addLineMapDecoder adds the function that undoes what shareLineMaps did to the numbers.
-func (f file) addLineMapDecoder(name string) {
-	lineInFile := jen.Id("line").Index(jen.Id("run").Dot("File"))
-	stored := func(field string) jen.Code { return jen.Id("runs").Index(jen.Id("i")).Dot(field) }
-	doc := name + " turns distances into line numbers. Each Start\n" +
-		"counts from the run above, and each Line from the last run of the same file,\n" +
-		"so that an edit to the source changes few lines here."
-	f.add(doc, jen.Func().Id(name).Params(jen.Id("runs").Add(runsType())).Add(runsType()).Block(
-		jen.List(jen.Id("start"), jen.Id("line")).Op(":=").List(jen.Lit(0), jen.Map(jen.String()).Int().Values()),
-		jen.For(jen.List(jen.Id("i"), jen.Id("run")).Op(":=").Range().Id("runs")).Block(
-			jen.Id("start").Op("+=").Id("run").Dot("Start"),
-			jen.Add(lineInFile).Op("+=").Id("run").Dot("Line"),
-			jen.List(stored("Start"), stored("Line")).Op("=").List(jen.Id("start"), lineInFile),
-		),
-		jen.Return(jen.Id("runs")),
-	))
 }

@@ -24,7 +24,7 @@ const (
 )
 
 // importPaths lists the packages that generated code may name.
-var importPaths = []string{rtPath, specPath, "math", "slices", "structs", "unsafe"}
+var importPaths = []string{rtPath, specPath, "math", "structs", "unsafe"}
 
 // A file is a run of declarations under construction.
 type file struct {

@@ -1,27 +1,27 @@
 // Package frozen tests that what users stored with earlier releases still works.
 //
-// Each folder below holds what one version of the formats looked like, with the
-// kernels that it was made from. Never edit or regenerate those; add a folder
-// for a new version. v1 was made with:
+// testdata is a module's worth of fixtures. The test copies it, generates the bindings with
+// today's tool, and runs the tests at its root on the device that rt.Open picks. Each fixture
+// is in the folder of the format of bindings that its release wrote:
 //
-//	clbindgen compile -binaries binaries shipped.cl         (on Oclgrind 21.10)
-//	clbindgen compile -spirv -binaries binaries shipped.cl
-//	clbindgen -binaries binaries -no-source shipped.cl
-//	clbindgen -variant F32 -DREAL=float -variant F64 -DREAL=double features.cl
+//	format1/features   release baa9bc7: each kind of parameter
+//	format1/shipped    binaries without source
+//	format1/app        a user's whole program, with binaries from Oclgrind 21.10
+//	format2/adapted    release 3f0c800: binaries with adapted parameters
+//	format2/bounds     the bounds check, with source and without
+//	format2/generic    generic functions
+//	format2/tuned      tuned choices, with binaries from Oclgrind and an H100
 //
-// v2, in which parameters are adapted, was made with:
+// A fixture's generate.go says how its binaries were made. Never edit its sources, binaries or
+// choices. Where there is a bindings.txtar, that holds the Go that the release generated. It
+// must fail to compile at a line that says to run go generate, and work after that.
 //
-//	clbindgen compile -binaries binaries shipped.cl         (on Oclgrind 21.10)
-//	clbindgen compile -spirv -binaries binaries shipped.cl
-//	clbindgen -binaries binaries -no-source shipped.cl
-//	clbindgen features.cl
+// To add a fixture, make a folder such as format3/NAME with a generate.go, and test it in
+// format3_NAME_test.go. Add a bindings.txtar only once its format has been replaced.
 //
-// v2bounds, which has accesses and inferred work sizes, was made in the same way, but
-// with -infer on the last line.
+// Only Oclgrind, NVIDIA and devices that take SPIR-V can run the binaries. Other drivers must
+// read them, and pass them over. To run the fixtures' tests on a machine without Go, save their
+// executable, which needs no other file:
 //
-// testdata/app is a user's program as of release baa9bc7, with the binaries that
-// clbindgen compile made for it on Oclgrind 21.10. Its bindings are left out, as
-// the test generates them with today's tool.
-//
-// api holds each release's exported names, for scripts/check-api.sh.
+//	go test ./internal/test/frozen -keep /absolute/path
 package frozen

@@ -14,7 +14,7 @@ import (
 
 // If this does not compile, the runtime and the clbindgen that generated this
 // file are of different versions. Match them and run go generate.
-const _ = rt.SupportsGenV2
+const _ = rt.SupportsGenV3
 
 // ClearProgram is the OpenCL program clear, from clear.cl.
 // It is built for a device when one of its kernels is first launched there.
@@ -45,7 +45,7 @@ var specClearProgram = spec.Program{
 		}, Accesses: "AgAOCg4AEA4CAAwOABoQBAISCgIECgIAMgoEAgACAAoMAhACBBBjbGVhci5jbA"},
 	},
 	KernelLines: []int{2},
-	Lines: linesClearProgram([]spec.Lines{
+	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "clear.cl", Line: +1},
 		{Start: +5},
 		{Start: +4, File: "clear.cl", Line: +1, Check: "signature of kernel clear"},
@@ -62,17 +62,4 @@ kernel void clear(global uchar *out, int n) {
 #undef uchar
 __kernel void clear(__global uchar *, int);
 `,
-}
-
-// linesClearProgram turns distances into line numbers. Each Start
-// counts from the run above, and each Line from the last run of the same file,
-// so that an edit to the source changes few lines here.
-func linesClearProgram(runs []spec.Lines) []spec.Lines {
-	start, line := 0, map[string]int{}
-	for i, run := range runs {
-		start += run.Start
-		line[run.File] += run.Line
-		runs[i].Start, runs[i].Line = start, line[run.File]
-	}
-	return runs
 }

@@ -116,7 +116,7 @@ func (l *loader) fromFile(f *binfile.File, part int, origin Origin) error {
 	if err != nil {
 		return fmt.Errorf("the driver refused it: %w", err)
 	}
-	kernels := asBuilt(markMisaligned(l.input.Spec), f)
+	kernels := asBuilt(l.input.Spec.Kernels, f)
 	if err := l.checkAgainstSource(handle, kernels); err != nil {
 		return errors.Join(err, handle.Release())
 	}

@@ -13,8 +13,8 @@ import (
 
 // Some drivers misread unions, packed structs, and images or samplers that a
 // typedef names. The generator adapts such parameters so that none does. This file
-// is about those that are not adapted: in older bindings, binaries and cache
-// entries, and in the few kernels that the generator cannot change.
+// is about those that are not adapted: in the binaries and cache entries of
+// earlier releases, and in the few kernels that the generator cannot change.
 
 const pointerSize = int(unsafe.Sizeof(uintptr(0)))
 
@@ -42,10 +42,10 @@ func (p *Program) advice(param spec.Param) string {
 	if param.Kind == spec.Value {
 		change = "pass it in a buffer"
 	}
-	if !HasSource(p.input.Spec) {
+	if !HasSource(p.input.Spec) || !p.device.HasCompiler {
 		return "delete the binary, then compile and generate with the latest clbindgen, or else " + change
 	}
-	return "generate with the latest clbindgen, or else " + change
+	return change
 }
 
 // checkParam says why the driver would misread the parameter at an index.
@@ -86,25 +86,20 @@ func (d *Device) checkNotPointer(handle cl.Kernel, index, params int) error {
 	return nil
 }
 
-// asBuilt returns the kernels with those parameters adapted that are so in f's code.
+// asBuilt returns a copy of the kernels in which Adapted describes f's code, which may be
+// older than the source.
 func asBuilt(kernels []spec.Kernel, f *binfile.File) []spec.Kernel {
 	stored := map[string][]binfile.Param{}
 	for _, k := range f.Kernels {
 		stored[k.Name] = k.Params
 	}
-	kernels = cloneKernels(kernels)
-	for _, k := range kernels {
-		for i := range k.Params {
-			k.Params[i].Adapted = i < len(stored[k.Name]) && stored[k.Name][i].Adapted
-		}
-	}
-	return kernels
-}
-
-func cloneKernels(kernels []spec.Kernel) []spec.Kernel {
 	kernels = slices.Clone(kernels)
-	for i := range kernels {
-		kernels[i].Params = slices.Clone(kernels[i].Params)
+	for i, k := range kernels {
+		params := slices.Clone(k.Params)
+		for j := range params {
+			params[j].Adapted = j < len(stored[k.Name]) && stored[k.Name][j].Adapted
+		}
+		kernels[i].Params = params
 	}
 	return kernels
 }

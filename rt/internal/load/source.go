@@ -89,7 +89,7 @@ func (l *loader) link(options string, inputs []cl.Program) error {
 func (l *loader) finish(handle cl.Program, result error) error {
 	err := l.checkStep(handle, result)
 	if err == nil {
-		l.kernels = markMisaligned(l.input.Spec)
+		l.kernels = l.input.Spec.Kernels
 		l.succeed(handle, FromSource)
 	} else if handle != 0 {
 		l.device.Scope.Postpone(handle.Release()) // The build's own failure is the one to report.

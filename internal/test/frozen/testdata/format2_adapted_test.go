@@ -1,22 +1,22 @@
-package frozen_test
+package fixtures
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
-	v2 "github.com/clbindgen/clbindgen/internal/test/frozen/v2"
+	"github.com/clbindgen/clbindgen/fixtures/format2/adapted"
 	"github.com/clbindgen/clbindgen/rt"
 )
 
-type gatherer func(rt.Launch, *rt.Buffer[uint32], v2.Overlay, v2.Wire, *rt.Image2D, *rt.Sampler) error
+type gatherer func(rt.Launch, *rt.Buffer[uint32], adapted.Overlay, adapted.Wire, *rt.Image2D, *rt.Sampler) error
 
 // gather launches a kernel with a union, a packed struct, an image and a sampler. It
 // checks the result unless the launch fails.
 func gather(t *testing.T, q *rt.Queue, launch gatherer) error {
 	t.Helper()
-	var u v2.Overlay
-	var w v2.Wire
+	var u adapted.Overlay
+	var w adapted.Wire
 	u.SetWords([4]uint32{1, 2, 3, 4})
 	w.SetCount(0x11223344)
 	image := must(rt.UploadImage2D(q, rt.RFloat, 2, 1, []float32{5, 6}))(t)
@@ -28,14 +28,13 @@ func gather(t *testing.T, q *rt.Queue, launch gatherer) error {
 	return nil
 }
 
-func TestBindingsV2(t *testing.T) {
-	require.NoError(t, gather(t, must(rt.Open())(t), v2.Gather))
+func TestFormat2AdaptedSource(t *testing.T) {
+	require.NoError(t, gather(t, open(t), adapted.Gather))
 }
 
-func TestBinariesV2(t *testing.T) {
-	t.Setenv("CLBINDGEN_CACHE", "off")
-	q := must(rt.Open())(t)
-	err := gather(t, q, v2.GatherShipped)
+func TestFormat2AdaptedBinaries(t *testing.T) {
+	q := open(t)
+	err := gather(t, q, adapted.GatherShipped)
 	if d := q.Device().Info(); d.DriverVersion == "Oclgrind 21.10" || len(d.ILVersions) > 0 {
 		require.NoError(t, err)
 	} else {
