@@ -1,6 +1,7 @@
 package device
 
 import (
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -40,4 +41,11 @@ func same[T comparable](t *testing.T, want, got []T) {
 	}
 }
 
-func TestOpen(t *testing.T) { t.Log("running on", open(t).Device()) }
+// The other tests prove nothing about a driver unless they really run on it.
+func TestOpen(t *testing.T) {
+	q := open(t)
+	t.Log("running on", q.Device())
+	platform := q.Device().Info().Platform
+	require.Contains(t, platform.Name+" "+platform.Version, os.Getenv("RT_TEST_PLATFORM"))
+	require.Equal(t, []int32{1, 2, 3}, download(t, q, upload[int32](t, q, 1, 2, 3)))
+}
