@@ -50,7 +50,8 @@ func newProgram(s spec.Program, product load.Product) *programState {
 	return p
 }
 
-// Embed returns the program that generated code describes. It calls no driver.
+// Embed is for generated code, and not for users. It returns the program that s describes,
+// and calls no driver.
 func Embed(s spec.Program) *Program { return &Program{lifetime.NewRef(newProgram(s, load.Executable))} }
 
 func (p *Program) reference() *lifetime.Ref[*programState] {
@@ -81,8 +82,8 @@ func (p *Program) Kernel(name string) *Kernel {
 }
 
 // Kernels describes the kernels that can be launched, in source order. It calls
-// no driver, so it lists even those that some device's macros leave out. Their
-// Accesses are left empty.
+// no driver, so it lists even those that some device's macros leave out. Package
+// spec says which of their fields are for users.
 func (p *Program) Kernels() []spec.Kernel {
 	if p.reference() == nil {
 		return nil

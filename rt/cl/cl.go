@@ -1,9 +1,15 @@
 // Package cl is a thin layer over the OpenCL library, which it loads at run
 // time. It needs no SDK, headers or C compiler.
 //
-// Most programs only use its error codes, with errors.Is, and its handle
-// types, to share objects with other libraries. The functions check nothing
-// that C would not: a stale handle or a short slice can crash the process.
+// Only these names are for users:
+//
+//   - [Error] and its codes, to test errors with errors.Is;
+//   - the handles [Device], [Context], [Queue], [Mem], [Sampler] and [Event], with their
+//     Retain and Release, to share objects with other libraries;
+//   - [Queue.FillBuffer] and [Sync], which stand for such a library in package rt's example.
+//
+// The rest is exported only for the runtime, and any release may change it. The functions
+// check nothing that C would not: a stale handle or a short slice can crash the process.
 // Package rt is the safe way in.
 //
 // Names follow the OpenCL specification without the cl prefix, and size_t is

@@ -1,7 +1,8 @@
 // Package spec is the data that generated bindings hand to the runtime.
 //
-// Applications do not need it. Later releases may add fields, whose zero
-// values keep today's meaning, so composite literals must use keys.
+// It is not for users, and any release may change it. The exception is what
+// rt.Program.Kernels tells about a signature: the Name and Params of a [Kernel], and the
+// Name, Kind, Size, Type and Access of a [Param].
 package spec
 
 // Program describes one OpenCL program to rt.Embed.
