@@ -94,8 +94,8 @@ func (m *memory) useAnywhere() error {
 	return nil
 }
 
-// isFreeFor reports, without calling the driver, whether the commands of earlier buffers
-// have ended or are on q, which may be nil.
+// isFreeFor reports whether a new buffer on q can have b's memory at once: each command that
+// used it has ended, or is ahead on q itself. q may be nil. It calls no driver.
 func (b *block) isFreeFor(q *command.Queue) bool {
 	return !slices.ContainsFunc(b.fences, func(f command.Fence) bool { return f.Queue() != q && !f.Finished() })
 }
@@ -154,8 +154,9 @@ func (b *block) runBehind(q *queueState, commands []command.Command) error {
 	return err
 }
 
-// fence gives b a fence on each queue that its buffer, which is closed, was used on. That is
-// impossible if one has been closed, although its commands may still be running.
+// fence is called when b's buffer is closed, and gives b a fence on each queue that used the
+// buffer. It reports false if such a queue has been closed: its commands may still be running,
+// but no fence can tell.
 func (b *block) fence() (fenced bool, err error) {
 	if err := b.releaseFences(); err != nil || b.untraceable {
 		return false, err

@@ -130,7 +130,7 @@ func (b *build) run() (err error) {
 	return b.annotate(err)
 }
 
-// target returns what binaries and tuned choices know d by.
+// target returns the names and versions that identify d in binaries and tuned choices.
 func (d *Device) target() binfile.Target {
 	return binfile.NewTarget(d.info.Platform.Name, d.info.Name, d.info.DriverVersion, d.info.Platform.Version, d.info.Version)
 }

@@ -95,7 +95,7 @@ func (q *queueState) traceIfAsked(flags cl.QueueFlag) {
 	trace.Attach(&q.Queue, trace.Device{Name: d.String(), Handle: d.id, Quirks: &d.quirks}, timed, file)
 }
 
-// report tells those that trace the queues of b's device and context that it has ended.
+// report adds the build, which has ended, to the traces of its context's queues on its device.
 func (b *build) report(began time.Time, err error) {
 	live := b.owner.liveQueues()
 	var queues []*command.Queue

@@ -172,8 +172,8 @@ func (o *object) measure(k *kernel) {
 	}
 }
 
-// footprintOf returns what was measured, if that is known to be all, and otherwise what the
-// declaration allows.
+// footprintOf returns the bytes of an argument that a launch may read and write: those that
+// the bounds check measured, if isKnown, and otherwise all that the parameter's type allows.
 func footprintOf(p *spec.Param, measured bounds.Footprint, isKnown bool) command.Footprint {
 	if isKnown {
 		inBuffer := func(b bounds.Bytes) command.ByteRange {

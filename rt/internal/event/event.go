@@ -225,8 +225,8 @@ func (e *Event) Poll() (ended bool, err error) {
 	return true, fmt.Errorf("command failed: %w", code)
 }
 
-// checkUserEvents is for a command that the driver reports as complete. A driver
-// may say that of one that it has dropped because a user event failed.
+// checkUserEvents returns an error if a user event that e's command waited for has failed.
+// A driver may drop such a command, and still report it as complete.
 func (e *Event) checkUserEvents() error {
 	for _, u := range e.userEvents {
 		if u.completed.Load() {

@@ -40,8 +40,8 @@ func (w *WatchList) Add(e *Event) {
 	w.active.Store(true)
 }
 
-// nextPrune returns the length at which to prune a list again that is now so
-// long. Doubling keeps the cost for each event constant.
+// nextPrune returns the length at which to prune a list again, given its length after
+// pruning. Doubling keeps the cost for each event constant.
 func nextPrune(length int) int { return 2*length + 32 }
 
 // prune releases the events of the commands that have ended.

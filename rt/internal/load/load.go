@@ -41,8 +41,9 @@ type Input struct {
 	// Identity covers the source, the headers and what is linked. Its Options are
 	// those to build with.
 	Identity binfile.Identity
-	// ForbidsOverrides is set if the source has been changed to fail where it would
-	// override an option. A cached build of the unchanged source would hide that.
+	// ForbidsOverrides is set if the source has an #error in place of a #define that would
+	// override an option. Such a build is cached apart, since one of the unchanged source
+	// has the same identity, and would hide the error.
 	ForbidsOverrides bool
 	// OtherDrivers allows a binary from another version of the driver.
 	OtherDrivers bool

@@ -85,9 +85,9 @@ func monitorOf(q *command.Queue) *Monitor {
 	return nil
 }
 
-// ReportBuild passes a build on to those that trace any of the queues, once to each. The queues
-// are of one device, and may be closed. It never waits for an observer, which may be waiting
-// for the build.
+// ReportBuild gives a build's span to the trace files and observers of the queues, once to
+// each. The queues are of one device, and may be closed. It never waits for an observer, which
+// may be waiting for the build.
 func ReportBuild(queues []*command.Queue, s Span) {
 	var files []*File
 	var observers []*Observer
