@@ -15,8 +15,8 @@ import (
 // this is its first use on the device.
 func (k *Kernel) Launch(q Launch, args ...Arg) error { return k.launchOn(&q, nil, args) }
 
-// LaunchSized is Launch for generated functions that know the work size, which
-// applies unless q has one of its own.
+// LaunchSized is for generated code, and not for users. It is Launch with the work size
+// that a binding has computed, which applies unless q has one of its own.
 func (k *Kernel) LaunchSized(q Target, size [3]int, args ...Arg) error {
 	return k.launch(q, nil, nil, &size, args)
 }

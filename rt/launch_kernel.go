@@ -82,8 +82,8 @@ func (k *Kernel) info(queue *Queue) (KernelInfo, error) {
 	return info, errors.Join(err, o.handle.Release())
 }
 
-// Unmet returns the error for a launch whose arguments break a condition.
-// Generated code calls it for //clbindgen:require.
+// Unmet is for generated code, and not for users. It returns the error for a launch whose
+// arguments break a condition of //clbindgen:require.
 func (k *Kernel) Unmet(condition string) error {
 	return k.annotate(errs.BadArgument("requires %s", condition))
 }

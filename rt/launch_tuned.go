@@ -13,8 +13,9 @@ type tunedMacros struct {
 	err error
 }
 
-// Tuned returns q as a launch that knows the values of the kernel's tuned macros. It
-// builds the program if need be. Generated code calls it for directives that name such a macro.
+// Tuned is for generated code, and not for users. It returns q as a launch that knows the
+// values of the kernel's tuned macros, for the directives that name one. It builds the
+// program if need be.
 func (k *Kernel) Tuned(q Target) (Launch, error) {
 	var l Launch
 	l.setTo(q)
@@ -30,8 +31,8 @@ func (k *Kernel) Tuned(q Target) (Launch, error) {
 	return l, nil
 }
 
-// Macro returns the value of one of the program's tuned macros, by its index. It is 0 unless
-// l is from [Kernel.Tuned].
+// Macro is for generated code, and not for users. It returns the value of one of the
+// program's tuned macros, by its index. That is 0 unless l is from [Kernel.Tuned].
 func (l Launch) Macro(index int) int {
 	if l.macros == nil || uint(index) >= uint(len(l.macros.values)) {
 		return 0
