@@ -3,9 +3,12 @@ package bounds
 import (
 	"math"
 	"math/bits"
+
+	"github.com/clbindgen/clbindgen/internal/integer"
 )
 
-// interval is the numbers from lo to hi. It is never empty.
+// interval is the numbers from lo to hi. It is never empty. It holds what a device may
+// compute, so its results wrap around where those of an [integer.Range] end in an error.
 type interval struct{ lo, hi int64 }
 
 var (
@@ -73,13 +76,15 @@ func (t Type) wrap(x interval) interval {
 // The next three functions give exact results. ok is false if one does not fit an int64.
 
 func add(x, y interval) (sum interval, ok bool) {
-	sum = interval{x.lo + y.lo, x.hi + y.hi}
-	return sum, (sum.lo^x.lo)&(sum.lo^y.lo) >= 0 && (sum.hi^x.hi)&(sum.hi^y.hi) >= 0
+	lo, loFits := integer.Add(x.lo, y.lo)
+	hi, hiFits := integer.Add(x.hi, y.hi)
+	return interval{lo, hi}, loFits && hiFits
 }
 
 func subtract(x, y interval) (difference interval, ok bool) {
-	difference = interval{x.lo - y.hi, x.hi - y.lo}
-	return difference, (x.lo^y.hi)&(x.lo^difference.lo) >= 0 && (x.hi^y.lo)&(x.hi^difference.hi) >= 0
+	lo, loFits := integer.Subtract(x.lo, y.hi)
+	hi, hiFits := integer.Subtract(x.hi, y.lo)
+	return interval{lo, hi}, loFits && hiFits
 }
 
 func multiply(x, y interval) (product interval, ok bool) {
@@ -89,10 +94,9 @@ func multiply(x, y interval) (product interval, ok bool) {
 	}
 	ok = true
 	product = corners(x, y, func(a, b int64) int64 {
-		if a != 0 && (a*b/a != b || a == -1 && b == math.MinInt64) {
-			ok = false
-		}
-		return a * b
+		n, fits := integer.Multiply(a, b)
+		ok = ok && fits
+		return n
 	})
 	return product, ok
 }

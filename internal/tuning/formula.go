@@ -1,10 +1,10 @@
 package tuning
 
 import (
-	"math"
 	"strconv"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/integer"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -66,74 +66,37 @@ func binary(x number, operator string, y number) number {
 	if !y.isValid {
 		return y
 	}
-	a, b := x.n, y.n
 	switch operator {
 	case "&&", "||":
 		return y
-	case "+":
-		return number{a + b, a+b > a == (b > 0)}
-	case "-":
-		return number{a - b, a-b < a == (b > 0)}
-	case "*":
-		return number{a * b, a == 0 || a*b/a == b && (a != -1 || b != math.MinInt64)}
-	case "/", "%":
-		return divide(a, operator, b)
-	case "<<", ">>":
-		return shift(a, operator, b)
-	case "&":
-		return number{a & b, true}
-	case "|":
-		return number{a | b, true}
-	case "^":
-		return number{a ^ b, true}
-	case "&^":
-		return number{a &^ b, true}
+	case "==", "!=", "<", "<=", ">", ">=":
+		return truth(compare(x.n, operator, y.n))
 	case Min:
-		return number{min(a, b), true}
+		operator = "min"
 	case Max:
-		return number{max(a, b), true}
+		operator = "max"
 	}
-	return compare(a, operator, b)
+	n, isValid := integer.Apply(x.n, operator, y.n)
+	return number{n, isValid}
 }
 
-func divide(a int64, operator string, b int64) number {
-	switch {
-	case b == 0:
-		return number{}
-	case operator == "%":
-		return number{a % b, true}
-	}
-	return number{a / b, a != math.MinInt64 || b != -1}
-}
-
-func shift(a int64, operator string, count int64) number {
-	switch {
-	case count < 0 || count > 62:
-		return number{}
-	case operator == ">>":
-		return number{a >> count, true}
-	}
-	return number{a << count, a<<count>>count == a}
-}
-
-func compare(a int64, operator string, b int64) number {
-	var holds bool
+func compare(a int64, operator string, b int64) bool {
 	switch operator {
 	case "==":
-		holds = a == b
+		return a == b
 	case "!=":
-		holds = a != b
+		return a != b
 	case "<":
-		holds = a < b
+		return a < b
 	case "<=":
-		holds = a <= b
+		return a <= b
 	case ">":
-		holds = a > b
-	case ">=":
-		holds = a >= b
-	default:
-		return number{}
+		return a > b
 	}
+	return a >= b
+}
+
+func truth(holds bool) number {
 	if holds {
 		return number{1, true}
 	}
