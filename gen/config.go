@@ -57,8 +57,6 @@ type Config struct {
 	// Directives [-directives] lists files of directives, for sources that cannot be edited.
 	Directives []string
 
-	Infer bool
-
 	// Tuned [-tuned] is a file that package rt/tune wrote. Its choices are embedded.
 	Tuned string
 	// Binaries [-binaries] is a folder within Dir. The files in it that were built from
@@ -159,7 +157,6 @@ func (c *Config) selection() bind.Config {
 		Args:       c.Args,
 		Consts:     c.Consts,
 		TrimPrefix: c.TrimPrefix,
-		Infer:      c.Infer,
 	}
 }
 

@@ -28,5 +28,5 @@ func Inspect(w io.Writer, cfg Config) error {
 	if len(programs) != 1 {
 		return configErrorf("inspect describes one program: give one file, or join them with -program, and at most one -variant")
 	}
-	return inspect.Write(w, programs[0].Model, cfg.Infer)
+	return inspect.Write(w, programs[0].Model)
 }

@@ -136,7 +136,7 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 		return nil, nil, errors.Join(err, handle.Release())
 	}
 	params, planned, limits := k.spec.Params, k.spec, q.device.limitsFor(&info)
-	planned.Group = group
+	planned.Group, limits.UnevenGroups = group, clopt.AllowsUnevenGroups(b.options())
 	if b.choice != nil {
 		limits.TunedGroup = b.choice.Groups[k.spec.Name]
 	}

@@ -69,10 +69,6 @@ var flags = []flag{
 	{"directives", "FILE", "read directives from FILE, one to a line:\nblur_*: global w, h", func(o *options, v string) error {
 		return appendTo(&o.Directives, v)
 	}},
-	{"infer", "", "prove work sizes from more idioms, such as grid-stride\nloops; later releases may prove more", func(o *options, _ string) error {
-		o.Infer = true
-		return nil
-	}},
 	{"tuned", "FILE", "embed each device's choice from a file that rt/tune wrote", func(o *options, v string) error {
 		return setOnce(&o.Tuned, v)
 	}},

@@ -5,4 +5,4 @@ package kernels
 
 //go:generate go tool clbindgen vecadd.cl reduce.cl nbody.cl filter.cl mandelbrot.cl
 //go:generate go tool clbindgen -variant F32 -DT=float -variant F64 -DT=double matmul.cl
-//go:generate go tool clbindgen -generic -infer -variant F32 -DT=float -variant F64 -DT=double wave.cl
+//go:generate go tool clbindgen -generic -variant F32 -DT=float -variant F64 -DT=double wave.cl

@@ -51,10 +51,7 @@ func FuzzParse(f *testing.F) {
 			for _, param := range k.Params {
 				requireSound(t, param.Type, map[*clc.Type]bool{})
 			}
-			for _, b := range analyses.Guard(k) {
-				require.False(t, k.Params[b.Param].Pointer)
-			}
-			if found, err := analyses.Infer(k); err != nil {
+			if found, err := analyses.Guard(k); err != nil {
 				require.IsType(t, &clc.Error{}, err)
 			} else {
 				require.NotEmpty(t, found.Size)

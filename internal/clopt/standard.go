@@ -33,6 +33,16 @@ func Standard(flag string) bool {
 	return slices.Contains(standard, flag) || strings.HasPrefix(flag, "-cl-std=")
 }
 
+// AllowsUnevenGroups reports whether a driver may make the last group of a launch smaller
+// than the rest, as it may from OpenCL C 2.0.
+func AllowsUnevenGroups(options []string) bool {
+	isAfterVersion1 := func(option string) bool {
+		version, ok := strings.CutPrefix(strings.ToUpper(option), "-CL-STD=")
+		return ok && !strings.HasPrefix(version, "CL1.")
+	}
+	return slices.ContainsFunc(options, isAfterVersion1) && !slices.Contains(options, "-cl-uniform-work-group-size")
+}
+
 // CheckSpelling refuses a flag that is nearly a standard one. Any other unknown
 // flag is taken to be a vendor's.
 func CheckSpelling(flag string) error {

@@ -6,6 +6,8 @@ import (
 	"go/token"
 	"math"
 	"slices"
+
+	"github.com/clbindgen/clbindgen/internal/integer"
 )
 
 // Scope says what the names in an expression stand for. Its errors come from
@@ -247,7 +249,7 @@ func arithmetic(e *Binary, right Span) (Expr, error) {
 	case (e.Op == token.QUO || e.Op == token.REM) && constant.Sign(y) == 0:
 		return nil, right.Errorf("division by zero")
 	case (e.Op == token.SHL || e.Op == token.SHR) && !isShiftCount(y):
-		return nil, right.Errorf("a shift count must be from 0 to %d", MaxShift)
+		return nil, right.Errorf("a shift count must be from 0 to %d", integer.MaxShift)
 	case x == nil:
 		return e, nil
 	}

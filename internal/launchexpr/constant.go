@@ -4,6 +4,8 @@ import (
 	"go/constant"
 	"go/token"
 	"math"
+
+	"github.com/clbindgen/clbindgen/internal/integer"
 )
 
 // newConst returns a constant that has no name.
@@ -33,7 +35,7 @@ func checkConst(c *Const) (Expr, error) {
 
 func isShiftCount(v constant.Value) bool {
 	n, _ := constant.Int64Val(v)
-	return 0 <= n && n <= MaxShift
+	return 0 <= n && n <= integer.MaxShift
 }
 
 // takesFloat32 reports whether e is an untyped constant that neither overflows

@@ -84,6 +84,14 @@ func (l *List) Len() int { return len(l.exprs) }
 // Span returns expression i as it was written.
 func (l *List) Span(i int) Span { return l.span(l.exprs[i]) }
 
+// Name returns the name that expression i consists of, apart from parentheses, or "".
+func (l *List) Name(i int) string {
+	if name, ok := ast.Unparen(l.exprs[i]).(*ast.Ident); ok {
+		return l.span(name).Text
+	}
+	return ""
+}
+
 // IsBinary reports whether expression i is written as a binary operation, with
 // no parentheses around it.
 func (l *List) IsBinary(i int) bool {

@@ -2,8 +2,8 @@
 // such as the len(dst) >= w * h of a //clbindgen:require directive.
 //
 // [Parse] reads their text, which has Go's syntax, and [List.Integer] and
-// [List.Condition] check it and return a typed tree. The package imports neither
-// the parser nor the generator, so both can build and read such trees.
+// [List.Condition] check it and return a typed tree. The prover of work sizes builds
+// such trees directly, with [NewBinary] and its relatives.
 //
 // All integers are computed in 64 signed bits. An operation that would overflow,
 // divide by zero or shift out of range has no value.
@@ -12,6 +12,8 @@ package launchexpr
 import (
 	"go/constant"
 	"go/token"
+
+	"github.com/clbindgen/clbindgen/internal/integer"
 )
 
 // Type is the type of an expression.
@@ -24,9 +26,6 @@ const (
 	Float64
 	Bool
 )
-
-// MaxShift is the largest shift count.
-const MaxShift = 62
 
 // Expr is a [*Const], [*Macro], [*Arg], [*Len], [*ImageSize], [*LaunchSize], [*Unary], [*Binary],
 // [*MinMax] or [*Truncate].
@@ -81,6 +80,9 @@ type Arg struct {
 	Bits   int
 	Signed bool
 }
+
+// Range returns the values that an integer argument can have in an expression.
+func (a *Arg) Range() integer.Range { return integer.OfType(a.Bits, a.Signed) }
 
 // Len is the number of elements in a buffer or in local memory.
 type Len struct {

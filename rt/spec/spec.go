@@ -102,8 +102,12 @@ type Kernel struct {
 	// the iterations of a grid-stride loop. The runtime may launch any size, as long
 	// as the last index plus that size does not exceed MaxID.
 	Strided bool
+	// Inferred is set if the proof of the size takes more than a comparison of each global
+	// id with a parameter. A size from the caller then runs as if the binding computed none.
+	Inferred bool
 	// RoundUp is set if the user promises that the kernel ignores extra work-items: those
-	// past the size that the binding computes or, if it computes none, past the caller's.
+	// past the size that the binding computes or, if it computes none or that size is
+	// Inferred, past the caller's.
 	RoundUp bool
 	// NeedsGroup is set if the binding checks a condition on the group's size before a
 	// launch. The runtime then picks any group that it would have left to the driver.

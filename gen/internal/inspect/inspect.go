@@ -23,21 +23,14 @@ type kernel struct {
 	Directives  []directive `json:"directives,omitempty"`
 	Unsupported string      `json:"unsupported,omitempty"`
 	ReqdGroup   []int       `json:"reqd_work_group_size"`
-	Guard       []bound     `json:"guard"`
-	Inferred    *inferred   `json:"inferred,omitempty"`
-	NoProof     *cause      `json:"no_proof,omitempty"`
-	Params      []param     `json:"params"`
+	workSize
+	Params []param `json:"params"`
 }
 
 type directive struct {
 	Name string `json:"name"`
 	Args string `json:"args"`
 	Pos  string `json:"pos"`
-}
-
-type bound struct {
-	Param string `json:"param"`
-	MaxID uint64 `json:"max_id"`
 }
 
 // param describes what a pointer points to, or else the parameter itself.
@@ -77,14 +70,15 @@ type enumerator struct {
 	Value json.Number `json:"value"`
 }
 
-// Write prints the kernels of p, with their layouts, as indented JSON. infer is the
-// flag -infer.
-func Write(w io.Writer, model *clc.Program, infer bool) error {
+// Write prints the kernels of p, with their layouts, as indented JSON.
+func Write(w io.Writer, model *clc.Program) error {
 	p := analysis.New(model)
 	out := program{Kernels: []kernel{}, Directives: directives(p.Directives)}
 	for _, k := range p.Kernels {
-		described := describeKernel(k, p.Guard(k), p.Accesses(k))
-		described.Inferred, described.NoProof = describeInference(p, k, infer)
+		described := describeKernel(k, p.Accesses(k))
+		if k.Err == nil {
+			described.workSize = describeWorkSize(p, k)
+		}
 		out.Kernels = append(out.Kernels, described)
 	}
 	enc := json.NewEncoder(w)
@@ -101,7 +95,7 @@ func directives(list []clc.Directive) []directive {
 	return out
 }
 
-func describeKernel(k *clc.Kernel, guard []analysis.Bound, accesses analysis.Accesses) kernel {
+func describeKernel(k *clc.Kernel, accesses analysis.Accesses) kernel {
 	out := kernel{
 		Name: k.Name, Pos: k.Pos.String(), Signature: k.Signature, Doc: k.Doc,
 		Directives: directives(k.Directives), Params: []param{},
@@ -111,9 +105,6 @@ func describeKernel(k *clc.Kernel, guard []analysis.Bound, accesses analysis.Acc
 	}
 	if k.ReqdGroup[0] != 0 {
 		out.ReqdGroup = k.ReqdGroup[:]
-	}
-	for _, b := range guard {
-		out.Guard = append(out.Guard, bound{k.Params[b.Param].Name, b.MaxID})
 	}
 	for i, p := range k.Params {
 		described := describeParam(p)

@@ -22,7 +22,7 @@ kernel void odd(bool b) {}`), 0o644))
 	p, err := clc.Parse(clc.Config{}, "k.cl")
 	require.NoError(t, err)
 	var out bytes.Buffer
-	require.NoError(t, Write(&out, p, false))
+	require.NoError(t, Write(&out, p))
 	var got struct {
 		Kernels []struct {
 			Unsupported string

@@ -7,7 +7,20 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/analysis"
 )
 
-// inferred is the work size that -infer proves.
+// workSize holds the keys about a kernel's work size. At most one is set.
+type workSize struct {
+	Guard    []bound   `json:"guard"`
+	Inferred *inferred `json:"inferred,omitempty"`
+	NoProof  *cause    `json:"no_proof,omitempty"`
+}
+
+// bound is a parameter that is the work size in one dimension.
+type bound struct {
+	Param string `json:"param"`
+	MaxID uint64 `json:"max_id"`
+}
+
+// inferred is any other proved work size.
 type inferred struct {
 	Pos        string   `json:"pos"`
 	Size       []string `json:"size"`
@@ -17,20 +30,29 @@ type inferred struct {
 	Strided    bool     `json:"strided,omitempty"`
 }
 
-// describeInference returns what -infer proves about a kernel that has no guard without
-// it, or else why there is no proof.
-func describeInference(p *analysis.Program, k *clc.Kernel, infer bool) (*inferred, *cause) {
-	if p.Guard(k) != nil || k.Err != nil {
-		return nil, nil
-	}
-	found, err := p.Infer(k)
+func describeWorkSize(p *analysis.Program, k *clc.Kernel) workSize {
+	proof, err := p.Guard(k)
 	if err != nil {
 		why := &clc.Error{Pos: k.Pos, Msg: err.Error()}
 		errors.As(err, &why)
-		return nil, &cause{why.Pos.String(), why.Msg}
+		return workSize{NoProof: &cause{why.Pos.String(), why.Msg}}
 	}
-	if !infer {
-		return nil, &cause{found.Pos.String(), "only -infer proves a work size from this guard"}
+	if proof.IsDirect() {
+		var bounds []bound
+		for dim, size := range proof.Size {
+			bounds = append(bounds, bound{size.Info().Text, proof.MaxID[dim]})
+		}
+		return workSize{Guard: bounds}
 	}
-	return &inferred{found.Pos.String(), found.Size, found.Requires, found.MaxID[:len(found.Size)], found.MaxGroupID, found.Strided}, nil
+	out := &inferred{
+		Pos:   p.Parser.Position(proof.Pos).String(),
+		MaxID: proof.MaxID[:len(proof.Size)], MaxGroupID: proof.MaxGroupID, Strided: proof.Strided,
+	}
+	for _, size := range proof.Size {
+		out.Size = append(out.Size, size.Info().Text)
+	}
+	for _, r := range proof.Requires {
+		out.Requires = append(out.Requires, r.String())
+	}
+	return workSize{Inferred: out}
 }

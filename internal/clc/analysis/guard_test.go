@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"fmt"
+	"math"
 	"math/bits"
 	"strings"
 	"testing"
@@ -9,6 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/analysis/guard"
 	"github.com/clbindgen/clbindgen/internal/clc/clctest"
 )
 
@@ -16,41 +19,70 @@ func guardCases(t testing.TB, file string) map[string]string {
 	return clctest.GuardCases(t, "testdata/guard/"+file+".txtar")
 }
 
-// guardOf describes the guard of kernel k: each bound's parameter, and the number
-// of bits in its MaxID.
-func guardOf(t *testing.T, source string, options ...string) string {
+// prove returns what Program.Guard says about the kernel k.
+func prove(t *testing.T, source string, options ...string) (*guard.Proof, error) {
 	p := analyze(t, source, options...)
 	for _, k := range clctest.Bindable(p.Program) {
 		if k.Name == "k" {
-			var bounds []string
-			for _, b := range p.Guard(k) {
-				require.Zero(t, b.MaxID&(b.MaxID+1))
-				bounds = append(bounds, fmt.Sprintf("%s/%d", k.Params[b.Param].Name, bits.Len64(b.MaxID)))
-			}
-			return strings.Join(bounds, " ")
+			return p.Guard(k)
 		}
 	}
 	require.Fail(t, "no kernel k", source)
-	return ""
+	return nil, nil
+}
+
+// guardOf describes the proof for kernel k as testdata/guard/inferred.txtar explains, or
+// returns "" if there is none.
+func guardOf(t *testing.T, source string, options ...string) string {
+	proof, err := prove(t, source, options...)
+	if err != nil {
+		return ""
+	}
+	var sizes []string
+	for i, size := range proof.Size {
+		sizes = append(sizes, fmt.Sprintf("%s /%d", size.Info().Text, bits.Len64(proof.MaxID[i])))
+	}
+	parts := []string{strings.Join(sizes, ", ")}
+	if proof.Strided {
+		parts = append(parts, "strided")
+	}
+	if proof.MaxGroupID != 0 {
+		parts = append(parts, fmt.Sprint("groups /", bits.Len64(proof.MaxGroupID)))
+	}
+	for _, r := range proof.Requires {
+		parts = append(parts, r.String())
+	}
+	limits := strings.NewReplacer("-2147483648", "INT_MIN", "2147483647", "INT_MAX", "4294967295", "UINT_MAX")
+	return limits.Replace(strings.Join(parts, "; "))
 }
 
 func TestGuardProved(t *testing.T) {
-	for name, source := range guardCases(t, "proved") {
+	for _, file := range []string{"proved", "inferred"} {
+		for name, source := range guardCases(t, file) {
+			_, want, _ := strings.Cut(name, ": ")
+			assert.Equal(t, want, guardOf(t, source), name)
+		}
+	}
+}
+
+func TestGuardSaysWhyThereIsNoProof(t *testing.T) {
+	for name, source := range guardCases(t, "uninferred") {
 		_, want, _ := strings.Cut(name, ": ")
-		assert.Equal(t, want, guardOf(t, source), name)
+		_, err := prove(t, source)
+		assert.ErrorContains(t, err, want, name)
 	}
 }
 
 func TestGuardExact(t *testing.T) {
 	for name, source := range guardCases(t, "exact") {
-		assert.Equal(t, "n/0", guardOf(t, source), name)
+		assert.Equal(t, "n /0", guardOf(t, source), name)
 	}
 }
 
 func TestGuardExactInEveryDimension(t *testing.T) {
 	const source = `__attribute__((weak)) void hook(void) {}
 		kernel void k(int w, int h) { if (get_global_id(0) < w && get_global_id(1) < h) hook(); }`
-	assert.Equal(t, "w/0 h/0", guardOf(t, source))
+	assert.Equal(t, "w /0, h /0", guardOf(t, source))
 }
 
 // An option at run time can undefine the macro, which leaves the function.
@@ -59,7 +91,7 @@ func TestGuardExactWithOption(t *testing.T) {
 		int count(int x) { return get_global_size(0); }
 		#endif
 		kernel void k(global int *a, int n) { if (get_global_id(0) < n) a[0] = count(n); }`
-	assert.Equal(t, "n/0", guardOf(t, source, "-Dcount(x)=x"))
+	assert.Equal(t, "n /0", guardOf(t, source, "-Dcount(x)=x"))
 }
 
 func TestGuardDoubted(t *testing.T) {
@@ -71,6 +103,62 @@ func TestGuardDoubted(t *testing.T) {
 // Options can be replaced at run time, so a proof must not rely on their values.
 func TestGuardWithOptions(t *testing.T) {
 	const source = "kernel void k(global T *a, int n) { INDEX i = get_global_id(0); if (i < n) a[i] *= (T)FACTOR; }"
-	assert.Equal(t, "n/31", guardOf(t, "#define INDEX int\n"+source, "-DT=int", "-DFACTOR=2"))
+	assert.Equal(t, "n /31", guardOf(t, "#define INDEX int\n"+source, "-DT=int", "-DFACTOR=2"))
 	assert.Empty(t, guardOf(t, source, "-DINDEX=int", "-DT=int", "-DFACTOR=2"))
+}
+
+func TestGuardGivesPositions(t *testing.T) {
+	p := analyze(t, "kernel void k(global int *a, int n) {\n  if (get_global_id(0) <= n) a[0] = 1;\n}")
+	found, err := p.Guard(p.Kernels[0])
+	require.NoError(t, err)
+	require.Equal(t, "k.cl:2:7", p.Parser.Position(found.Pos).String())
+
+	_, err = prove(t, "kernel void k(global int *a, int n) {\n  if (get_global_id(0) >= n) return;\n  a[get_local_id(0)] = 1;\n}")
+	require.ErrorContains(t, err, "k.cl:3:5: get_local_id involves")
+}
+
+// The largest id is the last for which the multiple of it fits the variable.
+func TestGuardLimitsScaledIDs(t *testing.T) {
+	found, err := prove(t, "kernel void k(global int *a, int n) { int i = 3 * get_global_id(0) + 2; if (i < n) a[i] = 1; }")
+	require.NoError(t, err)
+	require.EqualValues(t, (math.MaxInt32-2)/3, found.MaxID[0])
+}
+
+// Options can be replaced at run time, so a bound must not rely on their values.
+func TestBoundWithOptions(t *testing.T) {
+	const source = "kernel void k(global T *a, int n) { int i = get_global_id(0); if (i < n / WIDTH) a[i] = 1; }"
+	_, err := prove(t, "#define WIDTH 4\n"+source, "-DT=int")
+	require.NoError(t, err)
+	_, err = prove(t, source, "-DT=int", "-DWIDTH=4")
+	require.ErrorContains(t, err, "under another -D option")
+}
+
+// From OpenCL C 2.0, a pointer with no address space can point to a buffer.
+func TestGuardFollowsGenericPointers(t *testing.T) {
+	source := clctest.GuardWords.Replace("void add(float *p) { *p += 1; }\nKERNEL { LOOP add(a); }")
+	_, err := prove(t, source, "-cl-std=CL2.0")
+	require.ErrorContains(t, err, "may write to memory")
+}
+
+// Each variable and each function here doubles the work of a prover with no limits.
+func TestGuardHasLimits(t *testing.T) {
+	const guard = "if (get_global_id(0) < %s) a[0] = 1; }"
+	_, err := prove(t, "kernel void k(global int *a, int n0) {"+clctest.Repeat(100, "int n@ = n~ + n~;")+fmt.Sprintf(guard, "n100"))
+	require.ErrorContains(t, err, "this bound is not computed")
+
+	functions := "int f0(int x) { return x; }" + clctest.Repeat(100, "int f@(int x) { return f~(x) | f~(x); }")
+	_, err = prove(t, functions+"kernel void k(global int *a, int n) {"+fmt.Sprintf(guard, "f100(n)"))
+	require.ErrorContains(t, err, "limit")
+	_, err = prove(t, functions+clctest.GuardWords.Replace("KERNEL { LOOP a[i] = f100(i); }"))
+	require.ErrorContains(t, err, "may write to memory")
+	_, err = prove(t, functions+clctest.GuardWords.Replace("KERNEL { LOOP a[i] = f30(i); }"))
+	require.NoError(t, err)
+}
+
+func TestGuardRefusesOtherKernels(t *testing.T) {
+	p := analyze(t, "kernel void k(bool b) {}")
+	_, err := p.Guard(p.Kernels[0])
+	require.Equal(t, p.Kernels[0].Err, err)
+	_, err = p.Guard(&clc.Kernel{Name: "other"})
+	require.EqualError(t, err, "kernel other is not from this program")
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/analysis"
+	"github.com/clbindgen/clbindgen/internal/clc/analysis/guard"
 	"github.com/clbindgen/clbindgen/internal/clc/describe"
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/internal/generator/goname"
@@ -52,7 +53,6 @@ type Config struct {
 	Names, Types             map[string]string
 	Skip, Omit, Args, Consts []string
 	TrimPrefix               string
-	Infer                    bool
 }
 
 // Result is the programs of one run, bound.
@@ -88,12 +88,10 @@ type Kernel struct {
 	GoName string
 	// ArgsStruct is set if it also gets a struct of named arguments.
 	ArgsStruct bool
-	// Guard is the work size that its body shows, or nil.
-	Guard []analysis.Bound
 	// Global is the work size that a directive gives, or nil.
 	Global *Expressions
-	// Inferred is the work size that -infer gives, or nil.
-	Inferred *Inferred
+	// Guard is the proof of its work size, or nil. If Global is set too, the two agree.
+	Guard *guard.Proof
 	// Requires lists the conditions to check before a launch, one to an element.
 	Requires []*Expressions
 
@@ -113,7 +111,7 @@ func Programs(cfg Config, inputs []Input) (*Result, error) {
 	for _, in := range inputs {
 		p := &Program{Input: in, GoName: goname.Exported(in.Name) + in.Suffix() + "Program", Spec: spec.Program{Options: in.Options}}
 		p.Analysis = analysis.New(in.Model)
-		b := &binder{program: p, flags: flags, infer: cfg.Infer, trimPrefix: cfg.TrimPrefix}
+		b := &binder{program: p, flags: flags, trimPrefix: cfg.TrimPrefix}
 		b.checkLooseDirectives()
 		b.readConsts()
 		b.readTuning()
@@ -148,7 +146,6 @@ func anyKernelStartsWith(inputs []Input, prefix string) bool {
 type binder struct {
 	program    *Program
 	flags      *flagRules
-	infer      bool
 	trimPrefix string
 	faults     Faults
 	// consts holds the exported constants by name in C, and constsByGoName by the
@@ -184,7 +181,6 @@ func (b *binder) readKernel(in *clc.Kernel) {
 		return
 	}
 	k.GoName = b.flags.names.Rename(input, k.GoName, k.Name) + input.Suffix()
-	k.Guard = b.program.Analysis.Guard(in)
 	b.chooseWorkSize(k)
 	if k.group != nil {
 		b.applyGroup(k)
@@ -224,8 +220,11 @@ func (p *Program) describe() error {
 	p.Spec = whole
 	for i, k := range p.Kernels {
 		described := &p.Spec.Kernels[i]
-		described.Dims, described.MaxID, described.Group = k.size.dims, k.size.maxID, k.size.group
-		described.MaxGroupID, described.Strided = k.size.maxGroupID, k.size.strided
+		described.Dims, described.Group = k.size.dims, k.size.group
+		if proof := k.Guard; proof != nil {
+			described.MaxID, described.MaxGroupID = proof.MaxID, proof.MaxGroupID
+			described.Strided, described.Inferred = proof.Strided, !proof.IsDirect()
+		}
 		described.RoundUp, described.TunedGroup = k.roundUp, k.size.tunedGroup
 		described.NeedsGroup = slices.ContainsFunc(k.Requires, func(e *Expressions) bool { return e.Calls(launchexpr.LocalSize) })
 		for _, param := range k.optionalParams {

@@ -99,6 +99,9 @@ func (f file) kernelSpec(k spec.Kernel) *jen.Statement {
 	if k.Strided {
 		fields = append(fields, keyed("Strided", jen.True()))
 	}
+	if k.Inferred {
+		fields = append(fields, keyed("Inferred", jen.True()))
+	}
 	if k.RoundUp {
 		fields = append(fields, keyed("RoundUp", jen.True()))
 	}

@@ -4,17 +4,17 @@ import (
 	"fmt"
 	"go/constant"
 	"go/token"
-	"math"
 	"strconv"
 
 	"github.com/dave/jennifer/jen"
 
 	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/generator/goname"
+	"github.com/clbindgen/clbindgen/internal/integer"
 	"github.com/clbindgen/clbindgen/internal/launchexpr"
 )
 
-// A compiler turns the expressions of one kernel's directives into Go that
+// A compiler turns the expressions of one kernel's directives and guard into Go that
 // cannot panic or wrap around. The user's text reaches the result only in string
 // literals: the code is made of Go names, operators and reprinted numbers.
 type compiler struct {
@@ -25,10 +25,14 @@ type compiler struct {
 	// checkedInOrder lists them so that the end of a block can forget its own.
 	checked        map[string]bool
 	checkedInOrder []string
+	// narrowed holds, by the text of an expression, the range that a check has found it in.
+	narrowed map[string]integer.Range
+	// inWorkSize is set while the statements are those that compute the work size.
+	inWorkSize bool
 	// variables counts the names that have been tried for local variables.
 	variables int
-	// plan names the variable that holds the rt.Plan, once there is one.
-	plan string
+	// size and plan name the variables that hold the work size and the rt.Plan, if there are any.
+	size, plan string
 	// target names the variable that holds what to launch on.
 	target string
 	// macros names the variables that hold tuned macros, by the index of each.
@@ -36,35 +40,10 @@ type compiler struct {
 }
 
 func newCompiler(l *launcher) *compiler {
-	return &compiler{scope: newKernelScope(l), checked: map[string]bool{}, target: "q", macros: map[int]string{}}
-}
-
-// failIf adds a statement that refuses the launch if fault is true. The error
-// then says that the kernel requires what requirement says.
-func (c *compiler) failIf(fault operand, requirement string) {
-	text := compactText(fault.code)
-	if c.checked[text] {
-		return
+	return &compiler{
+		scope: newKernelScope(l), target: "q",
+		checked: map[string]bool{}, narrowed: map[string]integer.Range{}, macros: map[int]string{},
 	}
-	c.checked[text] = true
-	c.checkedInOrder = append(c.checkedInOrder, text)
-	message := jen.Lit(requirement)
-	if c.plan != "" {
-		message = jen.Lit(requirement + ", but the launch is over ").Op("+").Id(c.plan).Dot("String").Call()
-	}
-	unmet := jen.Id(c.scope.kernelVar).Dot("Unmet").Call(message)
-	c.statements = append(c.statements, jen.If(fault.code).Block(jen.Return(unmet)))
-}
-
-// quote returns the text of e for a message. It leaves out the middle of a long
-// one, or the messages about a long chain of operations would grow quadratically.
-func quote(e launchexpr.Expr) string {
-	const keep = 40
-	text := []rune(e.Info().Text)
-	if len(text) <= 2*keep {
-		return string(text)
-	}
-	return string(text[:keep]) + " … " + string(text[len(text)-keep:])
 }
 
 // maxRepeatedSize is the size of the largest operand that a check spells out again.
@@ -100,9 +79,7 @@ func (c *compiler) store(x operand) operand {
 		taken = c.taken(name)
 	}
 	c.statements = append(c.statements, jen.Id(name).Op(":=").Add(x.code))
-	variable := primary(jen.Id(name), x.typ)
-	variable.limit, variable.nonNegative = x.limit, x.nonNegative
-	return variable
+	return primary(jen.Id(name), x.typ).withValues(x.values)
 }
 
 // compile returns e in Go, and adds the checks that must come before it.
@@ -115,14 +92,21 @@ func (c *compiler) compile(e launchexpr.Expr) operand {
 // checkFitsInt adds a check if x is a uint64 that its code converts to int.
 func (c *compiler) checkFitsInt(e launchexpr.Expr, x operand) {
 	if x.asUint64 != nil {
-		c.failIf(compare(x.unsigned(), token.GTR, maxInt()), quote(e)+" fits in an int")
+		maxInt := primary(jen.Qual("math", "MaxInt"), launchexpr.Int)
+		c.failIf(compare(x.unsigned(), token.GTR, maxInt), mustFitInHost(e))
 	}
 }
 
-func maxInt() operand { return primary(jen.Qual("math", "MaxInt"), launchexpr.Int) }
-
 // compileWide is compile without checkFitsInt, for a caller that can use a uint64.
 func (c *compiler) compileWide(e launchexpr.Expr) operand {
+	x := c.translate(e)
+	if values, ok := c.narrowed[e.Info().Text]; ok {
+		x.values = values
+	}
+	return x
+}
+
+func (c *compiler) translate(e launchexpr.Expr) operand {
 	switch e := e.(type) {
 	case *launchexpr.Const:
 		return c.constant(e)
@@ -168,7 +152,9 @@ func number(v constant.Value, typ launchexpr.Type) operand {
 	return x
 }
 
-func integer(n int64) operand { return number(constant.MakeInt64(n), launchexpr.Int) }
+func integerLiteral(n int64) operand {
+	return number(constant.MakeInt64(n), launchexpr.Int).withValues(integer.Only(n))
+}
 
 // withValue returns x with all that follows from its being the constant e.
 func withValue(x operand, e launchexpr.Expr) operand {
@@ -176,10 +162,7 @@ func withValue(x operand, e launchexpr.Expr) operand {
 	x.value, x.untyped = info.Value, !info.Typed
 	if info.Type == launchexpr.Int {
 		n, _ := constant.Int64Val(info.Value)
-		x.limit, x.nonNegative = uint64(n), n >= 0
-		if n < 0 {
-			x.limit = -x.limit
-		}
+		x.values = integer.Only(n)
 	}
 	return x
 }
@@ -190,71 +173,43 @@ func (c *compiler) argument(e *launchexpr.Arg) operand {
 	if e.Type != launchexpr.Int {
 		return read
 	}
-	x := call(jen.Int(), launchexpr.Int, read)
-	switch {
-	case e.Signed:
-		x.limit = 1 << (e.Bits - 1)
-	case e.Bits < 64:
-		x.limit, x.nonNegative = 1<<e.Bits-1, true
-	default:
-		x.limit, x.nonNegative = math.MaxInt64, true
+	x := call(jen.Int(), launchexpr.Int, read).withValues(e.Range())
+	if !e.Signed && e.Bits == 64 {
 		x.asUint64 = jen.Uint64().Call(read.code)
 	}
 	return x
 }
 
-// maxBufferLen is more elements than any device can address.
-const maxBufferLen = 1 << 48
+// lengths goes up to more elements than any device can address.
+var lengths = integer.Range{High: 1 << 48}
 
 func (c *compiler) length(e *launchexpr.Len) operand {
 	param, name := c.scope.Params[e.Param], c.scope.paramNames[e.Param]
 	buffer := primary(jen.Id(name), launchexpr.Int)
 	if param.Space == clc.Local {
-		x := call(jen.Int(), launchexpr.Int, buffer)
-		x.limit = anyInt
-		return x
+		return call(jen.Int(), launchexpr.Int, buffer).withValues(integer.Any)
 	}
 	x := primary(jen.Id(name).Dot("Len").Call(), launchexpr.Int)
 	if isOpaque(param.Type) { // an interface, unlike a nil *rt.Buffer, has no Len
 		null := primary(jen.Nil(), launchexpr.Int)
 		if c.scope.spec.Params[e.Param].Optional {
-			length := c.store(integer(0))
+			length := c.store(integerLiteral(0))
 			c.statements = append(c.statements, jen.If(compare(buffer, token.NEQ, null).code).Block(jen.Add(length.code).Op("=").Add(x.code)))
 			x = length
 		} else {
-			c.failIf(compare(buffer, token.EQL, null), param.Name+" != nil")
+			c.failIf(compare(buffer, token.EQL, null), mustNotBe(param.Name, "nil"))
 		}
 	}
-	x.limit, x.nonNegative = maxBufferLen, true
-	return x
-}
-
-func (c *compiler) minMax(e *launchexpr.MinMax) operand {
-	args := make([]operand, len(e.Args))
-	var limit uint64
-	for i, arg := range e.Args {
-		args[i] = c.compile(arg)
-		limit = max(limit, args[i].limit)
-	}
-	x := call(jen.Id(e.Func), launchexpr.Int, args...)
-	if e.Value != nil {
-		return withValue(x, e)
-	}
-	if c.scope.generator.pkg.declares(e.Func) {
-		x = c.minMaxByStatements(e, args)
-	}
-	x.limit = limit
-	return x
+	return x.withValues(lengths)
 }
 
 func (c *compiler) truncate(e *launchexpr.Truncate) operand {
 	x := c.repeatable(c.compile(e.X))
-	bound := infix(integer(1), token.SHL, integer(62), launchexpr.Int)
+	magnitude := call(jen.Qual("math", "Abs"), launchexpr.Float64, x.as(launchexpr.Float64))
+	bound := infix(integerLiteral(1), token.SHL, integerLiteral(63), launchexpr.Int)
 	// The negation makes a NaN fail too.
-	c.failIf(negate(compare(abs(x.as(launchexpr.Float64)), token.LSS, bound)), quote(e)+" fits in an int")
-	out := call(jen.Int(), launchexpr.Int, x)
-	out.limit = 1 << 62
-	return out
+	c.failIf(negate(compare(magnitude, token.LSS, bound)), mustFitInHost(e))
+	return call(jen.Int(), launchexpr.Int, x).withValues(integer.Any)
 }
 
 func (c *compiler) unary(e *launchexpr.Unary) operand {
@@ -275,7 +230,7 @@ func (c *compiler) binary(e *launchexpr.Binary) operand {
 	x := c.compileWide(e.X)
 	y := c.compileWide(e.Y)
 	isComparison := launchexpr.IsComparison(e.Op)
-	if isComparison && x.nonNegative && y.nonNegative && (x.asUint64 != nil || y.asUint64 != nil) {
+	if isComparison && x.isNatural() && y.isNatural() && (x.asUint64 != nil || y.asUint64 != nil) {
 		return compare(x.unsigned(), e.Op, y.unsigned())
 	}
 	c.checkFitsInt(e.X, x)
@@ -294,7 +249,8 @@ func (c *compiler) binary(e *launchexpr.Binary) operand {
 // the left side does not settle the result, as in n == 0 || m/n > 1.
 func (c *compiler) logical(e *launchexpr.Binary) operand {
 	x := c.compile(e.X)
-	y, statements := c.compileInBlock(e.Y)
+	var y operand
+	statements := c.inBlock(func() { y = c.compile(e.Y) })
 	if len(statements) == 0 {
 		return infix(x, e.Op, y, launchexpr.Bool)
 	}
@@ -306,18 +262,4 @@ func (c *compiler) logical(e *launchexpr.Binary) operand {
 	statements = append(statements, jen.Add(result.code).Op("=").Add(y.code))
 	c.statements = append(c.statements, jen.If(unsettled.code).Block(statements...))
 	return result
-}
-
-// compileInBlock compiles e, and returns the statements that it needs in place
-// of adding them. Later code cannot rely on their checks.
-func (c *compiler) compileInBlock(e launchexpr.Expr) (operand, []jen.Code) {
-	outer, outerChecks := c.statements, len(c.checkedInOrder)
-	c.statements = nil
-	x := c.compile(e)
-	block := c.statements
-	for _, text := range c.checkedInOrder[outerChecks:] {
-		delete(c.checked, text)
-	}
-	c.statements, c.checkedInOrder = outer, c.checkedInOrder[:outerChecks]
-	return x, block
 }

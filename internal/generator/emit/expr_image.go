@@ -37,7 +37,5 @@ func (s *kernelScope) Image(function string, name launchexpr.Span) (int, error) 
 // imageSize compiles e. A nil image has the size 0, and the launch refuses it.
 func (c *compiler) imageSize(e *launchexpr.ImageSize) operand {
 	field := imageSizeFields[e.Func][c.scope.Params[e.Param].Type.Kind]
-	x := primary(jen.Id(c.scope.paramNames[e.Param]).Dot("Bounds").Call().Dot(field), launchexpr.Int)
-	x.limit, x.nonNegative = maxBufferLen, true
-	return x
+	return primary(jen.Id(c.scope.paramNames[e.Param]).Dot("Bounds").Call().Dot(field), launchexpr.Int).withValues(lengths)
 }

@@ -6,10 +6,11 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/clbindgen/clbindgen/internal/integer"
 	"github.com/clbindgen/clbindgen/internal/launchexpr"
 )
 
-// An operand is an expression of a directive, compiled to Go.
+// An operand is an expression, compiled to Go.
 type operand struct {
 	code jen.Code
 	typ  launchexpr.Type
@@ -21,9 +22,8 @@ type operand struct {
 	// value is set for a constant, and untyped if Go gives that no type.
 	value   constant.Value
 	untyped bool
-	// limit bounds the magnitude of an integer.
-	limit       uint64
-	nonNegative bool
+	// values bounds an integer.
+	values integer.Range
 	// asUint64 is set for a 64-bit unsigned argument, and reads it without the
 	// conversion to int that code has, which may overflow.
 	asUint64 jen.Code
@@ -35,6 +35,15 @@ type operand struct {
 func primary(code jen.Code, typ launchexpr.Type) operand {
 	return operand{code: code, typ: typ, precedence: token.HighestPrec, size: 1}
 }
+
+// withValues returns x with those bounds.
+func (x operand) withValues(values integer.Range) operand {
+	x.values = values
+	return x
+}
+
+// isNatural reports whether x is an integer that is never negative.
+func (x operand) isNatural() bool { return x.typ == launchexpr.Int && x.values.Low >= 0 }
 
 // call returns the result of a function, or of a conversion.
 func call(function *jen.Statement, result launchexpr.Type, args ...operand) operand {

@@ -1,14 +1,12 @@
 package emit
 
 import (
-	"go/constant"
 	"slices"
 
 	"github.com/dave/jennifer/jen"
 
 	"github.com/clbindgen/clbindgen/internal/generator/bind"
 	"github.com/clbindgen/clbindgen/internal/generator/goname"
-	"github.com/clbindgen/clbindgen/internal/launchexpr"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -74,7 +72,7 @@ func (l *launcher) body() []jen.Code {
 	l.check(c, plain)
 	var size jen.Code
 	if !l.needsSize {
-		size = jen.Index(jen.Lit(3)).Int().Values(l.workSize(c)...)
+		size = l.workSize(c)
 	}
 	if len(planned) > 0 {
 		size = l.checkAgainstPlan(c, planned, size)
@@ -88,7 +86,7 @@ func (l *launcher) body() []jen.Code {
 	}
 	call := jen.Id(l.kernelVar).Dot(method).Add(wrappedList(len(l.kernelVar)+len(method), args))
 	if isTuned {
-		c.statements = append(l.askForMacros(c), c.statements...)
+		l.askForMacros(c)
 	}
 	return append(c.statements, jen.Return(call))
 }
@@ -97,47 +95,15 @@ func (l *launcher) body() []jen.Code {
 func (l *launcher) check(c *compiler, conditions []*bind.Expressions) {
 	for _, condition := range conditions {
 		e, err := condition.Condition(0, c.scope)
-		if l.usable(condition, e, err) {
-			c.failIf(negate(c.compile(e)), condition.Span(0).Text)
+		if l.usable(condition, err) {
+			c.failIf(negate(c.compile(e)), need{requirement: condition.Span(0).Text})
 		}
 	}
-}
-
-// workSize returns the size in each dimension, from -infer, the directive or the guard.
-func (l *launcher) workSize(c *compiler) []jen.Code {
-	if l.Inferred != nil {
-		return l.inferredSize(c)
-	}
-	var sizes []jen.Code
-	if l.Global == nil {
-		for _, bound := range l.Guard {
-			sizes = append(sizes, jen.Int().Call(jen.Id(l.paramNames[bound.Param])))
-		}
-		return sizes
-	}
-	for i := range l.Global.Len() {
-		e, err := l.Global.Integer(i, c.scope)
-		if err == nil && e.Info().Value != nil && constant.Sign(e.Info().Value) < 0 {
-			written := l.Global.Span(i)
-			err = written.Errorf("the work size %s is negative", written.Text)
-		}
-		if l.usable(l.Global, e, err) {
-			sizes = append(sizes, c.compile(e).code)
-		}
-	}
-	return sizes
 }
 
 // usable takes the result of checking an expression, and reports whether it can
 // be compiled. If not, it records the fault.
-func (l *launcher) usable(directive *bind.Expressions, e launchexpr.Expr, err error) bool {
-	if err == nil {
-		launchexpr.Walk(e, func(e launchexpr.Expr) {
-			if call, ok := e.(*launchexpr.MinMax); ok && err == nil && l.generator.pkg.declares(call.Func) {
-				err = call.Errorf("cannot use %s, because the Go package declares its own", call.Func)
-			}
-		})
-	}
+func (l *launcher) usable(directive *bind.Expressions, err error) bool {
 	if err != nil {
 		l.generator.faults = append(l.generator.faults, l.Explain(directive.Locate(err)))
 	}

@@ -59,27 +59,31 @@ func (l *launcher) sizeDoc() string {
 		}
 		return "the size that q gives"
 	}
-	var written *launchexpr.List
-	if l.Global != nil {
-		written = l.Global.List
-	} else if l.Inferred != nil {
-		written = l.Inferred.Size
-	}
 	sizes := make([]string, l.spec.Dims)
 	for i := range sizes {
-		switch {
-		case written == nil:
-			sizes[i] = l.paramNames[l.Guard[i].Param]
-		case written.IsBinary(i) && len(sizes) > 1:
-			sizes[i] = "(" + written.Span(i).Text + ")"
-		default:
-			sizes[i] = written.Span(i).Text
+		text, isBinary := l.sizeText(i)
+		if isBinary && len(sizes) > 1 {
+			text = "(" + text + ")"
 		}
+		sizes[i] = text
 	}
 	if l.spec.Strided {
 		return "a size that the runtime picks for its\nloop of " + sizes[0] + " iterations"
 	}
 	return strings.Join(sizes, " × ") + " work-items"
+}
+
+// sizeText returns the size in one dimension, and whether that is a binary operation.
+func (l *launcher) sizeText(dim int) (text string, isBinary bool) {
+	if l.Global != nil {
+		return l.Global.Span(dim).Text, l.Global.IsBinary(dim)
+	}
+	size := l.Guard.Size[dim]
+	if arg, ok := size.(*launchexpr.Arg); ok && len(arg.Fields) == 0 {
+		return l.paramNames[arg.Param], false
+	}
+	_, isBinary = size.(*launchexpr.Binary)
+	return size.Info().Text, isBinary
 }
 
 func (l *launcher) groupDoc() string {

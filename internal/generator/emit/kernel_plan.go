@@ -1,9 +1,12 @@
 package emit
 
 import (
+	"math"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/clbindgen/clbindgen/internal/generator/bind"
+	"github.com/clbindgen/clbindgen/internal/integer"
 	"github.com/clbindgen/clbindgen/internal/launchexpr"
 )
 
@@ -20,20 +23,18 @@ func needsPlan(condition *bind.Expressions) bool {
 func (l *launcher) checkAgainstPlan(c *compiler, conditions []*bind.Expressions, size jen.Code) jen.Code {
 	sizeArg := jen.Nil()
 	if size != nil {
-		name := c.freeName("size")
-		c.statements = append(c.statements, jen.Id(name).Op(":=").Add(size))
-		size, sizeArg = jen.Id(name), jen.Op("&").Id(name)
+		if c.size == "" {
+			c.size = c.freeName("size")
+			c.statements = append(c.statements, jen.Id(c.size).Op(":=").Add(size))
+		}
+		size, sizeArg = jen.Id(c.size), jen.Op("&").Id(c.size)
 	}
-	c.plan = c.freeName("plan")
-	err := c.freeName("err")
-	statements := append(c.statements,
-		jen.List(jen.Id(c.plan), jen.Id(err)).Op(":=").Id(l.kernelVar).Dot("Plan").Call(jen.Id(c.target), sizeArg),
-		jen.If(jen.Id(err).Op("!=").Nil()).Block(jen.Return(jen.Id(err))))
+	c.plan, c.scope.hasPlan = c.freeName("plan"), true
+	c.assignOrReturn(c.plan, jen.Id(l.kernelVar).Dot("Plan").Call(jen.Id(c.target), sizeArg))
 
 	// A launch of no work-items has no sizes, and cannot break the conditions.
-	c.statements, c.scope.hasPlan = nil, true
-	l.check(c, conditions)
-	c.statements = append(statements, jen.If(jen.Id(c.plan).Dot("Dims").Op(">").Lit(0)).Block(c.statements...))
+	checks := c.inBlock(func() { l.check(c, conditions) })
+	c.statements = append(c.statements, jen.If(jen.Id(c.plan).Dot("Dims").Op(">").Lit(0)).Block(checks...))
 	return size
 }
 
@@ -46,11 +47,9 @@ func (s *kernelScope) LaunchSize(call launchexpr.Span) error {
 }
 
 func (c *compiler) launchSize(e *launchexpr.LaunchSize) operand {
-	field, limit := "Global", uint64(1<<63-1)
+	field, largest := "Global", int64(math.MaxInt64)
 	if e.Func == launchexpr.LocalSize {
-		field, limit = "Group", 1<<31
+		field, largest = "Group", math.MaxInt32
 	}
-	x := primary(jen.Id(c.plan).Dot(field).Index(jen.Lit(e.Dim)), launchexpr.Int)
-	x.limit, x.nonNegative = limit, true
-	return x
+	return primary(jen.Id(c.plan).Dot(field).Index(jen.Lit(e.Dim)), launchexpr.Int).withValues(integer.Range{High: largest})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/clbindgen/clbindgen/internal/generator/bind"
+	"github.com/clbindgen/clbindgen/internal/integer"
 	"github.com/clbindgen/clbindgen/internal/launchexpr"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -23,17 +24,15 @@ func (l *launcher) namesTunedMacros() bool {
 	})
 }
 
-// askForMacros returns the statements that start such a function, once c has compiled the rest.
-func (l *launcher) askForMacros(c *compiler) []jen.Code {
-	err := c.freeName("err")
-	statements := []jen.Code{
-		jen.List(jen.Id(c.target), jen.Id(err)).Op(":=").Id(l.kernelVar).Dot("Tuned").Call(jen.Id("q")),
-		jen.If(jen.Id(err).Op("!=").Nil()).Block(jen.Return(jen.Id(err))),
-	}
+// askForMacros adds the statements that start such a function, once c has compiled the rest.
+func (l *launcher) askForMacros(c *compiler) {
+	rest := c.statements
+	c.statements = nil
+	c.assignOrReturn(c.target, jen.Id(l.kernelVar).Dot("Tuned").Call(jen.Id("q")))
 	for _, i := range slices.Sorted(maps.Keys(c.macros)) {
-		statements = append(statements, jen.Id(c.macros[i]).Op(":=").Add(c.readMacro(i)))
+		c.statements = append(c.statements, jen.Id(c.macros[i]).Op(":=").Add(c.readMacro(i)))
 	}
-	return statements
+	c.statements = append(c.statements, rest...)
 }
 
 func (c *compiler) readMacro(index int) *jen.Statement {
@@ -46,9 +45,7 @@ func (c *compiler) macro(e *launchexpr.Macro) operand {
 	if name := c.scope.program.Spec.Tunables[e.Index].Name; token.IsExported(name) && !c.taken(name) {
 		c.macros[e.Index], code = name, jen.Id(name)
 	}
-	x := primary(code, launchexpr.Int)
-	x.limit = 1 << 31
-	return x
+	return primary(code, launchexpr.Int).withValues(integer.OfType(32, true))
 }
 
 func tunableSpec(t spec.Tunable) *jen.Statement {

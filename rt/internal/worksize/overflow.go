@@ -11,10 +11,13 @@ import (
 // checkOverflow refuses work whose ids do not fit the kernel's variables or the
 // device's size_t. If they would fit but for the group that the runtime picked,
 // it changes work to the exact size. It also picks a group wherever the driver must not.
-func (p *Planner) checkOverflow(work *cl.NDRange, size Extent, guarded, groupIsFixed bool) error {
-	if guarded && !p.idsFit(&work.Global) {
+//
+// The kernel's variables count only if isComputed, which says that work relies on the size
+// that the binding computed. With another size, they are the caller's concern.
+func (p *Planner) checkOverflow(work *cl.NDRange, size Extent, isComputed, groupIsFixed bool) error {
+	if isComputed && p.hasGuard && !p.idsFit(&work.Global, &work.Offset) {
 		// An id that wrapped around would pass the guard again.
-		if groupIsFixed || !p.idsFit(&size.Values) {
+		if groupIsFixed || !p.idsFit(&size.Values, &work.Offset) {
 			return errs.BadArgument("work size %s, in whole groups, overflows the type of the kernel's id", size)
 		}
 		work.Global, work.Local = size.Values, [3]int{}
@@ -22,10 +25,11 @@ func (p *Planner) checkOverflow(work *cl.NDRange, size Extent, guarded, groupIsF
 	if !p.addressable(work) {
 		return errs.BadArgument("work size %s is too large for %s", size, p.limits.Device)
 	}
-	if p.kernel.NeedsGroup && work.Local[0] == 0 {
+	// A kernel that computes its ids from its group needs all groups to be of one size.
+	if work.Local[0] == 0 && (p.kernel.NeedsGroup || p.kernel.MaxGroupID != 0 && (isComputed || p.limits.UnevenGroups)) {
 		work.Local = p.limits.largestDividingGroup(&work.Global)
 	}
-	if p.kernel.MaxGroupID != 0 {
+	if isComputed && p.kernel.MaxGroupID != 0 {
 		if err := p.checkGroupIDs(work, size); err != nil {
 			return err
 		}
@@ -39,12 +43,8 @@ func (p *Planner) checkOverflow(work *cl.NDRange, size Extent, guarded, groupIsF
 }
 
 // checkGroupIDs refuses work with a group whose id is too large for a kernel that
-// computes with it. If the driver was to pick the group, it could make the last one
-// smaller than the rest, so this picks it.
+// computes with it.
 func (p *Planner) checkGroupIDs(work *cl.NDRange, size Extent) error {
-	if work.Local[0] == 0 {
-		work.Local = p.limits.largestDividingGroup(&work.Global)
-	}
 	for i, n := range &work.Global {
 		if uint64(n/work.Local[i]-1) > p.kernel.MaxGroupID {
 			return errs.BadArgument("work size %s in groups of %s overflows the kernel's arithmetic on its group's id; use a larger group",
@@ -112,8 +112,8 @@ func (p *Planner) findSmallSize() int {
 		}
 	}
 	if p.kernel.MaxGroupID != 0 {
-		if !p.hasGuard || !p.guardHolds {
-			return 0 // The size is exact, so checkGroupIDs has a group to pick.
+		if !p.hasGuard || !p.guardHolds || p.limits.UnevenGroups {
+			return 0 // The size may be exact, and checkOverflow then has a group to pick.
 		}
 		small = min(small, p.kernel.MaxGroupID)
 	}
@@ -129,9 +129,9 @@ func (p *Planner) maxItems() uint64 {
 }
 
 // idsFit reports whether the kernel's id variables can hold every id.
-func (p *Planner) idsFit(global *[3]int) bool {
+func (p *Planner) idsFit(global, offset *[3]int) bool {
 	for i := range p.dims {
-		if uint64(global[i]-1) > p.kernel.MaxID[i] {
+		if uint64(global[i]-1)+uint64(offset[i]) > p.kernel.MaxID[i] {
 			return false
 		}
 	}

@@ -41,7 +41,7 @@ func (p *Planner) planStrided(work *cl.NDRange, callersGroup *Extent, iterations
 		return notAMultiple(NewExtent(items, nil, 1), &group)
 	}
 	work.Global, work.Local, work.Offset = [3]int{items, 1, 1}, group, [3]int{}
-	if err := p.checkOverflow(work, size, false, true); err != nil {
+	if err := p.checkOverflow(work, size, true, true); err != nil {
 		return err
 	}
 	work.Dims = 1

@@ -59,6 +59,7 @@ type Limits struct {
 	SafeGroup     int    // work-items in a group that the runtime picks
 	MaxGroups     uint64 // in one launch, or 0 for any number
 	Int32Offsets  bool   // the driver has the quirk OffsetsAreInt32
+	UnevenGroups  bool   // a driver that picks the group may make the last one smaller
 	RequiredGroup [3]int // from reqd_work_group_size, or zeros
 	TunedGroup    [3]int // the one for the runtime to pick, or zeros
 }
@@ -91,7 +92,7 @@ func NewPlanner(k *spec.Kernel, limits Limits, guardHolds bool) Planner {
 		p.dims = k.Dims
 	}
 	p.roundsComputed = k.RoundUp || p.hasGuard && guardHolds
-	p.roundsAny = k.RoundUp && p.dims == 0
+	p.roundsAny = k.RoundUp && (p.dims == 0 || k.Inferred)
 	p.smallSize = p.findSmallSize()
 	for wide := range p.chosen {
 		p.chosen[wide] = limits.chooseGroup(wide)
@@ -108,12 +109,13 @@ func (p *Planner) Plan(work *cl.NDRange, r *Request, callersGroup *Extent, compu
 	work.Dims = 0
 	size, dims := &r.Size.Values, r.Size.Dims
 	// A caller's size that differs from the binding's may end among work-items that are not idle.
+	// One that equals an inferred size is still the caller's way to do without the proof.
 	isComputed := false
 	if computed != nil && p.dims > 0 {
 		if dims == 0 {
 			size, dims, isComputed = computed, p.dims, true
 		} else {
-			isComputed = r.Size.equals(computed, p.dims)
+			isComputed = !p.kernel.Inferred && r.Size.equals(computed, p.dims)
 		}
 	}
 	x, y, z := size[0], 1, 1
@@ -156,15 +158,35 @@ func (p *Planner) Plan(work *cl.NDRange, r *Request, callersGroup *Extent, compu
 	work.Offset = *offset
 	global[0], global[1], global[2] = RoundUp(x, group[0]), RoundUp(y, group[1]), RoundUp(z, group[2])
 	if !mayRoundUp && (global[0] != x || global[1] != y || global[2] != z) {
-		return notAMultiple(Extent{[3]int{x, y, z}, dims}, group)
+		if !p.addsOnlyIdleItems(work, r, computed) {
+			return notAMultiple(Extent{[3]int{x, y, z}, dims}, group)
+		}
+		isComputed = true
 	}
 	if hasOffset || uint(global[0]|global[1]|global[2]) > uint(p.smallSize) || dims != p.dims {
-		if err := p.checkOverflow(work, Extent{[3]int{x, y, z}, dims}, isComputed && p.hasGuard, groupIsFixed); err != nil {
+		if err := p.checkOverflow(work, Extent{[3]int{x, y, z}, dims}, isComputed, groupIsFixed); err != nil {
 			return err
 		}
 	}
 	work.Dims = dims
 	return nil
+}
+
+// addsOnlyIdleItems reports whether a caller's size, which its group does not divide, may
+// be rounded up to work because the extra work-items are past the size that was computed.
+func (p *Planner) addsOnlyIdleItems(work *cl.NDRange, r *Request, computed *[3]int) bool {
+	if computed == nil || p.dims == 0 || r.Size.Dims == 0 || !p.roundsComputed {
+		return false
+	}
+	if !p.kernel.RoundUp {
+		return r.Size.equals(computed, p.dims) && work.Offset == [3]int{}
+	}
+	for i, n := range r.Size.Values[:r.Size.Dims] {
+		if work.Global[i] != n && (i >= p.dims || n+work.Offset[i] < computed[i]) {
+			return false
+		}
+	}
+	return true
 }
 
 // equals reports whether e is the first dims numbers of size.

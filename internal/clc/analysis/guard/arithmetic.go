@@ -2,9 +2,11 @@ package guard
 
 import (
 	"math"
+	"slices"
 
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+	"github.com/clbindgen/clbindgen/internal/integer"
 )
 
 // maxScale limits what an id may be multiplied by, and what may be added to it.
@@ -55,8 +57,7 @@ func unary(op lex.Sym, t *syntax.Type, x value) value {
 func (p *prover) binary(op lex.Sym, t *syntax.Type, x, y value) value {
 	switch op {
 	case '/', '%':
-		divisor := y.formula.settled()
-		if isSafe := t.Lane().Kind == syntax.Float || divisor.isConstant() && divisor.low > 0; !isSafe {
+		if t.Lane().Kind != syntax.Float && !y.isPositiveConstant() {
 			p.noteRisk(y)
 		}
 	case '+', '-', '*', '&', '|', '^', lex.Shl, lex.Shr:
@@ -64,6 +65,15 @@ func (p *prover) binary(op lex.Sym, t *syntax.Type, x, y value) value {
 		return mixture(x, y)
 	}
 	return lanewise(t, x, y, func(t *syntax.Type, x, y value) value { return p.integerBinary(op, t, x, y) })
+}
+
+// isPositiveConstant reports whether v is one, or has one in every lane.
+func (v value) isPositiveConstant() bool {
+	if v.kind == vector {
+		return !slices.ContainsFunc(v.lanes, func(lane value) bool { return !lane.isPositiveConstant() })
+	}
+	n := v.formula.settled()
+	return n.isConstant() && n.Low > 0
 }
 
 func (p *prover) integerBinary(op lex.Sym, t *syntax.Type, x, y value) value {
@@ -94,11 +104,11 @@ func numberBinary(op lex.Sym, t *syntax.Type, x, y value) *formula {
 		return exactly(op, x.onEveryDevice(), y.onEveryDevice())
 	case lex.Shl, lex.Shr:
 		// OpenCL C takes the count modulo the width, and the host shifts by 62 at most.
-		largest := min(8*int64(t.Size)-1, 62)
+		largest := min(8*int64(t.Size)-1, integer.MaxShift)
 		if x.pointerSized {
 			largest = 31
 		}
-		count := y.formula.settled().within(0, largest)
+		count := y.formula.settled().within(integer.Range{High: largest})
 		if op == lex.Shr {
 			return exactly(op, x.onEveryDevice(), count)
 		}
@@ -111,13 +121,10 @@ func numberBinary(op lex.Sym, t *syntax.Type, x, y value) *formula {
 // 32 bits, the formula requires that it fits those.
 func (v value) onEveryDevice() *formula {
 	f := v.formula.settled()
-	switch {
-	case f == nil || !v.pointerSized:
+	if f == nil || !v.pointerSized {
 		return f
-	case f.typ.Signed:
-		return f.within(math.MinInt32, math.MaxInt32)
 	}
-	return f.within(0, math.MaxUint32)
+	return f.within(integer.OfType(32, f.typ.Signed))
 }
 
 // workItemBinary knows the ways of computing an id or a stride. It does not try the
@@ -145,16 +152,16 @@ func (p *prover) workItemBinary(op lex.Sym, x, y value) value {
 
 // scaleID multiplies an id by a positive constant, or adds one to it.
 func scaleID(op lex.Sym, id value, n *formula) value {
-	if !n.isConstant() || n.low < 0 || n.low > maxScale {
+	if !n.isConstant() || n.Low < 0 || n.Low > maxScale {
 		return value{}
 	}
 	switch {
 	case op == '+':
-		id.offset += n.low
-	case op == '*' && n.low > 0:
-		id.scale, id.offset = id.scale*n.low, id.offset*n.low
-	case op == lex.Shl && n.low < 8: // Every type is wider than that.
-		id.scale, id.offset = id.scale<<n.low, id.offset<<n.low
+		id.offset += n.Low
+	case op == '*' && n.Low > 0:
+		id.scale, id.offset = id.scale*n.Low, id.offset*n.Low
+	case op == lex.Shl && n.Low < 8: // Every type is wider than that.
+		id.scale, id.offset = id.scale<<n.Low, id.offset<<n.Low
 	default:
 		return value{}
 	}
@@ -170,10 +177,7 @@ func (v value) as24Bits(t *syntax.Type) value {
 	const largest = 1<<23 - 1
 	switch v.kind {
 	case number:
-		if t.Signed {
-			return numberOf(v.formula.settled().within(-largest-1, largest))
-		}
-		return numberOf(v.formula.settled().within(0, 2*largest+1))
+		return numberOf(v.formula.settled().within(integer.OfType(24, t.Signed)))
 	case globalID:
 		return v.fitting(largest)
 	}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/clc/builtin"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+	"github.com/clbindgen/clbindgen/internal/integer"
+	"github.com/clbindgen/clbindgen/internal/launchexpr"
 )
 
 // workItemFunctions holds the built-in functions that take a dimension.
@@ -20,6 +22,13 @@ func (p *prover) callsLibrary(x *syntax.Call) bool {
 	return x.IsBuiltin && p.variation.IsBuiltin(p.Unit.Set.Intern(x.Name))
 }
 
+// mayReplaceLibrary reports whether the program does not define the function that x calls,
+// but has a prototype for it, or a macro that could define it on another device.
+func (p *prover) mayReplaceLibrary(x *syntax.Call) bool {
+	name := p.Unit.Set.Intern(x.Name)
+	return p.Variation.IsBuiltin(name) && !p.variation.IsBuiltin(name)
+}
+
 // call evaluates a call that comes before the guard.
 func (p *prover) call(x *syntax.Call) value {
 	args := make([]value, len(x.Args))
@@ -28,14 +37,20 @@ func (p *prover) call(x *syntax.Call) value {
 		args[i] = p.evaluate(arg)
 		result = mixture(result, args[i])
 	}
-	isLibrary, f := p.callsLibrary(x), builtin.Called(x)
-	switch {
-	case x.Func != nil:
+	if x.Func != nil {
 		return p.callHelper(x, args)
-	case isLibrary && workItemFunctions[x.Name] != unknown && len(args) == 1:
+	}
+	f, mayBeReplaced := builtin.Called(x), p.mayReplaceLibrary(x)
+	if mayBeReplaced {
+		p.doubt(x.From, "the program may declare its own %s", x.Name)
+	}
+	switch isKnown := p.callsLibrary(x) || mayBeReplaced; {
+	case isKnown && workItemFunctions[x.Name] != unknown && len(args) == 1:
 		return p.askAboutWorkItem(x, args[0])
-	case !isLibrary || builtin.Classify(x.Name) != builtin.PerItem:
+	case !isKnown || builtin.Classify(x.Name) != builtin.PerItem:
 		p.fail(x.From, "%s is called before any guard, and may have an effect or involve the group", x.Name)
+	case mayBeReplaced:
+		return result
 	case f.Is(builtin.VectorAccess) && f.ReadsThrough(1), f.Is(builtin.ImageRead):
 		p.noteRisk(result)
 	case slices.ContainsFunc(x.Args, isPointer), x.T.Kind == syntax.Void, f.Is(builtin.Prints):
@@ -55,16 +70,17 @@ func hasPrefix(name string, prefixes ...string) bool {
 
 func (p *prover) askAboutWorkItem(x *syntax.Call, dimension value) value {
 	dim := dimension.formula.settled()
-	if !dim.isConstant() || dim.low < 0 || dim.low > 2 {
+	if !dim.isConstant() || dim.Low < 0 || dim.Low > 2 {
 		p.fail(x.From, "the dimension is not a constant from 0 to 2 on every device")
 	}
-	v := value{kind: workItemFunctions[x.Name], dependsOn: onGroup, dim: int(dim.low), limit: math.MaxUint64, pointerSized: true}
+	v := value{kind: workItemFunctions[x.Name], dependsOn: onGroup, dim: int(dim.Low), limit: math.MaxUint64, pointerSized: true}
 	switch v.kind {
 	case globalID:
 		return p.readID(v.dim)
 	case groupSize:
 		v.groupLimit = math.MaxUint64
 	}
+	p.seen.asksAboutGroup = true
 	return v
 }
 
@@ -84,12 +100,12 @@ func (p *prover) integerFunction(x *syntax.Call, args []value) value {
 		}
 		args[i] = args[i].convert(t)
 	}
-	extreme := func(pick func(x, y *formula) *formula, a, b value) value {
+	pick := func(function string, a, b value) value {
 		return lanewise(x.T, a, b, func(_ *syntax.Type, a, b value) value {
 			if a.kind != number || b.kind != number {
 				return mixture(a, b)
 			}
-			v := numberOf(pick(a.onEveryDevice(), b.onEveryDevice()))
+			v := numberOf(extreme(function, a.onEveryDevice(), b.onEveryDevice()))
 			v.pointerSized = a.pointerSized || b.pointerSized
 			return v
 		})
@@ -97,11 +113,11 @@ func (p *prover) integerFunction(x *syntax.Call, args []value) value {
 	mul24 := func(t *syntax.Type, a, b value) value { return p.integerBinary('*', t, a.as24Bits(t), b.as24Bits(t)) }
 	switch {
 	case x.Name == "min" && len(args) == 2:
-		return extreme(least, args[0], args[1])
+		return pick("min", args[0], args[1])
 	case x.Name == "max" && len(args) == 2:
-		return extreme(greatest, args[0], args[1])
+		return pick("max", args[0], args[1])
 	case x.Name == "clamp" && len(args) == 3:
-		return extreme(least, extreme(greatest, args[0], args[1]), args[2])
+		return pick("min", pick("max", args[0], args[1]), args[2])
 	case x.Name == "mul24" && len(args) == 2:
 		return lanewise(x.T, args[0], args[1], mul24)
 	case x.Name == "mad24" && len(args) == 3:
@@ -116,11 +132,8 @@ func (p *prover) integerFunction(x *syntax.Call, args []value) value {
 func imageSize(x *syntax.Call, image value) value {
 	typeName := x.Args[0].Type().Name
 	size := func(function string, t *syntax.Type) value {
-		f := input(function+"("+image.path+")", image.param, t)
-		if f != nil {
-			f.low, f.high = 0, math.MaxInt32
-		}
-		return numberOf(f)
+		e := launchexpr.NewImageSize(function, image.arg)
+		return numberOf(input(e, e.Param, t, integer.Range{High: math.MaxInt32}))
 	}
 	is1D, is3D := strings.HasPrefix(typeName, "image1d"), typeName == "image3d_t"
 	switch {

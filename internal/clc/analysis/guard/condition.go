@@ -15,10 +15,7 @@ const maxBounds = 8
 type bound struct {
 	// id is the value that is compared.
 	id value
-	// params lists the parameters that the limit is computed from.
-	params []int
-	// size is the number of ids that pass, or a negative number if none does. Only
-	// Program.Infer sets it.
+	// size is the number of ids that pass, or a negative number if none does.
 	size *formula
 }
 
@@ -39,28 +36,21 @@ func (p *prover) condition(x syntax.Expr, continuesIfTrue bool) {
 		}
 	case *syntax.Binary:
 		if x.Op == connective {
-			if !p.infers {
-				p.checkPlainChain(x)
-			}
 			for _, operand := range chain(x) {
 				p.condition(operand, continuesIfTrue)
 			}
 			return
 		}
 		if c, ok := asComparison(x, continuesIfTrue); ok {
-			p.comparison(c)
+			p.compareValues(c, p.evaluate(c.less), p.evaluate(c.greater))
 			return
 		}
 	case *syntax.Call:
-		if p.infers && p.vectorCondition(x, continuesIfTrue) {
+		if p.vectorCondition(x, continuesIfTrue) {
 			return
 		}
 	}
-	if p.infers {
-		p.otherTest(x, p.evaluate(x).dependsOn)
-	} else {
-		p.checkPlainExpression(x)
-	}
+	p.otherTest(x, p.evaluate(x).dependsOn)
 }
 
 // chain returns the operands of x, which is of the form a && b && c.
@@ -101,20 +91,6 @@ func asComparison(x *syntax.Binary, continuesIfTrue bool) (comparison, bool) {
 	return c, true
 }
 
-// comparison records the bound that c sets, if it sets one.
-func (p *prover) comparison(c comparison) {
-	if p.infers {
-		p.compareValues(c, p.evaluate(c.less), p.evaluate(c.greater))
-		return
-	}
-	id, n := p.evaluatePlain(c.less), p.evaluatePlain(c.greater)
-	if c.orEqual || id.kind != globalID || n.kind != parameter || p.bounds[id.dim] != nil {
-		p.checkPlainExpression(c)
-		return
-	}
-	p.recordBound(c, &bound{id: id, params: []int{n.param}})
-}
-
 // vectorCondition reads a condition of the form all(id < size) or any(id >= size),
 // and reports whether call is one.
 func (p *prover) vectorCondition(call *syntax.Call, continuesIfTrue bool) bool {
@@ -141,7 +117,7 @@ func (p *prover) vectorCondition(call *syntax.Call, continuesIfTrue bool) bool {
 	return true
 }
 
-// compareValues is comparison for Program.Infer, given the values of the operands.
+// compareValues records the bound that c sets, if it sets one, given the values of its operands.
 func (p *prover) compareValues(c comparison, id, n value) {
 	var size *formula
 	if id.kind == globalID && n.kind == number {
@@ -150,24 +126,31 @@ func (p *prover) compareValues(c comparison, id, n value) {
 	switch {
 	case size == nil:
 		p.noteNearMiss(c, id, n)
+	case p.choice == firstDirect && !isDirect(id, size):
 	case p.bounds[id.dim] == nil:
-		p.recordBound(c, &bound{id: id, params: size.params, size: size})
+		p.recordBound(c, &bound{id: id, size: size})
 		return
-	case p.merges && p.boundCount < maxBounds:
+	case p.choice == leastOfAll && p.boundCount < maxBounds:
 		first := p.bounds[id.dim]
-		if size = least(first.size, size); size != nil {
+		if size = extreme("min", first.size, size); size != nil {
 			id.limit, id.groupLimit = min(id.limit, first.id.limit), leastLimit(id.groupLimit, first.id.groupLimit)
-			p.recordBound(c, &bound{id: id, params: size.params, size: size})
+			p.recordBound(c, &bound{id: id, size: size})
 			return
 		}
 	}
 	p.otherTest(c, id.dependsOn|n.dependsOn)
 }
 
+// isDirect reports whether a bound suits a proof that [Proof.IsDirect].
+func isDirect(id value, size *formula) bool {
+	e, requires := size.asWorkSize()
+	return isParameter(e) && len(requires) == 0 && id.groupLimit == 0
+}
+
 // idsBelow returns the number of global ids for which id, which may be a multiple
 // of the global id plus a constant, is below n. It returns nil if n is nil.
 func idsBelow(id value, n *formula, orEqual bool) *formula {
-	if n.isConstant() && n.low > math.MaxInt64-maxScale {
+	if n.isConstant() && n.Low > math.MaxInt64-maxScale {
 		return nil
 	}
 	add := id.scale - 1 - id.offset
@@ -212,9 +195,7 @@ func (p *prover) recordBound(c comparison, b *bound) {
 	p.bounds[b.id.dim] = b
 	p.boundCount++
 	p.guardEnd, p.seenByGuard = c.To, p.seen
-	if p.infers {
-		p.groupVariables = p.variablesThatDepend(onGroup)
-	}
+	p.groupVariables = p.variablesThatDepend(onGroup)
 }
 
 func (p *prover) variablesThatDepend(on dependence) map[lex.Sym]bool {

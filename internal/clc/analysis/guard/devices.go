@@ -3,16 +3,14 @@ package guard
 import (
 	"slices"
 
+	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/variation"
 )
 
 const variesByDevice = "this may differ on another device, or under another -D option"
 
 // checkDevices fails unless the guard also gives the work size on devices with other
-// macros.
-//
-// For Program.Prove, this decides the signature of the generated function, so it must
-// never change. A new reason for doubt belongs in checkRounding.
+// macros. It notes a doubt unless they surely ignore extra work-items too.
 func (p *prover) checkDevices() {
 	p.checkHeader()
 	p.checkInvariant(p.kernel.Body.From, p.guardEnd)
@@ -26,10 +24,22 @@ func (p *prover) checkDevices() {
 			p.checkStaysGuarded(s)
 		}
 	}
-	if p.infers {
-		p.checkWork()
-	} else {
-		p.checkIndependentOfGroup(p.variation)
+	p.checkPointers()
+	p.insist(p.checkWork)
+	p.checkShadowing()
+	p.checkBoundsStayPut()
+}
+
+// insist calls check, which may fail, with the strict analysis. If it passes only with the
+// other analysis, its failure is a mere doubt.
+func (p *prover) insist(check func(*variation.Analysis)) {
+	failure := lex.Try(func() { check(p.variation) })
+	switch {
+	case failure == nil:
+	case lex.Try(func() { check(p.Variation) }) != nil:
+		panic(failure)
+	case p.seen.doubt == nil:
+		p.seen.doubt = failure
 	}
 }
 
@@ -44,7 +54,7 @@ func (p *prover) checkInvariant(from, to int) {
 		return
 	}
 	at := from
-	for p.infers && at < to-1 && p.isInvariant(max(at-1, from), at+1) {
+	for at < to-1 && p.isInvariant(max(at-1, from), at+1) {
 		at++
 	}
 	p.fail(at, variesByDevice)
@@ -54,23 +64,30 @@ func (p *prover) checkInvariant(from, to int) {
 // same names for the parameters that its bounds are computed from.
 func (p *prover) checkHeader() {
 	name := p.kernel.NameIndex
-	if !p.variation.HasOneDefinition(p.sym(name)) {
-		p.fail(name, "another device or a linked object may have another definition of the kernel")
-	}
+	p.insist(func(a *variation.Analysis) {
+		if !a.HasOneDefinition(p.sym(name)) {
+			p.fail(name, "another device or a linked object may have another definition of the kernel")
+		}
+	})
 	p.checkInvariant(name, name+1)
 	// The snapshot checks the types of the parameters, but not their names.
 	for _, param := range p.boundParams() {
 		p.checkInvariant(param, param+1)
 	}
-	if len(p.Unit.BranchEventsIn(name+1, p.kernel.Body.From+1)) > 0 {
+	if p.hasConditionalParams() {
 		p.checkConditionalParams()
 	}
+}
+
+// hasConditionalParams reports whether the kernel's header has an #if in it.
+func (p *prover) hasConditionalParams() bool {
+	return len(p.Unit.BranchEventsIn(p.kernel.NameIndex+1, p.kernel.Body.From+1)) > 0
 }
 
 // checkConditionalParams is checkHeader for a header that has an #if in it.
 func (p *prover) checkConditionalParams() {
 	name := p.kernel.NameIndex
-	if !p.infers || !p.variation.BranchesAreBalanced(variation.Span{From: name + 1, To: p.kernel.Body.From + 1}) {
+	if !p.variation.BranchesAreBalanced(variation.Span{From: name + 1, To: p.kernel.Body.From + 1}) {
 		p.fail(name, "a conditional in the kernel's header has unmatched brackets")
 	}
 	for _, param := range p.boundParams() {
@@ -88,9 +105,9 @@ func (p *prover) isConditional(index int) bool {
 // boundParams returns the indices of the tokens that name the parameters that the bounds
 // may be computed from or with.
 func (p *prover) boundParams() []int {
-	names := slices.Clone(p.assignedParams)
+	names := slices.Clone(p.seen.assignedParams)
 	for _, b := range p.bounds[:p.dimensions()] {
-		for _, param := range b.params {
+		for _, param := range b.size.params {
 			names = append(names, p.kernel.Params[param].Index)
 		}
 	}
@@ -107,54 +124,22 @@ func (p *prover) checkStaysGuarded(s guardedStatement) {
 	} else if p.Variation.MayAddStatements(variation.Span{From: from - 1, To: to}) {
 		p.fail(from, mayEndEarly)
 	}
+	p.checkExtent(s.statement)
 }
 
-func (p *prover) checkIndependentOfGroup(a *variation.Analysis) {
-	if !a.IndependentOfGroup(variation.Span{From: p.guardEnd - 1, To: p.kernel.Body.To}) {
-		p.fail(p.guardEnd, "the code after the guard depends on the work size")
-	}
-}
-
-// checkRounding fails unless a kernel that has a guard surely gives the same result
-// when its work size is rounded up.
-func (p *prover) checkRounding() {
-	strict := p.Strict()
-	if !strict.HasOneDefinition(p.sym(p.kernel.NameIndex)) {
-		p.fail(p.kernel.NameIndex, "a linked object may replace the kernel")
-	}
-	p.checkShadowing(strict)
-	p.checkBoundsStayPut()
-	for _, s := range p.guardedStatements {
-		if s.ifIndex < p.guardEnd {
-			p.checkExtent(strict, s.statement)
-		}
-	}
-	if !p.infers { // checkWork has done this.
-		p.checkIndependentOfGroup(strict)
-	}
-}
-
-// checkShadowing fails if a name in or before the guard may mean something else than
-// the prover took it for. The program may declare a function in place of a built-in
-// one, and an enum in a cast or sizeof may shadow an id or a parameter.
-func (p *prover) checkShadowing(strict *variation.Analysis) {
+// checkShadowing notes a doubt if an enum in a cast or sizeof may shadow an id or a bound.
+func (p *prover) checkShadowing() {
 	for i := p.kernel.Body.From; i < p.guardEnd; i++ {
-		word := p.word(i)
-		if word == "enum" && (p.sym(i+1) == '{' || p.sym(i+2) == '{') {
-			p.fail(i, "this enum may shadow an id or a bound")
-		}
-		if word == "sizeof" || p.sym(i+1) != '(' || p.infers { // Program.Infer checks each call as it reads it.
-			continue
-		}
-		if (word == "get_global_id" || isPlainFunction(word)) && !strict.IsBuiltin(p.sym(i)) {
-			p.fail(i, "the program may declare its own %s", word)
+		if p.word(i) == "enum" && (p.sym(i+1) == '{' || p.sym(i+2) == '{') {
+			p.doubt(i, "this enum may shadow an id or a bound")
 		}
 	}
 }
 
-// checkBoundsStayPut fails if another device could have a bound at another position
-// in the parameter list. The snapshot checks how many parameters there are, so
-// macros would have to add one on one side of it and drop one on the other.
+// checkBoundsStayPut looks for a bound that another device could have at another position
+// in the parameter list. The snapshot checks how many parameters there are, so that device
+// would have to add one on one side of it and drop one on the other. Where an #if could do
+// so, this fails; where only macros could, it notes a doubt.
 func (p *prover) checkBoundsStayPut() {
 	mayDropComma := func(param Param) bool {
 		return !p.isInvariant(param.From-1, param.From) || p.isConditional(param.From-1)
@@ -163,33 +148,34 @@ func (p *prover) checkBoundsStayPut() {
 		return
 	}
 	for _, name := range p.boundParams() {
-		after := name + 1
-		if p.infers { // A conditional directly after the name counts too.
-			after = name
-		}
-		if !p.isInvariant(p.kernel.NameIndex, name+1) && !p.isInvariant(after, p.kernel.Body.From) {
-			p.fail(name, "another device may have this parameter at another position")
+		const moves = "another device may have this parameter at another position"
+		switch {
+		case p.isInvariant(p.kernel.NameIndex, name+1), p.isInvariant(name, p.kernel.Body.From):
+		case p.hasConditionalParams():
+			p.fail(name, moves)
+		default:
+			p.doubt(name, moves)
 		}
 	}
 }
 
 const mayEndEarly = "a macro may end the guarded statement early on another device; put it in braces"
 
-// checkExtent fails if a macro could end a guarded statement early on another
+// checkExtent notes a doubt if a macro could end a guarded statement early on another
 // device, so that every work-item would run the rest of it. A macro cannot do that
 // from within braces that every device sees.
-func (p *prover) checkExtent(strict *variation.Analysis, statement variation.Span) {
+func (p *prover) checkExtent(statement variation.Span) {
 	from := statement.From
 	for i := from; i < statement.To; i = p.skipToken(i) {
-		if p.sym(i) != '{' || strict.FromVaryingMacro(i) {
+		if p.sym(i) != '{' || p.variation.FromVaryingMacro(i) {
 			continue
 		}
-		if strict.MayAddStatements(variation.Span{From: from, To: i + 1}) {
-			p.fail(statement.From, mayEndEarly)
+		if p.variation.MayAddStatements(variation.Span{From: from, To: i + 1}) {
+			p.doubt(statement.From, mayEndEarly)
 		}
 		from = p.skipToken(i)
 	}
-	if strict.MayAddStatements(variation.Span{From: from, To: statement.To}) {
-		p.fail(statement.From, mayEndEarly)
+	if p.variation.MayAddStatements(variation.Span{From: from, To: statement.To}) {
+		p.doubt(statement.From, mayEndEarly)
 	}
 }

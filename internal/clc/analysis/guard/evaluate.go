@@ -3,16 +3,22 @@ package guard
 import (
 	"fmt"
 
+	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+	"github.com/clbindgen/clbindgen/internal/launchexpr"
 )
 
-// evaluate returns what Program.Infer knows about x. It fails if x may have an effect.
+// evaluate returns what is known about x. It fails if x may have an effect.
 func (p *prover) evaluate(x syntax.Expr) value {
 	p.enter(x)
 	defer p.leave()
 	switch x := x.(type) {
 	case *syntax.Const:
+		if v, ok := p.values[p.sym(x.From)]; ok {
+			p.doubt(x.From, "an enumerator hides the variable of this name")
+			return v
+		}
 		return p.constant(x)
 	case *syntax.Builtin:
 		return value{}
@@ -46,7 +52,7 @@ func (p *prover) evaluate(x syntax.Expr) value {
 	case *syntax.Member:
 		v := p.evaluate(x.X)
 		if v.kind == aggregate {
-			return argument(v.path+"."+x.Name, v.param, x.T)
+			return argument(v.arg.Select(x.Name), x.T)
 		}
 		if x.Arrow {
 			p.noteRisk(v)
@@ -92,11 +98,12 @@ func (p *prover) noteRisk(operand value) value {
 	return operand
 }
 
-// address evaluates the address of x. A pointer to a private variable would let later
-// code use the variable without naming it, so none may be taken.
+// address evaluates the address of x.
 func (p *prover) address(x syntax.Expr) value {
 	if syntax.SpaceOf(x) == syntax.Private {
-		p.fail(x.Tokens().From, "the address of a variable is taken before the guard")
+		p.seen.addressTaken = x.Tokens().From
+		// By the time that it is read through the pointer, the variable may hold an id.
+		return value{dependsOn: onID | p.evaluate(x).dependsOn}
 	}
 	if element, ok := syntax.Unparen(x).(*syntax.Index); ok {
 		return p.evaluateAll(element.X, element.I)
@@ -104,14 +111,15 @@ func (p *prover) address(x syntax.Expr) value {
 	return p.evaluateAll(x)
 }
 
-// argument returns the value of a parameter, or of the part of it that a path names.
-func argument(path string, param int, t *syntax.Type) value {
+// argument returns the value of a parameter, or of a part of one.
+func argument(arg *launchexpr.Arg, t *syntax.Type) value {
 	switch {
-	case len(path) > maxFormulaBytes:
+	case len(arg.Text) > maxFormulaBytes:
 	case t.Kind == syntax.Integer:
-		return numberOf(input(path, param, t))
+		arg.Bits, arg.Signed = 8*t.Size, t.Signed
+		return numberOf(input(arg, arg.Param, t, arg.Range()))
 	case t.IsRecord(), t.Kind == syntax.Image:
-		return value{kind: aggregate, param: param, path: path}
+		return value{kind: aggregate, arg: arg}
 	case t.Kind == syntax.Vector && t.Elem.Kind == syntax.Integer && t.Len <= 16:
 		lanes := make([]value, t.Len)
 		for i := range lanes {
@@ -119,7 +127,7 @@ func argument(path string, param int, t *syntax.Type) value {
 			if t.Len <= 4 {
 				name = "xyzw"[i : i+1]
 			}
-			lanes[i] = argument(path+"."+name, param, t.Elem)
+			lanes[i] = argument(arg.Select(name), t.Elem)
 		}
 		return vectorOf(lanes)
 	}
@@ -153,12 +161,27 @@ func (p *prover) cast(x *syntax.Cast) value {
 func (p *prover) castType(x syntax.Expr, isImplicit bool) *declaredType {
 	t := &declaredType{Type: x.Type()}
 	if open := x.Tokens().From; !isImplicit && p.sym(open) == '(' {
-		t.Varies = true
-		if plain := p.plainCastType(x); plain != nil {
-			t = plain
-		}
+		t.TypeName = p.typeNameIn(open)
 	}
 	return t
+}
+
+// typeNameIn describes the type in the parentheses that open at an index. Unless it is
+// made only of words, it is taken to vary between devices.
+func (p *prover) typeNameIn(open int) clc.TypeName {
+	unknown, end := clc.TypeName{Varies: true}, int(p.Match[open])
+	if !p.startsType(open + 1) {
+		return unknown
+	}
+	for i := open + 1; i < end; i++ {
+		if word := p.word(i); word == "" || word == "typeof" {
+			return unknown
+		}
+	}
+	if name := p.Declarations.TypeName(open + 1); name.End == end {
+		return name
+	}
+	return unknown
 }
 
 // splat returns a vector that has v in every lane.

@@ -4,10 +4,6 @@
 // bound do nothing. The prover reads a body from the top, tracking what each variable
 // holds, until it meets a statement that may have an effect. It then checks that
 // the bounds that it has found by then hold on every device.
-//
-// It has two levels. The answers of [Program.Prove] decide the signatures of generated
-// functions, so they must never change. [Program.Infer] knows more idioms, and is
-// where any new one belongs.
 package guard
 
 import (
@@ -17,6 +13,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 	"github.com/clbindgen/clbindgen/internal/clc/variation"
+	"github.com/clbindgen/clbindgen/internal/launchexpr"
 )
 
 // Program is the program whose kernels are examined.
@@ -26,7 +23,8 @@ type Program struct {
 	Match        []int32
 	Declarations clc.Declarations
 	// Variation is the analysis from variation.New. Strict returns the one from
-	// variation.NewStrict, which is made only when it is needed.
+	// variation.NewStrict, which is made only when it is needed. The second also allows for
+	// linked objects, and for macros that declare functions or reshape statements.
 	Variation *variation.Analysis
 	Strict    func() *variation.Analysis
 
@@ -51,29 +49,22 @@ type Param struct {
 	IsEnum bool
 }
 
-// Bound is analysis.Bound.
-type Bound struct {
-	Param int
-	MaxID uint64
-}
+// choice says which comparisons count as bounds, where an id has several.
+type choice uint8
 
-// Inference is analysis.Inference, with the index of a token for a position.
-type Inference struct {
-	Index          int
-	Size, Requires []string
-	MaxID          [3]uint64
-	MaxGroupID     uint64
-	Strided        bool
-}
+const (
+	firstDirect choice = iota // the first that compares a global id with a parameter
+	leastOfAll                // all of them, so that the size is the least
+	firstOfAny
+)
 
 // prover holds the state of the search for one kernel's guard.
 type prover struct {
 	*Program
 	kernel *Kernel
-	// infers is set for the level of Program.Infer, and merges if that is to take
-	// the least of several bounds on one id.
-	infers, merges bool
-	variation      *variation.Analysis
+	choice choice
+	// variation is the strict analysis.
+	variation *variation.Analysis
 
 	// values holds the parameters and variables in scope. The prover never leaves a
 	// block, so a name's latest declaration is the one that counts.
@@ -95,8 +86,6 @@ type prover struct {
 	guardedStatements []guardedStatement
 	// conditions lists the conditions read, each with its "return" if it has one.
 	conditions []variation.Span
-	// assignedParams holds, by the index of its name, each parameter that is assigned to.
-	assignedParams []int
 	// fixedNames caches isFixedName.
 	fixedNames map[lex.Sym]bool
 	// nearMiss says why the first test that looked like a guard is none.
@@ -114,56 +103,46 @@ type observations struct {
 	// mayFault reports a read of memory or a division that an extra work-item could
 	// make with values that no other does.
 	mayFault bool
+	// asksAboutGroup reports a call such as get_local_id.
+	asksAboutGroup bool
+	// addressTaken is the index of a private variable whose address is taken, or 0.
+	addressTaken int
+	// assignedParams holds, by the index of its name, each parameter that is assigned to.
+	assignedParams []int
+	// doubt is the first reason why extra work-items might matter on another device, or
+	// with a linked object.
+	doubt *lex.Error
 }
 
-// Prove returns the bounds that a kernel's guard sets, in order of dimension, or nil
-// if there is no proof.
-func (program *Program) Prove(k *Kernel) []Bound {
-	p := &prover{Program: program, kernel: k, variation: program.Variation}
-	if lex.Try(p.prove) != nil {
-		return nil
-	}
-	mayRoundUp := lex.Try(p.checkRounding) == nil
-	var out []Bound
-	for _, b := range p.bounds[:p.dimensions()] {
-		if !mayRoundUp {
-			b.id.limit = 0
+// Prove returns the work size that a kernel's guard gives, or else why there is none.
+func (program *Program) Prove(k *Kernel) (*Proof, *lex.Error) {
+	// One bound on each id is enough, and a parameter is the best, as nothing can go wrong
+	// in computing it. Further bounds only make the launch smaller, so they are left out
+	// where they would cost the proof or its rounding.
+	for _, c := range []choice{firstDirect, leastOfAll} {
+		p := program.newProver(k, c)
+		if proof, err := p.try(); err == nil && !p.seen.mayFault {
+			return proof, nil
 		}
-		out = append(out, Bound{b.params[0], b.id.limit})
 	}
-	return out
+	return program.newProver(k, firstOfAny).try()
 }
 
-// Infer is like [Program.Prove], but knows more idioms. If there is no proof, the
-// error says why.
-func (program *Program) Infer(k *Kernel) (*Inference, *lex.Error) {
-	p, err := program.infer(k, true)
-	// The later bounds on an id only make the launch smaller, so they must not cost
-	// the proof or its rounding.
-	if p.boundCount > 1 && (err != nil || p.seenByGuard.mayFault) {
-		p, err = program.infer(k, false)
-	}
-	if err != nil {
+func (program *Program) newProver(k *Kernel, c choice) *prover {
+	return &prover{Program: program, kernel: k, choice: c, variation: program.Strict()}
+}
+
+func (p *prover) try() (*Proof, *lex.Error) {
+	if err := lex.Try(p.prove); err != nil {
 		return nil, err
 	}
-	out := &Inference{Index: p.guardStart, Strided: p.loop != nil}
-	for dim, b := range p.bounds[:p.dimensions()] {
-		out.Size = append(out.Size, b.size.atLeastZero().text)
-		out.Requires = union(out.Requires, b.size.requires)
-		out.MaxGroupID = leastLimit(out.MaxGroupID, b.id.groupLimit)
-		if !p.seenByGuard.mayFault {
-			out.MaxID[dim] = b.id.limit
-		}
+	// In doubt, a parameter is still the size that the kernel was written for. What is
+	// computed from one might not be.
+	proof := p.proof()
+	if doubt := p.seen.doubt; doubt != nil && !proof.IsDirect() {
+		return nil, doubt
 	}
-	return out, nil
-}
-
-func (program *Program) infer(k *Kernel, merges bool) (*prover, *lex.Error) {
-	p := &prover{Program: program, kernel: k, infers: true, merges: merges, variation: program.Strict()}
-	return p, lex.Try(func() {
-		p.prove()
-		p.checkRounding()
-	})
+	return proof, nil
 }
 
 // prove finds the bounds, and fails unless they give the work size on every device.
@@ -180,6 +159,7 @@ func (p *prover) prove() {
 		}
 		p.fail(p.kernel.NameIndex, "the kernel has no guard")
 	}
+	p.seen = p.seenByGuard // What has been read past the guard does not count.
 	p.checkDimensions()
 	p.checkDevices()
 }
@@ -191,12 +171,8 @@ func (p *prover) declareParams() {
 			p.fail(p.kernel.Declared[i].From, "the kernel takes local memory")
 		}
 		v := value{}
-		switch {
-		case p.kernel.Declared[i].IsEnum:
-		case p.infers:
-			v = argument(param.Name, i, param.Type)
-		case param.Type.Kind == syntax.Integer:
-			v = value{kind: parameter, param: i, limit: maxValue(param.Type)}
+		if !p.kernel.Declared[i].IsEnum {
+			v = argument(launchexpr.NewArg(i, param.Name), param.Type)
 		}
 		if param.Index >= 0 {
 			p.values[p.sym(param.Index)] = v
@@ -217,7 +193,7 @@ func (p *prover) dimensions() int {
 func (p *prover) checkDimensions() {
 	dims := p.dimensions()
 	for dim := dims; dim < len(p.bounds); dim++ {
-		if p.bounds[dim] != nil || p.seenByGuard.idsRead[dim] {
+		if p.bounds[dim] != nil || p.seen.idsRead[dim] {
 			p.fail(p.guardStart, "the guard has no bound for dimension %d", dims)
 		}
 	}
@@ -226,6 +202,13 @@ func (p *prover) checkDimensions() {
 // fail gives up on what is being tried, for a reason found at a token.
 func (p *prover) fail(index int, format string, args ...any) {
 	lex.Fail(p.token(index).Pos, format, args...)
+}
+
+// doubt notes a reason not to round the size up.
+func (p *prover) doubt(index int, format string, args ...any) {
+	if p.seen.doubt == nil {
+		p.seen.doubt = lex.Errorf(p.token(index).Pos, format, args...)
+	}
 }
 
 // enter counts one level of nesting. The caller defers leave.

@@ -67,8 +67,8 @@ func (p *prover) simpleStatement(s syntax.Stmt) {
 		p.declaration(s)
 		return
 	case *syntax.ExprStmt:
-		if a, ok := s.X.(*syntax.Assign); ok && a.From == s.From {
-			p.assignment(a)
+		if a, ok := p.unwrap(s.X).(*syntax.Assign); ok && s.X.Tokens().From == s.From {
+			p.update(a)
 			return
 		}
 	}
@@ -87,11 +87,8 @@ func (p *prover) ifStatement(s *syntax.If, isLast bool, end int) bool {
 	if block, ok := s.Then.(*syntax.Block); ok && p.sym(then.From) == '{' {
 		list, listEnd = block.List, then.To-1
 	}
-	if !p.infers {
-		p.checkPlainStatement(s.Then)
-	}
 	switch returns := onlyReturns(list); {
-	case s.Else != nil && (!returns || !p.infers):
+	case s.Else != nil && !returns:
 		p.fail(then.To, "this else runs where the condition fails, so its if is no guard")
 	case returns:
 		p.conditions = append(p.conditions, variation.Span{From: s.From + 1, To: then.To})
@@ -125,7 +122,7 @@ func (p *prover) declaration(s *syntax.Decl) {
 	for i := s.From; i < s.To; i++ {
 		switch word := p.word(i); word {
 		case "struct", "union":
-			if !p.infers || p.sym(i+1) == '{' || p.sym(i+2) == '{' {
+			if p.sym(i+1) == '{' || p.sym(i+2) == '{' {
 				p.fail(i, "a declaration before the guard has %s", word)
 			}
 		case "local":
@@ -145,39 +142,9 @@ func (p *prover) declaration(s *syntax.Decl) {
 		declared := &declaredType{v.Var.Type, name}
 		p.values[p.sym(v.Var.Index)] = value{declared: declared}
 		if v.Init != nil {
-			p.assign(v.Var.Index, v.Init)
+			p.store(v.Var.Index, p.evaluate(v.Init).convert(declared))
 		}
 	}
-}
-
-// assignment reads an assignment that is a whole statement.
-func (p *prover) assignment(a *syntax.Assign) {
-	if p.infers {
-		p.update(a)
-		return
-	}
-	v := p.values[p.sym(a.From)]
-	if a.Op != 0 || tokenCount(a.X) != 1 || v.declared == nil || v.declared.Varies || v.kind != unknown {
-		p.fail(a.From, effectBeforeGuard)
-	}
-	p.assign(a.From, a.Y)
-}
-
-// assign gives the value of x to the variable that the token at an index names.
-func (p *prover) assign(name int, x syntax.Expr) {
-	declared := p.values[p.sym(name)].declared
-	if p.infers {
-		p.store(name, p.evaluate(x).convert(declared))
-		return
-	}
-	v := p.evaluatePlain(x)
-	if literal, ok := x.(*syntax.VectorLiteral); ok && p.sym(literal.From) == '{' {
-		v = p.plainLanes(literal).convert(declared)
-	}
-	if v.kind == unknown {
-		p.checkPlainExpression(x)
-	}
-	p.store(name, v.convert(declared))
 }
 
 // store makes v the value of the variable that the token at an index names.
@@ -210,10 +177,10 @@ func (p *prover) update(a *syntax.Assign) {
 	declared := old.declared
 	if declared == nil {
 		// It is a parameter. The snapshot checks its type, unless that is an enum.
-		isTracked := old.kind != unknown && len(p.assignedParams) < maxAssignedParams
+		isTracked := old.kind != unknown && len(p.seen.assignedParams) < maxAssignedParams
 		declared = &declaredType{name.T, clc.TypeName{End: name.To, Varies: !isTracked}}
 		if isTracked {
-			p.assignedParams = append(p.assignedParams, name.Var.Index)
+			p.seen.assignedParams = append(p.seen.assignedParams, name.Var.Index)
 		}
 	}
 	v := p.evaluate(a.Y)

@@ -28,7 +28,7 @@ type strideLoop struct {
 // strideLoop reads a loop. If it is a grid-stride loop whose iterations are
 // independent, its condition is the guard. isLast says that no code follows it.
 func (p *prover) strideLoop(s *syntax.Loop, isLast bool) {
-	if !p.infers || p.boundCount > 0 || s.TestsLast || s.Cond == nil {
+	if p.boundCount > 0 || s.TestsLast || s.Cond == nil {
 		p.fail(s.From, effectBeforeGuard)
 	}
 	if s.Init != nil {
@@ -41,6 +41,7 @@ func (p *prover) strideLoop(s *syntax.Loop, isLast bool) {
 	}
 	p.nearMiss = nil // This loop is the best candidate, so its fault is the one to report.
 	stride := p.stride(loop)
+	p.checkPointers()
 	size := idsBelow(id, n.formula.settled(), loop.test.orEqual)
 	switch {
 	case size == nil:
@@ -67,7 +68,7 @@ func (p *prover) strideLoop(s *syntax.Loop, isLast bool) {
 	delete(loop.workItemVariables, p.sym(loop.index.Index))
 	id.limit, id.groupLimit = min(id.limit, stride.limit), leastLimit(id.groupLimit, stride.groupLimit)
 	p.loop = loop
-	p.recordBound(loop.test, &bound{id: id, params: size.params, size: size})
+	p.recordBound(loop.test, &bound{id: id, size: size})
 }
 
 // matchLoop finds the parts of a loop that compares a variable with a bound, and that

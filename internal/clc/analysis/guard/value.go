@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/clbindgen/clbindgen/internal/clc"
-
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+	"github.com/clbindgen/clbindgen/internal/launchexpr"
 )
 
 // value is what the prover knows of a variable or an expression.
@@ -18,7 +18,7 @@ type value struct {
 	// These are for a globalID and the other answers about the work-item.
 	dim int
 	// limit is the largest global id, or global size, that no conversion so far has
-	// changed. For a parameter it is the largest value that the parameter can have.
+	// changed.
 	limit uint64
 	// groupLimit is set if the value is computed from the size of the work-item's
 	// group, and is the largest group id for which that computation is right.
@@ -28,29 +28,25 @@ type value struct {
 	// pointerSized reports that the value's type may have only 32 bits on a device.
 	pointerSized bool
 
-	param   int      // of a parameter or an aggregate
-	path    string   // how an aggregate is written, such as "p.size"
-	formula *formula // of a number
-	lanes   []value  // of a vector
+	arg     *launchexpr.Arg // of an aggregate
+	formula *formula        // of a number
+	lanes   []value         // of a vector
 }
 
 type kind uint8
 
 const (
-	unknown   kind = iota
-	globalID       // get_global_id
-	vector         // a vector whose lanes are tracked
-	parameter      // for Program.Prove, an integer parameter as it was passed
-
-	// The rest are for Program.Infer.
-	number     // an integer that the host can compute
-	aggregate  // a struct, union or image that was passed, or is part of one that was
-	groupID    // get_group_id
-	localID    // get_local_id
-	groupSize  // get_local_size
-	groupCount // get_num_groups
-	groupStart // groupID times groupSize
-	globalSize // get_global_size
+	unknown    kind = iota
+	globalID        // get_global_id
+	vector          // a vector whose lanes are tracked
+	number          // an integer that the host can compute
+	aggregate       // a struct, union or image that was passed, or is part of one that was
+	groupID         // get_group_id
+	localID         // get_local_id
+	groupSize       // get_local_size
+	groupCount      // get_num_groups
+	groupStart      // groupID times groupSize
+	globalSize      // get_global_size
 )
 
 // dependence is a set of the things, besides arguments and memory, that a value may
@@ -117,10 +113,6 @@ func (v value) convertInteger(t *declaredType) value {
 	v.declared = nil
 	v.pointerSized = t.PointerSized || v.pointerSized && !isWritten && t.Size == 8
 	switch v.kind {
-	case parameter:
-		if v.limit > largest || t.PointerSized && v.limit > math.MaxUint32 {
-			return value{}
-		}
 	case number:
 		if v.formula = v.formula.convert(t.Type); v.formula == nil {
 			return value{}

@@ -6,9 +6,17 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/variation"
 )
 
+// checkPointers fails if a variable may depend on the group, and a pointer could let code
+// use it without naming it.
+func (p *prover) checkPointers() {
+	if p.seen.addressTaken != 0 && p.seen.asksAboutGroup {
+		p.fail(p.seen.addressTaken, "the address of a variable is taken before the guard")
+	}
+}
+
 // checkWork fails unless the code after the guard does the same in a launch of any
 // size, in groups of any size, on every device.
-func (p *prover) checkWork() {
+func (p *prover) checkWork(a *variation.Analysis) {
 	work, forbidden := variation.Span{From: p.guardEnd, To: p.kernel.Body.To}, p.groupVariables
 	var idReads []variation.Span
 	if p.loop != nil {
@@ -16,10 +24,10 @@ func (p *prover) checkWork() {
 	} else {
 		idReads = p.laterIDReads()
 	}
-	if !p.variation.IndependentOfGroupExcept(work, idReads) {
+	if !a.IndependentOfGroupExcept(work, idReads) {
 		p.failAtGroupWord(work, idReads)
 	}
-	if at := p.variation.FirstMention(work, forbidden); at >= 0 {
+	if at := a.FirstMention(work, forbidden); at >= 0 {
 		p.fail(at, "this may use a variable that depends on the size of the groups or of the launch")
 	}
 }
@@ -35,10 +43,10 @@ func (p *prover) laterIDReads() []variation.Span {
 		if !ok || span.From < p.guardEnd || call.Name != "get_global_id" {
 			return span.To > p.guardEnd
 		}
-		// Only a literal will do, since the prover has not followed the variables this far.
-		if tokenCount(call) == 4 && p.token(span.From+2).Kind == lex.Number && p.isInvariant(span.From, span.To) {
+		if len(call.Args) == 1 && p.isInvariant(span.From, span.To) && p.callsLibrary(call) {
+			// Only a literal will do, since the prover has not followed the variables this far.
 			dim, ok := p.unwrap(call.Args[0]).(*syntax.Const)
-			if ok && dim.T.Kind == syntax.Integer && uint64(dim.Int) < uint64(dims) && p.callsLibrary(call) {
+			if ok && p.token(dim.From).Kind == lex.Number && dim.T.Kind == syntax.Integer && uint64(dim.Int) < uint64(dims) {
 				reads = append(reads, variation.Span(span))
 			}
 		}

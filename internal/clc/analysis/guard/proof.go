@@ -1,0 +1,82 @@
+package guard
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/clbindgen/clbindgen/internal/clc/lex"
+	"github.com/clbindgen/clbindgen/internal/integer"
+	"github.com/clbindgen/clbindgen/internal/launchexpr"
+)
+
+// Proof is a work size that a kernel's body shows.
+type Proof struct {
+	// Pos is the place of the guard.
+	Pos lex.Pos
+	// Size holds the work size in each dimension. Only one that is an argument, or a
+	// field or lane of one, can be negative.
+	Size []launchexpr.Expr
+	// Requires lists the conditions under which Size is what the kernel computes. They
+	// rule out overflow in its types. Each may rely on those before it.
+	Requires []Requirement
+	// MaxID holds, for each dimension, the largest id that the guard's variables, casts
+	// and comparison all treat correctly. Up to it, work-items past Size do nothing.
+	//
+	// It is all zeros if extra work-items might change the result, as when the kernel
+	// calls a weak function. Such a kernel must run over exactly its size.
+	MaxID [3]uint64
+	// MaxGroupID is set if the kernel computes its ids from the id and size of its
+	// group. Its groups must then all be of one size, and have no id above this.
+	MaxGroupID uint64
+	// Strided reports that Size counts the iterations of a grid-stride loop. Any
+	// work size then has the same result, as long as the last index plus that size
+	// does not exceed MaxID.
+	Strided bool
+}
+
+// IsDirect reports whether the guard only compares each global id with a parameter, as
+// "if (i < n)" does. Size then holds those parameters, each a [*launchexpr.Arg].
+func (p *Proof) IsDirect() bool {
+	isComputed := func(e launchexpr.Expr) bool { return !isParameter(e) }
+	return !p.Strided && p.MaxGroupID == 0 && len(p.Requires) == 0 && !slices.ContainsFunc(p.Size, isComputed)
+}
+
+func isParameter(e launchexpr.Expr) bool {
+	arg, ok := e.(*launchexpr.Arg)
+	return ok && len(arg.Fields) == 0
+}
+
+// Requirement is the condition that X is in a range, which is most often that of a type.
+type Requirement struct {
+	X launchexpr.Expr
+	integer.Range
+}
+
+// String returns the condition as //clbindgen:require would have it.
+func (r Requirement) String() string {
+	text := r.X.Info().Text
+	if r.High == math.MaxInt64 {
+		return fmt.Sprintf("%s >= %d", text, r.Low)
+	}
+	return fmt.Sprintf("%s >= %d && %[1]s <= %[3]d", text, r.Low, r.High)
+}
+
+func (r Requirement) equals(other Requirement) bool {
+	return r.Range == other.Range && sameExpr(r.X, other.X)
+}
+
+// proof puts together the bounds that have been found.
+func (p *prover) proof() *Proof {
+	proof := &Proof{Pos: p.token(p.guardStart).Pos, Strided: p.loop != nil}
+	for dim, b := range p.bounds[:p.dimensions()] {
+		size, requires := b.size.asWorkSize()
+		proof.Size = append(proof.Size, size)
+		proof.Requires = union(proof.Requires, requires, Requirement.equals)
+		proof.MaxGroupID = leastLimit(proof.MaxGroupID, b.id.groupLimit)
+		if !p.seen.mayFault && p.seen.doubt == nil {
+			proof.MaxID[dim] = b.id.limit
+		}
+	}
+	return proof
+}
