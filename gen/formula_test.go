@@ -32,7 +32,8 @@ type result struct {
 	// value is 0 or 1 for a condition. It is nil after an overflow, a division by
 	// zero or a shift out of range, when the launch must be refused.
 	value *big.Rat
-	// large is set if some integer came close to overflowing, so that the launch may be refused.
+	// large is set if an argument or a truncated float is at the edge of an int or past it, so that
+	// the launch may be refused.
 	large bool
 	// rounded is set if some float may have been rounded, so that the value is not known.
 	rounded bool
@@ -52,7 +53,7 @@ func isFloat32(v *big.Rat) bool {
 	return exact
 }
 
-func isLarge(v *big.Rat) bool { return new(big.Rat).Abs(v).Cmp(whole(8.9e18)) > 0 }
+func isLarge(v *big.Rat) bool { return !v.Num().IsInt64() }
 
 // leaf returns a formula whose value in each call is given.
 func leaf(text string, typ formulaType, values ...*big.Rat) formula {

@@ -34,7 +34,7 @@ func TestRandomConditions(t *testing.T) {
 			require.ErrorIs(t, err, rt.ErrArgument)
 			got := "u"
 			switch _, unmet, _ := strings.Cut(err.Error(), "requires "); {
-			case strings.HasSuffix(unmet, " fits in an int"):
+			case strings.HasSuffix(unmet, " to fit in a long"):
 				continue
 			case unmet == "":
 				got = "t"

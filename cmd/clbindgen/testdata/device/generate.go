@@ -4,7 +4,8 @@ package device
 
 //go:generate clbindgen -I include types.cl sizes.cl layouts.cl conditions.cl values.cl typedefs.cl unchecked.cl optional.cl roundup.cl tuned.cl
 //go:generate clbindgen -directives vendored.txt -trimprefix kernel_ -omit *_half,kernel_twice_double vendored.cl
-//go:generate clbindgen inferred.cl guards.cl
+//go:generate clbindgen inferred.cl guards.cl over.cl exact.cl
+//go:generate clbindgen -o shadows/shadows_cl.go -name Rows=Height -type pair.Count=Total shadows/shadows.cl
 //go:generate clbindgen -I include -args * vendor_struct.cl vendor_kernel.cl
 //go:generate clbindgen -variant F32 -DREAL=float -variant F64 -DREAL=double -DWIDE scale.cl
 //go:generate clbindgen -generic -variant F32 -DREAL=float -variant F64 -DREAL=double -variant I16 -DREAL=short generic.cl

@@ -31,6 +31,11 @@ kernel void all_but_last(global int *hits, uint n) {
     hits[get_global_id(0)]++;
 }
 
+kernel void power_of_two(global int *hits, int bits) {
+    int i = get_global_id(0);
+    if (i < 1 << bits) hits[i]++;
+}
+
 kernel void in_parts(global int *hits, int n, int part, int most) {
     int i = get_global_id(0) * 2;
     if (i > n / part) return;

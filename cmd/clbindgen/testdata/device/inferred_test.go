@@ -41,9 +41,9 @@ func TestInferredSizes(t *testing.T) {
 		launch   hitter
 	}{
 		"groups":        {19 * 5 * 7, box, func(q rt.Target, b hits) error { return FromGroups(q, b, 19, 5, 7) }},
-		"negative":      {0, box, func(q rt.Target, b hits) error { return FromGroups(q, b, 19, -5, -7) }},
+		"negative":      {0, line, func(q rt.Target, b hits) error { return OverArea(q, b, 19, -5) }},
 		"loop":          {1009, q.Over(7), func(q rt.Target, b hits) error { return Striding(q, b, 1009) }},
-		"empty loop":    {0, q.Over(7), func(q rt.Target, b hits) error { return Striding(q, b, -3) }},
+		"empty loop":    {0, q.Over(7), func(q rt.Target, b hits) error { return Striding(q, b, 0) }},
 		"narrow loop":   {231, q.Over(3), func(q rt.Target, b hits) error { return StridingNarrowly(q, b, 230) }},
 		"product":       {37 * 11, line, func(q rt.Target, b hits) error { return OverArea(q, b, 37, 11) }},
 		"two negatives": {37 * 11, line, func(q rt.Target, b hits) error { return OverArea(q, b, -37, -11) }},
@@ -52,6 +52,7 @@ func TestInferredSizes(t *testing.T) {
 		"second guard":  {50, line, func(q rt.Target, b hits) error { return InParts(q, b, 1009, 3, 99) }},
 		"just id 0":     {1, line, func(q rt.Target, b hits) error { return InParts(q, b, -2, 3, 99) }},
 		"fields":        {37 * 11, plane, func(q rt.Target, b hits) error { return OverFields(q, b, r, rt.Vec8[uint16]{5: 11}) }},
+		"shift":         {512, line, func(q rt.Target, b hits) error { return PowerOfTwo(q, b, 9) }},
 		"conditional":   {1009, line, func(q rt.Target, b hits) error { return OptionallyBiased(q, 1009, b) }},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -67,9 +68,7 @@ func TestInferredSizesOfImages(t *testing.T) {
 	q := open(t)
 	format := rt.RGBA8
 	picture, err := rt.NewImage2D(q, format, 37, 11)
-	if err != nil {
-		t.Skip(err)
-	}
+	require.NoError(t, err)
 	defer func() { require.NoError(t, picture.Close()) }()
 	layers, err := rt.NewImage1DArray(q, format, 9, 5)
 	require.NoError(t, err)
@@ -86,12 +85,13 @@ func TestInferredSizesThatAreRefused(t *testing.T) {
 	q := open(t)
 	hits := upload(t, q, make([]int32, 300)...)
 	for want, err := range map[string]error{
-		"w * h <= 2147483647, to compute the bound": OverArea(q, hits, 1<<16, 1<<16),
-		"requires n - 1 >= 0":                       AllButLast(q, hits, 0),
-		"requires part != 0":                        InParts(q, hits, 1, 0, 1),
-		"overflows the type of the kernel's index":  StridingNarrowly(q, hits, math.MaxUint8),
-		"arithmetic on its group's id":              FromGroups(q.Group(1), hits, 1, 1<<23+1, 1),
-		"not a multiple of group":                   ReadingFirst(q.Group(8), hits, 299),
+		"w * h does not fit in an int":             OverArea(q, hits, 1<<16, 1<<16),
+		"n - 1 does not fit in a uint":             AllButLast(q, hits, 0),
+		"part is 0":                                InParts(q, hits, 1, 0, 1),
+		"bits is not from 0 to 31":                 PowerOfTwo(q, hits, 32),
+		"overflows the type of the kernel's index": StridingNarrowly(q, hits, math.MaxUint8),
+		"arithmetic on its group's id":             FromGroups(q.Group(1), hits, 1, 1<<23+1, 1),
+		"not a multiple of group":                  ReadingFirst(q.Group(8), hits, 299),
 	} {
 		require.ErrorIs(t, err, rt.ErrArgument, want)
 		require.ErrorContains(t, err, want)
@@ -108,6 +108,7 @@ func TestInferredLaunchesAllocateNothing(t *testing.T) {
 		"groups":  func() error { return FromGroups(q, hits, 4, 4, 4) },
 		"loop":    func() error { return Striding(q, hits, 64) },
 		"product": func() error { return OverArea(q, hits, 8, 8) },
+		"no size": func() error { return AllButLast(q.Over(8), hits, 0) },
 	} {
 		err := launch()
 		allocations := allocationsPerRun(50, func() {
@@ -145,7 +146,7 @@ func TestRandomGuards(t *testing.T) {
 			launch := func(q rt.Target, hits *rt.Buffer[int32]) error { return guard.launch(q, hits, c, s, i, u, l, ul) }
 			hits := upload(t, q, make([]int32, 64)...)
 			if err := launch(q.Group(1), hits); err != nil {
-				require.ErrorContains(t, err, "requires", guard.text)
+				require.ErrorContains(t, err, "work size", guard.text)
 				continue
 			}
 			launched++

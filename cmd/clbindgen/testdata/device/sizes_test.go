@@ -51,15 +51,15 @@ func TestDirectives(t *testing.T) {
 	require.Equal(t, []int32{21, 1, 1, 1}, download(t, q, out))
 
 	for want, err := range map[string]error{
-		"len(out) >= 4":        Tiled(q, upload[int32](t, q, 0), 9, 3),
-		"w > 0 && 100 / w > 1": Tiled(q, out, 0, 3),
-		"c != 0":               Product(q, out, 1, 1, 0, 0),
-		"b fits in an int":     Product(q, out, 1, math.MaxUint64, 1, 0),
-		"a * b fits in an int": Product(q, out, 1<<32, 1<<32, 1, 0),
-		"limit <= 0.1":         Product(q, out, 1, 1, 1, float32(math.NaN())),
+		"requires len(out) >= 4":                      Tiled(q, upload[int32](t, q, 0), 9, 3),
+		"requires w > 0 && 100 / w > 1":               Tiled(q, out, 0, 3),
+		"requires limit <= 0.1":                       Product(q, out, 1, 1, 1, float32(math.NaN())),
+		"cannot compute the work size: c is 0":        Product(q, out, 1, 1, 0, 0),
+		"the work size: b does not fit in a long":     Product(q, out, 1, math.MaxUint64, 1, 0),
+		"the work size: a * b does not fit in a long": Product(q, out, 1<<32, 1<<32, 1, 0),
 	} {
 		require.ErrorIs(t, err, rt.ErrArgument)
-		require.ErrorContains(t, err, "requires "+want)
+		require.ErrorContains(t, err, want)
 	}
 }
 
