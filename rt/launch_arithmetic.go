@@ -9,7 +9,7 @@ import (
 
 // Fits reports whether n is a value of the type T. It is for generated code, not for users.
 func Fits[T int8 | uint8 | int16 | uint16 | int32 | uint32 | uint64](n int) bool {
-	return int(T(n)) == n && T(n) < 0 == (n < 0)
+	return int(T(n)) == n && (T(n) < 0) == (n < 0)
 }
 
 // Overflows reports whether an int cannot hold the result of one of Go's arithmetic

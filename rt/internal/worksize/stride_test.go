@@ -80,6 +80,34 @@ func TestIDsFromGroupsGetUniformGroups(t *testing.T) {
 	require.ErrorContains(t, err, "overflows the kernel's arithmetic on its group's id")
 }
 
+func TestCallersSizeIsExactBesideAnInferredOne(t *testing.T) {
+	k := guardedKernel(1)
+	k.MaxGroupID, k.Inferred = 9, true
+	device, size := limits(64), [3]int{3 * 67}
+	over := Request{Size: NewExtent(size[0], nil, 1)}
+	want := cl.NDRange{Dims: 1, Global: [3]int{3 * 67, 1, 1}}
+	work, err := plan(NewPlanner(k, device, true), over, &size)
+	require.NoError(t, err)
+	require.Equal(t, want, work)
+
+	device.UnevenGroups, want.Local = true, [3]int{3, 1, 1}
+	work, err = plan(NewPlanner(k, device, true), over, &size)
+	require.NoError(t, err)
+	require.Equal(t, want, work)
+}
+
+// Under the user's promise, a size past the computed one is rounded only while its ids fit.
+func TestRoundUpPastTheGuardNeverWrapsAnID(t *testing.T) {
+	p := NewPlanner(&spec.Kernel{Dims: 1, MaxID: [3]uint64{math.MaxUint8}, RoundUp: true}, limits(64), true)
+	group, work := NewExtent(64, nil, 1), new(cl.NDRange)
+	over := Request{Size: NewExtent(250, nil, 1)}
+	require.NoError(t, p.Plan(work, &over, &group, &[3]int{200}))
+	require.Equal(t, 256, work.Global[0])
+
+	over.Offset = NewExtent(1, nil, 0)
+	require.ErrorContains(t, p.Plan(work, &over, &group, &[3]int{200}), "overflows the type of the kernel's id")
+}
+
 // The user's promise holds even in a build that may have changed the guard.
 func TestRoundUpOutlastsTheGuard(t *testing.T) {
 	for _, k := range []*spec.Kernel{guardedKernel(1), stridedKernel(math.MaxInt32)} {

@@ -90,7 +90,7 @@ func (p *prover) integerFunction(x *syntax.Call, args []value) value {
 		return value{}
 	}
 	f := builtin.Called(x)
-	if args[0].kind == aggregate && f.Is(builtin.ImageQuery) {
+	if args[0].kind == aggregate && x.Args[0].Type().Kind == syntax.Image && f.Is(builtin.ImageQuery) {
 		return imageSize(x, args[0])
 	}
 	for i, arg := range x.Args {
