@@ -19,14 +19,14 @@ var workItemFunctions = map[string]kind{
 
 // callsLibrary reports whether a call is of OpenCL's own function on every device.
 func (p *prover) callsLibrary(x *syntax.Call) bool {
-	return x.IsBuiltin && p.variation.IsBuiltin(p.Unit.Set.Intern(x.Name))
+	return x.IsBuiltin && p.strict.IsBuiltin(p.Unit.Set.Intern(x.Name))
 }
 
 // mayReplaceLibrary reports whether the program does not define the function that x calls,
 // but has a prototype for it, or a macro that could define it on another device.
 func (p *prover) mayReplaceLibrary(x *syntax.Call) bool {
 	name := p.Unit.Set.Intern(x.Name)
-	return p.Variation.IsBuiltin(name) && !p.variation.IsBuiltin(name)
+	return p.Variation.IsBuiltin(name) && !p.strict.IsBuiltin(name)
 }
 
 // call evaluates a call that comes before the guard.

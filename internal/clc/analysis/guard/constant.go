@@ -56,7 +56,7 @@ func (p *prover) isFixedName(index int) bool {
 	verdict, known := p.fixedNames[name]
 	if !known && len(p.fixedNames) < maxNamedConstants {
 		header := variation.Span{From: p.kernel.NameIndex, To: p.kernel.Body.From + 1}
-		verdict = p.Declarations.IsInvariant(index) && p.variation.FirstMention(header, map[lex.Sym]bool{name: true}) < 0
+		verdict = p.Declarations.IsInvariant(index) && p.strict.FirstMention(header, map[lex.Sym]bool{name: true}) < 0
 		if p.fixedNames == nil {
 			p.fixedNames = map[lex.Sym]bool{}
 		}

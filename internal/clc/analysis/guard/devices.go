@@ -33,7 +33,7 @@ func (p *prover) checkDevices() {
 // insist calls check, which may fail, with the strict analysis. If it passes only with the
 // other analysis, its failure is a mere doubt.
 func (p *prover) insist(check func(*variation.Analysis)) {
-	failure := lex.Try(func() { check(p.variation) })
+	failure := lex.Try(func() { check(p.strict) })
 	switch {
 	case failure == nil:
 	case lex.Try(func() { check(p.Variation) }) != nil:
@@ -45,7 +45,7 @@ func (p *prover) insist(check func(*variation.Analysis)) {
 
 // isInvariant reports whether every device sees the same tokens in [from, to).
 func (p *prover) isInvariant(from, to int) bool {
-	return p.variation.Invariant(variation.Span{From: from, To: to})
+	return p.strict.Invariant(variation.Span{From: from, To: to})
 }
 
 // checkInvariant fails, at the first token that may differ, unless isInvariant.
@@ -87,7 +87,7 @@ func (p *prover) hasConditionalParams() bool {
 // checkConditionalParams is checkHeader for a header that has an #if in it.
 func (p *prover) checkConditionalParams() {
 	name := p.kernel.NameIndex
-	if !p.variation.BranchesAreBalanced(variation.Span{From: name + 1, To: p.kernel.Body.From + 1}) {
+	if !p.strict.BranchesAreBalanced(variation.Span{From: name + 1, To: p.kernel.Body.From + 1}) {
 		p.fail(name, "a conditional in the kernel's header has unmatched brackets")
 	}
 	for _, param := range p.boundParams() {
@@ -167,15 +167,15 @@ const mayEndEarly = "a macro may end the guarded statement early on another devi
 func (p *prover) checkExtent(statement variation.Span) {
 	from := statement.From
 	for i := from; i < statement.To; i = p.skipToken(i) {
-		if p.sym(i) != '{' || p.variation.FromVaryingMacro(i) {
+		if p.sym(i) != '{' || p.strict.FromVaryingMacro(i) {
 			continue
 		}
-		if p.variation.MayAddStatements(variation.Span{From: from, To: i + 1}) {
+		if p.strict.MayAddStatements(variation.Span{From: from, To: i + 1}) {
 			p.doubt(statement.From, mayEndEarly)
 		}
 		from = p.skipToken(i)
 	}
-	if p.variation.MayAddStatements(variation.Span{From: from, To: statement.To}) {
+	if p.strict.MayAddStatements(variation.Span{From: from, To: statement.To}) {
 		p.doubt(statement.From, mayEndEarly)
 	}
 }

@@ -63,8 +63,8 @@ type prover struct {
 	*Program
 	kernel *Kernel
 	choice choice
-	// variation is the strict analysis.
-	variation *variation.Analysis
+	// strict is the result of Program.Strict.
+	strict *variation.Analysis
 
 	// values holds the parameters and variables in scope. The prover never leaves a
 	// block, so a name's latest declaration is the one that counts.
@@ -129,7 +129,7 @@ func (program *Program) Prove(k *Kernel) (*Proof, *lex.Error) {
 }
 
 func (program *Program) newProver(k *Kernel, c choice) *prover {
-	return &prover{Program: program, kernel: k, choice: c, variation: program.Strict()}
+	return &prover{Program: program, kernel: k, choice: c, strict: program.Strict()}
 }
 
 func (p *prover) try() (*Proof, *lex.Error) {

@@ -25,10 +25,10 @@ type helper struct {
 func (p *prover) helper(f *syntax.Function) *helper {
 	h := p.helpers[f]
 	if h == nil {
-		span, isOnly := p.variation.OnlyDefinition(p.Unit.Set.Intern(f.Name))
+		span, isOnly := p.strict.OnlyDefinition(p.Unit.Set.Intern(f.Name))
 		h = &helper{
-			isInvariant: isOnly && p.variation.Invariant(span),
-			hasSameCode: isOnly && p.variation.FirstVariation(span) < 0,
+			isInvariant: isOnly && p.strict.Invariant(span),
+			hasSameCode: isOnly && p.strict.FirstVariation(span) < 0,
 			header:      variation.Span{From: span.From, To: f.Body.From},
 		}
 		if p.helpers == nil {

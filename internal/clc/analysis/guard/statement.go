@@ -135,7 +135,7 @@ func (p *prover) declaration(s *syntax.Decl) {
 		p.fail(s.From, "a declaration before the guard has a type that is not understood")
 	}
 	name := p.Declarations.TypeName(s.From)
-	if !p.variation.IndependentOfGroup(variation.Span{From: s.From, To: name.End}) {
+	if !p.strict.IndependentOfGroup(variation.Span{From: s.From, To: name.End}) {
 		p.fail(s.From, "this type may be in local memory")
 	}
 	for _, v := range s.Vars {

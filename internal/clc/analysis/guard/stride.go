@@ -57,7 +57,7 @@ func (p *prover) strideLoop(s *syntax.Loop, isLast bool) {
 		p.fail(s.From, "the code before the grid-stride loop depends on the work-item")
 	}
 	// Unlike the code after a guard, all of the loop must be known.
-	if at := p.variation.FirstVariation(variation.Span(p.kernel.Body.Span)); at >= 0 {
+	if at := p.strict.FirstVariation(variation.Span(p.kernel.Body.Span)); at >= 0 {
 		p.fail(at, variesByDevice)
 	}
 	p.checkInvariant(loop.step.From, loop.step.To)

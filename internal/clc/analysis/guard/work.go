@@ -68,8 +68,8 @@ func (p *prover) failAtGroupWord(s variation.Span, except []variation.Span) {
 			name.To++
 		}
 		switch {
-		case p.word(i) == "" || p.variation.IndependentOfGroup(name):
-		case p.variation.FromVaryingMacro(i):
+		case p.word(i) == "" || p.strict.IndependentOfGroup(name):
+		case p.strict.FromVaryingMacro(i):
 			p.fail(i, "this macro may involve the work-item or its group on some device, or under some -D option")
 		default:
 			p.fail(i, "%s involves the work-item or its group, or is not known well enough to rule that out", p.spelling(i))

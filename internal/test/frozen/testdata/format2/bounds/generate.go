@@ -6,4 +6,4 @@
 package bounds
 
 //go:generate go tool clbindgen -binaries binaries -no-source shipped.cl
-//go:generate go tool clbindgen -infer features.cl
+//go:generate go tool clbindgen features.cl
