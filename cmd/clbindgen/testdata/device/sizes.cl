@@ -49,5 +49,13 @@ kernel void required(global int *out) { note_sizes(out); }
 //clbindgen:require limit <= 0.1
 kernel void product(global int *out, long a, ulong b, int c, float limit) { note_sizes(out); }
 
+//clbindgen:global int(2.5), 1 << 4
+//clbindgen:require f < d
+//clbindgen:require n * d >= 1.0 / 2
+//clbindgen:require f < 1e300 && -f < 0
+//clbindgen:require big > 5
+//clbindgen:require (n > 0) == (f > 0)
+kernel void mixed_numbers(global int *out, float f, float d, int n, ulong big) { note_sizes(out); }
+
 //clbindgen:skip
 kernel void unwanted(global int *out) {}

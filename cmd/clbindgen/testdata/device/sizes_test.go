@@ -63,6 +63,22 @@ func TestDirectives(t *testing.T) {
 	}
 }
 
+func TestDirectivesMixTypes(t *testing.T) {
+	q := open(t)
+	out := upload[int32](t, q, 0, 0, 0, 0)
+	require.NoError(t, MixedNumbers(q.Group(1), out, 0.25, 0.5, 1, math.MaxUint64))
+	require.Equal(t, []int32{2, 16, 1, 1}, download(t, q, out))
+
+	for want, err := range map[string]error{
+		"f < d":               MixedNumbers(q, out, 0.5, 0.5, 1, 6),
+		"n * d >= 1.0 / 2":    MixedNumbers(q, out, 0.25, 0.49, 1, 6),
+		"f < 1e300 && -f < 0": MixedNumbers(q, out, 0, 0.5, 1, 6),
+		"big > 5":             MixedNumbers(q, out, 0.25, 0.5, 1, 5),
+	} {
+		require.ErrorContains(t, err, "requires "+want)
+	}
+}
+
 func TestLaunchesAllocateNothing(t *testing.T) {
 	q := open(t)
 	ints, bodies := upload(t, q, make([]int32, 16)...), upload(t, q, make([]Body, 4)...)
