@@ -9,8 +9,6 @@
 package kernels
 
 import (
-	"math"
-
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -59,18 +57,24 @@ func MatMulF32(
 	if !(int(tileA) >= int(tile)*int(tile) && int(tileB) >= int(tile)*int(tile)) {
 		return kernelMatMulF32.Unmet("len(tile_a) >= tile * tile && len(tile_b) >= tile * tile")
 	}
-	if int(tile) == 0 {
-		return kernelMatMulF32.Unmet("tile != 0")
-	}
-	if math.Abs(float64((int(n)+int(tile)-1)/int(tile))*float64(int(tile))) > 9e18 {
-		return kernelMatMulF32.Unmet("(n + tile - 1) / tile * tile fits in an int")
-	}
-	if math.Abs(float64((int(m)+int(tile)-1)/int(tile))*float64(int(tile))) > 9e18 {
-		return kernelMatMulF32.Unmet("(m + tile - 1) / tile * tile fits in an int")
+	size, err := func() ([3]int, error) {
+		if int(tile) == 0 {
+			return kernelMatMulF32.NoSize(q, "tile is 0")
+		}
+		if rt.Overflows((int(n)+int(tile)-1)/int(tile), "*", int(tile)) {
+			return kernelMatMulF32.NoSize(q, "(n + tile - 1) / tile * tile does not fit in a long")
+		}
+		if rt.Overflows((int(m)+int(tile)-1)/int(tile), "*", int(tile)) {
+			return kernelMatMulF32.NoSize(q, "(m + tile - 1) / tile * tile does not fit in a long")
+		}
+		return [3]int{(int(n) + int(tile) - 1) / int(tile) * int(tile), (int(m) + int(tile) - 1) / int(tile) * int(tile)}, nil
+	}()
+	if err != nil {
+		return err
 	}
 	return kernelMatMulF32.LaunchSized(
 		q,
-		[3]int{(int(n) + int(tile) - 1) / int(tile) * int(tile), (int(m) + int(tile) - 1) / int(tile) * int(tile)},
+		size,
 		rt.BufferArg(c),
 		rt.BufferArg(a),
 		rt.BufferArg(b),
@@ -141,18 +145,24 @@ func MatMulF64(
 	if !(int(tileA) >= int(tile)*int(tile) && int(tileB) >= int(tile)*int(tile)) {
 		return kernelMatMulF64.Unmet("len(tile_a) >= tile * tile && len(tile_b) >= tile * tile")
 	}
-	if int(tile) == 0 {
-		return kernelMatMulF64.Unmet("tile != 0")
-	}
-	if math.Abs(float64((int(n)+int(tile)-1)/int(tile))*float64(int(tile))) > 9e18 {
-		return kernelMatMulF64.Unmet("(n + tile - 1) / tile * tile fits in an int")
-	}
-	if math.Abs(float64((int(m)+int(tile)-1)/int(tile))*float64(int(tile))) > 9e18 {
-		return kernelMatMulF64.Unmet("(m + tile - 1) / tile * tile fits in an int")
+	size, err := func() ([3]int, error) {
+		if int(tile) == 0 {
+			return kernelMatMulF64.NoSize(q, "tile is 0")
+		}
+		if rt.Overflows((int(n)+int(tile)-1)/int(tile), "*", int(tile)) {
+			return kernelMatMulF64.NoSize(q, "(n + tile - 1) / tile * tile does not fit in a long")
+		}
+		if rt.Overflows((int(m)+int(tile)-1)/int(tile), "*", int(tile)) {
+			return kernelMatMulF64.NoSize(q, "(m + tile - 1) / tile * tile does not fit in a long")
+		}
+		return [3]int{(int(n) + int(tile) - 1) / int(tile) * int(tile), (int(m) + int(tile) - 1) / int(tile) * int(tile)}, nil
+	}()
+	if err != nil {
+		return err
 	}
 	return kernelMatMulF64.LaunchSized(
 		q,
-		[3]int{(int(n) + int(tile) - 1) / int(tile) * int(tile), (int(m) + int(tile) - 1) / int(tile) * int(tile)},
+		size,
 		rt.BufferArg(c),
 		rt.BufferArg(a),
 		rt.BufferArg(b),

@@ -48,12 +48,18 @@ func PropagateF32(
 	courant float32,
 	width, height int32,
 ) error {
-	if !(int(width)*int(height) >= -2147483648 && int(width)*int(height) <= 2147483647) {
-		return kernelPropagateF32.Unmet("width * height >= -2147483648 && width * height <= 2147483647, to compute the bound in its guard")
+	size, err := func() ([3]int, error) {
+		if !rt.Fits[int32](int(width) * int(height)) {
+			return kernelPropagateF32.NoSize(q, "width * height does not fit in an int")
+		}
+		return [3]int{max(int(width)*int(height), 0)}, nil
+	}()
+	if err != nil {
+		return err
 	}
 	return kernelPropagateF32.LaunchSized(
 		q,
-		[3]int{max(int(width)*int(height), 0)},
+		size,
 		rt.BufferArg(next),
 		rt.BufferArg(now),
 		rt.BufferArg(before),
@@ -116,12 +122,18 @@ func PropagateF64(
 	courant float64,
 	width, height int32,
 ) error {
-	if !(int(width)*int(height) >= -2147483648 && int(width)*int(height) <= 2147483647) {
-		return kernelPropagateF64.Unmet("width * height >= -2147483648 && width * height <= 2147483647, to compute the bound in its guard")
+	size, err := func() ([3]int, error) {
+		if !rt.Fits[int32](int(width) * int(height)) {
+			return kernelPropagateF64.NoSize(q, "width * height does not fit in an int")
+		}
+		return [3]int{max(int(width)*int(height), 0)}, nil
+	}()
+	if err != nil {
+		return err
 	}
 	return kernelPropagateF64.LaunchSized(
 		q,
-		[3]int{max(int(width)*int(height), 0)},
+		size,
 		rt.BufferArg(next),
 		rt.BufferArg(now),
 		rt.BufferArg(before),
@@ -244,7 +256,7 @@ var specWaveF32Program = spec.Program{
 		"-DT=float",
 	},
 	Kernels: []spec.Kernel{
-		{Name: "propagate", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Strided: true, Params: []spec.Param{
+		{Name: "propagate", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Strided: true, Inferred: true, Params: []spec.Param{
 			{Name: "next", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "now", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "before", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
@@ -276,7 +288,7 @@ var specWaveF64Program = spec.Program{
 		"-DT=double",
 	},
 	Kernels: []spec.Kernel{
-		{Name: "propagate", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Strided: true, Params: []spec.Param{
+		{Name: "propagate", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Strided: true, Inferred: true, Params: []spec.Param{
 			{Name: "next", Kind: spec.Global, Size: 8, Type: "double"},
 			{Name: "now", Kind: spec.Global, Size: 8, Type: "double", Access: spec.ReadOnly},
 			{Name: "before", Kind: spec.Global, Size: 8, Type: "double", Access: spec.ReadOnly},

@@ -7,8 +7,6 @@
 package main
 
 import (
-	"math"
-
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -49,21 +47,27 @@ func Matmul(q rt.Target, c, a, b *rt.Buffer[float32], n int32) error {
 	if min(a.Len(), b.Len(), c.Len()) < int(n)*int(n) {
 		return kernelMatmul.Unmet("min(len(a), len(b), len(c)) >= n * n")
 	}
-	if GROUP_X*COLUMNS == 0 {
-		return kernelMatmul.Unmet("GROUP_X * COLUMNS != 0")
-	}
-	if math.Abs(float64((int(n)+GROUP_X*COLUMNS-1)/(GROUP_X*COLUMNS))*float64(GROUP_X)) > 9e18 {
-		return kernelMatmul.Unmet("(n + GROUP_X * COLUMNS - 1) / (GROUP_X * COLUMNS) * GROUP_X fits in an int")
-	}
-	if GROUP_Y*ROWS == 0 {
-		return kernelMatmul.Unmet("GROUP_Y * ROWS != 0")
-	}
-	if math.Abs(float64((int(n)+GROUP_Y*ROWS-1)/(GROUP_Y*ROWS))*float64(GROUP_Y)) > 9e18 {
-		return kernelMatmul.Unmet("(n + GROUP_Y * ROWS - 1) / (GROUP_Y * ROWS) * GROUP_Y fits in an int")
+	size_, err := func() ([3]int, error) {
+		if GROUP_X*COLUMNS == 0 {
+			return kernelMatmul.NoSize(q, "GROUP_X * COLUMNS is 0")
+		}
+		if rt.Overflows((int(n)+GROUP_X*COLUMNS-1)/(GROUP_X*COLUMNS), "*", GROUP_X) {
+			return kernelMatmul.NoSize(q, "(n + GROUP_X * COLUMNS - 1) / (GROUP_X * COLUMNS) * GROUP_X does not fit in a long")
+		}
+		if GROUP_Y*ROWS == 0 {
+			return kernelMatmul.NoSize(q, "GROUP_Y * ROWS is 0")
+		}
+		if rt.Overflows((int(n)+GROUP_Y*ROWS-1)/(GROUP_Y*ROWS), "*", GROUP_Y) {
+			return kernelMatmul.NoSize(q, "(n + GROUP_Y * ROWS - 1) / (GROUP_Y * ROWS) * GROUP_Y does not fit in a long")
+		}
+		return [3]int{(int(n) + GROUP_X*COLUMNS - 1) / (GROUP_X * COLUMNS) * GROUP_X, (int(n) + GROUP_Y*ROWS - 1) / (GROUP_Y * ROWS) * GROUP_Y}, nil
+	}()
+	if err != nil {
+		return err
 	}
 	return kernelMatmul.LaunchSized(
 		tuned,
-		[3]int{(int(n) + GROUP_X*COLUMNS - 1) / (GROUP_X * COLUMNS) * GROUP_X, (int(n) + GROUP_Y*ROWS - 1) / (GROUP_Y * ROWS) * GROUP_Y},
+		size_,
 		rt.BufferArg(c),
 		rt.BufferArg(a),
 		rt.BufferArg(b),
