@@ -5,7 +5,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/clbindgen/clbindgen/internal/generator/output"
+	"github.com/clbindgen/clbindgen/gen/internal/output"
 )
 
 // Change is a generated file that does not hold what it should.

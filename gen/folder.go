@@ -3,7 +3,7 @@ package gen
 import (
 	"path/filepath"
 
-	"github.com/clbindgen/clbindgen/internal/gopkg"
+	"github.com/clbindgen/clbindgen/gen/internal/gopkg"
 	"github.com/clbindgen/clbindgen/parser"
 )
 

@@ -15,10 +15,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clbindgen/clbindgen/internal/atomicwrite"
-	"github.com/clbindgen/clbindgen/internal/generator/bind"
-	"github.com/clbindgen/clbindgen/internal/generator/emit"
-	"github.com/clbindgen/clbindgen/internal/generator/output"
+	"github.com/clbindgen/clbindgen/gen/internal/bind"
+	"github.com/clbindgen/clbindgen/gen/internal/emit"
+	"github.com/clbindgen/clbindgen/gen/internal/output"
+	"github.com/clbindgen/clbindgen/internal/format/atomicwrite"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/clbindgen/clbindgen/gen/internal/bind"
 	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clopt"
-	"github.com/clbindgen/clbindgen/internal/generator/bind"
 )
 
 // parse reads the programs, and gives them the directives of c.Directives.

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/gen/internal/bind"
 	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/analysis"
 	"github.com/clbindgen/clbindgen/internal/format/tunefile"
-	"github.com/clbindgen/clbindgen/internal/generator/bind"
 	"github.com/clbindgen/clbindgen/internal/tuning"
 )
 

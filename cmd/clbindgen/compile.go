@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/clbindgen/clbindgen/cmd/clbindgen/internal/progress"
-	"github.com/clbindgen/clbindgen/internal/atomicwrite"
+	"github.com/clbindgen/clbindgen/internal/format/atomicwrite"
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/internal/tuning"
 	"github.com/clbindgen/clbindgen/rt/spec"

@@ -6,9 +6,9 @@
 // functions. This package answers questions for all such devices together, and
 // when it cannot tell, it assumes the worst.
 //
-// There are two levels of analysis. The answers of [New] decide the signatures of
-// generated functions, so they must never change, although they overlook some
-// things. [NewStrict] finds those too, and is where any new rule belongs.
+// There are two levels of analysis. [New] overlooks some things, and decides whether a
+// guard gives a work size, so a stricter rule there would take sizes away from users.
+// [NewStrict] finds those too, and is where any new rule belongs.
 package variation
 
 import (

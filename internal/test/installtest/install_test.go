@@ -95,7 +95,7 @@ func TestAppLinksOnlyTheRuntime(t *testing.T) {
 	packages := strings.Fields(app.Go(append([]string{"list", "-deps", "."}, optional...)...))
 	assert.Contains(t, packages, module+"/rt/cl")
 	for _, p := range packages {
-		assert.NotRegexp(t, `clbindgen/(cmd|gen|parser|vet|internal/gopkg)\b|^go/|jennifer|golang.org/x/tools|^testing$`, p)
+		assert.NotRegexp(t, `clbindgen/(cmd|gen|parser|vet|internal/clc)\b|^go/|jennifer|golang.org/x/tools|^testing$`, p)
 	}
 }
 

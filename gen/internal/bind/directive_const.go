@@ -1,0 +1,67 @@
+package bind
+
+import (
+	"go/constant"
+	"strconv"
+
+	"github.com/clbindgen/clbindgen/gen/internal/goname"
+	"github.com/clbindgen/clbindgen/internal/clc"
+)
+
+// readConsts evaluates the constants that //clbindgen:const and -const export.
+func (b *binder) readConsts() {
+	b.consts = map[string]*clc.Const{}
+	b.constsByGoName = map[string]*clc.Const{}
+	for _, d := range b.programDirectives("const") {
+		names := words(d)
+		if len(names) == 0 {
+			b.faults.At(d.Pos, "//clbindgen:const needs the name of a macro or enumerator")
+		}
+		for _, name := range names {
+			if err := b.exportConst(name); err != nil {
+				b.faults.At(d.ArgsPos, "%v", err)
+			}
+		}
+	}
+	// A flag applies to all of a run's programs, and only one need have the constant.
+	for _, rule := range b.flags.consts.rules {
+		if rule.covers(&b.program.Input) {
+			rule.err = b.exportConst(rule.pattern)
+			rule.used = rule.used || rule.err == nil
+		}
+	}
+}
+
+func (b *binder) exportConst(name string) error {
+	if b.consts[name] != nil {
+		return nil
+	}
+	c, err := b.program.Model.Const(name)
+	if err != nil {
+		return err
+	}
+	b.program.Consts = append(b.program.Consts, c)
+	b.consts[name] = c
+	if goName := goname.Const(name); b.constsByGoName[goName] == nil {
+		b.constsByGoName[goName] = c
+	}
+	return nil
+}
+
+// HasConst reports whether the program has a macro or enumerator of that name
+// with a constant value, exported or not.
+func (p *Program) HasConst(name string) bool {
+	_, err := p.Model.Const(name)
+	return err == nil
+}
+
+// GoValue returns the value that a constant has in Go. For a float, that is the
+// shortest decimal that rounds to it, so 0.1f becomes 0.1.
+func GoValue(c *clc.Const) constant.Value {
+	if c.Value.Kind() != constant.Float || c.Type.Kind == clc.Double {
+		return c.Value
+	}
+	f, _ := constant.Float64Val(c.Value)
+	f, _ = strconv.ParseFloat(strconv.FormatFloat(f, 'g', -1, 32), 64)
+	return constant.MakeFloat64(f)
+}

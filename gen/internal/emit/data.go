@@ -1,0 +1,164 @@
+package emit
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/clbindgen/clbindgen/gen/internal/gopkg"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// kindNames spells each spec.Kind. Those of images and samplers name the type in rt too.
+var kindNames = [...]string{
+	spec.Value: "Value", spec.Global: "Global", spec.Constant: "Constant", spec.Local: "Local", spec.Sampler: "Sampler",
+	spec.Image1D: "Image1D", spec.Image1DArray: "Image1DArray", spec.Image1DBuffer: "Image1DBuffer",
+	spec.Image2D: "Image2D", spec.Image2DArray: "Image2DArray", spec.Image2DDepth: "Image2DDepth",
+	spec.Image2DArrayDepth: "Image2DArrayDepth", spec.Image3D: "Image3D",
+}
+
+var accessNames = [...]string{spec.ReadOnly: "ReadOnly", spec.WriteOnly: "WriteOnly"}
+
+func specName(name string) *jen.Statement { return jen.Qual(specPath, name) }
+
+// addData adds the spec.Program for each of a file's programs, and all that those refer to.
+func (g *generator) addData(f file, programs []*program) {
+	f.code.Line()
+	f.code.Comment(gopkg.DataMarker)
+	if g.cfg.NoSource {
+		for _, p := range programs {
+			f.addSpec(p, jen.Line().Add(keyed("Digest", jen.Lit(p.SpecWithoutSource().Digest))))
+		}
+		return
+	}
+	// The first program's name is unique in the package, and so are names made from it.
+	stem := programs[0].GoName
+	sources := g.shareSources(stem, programs)
+	lineMaps := g.shareLineMaps(stem, programs)
+	for i, p := range programs {
+		fields := []jen.Code{keyed("Lines", f.lineMapCode(lineMaps.lists[i]))}
+		if p.Spec.OriginalDigest != "" {
+			fields = append(fields, jen.Line().Add(keyed("OriginalDigest", jen.Lit(p.Spec.OriginalDigest))))
+		}
+		fields = append(fields, jen.Line().Add(keyed("Source", f.sourceCode(sources.lists[i]))))
+		f.addSpec(p, fields...)
+	}
+	f.addSharedSources(sources.variables)
+	f.addSharedRuns(lineMaps.variables)
+}
+
+// addSpec adds p's spec.Program, which ends with the fields that describe its source.
+func (f file) addSpec(p *program, sourceFields ...jen.Code) {
+	fields := []jen.Code{keyed("Name", jen.Lit(p.Spec.Name))}
+	addList := func(key string, elementType jen.Code, elements []jen.Code) {
+		if len(elements) > 0 {
+			fields = append(fields, keyed(key, jen.Index().Add(elementType, multilineValues(elements...))))
+		}
+	}
+	addList("Options", jen.String(), codeForEach(p.Spec.Options, func(option string) *jen.Statement { return jen.Lit(option) }))
+	addList("Binaries", jen.String(), codeForEach(p.binaryVars, jen.Id))
+	addList("Kernels", specName("Kernel"), codeForEach(p.Spec.Kernels, f.kernelSpec))
+	addList("Recursions", specName("Recursion"), codeForEach(p.Spec.Recursions, recursionSpec))
+	addList("Tunables", specName("Tunable"), codeForEach(p.Spec.Tunables, tunableSpec))
+	addList("Where", specName("Formula"), codeForEach(p.Spec.Where, formulaSpec))
+	addList("Choices", specName("Choice"), codeForEach(p.Spec.Choices, choiceSpec))
+	if lines := p.Spec.KernelLines; lines != nil {
+		numbers := codeForEach(lines, func(n int) *jen.Statement { return jen.Lit(n) })
+		fields = append(fields, keyed("KernelLines", jen.Index().Int().Values(numbers...)))
+	}
+	fields = append(fields, sourceFields...)
+	f.add("", jen.Var().Id(p.specVar).Op("=").Add(specName("Program"), multilineValues(fields...)))
+}
+
+func codeForEach[T any](values []T, code func(T) *jen.Statement) []jen.Code {
+	codes := make([]jen.Code, len(values))
+	for i, v := range values {
+		codes[i] = code(v)
+	}
+	return codes
+}
+
+func recursionSpec(r spec.Recursion) *jen.Statement {
+	return jen.Values(keyed("Kernel", jen.Lit(r.Kernel)), keyed("Function", jen.Lit(r.Function)),
+		keyed("File", jen.Lit(r.File)), keyed("Line", jen.Lit(r.Line)))
+}
+
+func (f file) kernelSpec(k spec.Kernel) *jen.Statement {
+	fields := []jen.Code{keyed("Name", jen.Lit(k.Name))}
+	if k.Dims != 0 {
+		fields = append(fields, keyed("Dims", jen.Lit(k.Dims)))
+	}
+	if k.MaxID != [3]uint64{} {
+		ids := codeForEach(k.MaxID[:], func(id uint64) *jen.Statement { return literal(fmt.Sprintf("%#x", id)) })
+		fields = append(fields, keyed("MaxID", jen.Index(jen.Lit(3)).Uint64().Values(ids...)))
+	}
+	if k.MaxGroupID != 0 {
+		fields = append(fields, keyed("MaxGroupID", literal(fmt.Sprintf("%#x", k.MaxGroupID))))
+	}
+	if k.Strided {
+		fields = append(fields, keyed("Strided", jen.True()))
+	}
+	if k.Inferred {
+		fields = append(fields, keyed("Inferred", jen.True()))
+	}
+	if k.RoundUp {
+		fields = append(fields, keyed("RoundUp", jen.True()))
+	}
+	if k.NeedsGroup {
+		fields = append(fields, keyed("NeedsGroup", jen.True()))
+	}
+	if k.Unchecked {
+		fields = append(fields, keyed("Unchecked", jen.True()))
+	}
+	if k.Conditional {
+		fields = append(fields, keyed("Conditional", jen.True()))
+	}
+	if k.Group != [3]int{} {
+		sizes := codeForEach(k.Group[:], func(n int) *jen.Statement { return jen.Lit(n) })
+		fields = append(fields, keyed("Group", jen.Index(jen.Lit(3)).Int().Values(sizes...)))
+	}
+	if len(k.TunedGroup) > 0 {
+		fields = append(fields, keyed("TunedGroup", jen.Index().Add(specName("Formula")).Values(codeForEach(k.TunedGroup, formulaSpec)...)))
+	}
+	if len(k.Params) > 0 {
+		params := f.verbatim.multilineValues(paramSpecs(k.Params, f.pkg.importName(specPath)))
+		fields = append(fields, keyed("Params", jen.Index().Add(specName("Param"), params)))
+	}
+	if k.Accesses != "" {
+		fields = append(fields, keyed("Accesses", jen.Lit(k.Accesses)))
+	}
+	return jen.Values(fields...)
+}
+
+// paramSpecs returns the formatted literal of each parameter. specPackage is the
+// name under which package spec is imported.
+func paramSpecs(params []spec.Param, specPackage string) []string {
+	literals := make([]string, len(params))
+	for i, p := range params {
+		text := "{Name: " + strconv.Quote(p.Name) + ", Kind: " + specPackage + "." + kindNames[p.Kind]
+		if p.Size != 0 {
+			text += ", Size: " + strconv.Itoa(p.Size)
+		}
+		if p.Type != "" {
+			text += ", Type: " + strconv.Quote(p.Type)
+		}
+		if p.Access != spec.ReadWrite {
+			text += ", Access: " + specPackage + "." + accessNames[p.Access]
+		}
+		if p.UsesPadding {
+			text += ", UsesPadding: true"
+		}
+		if p.Misaligned {
+			text += ", Misaligned: true"
+		}
+		if p.Adapted {
+			text += ", Adapted: true"
+		}
+		if p.Optional {
+			text += ", Optional: true"
+		}
+		literals[i] = text + "}"
+	}
+	return literals
+}
