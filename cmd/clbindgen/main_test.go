@@ -4,6 +4,7 @@ import (
 	"bytes"
 	goflag "flag"
 	"fmt"
+	"go/build"
 	"go/format"
 	"io/fs"
 	"os"
@@ -14,6 +15,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/internal/test/apptest"
 )
 
 var update = goflag.Bool("update", false, "rewrite the expected files in testdata/script")
@@ -27,25 +30,36 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"clbindgen": 
 //	status N ARGS...   the same, expecting that exit status
 //	module             make the folder a module that uses this checkout
 //	code FILE.go       print a generated file from its package clause to its data
-//	vet                have the folder's Go files, as they are now, pass gofmt and go vet
 //	replace FILE A B   replace the text A with B in FILE; both may hold Go's escapes
+//	vet [GO...]        have the folder's Go files, as they are now, pass gofmt and go vet
+//	                   together with these declarations, which may use package rt
+//	test FILE          the same, and have the Go tests in FILE pass
 //
-// One run of go vet serves all the scripts, after the last.
+// One run of the go command serves all the scripts, after the last.
 func TestScripts(t *testing.T) {
-	vetted := t.TempDir()
+	kept := t.TempDir()
 	t.Run("run", func(t *testing.T) {
 		testscript.Run(t, testscript.Params{
 			Dir: filepath.Join("testdata", "script"), UpdateScripts: *update, Setup: inheritEnvironment,
 			Cmds: map[string]func(*testscript.TestScript, bool, []string){
 				"status": statusCommand, "code": codeCommand, "replace": replaceCommand,
 				"module": func(ts *testscript.TestScript, _ bool, _ []string) { ts.Check(writeModule(ts.MkAbs("."))) },
-				"vet":    func(ts *testscript.TestScript, _ bool, _ []string) { keepForVet(ts, vetted) },
+				"vet": func(ts *testscript.TestScript, _ bool, declarations []string) {
+					addDeclarations(ts, keepFolder(ts, kept, "vet"), declarations)
+				},
+				"test": func(ts *testscript.TestScript, _ bool, args []string) {
+					file := filepath.Join(keepFolder(ts, kept, "test"), "script_test.go")
+					ts.Check(os.WriteFile(file, []byte(ts.ReadFile(args[0])), 0o666))
+				},
 			},
 		})
 	})
-	if entries, _ := os.ReadDir(vetted); len(entries) > 0 {
-		require.NoError(t, writeModule(vetted))
-		goCommand(t, vetted, "vet", "./...")
+	if entries, _ := os.ReadDir(kept); len(entries) > 0 {
+		require.NoError(t, writeModule(kept))
+		goCommand(t, kept, "vet", "./...")
+	}
+	if tested, _ := filepath.Glob(filepath.Join(kept, "test-*")); len(tested) > 0 {
+		goCommand(t, kept, append([]string{"test", "-count=1", "-vet=off"}, tested...)...)
 	}
 }
 
@@ -88,8 +102,10 @@ func replaceCommand(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, from, to)), 0o666))
 }
 
-func keepForVet(ts *testscript.TestScript, root string) {
-	dir, err := os.MkdirTemp(root, ts.Name())
+// keepFolder copies the script's current folder into root, and returns the copy. Its name
+// shows the command and the script, for when the go command reports a failure there.
+func keepFolder(ts *testscript.TestScript, root, command string) string {
+	dir, err := os.MkdirTemp(root, command+"-"+ts.Name())
 	ts.Check(err)
 	ts.Check(os.CopyFS(dir, os.DirFS(ts.MkAbs("."))))
 	ts.Check(filepath.WalkDir(dir, func(path string, e fs.DirEntry, err error) error {
@@ -107,6 +123,18 @@ func keepForVet(ts *testscript.TestScript, root string) {
 		}
 		return nil
 	}))
+	return dir
+}
+
+// addDeclarations adds a file to the package in dir.
+func addDeclarations(ts *testscript.TestScript, dir string, declarations []string) {
+	if len(declarations) == 0 {
+		return
+	}
+	pkg, err := build.ImportDir(dir, 0)
+	ts.Check(err)
+	text := fmt.Sprintf("package %s\n\nimport %q\n\nvar _ rt.Target\n\n%s\n", pkg.Name, apptest.ModulePath+"/rt", strings.Join(declarations, "\n"))
+	ts.Check(os.WriteFile(filepath.Join(dir, "declarations.go"), []byte(text), 0o666))
 }
 
 // writeModule makes dir a module in a workspace with this checkout, so that it
