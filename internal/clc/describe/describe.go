@@ -44,7 +44,7 @@ func Program(name string, options []string, model *analysis.Program, kernels []*
 	}
 	types := layouts{}
 	for _, k := range kernels {
-		described := spec.Kernel{Name: k.Name, Conditional: snapshot.Conditional[k]}
+		described := spec.Kernel{Name: k.Name, Conditional: snapshot.Conditional[k.Name]}
 		for i, p := range k.Params {
 			param := Param(p, i)
 			param.Adapted = adapted[&k.Params[i]]

@@ -43,7 +43,7 @@ type checkWriter struct {
 	order          []*clc.TypeNode // each type comes after those that it contains
 	protectedWords map[string]bool // the names that macros must not replace
 	features       clc.Features
-	conditional    map[*clc.Kernel]bool // see Snapshot.Conditional
+	conditional    map[string]bool // see Snapshot.Conditional
 }
 
 func (c *checkWriter) write(text *cpp.Text, sections []*section) {

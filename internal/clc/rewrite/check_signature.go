@@ -28,7 +28,7 @@ func (c *checkWriter) signatureCheck(k *clc.Kernel, f *clc.Function, marker stri
 	condition := c.presenceCondition(f, marker, uses)
 	c.beginSection("signature of kernel "+k.Name, k.Pos)
 	if condition != "" {
-		c.conditional[k] = true
+		c.conditional[k.Name] = true
 		c.line("#if %s", condition)
 	}
 	if c.adapter.renamed[k] {

@@ -19,8 +19,8 @@ type Snapshot struct {
 	Source string
 	// Lines maps lines of Source to the user's files, in order of Start.
 	Lines []Lines
-	// Conditional holds the kernels that a device's macros or extensions can leave out.
-	Conditional map[*clc.Kernel]bool
+	// Conditional holds the names of the kernels that a device's macros or extensions can leave out.
+	Conditional map[string]bool
 	// Adapted is the program as a driver should be given it, or nil if Source will
 	// do. Its kernels have the same names and take the same arguments, but are
 	// declared so that no driver misreads one: a union or packed struct is taken as
@@ -87,7 +87,7 @@ func flatten(p *clc.Program, kernels []*clc.Kernel, consts []*clc.Const, a *adap
 	c := &checkWriter{
 		Parser: p.Parser, adapter: a, types: map[*clc.TypeNode]*typeUse{}, protectedWords: map[string]bool{},
 		markers:     cpp.Markers{Branches: map[*cpp.Branch][]string{}, Functions: map[lex.Sym][]string{}},
-		conditional: map[*clc.Kernel]bool{},
+		conditional: map[string]bool{},
 	}
 	for _, v := range consts {
 		c.constantCheck(v)
