@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/internal/test/slow"
 )
 
 func output(t *testing.T, program string, args ...string) string {
@@ -31,6 +33,7 @@ func pictureSize(t *testing.T, name string) []int {
 }
 
 func TestExamples(t *testing.T) {
+	slow.Test(t)
 	dir := t.TempDir()
 	in := func(name string) string { return filepath.Join(dir, name) }
 	output(t, "go", "build", "-o", dir, "./...")
@@ -61,6 +64,7 @@ func TestExamples(t *testing.T) {
 // small enough for Oclgrind. It prints any access out of bounds or data race,
 // so each pattern matches the whole output.
 func TestSmallGroupLimit(t *testing.T) {
+	slow.Test(t)
 	dir := t.TempDir()
 	in := func(name string) string { return filepath.Join(dir, name) }
 	output(t, "go", "build", "-o", dir, "./...")

@@ -14,6 +14,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/gen"
 	"github.com/clbindgen/clbindgen/internal/test/apptest"
+	"github.com/clbindgen/clbindgen/internal/test/slow"
 	"github.com/clbindgen/clbindgen/parser"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -95,6 +96,7 @@ func main() {
 `
 
 func TestVariantsEmbedTheirSourceOnce(t *testing.T) {
+	slow.Test(t)
 	app := apptest.New(t)
 	bindings := write(t, variantsOf(t, app.Path, library(), "float", "double", "int", "long", "short"))
 	app.Write("main.go", printSpecs)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/test/apptest"
+	"github.com/clbindgen/clbindgen/internal/test/slow"
 )
 
 var (
@@ -148,6 +149,7 @@ func (m *formulaMaker) hardCases() []formula {
 // Any directive is either refused at a position, or gives Go that compiles and
 // never panics or comes to the wrong verdict.
 func TestRandomDirectives(t *testing.T) {
+	slow.Test(t)
 	m, calls := newFormulaMaker()
 	source := formulaPrelude
 	// add reports whether the generator takes the directive, and if so keeps its kernel.

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clbindgen/clbindgen/internal/test/slow"
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/worksize"
@@ -206,6 +207,7 @@ kernel void broken(global int *out) { out[0] = depth(out[0]); }
 }
 
 func TestNoLinkerOnThePath(t *testing.T) {
+	slow.Test(t)
 	if inChild(t, "PATH="+t.TempDir(), "POCL_CACHE_DIR="+t.TempDir(), "CLBINDGEN_CACHE=off") {
 		requireStores(t, open(t), kernelsNamed(t, "", "linked").Kernel("linked"), 1)
 	}
@@ -257,6 +259,7 @@ func TestMesaThatIsNotEnabled(t *testing.T) {
 // A missing function stands in for the failures that have no position, such as
 // that of a compiler which a signal has interrupted.
 func TestBuildIsTriedAgainUnlessTheSourceIsToBlame(t *testing.T) {
+	slow.Test(t)
 	q := open(t)
 	if !onPlatform(q, "Portable") {
 		t.Skip("drivers differ in when and how they report a missing function")

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clbindgen/clbindgen/internal/test/slow"
 	"github.com/clbindgen/clbindgen/rt"
 )
 
@@ -124,6 +125,7 @@ func commandsOn(t *testing.T, q *rt.Queue) map[string]func(rt.Command) error {
 }
 
 func TestEveryCommandBehindAUserEvent(t *testing.T) {
+	slow.Test(t)
 	for name := range commandsOn(t, open(t)) {
 		t.Run(name, func(t *testing.T) {
 			q := openApart(t)
@@ -206,6 +208,7 @@ func TestCommandBehindTwoUserEvents(t *testing.T) {
 }
 
 func TestManyWaitsTakeFewThreads(t *testing.T) {
+	slow.Test(t)
 	if !inChild(t) {
 		return
 	}

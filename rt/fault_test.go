@@ -16,11 +16,13 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/internal/test/fakecl"
+	"github.com/clbindgen/clbindgen/internal/test/slow"
 	"github.com/clbindgen/clbindgen/rt"
 )
 
 // TestEachCallFailing fails each OpenCL call of each scenario in turn.
 func TestEachCallFailing(t *testing.T) {
+	slow.Test(t)
 	lib := fakecl.Load(t, 0)
 	if lib == nil {
 		return

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/internal/test/fakecl"
+	"github.com/clbindgen/clbindgen/internal/test/slow"
 	"github.com/clbindgen/clbindgen/rt"
 )
 
@@ -30,6 +31,7 @@ func heaps(lib *fakecl.Library) (goHeap, cHeap int) {
 
 // TestLongRunsStayFlat does a twentieth of its work unless CLBINDGEN_TEST_FULL is set.
 func TestLongRunsStayFlat(t *testing.T) {
+	slow.Test(t)
 	lib := fakecl.Load(t, 0)
 	if lib == nil {
 		return
@@ -127,6 +129,7 @@ func TestCollectorClosesWhatIsForgotten(t *testing.T) {
 
 // Only one buffer can be reached at a time, and none is closed.
 func TestForgottenMemoryStaysBounded(t *testing.T) {
+	slow.Test(t)
 	lib := fakecl.Load(t, 0)
 	if lib == nil {
 		return

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clbindgen/clbindgen/internal/test/slow"
 	"github.com/clbindgen/clbindgen/rt"
 )
 
@@ -47,6 +48,7 @@ func objectsOn(t *testing.T, q *rt.Queue) []any {
 // Every method, and each function that makes or moves memory, is called with
 // objects that are nil, zero, closed or foreign, and with extreme numbers.
 func TestMisuseNeverPanics(t *testing.T) {
+	slow.Test(t)
 	closed := append(objectsOn(t, openApart(t)), rt.Embed(basicSpec(nil)))
 	for _, o := range closed {
 		if c, ok := o.(io.Closer); ok {

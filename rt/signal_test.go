@@ -14,11 +14,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clbindgen/clbindgen/internal/test/slow"
 	"github.com/clbindgen/clbindgen/rt"
 )
 
 // PoCL's compiler replaces the process's signal handlers.
 func TestSignalsSurviveTheDriver(t *testing.T) {
+	slow.Test(t)
 	if !inChild(t, "POCL_KERNEL_CACHE=0", "CLBINDGEN_CACHE=off") {
 		return
 	}
@@ -52,6 +54,7 @@ func TestSignalsSurviveTheDriver(t *testing.T) {
 }
 
 func TestSignalsWhileTheDriverStarts(t *testing.T) {
+	slow.Test(t)
 	if !inChild(t, "POCL_CACHE_DIR="+t.TempDir(), "CLBINDGEN_CACHE=off") {
 		return
 	}

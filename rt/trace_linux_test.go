@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/internal/test/fakecl"
+	"github.com/clbindgen/clbindgen/internal/test/slow"
 	"github.com/clbindgen/clbindgen/rt"
 )
 
@@ -39,6 +40,7 @@ func TestTraceOnAFullDisk(t *testing.T) {
 
 // TestTraceStaysFlatWithoutAWait does a twentieth of its work unless CLBINDGEN_TEST_FULL is set.
 func TestTraceStaysFlatWithoutAWait(t *testing.T) {
+	slow.Test(t)
 	lib := fakecl.Load(t, 0)
 	if lib == nil {
 		return

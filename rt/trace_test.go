@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clbindgen/clbindgen/internal/test/slow"
 	"github.com/clbindgen/clbindgen/rt"
 )
 
@@ -212,6 +213,7 @@ func TestEachWaitReturnsAfterItsSpan(t *testing.T) {
 
 // A long queue is held back, which must not keep its goroutine from ending the user event.
 func TestManyObservedCommandsBehindAUserEvent(t *testing.T) {
+	slow.Test(t)
 	const fills = 5000
 	var log spanLog
 	q := openApart(t, rt.Observe(log.add))

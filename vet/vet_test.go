@@ -9,10 +9,12 @@ import (
 	"golang.org/x/tools/go/analysis/analysistest"
 
 	"github.com/clbindgen/clbindgen/internal/test/apptest"
+	"github.com/clbindgen/clbindgen/internal/test/slow"
 	"github.com/clbindgen/clbindgen/vet"
 )
 
 func TestGeneratedBindings(t *testing.T) {
+	slow.Test(t)
 	app := apptest.New(t)
 	app.Unpack("testdata/app.txtar")
 	app.Go("generate", "./kernels", "./grid", "./spin")

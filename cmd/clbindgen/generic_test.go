@@ -9,11 +9,14 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/internal/test/slow"
 )
 
 // TestGenericLayouts makes random structs generic. Each instance comes with assertions
 // of its layout, so the package compiles only if all the padding is right.
 func TestGenericLayouts(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	const count = 60
 	random := rand.New(rand.NewPCG(*deviceSeed, 0))

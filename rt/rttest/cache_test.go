@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/internal/test/apptest"
+	"github.com/clbindgen/clbindgen/internal/test/slow"
 	"github.com/clbindgen/clbindgen/rt/rttest"
 )
 
@@ -35,6 +36,7 @@ func systemDrivers(t *testing.T) map[string]string {
 }
 
 func TestAnotherDriverRunsTheTestsAgain(t *testing.T) {
+	slow.Test(t)
 	rttest.Open(t)
 	outside := apptest.Empty(t)
 	for name, text := range systemDrivers(t) {

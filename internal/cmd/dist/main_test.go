@@ -14,9 +14,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/internal/test/apptest"
+	"github.com/clbindgen/clbindgen/internal/test/slow"
 )
 
 func TestRelease(t *testing.T) {
+	slow.Test(t)
 	source, first, second := apptest.Repository(t), apptest.Empty(t), apptest.Empty(t)
 	source.Run("git", "tag", "v1.2.3")
 	host := []string{runtime.GOOS + "/" + runtime.GOARCH}

@@ -15,9 +15,11 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/clbindgen/clbindgen/internal/test/apptest"
+	"github.com/clbindgen/clbindgen/internal/test/slow"
 )
 
 func TestCode(t *testing.T) {
+	slow.Test(t)
 	// TestTutorial builds and runs the tutorial's files, which refer to each other.
 	pages := slices.DeleteFunc(readPages(apptest.Checkout(t)), func(p page) bool { return p.name == tutorial })
 	require.NotEmpty(t, pages)
@@ -27,6 +29,7 @@ func TestCode(t *testing.T) {
 }
 
 func TestFaultsAreFound(t *testing.T) {
+	slow.Test(t)
 	source := apptest.Empty(t)
 	source.Unpack("testdata/faults.txtar")
 	var got []string

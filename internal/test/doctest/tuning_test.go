@@ -10,10 +10,12 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/format/tunefile"
 	"github.com/clbindgen/clbindgen/internal/test/apptest"
+	"github.com/clbindgen/clbindgen/internal/test/slow"
 )
 
 // TestTuningToShipping follows the manual's steps, in a copy of the matmul example.
 func TestTuningToShipping(t *testing.T) {
+	slow.Test(t)
 	const name = "docs/tuning.md"
 	checkout, app := apptest.Checkout(t), apptest.New(t)
 	require.NoError(t, os.CopyFS(app.Path, os.DirFS(checkout.Join("examples/matmul"))))

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/internal/test/apptest"
+	"github.com/clbindgen/clbindgen/internal/test/slow"
 )
 
 const tutorial = "docs/tutorial.md"
@@ -16,6 +17,7 @@ var savedAsPattern = regexp.MustCompile(`^// (\w+\.(?:cl|go))\n`)
 
 // TestTutorial does what the tutorial tells its reader to do, in an empty folder.
 func TestTutorial(t *testing.T) {
+	slow.Test(t)
 	checkout := apptest.Checkout(t)
 	// go mod tidy also wants the modules that our dependencies' tests import.
 	// This puts them in the module cache, which is the new module's only source.

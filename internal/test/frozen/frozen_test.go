@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/internal/test/apptest"
+	"github.com/clbindgen/clbindgen/internal/test/slow"
 	"github.com/clbindgen/clbindgen/rt"
 )
 
@@ -19,6 +20,7 @@ var keep = flag.String("keep", "", "leave the executable of the fixtures' tests,
 // A user of an earlier release upgrades, and generates again from unchanged source. Their
 // programs must compile, give the same results, and use the same binaries and tuned choices.
 func TestUpgrade(t *testing.T) {
+	slow.Test(t)
 	const goFlags = "GOFLAGS=-buildvcs=false -mod=mod" // The fixtures' tests add testify to go.mod.
 	module := apptest.New(t).With(goFlags)
 	// Under this path, the fixtures' tests may import internal packages.

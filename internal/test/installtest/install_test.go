@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/internal/test/apptest"
+	"github.com/clbindgen/clbindgen/internal/test/slow"
 )
 
 const (
@@ -30,6 +31,7 @@ func generated(t *testing.T) apptest.Dir {
 }
 
 func TestFromCheckout(t *testing.T) {
+	slow.Test(t)
 	app := generated(t)
 	assert.Equal(t, sum, app.Go("run", "."))
 
@@ -44,6 +46,7 @@ func TestFromCheckout(t *testing.T) {
 }
 
 func TestFromGitURL(t *testing.T) {
+	slow.Test(t)
 	url := "file:///" + strings.TrimPrefix(filepath.ToSlash(apptest.Repository(t).Path), "/")
 	// A module cache of its own keeps this commit out of the user's, and
 	// -trimpath lets it share their build cache all the same.
@@ -65,6 +68,7 @@ func TestFromGitURL(t *testing.T) {
 }
 
 func TestGoInstall(t *testing.T) {
+	slow.Test(t)
 	bin := apptest.Empty(t)
 	apptest.Checkout(t).With("GOBIN="+bin.Path).Go("install", "./cmd/...")
 	assert.Len(t, bin.Files(), 2)
@@ -100,6 +104,7 @@ func TestAppLinksOnlyTheRuntime(t *testing.T) {
 }
 
 func TestVendor(t *testing.T) {
+	slow.Test(t)
 	app := apptest.New(t)
 	app.Unpack("testdata/app.txtar")
 	// Go cannot vendor from a path with a space in it, as the checkout's may have.
@@ -115,6 +120,7 @@ func TestVendor(t *testing.T) {
 }
 
 func TestCrossCompile(t *testing.T) {
+	slow.Test(t)
 	app := generated(t)
 	libraries := map[string]string{
 		"linux":   "libOpenCL.so.1",

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/internal/test/apptest"
+	"github.com/clbindgen/clbindgen/internal/test/slow"
 )
 
 // stage is a step between writing a program and trusting it.
@@ -29,6 +30,7 @@ var stages = []stage{compiler, check, vet, plain, checked, oclgrind}
 const rightTotals = "totals: [768 512 146 256 7 512]"
 
 func TestMistakes(t *testing.T) {
+	slow.Test(t)
 	require.Len(t, table, 33)
 	m := newModule(t)
 
