@@ -39,7 +39,7 @@ const (
 	variableSymbol symbolKind = iota
 	typedefSymbol
 	enumeratorSymbol
-	functionSymbol // only in a body; parser.functions holds those at file scope
+	functionSymbol // only in a body; Parser.Functions holds those at file scope
 )
 
 // translationUnit reads all the declarations of the program.

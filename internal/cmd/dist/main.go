@@ -116,7 +116,7 @@ func contents(bin string) (files []file, version string, err error) {
 			linked[dep.Path] = true
 		}
 	}
-	files = append(files, file{"LICENSE", "LICENSE", 0o644}, file{"README.md", "README.md", 0o644})
+	files = append(files, file{"LICENSE", "LICENSE", 0o644}, file{"README.md", "README.md", 0o644}, file{"CHANGELOG.md", "CHANGELOG.md", 0o644})
 	err = fs.WalkDir(os.DirFS("."), "docs", func(name string, e fs.DirEntry, err error) error {
 		if err == nil && e.Type().IsRegular() && !strings.HasPrefix(e.Name(), ".") {
 			files = append(files, file{name, name, 0o644})
