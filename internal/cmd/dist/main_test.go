@@ -34,7 +34,7 @@ func TestRelease(t *testing.T) {
 	assert.Equal(t, fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(first.Read(name))), name), first.Read("SHA256SUMS"))
 
 	first.Run("tar", "-xf", name)
-	for _, text := range []string{"LICENSE", "README.md", "docs/install.md"} {
+	for _, text := range []string{"LICENSE", "README.md", "CHANGELOG.md", "docs/install.md"} {
 		assert.Equal(t, source.Read(text), first.Read(folder+"/"+text))
 	}
 	assert.Contains(t, first.Read(folder+"/licenses/github.com/ebitengine/purego/LICENSE"), "Apache License")
