@@ -26,7 +26,7 @@ import (
 // Its methods are not safe for concurrent use.
 type Bindings struct {
 	cfg   Config
-	bound *bind.Result
+	bound bind.Result
 }
 
 // Load parses the programs, and applies their directives and tuned choices. It does not
@@ -43,7 +43,7 @@ func Load(cfg Config) (*Bindings, error) {
 	if err := cfg.addChoices(bound.Programs); err != nil {
 		return nil, err
 	}
-	return &Bindings{cfg, bound}, nil
+	return &Bindings{cfg, *bound}, nil
 }
 
 // Programs returns each program as rt.Embed takes it, for a tool that builds it on a
@@ -112,6 +112,9 @@ func (b *Bindings) Write() error {
 
 // prepare does the part of generating that needs no lock on the folder.
 func (b *Bindings) prepare() error {
+	if len(b.bound.Programs) == 0 {
+		return errors.New("the Bindings did not come from Load")
+	}
 	if err := b.cfg.chooseBinaries(b.bound.Programs); err != nil {
 		return err
 	}
@@ -155,7 +158,7 @@ func (b *Bindings) plan() (*plan, error) {
 		Generic:  cfg.Generic,
 		Remove:   leftovers.Remove,
 		Obsolete: leftovers.Obsolete,
-	}, folder, b.bound)
+	}, folder, &b.bound)
 	if err != nil {
 		return nil, err
 	}

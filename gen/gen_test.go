@@ -63,7 +63,7 @@ func TestPrograms(t *testing.T) {
 	bindings, err := gen.Load(configFor(t, "//clbindgen:global n, 2\nkernel void k(constant float3 *x, local int *tmp, write_only image2d_t out, short n) {}"))
 	require.NoError(t, err)
 	specs := bindings.Programs()
-	require.Equal(t, []spec.Kernel{{Name: "k", Dims: 2, Params: []spec.Param{
+	require.Equal(t, []spec.Kernel{{Name: "k", Dims: 2, SizeFromDirective: true, Params: []spec.Param{
 		{Name: "x", Kind: spec.Constant, Size: 16, Type: "float3", Access: spec.ReadOnly},
 		{Name: "tmp", Kind: spec.Local, Size: 4, Type: "int"},
 		{Name: "out", Kind: spec.Image2D, Access: spec.WriteOnly},
@@ -256,4 +256,12 @@ func BenchmarkGenerate(b *testing.B) {
 			})
 		}
 	}
+}
+
+func TestBindingsMustComeFromLoad(t *testing.T) {
+	var bindings gen.Bindings
+	require.ErrorContains(t, bindings.Write(), "did not come from Load")
+	_, err := bindings.Changes()
+	require.ErrorContains(t, err, "did not come from Load")
+	require.Empty(t, bindings.Programs())
 }

@@ -363,13 +363,13 @@ var specKernelsProgram = spec.Program{
 			{Name: "b", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
 		}, Accesses: "AgA8Cg4CEA4CAgwOAhoQBAISCgIECgYAHgoEAgoOABAOAgAMDgAaEAQCEgoCGgoMAgAOCB4QBAIyCggUFAACMgoaGBQAAioABgIUAAIwDiAuEA4CDhoKIgIeEAIWMgoGKCgADAIeCgosGgoCIh4QAiACMDYGAAogCCwCDBRrZXJuZWxzLmNsAgg0CDg2CgAECD4IODYKAA"},
-		{Name: "matmul_tiled", Dims: 2, Group: [3]int{16, 16, 0}, Params: []spec.Param{
+		{Name: "matmul_tiled", Dims: 2, SizeFromDirective: true, Group: [3]int{16, 16, 0}, Params: []spec.Param{
 			{Name: "c", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "a", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "b", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
 		}, Accesses: "AgBOCg4CEA4CAgwOAhoQBAISCgIECgYAHgoEAgoOABAOAgAMDgAaEAQCEgoCGgoMAgAOCB4QBAIADuD///8PMg4CFhQAAjAOGigADh4aDgQCAA4gIA4EAjYODAIQDgISHg4CCBoKAjgaCioCDg4AIg4qAhoKBgIeEAIkMgoMNg4OAiIOQgIaChICHgoCPhoKAjQeEAIyAjREBgAKIAgCAhoUa2VybmVscy5jbAIMQghEAAwABAxQCEQADgA"},
-		{Name: "empty", Dims: 1},
+		{Name: "empty", Dims: 1, SizeFromDirective: true},
 	},
 	KernelLines: []int{5, 11, 18, 29, 35, 41, 47, 54, 65, 79, 95, 114},
 	Lines: spec.DecodeLines([]spec.Lines{

@@ -86,6 +86,9 @@ func flagHint(name string, all []flag) string {
 	if name == "w" || name == "g" || strings.HasPrefix(name, "W") || strings.HasPrefix(name, "O") && len(name) <= 2 {
 		return "; of a compiler's options, only -I, -D, -U, -include and those that start with -cl- apply"
 	}
+	if name == "infer" {
+		return "; remove it, since work sizes are always inferred"
+	}
 	if isCommand(name) {
 		return "; did you mean the subcommand " + name + "?"
 	}

@@ -201,7 +201,7 @@ var specMatmulF32Program = spec.Program{
 		"-DT=float",
 	},
 	Kernels: []spec.Kernel{
-		{Name: "matmul", Dims: 2, Params: []spec.Param{
+		{Name: "matmul", Dims: 2, SizeFromDirective: true, Params: []spec.Param{
 			{Name: "c", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "a", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "b", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
@@ -232,7 +232,7 @@ var specMatmulF64Program = spec.Program{
 		"-DT=double",
 	},
 	Kernels: []spec.Kernel{
-		{Name: "matmul", Dims: 2, Params: []spec.Param{
+		{Name: "matmul", Dims: 2, SizeFromDirective: true, Params: []spec.Param{
 			{Name: "c", Kind: spec.Global, Size: 8, Type: "double"},
 			{Name: "a", Kind: spec.Global, Size: 8, Type: "double", Access: spec.ReadOnly},
 			{Name: "b", Kind: spec.Global, Size: 8, Type: "double", Access: spec.ReadOnly},

@@ -103,7 +103,7 @@ var specNbodyProgram = spec.Program{
 			{Name: "p", Kind: spec.Value, Size: 8, Type: "struct a5426e77dccde70c"},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
 		}, Accesses: "AgAgCg4AEA4CAAwOABoQBAISCgIADmAeEAQCBAoGADIKCAIwDgQWEA4CDB4QAgwyCgQKKAAKAgAOQBoQCAICGBwIAA4QYBQCEhBuYm9keS5jbAIMEGAUAAYAAgwaIB4ACgACDCIIHgAMAA"},
-		{Name: "energy", Dims: 1, Params: []spec.Param{
+		{Name: "energy", Dims: 1, SizeFromDirective: true, Params: []spec.Param{
 			{Name: "total", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "bodies", Kind: spec.Global, Size: 48, Type: "struct 3480f757051dc26b", Access: spec.ReadOnly},
 			{Name: "p", Kind: spec.Value, Size: 8, Type: "struct a5426e77dccde70c"},

@@ -87,7 +87,7 @@ var specMatmulProgram = spec.Program{
 		"-DDEPTH=16",
 	},
 	Kernels: []spec.Kernel{
-		{Name: "matmul", Dims: 2, Group: [3]int{16, 16, 0}, TunedGroup: []spec.Formula{{Text: "GROUP_X", Postfix: "GROUP_X"}, {Text: "GROUP_Y", Postfix: "GROUP_Y"}}, Params: []spec.Param{
+		{Name: "matmul", Dims: 2, SizeFromDirective: true, Group: [3]int{16, 16, 0}, TunedGroup: []spec.Formula{{Text: "GROUP_X", Postfix: "GROUP_X"}, {Text: "GROUP_Y", Postfix: "GROUP_Y"}}, Params: []spec.Param{
 			{Name: "c", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "a", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "b", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},

@@ -105,9 +105,10 @@ type Kernel struct {
 	// Inferred is set if the proof of the size takes more than a comparison of each global
 	// id with a parameter. A size from the caller then runs as if the binding computed none.
 	Inferred bool
+	// SizeFromDirective is set if the binding computes the size in //clbindgen:global.
+	SizeFromDirective bool
 	// RoundUp is set if the user promises that the kernel ignores extra work-items: those
-	// past the size that the binding computes or, if it computes none or that size is
-	// Inferred, past the caller's.
+	// past the size in the directive if there is one, and otherwise past any size.
 	RoundUp bool
 	// NeedsGroup is set if the binding checks a condition on the group's size before a
 	// launch. The runtime then picks any group that it would have left to the driver.

@@ -225,6 +225,7 @@ func (p *Program) describe() error {
 			described.MaxID, described.MaxGroupID = proof.MaxID, proof.MaxGroupID
 			described.Strided, described.Inferred = proof.Strided, !proof.IsDirect()
 		}
+		described.SizeFromDirective = k.Global != nil
 		described.RoundUp, described.TunedGroup = k.roundUp, k.size.tunedGroup
 		described.NeedsGroup = slices.ContainsFunc(k.Requires, func(e *Expressions) bool { return e.Calls(launchexpr.LocalSize) })
 		for _, param := range k.optionalParams {

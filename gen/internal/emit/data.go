@@ -102,6 +102,9 @@ func (f file) kernelSpec(k spec.Kernel) *jen.Statement {
 	if k.Inferred {
 		fields = append(fields, keyed("Inferred", jen.True()))
 	}
+	if k.SizeFromDirective {
+		fields = append(fields, keyed("SizeFromDirective", jen.True()))
+	}
 	if k.RoundUp {
 		fields = append(fields, keyed("RoundUp", jen.True()))
 	}

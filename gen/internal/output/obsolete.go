@@ -128,6 +128,9 @@ func (r *run) clash(g *gopkg.Generated) string {
 
 // loss says what g has that the run's bindings lack, or returns "" if there is nothing.
 func (r *run) loss(g *gopkg.Generated) string {
+	if g.OldFormat {
+		return "an older clbindgen wrote it, so it does not say which includes it holds"
+	}
 	for _, s := range g.Sources() {
 		switch {
 		case r.bindsAgain(s):

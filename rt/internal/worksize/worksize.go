@@ -158,7 +158,7 @@ func (p *Planner) Plan(work *cl.NDRange, r *Request, callersGroup *Extent, compu
 	work.Offset = *offset
 	global[0], global[1], global[2] = RoundUp(x, group[0]), RoundUp(y, group[1]), RoundUp(z, group[2])
 	if !mayRoundUp && (global[0] != x || global[1] != y || global[2] != z) {
-		if !p.addsOnlyIdleItems(work, r, computed) {
+		if !p.mayFillGroup(r, computed) {
 			return notAMultiple(Extent{[3]int{x, y, z}, dims}, group)
 		}
 		isComputed = true
@@ -172,21 +172,14 @@ func (p *Planner) Plan(work *cl.NDRange, r *Request, callersGroup *Extent, compu
 	return nil
 }
 
-// addsOnlyIdleItems reports whether a caller's size, which its group does not divide, may
-// be rounded up to work because the extra work-items are past the size that was computed.
-func (p *Planner) addsOnlyIdleItems(work *cl.NDRange, r *Request, computed *[3]int) bool {
-	if computed == nil || p.dims == 0 || r.Size.Dims == 0 || !p.roundsComputed {
-		return false
+// mayFillGroup reports whether a size from the caller may be rounded up to a group that the
+// caller or the kernel has given. The user's promise allows that for any size, unless it is
+// a promise about the size in a directive. A proof allows it only for the size that it proves.
+func (p *Planner) mayFillGroup(r *Request, computed *[3]int) bool {
+	if p.kernel.RoundUp && !p.kernel.SizeFromDirective {
+		return true
 	}
-	if !p.kernel.RoundUp {
-		return r.Size.equals(computed, p.dims) && work.Offset == [3]int{}
-	}
-	for i, n := range r.Size.Values[:r.Size.Dims] {
-		if work.Global[i] != n && (i >= p.dims || n+work.Offset[i] < computed[i]) {
-			return false
-		}
-	}
-	return true
+	return p.roundsComputed && computed != nil && r.Size.equals(computed, p.dims) && r.Offset.Values == [3]int{}
 }
 
 // equals reports whether e is the first dims numbers of size.

@@ -94,9 +94,15 @@ func TestRoundUpWithAProvedSize(t *testing.T) {
 		"direct, the whole":         {0, 13, func(b hits) error { return RoundedCount(q.Over(13).Group(8), b, 13) }},
 		"direct, past the end":      {0, 13, func(b hits) error { return RoundedCount(q.Over(21).Group(8), b, 13) }},
 		"direct, the last part":     {4, 13, func(b hits) error { return RoundedCount(q.Over(9).Offset(4).Group(8), b, 13) }},
+		"direct, a part in groups":  {0, 8, func(b hits) error { return RoundedCount(q.Over(3).Group(8), b, 10) }},
+		"direct, by name": {0, 13, func(b hits) error {
+			n := int32(13)
+			return OverProgram.Kernel("rounded_count").Launch(q.Over(13).Group(8), rt.BufferArg(b), rt.ValueArg(&n))
+		}},
 	})
-	// The kernel would not ignore the work-items past an earlier part.
-	require.ErrorContains(t, RoundedCount(q.Over(3).Group(8), upload(t, q, make([]int32, 10)...), 10), "not a multiple of group 8")
+	plan, err := OverProgram.Kernel("rounded_count").Plan(q.Over2D(13, 3).Group(8, 2), &[3]int{13})
+	require.NoError(t, err)
+	require.Equal(t, [3]int{16, 4, 1}, plan.Global, "more dimensions than the guard has")
 }
 
 func TestDirectiveKeepsOnlyAGuardThatItRepeats(t *testing.T) {
