@@ -15,7 +15,7 @@ import (
 const (
 	goodKernel = "kernel void good(global int *o) { *o = 7; }\n"
 	// Each of these defines an f that gives 7 for 28. An optimiser makes a loop of the second.
-	treeRecursion = "int f(int n) { return n < 8 ? n : (f(n / 2) + f(n / 4)) / 2; }\n"
+	treeRecursion = "int f(int n) { return n < 8 ? n : max(f(n / 2), f(n / 4)); }\n"
 	tailRecursion = "int f(int n) { return n < 8 ? n : f(n / 2); }\n"
 	callingKernel = "kernel void calls(global int *o) { *o = f(*o); }\n"
 )
