@@ -96,27 +96,18 @@ func (f file) kernelSpec(k spec.Kernel) *jen.Statement {
 	if k.MaxGroupID != 0 {
 		fields = append(fields, keyed("MaxGroupID", literal(fmt.Sprintf("%#x", k.MaxGroupID))))
 	}
-	if k.Strided {
-		fields = append(fields, keyed("Strided", jen.True()))
+	addFlag := func(name string, isSet bool) {
+		if isSet {
+			fields = append(fields, keyed(name, jen.True()))
+		}
 	}
-	if k.Inferred {
-		fields = append(fields, keyed("Inferred", jen.True()))
-	}
-	if k.SizeFromDirective {
-		fields = append(fields, keyed("SizeFromDirective", jen.True()))
-	}
-	if k.RoundUp {
-		fields = append(fields, keyed("RoundUp", jen.True()))
-	}
-	if k.NeedsGroup {
-		fields = append(fields, keyed("NeedsGroup", jen.True()))
-	}
-	if k.Unchecked {
-		fields = append(fields, keyed("Unchecked", jen.True()))
-	}
-	if k.Conditional {
-		fields = append(fields, keyed("Conditional", jen.True()))
-	}
+	addFlag("Strided", k.Strided)
+	addFlag("Inferred", k.Inferred)
+	addFlag("SizeFromDirective", k.SizeFromDirective)
+	addFlag("RoundUp", k.RoundUp)
+	addFlag("NeedsGroup", k.NeedsGroup)
+	addFlag("Unchecked", k.Unchecked)
+	addFlag("Conditional", k.Conditional)
 	if k.Group != [3]int{} {
 		sizes := codeForEach(k.Group[:], func(n int) *jen.Statement { return jen.Lit(n) })
 		fields = append(fields, keyed("Group", jen.Index(jen.Lit(3)).Int().Values(sizes...)))

@@ -18,6 +18,9 @@ type launcher struct {
 	spec      spec.Kernel
 	// kernelVar names the variable that holds the *rt.Kernel.
 	kernelVar string
+	// dims is the number of dimensions of the size that the function computes or, if the
+	// caller gives the size, the number that the kernel is written for.
+	dims int
 	signature
 }
 
@@ -25,6 +28,10 @@ type launcher struct {
 func (g *generator) newLauncher(p *program, i int) *launcher {
 	l := &launcher{Kernel: p.Kernels[i], generator: g, program: p, spec: p.Spec.Kernels[i], kernelVar: p.kernelVars[i]}
 	l.name, l.needsSize = l.GoName, l.spec.Dims == 0
+	l.dims = l.spec.Dims
+	if l.needsSize {
+		l.dims = p.Analysis.Dims(l.Kernel.Kernel)
+	}
 	// A parameter must not hide anything that the function's body may name.
 	inBody := []string{"q", l.kernelVar, g.pkg.importName(rtPath), g.pkg.importName("math")}
 	l.paramNames = goname.Distinct(l.preferredNames(), func(name string) bool {

@@ -37,7 +37,6 @@ func (l *launcher) summary(goName string) string {
 }
 
 // optionalDoc returns a sentence about the buffers that may be nil, or "" if there are none.
-// Package vet reads their names from it.
 func (l *launcher) optionalDoc() string {
 	var names []string
 	for i, param := range l.spec.Params {
@@ -51,11 +50,11 @@ func (l *launcher) optionalDoc() string {
 	return wrap("It takes nil for " + joinWithAnd(names) + ", which the kernel sees as NULL.")
 }
 
-// sizeDoc describes the work size. Package vet reads the number of dimensions from it.
+// sizeDoc describes the work size.
 func (l *launcher) sizeDoc() string {
 	if l.spec.Dims == 0 {
-		if dims := l.program.Analysis.Dims(l.Kernel.Kernel); dims > 1 {
-			return fmt.Sprintf("the %d-D size that q gives", dims)
+		if l.dims > 1 {
+			return fmt.Sprintf("the %d-D size that q gives", l.dims)
 		}
 		return "the size that q gives"
 	}

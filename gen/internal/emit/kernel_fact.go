@@ -16,12 +16,8 @@ func (l *launcher) declareKernel() jen.Code {
 }
 
 func (l *launcher) fact() (fact kernelfact.Fact) {
-	dims := l.spec.Dims
-	if dims == 0 {
-		dims = l.program.Analysis.Dims(l.Kernel.Kernel)
-	}
-	if dims > 1 {
-		fact.Dims = dims
+	if l.dims > 1 {
+		fact.Dims = l.dims
 	}
 	for i, param := range l.spec.Params {
 		if param.Optional {
