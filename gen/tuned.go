@@ -3,15 +3,9 @@ package gen
 import (
 	"errors"
 	"io/fs"
-	"slices"
-	"strings"
 
 	"github.com/clbindgen/clbindgen/gen/internal/bind"
-	"github.com/clbindgen/clbindgen/internal/bounds"
-	"github.com/clbindgen/clbindgen/internal/clc"
-	"github.com/clbindgen/clbindgen/internal/clc/analysis"
 	"github.com/clbindgen/clbindgen/internal/format/tunefile"
-	"github.com/clbindgen/clbindgen/internal/tuning"
 )
 
 // addChoices gives each program its entries in the -tuned file, and reports those that are stale.
@@ -42,54 +36,6 @@ func (c *Config) addChoices(programs []*bind.Program) error {
 				p.Spec.Choices = append(p.Spec.Choices, e.Choice())
 			}
 		}
-		c.addAccesses(p)
 	}
 	return nil
-}
-
-// addAccesses reads a program again under each choice's macros, so that its launches are
-// still checked for bounds on a device that has been tuned.
-func (c *Config) addAccesses(p *bind.Program) {
-	var affected []*clc.Kernel
-	for i, k := range p.Spec.Kernels {
-		if accesses, err := bounds.Decode(k.Accesses, 0); err == nil && accesses.UsesOptions {
-			affected = append(affected, p.Kernels[i].Kernel)
-		}
-	}
-	found := map[string]map[string]string{} // by the options, as devices often share them
-	for i := range p.Spec.Choices {
-		choice := &p.Spec.Choices[i]
-		added := tuning.Options(&p.Spec, choice)
-		if len(added) == 0 || len(affected) == 0 {
-			continue
-		}
-		key := strings.Join(added, " ")
-		if _, ok := found[key]; !ok {
-			cfg := c.parserConfig(p.Variant)
-			cfg.Options = slices.Concat(p.Spec.Options, added)
-			if model, err := clc.Parse(cfg, p.Sources...); err != nil {
-				found[key] = nil
-				c.notef("with %s, launches of %s are not checked for bounds: %v", key, p.Spec.Name, err)
-			} else {
-				found[key] = accessesOf(affected, analysis.New(model))
-			}
-		}
-		choice.Accesses = found[key]
-	}
-}
-
-// accessesOf returns, by name, the accesses that some kernels have in another reading of their source.
-func accessesOf(kernels []*clc.Kernel, model *analysis.Program) map[string]string {
-	byName := map[string]*clc.Kernel{}
-	for _, k := range model.Kernels {
-		byName[k.Name] = k
-	}
-	accesses := map[string]string{}
-	for _, k := range kernels {
-		// The data counts lines from the kernel's own, so it must be the same definition.
-		if again := byName[k.Name]; again != nil && again.Pos == k.Pos {
-			accesses[k.Name] = model.Accesses(again).Data
-		}
-	}
-	return accesses
 }

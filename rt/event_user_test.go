@@ -16,6 +16,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/test/slow"
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 )
 
 var errNoInput = errors.New("no input")
@@ -118,7 +119,7 @@ func commandsOn(t *testing.T, q *rt.Queue) map[string]func(rt.Command) error {
 			return errors.Join(err, a.ReadAsync(c, 0, brief, 0, 4), brief.Close())
 		},
 		"closed program": func(c rt.Command) error {
-			brief, value := rt.Embed(basicSpec(nil)), int32(1)
+			brief, value := source.Embed(basicSpec(nil)), int32(1)
 			return errors.Join(brief.Kernel("put").Launch(c.Over(1), rt.BufferArg(a), rt.ValueArg(&value)), brief.Close())
 		},
 	}
@@ -162,7 +163,7 @@ func TestProgramsClosedBehindAUserEvent(t *testing.T) {
 		user := userEvent(t, q)
 		ends(t, func() {
 			for range 5 {
-				brief := rt.Embed(answerSpec("kernel void answer(global int *out, int n) { out[0] = n; }"))
+				brief := source.Embed(answerSpec("kernel void answer(global int *out, int n) { out[0] = n; }"))
 				assert.NoError(t, brief.Kernel("answer").Launch(q.Over(1).After(&user.Event), rt.BufferArg(b), rt.ValueArg(&round)))
 				assert.NoError(t, brief.Close())
 			}

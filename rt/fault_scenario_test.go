@@ -14,6 +14,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/test/fakecl"
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -200,5 +201,5 @@ func storingSpec(prelude, expression string) spec.Program {
 }
 
 func storing(r *fakecl.Run, prelude, expression string) *rt.Program {
-	return fakecl.Value(rt.Embed(storingSpec(prelude, expression)), nil)(r)
+	return fakecl.Value(source.Embed(storingSpec(prelude, expression)), nil)(r)
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/test/fakecl"
 	"github.com/clbindgen/clbindgen/internal/test/slow"
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 )
 
 // TestEachCallFailing fails each OpenCL call of each scenario in turn.
@@ -137,7 +138,7 @@ func sweepPrograms(t *testing.T, lib *fakecl.Library, q *rt.Queue) {
 	t.Run("cache", func(t *testing.T) {
 		t.Setenv("CLBINDGEN_CACHE", t.TempDir())
 		// The cache's faults fail no launch. The first run fills it.
-		filler := rt.Embed(storingSpec("", "2"))
+		filler := source.Embed(storingSpec("", "2"))
 		require.NoError(t, errors.Join(filler.Build(t.Context(), q), filler.Close()))
 		lib.Sweep(t, func(r *fakecl.Run) { run(r, storing(r, "", "2"), 2) }, "clCreateProgramWithBinary", "clBuildProgram")
 	})

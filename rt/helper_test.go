@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -196,7 +197,7 @@ func basicSpec(edit func(*spec.Kernel)) spec.Program {
 }
 
 var (
-	basic     = rt.Embed(basicSpec(nil))
+	basic     = source.Embed(basicSpec(nil))
 	addKernel = basic.Kernel("add")
 	putKernel = basic.Kernel("put")
 	sumKernel = basic.Kernel("sum")

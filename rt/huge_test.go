@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -44,7 +45,7 @@ func forHugeSizes(t *testing.T, buffers int, f func(t *testing.T, q *rt.Queue, s
 	}
 }
 
-var hugeProgram = rt.Embed(spec.Program{Name: "huge", Source: `
+var hugeProgram = source.Embed(spec.Program{Name: "huge", Source: `
 // Byte i of a ramp is i % 251, so that no power of two is its period.
 kernel void ramp(global uchar *a, ulong size) {
 	for (ulong i = get_global_id(0) * 4096, end = min(i + 4096, size); i < end; i++) a[i] = i % 251;

@@ -130,6 +130,7 @@ func (i *ImageOf[S]) imageRef() *lifetime.Ref[*memory] {
 // wrap returns an image of the receiver's type, which may be nil.
 func (*ImageOf[S]) wrap(m *memory, l imageLayout) Image {
 	m.dimensions, m.size = l.size, l.bytes() // The driver's size may include padding.
+	m.channels = channelClass(l.format.raw())
 	return &ImageOf[S]{ref: lifetime.NewRef(m), about: l}
 }
 

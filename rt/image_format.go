@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
@@ -230,4 +231,17 @@ func madeOf(t, number reflect.Type) bool {
 		}
 	}
 	return t != reflect.TypeFor[Half]()
+}
+
+// channelClass returns the class of a format's channels, which decides what functions suit it.
+func channelClass(format cl.Format) int {
+	// OpenCL numbers the types of 8, 16 and 32 bits in a row, from these.
+	const signedInt8, unsignedInt8 = 0x10D7, 0x10DA
+	switch format.Type {
+	case signedInt8, signedInt8 + 1, signedInt8 + 2:
+		return reading.SignedChannels
+	case unsignedInt8, unsignedInt8 + 1, unsignedInt8 + 2:
+		return reading.UnsignedChannels
+	}
+	return reading.FloatChannels
 }

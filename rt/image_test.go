@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -70,7 +71,7 @@ var (
 			in.Kind = c.kind
 			kernels = append(kernels, spec.Kernel{Name: c.name, Params: []spec.Param{intBuffer("out", spec.ReadWrite), in}})
 		}
-		return rt.Embed(spec.Program{Name: "images", Source: imageSource, Kernels: kernels})
+		return source.Embed(spec.Program{Name: "images", Source: imageSource, Kernels: kernels})
 	}()
 )
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 
+	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
@@ -76,8 +77,11 @@ func (k *Kernel) launch(t Target, l *Launch, s *submission, computed *[3]int, ar
 	if err == nil {
 		err = o.bind(q, args)
 	}
-	if err == nil && o.checker != nil && o.Launcher.Work.Dims > 0 {
-		err = o.checkBounds()
+	if err == nil && o.Launcher.Work.Dims > 0 {
+		var doubts bounds.ObjectSet
+		if doubts, err = o.checkBounds(); err == nil {
+			err = o.chooseInstance(q, args, doubts)
+		}
 	}
 	if err == nil {
 		if s == nil && o.Launcher.Work.Dims > 0 {
@@ -98,13 +102,13 @@ func (k *Kernel) launch(t Target, l *Launch, s *submission, computed *[3]int, ar
 	return nil
 }
 
-// retry starts a launch over if a monitor has asked for that, or if it has found the
+// retry starts a launch over once it has the build that it needs, or if it has found the
 // device's memory full for the first time. Otherwise it returns the launch's error.
 func (k *Kernel) retry(err error, queue *lifetime.Ref[*queueState], l Launch, s *submission, computed *[3]int, args []Arg) error {
-	var again *command.Again
+	var missing *missingInstance
 	switch {
-	case errors.As(err, &again):
-		if err := k.prepare(again, queue); err != nil {
+	case errors.As(err, &missing):
+		if err := k.addInstance(&Queue{queue}, missing); err != nil {
 			return k.annotate(err)
 		}
 	case !l.isRetry && isFull(err):
@@ -115,21 +119,6 @@ func (k *Kernel) retry(err error, queue *lifetime.Ref[*queueState], l Launch, s 
 	}
 	l.command.queue = queue
 	return k.launch(nil, &l, s, computed, args)
-}
-
-// prepare does what a monitor needs done, while the program and the context cannot go away.
-func (k *Kernel) prepare(again *command.Again, queue *lifetime.Ref[*queueState]) error {
-	if again.Prepare == nil {
-		return nil
-	}
-	program, q, err := k.program.acquireOn(&Queue{queue})
-	if err != nil {
-		return err
-	}
-	defer program.Release()
-	defer q.Release()
-	again.Prepare()
-	return nil
 }
 
 // submitTo queues a launch that has events, or no work. s may be nil.
@@ -150,7 +139,7 @@ func (o *kernelObject) submitTo(s *submission) error {
 // stay as they are.
 func (o *kernelObject) explain(err error) error {
 	var refused *command.ArgumentError
-	if errors.As(err, &refused) {
+	if errors.As(err, &refused) && refused.Index < len(o.args) {
 		return o.paramError(refused.Index, refused.Err)
 	}
 	work := &o.Launcher.Work

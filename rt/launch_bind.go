@@ -47,6 +47,9 @@ func (o *kernelObject) forgetArgs() {
 	for i := range o.args {
 		o.args[i].set = false
 	}
+	for i := range o.current.extras {
+		o.current.extras[i].set = false
+	}
 }
 
 // bind checks the arguments, and gives those that changed to the launcher. The
@@ -134,7 +137,7 @@ func (o *kernelObject) bindOther(q *queueState, i int, arg *Arg) error {
 	if o.args[i].update(m.ID()) {
 		o.setMemory(i, m)
 		if arg.class == imageArg {
-			o.numbers.SetImage(i, m.dimensions)
+			o.numbers.SetImage(i, m.dimensions, m.channels)
 		}
 		if err := m.useOn(q); err != nil {
 			return err

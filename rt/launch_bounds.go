@@ -1,19 +1,18 @@
 package rt
 
 import (
-	"slices"
-
 	"github.com/clbindgen/clbindgen/internal/bounds"
-	"github.com/clbindgen/clbindgen/internal/clopt"
-	"github.com/clbindgen/clbindgen/internal/tuning"
-	"github.com/clbindgen/clbindgen/rt/internal/command"
+	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
-// startBoundsChecks makes o check its launches, if the kernel's data describes the
-// program as it was built for d.
-func (o *kernelObject) startBoundsChecks(k *kernelState, b *build, d *Device) error {
-	valueSizes := make([]int, len(o.args))
+// startBoundsChecks makes o check its launches by the kernel's facts, if it has any.
+func (o *kernelObject) startBoundsChecks(d *Device) error {
+	var objects []reading.Object
+	if o.Facts != nil {
+		objects = o.Facts.Objects
+	}
+	valueSizes := make([]int, max(len(o.args), len(objects)))
 	for i, bound := range o.args {
 		switch bound.class {
 		case valueArg:
@@ -23,46 +22,46 @@ func (o *kernelObject) startBoundsChecks(k *kernelState, b *build, d *Device) er
 		}
 	}
 	o.numbers = bounds.NewLaunch(valueSizes, d.info.MaxGroupSize)
-	data, newOptions := k.accessesIn(b)
-	if data == "" || d.info.AddressBits != 64 || !clopt.KeepsGuards(newOptions) {
+	for i, object := range objects {
+		if i >= len(o.args) {
+			o.numbers.SetWord(i, uint64(object.Size))
+		}
+		if object.Unprovable {
+			o.unprovable.Add(i)
+		}
+	}
+	if o.Facts == nil || o.Facts.Accesses == "" {
 		return nil
 	}
-	accesses, err := bounds.Decode(data, k.line)
-	hasNewMacros := clopt.DefinesMacros(newOptions) || clopt.DefinesMacros(d.quirks.OptionsFromEnvironment())
-	if err == nil && (!accesses.UsesOptions || !hasNewMacros) {
+	accesses, err := bounds.Decode(o.Facts.Accesses, 0)
+	if err == nil {
 		o.checker, err = bounds.NewChecker(accesses, &o.numbers)
 	}
 	if err != nil {
-		return errs.BadArgument("cannot use the accesses in its binding: %v; run go generate", err)
+		return errs.BadArgument("cannot use the accesses in its binary: %v; run clbindgen compile", err)
 	}
 	return nil
 }
 
-// accessesIn returns the data that best describes k in a build, and the options of that
-// build which the data knows nothing of.
-func (k *kernelState) accessesIn(b *build) (data string, newOptions []string) {
-	if k.spec.Accesses == "" || b.choice == nil || b.choice.Accesses[k.spec.Name] == "" {
-		return k.spec.Accesses, k.newOptions(b)
+// checkBounds refuses the launch that has been planned and bound, if a work-item would surely
+// leave its memory. Otherwise it returns the objects that the device must check, besides those
+// that are unprovable.
+func (o *kernelObject) checkBounds() (doubts bounds.ObjectSet, err error) {
+	if o.checker == nil {
+		return nil, nil
 	}
-	tuned := tuning.Options(&b.program.spec, b.choice) // They come first.
-	return b.choice.Accesses[k.spec.Name], slices.Concat(k.added, b.added[len(tuned):])
-}
-
-// checkBounds refuses the launch that has been planned and bound, if a work-item would
-// surely leave a buffer.
-func (o *kernelObject) checkBounds() error {
 	o.numbers.SetRange((*bounds.Range)(&o.Launcher.Work))
 	if _, witness := o.checker.Check(); witness != nil {
-		return o.accessError(witness)
+		return nil, o.accessError(witness)
 	}
-	return nil
+	return o.checker.Doubts(), nil
 }
 
 //go:noinline
 func (o *kernelObject) accessError(w *bounds.Witness) error {
-	param := &o.Spec.Params[w.Param]
-	return newAccessError(command.BadAccess{
-		Kernel: o.Spec.Name, Name: param.Name, File: w.File, Line: w.Line, WorkItem: w.WorkItem, Dims: o.Launcher.Work.Dims,
-		Write: w.Write, Offset: int(w.Offset), Size: o.numbers.Size(w.Param), ElementSize: param.Size,
+	object := &o.Facts.Objects[w.Param]
+	return newAccessError(o.Spec.Name, o.Launcher.Work.Dims, false, reading.Fault{
+		Name: object.Name, Place: reading.Place{File: w.File, Line: w.Line}, WorkItem: w.WorkItem,
+		Write: w.Write, Offset: int(w.Offset), Size: o.numbers.Size(w.Param), ElementSize: object.ElementSize,
 	})
 }

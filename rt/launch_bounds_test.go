@@ -8,7 +8,6 @@ import (
 
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/source"
-	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
 const boundsSource = `#ifndef STRIDE
@@ -156,18 +155,4 @@ func TestBoundsWithMacrosFromTheEnvironment(t *testing.T) {
 	}
 	require.NoError(t, err)
 	require.Equal(t, []int32{1, 1, 1, 1}, download(t, q, a))
-}
-
-func TestDamagedAccessesAreAnError(t *testing.T) {
-	q := open(t)
-	for accesses, message := range map[string]string{
-		"AgA": "the data is damaged",
-		"BA":  "version 2, which is newer",
-		// These are vec_add's.
-		"AgASCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAoEADIKCAIABAAKEAgUAgQSdmVjYWRkLmNsAggQCBQCBAA": "for other parameters",
-	} {
-		p := rt.Embed(spec.Program{Name: "k", Source: "kernel void k() {}", Kernels: []spec.Kernel{{Name: "k", Accesses: accesses}}})
-		refused(t, p.Kernel("k").Launch(q.Over(1)), rt.ErrArgument, message, "go generate")
-		require.NoError(t, p.Close())
-	}
 }

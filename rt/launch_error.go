@@ -3,7 +3,8 @@ package rt
 import (
 	"fmt"
 
-	"github.com/clbindgen/clbindgen/rt/internal/command"
+	"github.com/clbindgen/clbindgen/internal/reading"
+	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
 // AccessError is a kernel's read or write outside its memory. A launch returns one if it
@@ -30,19 +31,38 @@ type AccessError struct {
 	dims    int // of the launch
 	hasRun  bool
 	inBytes bool
-	what    string // see command.BadAccess
+	what    string // follows the verb in the message, unless it is empty
 }
 
-func newAccessError(a command.BadAccess) error {
-	element := max(a.ElementSize, 1)
-	index := max(a.Offset, a.Size) / element
-	if a.Offset < 0 {
-		index = (a.Offset+1)/element - 1
+var (
+	coordinateNames = [...]string{"x", "y", "z"}
+	channelNames    = [...]string{"floats or normalized integers", "signed integers", "unsigned integers"}
+)
+
+// newAccessError returns the error for a fault in a launch of so many dimensions. hasRun is
+// false if the launch was refused.
+func newAccessError(kernel string, dims int, hasRun bool, f reading.Fault) error {
+	if f.Kind == reading.Format {
+		class := int(uint(f.Offset) % uint(len(channelNames)))
+		return errs.BadArgument("kernel %s: %s: %s does not suit %s, which holds %s; use %s",
+			kernel, f.Place, f.Function, f.Name, channelNames[class], reading.FunctionFor(f.Function, class))
 	}
-	return &AccessError{
-		Kernel: a.Kernel, Param: a.Name, File: a.File, Line: a.Line, WorkItem: a.WorkItem, Write: a.Write,
-		Index: index, Length: a.Size / element, dims: a.Dims, hasRun: a.HasRun, inBytes: a.ElementSize == 0, what: a.What,
+	element := max(f.ElementSize, 1)
+	index := max(f.Offset, f.Size) / element
+	if f.Offset < 0 {
+		index = (f.Offset+1)/element - 1
 	}
+	e := &AccessError{
+		Kernel: kernel, Param: f.Name, File: f.File, Line: f.Line, WorkItem: f.WorkItem, Write: f.Write,
+		Index: index, Length: f.Size / element, dims: dims, hasRun: hasRun, inBytes: f.ElementSize == 0,
+	}
+	switch {
+	case f.Kind == reading.Coordinate:
+		e.what = fmt.Sprintf("image %s at %s = %d, but its size in %[2]s is %[4]d", f.Name, coordinateNames[f.Dimension], f.Offset, f.Size)
+	case f.HasNoObject:
+		e.what = fmt.Sprintf("through %s, which is null or points to no buffer", f.Name)
+	}
+	return e
 }
 
 // Error returns a message such as "kernel vec_add: vecadd.cl:3: work-item 999 would

@@ -25,7 +25,6 @@ type kernelState struct {
 	binding *spec.Program
 	added   []string
 	spec    spec.Kernel
-	line    int // see spec.Program.KernelLines
 	// declared is false if only the driver knows the kernel's parameters.
 	declared bool
 }
@@ -79,7 +78,7 @@ func (k *Kernel) info(queue *Queue) (KernelInfo, error) {
 		return KernelInfo{}, err
 	}
 	info, err := o.infoWithSubGroups(q.device)
-	return info, errors.Join(err, o.handle.Release())
+	return info, errors.Join(err, o.release())
 }
 
 // Unmet is for generated code, and not for users. It returns the error for a launch whose

@@ -17,7 +17,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
-// kernelObject is the driver's object for one kernel. Each queue has its own,
+// kernelObject holds the driver's objects for one kernel. Each queue has its own,
 // because setting arguments is not thread-safe. The queue's launch lock guards it.
 type kernelObject struct {
 	command.Kernel
@@ -32,11 +32,15 @@ type kernelObject struct {
 	// in numbers up to date for it.
 	checker *bounds.Checker
 	numbers bounds.Launch
+	// unprovable holds the objects that every launch checks on the device.
+	unprovable bounds.ObjectSet
+	// instances starts with that of the usual build. current is the one that has Launcher.
+	instances []*instance
+	current   *instance
 
 	macros  *tunedMacros
 	planner worksize.Planner
 	command command.Command // reused by every launch
-	handle  cl.Kernel
 	info    KernelInfo
 }
 
@@ -77,13 +81,6 @@ func (k *Kernel) lockObjectFor(l *Launch) (*queueState, *kernelObject, error) {
 
 func (o *kernelObject) upToDate() bool { return o.generation == o.program.generation.Load() }
 
-func (o *kernelObject) release() error {
-	if o.Attached == nil {
-		return o.handle.Release()
-	}
-	return errors.Join(o.Attached.Close(), o.handle.Release())
-}
-
 // addObject gives a queue a new object for k, in place of any that is out of date.
 func (k *Kernel) addObject(queue *lifetime.Ref[*queueState]) error {
 	q, err := queue.Acquire("queue")
@@ -121,15 +118,12 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	handle, err := b.loaded.CreateKernel(k.spec.Name)
+	handle, err := b.loaded.Usual().CreateKernel(k.spec.Name)
 	if errors.Is(err, cl.InvalidKernelName) {
 		return nil, nil, k.missingError(q.device, err)
 	}
 	if err != nil {
 		return nil, nil, err
-	}
-	if err := k.checkParams(handle, b.loaded); err != nil {
-		return nil, nil, errors.Join(err, handle.Release())
 	}
 	info, err := k.inspect(handle, q.device)
 	if err != nil {
@@ -142,8 +136,8 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 	}
 	o := &kernelObject{
 		Kernel: command.Kernel{
-			Spec: &k.spec, Launcher: cl.NewLauncher(handle, len(params)), Memory: make([]command.Memory, len(params)),
-			Program: &k.program.spec, Options: b.options(), Loaded: b.loaded, NewAccessError: newAccessError,
+			Spec: &k.spec, Memory: make([]command.Memory, len(params)),
+			Program: &k.program.spec, Options: b.options(), Loaded: b.loaded, Facts: b.loaded.Facts(k.spec.Name),
 		},
 		program:    k.program,
 		generation: generation,
@@ -151,12 +145,16 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 		localRoom:  q.device.info.Memory.Local - info.LocalMemory,
 		planner:    worksize.NewPlanner(&planned, limits, clopt.KeepsGuards(k.newOptions(b))),
 		macros:     macros,
-		handle:     handle,
 		info:       info,
 	}
 	o.Numbers = &o.numbers
 	o.command = command.Command{Kind: command.Launch, Kernel: &o.Kernel}
-	if err := o.startBoundsChecks(k, b, q.device); err != nil {
+	o.instances = []*instance{o.newInstance(handle, b.loaded.Usual())}
+	o.switchTo(o.instances[0])
+	if err := k.checkParams(o.current, b.loaded); err != nil {
+		return nil, nil, errors.Join(err, handle.Release())
+	}
+	if err := o.startBoundsChecks(q.device); err != nil {
 		return nil, nil, errors.Join(err, handle.Release())
 	}
 	return o, b, nil

@@ -14,7 +14,7 @@ func (o *kernelObject) infoWithSubGroups(d *Device) (KernelInfo, error) {
 	if group == [3]int{} {
 		group = [3]int{min(info.MaxGroupSize, d.info.MaxGroupSizes[0]), 1, 1}
 	}
-	info.SubGroupSize, err = o.handle.MaxSubGroupSize(d.id, group[:])
+	info.SubGroupSize, err = o.instances[0].handle.MaxSubGroupSize(d.id, group[:])
 	return info, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -28,7 +29,7 @@ func TestSubGroupSize(t *testing.T) {
 	if q.Device().Info().Version >= "OpenCL 3.0" {
 		described.Options = []string{"-cl-std=CL3.0"}
 	}
-	program := rt.Embed(described)
+	program := source.Embed(described)
 	closeLater(t, program)
 	for _, name := range []string{"any_group", "one_group"} {
 		k, out := program.Kernel(name), zeroed[int32](t, q, 1)

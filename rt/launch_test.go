@@ -11,6 +11,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -157,7 +158,7 @@ func TestWorkSizes(t *testing.T) {
 	guarded := func(dims int, maxID uint64) func(*spec.Kernel) {
 		return func(k *spec.Kernel) { k.Dims, k.MaxID = dims, [3]uint64{maxID, maxID, maxID} }
 	}
-	kernel := func(edit func(*spec.Kernel)) *rt.Kernel { return rt.Embed(basicSpec(edit)).Kernel("shape") }
+	kernel := func(edit func(*spec.Kernel)) *rt.Kernel { return source.Embed(basicSpec(edit)).Kernel("shape") }
 	plain, grouped := kernel(nil), kernel(func(k *spec.Kernel) { k.Dims, k.Group = 1, [3]int{4} })
 	guard1, guard2, guard3 := kernel(guarded(1, math.MaxInt32)), kernel(guarded(2, math.MaxInt32)), kernel(guarded(3, math.MaxInt32))
 	narrow := kernel(guarded(1, math.MaxInt8))

@@ -66,7 +66,7 @@ func (p *programState) newSubstitute(bound *kernelState) (*kernelState, error) {
 	}
 	s := &kernelState{program: p, binding: bound.binding, declared: true}
 	if added, ok := p.addsTo(bound.binding); ok {
-		s.spec, s.line, s.added = bound.spec, bound.line, added
+		s.spec, s.added = bound.spec, added
 		return s, nil
 	}
 	if err := compareParams(own.spec.Params, bound.spec.Params); err != nil {
@@ -77,8 +77,8 @@ func (p *programState) newSubstitute(bound *kernelState) (*kernelState, error) {
 	}
 	// The binding still computes the size, and its directives still say how to launch. But
 	// what is known or promised about a body is taken from this one.
-	s.line, s.spec = own.line, spec.Kernel{
-		Name: own.spec.Name, Params: slices.Clone(own.spec.Params), Accesses: own.spec.Accesses, Unchecked: own.spec.Unchecked,
+	s.spec = spec.Kernel{
+		Name: own.spec.Name, Params: slices.Clone(own.spec.Params), Unchecked: own.spec.Unchecked,
 		Dims: bound.spec.Dims, Group: bound.spec.Group, TunedGroup: bound.spec.TunedGroup, NeedsGroup: bound.spec.NeedsGroup,
 	}
 	for i, param := range bound.spec.Params {

@@ -32,6 +32,8 @@ type memory struct {
 	pixels *memory
 	// dimensions is an image's size in pixels, and layers if it has any.
 	dimensions [3]int
+	// channels is the class of an image's channels, such as reading.FloatChannels.
+	channels int
 
 	inUse *event.WatchList // see contextState.watchUses
 

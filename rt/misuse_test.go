@@ -16,6 +16,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/test/slow"
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 )
 
 // objectsOn returns one of each thing that can be made on q. It closes none.
@@ -49,7 +50,7 @@ func objectsOn(t *testing.T, q *rt.Queue) []any {
 // objects that are nil, zero, closed or foreign, and with extreme numbers.
 func TestMisuseNeverPanics(t *testing.T) {
 	slow.Test(t)
-	closed := append(objectsOn(t, openApart(t)), rt.Embed(basicSpec(nil)))
+	closed := append(objectsOn(t, openApart(t)), source.Embed(basicSpec(nil)))
 	for _, o := range closed {
 		if c, ok := o.(io.Closer); ok {
 			require.NoError(t, c.Close())
@@ -170,7 +171,7 @@ func TestCloseAndPanicInsideCallbacks(t *testing.T) {
 
 func TestProgramChangesUnderLaunches(t *testing.T) {
 	q := openApart(t)
-	p := rt.Embed(basicSpec(nil))
+	p := source.Embed(basicSpec(nil))
 	k, one := p.Kernel("add"), upload(t, q, []int32{1})
 	launched := make(chan struct{})
 	launcher := func(q *rt.Queue) func() {

@@ -40,11 +40,8 @@ type programState struct {
 
 func newProgram(s spec.Program, product load.Product) *programState {
 	p := &programState{spec: s, product: product, kernels: map[string]*kernelState{}}
-	for i, k := range s.Kernels {
+	for _, k := range s.Kernels {
 		p.kernels[k.Name] = &kernelState{program: p, binding: &p.spec, spec: k, declared: true}
-		if i < len(s.KernelLines) {
-			p.kernels[k.Name].line = s.KernelLines[i]
-		}
 	}
 	p.Init(string(product), nil, p.free)
 	return p
@@ -90,7 +87,7 @@ func (p *Program) Kernels() []spec.Kernel {
 	}
 	kernels := slices.Clone(p.ref.State.spec.Kernels)
 	for i := range kernels {
-		kernels[i].Params, kernels[i].Accesses = slices.Clone(kernels[i].Params), ""
+		kernels[i].Params = slices.Clone(kernels[i].Params)
 		kernels[i].TunedGroup = slices.Clone(kernels[i].TunedGroup)
 	}
 	return kernels

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -31,7 +32,7 @@ func answerSpec(source string, options ...string) spec.Program {
 }
 
 func embedProgram(t testing.TB, s spec.Program) *rt.Program {
-	p := rt.Embed(s)
+	p := source.Embed(s)
 	closeLater(t, p)
 	return p
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/fault"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/internal/stdio"
 	"github.com/clbindgen/clbindgen/rt/internal/trace"
@@ -91,6 +92,7 @@ func (c *Context) wrapQueue(handle cl.Queue, d *Device, flags cl.QueueFlag, opti
 	}
 	// Tracing comes last, so that it sees what checked mode gives to the driver.
 	apply(false)
+	fault.Attach(&q.Queue, fault.Config{})
 	checkIfTagged(&q.Queue)
 	q.traceIfAsked(flags)
 	apply(true)

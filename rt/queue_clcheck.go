@@ -3,9 +3,9 @@
 package rt
 
 import (
-	"github.com/clbindgen/clbindgen/rt/internal/checked"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
+	"github.com/clbindgen/clbindgen/rt/internal/hazard"
 )
 
 // checkIfTagged puts every queue in checked mode, as the build tag clcheck asks.
-func checkIfTagged(q *command.Queue) { checked.Attach(q, checked.Config{}) }
+func checkIfTagged(q *command.Queue) { hazard.Attach(q) }

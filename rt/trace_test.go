@@ -14,6 +14,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/test/slow"
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 )
 
 // spanLog keeps what an observer is given.
@@ -141,7 +142,7 @@ func TestObserverSeesFailures(t *testing.T) {
 	q := openApart(t, rt.Observe(log.add))
 	broken := basicSpec(nil)
 	broken.Name, broken.Source = "broken", "kernel void put("
-	require.Error(t, owned(rt.Embed(broken), nil)(t).Build(t.Context(), q))
+	require.Error(t, owned(source.Embed(broken), nil)(t).Build(t.Context(), q))
 
 	b, user := zeroed[int32](t, q, 1), userEvent(t, q)
 	ends(t,

@@ -9,6 +9,7 @@ package main
 
 import (
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -24,7 +25,7 @@ const (
 
 // KernelsProgram is the OpenCL program kernels, from kernels.cl.
 // It is built for a device when one of its kernels is first launched there.
-var KernelsProgram = rt.Embed(specKernelsProgram)
+var KernelsProgram = source.Embed(specKernelsProgram)
 
 var kernelGather = KernelsProgram.Kernel("gather")
 
@@ -307,14 +308,14 @@ var specKernelsProgram = spec.Program{
 			{Name: "src", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "index", Kind: spec.Global, Size: 4, Type: "int", Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgISCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAoGADIKCAIABAAKEAgUAgQUa2VybmVscy5jbAQMEAgUAAQA"},
+		}},
 		{Name: "gather_rows", Dims: 2, MaxID: [3]uint64{0x7fffffff, 0x7fffffff, 0x0}, Params: []spec.Param{
 			{Name: "dst", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "src", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "index", Kind: spec.Global, Size: 4, Type: "int", Access: spec.ReadOnly},
 			{Name: "width", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "rows", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgIuCg4CEA4CAgwOAhoQBAISCgIECgYAHgoEAgoOABAOAgAMDgAaEAQCEgoCGgoMAgAOCB4QBAIyCggUFAACBAoIADIKHAIUAAIqAAgCFAACHhAkEgAEAAogCC4CBhRrZXJuZWxzLmNsBAwwCC4ABgA"},
+		}},
 		{Name: "sparse_product", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
 			{Name: "y", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "starts", Kind: spec.Global, Size: 4, Type: "int", Access: spec.ReadOnly},
@@ -322,56 +323,55 @@ var specKernelsProgram = spec.Program{
 			{Name: "values", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "x", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "rows", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgIWCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAoKADIKCAIaCgoUHhACCgAGAAoQCBQCDhRrZXJuZWxzLmNsAgwQCBQACgACDBgIFAAKAA"},
+		}},
 		{Name: "histogram", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
 			{Name: "bins", Kind: spec.Global, Size: 4, Type: "uint"},
 			{Name: "keys", Kind: spec.Global, Size: 4, Type: "int", Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgISCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAoEADIKCAIAAgIMEAgUAAQUa2VybmVscy5jbA"},
+		}},
 		{Name: "look_up", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
 			{Name: "dst", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "samples", Kind: spec.Global, Size: 2, Type: "ushort", Access: spec.ReadOnly},
 			{Name: "curve", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgAaCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAoGADIKCAIADgQeEAwCAggIHhACDgAGAAoQCBQCBBRrZXJuZWxzLmNsAgwYBBQABAAECBwIFAAEAA"},
+		}},
 		{Name: "saxpy", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
 			{Name: "y", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "x", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "a", Kind: spec.Value, Size: 4, Type: "float"},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgAcCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAoGADIKCAIEDAQAAA7+////DygQBAI0DgIcFAACAAQAChAIFAIEFGtlcm5lbHMuY2wCCBAIFB4EAA"},
+		}},
 		{Name: "transpose", Dims: 2, MaxID: [3]uint64{0x7fffffff, 0x7fffffff, 0x0}, Params: []spec.Param{
 			{Name: "dst", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "src", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "w", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "h", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgAyCg4AEA4CAAwOABoQBAISCgIECgYAHgoEAgoOAhAOAgIMDgIaEAQCEgoCGgoMAgAOCB4QBAIECgQAMgoYAhQAAjIKDhoUAAIqAAYCFAACHgoWDhoKAiYeEAIWAAQACiAILgIGFGtlcm5lbHMuY2wCCDQILgIGAA"},
+		}},
 		{Name: "stencil", Dims: 2, MaxID: [3]uint64{0x7fffffff, 0x7fffffff, 0x0}, Params: []spec.Param{
 			{Name: "dst", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "src", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "w", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "h", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgBOCg4CEA4CAgwOAhoQBAISCgIECgQAHgoEAgoOABAOAgAMDgAaEAQCEgoCGgoMAgAOCB4QBAIyCggUFAACBAoGADIKHAIUAAIqAAgCFAACAA4GEA4CDgAOARoKBAIaCiwCMAoCOhwKFjouCgQCHgoCMhAOEhgaCgIQGgosAjAKAkgcCjxILgoEAhoKDgIeEAIyBEICMgIEAAogCC4CDhRrZXJuZWxzLmNsAghQCC4CDAA"},
+		}},
 		{Name: "nbody", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
 			{Name: "pull", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "bodies", Kind: spec.Global, Size: 16, Type: "float4", Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgAgCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAoEADIKCAIADiAeEAwCMA4IGhAOAgweEAIIMgoEDigADgICHCAGAAoQCBQCFBRrZXJuZWxzLmNsAgwYIBQABgACDB4gIgAKAA"},
+		}},
 		{Name: "matmul", Dims: 2, MaxID: [3]uint64{0x7fffffff, 0x7fffffff, 0x0}, Params: []spec.Param{
 			{Name: "c", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "a", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "b", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgA8Cg4CEA4CAgwOAhoQBAISCgIECgYAHgoEAgoOABAOAgAMDgAaEAQCEgoCGgoMAgAOCB4QBAIyCggUFAACMgoaGBQAAioABgIUAAIwDiAuEA4CDhoKIgIeEAIWMgoGKCgADAIeCgosGgoCIh4QAiACMDYGAAogCCwCDBRrZXJuZWxzLmNsAgg0CDg2CgAECD4IODYKAA"},
+		}},
 		{Name: "matmul_tiled", Dims: 2, SizeFromDirective: true, Group: [3]int{16, 16, 0}, Params: []spec.Param{
 			{Name: "c", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "a", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "b", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgBOCg4CEA4CAgwOAhoQBAISCgIECgYAHgoEAgoOABAOAgAMDgAaEAQCEgoCGgoMAgAOCB4QBAIADuD///8PMg4CFhQAAjAOGigADh4aDgQCAA4gIA4EAjYODAIQDgISHg4CCBoKAjgaCioCDg4AIg4qAhoKBgIeEAIkMgoMNg4OAiIOQgIaChICHgoCPhoKAjQeEAIyAjREBgAKIAgCAhoUa2VybmVscy5jbAIMQghEAAwABAxQCEQADgA"},
+		}},
 		{Name: "empty", Dims: 1, SizeFromDirective: true},
 	},
-	KernelLines: []int{5, 11, 18, 29, 35, 41, 47, 54, 65, 79, 95, 114},
 	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "kernels.cl", Line: +1},
 		{Start: +114},

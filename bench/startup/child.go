@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -67,7 +68,7 @@ func measure() error {
 	got := sample{Device: q.Device().String() + ", driver " + q.Device().Info().DriverVersion, Open: time.Since(began)}
 
 	began = time.Now()
-	p := rt.Embed(s)
+	p := source.Embed(s)
 	if err := p.Build(ctx, q); err != nil {
 		return err
 	}

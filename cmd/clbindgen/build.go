@@ -7,6 +7,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/cmd/clbindgen/internal/progress"
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -19,7 +20,7 @@ func tryBuilds(c console, programs []spec.Program) error {
 	}
 	faults := make([]error, len(programs))
 	for i, s := range programs {
-		p := rt.Embed(s)
+		p := source.Embed(s)
 		stop := progress.Start(c.stderr, "building %s for %s (%d of %d)", s.Name, q.Device(), i+1, len(programs))
 		err := p.Build(context.Background(), q)
 		stop()

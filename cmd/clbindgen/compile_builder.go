@@ -14,6 +14,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/toolchain/spirv"
 	"github.com/clbindgen/clbindgen/internal/tuning"
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -126,7 +127,7 @@ func buildOn(d *rt.Device, s spec.Program, choice *spec.Choice) (data []byte, er
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", d, err)
 	}
-	generated := rt.Embed(s)
+	generated := source.Embed(s)
 	p, err := rthook.WithChoice(generated, *choice)
 	if err == nil {
 		data, err = p.Binary(context.Background(), q)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -64,7 +65,7 @@ func TestSPIRV(t *testing.T) {
 		for _, data := range files {
 			s.Binaries = append(s.Binaries, string(data))
 		}
-		p := rt.Embed(s)
+		p := source.Embed(s)
 		out, err := rt.NewBuffer[int32](q, 1)
 		require.NoError(t, err)
 		it := portableItem{v: [4]float32{1, 10, 100}, weight: 2}

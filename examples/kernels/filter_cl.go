@@ -8,6 +8,7 @@ package kernels
 
 import (
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -17,7 +18,7 @@ const _ = rt.SupportsGenV3
 
 // FilterProgram is the OpenCL program filter, from filter.cl.
 // It is built for a device when one of its kernels is first launched there.
-var FilterProgram = rt.Embed(specFilterProgram)
+var FilterProgram = source.Embed(specFilterProgram)
 
 //clbindgen:kernel {"dims":2}
 var kernelBlur = FilterProgram.Kernel("blur")

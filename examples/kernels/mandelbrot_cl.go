@@ -9,6 +9,7 @@ package kernels
 
 import (
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -24,7 +25,7 @@ const (
 
 // MandelbrotProgram is the OpenCL program mandelbrot, from mandelbrot.cl.
 // It is built for a device when one of its kernels is first launched there.
-var MandelbrotProgram = rt.Embed(specMandelbrotProgram)
+var MandelbrotProgram = source.Embed(specMandelbrotProgram)
 
 //clbindgen:kernel {"dims":2}
 var kernelMandelbrot = MandelbrotProgram.Kernel("mandelbrot")
@@ -79,9 +80,8 @@ var specMandelbrotProgram = spec.Program{
 			{Name: "top", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "width", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "rows", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgAsCg4CEA4CAgwOAhoQBAISCgIECggAHgoEAgoOABAOAgAMDgAaEAQCEgoCGgoMAgAOBB4QBAIyCggUFAACBAoKADIKHAIUAAIqAAgCFAACAAIACiAELgIOGm1hbmRlbGJyb3QuY2w"},
+		}},
 	},
-	KernelLines: []int{10},
 	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "mandelbrot.cl", Line: +1},
 		{Start: +18},

@@ -10,6 +10,7 @@ package kernels
 
 import (
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -19,7 +20,7 @@ const _ = rt.SupportsGenV3
 
 // MatmulF32Program is the OpenCL program matmul_F32, from matmul.cl.
 // It is built for a device when one of its kernels is first launched there.
-var MatmulF32Program = rt.Embed(specMatmulF32Program)
+var MatmulF32Program = source.Embed(specMatmulF32Program)
 
 //clbindgen:kernel {"dims":2}
 var kernelMatMulF32 = MatmulF32Program.Kernel("matmul")
@@ -107,7 +108,7 @@ func (args MatMulF32Args) Launch(q rt.Target) error {
 
 // MatmulF64Program is the OpenCL program matmul_F64, from matmul.cl.
 // It is built for a device when one of its kernels is first launched there.
-var MatmulF64Program = rt.Embed(specMatmulF64Program)
+var MatmulF64Program = source.Embed(specMatmulF64Program)
 
 //clbindgen:kernel {"dims":2}
 var kernelMatMulF64 = MatmulF64Program.Kernel("matmul")
@@ -211,9 +212,8 @@ var specMatmulF32Program = spec.Program{
 			{Name: "tile", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "tile_a", Kind: spec.Local, Size: 4, Type: "float"},
 			{Name: "tile_b", Kind: spec.Local, Size: 4, Type: "float"},
-		}, Accesses: "AgSMAQoOAhAOAgIODgIiDgQCBAoMAB4KBAIKDgAQDgIADg4AIg4EAhoKCgIADggeEAQCAA7+////DxwOFB4cDgQCBAoKADIOBAIUAAIyDh4oFAACKAAGAjAODDAaDgISIA4CKDYOCAIQDgISHg4CLhoKAjwyCgIaDA4CGhA8AhIKAgQKCAAeCgQCDA4AGhA6AhIKAhoKCAIeEAI4BAoGADIKEgIyCgoSKAAEAh4KGDgaCgIiGgoCSh4QAkgaCihOMgoCQigAEgIoACwCGgowYh4KAigaCgIiHhACWDIKCFAoAB4CKAA6AjAObnoQDgIgGgpwAh4QAmYyCgZ2KABGAigABEgoAAIuHgoOfhoKAnYeEAJ0BHyCATg+Dg4KHAg+AhISbWF0bXVsLmNsEAocCD4CFAAAClIIWgIeAAIMYghqABIABAxyCHgAFAAOCIABCIQBiAEYABAIjgEIhAGIARgA"},
+		}},
 	},
-	KernelLines: []int{11},
 	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "matmul.cl", Line: +1},
 		{Start: +27},
@@ -242,9 +242,8 @@ var specMatmulF64Program = spec.Program{
 			{Name: "tile", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "tile_a", Kind: spec.Local, Size: 8, Type: "double"},
 			{Name: "tile_b", Kind: spec.Local, Size: 8, Type: "double"},
-		}, Accesses: "AgSMAQoOAhAOAgIODgIiDgQCBAoMAB4KBAIKDgAQDgIADg4AIg4EAhoKCgIADhAeEAQCAA7+////DxwOFB4cDgQCBAoKADIOBAIUAAIyDh4oFAACKAAGAjAODDAaDgISIA4CKDYOCAIQDgISHg4CLhoKAjwyCgIaDA4CGhA8AhIKAgQKCAAeCgQCDA4AGhA6AhIKAhoKCAIeEAI4BAoGADIKEgIyCgoSKAAEAh4KGDgaCgIiGgoCSh4QAkgaCihOMgoCQigAEgIoACwCGgowYh4KAigaCgIiHhACWDIKCFAoAB4CKAA6AjAObnoQDgIgGgpwAh4QAmYyCgZ2KABGAigABEgoAAIuHgoOfhoKAnYeEAJ0BHyCATg+Dg4KHBA+AhISbWF0bXVsLmNsEAocED4CFAAAClIQWgIeAAIMYhBqABIABAxyEHgAFAAOCIABEIQBiAEYABAIjgEQhAGIARgA"},
+		}},
 	},
-	KernelLines: []int{11},
 	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "matmul.cl", Line: +1},
 		{Start: +27},

@@ -11,6 +11,7 @@ package kernels
 
 import (
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -27,7 +28,7 @@ const (
 
 // NbodyProgram is the OpenCL program nbody, from nbody.cl.
 // It is built for a device when one of its kernels is first launched there.
-var NbodyProgram = rt.Embed(specNbodyProgram)
+var NbodyProgram = source.Embed(specNbodyProgram)
 
 var kernelAdvance = NbodyProgram.Kernel("advance")
 
@@ -102,16 +103,15 @@ var specNbodyProgram = spec.Program{
 			{Name: "now", Kind: spec.Global, Size: 48, Type: "struct 3480f757051dc26b", Access: spec.ReadOnly},
 			{Name: "p", Kind: spec.Value, Size: 8, Type: "struct a5426e77dccde70c"},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgAgCg4AEA4CAAwOABoQBAISCgIADmAeEAQCBAoGADIKCAIwDgQWEA4CDB4QAgwyCgQKKAAKAgAOQBoQCAICGBwIAA4QYBQCEhBuYm9keS5jbAIMEGAUAAYAAgwaIB4ACgACDCIIHgAMAA"},
+		}},
 		{Name: "energy", Dims: 1, SizeFromDirective: true, Params: []spec.Param{
 			{Name: "total", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "bodies", Kind: spec.Global, Size: 48, Type: "struct 3480f757051dc26b", Access: spec.ReadOnly},
 			{Name: "p", Kind: spec.Value, Size: 8, Type: "struct a5426e77dccde70c"},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "scratch", Kind: spec.Local, Size: 4, Type: "float"},
-		}, Accesses: "AgBcCg4AEA4CAA4OACIOBAIADggeEAQCAA4EIBAKAgIOJhAOAigADoABLg4EAiYQCgIyEB4CMhAWBCgABAI0DhokAA7+////DxwOICYcDgQCBAoGADIOBAIUAAIcDgYoMA4CNBoOAg4gDgIwNg4KAhAOAgoeDgI2Ggo2AgAOYB4QBAIADkAaEAQCMgoKHgAOIBoQCgIwDhBQEA4CFB4QAhIyCgQWKAAOAhoQBhQaEFJAHhACUgZSVjxKFh4WCAIOCAICDg5ncm91cC5oCAIOCCICFAAACgAIJAIUEG5ib2R5LmNsAgxICEoABgACDE4gSgAGAAIMVCBYAAoAAgxEIFgACgACDEgIWAAMAAIMWghYAAwACAReCCIAFA5ncm91cC5oCAAACAIkGgA"},
+		}},
 	},
-	KernelLines: []int{15, 31},
 	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "nbody.cl", Line: +1},
 		{Start: +1},

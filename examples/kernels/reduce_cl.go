@@ -9,6 +9,7 @@ package kernels
 
 import (
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -18,7 +19,7 @@ const _ = rt.SupportsGenV3
 
 // ReduceProgram is the OpenCL program reduce, from reduce.cl.
 // It is built for a device when one of its kernels is first launched there.
-var ReduceProgram = rt.Embed(specReduceProgram)
+var ReduceProgram = source.Embed(specReduceProgram)
 
 var kernelPartialSums = ReduceProgram.Kernel("partial_sums")
 
@@ -55,9 +56,8 @@ var specReduceProgram = spec.Program{
 			{Name: "x", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "scratch", Kind: spec.Local, Size: 4, Type: "float"},
-		}, Accesses: "AgBaCg4AEA4CAA4OACIOBAIADggeEAQCAA4EIBAKAgIOGBAOAhoADoABLg4EAiYQCgIyEB4CMhAWBCgABAIgDh4cHhACGjQOHigMDgAaECYCMg4CLhQAAgQKBAAyDgI0FAACKAAIAgAO/v//////////ARwOODocDgQCMg4CDhQAAigADAIcDhQaMA4CSBoOAg4gDgJINg4KAhAOAgoeDgJOGhAoAh4QAkoyEAQmGhBQPh4QAlAEUFgWHgwGAg4IAgIODmdyb3VwLmgGAg4IIgIUAAAKJggoAggScmVkdWNlLmNsAgxWCFgABAAGBFwIIgAUDmdyb3VwLmgGAAAIAigaAA"},
+		}},
 	},
-	KernelLines: []int{6},
 	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "reduce.cl", Line: +1},
 		{Start: +1},

@@ -8,6 +8,7 @@ package kernels
 
 import (
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -17,7 +18,7 @@ const _ = rt.SupportsGenV3
 
 // VecaddProgram is the OpenCL program vecadd, from vecadd.cl.
 // It is built for a device when one of its kernels is first launched there.
-var VecaddProgram = rt.Embed(specVecaddProgram)
+var VecaddProgram = source.Embed(specVecaddProgram)
 
 var kernelVecAdd = VecaddProgram.Kernel("vec_add")
 
@@ -42,9 +43,8 @@ var specVecaddProgram = spec.Program{
 			{Name: "a", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "b", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgASCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAoEADIKCAIABAAKEAgUAgQSdmVjYWRkLmNsAggQCBQCBAA"},
+		}},
 	},
-	KernelLines: []int{2},
 	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "vecadd.cl", Line: +1},
 		{Start: +5},

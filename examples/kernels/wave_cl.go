@@ -10,6 +10,7 @@ package kernels
 
 import (
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -19,7 +20,7 @@ const _ = rt.SupportsGenV3
 
 // WaveF32Program is the OpenCL program wave_F32, from wave.cl.
 // It is built for a device when one of its kernels is first launched there.
-var WaveF32Program = rt.Embed(specWaveF32Program)
+var WaveF32Program = source.Embed(specWaveF32Program)
 
 //clbindgen:kernel {"optional":[3]}
 var kernelPropagateF32 = WaveF32Program.Kernel("propagate")
@@ -93,7 +94,7 @@ func PartialPeaksF32(q rt.Launch, peaks, x *rt.Buffer[float32], n int32, scratch
 
 // WaveF64Program is the OpenCL program wave_F64, from wave.cl.
 // It is built for a device when one of its kernels is first launched there.
-var WaveF64Program = rt.Embed(specWaveF64Program)
+var WaveF64Program = source.Embed(specWaveF64Program)
 
 //clbindgen:kernel {"optional":[3]}
 var kernelPropagateF64 = WaveF64Program.Kernel("propagate")
@@ -264,16 +265,15 @@ var specWaveF32Program = spec.Program{
 			{Name: "courant", Kind: spec.Value, Size: 4, Type: "float"},
 			{Name: "width", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "height", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgR4Cg4AEA4CAAwOABoQBAISCgIADv7///8PEgoMHA4CEBwOBgIECgoABAoMAB4KBAIyDggCFAACMg4QHhQAAigABgIcDgwaMA4CKBoOAhggDgIcNg4KAhAOAgoeDgIiGgooAgAOCB4QBAIyCgYgIgoIJjQOAj4gCgwqNA4CQioABgIcCjBENA4MAioABgIcCjRKNA4OAioABgIoABgCFAAEKAAcAgYOBgA0DgJaFAACKAAIAgQMCAAoEAJUNA4CZBQAAigAAgwoAAIEHAo4ah4QAjgaCjxuHhACPBwKQF4eEAJAGgpEYh4QAkQCMDoSAAo4CFICCg53YXZlLmNsAAo4CFYCEgAGCDgIXmoOAAIIbghWZhAAAghyCFZmEAACCHYIVmYQAAIIeghWZhAAAgw4CFYAEAAECDgIVgISAA"},
+		}},
 		{Name: "partial_peaks", Params: []spec.Param{
 			{Name: "peaks", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "x", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "scratch", Kind: spec.Local, Size: 4, Type: "float"},
-		}, Accesses: "AgRmCg4AEA4CAA4OACIOBAIADggeEAQCAA7+////BzIOAgoUAAIWDg42DgQCEA4CHAAOgAEuDgQCJAoeAjIKAhoADgQeCgYCIgoeAjQOAioaCiIMMgoCJigABgIoABACIA4uLB4QAio0Di44DA4AGhA2AhIKAgAO/v///w8SCj4cDgJCHA4GAgQKBAAyDgQCFAACMg4MTBQAAigABgIcDgwWMA4CVhoOAhQgDgIYNg4KAhAOAgoeDgIeGgokAh4QAlgyCgQeHhA8XAReZhoiDgYKDggCAgoOd2F2ZS5jbAYKDggyAhAAAAo2CDgCFAACDGQIZgAEAAYMDggyABAABgxoCDIAEAAGCAAIOAIUAA"},
+		}},
 	},
-	KernelLines: []int{5, 21},
-	Lines:       spec.DecodeLines(runsWaveF32Program1),
+	Lines: spec.DecodeLines(runsWaveF32Program1),
 
 	Source: sourceWaveF32Program1 + `#undef float
 #undef int
@@ -296,16 +296,15 @@ var specWaveF64Program = spec.Program{
 			{Name: "courant", Kind: spec.Value, Size: 8, Type: "double"},
 			{Name: "width", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "height", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgR6Cg4AEA4CAAwOABoQBAISCgIADv7///8PEgoMHA4CEBwOBgIECgoABAoMAB4KBAIyDggCFAACMg4QHhQAAigABgIcDgwaMA4CKBoOAhggDgIcNg4KAhAOAgoeDgIiGgooAgAOEB4QBAIyCgYgIgoIJjQOAj4gCgwqNA4CQioABgIcCjBENA4MAioABgIcCjRKNA4OAioABgIoABgCFAAEKAAcAgYOBgA0DgJaFAACKAAIAgQQCAAADv7//////////wEoEAQCNA4CZhQAAigAAg4oAAIEHAo6bB4QAjoaCj5wHhACPhwKQmAeEAJCGgpGZB4QAkYCMDoSAAo4EFICCg53YXZlLmNsAAo4EFYCEgAGCDgQXmwOAAIIcBBWaBAAAgh0EFZoEAACCHgQVmgQAAIIfBBWaBAAAgw4EFYAEAAECDgQVgISAA"},
+		}},
 		{Name: "partial_peaks", Params: []spec.Param{
 			{Name: "peaks", Kind: spec.Global, Size: 8, Type: "double"},
 			{Name: "x", Kind: spec.Global, Size: 8, Type: "double", Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "scratch", Kind: spec.Local, Size: 8, Type: "double"},
-		}, Accesses: "AgRmCg4AEA4CAA4OACIOBAIADhAeEAQCAA7+////BzIOAgoUAAIWDg42DgQCEA4CHAAOgAEuDgQCJAoeAjIKAhoADgQeCgYCIgoeAjQOAioaCiIMMgoCJigABgIoABACIA4uLB4QAio0Di44DA4AGhA2AhIKAgAO/v///w8SCj4cDgJCHA4GAgQKBAAyDgQCFAACMg4MTBQAAigABgIcDgwWMA4CVhoOAhQgDgIYNg4KAhAOAgoeDgIeGgokAh4QAlgyCgQeHhA8XAReZhoiDgYKDhACAgoOd2F2ZS5jbAYKDhAyAhAAAAo2EDgCFAACDGQQZgAEAAYMDhAyABAABgxoEDIAEAAGCAAQOAIUAA"},
+		}},
 	},
-	KernelLines: []int{5, 21},
-	Lines:       spec.DecodeLines(runsWaveF32Program1),
+	Lines: spec.DecodeLines(runsWaveF32Program1),
 
 	Source: sourceWaveF32Program1 + `#undef double
 #undef int

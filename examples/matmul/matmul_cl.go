@@ -8,6 +8,7 @@ package main
 
 import (
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -17,7 +18,7 @@ const _ = rt.SupportsGenV3
 
 // MatmulProgram is the OpenCL program matmul, from matmul.cl.
 // It is built for a device when one of its kernels is first launched there.
-var MatmulProgram = rt.Embed(specMatmulProgram)
+var MatmulProgram = source.Embed(specMatmulProgram)
 
 //clbindgen:kernel {"dims":2}
 var kernelMatmul = MatmulProgram.Kernel("matmul")
@@ -92,7 +93,7 @@ var specMatmulProgram = spec.Program{
 			{Name: "a", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "b", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgSaAQoOAhAOAgIODgIgDgQCAA4gHhAEAhIKAiIODAoaCgQCBAoGAB4KBAIKDgAQDgIADg4AIA4EAh4QAhYSCgIiDgoIGgoEAhoKEgIADggeEAQCMgocGjIKChwoAAQCHgokKhoKAhIADoAEHA4CBDAOAj4ADv4DGg4EAiAOAgoQDgIeHg4CDhoKEgIgCgJAGgo+Ah4KAjoADuD///8PMg4CPhQAAjAOQlgADh4aDgQCIA4CUjYOCgIQDgIUHg4CWBoKAmYiCh5cGgoEAhoKHAIeEAJCMgoKWjIKKDgoAAQCMgooYDIKDmIoAAQCKAAIAhAOOjAeDgJGGgpKAiAKAngaCiACHgoCciIKCH4aCmgCGgoGAh4QAmQyChBYKAAkAjIKEIABMgoMggEoAAQCKAAIAgZGcn6SAWJwBgAKLgg0AjwSbWF0bXVsLmNsAgxuCHwAFAAEDJABCJwBABwA"},
+		}},
 	},
 	Tunables: []spec.Tunable{
 		{Name: "GROUP_X", Values: []int64{8, 16, 32}},
@@ -109,28 +110,18 @@ var specMatmulProgram = spec.Program{
 			Platform: "NVIDIA CUDA",
 			Device:   "NVIDIA H100 80GB HBM3",
 			Macros:   map[string]int64{"COLUMNS": 8, "DEPTH": 16, "GROUP_X": 16, "GROUP_Y": 16, "ROWS": 8},
-			Accesses: map[string]string{
-				"matmul": "AgSsAQoOAhAOAgIODgIgDgQCAA6AAh4QBAISCgIADhAQDgJwAA4gHgoEAhoKCgIiDhYUGgoEAgQKBgAeCgQCCg4AEA4CAA4OACAOBAIeEAIgEgoCEA4eeh4KAhwaCgYCIg4QDhoKBAIaChgCAA4IHhAEAjIKIiAyCgoiKAAEAh4KKjAaCgISAA6AIBwOAgQwDgJOAA7+AxoOBAIADoAEIA4EAhAOAh4eDgIGGgoUAiAKAkgaClACHgoCQgAO4P///w8yDgJGFAACMA5KagAOHhoOBAIgDgJaNg4KAhAOAhQeDgJgGgoCeCIKHmQaCgQCGgocAh4QAkQyCgpiMgooOigABAIyCihoMgoOaigABAIoAAgCEA46MB4OAj4aCkwCIAoCigEaCiACHgoCeiIKCJABGgpwAhoKBgIeEAJmMgoQWigAJAIyChCIATIKDIoBKAAEAigACAIKWIQBkAGkAXSCATACFAIGAAo+CEQCPBJtYXRtdWwuY2wCDIABCI4BABQABAyiAQiuAQAcAA",
-			},
 		},
 		{
 			Platform: "NVIDIA CUDA",
 			Device:   "NVIDIA H200",
 			Macros:   map[string]int64{"COLUMNS": 8, "DEPTH": 16, "GROUP_X": 16, "GROUP_Y": 16, "ROWS": 8},
-			Accesses: map[string]string{
-				"matmul": "AgSsAQoOAhAOAgIODgIgDgQCAA6AAh4QBAISCgIADhAQDgJwAA4gHgoEAhoKCgIiDhYUGgoEAgQKBgAeCgQCCg4AEA4CAA4OACAOBAIeEAIgEgoCEA4eeh4KAhwaCgYCIg4QDhoKBAIaChgCAA4IHhAEAjIKIiAyCgoiKAAEAh4KKjAaCgISAA6AIBwOAgQwDgJOAA7+AxoOBAIADoAEIA4EAhAOAh4eDgIGGgoUAiAKAkgaClACHgoCQgAO4P///w8yDgJGFAACMA5KagAOHhoOBAIgDgJaNg4KAhAOAhQeDgJgGgoCeCIKHmQaCgQCGgocAh4QAkQyCgpiMgooOigABAIyCihoMgoOaigABAIoAAgCEA46MB4OAj4aCkwCIAoCigEaCiACHgoCeiIKCJABGgpwAhoKBgIeEAJmMgoQWigAJAIyChCIATIKDIoBKAAEAigACAIKWIQBkAGkAXSCATACFAIGAAo+CEQCPBJtYXRtdWwuY2wCDIABCI4BABQABAyiAQiuAQAcAA",
-			},
 		},
 		{
 			Platform: "Portable Computing Language",
 			Device:   "pthread-skylake-avx512-Intel(R) Xeon(R) Processor @ 2.60GHz",
 			Macros:   map[string]int64{"COLUMNS": 2, "DEPTH": 16, "GROUP_X": 32, "GROUP_Y": 4, "ROWS": 8},
-			Accesses: map[string]string{
-				"matmul": "AgS6AQoOAhAOAgIODgIgDgQCAA5AHhAEAhIKAgAOEBAOAnAADggeCgQCGgoKAiIOFhQaCgQCBAoGAB4KBAIKDgAQDgIADg4AIA4EAgAOgAEeEAQCEgoCAA4EEA4Ceh4KAioaCggCIg4UEhoKBAIaChwCHhACKjIKJCIyCggkKAAEAh4KLDwaCgIQAA6ACBwOAgQwDgJQAA7+ARoOBAIADoACIA4EAhAOAh4eDgIGGgoUAgAOICAKBAIaClQCHgoCRgAO4P///w8yDgJKFAACMA5ObgAOHhoOBAIgDgIUNg4KAhAOAhQeDgIaGgoCfCIKIB4aCgQCGgocAh4QAm4yCgpmMgoqPCgABAIyCihsMgoObigABAIoAAgCAA6AEBwOAkwwDgKYARoOAkggDgJGEA4CMB4OAkoaClgCIAoCeBoKKgIeCgKIASIKCH4aCnwCGgoGAh4QApoBMgoQHigALgIyChCWATIKDJgBKAAEAigACAIKWogBngGyAXiGATQCFAIGAApACEYCPBJtYXRtdWwuY2wCDIQBCJIBABQABAywAQi8AQAcAA",
-			},
 		},
 	},
-	KernelLines: []int{34},
 	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "matmul.cl", Line: +1},
 		{Start: +67},

@@ -8,6 +8,7 @@ package main
 
 import (
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -17,7 +18,7 @@ const _ = rt.SupportsGenV3
 
 // CollatzProgram is the OpenCL program collatz, from collatz.cl.
 // It is built for a device when one of its kernels is first launched there.
-var CollatzProgram = rt.Embed(specCollatzProgram)
+var CollatzProgram = source.Embed(specCollatzProgram)
 
 var kernelCollatz = CollatzProgram.Kernel("collatz")
 
@@ -42,9 +43,8 @@ var specCollatzProgram = spec.Program{
 		{Name: "collatz", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
 			{Name: "steps", Kind: spec.Global, Size: 4, Type: "int"},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgASCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAoCADIKCAIAAgAKEAgUAgoUY29sbGF0ei5jbA"},
+		}},
 	},
-	KernelLines: []int{3},
 	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "collatz.cl", Line: +1},
 		{Start: +9},

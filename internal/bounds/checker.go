@@ -35,6 +35,8 @@ type Checker struct {
 	// regions holds launches that are known to pass, the newest first.
 	regions []region
 	launch  *Launch
+	// doubts is that of the region of the last launch.
+	doubts ObjectSet
 
 	// fields lists all that a verdict depends on: the inputs of ranges, in order, and then
 	// the kernel's other inputs and the sizes of its buffers.
@@ -106,11 +108,16 @@ func (c *Checker) addField(input *Node) int {
 func (c *Checker) Check() (Verdict, *Witness) {
 	for i := range c.regions {
 		if r := &c.regions[i]; r.holds(c.launch.block) {
+			c.doubts = r.doubts
 			return r.verdict, nil
 		}
 	}
 	return c.checkAnew()
 }
+
+// Doubts returns the objects that the launch which Check has just passed may leave, by one of
+// the accesses that the kernel lists. It is valid until the next call of Check.
+func (c *Checker) Doubts() ObjectSet { return c.doubts }
 
 // checkAnew judges a launch that is in no region.
 func (c *Checker) checkAnew() (Verdict, *Witness) {
@@ -119,6 +126,7 @@ func (c *Checker) checkAnew() (Verdict, *Witness) {
 		return Breaks, &c.witness
 	}
 	c.regions[0].prepareTests(c.fields)
+	c.doubts = c.regions[0].doubts
 	return c.regions[0].verdict, nil
 }
 
@@ -136,7 +144,7 @@ func (c *Checker) growRegion(stretch func(interval, interval) interval) bool {
 	newest := &c.regions[0]
 	c.startCandidate(func(i int) interval { return stretch(newest.intervals[i], c.launch.read(c.fields[i])) })
 	for i := range c.accesses {
-		if a := &c.accesses[i]; !c.fits(a) && (a.Matters != False || newest.verdict == Fits) {
+		if a := &c.accesses[i]; !c.fits(a) && (a.Matters != False || !newest.doubts.Has(a.Param)) {
 			return false
 		}
 	}
@@ -186,6 +194,7 @@ func (c *Checker) startCandidate(input func(i int) interval) {
 	}
 	c.ranges.setInputs(r.intervals)
 	c.ranges.run(c.ranges.computed)
+	clear(r.doubts)
 	r.verdict = Fits
 	if c.kernel.Incomplete {
 		r.verdict = Undecided
@@ -201,6 +210,7 @@ func (c *Checker) fits(a *checkedAccess) bool {
 	need, r := bytesNeeded(c.ranges.values[a.inRange.offset], a.Size), &c.candidate
 	if need > c.launch.Size(a.Param) {
 		r.verdict = Undecided
+		r.doubts.Add(a.Param)
 		return false
 	}
 	r.intervals[a.size].lo = max(r.intervals[a.size].lo, int64(need))

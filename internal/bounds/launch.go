@@ -36,8 +36,8 @@ const (
 )
 
 // ImageValueSize is the size of the value that stands for an image: its width, height
-// and depth, each an int32.
-const ImageValueSize = 12
+// and depth, and the class of its channels, each an int32.
+const ImageValueSize = 16
 
 // NewLaunch returns a launch of a kernel. valueSizes has the size of each parameter that
 // is passed by value, ImageValueSize for an image, and otherwise 0. maxGroup is the most
@@ -80,9 +80,9 @@ func (l *Launch) SetValue(param int, value []byte) {
 	copy(l.block[l.values[param]:][:l.valueSizes[param]], value)
 }
 
-// SetImage sets the size of an image.
-func (l *Launch) SetImage(param int, size [3]int) {
-	for i, n := range size {
+// SetImage sets the size of an image, and the class of its channels.
+func (l *Launch) SetImage(param int, size [3]int, channels int) {
+	for i, n := range [...]int{size[0], size[1], size[2], channels} {
 		binary.LittleEndian.PutUint32(l.block[l.values[param]+4*i:], uint32(min(n, math.MaxInt32)))
 	}
 }

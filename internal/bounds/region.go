@@ -7,8 +7,10 @@ import "encoding/binary"
 // test for lying in a region.
 type region struct {
 	// tests says the same as intervals, in the form that is quickest to test.
-	tests     []fieldTest
-	verdict   Verdict
+	tests   []fieldTest
+	verdict Verdict
+	// doubts holds the objects that such a launch may leave.
+	doubts    ObjectSet
 	intervals []interval
 }
 

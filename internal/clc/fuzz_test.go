@@ -13,8 +13,9 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/analysis"
 	"github.com/clbindgen/clbindgen/internal/clc/clctest"
+	"github.com/clbindgen/clbindgen/internal/clc/device"
 	"github.com/clbindgen/clbindgen/internal/clc/rewrite"
-	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
+	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
 // FuzzParse checks that any text gives an error, or a consistent model, consistent
@@ -158,22 +159,17 @@ func FuzzInstrument(f *testing.F) {
 // requireInstruments checks that a kernel is refused with a reason, or that its checked
 // form is consistent, and has its brackets in order.
 func requireInstruments(t *testing.T, text, name string) {
-	program, err := rewrite.Instrument(instrumented.Input{Text: text})
-	if err != nil {
+	read := func(text string) (reading.Source, error) {
+		return device.Read(reading.Input{Text: text, Place: func(line int) reading.Place { return reading.Place{Line: line} }})
+	}
+	program, err := read(text)
+	if err != nil || program.Facts().Kernel(name) == nil {
 		return
 	}
-	k, err := program.Kernel(name)
-	if err != nil {
-		return
-	}
-	if k.Accesses != nil {
-		for _, a := range k.Accesses.Accesses {
-			require.True(t, k.Objects[a.Param].IsMemory)
-		}
-	}
-	for _, site := range k.Sites {
+	checked := program.General()
+	for _, site := range checked.Checks.Sites {
 		require.LessOrEqual(t, site.Line, 1+strings.Count(text, "\n")+strings.Count(text, "\r"))
 	}
-	_, err = rewrite.Instrument(instrumented.Input{Text: k.Source(make([]bool, len(k.Objects)))})
-	require.NoError(t, err, k.Text)
+	_, err = read(checked.Source)
+	require.NoError(t, err, checked.Source)
 }

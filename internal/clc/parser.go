@@ -59,6 +59,9 @@ func ReadDeclarations(u *cpp.Unit) (*Parser, *lex.Error) {
 	return p, lex.Try(p.translationUnit)
 }
 
+// KernelFunctions returns the kernels that the program defines, in source order.
+func (p *Parser) KernelFunctions() []*Function { return p.kernels }
+
 // StrictVariation returns the result of [variation.NewStrict], which is made on first use.
 func (p *Parser) StrictVariation() *variation.Analysis {
 	if p.strictVariation == nil {

@@ -16,8 +16,9 @@ package check
 
 import (
 	"github.com/clbindgen/clbindgen/rt"
-	"github.com/clbindgen/clbindgen/rt/internal/checked"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
+	"github.com/clbindgen/clbindgen/rt/internal/hazard"
 )
 
 // On puts a queue in checked mode.
-func On() rt.QueueOption { return rt.QueueOption(checked.Option(checked.Config{})) }
+func On() rt.QueueOption { return rt.QueueOption(command.NewOption(0, hazard.Attach)) }

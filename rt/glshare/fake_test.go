@@ -13,6 +13,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/glshare"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -24,7 +25,7 @@ var (
 	cgl = glshare.CGL(0x10000001)
 )
 
-var paint = rt.Embed(spec.Program{
+var paint = source.Embed(spec.Program{
 	Name: "paint",
 	Source: `kernel void paint(write_only image2d_t out, global const uchar4 *in) {
 		int i = get_global_id(0);

@@ -27,7 +27,8 @@ import (
 	"testing"
 
 	"github.com/clbindgen/clbindgen/rt"
-	"github.com/clbindgen/clbindgen/rt/internal/checked"
+	"github.com/clbindgen/clbindgen/rt/check"
+	"github.com/clbindgen/clbindgen/rt/internal/fault"
 	"github.com/clbindgen/clbindgen/rt/internal/quirk/simulator"
 )
 
@@ -86,8 +87,8 @@ func EachDevice[T interface {
 func open(t testing.TB, openQueue func(...rt.QueueOption) (*rt.Queue, error), options []rt.QueueOption) *rt.Queue {
 	t.Helper()
 	r, closing := &reporter{t: t}, newClosing()
-	checking := checked.Option(checked.Config{Lost: r.lost, Unchecked: r.unchecked})
-	options = slices.Concat([]rt.QueueOption{closing.first(), rt.QueueOption(checking), closing.last()}, options)
+	checking := fault.Option(fault.Config{Lost: r.lost})
+	options = slices.Concat([]rt.QueueOption{closing.first(), rt.QueueOption(checking), check.On(), closing.last()}, options)
 
 	var watcher *simulator.Watcher
 	sim, err := simulator.Start(openQueue)

@@ -21,8 +21,10 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/analysis"
 	"github.com/clbindgen/clbindgen/internal/clc/describe"
+	"github.com/clbindgen/clbindgen/internal/clc/device"
 	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
 // Config says how to read a program. The zero value is ready to use.
@@ -63,7 +65,14 @@ func Load(fsys fs.FS, cfg Config, files ...string) (*rt.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return rt.Embed(program), nil
+	return Embed(program), nil
+}
+
+// Embed is for generated code, and not for users. It is [rt.Embed] for a program with source,
+// which the runtime will read as each device does.
+func Embed(s spec.Program) *rt.Program {
+	s.Reader = device.Read
+	return rt.Embed(s)
 }
 
 // parse refuses now the options that the runtime would refuse at the first launch.

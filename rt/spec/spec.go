@@ -5,6 +5,8 @@
 // Name, Kind, Size, Type and Access of a [Param].
 package spec
 
+import "github.com/clbindgen/clbindgen/internal/reading"
+
 // Program describes one OpenCL program to rt.Embed.
 type Program struct {
 	// Name identifies the program in errors and in binary files.
@@ -12,6 +14,8 @@ type Program struct {
 	// Source is the snapshot: includes inlined, layout checks appended, and no
 	// #line directives. It is empty in bindings generated with -no-source.
 	Source string
+	// Reader reads Source as a device does. source.Embed sets it.
+	Reader reading.Reader `json:"-"`
 	// Digest is the SHA-256 of the snapshot in lower-case hexadecimal. It is
 	// set only when Source is empty.
 	Digest string
@@ -29,9 +33,6 @@ type Program struct {
 	Binaries []string
 	// Kernels lists the kernels that have bindings.
 	Kernels []Kernel
-	// KernelLines gives the line of each of Kernels in the user's file. The places in
-	// Kernel.Accesses count from it, so that an edit changes little generated code.
-	KernelLines []int
 	// Recursions has an entry for each kernel that reaches a recursive call, whether
 	// or not it has a binding.
 	Recursions []Recursion
@@ -68,9 +69,6 @@ type Choice struct {
 	// Groups has, by a kernel's name, the group for launches where the runtime picks
 	// one. It has 1 in unused dimensions.
 	Groups map[string][3]int
-	// Accesses has, by a kernel's name, what replaces Kernel.Accesses under these Macros.
-	// It counts only in Program.Choices.
-	Accesses map[string]string
 }
 
 // Recursion is a recursive call, which OpenCL C forbids and some drivers crash on.
@@ -118,14 +116,22 @@ type Kernel struct {
 	Group [3]int
 	// TunedGroup is set if that group depends on Tunables. It has a size for each dimension.
 	TunedGroup []Formula
-	// Accesses describes the kernel's reads and writes through its pointers, in a form
-	// that only the runtime reads. If it is empty, launches are not checked for bounds.
-	Accesses string
-	// Unchecked is set for a kernel that leaves its buffers on purpose. Checked mode runs
-	// it as it is.
+	// Unchecked is set for a kernel that leaves its buffers on purpose. It runs as it
+	// was written.
 	Unchecked bool
 	// Conditional is set if a device's macros or extensions can leave the kernel out.
 	Conditional bool
+}
+
+// Directives returns what the user has said about k's checks.
+func (k *Kernel) Directives() reading.Directives {
+	d := reading.Directives{Unchecked: k.Unchecked}
+	for i, p := range k.Params {
+		if p.Overread {
+			d.Overread = append(d.Overread, i)
+		}
+	}
+	return d
 }
 
 // Param describes one parameter of a Kernel.
@@ -156,6 +162,8 @@ type Param struct {
 	// Optional is set for a pointer to global or constant memory that takes a nil
 	// buffer as NULL.
 	Optional bool
+	// Overread is set for a pointer past whose buffer a read gives zero, and is no fault.
+	Overread bool
 }
 
 // Kind is a sort of kernel parameter.

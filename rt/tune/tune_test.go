@@ -57,13 +57,13 @@ func newJob(t *testing.T, edit func(*spec.Program), ways ...int64) *job {
 	require.NoError(t, err)
 	s := rthook.Spec(loaded)
 	s.Options, s.Tunables = []string{fmt.Sprint("-DWAY=", ways[0])}, []spec.Tunable{{Name: "WAY", Values: ways}}
-	s.Kernels[0].Dims, s.Kernels[0].Accesses = 1, ""
+	s.Kernels[0].Dims = 1
 	if edit != nil {
 		edit(&s)
 	}
 	j := &job{q: q, out: out}
 	j.Config = tune.Config{
-		Program: rt.Embed(s), File: filepath.Join(t.TempDir(), "tuned.json"),
+		Program: source.Embed(s), File: filepath.Join(t.TempDir(), "tuned.json"),
 		Reset: func(q *rt.Queue) error { return out.Fill(q, -1) },
 		Run:   func(q rt.Command) error { return j.launch(q) },
 		Check: j.check,

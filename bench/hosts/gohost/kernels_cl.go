@@ -8,6 +8,7 @@ package main
 
 import (
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -17,7 +18,7 @@ const _ = rt.SupportsGenV3
 
 // KernelsProgram is the OpenCL program kernels, from kernels.cl.
 // It is built for a device when one of its kernels is first launched there.
-var KernelsProgram = rt.Embed(specKernelsProgram)
+var KernelsProgram = source.Embed(specKernelsProgram)
 
 var kernelFour = KernelsProgram.Kernel("four")
 
@@ -171,7 +172,7 @@ var specKernelsProgram = spec.Program{
 			{Name: "in", Kind: spec.Global, Size: 4, Type: "int", Access: spec.ReadOnly},
 			{Name: "step", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgASCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAoGADIKCAIABAAKEAgUAgQUa2VybmVscy5jbAIIEAgUAgQA"},
+		}},
 		{Name: "thirty", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
 			{Name: "out", Kind: spec.Global, Size: 4, Type: "int"},
 			{Name: "p1", Kind: spec.Global, Size: 4, Type: "int", Access: spec.ReadOnly},
@@ -203,7 +204,7 @@ var specKernelsProgram = spec.Program{
 			{Name: "i7", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "step", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgASCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAo6ADIKCAIAFAAKEAgUAgwUa2VybmVscy5jbAIIEAgUAgwABAgQCBQCDAAGCBAIFAIMAAgIEAgUAgwACggQCBQCDAAMCBAIFAIMAA4IEAgUAgwAEAgQCBQCDAASCBAIFAIMAA"},
+		}},
 		{Name: "window", Dims: 2, MaxID: [3]uint64{0x7fffffff, 0x7fffffff, 0x0}, Params: []spec.Param{
 			{Name: "out", Kind: spec.Global, Size: 4, Type: "int"},
 			{Name: "in", Kind: spec.Global, Size: 4, Type: "int", Access: spec.ReadOnly},
@@ -211,14 +212,13 @@ var specKernelsProgram = spec.Program{
 			{Name: "radius", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "w", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "h", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgBqCg4CEA4CAgwOAhoQBAISCgIECggAHgoEAgoOABAOAgAMDgAaEAQCEgoCGgoMAgAOCB4QBAIyCggUFAACBAoKADIKHAIUAAIqAAgCFAACBAoGABwKMgIADv7///8PGg4GNDIOBAIUAAIcDgYKMA4CPjYOBgIQDgIQGgoSAhoKOgIwCgJIHAokSC4KBAIeCgJAEA4QHhoKIAIaCjoCMAoCVhwKSlYuCgQCGgoOAh4QAkAyCjAcFAACKAA2AjIKNhQUAAIoAAYCKAAECgRQaEJiBAAKIAguAg4Ua2VybmVscy5jbAIIXghqbAwA"},
+		}},
 		{Name: "vec_add", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
 			{Name: "a", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "b", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgASCg4AEA4CAAwOABoQBAISCgIADggeEAQCBAoEADIKCAIABAAKEAgUAgQUa2VybmVscy5jbAIIEAgUAgQA"},
+		}},
 	},
-	KernelLines: []int{5, 11, 22, 33},
 	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "kernels.cl", Line: +1},
 		{Start: +36},

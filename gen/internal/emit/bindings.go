@@ -29,7 +29,7 @@ func (g *generator) bindingsFile(name string, programs []*program) ([]byte, erro
 			record.Sources = append(record.Sources, g.pkg.folder.Sources[source])
 		}
 		header.Programs = append(header.Programs, record)
-		f.addProgram(p, record.Sources)
+		f.addProgram(p, record.Sources, !g.cfg.NoSource)
 		if err := f.addBinaries(p); err != nil {
 			return nil, err
 		}
@@ -74,7 +74,7 @@ func (f file) addVersionChecks(uses map[string]gopkg.Use) {
 }
 
 // addProgram adds the exported variable for p.
-func (f file) addProgram(p *program, sources []gopkg.Source) {
+func (f file) addProgram(p *program, sources []gopkg.Source, hasSource bool) {
 	doc := p.GoName + " is the OpenCL program " + oneLine(p.Title())
 	var names []string
 	for _, s := range sources {
@@ -83,8 +83,12 @@ func (f file) addProgram(p *program, sources []gopkg.Source) {
 	if len(names) > 0 {
 		doc += ", from " + strings.Join(names, ", ")
 	}
+	embed := rt("Embed")
+	if hasSource {
+		embed = jen.Qual(sourcePath, "Embed")
+	}
 	f.add(doc+".\nIt is built for a device when one of its kernels is first launched there.",
-		jen.Var().Id(p.GoName).Op("=").Add(rt("Embed")).Call(jen.Id(p.specVar)))
+		jen.Var().Id(p.GoName).Op("=").Add(embed).Call(jen.Id(p.specVar)))
 }
 
 // addBinaries adds a variable that embeds each of p's binaries.

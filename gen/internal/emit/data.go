@@ -63,10 +63,6 @@ func (f file) addSpec(p *program, sourceFields ...jen.Code) {
 	addList("Tunables", specName("Tunable"), codeForEach(p.Spec.Tunables, tunableSpec))
 	addList("Where", specName("Formula"), codeForEach(p.Spec.Where, formulaSpec))
 	addList("Choices", specName("Choice"), codeForEach(p.Spec.Choices, choiceSpec))
-	if lines := p.Spec.KernelLines; lines != nil {
-		numbers := codeForEach(lines, func(n int) *jen.Statement { return jen.Lit(n) })
-		fields = append(fields, keyed("KernelLines", jen.Index().Int().Values(numbers...)))
-	}
 	fields = append(fields, sourceFields...)
 	f.add("", jen.Var().Id(p.specVar).Op("=").Add(specName("Program"), multilineValues(fields...)))
 }
@@ -119,9 +115,6 @@ func (f file) kernelSpec(k spec.Kernel) *jen.Statement {
 		params := f.verbatim.multilineValues(paramSpecs(k.Params, f.pkg.importName(specPath)))
 		fields = append(fields, keyed("Params", jen.Index().Add(specName("Param"), params)))
 	}
-	if k.Accesses != "" {
-		fields = append(fields, keyed("Accesses", jen.Lit(k.Accesses)))
-	}
 	return jen.Values(fields...)
 }
 
@@ -151,6 +144,9 @@ func paramSpecs(params []spec.Param, specPackage string) []string {
 		}
 		if p.Optional {
 			text += ", Optional: true"
+		}
+		if p.Overread {
+			text += ", Overread: true"
 		}
 		literals[i] = text + "}"
 	}

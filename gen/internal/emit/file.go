@@ -19,12 +19,13 @@ import (
 )
 
 const (
-	rtPath   = "github.com/clbindgen/clbindgen/rt"
-	specPath = rtPath + "/spec"
+	rtPath     = "github.com/clbindgen/clbindgen/rt"
+	specPath   = rtPath + "/spec"
+	sourcePath = rtPath + "/source"
 )
 
 // importPaths lists the packages that generated code may name.
-var importPaths = []string{rtPath, specPath, "math", "structs", "unsafe"}
+var importPaths = []string{rtPath, sourcePath, specPath, "math", "structs", "unsafe"}
 
 // A file is a run of declarations under construction.
 type file struct {

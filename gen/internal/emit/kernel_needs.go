@@ -11,8 +11,8 @@ import (
 // needsDoc returns a sentence such as "It needs len(a) >= n.", or "" if no buffer has a
 // need that is simple to state.
 func (l *launcher) needsDoc() string {
-	accesses, err := bounds.Decode(l.spec.Accesses, 0)
-	if err != nil { // It has none.
+	accesses, err := bounds.Decode(l.program.Analysis.Accesses(l.Kernel.Kernel).Data, 0)
+	if err != nil || l.spec.Unchecked { // It has none.
 		return ""
 	}
 	// The data may lack some of the accesses through a pointer that is not bounded.

@@ -67,10 +67,6 @@ func choiceSpec(c spec.Choice) *jen.Statement {
 		group := func(g [3]int) *jen.Statement { return jen.Values(jen.Lit(g[0]), jen.Lit(g[1]), jen.Lit(g[2])) }
 		fields = append(fields, keyed("Groups", jen.Map(jen.String()).Index(jen.Lit(3)).Int().Values(mapEntries(c.Groups, group)...)))
 	}
-	if len(c.Accesses) > 0 {
-		text := func(s string) *jen.Statement { return jen.Lit(s) }
-		fields = append(fields, keyed("Accesses", jen.Map(jen.String()).String().Add(multilineValues(mapEntries(c.Accesses, text)...))))
-	}
 	return jen.Add(multilineValues(fields...))
 }
 

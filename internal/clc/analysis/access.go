@@ -36,7 +36,7 @@ func (p *Program) findAccesses(k *clc.Kernel, f *clc.Function) Accesses {
 	if !slices.ContainsFunc(k.Params, func(param clc.Param) bool { return param.Pointer }) {
 		return out
 	}
-	result := p.analyzer.Kernel(p.Parser.Body(f))
+	result := p.analyzer.Kernel(p.Parser.Body(f), nil)
 	if result.Kernel != nil {
 		out.Data = result.Kernel.Encode(p.Parser.RelativePosition(f.NameIndex))
 	}

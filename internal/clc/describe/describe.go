@@ -54,13 +54,7 @@ func Program(name string, options []string, model *analysis.Program, kernels []*
 			described.Params = append(described.Params, param)
 		}
 		described.Unchecked = slices.ContainsFunc(k.Directives, isUnchecked)
-		if !described.Unchecked {
-			described.Accesses = model.Accesses(k).Data
-		}
-		program.Kernels, program.KernelLines = append(program.Kernels, described), append(program.KernelLines, k.Pos.Line)
-	}
-	if !slices.ContainsFunc(program.Kernels, func(k spec.Kernel) bool { return k.Accesses != "" }) {
-		program.KernelLines = nil
+		program.Kernels = append(program.Kernels, described)
 	}
 	return program, nil
 }

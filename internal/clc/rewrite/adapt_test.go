@@ -10,6 +10,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/clctest"
 	"github.com/clbindgen/clbindgen/internal/clc/rewrite"
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -86,7 +87,7 @@ func buildErrors(t *testing.T, s *rewrite.Snapshot, options ...string) (errors [
 		data.Lines = append(data.Lines, spec.Lines(run))
 	}
 	var refused *rt.BuildError
-	require.ErrorAs(t, rt.Embed(data).Build(t.Context(), q), &refused)
+	require.ErrorAs(t, source.Embed(data).Build(t.Context(), q), &refused)
 	for _, d := range refused.Diagnostics {
 		if d.Severity == "error" {
 			errors = append(errors, d)

@@ -13,6 +13,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/clctest"
 	"github.com/clbindgen/clbindgen/internal/clc/rewrite"
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -25,7 +26,7 @@ func failedChecks(t *testing.T, s *rewrite.Snapshot, options ...string) (failed 
 	for _, run := range s.Lines {
 		data.Lines = append(data.Lines, spec.Lines(run))
 	}
-	program := rt.Embed(data)
+	program := source.Embed(data)
 	defer func() {
 		assert.NoError(t, program.Close())
 		assert.NoError(t, q.Close())

@@ -1,90 +1,55 @@
 package rewrite
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/clc"
-	"github.com/clbindgen/clbindgen/internal/clc/cpp"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrument"
-	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
-// Instrument reads a program as one device does, for the runtime's checked mode. The
-// result adds checks to each kernel when it is asked for it.
-func Instrument(in instrumented.Input) (instrumented.Program, error) {
-	options := slices.DeleteFunc(slices.Clone(in.Flags), func(flag string) bool { return !strings.HasPrefix(flag, "-cl-") })
-	forDevice, err := preprocessText(options, in.Text, in.AskDevice)
-	if err != nil {
-		return nil, err
-	}
-	// Read again without macros and conditionals, it leaves the analyses no doubt about
-	// what another device would see.
-	u, err := preprocessText(options, instrument.Expanded(forDevice), nil)
-	if err != nil {
-		return nil, err
-	}
-	p, failure := clc.ReadDeclarations(u)
-	if failure != nil {
-		return nil, gapAt(u.Set, failure)
-	}
-	return &instrumenter{Parser: p, hasGenericPointers: forDevice.HasGenericPointers()}, nil
-}
-
-func preprocessText(options []string, text string, ask cpp.AskDevice) (u *cpp.Unit, err error) {
-	set := lex.NewSet()
-	if failure := lex.Try(func() { u, err = cpp.PreprocessForDevice(set, options, text, ask) }); failure != nil {
-		return nil, gapAt(set, failure)
-	}
-	return u, err
-}
-
-func gapAt(set *lex.Set, failure *lex.Error) error {
-	_, line, _ := set.Position(failure.Pos)
-	return &instrumented.Gap{Line: line, Reason: failure.Msg}
-}
-
-type instrumenter struct {
+// Instrumenter adds checks to a program that has no macros or conditionals left.
+type Instrumenter struct {
 	*clc.Parser
-	hasGenericPointers bool
+	// HasGenericPointers is cpp.Unit.HasGenericPointers, for the device.
+	HasGenericPointers bool
+	// Place returns where a line of the program came from.
+	Place func(line int) reading.Place
 }
 
-// Kernel implements [instrumented.Program].
-func (p *instrumenter) Kernel(name string) (k *instrumented.Kernel, err error) {
-	f := p.Functions[p.Set.Intern(name)]
-	if f == nil || f.BodyIndex == 0 {
-		return nil, fmt.Errorf("the source has no kernel %s", name)
-	}
+// Kernel returns a program of one kernel, which checks some objects. An error is a [*reading.Gap].
+func (p *Instrumenter) Kernel(f *clc.Function, checked bounds.ObjectSet) (k *instrument.Result, err error) {
 	target := instrument.Target{Function: p.Body(f), Unneeded: p.unneededBodies(f)}
 	for _, h := range f.Headers {
 		target.ParamsEnds = append(target.ParamsEnds, p.paramsEnd(h))
 	}
 	program := &instrument.Program{
-		Unit: p.Unit, HasGenericPointers: p.hasGenericPointers, Header: p.headerOf,
+		Unit: p.Unit, HasGenericPointers: p.HasGenericPointers, Header: p.headerOf, Place: p.Place,
 		IsDeclared: func(name string) bool { return len(p.headersNamed(name)) > 0 },
 		IsDefined:  func(name string) bool { return slices.ContainsFunc(p.headersNamed(name), isDefinition) },
 	}
-	if failure := lex.Try(func() { k, err = instrument.Kernel(program, target) }); failure != nil {
-		return nil, gapAt(p.Set, failure)
+	if failure := lex.Try(func() { k, err = instrument.Kernel(program, target, checked) }); failure != nil {
+		_, line, _ := p.Set.Position(failure.Pos)
+		return nil, &reading.Gap{Place: p.Place(line), Reason: failure.Msg}
 	}
 	return k, err
 }
 
 func isDefinition(h *clc.Header) bool { return h.Defines }
 
-func (p *instrumenter) paramsEnd(h *clc.Header) int { return int(p.Match[h.Type.ParamList]) }
+func (p *Instrumenter) paramsEnd(h *clc.Header) int { return int(p.Match[h.Type.ParamList]) }
 
-func (p *instrumenter) headersNamed(name string) []*clc.Header {
+func (p *Instrumenter) headersNamed(name string) []*clc.Header {
 	if f := p.Functions[p.Set.Intern(name)]; f != nil {
 		return f.Headers
 	}
 	return nil
 }
 
-func (p *instrumenter) headerOf(tree *syntax.Function) instrument.Header {
+func (p *Instrumenter) headerOf(tree *syntax.Function) instrument.Header {
 	headers := p.headersNamed(tree.Name)
 	h := headers[slices.IndexFunc(headers, func(h *clc.Header) bool { return h.Tree == tree })]
 	return instrument.Header{Start: h.Start, Name: h.NameIndex, ParamsStart: h.Type.ParamList, ParamsEnd: p.paramsEnd(h)}
@@ -92,7 +57,7 @@ func (p *instrumenter) headerOf(tree *syntax.Function) instrument.Header {
 
 // unneededBodies lists the bodies of the functions that a kernel does not name, itself or
 // through others. It goes by tokens, so as to keep what code that is not understood may call.
-func (p *instrumenter) unneededBodies(kernel *clc.Function) (bodies []syntax.Span) {
+func (p *Instrumenter) unneededBodies(kernel *clc.Function) (bodies []syntax.Span) {
 	isNeeded := map[*clc.Function]bool{kernel: true}
 	for pending := []*clc.Function{kernel}; len(pending) > 0; pending = pending[1:] {
 		for _, body := range p.bodiesOf(pending[0]) {
@@ -112,7 +77,7 @@ func (p *instrumenter) unneededBodies(kernel *clc.Function) (bodies []syntax.Spa
 }
 
 // bodiesOf lists the body of a function, or those of its overloads.
-func (p *instrumenter) bodiesOf(f *clc.Function) (bodies []syntax.Span) {
+func (p *Instrumenter) bodiesOf(f *clc.Function) (bodies []syntax.Span) {
 	for _, h := range f.Headers {
 		if h.Defines {
 			bodies = append(bodies, syntax.Span{From: h.End, To: p.SkipToken(h.End)})

@@ -19,6 +19,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/check"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -116,7 +117,7 @@ func describeProgram(source string, like Launch, isOptimized bool) spec.Program 
 // judge compares each launch in checked mode with one of the plain kernel. An optimiser may
 // change what comes of converting a float that is too large, so its results are not compared.
 func (m *checkedMode) judge(c *testCase, k *Kernel, launches []Launch, isOptimized bool) (results []result) {
-	program := rt.Embed(describeProgram(c.source, launches[0], isOptimized))
+	program := source.Embed(describeProgram(c.source, launches[0], isOptimized))
 	defer func() { require.NoError(m.t, program.Close()) }()
 	verdictOn := c.newChecker(launches[0])
 	for _, l := range launches {

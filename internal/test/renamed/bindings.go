@@ -8,6 +8,7 @@ package renamed
 
 import (
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -17,7 +18,7 @@ const _ = rt.SupportsGenV3
 
 // ClearProgram is the OpenCL program clear, from clear.cl.
 // It is built for a device when one of its kernels is first launched there.
-var ClearProgram = rt.Embed(specClearProgram)
+var ClearProgram = source.Embed(specClearProgram)
 
 var kernelClear = ClearProgram.Kernel("clear")
 
@@ -41,9 +42,8 @@ var specClearProgram = spec.Program{
 		{Name: "clear", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
 			{Name: "out", Kind: spec.Global, Size: 1, Type: "uchar"},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
-		}, Accesses: "AgAOCg4AEA4CAAwOABoQBAISCgIECgIAMgoEAgACAAoMAhACBBBjbGVhci5jbA"},
+		}},
 	},
-	KernelLines: []int{2},
 	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "clear.cl", Line: +1},
 		{Start: +5},

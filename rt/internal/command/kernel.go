@@ -2,9 +2,9 @@ package command
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/clbindgen/clbindgen/internal/bounds"
+	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/load"
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -21,44 +21,22 @@ type Kernel struct {
 	// Program holds the kernel, and Options are all those that it was built with.
 	Program *spec.Program
 	Options []string
-	// Footprints has an entry for each parameter, once checked mode has read the
-	// kernel's source. Otherwise it is nil, and only the declarations say what the
-	// launch may touch.
-	Footprints []Footprint
-
-	// The rest is for checked mode alone.
-
-	// Loaded is the build that the kernel is from, and Numbers holds its arguments.
-	Loaded  *load.Program
+	// Loaded is that program on the queue's device. Facts is nil if it has none for the kernel.
+	Loaded *load.Program
+	Facts  *reading.Kernel
+	// Numbers holds the arguments, as the bounds check reads them.
 	Numbers *bounds.Launch
-	// NewAccessError returns an *rt.AccessError.
-	NewAccessError func(BadAccess) error
-	// Attached, unless it is nil, is closed with the kernel object.
-	Attached io.Closer
+	// Checks is nil unless the kernel in Launcher has checks on the device.
+	Checks *Checks
 }
 
-// Again is the error with which a monitor has a launch start over, and so bind its arguments
-// to the Kernel's Launcher anew. Prepare, unless it is nil, is called first, with no lock held.
-type Again struct{ Prepare func() }
-
-func (*Again) Error() string { return "the launch must be tried again" }
-
-// BadAccess is an access outside some memory.
-type BadAccess struct {
-	// Kernel and Name are names in OpenCL C, of which Name is the memory's.
-	Kernel, Name string
-	File         string
-	Line         int
-	WorkItem     [3]int
-	Dims         int // of the launch
-	Write        bool
-	// Offset is where the access starts, and Size is that of the memory. They are in bytes,
-	// as is ElementSize, which is 0 if the memory has no elements.
-	Offset, Size, ElementSize int
-	// HasRun is false if the launch was refused.
-	HasRun bool
-	// What, unless it is empty, follows the verb in the message.
-	What string
+// Checks describes the checks of a kernel.
+type Checks struct {
+	// RecordsIndex is that of the argument for the buffer of records. The next is for the number
+	// of the launch's record there.
+	RecordsIndex int
+	// Explain returns the error for a record with a fault, of a launch in so many dimensions.
+	Explain func(r *reading.Record, dims int) error
 }
 
 // Footprint is what one launch may do to the memory of one argument.

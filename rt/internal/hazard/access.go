@@ -128,9 +128,6 @@ func launchAccesses(k *command.Kernel) (accesses []*access) {
 // that is known about it.
 func footprintOf(k *command.Kernel, i int) command.Footprint {
 	param := &k.Spec.Params[i]
-	if k.Footprints != nil && (param.Kind == spec.Global || param.Kind == spec.Constant) {
-		return k.Footprints[i]
-	}
 	whole := command.ByteRange{To: k.Memory[i].Extent().Size}
 	if command.AccessOf(param) == spec.ReadOnly {
 		return command.Footprint{Reads: whole}

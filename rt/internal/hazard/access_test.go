@@ -10,9 +10,6 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/test/renamed"
 	"github.com/clbindgen/clbindgen/rt"
-	"github.com/clbindgen/clbindgen/rt/internal/command"
-	"github.com/clbindgen/clbindgen/rt/internal/event"
-	"github.com/clbindgen/clbindgen/rt/internal/hazard"
 )
 
 // here returns the file and line of its call.
@@ -60,33 +57,6 @@ func TestOverlappingArguments(t *testing.T) {
 		require.NotErrorIs(t, err, rt.ErrRace)
 		require.Regexp(t, `may write bytes 4096 to \d+ of a buffer through parameter out, and may read them through parameter in`, err)
 	}
-}
-
-// footprints stands in for the monitor that reads a kernel's source.
-type footprints []command.Footprint
-
-func (f footprints) Submit(c *command.Command, next command.SubmitFunc) (*event.Event, error) {
-	if c.Kind == command.Launch {
-		c.Kernel.Footprints = f
-	}
-	return next(c)
-}
-func (footprints) Wait(_ *event.Event, wait func() error) error { return wait() }
-func (footprints) Close() error                                 { return nil }
-
-func TestFootprints(t *testing.T) {
-	r := newRig(t)
-	open := func(out command.Footprint) *rt.Queue {
-		return r.open(rt.QueueOption(command.NewOption(0, func(q *command.Queue) {
-			q.AddMonitor(footprints{out, {}})
-			hazard.Attach(q)
-		})))
-	}
-	b, in := r.buffer(), r.buffer()
-	reads := command.Footprint{Reads: command.ByteRange{From: -8, To: 1 << 40}}
-	out := r.sub(b, 1, 1)
-	r.ok(move(open(reads), out, in), move(open(reads), out, in), in.Fill(r.q1, 0), b.FillAt(r.q1, 0, 0, part), b.FillAt(r.q1, 0, 2*part, part))
-	r.races(move(open(command.Footprint{Writes: command.ByteRange{From: 8, To: 12}}), out, in), "bytes 4104 to 4107")
 }
 
 func TestRectangles(t *testing.T) {

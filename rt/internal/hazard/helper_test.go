@@ -9,6 +9,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/hazard"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -95,7 +96,7 @@ func (r *rig) races(err error, parts ...string) {
 
 func read(q rt.Target, b *rt.Buffer[byte]) error { return b.Read(q, make([]byte, b.Len())) }
 
-var moveKernel = rt.Embed(spec.Program{
+var moveKernel = source.Embed(spec.Program{
 	Name:   "move",
 	Source: "kernel void move(global uchar *out, global const uchar *in) { out[get_global_id(0)] = in[get_global_id(0)]; }",
 	Kernels: []spec.Kernel{{Name: "move", Params: []spec.Param{

@@ -10,13 +10,14 @@ import (
 )
 
 // CreateKernel returns a new kernel object, which the caller releases.
-func (p *Program) CreateKernel(name string) (cl.Kernel, error) {
+func (b *Build) CreateKernel(name string) (cl.Kernel, error) {
+	p := b.program
 	if err := cmp.Or(p.device.checkKernelName(name), p.checkKernelsForRecursion(name)); err != nil {
 		return 0, err
 	}
-	kernel, err := p.Handle.CreateKernel(name)
+	kernel, err := b.Handle.CreateKernel(name)
 	if prefix := p.device.Quirks.BuiltinPrefix; prefix != "" && errors.Is(err, cl.InvalidKernelName) {
-		return p.Handle.CreateKernel(prefix + name)
+		return b.Handle.CreateKernel(prefix + name)
 	}
 	return kernel, err
 }

@@ -105,9 +105,9 @@ type Program struct {
 	kernels []spec.Kernel
 	// binaryMu keeps the binary's size from changing between the query for the
 	// size and that for the bytes.
-	binaryMu   sync.Mutex
-	unsaved    unsaved
-	attachment attachment
+	binaryMu sync.Mutex
+	unsaved  unsaved
+	builds
 }
 
 // loader is a Program while it is being loaded.
@@ -132,7 +132,12 @@ func Load(input Input, device Device) (*Program, error) {
 	if input.Product != Executable {
 		return l.Program, l.fromSource()
 	}
-	return l.Program, l.loadExecutable()
+	if err := l.loadExecutable(); err != nil {
+		return l.Program, err
+	}
+	l.usual = Build{Handle: l.Handle, program: l.Program}
+	l.read()
+	return l.Program, nil
 }
 
 func (l *loader) loadExecutable() error {
@@ -174,7 +179,7 @@ func (l *loader) fromFilesOfOthers() bool {
 // debug logs one step of loading.
 func (p *Program) debug(message string, attrs ...slog.Attr) {
 	if p.isDerived {
-		message += " for checked mode"
+		message += " with checks"
 	}
 	about := []slog.Attr{slog.String("program", p.input.Spec.Name), slog.String("device", p.device.Name)}
 	slog.LogAttrs(context.Background(), slog.LevelDebug, "clbindgen: "+message, append(about, attrs...)...)

@@ -19,13 +19,13 @@ import (
 const pointerSize = int(unsafe.Sizeof(uintptr(0)))
 
 // CheckParams refuses a kernel object if the driver would misread an argument of it.
-// The error then matches errors.ErrUnsupported.
-func (p *Program) CheckParams(handle cl.Kernel, k *spec.Kernel) error {
+// The error then matches errors.ErrUnsupported. args counts those that it takes, with its checks'.
+func (p *Program) CheckParams(handle cl.Kernel, k *spec.Kernel, args int) error {
 	if i := slices.IndexFunc(p.kernels, func(built spec.Kernel) bool { return built.Name == k.Name }); i >= 0 {
 		k = &p.kernels[i]
 	}
 	for i, param := range k.Params {
-		err := p.device.checkParam(handle, k, i)
+		err := p.device.checkParam(handle, k, i, args)
 		if errors.Is(err, errors.ErrUnsupported) {
 			return fmt.Errorf("parameter %s: %w; %s", param.Name, err, p.advice(param))
 		}
@@ -49,12 +49,12 @@ func (p *Program) advice(param spec.Param) string {
 }
 
 // checkParam says why the driver would misread the parameter at an index.
-func (d *Device) checkParam(handle cl.Kernel, k *spec.Kernel, index int) error {
+func (d *Device) checkParam(handle cl.Kernel, k *spec.Kernel, index, args int) error {
 	param := k.Params[index]
 	// Even an adapted image is tested, since the device's macros may have chosen
 	// another definition of the kernel.
 	if param.Kind >= spec.Sampler {
-		return d.checkNotPointer(handle, index, len(k.Params))
+		return d.checkNotPointer(handle, index, args)
 	}
 	if param.UsesPadding && !param.Adapted {
 		if err := d.prove(&unionProbe); err != nil {
@@ -137,10 +137,10 @@ func (l *loader) checkUnadapted(handle cl.Program, k *spec.Kernel, index int) er
 		}
 		return l.device.prove(&packingProbe)
 	}
-	program := Program{Handle: handle, device: l.device}
+	program := Build{Handle: handle, program: &Program{device: l.device}}
 	kernel, err := program.CreateKernel(k.Name)
 	if err != nil {
 		return nil //nolint:nilerr // The device's macros may leave it out. A launch reports that.
 	}
-	return errors.Join(l.device.checkParam(kernel, k, index), kernel.Release())
+	return errors.Join(l.device.checkParam(kernel, k, index, len(k.Params)), kernel.Release())
 }

@@ -35,8 +35,8 @@ const maxCallDepth = 32
 type Result struct {
 	// Kernel is nil if there is nothing to check before a launch.
 	Kernel *bounds.Kernel
-	// Unbounded has an entry for each parameter. It is nil unless the parameter is a
-	// pointer whose accesses are not limited by ids, arguments and sizes alone.
+	// Unbounded has an entry for each object. It is nil unless the object is memory
+	// whose accesses are not limited by ids, arguments and sizes alone.
 	Unbounded []*Doubt
 }
 
@@ -82,22 +82,9 @@ type machine struct {
 	workLeft     int
 }
 
-// Kernel analyzes a kernel.
-func (a *Analyzer) Kernel(f *syntax.Function) Result { return a.runKernel(f, nil).result() }
-
-// All is for checked mode. It returns every access that f makes to its parameters, and to
-// some variables, which are numbered after them. isComplete says, for each of these
-// objects, whether all of its accesses are there.
-func (a *Analyzer) All(f *syntax.Function, variables []*syntax.Var) (k *bounds.Kernel, isComplete []bool) {
-	m := a.runKernel(f, variables)
-	k, isComplete = m.describe(), make([]bool, len(m.objects))
-	if len(k.Nodes) > bounds.MaxNodes {
-		return nil, isComplete
-	}
-	for i, doubt := range m.unbounded {
-		isComplete[i] = doubt == nil
-	}
-	return k, isComplete
+// Kernel finds the accesses of a kernel to its objects: its parameters, and then some variables.
+func (a *Analyzer) Kernel(f *syntax.Function, variables []*syntax.Var) Result {
+	return a.runKernel(f, variables).result()
 }
 
 func (a *Analyzer) runKernel(f *syntax.Function, variables []*syntax.Var) *machine {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
 // pathTo takes apart an expression such as p[i].position.x. steps lists the subscripts,
@@ -112,7 +112,7 @@ func (g *guard) operand(x syntax.Expr, after ...syntax.Expr) string {
 }
 
 // checkMemory adds the check of so many bytes at an address.
-func (g *guard) checkMemory(at syntax.Node, site instrumented.Site, span, address, size string) {
+func (g *guard) checkMemory(at syntax.Node, site reading.Site, span, address, size string) {
 	check := "clbindgen_check"
 	if g.findsPointers {
 		check = "clbindgen_find_and_check"
@@ -120,7 +120,7 @@ func (g *guard) checkMemory(at syntax.Node, site instrumented.Site, span, addres
 	g.checks = append(g.checks, fmt.Sprintf("%s(%s, %d, %s, %s, %s)", check, state, g.addSite(at, site), span, address, size))
 }
 
-func (g *guard) checkIndex(at syntax.Node, site instrumented.Site, index, length string) {
+func (g *guard) checkIndex(at syntax.Node, site reading.Site, index, length string) {
 	g.checks = append(g.checks, fmt.Sprintf("clbindgen_check_index(%s, %d, %s, %s)", state, g.addSite(at, site), index, length))
 }
 
@@ -185,7 +185,7 @@ func (g *guard) place(x syntax.Expr, write bool) string {
 	for i, step := range steps {
 		text = g.applyStep(text, step, write)
 		if i == inMemory-1 && needsSpan {
-			site := instrumented.Site{Write: write, Operand: g.forMessage(root)}
+			site := reading.Site{Write: write, Operand: g.forMessage(root)}
 			size := "sizeof(" + text + ")"
 			if inMemory < len(steps) && step.Type().Len == 3 { // No lane lies in the padding.
 				size += " / 4 * 3"
@@ -204,7 +204,7 @@ func (g *guard) applyStep(text string, step syntax.Expr, write bool) string {
 		}
 		index := g.holdInteger(step.I)
 		if vector := step.X.Type(); vector.Kind == syntax.Vector {
-			site := instrumented.Site{Kind: instrumented.Lane, Write: write, Operand: g.forMessage(step.X)}
+			site := reading.Site{Kind: reading.Lane, Write: write, Operand: g.forMessage(step.X)}
 			g.checkIndex(step, site, index, fmt.Sprint(vector.Len))
 		}
 		return text + "[" + index + "]"

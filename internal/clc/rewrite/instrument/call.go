@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/clc/builtin"
-	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
 func (r *rewriter) call(x *syntax.Call) {
@@ -79,8 +79,8 @@ func (c *builtinCall) pointer(i int) (address, span string) {
 }
 
 // site describes the access through an argument, for the message of a fault.
-func (c *builtinCall) site(pointer int) instrumented.Site {
-	return instrumented.Site{Write: c.callee.WritesThrough(pointer), Operand: c.forMessage(c.Args[pointer]), Function: c.Name}
+func (c *builtinCall) site(pointer int) reading.Site {
+	return reading.Site{Write: c.callee.WritesThrough(pointer), Operand: c.forMessage(c.Args[pointer]), Function: c.Name}
 }
 
 func (c *builtinCall) elementSize(pointer int) string { return "sizeof(*" + c.args[pointer] + ")" }
@@ -132,9 +132,9 @@ func (c *builtinCall) asyncCopy() {
 // coordinates.
 func (c *builtinCall) imageAccess() {
 	shape, write := shapeOf(c.Args[0]), c.callee.Is(builtin.ImageWrite)
-	site := instrumented.Site{Kind: instrumented.Format, Write: write, Operand: c.forMessage(c.Args[0]), Function: c.Name}
+	site := reading.Site{Kind: reading.Format, Write: write, Operand: c.forMessage(c.Args[0]), Function: c.Name}
 	c.checks = append(c.checks, fmt.Sprintf("clbindgen_check_format(%s, %d, %d, %s.s3)",
-		state, c.addSite(c.Call, site), instrumented.ChannelClass(c.Name), shape))
+		state, c.addSite(c.Call, site), reading.ChannelClass(c.Name), shape))
 
 	hasOnlyCoordinates := write && len(c.Args) == 3 || !write && len(c.Args) == 2
 	if !hasOnlyCoordinates {
@@ -149,7 +149,7 @@ func (c *builtinCall) imageAccess() {
 		if count > 1 {
 			coordinate += lane
 		}
-		site.Kind, site.Dimension = instrumented.Coordinate, dimension
+		site.Kind, site.Dimension = reading.Coordinate, dimension
 		c.checkIndex(c.Call, site, coordinate, shape+lane)
 	}
 }
@@ -160,8 +160,11 @@ func shapeOf(image syntax.Expr) string {
 	if name, ok := syntax.Unparen(image).(*syntax.Name); ok {
 		return companion(name.Var, 0)
 	}
-	return "((int4)(INT_MAX, INT_MAX, INT_MAX, -1))" // Any access suits this.
+	return anyShape
 }
+
+// anyShape is the shape that any access suits.
+const anyShape = "((int4)(INT_MAX, INT_MAX, INT_MAX, -1))"
 
 // coordinateCount returns how many coordinates a type of image takes, a layer among them.
 func coordinateCount(imageType string) int {

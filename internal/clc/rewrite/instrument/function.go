@@ -125,7 +125,7 @@ func (r *rewriter) spanDeclarations() string {
 	return b.String()
 }
 
-// finishKernel adds the parameters that package instrumented lists to each declaration of
+// finishKernel adds the parameters that package reading lists to each declaration of
 // the kernel, and sets up the state and the spans at the start of its body.
 func (r *rewriter) finishKernel(paramsEnds []int) {
 	f := r.function
@@ -137,14 +137,19 @@ func (r *rewriter) finishKernel(paramsEnds []int) {
 		setUp.WriteString(r.declareLists())
 	}
 	for i, param := range f.Params {
-		if param.Type.Kind == syntax.Image {
+		if param.Type.Kind == syntax.Image && r.checked.Has(i) {
 			params += ", int4 " + companion(param, i)
+		} else if param.Type.Kind == syntax.Image {
+			fmt.Fprintf(&setUp, " int4 %s = %s;", companion(param, i), anyShape)
 		}
 		if !isPointer(param.Type) {
 			continue
 		}
-		size := "clbindgen_size_" + strconv.Itoa(i)
-		params += ", ulong " + size
+		size := "0"
+		if r.checked.Has(i) {
+			size = "clbindgen_size_" + strconv.Itoa(i)
+			params += ", ulong " + size
+		}
 		if param.Index < 0 {
 			continue
 		}

@@ -1,5 +1,5 @@
 // Package instrument rewrites a kernel so that the device checks its accesses. Package
-// instrumented describes the result, and holds the functions that the checks call.
+// reading describes the result, and prelude.cl holds the functions that the checks call.
 //
 // An access such as "a[i] = v" becomes a statement expression:
 //
@@ -18,11 +18,10 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/clbindgen/clbindgen/internal/clc/analysis/access"
-	"github.com/clbindgen/clbindgen/internal/clc/analysis/dimension"
+	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/clc/cpp"
-	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
 // Program is what the front end knows about a unit that has no macros left.
@@ -34,6 +33,8 @@ type Program struct {
 	Header func(*syntax.Function) Header
 	// IsDeclared and IsDefined say whether the program has a function of some name.
 	IsDeclared, IsDefined func(name string) bool
+	// Place returns where a line of the unit came from.
+	Place func(line int) reading.Place
 }
 
 // Header holds indices of tokens in the definition of a function.
@@ -53,11 +54,25 @@ type Target struct {
 	Unneeded []syntax.Span
 }
 
+// Result is one kernel with checks.
+type Result struct {
+	Text    string
+	Objects []reading.Object
+	// Variables holds those of Objects that are no parameters.
+	Variables []*syntax.Var
+	Sites     []reading.Site
+	Gaps      []reading.Gap
+	// MayLeave holds the loops that a work-item gives up after many faults.
+	MayLeave map[*syntax.Loop]bool
+	// AlwaysChecks reports checks that are needed even if every object is proved.
+	AlwaysChecks bool
+}
+
 // rewriter instruments one kernel.
 type rewriter struct {
 	*text
 	program *Program
-	out     *instrumented.Kernel
+	out     *Result
 	kernel  *syntax.Function
 
 	// variables lists the objects that are no parameters, and objectIndex finds them.
@@ -72,13 +87,15 @@ type rewriter struct {
 	// findsPointers is set if some pointer's origin has to be found on the device.
 	findsPointers bool
 	names         int
+	// checked holds the objects whose accesses get checks.
+	checked bounds.ObjectSet
 }
 
 // Kernel instruments a kernel. Past a limit it calls lex.Fail.
-func Kernel(p *Program, target Target) (*instrumented.Kernel, error) {
+func Kernel(p *Program, target Target, checked bounds.ObjectSet) (*Result, error) {
 	r := &rewriter{
 		program: p, kernel: target.Function, objectIndex: map[*syntax.Var]int{}, callees: map[*syntax.Function]*function{},
-		mayLeave: map[*syntax.Loop]bool{},
+		mayLeave: map[*syntax.Loop]bool{}, checked: checked,
 	}
 	functions, err := r.survey()
 	if err != nil {
@@ -88,22 +105,17 @@ func Kernel(p *Program, target Target) (*instrumented.Kernel, error) {
 	if r.findsPointers { // The checks before the first such pointer need to know too.
 		r.rewrite(functions, target)
 	}
-	analyzer := access.Analyzer{Position: func(index int) (string, int) { return "", r.line(index) }, MayLeave: r.mayLeave}
-	accesses, isComplete := analyzer.All(target.Function, r.variables)
-	for i := range r.out.Objects {
-		r.out.Objects[i].IsComplete = isComplete[i]
-	}
-	r.out.Text, r.out.Accesses, r.out.Dims = r.String(), accesses, dimension.Of(target.Function)
+	r.out.Text, r.out.Variables, r.out.MayLeave = r.prelude()+r.String(), r.variables, r.mayLeave
 	return r.out, nil
 }
 
 // rewrite makes all the changes, starting from none. The kernel is the last of the functions.
 func (r *rewriter) rewrite(functions []*function, target Target) {
-	r.text, r.out, r.variables = newText(r.program.Unit), &instrumented.Kernel{}, nil
+	r.text, r.out, r.variables = newText(r.program.Unit), &Result{}, nil
 	clear(r.objectIndex)
 	for _, param := range r.kernel.Params {
-		object := instrumented.Object{Name: param.Name, IsMemory: isPointer(param.Type), IsImage: param.Type.Kind == syntax.Image}
-		if object.IsMemory {
+		object := reading.Object{Name: param.Name}
+		if isPointer(param.Type) {
 			object.ElementSize = param.Type.Elem.Size
 		}
 		r.out.Objects = append(r.out.Objects, object)
@@ -123,6 +135,10 @@ func (r *rewriter) rewrite(functions []*function, target Target) {
 	r.out.AlwaysChecks = r.out.AlwaysChecks || r.findsPointers
 }
 
+func (r *rewriter) placeOf(n syntax.Node) reading.Place {
+	return r.program.Place(r.line(n.Tokens().From))
+}
+
 // newName returns a name that nothing else has.
 func (r *rewriter) newName() string {
 	r.names++
@@ -130,17 +146,17 @@ func (r *rewriter) newName() string {
 }
 
 // addSite returns the number of a new check.
-func (r *rewriter) addSite(at syntax.Node, site instrumented.Site) int {
-	site.Line = r.line(at.Tokens().From)
+func (r *rewriter) addSite(at syntax.Node, site reading.Site) int {
+	site.Place = r.placeOf(at)
 	r.out.Sites = append(r.out.Sites, site)
-	if site.Kind != instrumented.Memory {
+	if site.Kind != reading.Memory {
 		r.out.AlwaysChecks = true
 	}
 	return len(r.out.Sites) - 1
 }
 
 func (r *rewriter) addGap(at syntax.Node, format string, args ...any) {
-	r.out.Gaps = append(r.out.Gaps, instrumented.Gap{Line: r.line(at.Tokens().From), Reason: fmt.Sprintf(format, args...)})
+	r.out.Gaps = append(r.out.Gaps, reading.Gap{Place: r.placeOf(at), Reason: fmt.Sprintf(format, args...)})
 }
 
 // visit rewrites a statement, or an expression whose value is used. n may be nil.

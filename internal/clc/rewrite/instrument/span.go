@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
 // The spans that belong to no object. Every access fails against noObject, and passes against
@@ -214,7 +214,7 @@ func (r *rewriter) objectOf(v *syntax.Var) int {
 	if i, ok := r.objectIndex[v]; ok {
 		return i
 	}
-	object := instrumented.Object{Name: v.Name, IsMemory: true, Size: v.Type.Size}
+	object := reading.Object{Name: v.Name, Size: v.Type.Size}
 	for t := v.Type; t.Kind == syntax.Array; t = t.Elem {
 		object.ElementSize = t.Elem.Size
 	}

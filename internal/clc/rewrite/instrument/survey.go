@@ -5,8 +5,8 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/clc/analysis/recursion"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
-	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
 // function is the kernel, or a function that it reaches.
@@ -33,7 +33,7 @@ func (r *rewriter) survey() (functions []*function, err error) {
 	r.text = newText(r.program.Unit)
 	refuse := func(n syntax.Node, format string, args ...any) {
 		if err == nil {
-			err = &instrumented.Gap{Line: r.line(n.Tokens().From), Reason: fmt.Sprintf(format, args...)}
+			err = &reading.Gap{Place: r.placeOf(n), Reason: fmt.Sprintf(format, args...)}
 		}
 	}
 	cycles := recursion.Cycles[*syntax.Function]{

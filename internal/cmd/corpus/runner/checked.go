@@ -11,18 +11,19 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/buildlog"
-	"github.com/clbindgen/clbindgen/internal/clc/rewrite"
-	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
+	"github.com/clbindgen/clbindgen/internal/clc/device"
 	"github.com/clbindgen/clbindgen/internal/clopt"
+	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt"
 )
 
 // checkedKernel is a kernel of the corpus in checked form.
 type checkedKernel struct {
-	*instrumented.Kernel
+	*reading.Kernel
+	text       reading.Text
 	file, name string
-	positions  buildlog.Map
 	driver     driver
 }
 
@@ -68,23 +69,27 @@ func instrumentFile(d driver, f File) (kernels []checkedKernel, took time.Durati
 	}
 	d.flags = options.Flags
 	var inDriver time.Duration
-	probe := instrumented.RunProbe(func(source, kernel string, output []byte) error {
+	probe := reading.RunProbe(func(source, kernel string, output []byte) error {
 		defer func(start time.Time) { inDriver += time.Since(start) }(time.Now())
 		return d.runProbe(source, kernel, output)
 	})
 	start := time.Now()
-	program, err := rewrite.Instrument(instrumented.Input{Text: options.Preamble + f.Spec.Source + "\n", Flags: d.flags, AskDevice: probe.AskDevice})
+	positions := buildlog.Map{Name: f.Name, Preamble: options.Lines, Lines: f.Spec.Lines}
+	place := func(line int) reading.Place {
+		file, line := positions.Place(line)
+		return reading.Place{File: file, Line: line}
+	}
+	program, err := device.Read(reading.Input{Text: options.Preamble + f.Spec.Source + "\n", Flags: d.flags, Place: place, AskDevice: probe.AskDevice})
 	if err != nil {
 		return nil, 0, err
 	}
-	positions := buildlog.Map{Name: f.Name, Preamble: options.Lines, Lines: f.Spec.Lines}
 	for _, name := range f.Kernels {
-		k, failure := program.Kernel(name)
-		if failure != nil {
-			err = errors.Join(err, fmt.Errorf("kernel %s: %w", name, failure))
-			continue
+		k := program.Facts().Kernel(name)
+		var all bounds.ObjectSet
+		for i := range k.Objects {
+			all.Add(i)
 		}
-		kernels = append(kernels, checkedKernel{k, f.Name, name, positions, d})
+		kernels = append(kernels, checkedKernel{k, program.Kernel(name, all), f.Name, name, d})
 	}
 	return kernels, time.Since(start) - inDriver, err
 }
@@ -94,13 +99,12 @@ func printCoverage(kernels []checkedKernel) {
 	checks, gaps, whole := 0, 0, 0
 	places := map[string][]string{} // by reason
 	for _, k := range kernels {
-		checks, gaps = checks+len(k.Sites), gaps+len(k.Gaps)
+		checks, gaps = checks+len(k.text.Checks.Sites), gaps+len(k.Gaps)
 		if len(k.Gaps) == 0 {
 			whole++
 		}
 		for _, gap := range k.Gaps {
-			file, line := k.positions.Place(gap.Line)
-			places[gap.Reason] = append(places[gap.Reason], fmt.Sprintf("%s:%d", file, line))
+			places[gap.Reason] = append(places[gap.Reason], gap.Place.String())
 		}
 	}
 	for _, reason := range slices.Sorted(maps.Keys(places)) {
@@ -119,7 +123,7 @@ func compileAll(kernels []checkedKernel) int {
 		workers.Go(func() {
 			for k := range jobs {
 				start := time.Now()
-				if err := k.driver.compile(k.Source(slices.Repeat([]bool{true}, len(k.Objects))), k.name); err != nil {
+				if err := k.driver.compile(k.text.Source, k.name); err != nil {
 					fmt.Printf("FAIL %s: kernel %s: %v\n", k.file, k.name, err)
 					continue
 				}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/buildlog"
-	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
+	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
 // message is one entry in the log, such as
@@ -42,9 +42,6 @@ var (
 	placePattern   = regexp.MustCompile(`^At line (\d+) \(column (\d+)\) of .*:$`)
 )
 
-// prelude is the text that ends what checked mode adds to a program's first line.
-var prelude = strings.TrimSpace(strings.TrimPrefix(new(instrumented.Kernel).Source(nil), "enum {"))
-
 // parseMessage takes a message's lines without indentation, and none that is empty.
 func parseMessage(lines []string) *message {
 	m := &message{problem: addressPattern.ReplaceAllString(lines[0], "")}
@@ -67,8 +64,7 @@ func parseMessage(lines []string) *message {
 				a.instruction = lines[i-1]
 				a.line, _ = strconv.Atoi(match[1])
 				column, _ := strconv.Atoi(match[2])
-				start := strings.Index(lines[i+1], prelude)
-				a.inPrelude = start >= 0 && column <= start+len(prelude)
+				a.inPrelude = column <= strings.Index(lines[i+1], reading.PreludeEnd)
 			}
 			i++
 		} else if m.kernel == "" {

@@ -1,4 +1,4 @@
-package check_test
+package safety_test
 
 import (
 	"errors"
@@ -9,7 +9,6 @@ import (
 
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/check"
-	"github.com/clbindgen/clbindgen/rt/internal/checked"
 )
 
 const gatherSource = `
@@ -116,21 +115,6 @@ func TestAWaitIsNotHeldUpByLaterLaunches(t *testing.T) {
 	require.ErrorContains(t, first.Wait(t.Context()), gatherFault)
 	require.NoError(t, later.Complete())
 	require.ErrorContains(t, q.Finish(t.Context()), gatherFault)
-}
-
-func TestCloseReportsWhatNoWaitHas(t *testing.T) {
-	program, device := load(t, gatherSource), open(t).Device()
-	context := keep(rt.NewContext(device))(t)
-	var lost error
-	for _, cfg := range []checked.Config{{}, {Lost: func(err error) { lost = err }}} {
-		q, err := context.Open(device, rt.QueueOption(checked.Option(cfg)))
-		require.NoError(t, err)
-		g := newGatherer(t, q, program)
-		require.NoError(t, g.launch(q.Over(2), g.bad))
-		err = q.Close()
-		require.ErrorContains(t, errors.Join(err, lost), gatherFault)
-		require.Equal(t, cfg.Lost == nil, err != nil)
-	}
 }
 
 func TestGoroutinesShareAProgramAndAQueue(t *testing.T) {

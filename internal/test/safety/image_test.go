@@ -1,4 +1,4 @@
-package check_test
+package safety_test
 
 import (
 	"testing"

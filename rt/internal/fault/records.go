@@ -1,4 +1,4 @@
-package checked
+package fault
 
 import (
 	"errors"
@@ -7,7 +7,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
+	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
@@ -22,7 +22,7 @@ const (
 	maxSpareBuffers = 16
 )
 
-type status [batchSize]instrumented.Record
+type status [batchSize]reading.Record
 
 func (s *status) bytes() []byte { return unsafe.Slice((*byte)(unsafe.Pointer(s)), unsafe.Sizeof(*s)) }
 
@@ -41,6 +41,19 @@ type records struct {
 	found   []finding
 }
 
+// launch is what it takes to explain a launch's record.
+type launch struct {
+	checks *command.Checks
+	dims   int
+}
+
+// finding is an error, and the check that gave it.
+type finding struct {
+	checks *command.Checks
+	site   int32
+	err    error
+}
+
 // batch is the launches that share a status buffer.
 type batch struct {
 	buffer   cl.Mem
@@ -49,7 +62,7 @@ type batch struct {
 }
 
 // launch queues c, whose launcher is that of an instrumented kernel.
-func (r *records) launch(c *command.Command, k *kernel, next command.SubmitFunc) (*event.Event, error) {
+func (r *records) launch(c *command.Command, next command.SubmitFunc) (*event.Event, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.open == nil {
@@ -58,9 +71,8 @@ func (r *records) launch(c *command.Command, k *kernel, next command.SubmitFunc)
 		}
 	}
 	b := r.open
-	if err := setExtraArguments(c.Kernel, k, b.buffer, len(b.launches)); err != nil {
-		return nil, err
-	}
+	c.Kernel.Launcher.SetWord(c.Kernel.Checks.RecordsIndex, 8, uint64(b.buffer))
+	c.Kernel.Launcher.SetWord(c.Kernel.Checks.RecordsIndex+1, 4, uint64(len(b.launches)))
 	withEvent := *c
 	withEvent.WantsEvent = true
 	done, err := next(&withEvent)
@@ -70,7 +82,7 @@ func (r *records) launch(c *command.Command, k *kernel, next command.SubmitFunc)
 	if b.last != nil {
 		b.last.Release()
 	}
-	b.last, b.launches = done, append(b.launches, launch{k, c.Kernel.Launcher.Work.Dims, c.Kernel.NewAccessError})
+	b.last, b.launches = done, append(b.launches, launch{c.Kernel.Checks, c.Kernel.Launcher.Work.Dims})
 	if !r.inOrder || c.WantsEvent || len(b.launches) == batchSize {
 		r.sealLocked()
 	}
@@ -159,7 +171,7 @@ func (r *records) collect(b *batch, hasSucceeded bool) {
 	}
 	for i, l := range b.launches {
 		if record := &r.scratch[i]; record.Site != 0 {
-			r.add(l.describe(record))
+			r.add(finding{l.checks, record.Site, l.checks.Explain(record, l.dims)})
 			isClean = false
 		}
 	}
@@ -176,7 +188,7 @@ func (r *records) addFailure(err error) {
 
 // add keeps one finding for each place in the source, so that a loop of launches gives one.
 func (r *records) add(f finding) {
-	isRepeat := slices.ContainsFunc(r.found, func(old finding) bool { return old.site == f.site })
+	isRepeat := slices.ContainsFunc(r.found, func(old finding) bool { return old.checks == f.checks && old.site == f.site })
 	if !isRepeat && len(r.found) < maxFindings {
 		r.found = append(r.found, f)
 	}

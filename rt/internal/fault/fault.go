@@ -1,18 +1,14 @@
-// Package checked is checked mode. Its monitor replaces each launch that is not proved to
-// stay inside its memory by one of an instrumented kernel, and returns what that finds from
-// the next wait. Package hazard adds the checks between commands.
-package checked
+// Package fault collects what the checks on the device have found, and returns it from the next wait.
+package fault
 
 import (
 	"errors"
 	"log/slog"
 	"slices"
-	"sync"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
-	"github.com/clbindgen/clbindgen/rt/internal/hazard"
 )
 
 // Config says where the news goes that no call can return. What is nil goes to log/slog.
@@ -20,9 +16,6 @@ type Config struct {
 	// Lost is given the findings that no wait has returned when their queue is closed. Close
 	// waits for them, unless a user event could hold it up; then they come later.
 	Lost func(error)
-	// Unchecked is told about each kernel or access that cannot be checked, once for each
-	// queue. The log is told once in all.
-	Unchecked func(message string)
 }
 
 // Option returns the queue option that calls [Attach].
@@ -35,8 +28,7 @@ func Attach(q *command.Queue, cfg Config) {
 	i := slices.IndexFunc(q.Monitors(), func(m command.Monitor) bool { _, ok := m.(*monitor); return ok })
 	if i < 0 {
 		q.AddMonitor(&monitor{Config: cfg, records: records{inOrder: q.Flags()&cl.QueueOutOfOrder == 0}})
-		hazard.Attach(q)
-	} else if m := q.Monitors()[i].(*monitor); m.Lost == nil && m.Unchecked == nil {
+	} else if m := q.Monitors()[i].(*monitor); m.Lost == nil {
 		m.Config = cfg
 	}
 }
@@ -44,7 +36,6 @@ func Attach(q *command.Queue, cfg Config) {
 type monitor struct {
 	Config
 	records records
-	told    sync.Map // the messages that Unchecked has been given
 }
 
 // Submit implements [command.Monitor].
@@ -52,10 +43,10 @@ func (m *monitor) Submit(c *command.Command, next command.SubmitFunc) (*event.Ev
 	if c.WantsEvent {
 		m.records.seal() // A wait for this command must find all that came before.
 	}
-	if c.Kind != command.Launch {
+	if c.Kind != command.Launch || c.Kernel.Checks == nil {
 		return next(c)
 	}
-	return m.launch(c, next)
+	return m.records.launch(c, next)
 }
 
 // Wait implements [command.Monitor].

@@ -1,4 +1,4 @@
-package check_test
+package safety_test
 
 import (
 	"bytes"
@@ -9,8 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/rt"
-	"github.com/clbindgen/clbindgen/rt/check"
-	"github.com/clbindgen/clbindgen/rt/internal/checked"
+	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -35,7 +34,7 @@ func run(t *testing.T, q *rt.Queue, program *rt.Program, n int, data ...int32) (
 func TestOnlyLaunchesThatAreNotProvedGetAnotherBuild(t *testing.T) {
 	t.Setenv("CLBINDGEN_CACHE", "off")
 	q, log := openStrict(t), captureLog(t)
-	program := keep(rt.Embed(spec.Program{
+	program := keep(source.Embed(spec.Program{
 		Name: "old",
 		Source: `kernel void k(global int *a) {
     int squares[4];
@@ -133,32 +132,4 @@ func TestRacesGoByWhatALaunchTouches(t *testing.T) {
 	require.ErrorIs(t, k.Launch(second.Over(2).Offset(1), rt.BufferArg(out), rt.BufferArg(in)), rt.ErrRace)
 	require.NoError(t, first.Finish(t.Context()))
 	require.NoError(t, second.Finish(t.Context()))
-}
-
-func TestWhatCannotBeCheckedIsReportedOnce(t *testing.T) {
-	const plain = "kernel void k(global int *a) { a[a[0]] = 7; }"
-	binary, err := load(t, plain).Binary(t.Context(), open(t))
-	require.NoError(t, err)
-	for message, program := range map[string]*rt.Program{
-		"program test is not checked: it has no source": keep(rt.LoadBinaries(binary))(t),
-		"kernel k is not fully checked: test.cl:2: it is not known where pointers[0] points": load(t,
-			"kernel void k(global int *a) {\n int x = 7, *pointers[1] = {&x}; a[a[0]] = *pointers[0]; }"),
-		"kernel k is not checked: it has the directive unchecked": load(t, "//clbindgen:unchecked\n"+plain),
-		"kernel k is not fully checked: test.cl:1: the expression is not understood": load(t,
-			"kernel void k(global int *a) { a[a[0]] = __builtin_choose_expr(1, 7, a[9]); }"),
-		"kernel k is not checked: test.cl:1: it does not build with checks: ": load(t,
-			"kernel void k(global int *a) { int clbindgen_self = 7; a[a[0]] = clbindgen_self; }"),
-	} {
-		var told []string
-		listening := open(t, rt.QueueOption(checked.Option(checked.Config{Unchecked: func(m string) { told = append(told, m) }})))
-		log := captureLog(t)
-		for _, q := range []*rt.Queue{listening, listening, open(t, check.On()), open(t, check.On())} {
-			got, err := run(t, q, program, 1, 1, 0)
-			require.NoError(t, err)
-			require.Equal(t, []int32{1, 7}, got)
-		}
-		require.Len(t, told, 1)
-		require.Contains(t, told[0], message)
-		require.Equal(t, 1, strings.Count(log.String(), "level=WARN msg=\"clbindgen: "+message), log.String())
-	}
 }

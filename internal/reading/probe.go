@@ -1,4 +1,4 @@
-package instrumented
+package reading
 
 import (
 	"bytes"

@@ -1,6 +1,7 @@
-package rewrite_test
+package device_test
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"testing"
@@ -8,16 +9,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/internal/clc/clctest"
-	"github.com/clbindgen/clbindgen/internal/clc/rewrite"
-	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrumented"
+	"github.com/clbindgen/clbindgen/internal/clc/device"
+	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
-func instrumentText(text string) (*instrumented.Kernel, error) {
-	program, err := rewrite.Instrument(instrumented.Input{Text: text})
+// instrumentText returns the first gap of a program, after writing its kernel k with checks.
+func instrumentText(text string) (reading.Text, error) {
+	program, err := device.Read(reading.Input{Text: text, Place: func(line int) reading.Place { return reading.Place{File: "k.cl", Line: line} }})
 	if err != nil {
-		return nil, err
+		return reading.Text{}, err
 	}
-	return program.Kernel("k")
+	if gaps := program.Facts().Kernel("k").Gaps; len(gaps) > 0 {
+		return reading.Text{}, errors.New(gaps[0].Reason)
+	}
+	return program.Kernel("k", nil), nil
 }
 
 func kernelWith(statements string) string {

@@ -1,4 +1,4 @@
-package check_test
+package safety_test
 
 import (
 	"io"
@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/rt"
-	"github.com/clbindgen/clbindgen/rt/internal/checked"
+	"github.com/clbindgen/clbindgen/rt/rttest"
 	"github.com/clbindgen/clbindgen/rt/source"
 )
 
@@ -30,8 +30,7 @@ func open(t *testing.T, options ...rt.QueueOption) *rt.Queue {
 // openStrict returns a checked queue on which anything unchecked fails the test.
 func openStrict(t *testing.T, options ...rt.QueueOption) *rt.Queue {
 	t.Helper()
-	strict := checked.Option(checked.Config{Unchecked: func(message string) { t.Error(message) }})
-	return open(t, append(options, rt.QueueOption(strict))...)
+	return rttest.Open(t, options...)
 }
 
 func upload[T any](t *testing.T, q *rt.Queue, src []T) *rt.Buffer[T] {

@@ -1,0 +1,51 @@
+package device
+
+import (
+	"errors"
+
+	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/analysis/access"
+	"github.com/clbindgen/clbindgen/internal/clc/analysis/dimension"
+	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+	"github.com/clbindgen/clbindgen/internal/reading"
+)
+
+// Facts implements [reading.Source].
+func (s *source) Facts() *reading.Facts { return &s.facts }
+
+// analyse sets s.facts.
+func (s *source) analyse() {
+	analyzer := &access.Analyzer{Position: s.position}
+	for _, f := range s.parser.KernelFunctions() {
+		s.facts.Kernels = append(s.facts.Kernels, s.analyseKernel(f, analyzer))
+	}
+}
+
+func (s *source) analyseKernel(f *clc.Function, analyzer *access.Analyzer) reading.Kernel {
+	tree := s.parser.Body(f)
+	k := reading.Kernel{Name: tree.Name, Dims: dimension.Of(tree)}
+	if s.input.Directives[k.Name].Unchecked {
+		return k
+	}
+	survey, err := s.instrumenter.Kernel(f, nil)
+	if gap := new(reading.Gap); errors.As(err, &gap) {
+		k.Gaps = []reading.Gap{*gap}
+		return k
+	}
+	k.Objects, k.Gaps, analyzer.MayLeave = survey.Objects, survey.Gaps, survey.MayLeave
+	accesses := analyzer.Kernel(tree, survey.Variables)
+	for i, doubt := range accesses.Unbounded {
+		k.Objects[i].Unprovable = doubt != nil || i < len(tree.Params) && tree.Params[i].Type.Kind == syntax.Image
+	}
+	if accesses.Kernel != nil {
+		k.Accesses = accesses.Kernel.Encode("", 0)
+	}
+	return k
+}
+
+// position returns the place of a token in the user's files.
+func (s *source) position(index int) (file string, line int) {
+	_, line, _ = s.parser.Set.Position(s.parser.TokenAt(index).Pos)
+	place := s.input.Place(line)
+	return place.File, place.Line
+}

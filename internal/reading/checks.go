@@ -1,0 +1,83 @@
+package reading
+
+import (
+	"strings"
+
+	"github.com/clbindgen/clbindgen/internal/bounds"
+)
+
+// Checks describes the checks in one build.
+//
+// A kernel with checks takes these arguments after its own: a buffer of records, the uint
+// number of its [Record] there, and then one for each parameter that it checks. For a pointer
+// that is the ulong size in bytes. For an image it is an int4 of the size and the class of the
+// channels. The device could tell those, but some drivers mix up the formats of a kernel's
+// images, or abort when asked for some sizes.
+type Checks struct {
+	// Kernels has an entry for each kernel with checks: the objects that it checks, which may
+	// be none. Any other kernel takes only its own arguments.
+	Kernels map[string]bounds.ObjectSet `json:"kernels,omitempty"`
+	Sites   []Site                      `json:"sites,omitempty"`
+}
+
+// Site is one check in the source.
+type Site struct {
+	Kind SiteKind `json:"kind,omitempty"`
+	Place
+	Write bool `json:"write,omitempty"`
+	// Operand is the pointer, vector or image, as the source spells it.
+	Operand string `json:"operand"`
+	// Function is the built-in function, if the check is of a call.
+	Function string `json:"function,omitempty"`
+	// Dimension is that of a Coordinate.
+	Dimension int `json:"dimension,omitempty"`
+}
+
+// SiteKind says what a check compares, and so what a [Record] means.
+type SiteKind uint8
+
+// The kinds of check.
+const (
+	Memory     SiteKind = iota // Offset and Size are bytes of Object
+	Lane                       // Offset is the subscript of a vector, and Size its lanes
+	Coordinate                 // Offset is a coordinate in an image, and Size the image's
+	Format                     // Offset is the class of an image's channels
+)
+
+// The classes of an image's channels.
+const (
+	FloatChannels = iota
+	SignedChannels
+	UnsignedChannels
+)
+
+// channelClasses holds the endings of the functions that suit each class.
+var channelClasses = [...]string{FloatChannels: "f", SignedChannels: "i", UnsignedChannels: "ui"}
+
+// ChannelClass returns the class that suits a function such as read_imageui.
+func ChannelClass(function string) int {
+	_, ending, _ := strings.Cut(function, "_image")
+	for class, e := range channelClasses {
+		if e == ending {
+			return class
+		}
+	}
+	return FloatChannels // as for read_imageh
+}
+
+// FunctionFor returns the function that does what another does, for a class of channel.
+func FunctionFor(function string, class int) string {
+	verb, _, _ := strings.Cut(function, "_image")
+	return verb + "_image" + channelClasses[class]
+}
+
+// Record is what a launch leaves in the buffer of records: its first fault, or zeros. The
+// OpenCL C of the checks mirrors it.
+type Record struct {
+	// Site is 0 if nothing was wrong, and otherwise 1 more than an index into Checks.Sites.
+	Site int32
+	// Object is an index into Kernel.Objects, or negative if the pointer came from none.
+	Object       int32
+	Offset, Size int64
+	WorkItem     [3]int64
+}

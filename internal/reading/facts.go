@@ -1,0 +1,66 @@
+package reading
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Facts is what the analyses have found in a program. It holds for each of its builds.
+type Facts struct {
+	Kernels []Kernel `json:"kernels"`
+}
+
+// Kernel returns the facts of a kernel, or nil. f may be nil.
+func (f *Facts) Kernel(name string) *Kernel {
+	if f == nil {
+		return nil
+	}
+	if i := slices.IndexFunc(f.Kernels, func(k Kernel) bool { return k.Name == name }); i >= 0 {
+		return &f.Kernels[i]
+	}
+	return nil
+}
+
+// Kernel is the facts of one kernel, and of the functions that it calls.
+type Kernel struct {
+	Name string `json:"name"`
+	// Objects has an entry for each parameter, whether or not it is memory, and then one for
+	// each variable that the kernel reaches through a pointer or a subscript.
+	Objects []Object `json:"objects,omitempty"`
+	// Accesses is the stored form of a bounds.Kernel, whose accesses are to Objects. It is
+	// empty if there is nothing to check before a launch.
+	Accesses string `json:"accesses,omitempty"`
+	// Dims is the number of dimensions that the kernel is written for.
+	Dims int `json:"dims,omitempty"`
+	// Gaps lists what can be neither proved nor checked.
+	Gaps []Gap `json:"gaps,omitempty"`
+}
+
+// Object is a parameter or a variable.
+type Object struct {
+	Name string `json:"name"`
+	// Size is that of a variable, in bytes. It is 0 for a parameter.
+	Size int `json:"size,omitempty"`
+	// ElementSize is that of the elements, through all dimensions, or 0 if it has none.
+	ElementSize int `json:"element_size,omitempty"`
+	// Unprovable is set if no launch can be proved to stay inside it, as when an index comes
+	// from memory. Accesses may then lack some of its accesses.
+	Unprovable bool `json:"unprovable,omitempty"`
+}
+
+// Place is a line in one of the user's files.
+type Place struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+func (p Place) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+
+// Gap is a place whose accesses are not checked. As an error, it keeps a whole program from
+// being read.
+type Gap struct {
+	Place
+	Reason string `json:"reason"`
+}
+
+func (g *Gap) Error() string { return g.Place.String() + ": " + g.Reason }

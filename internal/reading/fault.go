@@ -1,0 +1,40 @@
+package reading
+
+// Fault is a bad access, which the host has foreseen or the device has made.
+type Fault struct {
+	Kind SiteKind
+	Place
+	// Name is that of the object in OpenCL C. If HasNoObject is set, the pointer came from
+	// none, and Name is how the source spells that pointer.
+	Name        string
+	HasNoObject bool
+	WorkItem    [3]int
+	Write       bool
+	// Offset and Size mean what Kind says. ElementSize is 0 if the object has no elements.
+	Offset, Size, ElementSize int
+	// Function and Dimension are those of the [Site].
+	Function  string
+	Dimension int
+}
+
+// Fault explains a record that a launch of k has left. It reports false if that is damaged,
+// as code without checks can overwrite it.
+func (c *Checks) Fault(k *Kernel, r *Record) (Fault, bool) {
+	if r.Site < 1 || int(r.Site) > len(c.Sites) || int(r.Object) >= len(k.Objects) {
+		return Fault{}, false
+	}
+	site := &c.Sites[r.Site-1]
+	f := Fault{
+		Kind: site.Kind, Place: site.Place, Name: site.Operand, Write: site.Write, Function: site.Function, Dimension: site.Dimension,
+		WorkItem: [3]int{int(r.WorkItem[0]), int(r.WorkItem[1]), int(r.WorkItem[2])},
+		Offset:   int(r.Offset), Size: int(r.Size), ElementSize: 1,
+	}
+	switch {
+	case site.Kind != Memory:
+	case r.Object < 0:
+		f.HasNoObject, f.Offset = true, 0
+	default:
+		f.Name, f.ElementSize = k.Objects[r.Object].Name, k.Objects[r.Object].ElementSize
+	}
+	return f, true
+}

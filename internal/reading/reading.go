@@ -1,0 +1,59 @@
+// Package reading describes a program as one device reads it: preprocessed with that device's
+// macros, analysed, and rewritten with checks. The front end makes a reading, binary files
+// store it, and the runtime launches by it. This package needs no parser.
+//
+// An object is a piece of memory that a kernel can reach: a buffer, an image or a variable.
+// Before a launch, the runtime proves that the kernel stays inside as many objects as it can.
+// It then runs a build that checks the rest on the device.
+package reading
+
+import "github.com/clbindgen/clbindgen/internal/bounds"
+
+// Reader is the front end. Package rt/source hands it to the runtime.
+type Reader func(Input) (Source, error)
+
+// Input is a program as one device's compiler would be given it.
+type Input struct {
+	// Text has all includes inlined, and its options' macros at the top.
+	Text string
+	// Flags lists the other options.
+	Flags []string
+	// Place returns where a line of Text came from.
+	Place func(line int) Place
+	// Directives holds, by a kernel's name, what the user has said about its checks.
+	Directives map[string]Directives
+	// AskDevice returns the macros that the device defines, among some names. Each name in
+	// the result has its replacement text, if the question maps it to true. If it is nil, the
+	// text is read with the macros that the generator assumes.
+	AskDevice func(wantsText map[string]bool) (map[string]string, error)
+}
+
+// Directives is what the user has said about the checks of one kernel.
+type Directives struct {
+	// Unchecked is set for a kernel that is to run as it was written.
+	Unchecked bool
+	// Overread lists the parameters past whose ends a read gives zero, and is no fault.
+	Overread []int
+}
+
+// Source is a program that has been read. It writes the text of each build. Its methods are
+// not safe for concurrent use.
+type Source interface {
+	Facts() *Facts
+	// Usual returns the whole program, with checks only where no launch can be proved.
+	Usual() Text
+	// General returns the whole program, with all checks.
+	General() Text
+	// Kernel returns a program of one kernel, with the checks of the usual build and those
+	// of some more objects.
+	Kernel(name string, checked bounds.ObjectSet) Text
+}
+
+// Text is what to give a compiler. Each token of the input has stayed on its line.
+type Text struct {
+	Source string
+	Checks Checks
+}
+
+// PreludeEnd follows the functions that the checks call, which share the first line of a [Text].
+const PreludeEnd = "/* The program starts here. */"

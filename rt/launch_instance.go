@@ -1,0 +1,164 @@
+package rt
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/clbindgen/clbindgen/internal/bounds"
+	"github.com/clbindgen/clbindgen/internal/reading"
+	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
+	"github.com/clbindgen/clbindgen/rt/internal/load"
+)
+
+// instance is the driver's object for a kernel in one build of its program.
+type instance struct {
+	// serves holds the objects that a launch on it may leave in doubt. It checks them, unless
+	// no build can.
+	serves bounds.ObjectSet
+	// extras has an entry for each parameter that it checks.
+	extras   []extraArg
+	checks   *command.Checks // nil if it has none
+	launcher *cl.Launcher
+	handle   cl.Kernel
+	build    *load.Build
+}
+
+// extraArg is the argument that tells a kernel's checks the size of one of its parameters.
+type extraArg struct {
+	param, index int
+	// key is that of the parameter's boundArg, when the argument was set.
+	key uint64
+	set bool
+}
+
+// recordArgs counts the arguments that say where a kernel's checks report a fault.
+const recordArgs = 2
+
+// newInstance takes over a kernel object from a build.
+func (o *kernelObject) newInstance(handle cl.Kernel, b *load.Build) *instance {
+	checked, hasChecks := b.Checks.Kernels[o.Spec.Name]
+	in := &instance{serves: checked, handle: handle, build: b}
+	args := len(o.args)
+	if hasChecks {
+		in.checks = &command.Checks{RecordsIndex: args, Explain: explainer(o.Facts, &b.Checks)}
+		args += recordArgs
+	}
+	for i := range o.args {
+		if checked.Has(i) {
+			in.extras, args = append(in.extras, extraArg{param: i, index: args}), args+1
+		}
+	}
+	in.launcher = cl.NewLauncher(handle, args)
+	return in
+}
+
+// addedArgs counts the arguments that its checks add to those of the kernel.
+func (in *instance) addedArgs() int {
+	if in.checks == nil {
+		return 0
+	}
+	return recordArgs + len(in.extras)
+}
+
+// explainer returns the function for command.Checks.Explain.
+func explainer(facts *reading.Kernel, checks *reading.Checks) func(*reading.Record, int) error {
+	return func(r *reading.Record, dims int) error {
+		fault, ok := checks.Fault(facts, r)
+		if !ok {
+			return fmt.Errorf("kernel %s: a stray write has damaged the results of its checks", facts.Name)
+		}
+		return newAccessError(facts.Name, dims, true, fault)
+	}
+}
+
+// missingInstance is the error of a launch for which its queue has no instance yet.
+type missingInstance struct {
+	object  *kernelObject
+	checked bounds.ObjectSet
+}
+
+func (*missingInstance) Error() string { return "the launch needs another build" }
+
+// chooseInstance makes the launch, which has been bound, run the instance with the fewest checks
+// among those that check the objects in doubt.
+func (o *kernelObject) chooseInstance(q *queueState, args []Arg, doubts bounds.ObjectSet) error {
+	for _, in := range o.instances {
+		if !in.serves.Contains(doubts) || !in.serves.Contains(o.unprovable) {
+			continue
+		}
+		if in != o.current {
+			o.switchTo(in)
+			if err := o.bind(q, args); err != nil {
+				return err
+			}
+		}
+		o.setExtraArgs()
+		return nil
+	}
+	return &missingInstance{o, doubts.Union(o.unprovable)}
+}
+
+// switchTo makes launches run an instance. Their arguments must be bound again.
+func (o *kernelObject) switchTo(in *instance) {
+	if o.current != nil {
+		o.forgetArgs()
+		in.launcher.Work = o.Launcher.Work
+	}
+	o.current, o.Launcher, o.Checks = in, in.launcher, in.checks
+}
+
+// setExtraArgs gives the launcher those that have changed.
+func (o *kernelObject) setExtraArgs() {
+	for i := range o.current.extras {
+		extra := &o.current.extras[i]
+		bound := &o.args[extra.param]
+		if extra.set && extra.key == bound.key {
+			continue
+		}
+		extra.set, extra.key = true, bound.key
+		if bound.class == imageArg {
+			o.Launcher.SetBytes(extra.index, o.numbers.Image(extra.param))
+		} else {
+			o.Launcher.SetWord(extra.index, 8, uint64(o.numbers.Size(extra.param)))
+		}
+	}
+}
+
+// addInstance makes the instance that a launch lacked. It may have to compile, so the caller
+// holds no lock.
+func (k *Kernel) addInstance(queue *Queue, missing *missingInstance) error {
+	program, q, err := k.program.acquireOn(queue)
+	if err != nil {
+		return err
+	}
+	defer program.Release()
+	defer q.Release()
+	o := missing.object
+	b, err := o.Loaded.BuildFor(o.Spec.Name, missing.checked)
+	if err != nil {
+		return err
+	}
+	handle, err := b.CreateKernel(o.Spec.Name)
+	if err != nil {
+		return err
+	}
+	in := o.newInstance(handle, b)
+	in.serves = in.serves.Union(missing.checked)
+
+	q.launchLock.Lock()
+	defer q.launchLock.Unlock()
+	if q.kernels.find(k.state) != o { // It has been replaced meanwhile.
+		return handle.Release()
+	}
+	o.instances = append(o.instances, in)
+	return nil
+}
+
+// release frees the driver's objects.
+func (o *kernelObject) release() (err error) {
+	for _, in := range o.instances {
+		err = errors.Join(err, in.handle.Release())
+	}
+	return err
+}
