@@ -63,5 +63,6 @@ func (o *kernelObject) accessError(w *bounds.Witness) error {
 	return newAccessError(o.Spec.Name, o.Launcher.Work.Dims, false, reading.Fault{
 		Name: object.Name, Place: reading.Place{File: w.File, Line: w.Line}, WorkItem: w.WorkItem,
 		Write: w.Write, Offset: int(w.Offset), Size: o.numbers.Size(w.Param), ElementSize: object.ElementSize,
+		IsParam: w.Param < len(o.args),
 	})
 }

@@ -8,12 +8,13 @@ import (
 )
 
 // AccessError is a kernel's read or write outside its memory. A launch returns one if it
-// can tell beforehand. In checked mode, the next wait on the queue returns the others.
+// can tell beforehand. The device finds the others, which come from the launch's event, from a
+// transfer of its results, or from [Queue.Finish].
 //
 // It matches [ErrOutOfBounds] and, if the launch was refused before it ran, [ErrArgument].
 type AccessError struct {
-	// Kernel and Param are names in OpenCL C. In checked mode, Param may also be an array
-	// or variable that the program declares, or an image.
+	// Kernel and Param are names in OpenCL C. Param may also be an image, or an array or
+	// variable that the program declares.
 	Kernel, Param string
 	// File and Line are the place of the access in the kernel's source.
 	File string
@@ -32,6 +33,8 @@ type AccessError struct {
 	hasRun  bool
 	inBytes bool
 	what    string // follows the verb in the message, unless it is empty
+	// mayOverread is set if the directive overread would make the access legal.
+	mayOverread bool
 }
 
 var (
@@ -55,6 +58,7 @@ func newAccessError(kernel string, dims int, hasRun bool, f reading.Fault) error
 	e := &AccessError{
 		Kernel: kernel, Param: f.Name, File: f.File, Line: f.Line, WorkItem: f.WorkItem, Write: f.Write,
 		Index: index, Length: f.Size / element, dims: dims, hasRun: hasRun, inBytes: f.ElementSize == 0,
+		mayOverread: f.IsParam && !f.Write,
 	}
 	switch {
 	case f.Kind == reading.Coordinate:
@@ -82,7 +86,11 @@ func (e *AccessError) Error() string {
 	if e.Write {
 		verb = "write"
 	}
-	return fmt.Sprintf("kernel %s: %s:%d: work-item %s %s %s %s", e.Kernel, e.File, e.Line, id, mood, verb, e.object())
+	message := fmt.Sprintf("kernel %s: %s:%d: work-item %s %s %s %s", e.Kernel, e.File, e.Line, id, mood, verb, e.object())
+	if e.mayOverread {
+		message += "; if the value is harmless, add //clbindgen:overread " + e.Param
+	}
+	return message
 }
 
 // object returns what follows the verb in the message.

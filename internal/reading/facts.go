@@ -43,6 +43,12 @@ type Object struct {
 	Size int `json:"size,omitempty"`
 	// ElementSize is that of the elements, through all dimensions, or 0 if it has none.
 	ElementSize int `json:"element_size,omitempty"`
+	// IsLocal is set if it lies in local memory.
+	IsLocal bool `json:"local,omitempty"`
+	// Reads and Writes say what the kernel may do to it. Both are set if a pointer to it is
+	// not followed.
+	Reads  bool `json:"reads,omitempty"`
+	Writes bool `json:"writes,omitempty"`
 	// Unprovable is set if no launch can be proved to stay inside it, as when an index comes
 	// from memory. Accesses may then lack some of its accesses.
 	Unprovable bool `json:"unprovable,omitempty"`

@@ -8,8 +8,10 @@ type Fault struct {
 	// none, and Name is how the source spells that pointer.
 	Name        string
 	HasNoObject bool
-	WorkItem    [3]int
-	Write       bool
+	// IsParam is set if the object is a pointer parameter.
+	IsParam  bool
+	WorkItem [3]int
+	Write    bool
 	// Offset and Size mean what Kind says. ElementSize is 0 if the object has no elements.
 	Offset, Size, ElementSize int
 	// Function and Dimension are those of the [Site].
@@ -35,6 +37,7 @@ func (c *Checks) Fault(k *Kernel, r *Record) (Fault, bool) {
 		f.HasNoObject, f.Offset = true, 0
 	default:
 		f.Name, f.ElementSize = k.Objects[r.Object].Name, k.Objects[r.Object].ElementSize
+		f.IsParam = k.Objects[r.Object].Size == 0
 	}
 	return f, true
 }

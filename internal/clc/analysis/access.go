@@ -40,8 +40,8 @@ func (p *Program) findAccesses(k *clc.Kernel, f *clc.Function) Accesses {
 	if result.Kernel != nil {
 		out.Data = result.Kernel.Encode(p.Parser.RelativePosition(f.NameIndex))
 	}
-	for i, doubt := range result.Unbounded {
-		if doubt != nil {
+	for i, object := range result.Objects {
+		if doubt := object.Unbounded; doubt != nil && k.Params[i].Pointer {
 			out.Unbounded[i] = p.Parser.ErrorAt(p.Parser.TokenAt(doubt.Index).Pos, doubt.Reason)
 		}
 	}

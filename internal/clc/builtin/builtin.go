@@ -15,7 +15,7 @@ import (
 // alike share one, which must not be changed.
 type Function struct {
 	// Lanes is how many elements a [VectorAccess] moves, and Stride how many each unit
-	// of its offset stands for. They differ for vloada_half3 and vstorea_half3.
+	// of its offset stands for. They differ for vloada_half3.
 	Lanes, Stride int
 
 	traits Trait

@@ -6,7 +6,6 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/analysis/access"
 	"github.com/clbindgen/clbindgen/internal/clc/analysis/dimension"
-	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
@@ -34,8 +33,9 @@ func (s *source) analyseKernel(f *clc.Function, analyzer *access.Analyzer) readi
 	}
 	k.Objects, k.Gaps, analyzer.MayLeave = survey.Objects, survey.Gaps, survey.MayLeave
 	accesses := analyzer.Kernel(tree, survey.Variables)
-	for i, doubt := range accesses.Unbounded {
-		k.Objects[i].Unprovable = doubt != nil || i < len(tree.Params) && tree.Params[i].Type.Kind == syntax.Image
+	for i, use := range accesses.Objects {
+		object := &k.Objects[i]
+		object.IsLocal, object.Reads, object.Writes, object.Unprovable = use.IsLocal, use.Reads, use.Writes, use.Unbounded != nil
 	}
 	if accesses.Kernel != nil {
 		k.Accesses = accesses.Kernel.Encode("", 0)

@@ -35,9 +35,18 @@ const maxCallDepth = 32
 type Result struct {
 	// Kernel is nil if there is nothing to check before a launch.
 	Kernel *bounds.Kernel
-	// Unbounded has an entry for each object. It is nil unless the object is memory
-	// whose accesses are not limited by ids, arguments and sizes alone.
-	Unbounded []*Doubt
+	// Objects has an entry for each parameter, and then for each variable.
+	Objects []Object
+}
+
+// Object is what a kernel does with a parameter or variable.
+type Object struct {
+	IsLocal bool
+	// Reads and Writes say what the kernel may do to its memory.
+	Reads, Writes bool
+	// Unbounded is nil unless it is memory whose accesses are not limited by ids, arguments
+	// and sizes alone.
+	Unbounded *Doubt
 }
 
 // Doubt says why a parameter is not bounded.
@@ -75,7 +84,7 @@ type machine struct {
 	// stored holds the reads that have gone into each place in global memory.
 	stored      map[storedAt][]int
 	loops       []bounds.Loop
-	unbounded   []*Doubt
+	found       []Object // for each of objects
 	usesOptions bool
 	// carriedReads counts the stand-ins that loops have made; see carriedVariable.standIn.
 	carriedReads int
@@ -92,7 +101,13 @@ func (a *Analyzer) runKernel(f *syntax.Function, variables []*syntax.Var) *machi
 		Analyzer: a, graph: newGraph(), kernel: f, accessIndex: map[accessKey]int{}, stored: map[storedAt][]int{},
 		objects: slices.Concat(f.Params, variables), objectIndex: map[*syntax.Var]int{},
 	}
-	m.unbounded = make([]*Doubt, len(m.objects))
+	m.found = make([]Object, len(m.objects))
+	for i, v := range m.objects {
+		m.found[i].IsLocal = m.spaceOf(i) == syntax.Local
+		if v.Type.Kind == syntax.Image {
+			m.lose(i, v.Index, reasonPassed)
+		}
+	}
 	for i, v := range variables {
 		m.objectIndex[v] = len(f.Params) + i
 	}
@@ -124,16 +139,16 @@ func (m *machine) result() Result {
 		for _, a := range m.accesses {
 			m.doubt(a.param, m.kernel.Body.From, reasonTooLarge)
 		}
-		return Result{Unbounded: m.unbounded}
+		return Result{Objects: m.found}
 	}
-	k.Incomplete = slices.ContainsFunc(m.unbounded, func(d *Doubt) bool { return d != nil })
+	k.Incomplete = slices.ContainsFunc(m.found, func(o Object) bool { return o.Unbounded != nil })
 	summary := k.Summarize()
 	for i, a := range m.accesses {
 		if !summary.Bounded[i] {
 			m.doubt(a.param, a.index, m.whyUnknown(a.offset))
 		}
 	}
-	return Result{summary.Kernel, m.unbounded}
+	return Result{summary.Kernel, m.found}
 }
 
 // The reasons for which a parameter is not bounded. An unknown index gives its origin as
@@ -150,9 +165,15 @@ const (
 
 // doubt records why a parameter is not bounded, unless it has a reason already.
 func (m *machine) doubt(param, index int, reason string) {
-	if m.unbounded[param] == nil {
-		m.unbounded[param] = &Doubt{index, reason}
+	if m.found[param].Unbounded == nil {
+		m.found[param].Unbounded = &Doubt{index, reason}
 	}
+}
+
+// lose records that code which is not followed can reach a parameter's memory.
+func (m *machine) lose(param, index int, reason string) {
+	m.doubt(param, index, reason)
+	m.found[param].Reads, m.found[param].Writes = true, true
 }
 
 // escape gives up on the parameters that v may point into. Every way to lose track of
@@ -163,7 +184,7 @@ func (m *machine) escape(v *value, index int, reason string) {
 	}
 	for _, t := range v.targets {
 		if t.param >= 0 {
-			m.doubt(t.param, index, reason)
+			m.lose(t.param, index, reason)
 		}
 	}
 }

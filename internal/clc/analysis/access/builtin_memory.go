@@ -48,6 +48,9 @@ func (m *machine) atomic(f *builtin.Function, x *syntax.Call, args []operand) *v
 	if !f.WritesThrough(0) {
 		return m.read(p, x.T, e, x.From)
 	}
+	if f.ReadsThrough(0) {
+		m.noteRead(p)
+	}
 	stored := &value{}
 	switch builtin.Operation(x.Name) { // With these, what is stored depends on the operand.
 	case "add", "sub", "xor", "min", "max", "xchg", "exchange", "store", "init":

@@ -130,7 +130,8 @@ func (m *machine) assign(x *syntax.Assign) *value {
 // loadToUpdate is load for a place that is about to be written. The write is all that
 // needs to be checked.
 func (m *machine) loadToUpdate(p *place) *value {
-	if p.inMemory() != nil {
+	if root := p.inMemory(); root != nil {
+		m.noteRead(root.value)
 		return m.computed(p.t, fromMemory, nil, true)
 	}
 	return m.load(p)

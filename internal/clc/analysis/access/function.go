@@ -80,7 +80,7 @@ func (m *machine) run(f *syntax.Function, args []*value) *value {
 // and any variable that it names.
 func (m *machine) escapeArgs(args []*value, index int, reason string) {
 	for i := len(m.kernel.Params); i < len(m.objects) && m.running(); i++ {
-		m.doubt(i, index, reason)
+		m.lose(i, index, reason)
 	}
 	for _, arg := range args {
 		m.escape(arg, index, reason)

@@ -74,6 +74,8 @@ func (m *machine) record(p *value, e extent, write bool, index int) []flow {
 		if t.param < 0 || key.reached == bounds.False {
 			continue
 		}
+		found := &m.found[t.param]
+		found.Reads, found.Writes = found.Reads || !write, found.Writes || write
 		i, ok := m.accessIndex[key]
 		if !ok {
 			i = len(m.accesses)
@@ -98,6 +100,15 @@ func (m *machine) write(p, v *value, e extent, index int) {
 		if t.param >= 0 && m.spaceOf(t.param) == syntax.Global && m.running() {
 			m.overwrite(t, v)
 			m.use(v, t.cond)
+		}
+	}
+}
+
+// noteRead records that what a pointer points to is read, as part of a write.
+func (m *machine) noteRead(p *value) {
+	for _, t := range p.targets {
+		if t.param >= 0 {
+			m.found[t.param].Reads = true
 		}
 	}
 }
