@@ -33,6 +33,8 @@ func rows() []*row {
 		versusC("launch, 2-D with loops", goHost, "window", 0),
 		{name: "launch, Using a program", against: "plain launch",
 			subject: side{host: goHost, job: "four-using"}, baseline: side{host: goHost, job: "four"}},
+		{name: "launch, checks on the device", against: "proved launch",
+			subject: side{host: goHost, job: "gather"}, baseline: side{host: goHost, job: "four"}},
 		versusC("launch, no cgo, 4 unchanged", pureHost, "four-same", 0),
 		versusC("launch, no cgo, 4 arguments", pureHost, "four", 0),
 		versusC("launch, no cgo, 30 arguments", pureHost, "thirty", 0),

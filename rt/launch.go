@@ -78,10 +78,7 @@ func (k *Kernel) launch(t Target, l *Launch, s *submission, computed *[3]int, ar
 		err = o.bind(q, args)
 	}
 	if err == nil && o.Launcher.Work.Dims > 0 {
-		var doubts bounds.ObjectSet
-		if doubts, err = o.checkBounds(); err == nil {
-			err = o.chooseInstance(q, args, doubts)
-		}
+		err = o.makeSafe(q, args)
 	}
 	if err == nil {
 		if s == nil && o.Launcher.Work.Dims > 0 {
@@ -100,6 +97,21 @@ func (k *Kernel) launch(t Target, l *Launch, s *submission, computed *[3]int, ar
 		return k.retry(err, queue, *l, s, computed, args)
 	}
 	return nil
+}
+
+// makeSafe refuses a launch that has been planned and bound, or has it run a build that checks
+// what is not proved.
+func (o *kernelObject) makeSafe(q *queueState, args []Arg) (err error) {
+	var doubts bounds.ObjectSet
+	if o.picker != nil && o.Launcher.Work.Local[0] == 0 {
+		doubts, err = o.pickGroupAndCheck()
+	} else {
+		doubts, err = o.checkBounds()
+	}
+	if err != nil {
+		return err
+	}
+	return o.chooseInstance(q, args, doubts)
 }
 
 // retry starts a launch over once it has the build that it needs, or if it has found the

@@ -40,6 +40,7 @@ type kernelObject struct {
 
 	macros  *tunedMacros
 	planner worksize.Planner
+	picker  *groupPicker    // nil if the driver may pick any group
 	command command.Command // reused by every launch
 	info    KernelInfo
 }
@@ -131,6 +132,13 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 	}
 	params, planned, limits := k.spec.Params, k.spec, q.device.limitsFor(&info)
 	planned.Group, limits.UnevenGroups = group, clopt.AllowsUnevenGroups(b.options())
+	fitsStack := true
+	if facts := b.loaded.Facts(k.spec.Name); facts != nil {
+		if fitsStack, err = q.device.fitStack(&limits, facts.PrivateSize); err != nil {
+			return nil, nil, errors.Join(err, handle.Release())
+		}
+		info.MaxGroupSize = min(info.MaxGroupSize, limits.MaxGroup)
+	}
 	if b.choice != nil {
 		limits.TunedGroup = b.choice.Groups[k.spec.Name]
 	}
@@ -157,6 +165,7 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 	if err := o.startBoundsChecks(q.device); err != nil {
 		return nil, nil, errors.Join(err, handle.Release())
 	}
+	o.picker = o.newGroupPicker(limits, fitsStack)
 	return o, b, nil
 }
 

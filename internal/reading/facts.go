@@ -32,6 +32,8 @@ type Kernel struct {
 	Accesses string `json:"accesses,omitempty"`
 	// Dims is the number of dimensions that the kernel is written for.
 	Dims int `json:"dims,omitempty"`
+	// PrivateSize counts the bytes of private arrays.
+	PrivateSize int `json:"private_size,omitempty"`
 	// Gaps lists what can be neither proved nor checked.
 	Gaps []Gap `json:"gaps,omitempty"`
 }

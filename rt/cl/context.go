@@ -52,6 +52,9 @@ func Platforms() ([]Platform, error) {
 	return platforms, err
 }
 
+// DriverStackSize returns the stack size of the threads that drivers have started to run kernels on.
+func DriverStackSize() int { return stacks.WorkerSize() }
+
 // Devices returns all of the platform's devices. Having none is not an error.
 func (p Platform) Devices() ([]Device, error) {
 	const all = 0xFFFFFFFF

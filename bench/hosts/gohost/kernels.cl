@@ -1,10 +1,16 @@
-// Every host runs these kernels. The first three do almost nothing, so that
+// Every host runs these kernels. The first four do almost nothing, so that
 // launching is all that is timed.
 
 // Four has four arguments.
 kernel void four(global int *out, global const int *in, int step, int n) {
     int i = get_global_id(0);
     if (i < n) out[i] += in[i] + step;
+}
+
+// Gather is Four with an index from memory, which the device has to check.
+kernel void gather(global int *out, global const int *in, int step, int n) {
+    int i = get_global_id(0);
+    if (i < n) out[i] += in[in[i]] + step;
 }
 
 // Thirty has ten buffers and twenty scalars.

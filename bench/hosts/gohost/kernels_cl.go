@@ -2,7 +2,7 @@
 
 //clbindgen:format 3
 //clbindgen:program "kernels"
-//clbindgen:source "kernels.cl" 14440778
+//clbindgen:source "kernels.cl" 7795fc2a
 
 package main
 
@@ -32,6 +32,27 @@ var kernelFour = KernelsProgram.Kernel("four")
 //	kernel void four(global int *out, global const int *in, int step, int n)
 func Four(q rt.Target, out, in *rt.Buffer[int32], step, n int32) error {
 	return kernelFour.LaunchSized(
+		q,
+		[3]int{int(n)},
+		rt.BufferArg(out),
+		rt.BufferArg(in),
+		rt.ValueArg(&step),
+		rt.ValueArg(&n),
+	)
+}
+
+var kernelGather = KernelsProgram.Kernel("gather")
+
+// Gather launches the kernel gather over n work-items.
+// It needs len(out) >= n.
+//
+// Gather is Four with an index from memory, which the device has to check.
+//
+// In OpenCL C:
+//
+//	kernel void gather(global int *out, global const int *in, int step, int n)
+func Gather(q rt.Target, out, in *rt.Buffer[int32], step, n int32) error {
+	return kernelGather.LaunchSized(
 		q,
 		[3]int{int(n)},
 		rt.BufferArg(out),
@@ -173,6 +194,12 @@ var specKernelsProgram = spec.Program{
 			{Name: "step", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
 		}},
+		{Name: "gather", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
+			{Name: "out", Kind: spec.Global, Size: 4, Type: "int"},
+			{Name: "in", Kind: spec.Global, Size: 4, Type: "int", Access: spec.ReadOnly},
+			{Name: "step", Kind: spec.Value, Size: 4, Type: "int"},
+			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
+		}},
 		{Name: "thirty", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
 			{Name: "out", Kind: spec.Global, Size: 4, Type: "int"},
 			{Name: "p1", Kind: spec.Global, Size: 4, Type: "int", Access: spec.ReadOnly},
@@ -221,20 +248,27 @@ var specKernelsProgram = spec.Program{
 	},
 	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "kernels.cl", Line: +1},
-		{Start: +36},
+		{Start: +42},
 		{Start: +4, File: "kernels.cl", Line: +4, Check: "signature of kernel four"},
+		{Start: +1, File: "kernels.cl", Line: +6, Check: "signature of kernel gather"},
 		{Start: +1, File: "kernels.cl", Line: +6, Check: "signature of kernel thirty"},
 		{Start: +1, File: "kernels.cl", Line: +11, Check: "signature of kernel window"},
 		{Start: +1, File: "kernels.cl", Line: +11, Check: "signature of kernel vec_add"},
 	}),
 
-	Source: `// Every host runs these kernels. The first three do almost nothing, so that
+	Source: `// Every host runs these kernels. The first four do almost nothing, so that
 // launching is all that is timed.
 
 // Four has four arguments.
 kernel void four(global int *out, global const int *in, int step, int n) {
     int i = get_global_id(0);
     if (i < n) out[i] += in[i] + step;
+}
+
+// Gather is Four with an index from memory, which the device has to check.
+kernel void gather(global int *out, global const int *in, int step, int n) {
+    int i = get_global_id(0);
+    if (i < n) out[i] += in[in[i]] + step;
 }
 
 // Thirty has ten buffers and twenty scalars.
@@ -269,6 +303,7 @@ kernel void vec_add(global float *a, global const float *b, int n) {
 #undef float
 #undef int
 __kernel void four(__global int *, __global const int *, int, int);
+__kernel void gather(__global int *, __global const int *, int, int);
 __kernel void thirty(__global int *, __global const int *, __global const int *, __global const int *, __global const int *, __global const int *, __global const int *, __global const int *, __global const int *, __global const int *, float, float, float, float, float, float, float, float, float, float, int, int, int, int, int, int, int, int, int, int);
 __kernel void window(__global int *, __global const int *, int, int, int, int);
 __kernel void vec_add(__global float *, __global const float *, int);

@@ -53,6 +53,17 @@ func launchFour(q *rt.Queue, _, count int) time.Duration {
 	return finish(q, start)
 }
 
+func launchGather(q *rt.Queue, _, count int) time.Duration {
+	l := openLanes(q, 1)[0]
+	defer l.verify(count + count/2)
+	start := time.Now()
+	for i := range count {
+		k := i & 1
+		check(Gather(l.q, l.out[k], l.in[k], int32(k+1), int32(k+1)))
+	}
+	return finish(q, start)
+}
+
 var withOption = must(KernelsProgram.With("-DUNUSED=1"))
 
 func launchUsing(q *rt.Queue, _, count int) time.Duration {

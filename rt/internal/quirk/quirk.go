@@ -135,6 +135,11 @@ type Set struct {
 	// queue's commands have ended.
 	FreesQueuedPrograms bool
 
+	// KeepsGroupOnStack: the private arrays of a whole group lie on the stack of one thread,
+	// and the process crashes if they do not fit. The driver reports neither their size nor a
+	// lower limit on the group. Seen on PoCL 3.1 and 7.1. Groups are limited to what fits.
+	KeepsGroupOnStack bool
+
 	// MaxGroups is the most work-groups that one launch can have, or 0. PoCL 3.1 and
 	// 7.1 count them in 32 bits, and past that run the wrong ones. More are refused.
 	MaxGroups uint64
@@ -275,6 +280,7 @@ func Of(d Driver) Set {
 		// A remote device is compiled for, and run, on its server.
 		if d.CPU && !strings.Contains(d.DeviceVersion, "pocl-remote") {
 			s.RunsSystemLinker = runtime.GOOS == "linux"
+			s.KeepsGroupOnStack = true
 		}
 		if d.CPU {
 			s.SlowOwnCache = true

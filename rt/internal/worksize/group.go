@@ -93,10 +93,7 @@ func (l *Limits) suitsTunedGroup(wide int) bool {
 func (l *Limits) largestDividingGroup(size *[3]int) (group [3]int) {
 	room := max(l.SafeGroup, 1)
 	for i, n := range size {
-		group[i] = max(min(n, room, l.MaxGroupSizes[i]), 1)
-		for n%group[i] != 0 {
-			group[i]--
-		}
+		group[i] = largestDivisor(n, min(room, l.MaxGroupSizes[i]))
 		room /= group[i]
 	}
 	return group

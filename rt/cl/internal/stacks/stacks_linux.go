@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"unsafe"
 
@@ -15,6 +16,15 @@ import (
 // address space only, until a kernel uses it.
 const workerStack = 256 << 20
 
+// workerSize is the stack size that WidenNewThreads has left new threads with.
+var workerSize atomic.Int64
+
+// WorkerSize returns the stack size of the threads that have started under [WidenNewThreads].
+func WorkerSize() int {
+	const smallest = 128 << 10 // musl's default
+	return max(int(workerSize.Load()), smallest)
+}
+
 // threadAttr has room for any C library's pthread_attr_t.
 type threadAttr [16]uint64
 
@@ -23,14 +33,15 @@ type threadAttr [16]uint64
 // thread's stack, where at the usual size an array of 2 KiB is a crash.
 func WidenNewThreads() (restore func()) {
 	nothing := func() {}
-	if addressSpaceIsScarce() {
-		return nothing
-	}
 	usual, wide, size := new(threadAttr), new(threadAttr), new(uintptr)
 	if !pthread("pthread_getattr_default_np", uintptr(unsafe.Pointer(usual))) {
 		return nothing
 	}
-	if !pthread("pthread_attr_getstacksize", uintptr(unsafe.Pointer(usual)), uintptr(unsafe.Pointer(size))) || *size >= workerStack {
+	if !pthread("pthread_attr_getstacksize", uintptr(unsafe.Pointer(usual)), uintptr(unsafe.Pointer(size))) {
+		return nothing
+	}
+	workerSize.Store(int64(*size))
+	if *size >= workerStack || addressSpaceIsScarce() {
 		return nothing
 	}
 	widened := pthread("pthread_getattr_default_np", uintptr(unsafe.Pointer(wide))) &&
@@ -39,6 +50,7 @@ func WidenNewThreads() (restore func()) {
 	if !widened {
 		return nothing
 	}
+	workerSize.Store(workerStack)
 	return func() { pthread("pthread_setattr_default_np", uintptr(unsafe.Pointer(usual))) }
 }
 
