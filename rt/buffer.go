@@ -6,6 +6,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/fault"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -93,13 +94,19 @@ func Upload[T any](q *Queue, src []T, options ...MemOption) (*Buffer[T], error) 
 	return b, nil
 }
 
-// Download returns a copy of b's elements, once earlier commands have run.
+// Download returns a copy of b's elements, once earlier commands have run. If they
+// come from a launch with a fault, it returns both them and the [AccessError].
 func Download[T any](q Target, b *Buffer[T]) ([]T, error) {
 	dst := make([]T, b.Len())
-	if err := b.Read(q, dst); err != nil {
+	return delivered(dst, b.Read(q, dst))
+}
+
+// delivered returns the result of a transfer to the host, without the data if that did not arrive.
+func delivered[T any](data []T, err error) ([]T, error) {
+	if err != nil && !fault.Is(err) {
 		return nil, err
 	}
-	return dst, nil
+	return data, err
 }
 
 // null is the buffer behind Null. It has no context and is never closed.

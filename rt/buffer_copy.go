@@ -6,6 +6,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
 // Copy queues copying all of src to the start of dst.
@@ -72,12 +73,14 @@ func shareMemory(a, b *memory) bool {
 
 // withTemporaryBuffer lends f a new buffer of size bytes, which lives until the
 // commands that f queues have ended.
-func (s *submission) withTemporaryBuffer(size int, f func(cl.Mem) error) error {
-	buffer, err := s.queue.owner.createBuffer(cl.MemReadWrite, size, nil)
+func (s *submission) withTemporaryBuffer(size int, f func(command.Place) error) error {
+	handle, err := s.queue.owner.createBuffer(cl.MemReadWrite, size, nil)
 	if err != nil {
 		return err
 	}
-	return errors.Join(f(buffer), buffer.Release())
+	// As memory like the user's, it passes on the faults in the data.
+	buffer := newMemory(s.queue.owner, spec.Global, handle, size, spec.ReadWrite)
+	return errors.Join(f(span{buffer, 0}.place()), buffer.Close())
 }
 
 func errOverlap() error { return errs.BadArgument("the source and the destination overlap") }

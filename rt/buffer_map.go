@@ -7,6 +7,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/fault"
 )
 
 // MapMode says what the host will do with a mapping.
@@ -22,7 +23,8 @@ const (
 // Map lends b's elements to f, once earlier commands have run, and waits until
 // the device has f's changes. It copies nothing where the host and the device
 // share memory. No command may use b meanwhile, except that goroutines may map it
-// with [MapRead] at once. f must not keep the slice.
+// with [MapRead] at once. f must not keep the slice. If the elements come from a launch
+// with a fault, f still runs, and Map also returns the [AccessError].
 func (b *Buffer[T]) Map(q Target, mode MapMode, f func([]T) error) error {
 	return b.MapAt(q, mode, 0, b.Len(), f)
 }
@@ -66,15 +68,27 @@ func (b *Buffer[T]) MapAt(q Target, mode MapMode, offset, n int, f func([]T) err
 		unmapping := unmapCommand(mapping.Src, flags[mode], mapped)
 		err = errors.Join(err, s.run(&unmapping))
 	}()
-	if err != nil {
+	if err != nil && !fault.Is(err) {
 		return err
 	}
-	return f(elementsOf[T](mapped))
+	return withFaults(err, f(elementsOf[T](mapped)))
+}
+
+// withFaults returns the error of a function that was lent data, and the faults in that data.
+func withFaults(faults, err error) error {
+	if faults == nil {
+		return err
+	}
+	return errors.Join(faults, err)
 }
 
 // mapCopy does the work of a mapping with a read into elements, and a write.
 func mapCopy[T any](s *submission, record *Event, mode MapMode, at span, elements []T, f func([]T) error) (err error) {
-	if err := s.transfer(toHost, at, bytesOf(elements)); err != nil {
+	read := elements
+	if mode == MapOverwrite {
+		read = nil
+	}
+	if err = s.transfer(toHost, at, bytesOf(read)); err != nil && !fault.Is(err) {
 		return err
 	}
 	defer func() { // even if f panics
@@ -85,7 +99,7 @@ func mapCopy[T any](s *submission, record *Event, mode MapMode, at span, element
 		}
 		err = errors.Join(err, s.transfer(toDevice, at, bytesOf(changed)))
 	}()
-	return f(elements)
+	return withFaults(err, f(elements))
 }
 
 // mappingSet holds the offsets at which a buffer is mapped, for a driver with the

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"unsafe"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
+	"github.com/clbindgen/clbindgen/rt/internal/fault"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 )
 
@@ -22,12 +24,16 @@ type pinnedBlock struct {
 }
 
 func (c *contextState) pin(d *Device, size int) (*pinnedBlock, error) {
+	return c.pinWith(c.createBuffer, d, size)
+}
+
+func (c *contextState) pinWith(create func(cl.MemFlag, int, unsafe.Pointer) (cl.Mem, error), d *Device, size int) (*pinnedBlock, error) {
 	service, err := c.service(d)
 	if err != nil {
 		return nil, err
 	}
 	p := &pinnedBlock{service: service}
-	if p.handle, err = c.createBuffer(cl.MemReadWrite|cl.MemAllocHostPtr, size, nil); err != nil {
+	if p.handle, err = create(cl.MemReadWrite|cl.MemAllocHostPtr, size, nil); err != nil {
 		return nil, err
 	}
 	mapping := mapCommand(command.At(p.handle, 0), cl.MapRead|cl.MapWrite, size)
@@ -66,6 +72,7 @@ type pinnedState struct {
 	owner     *contextState
 	block     *pinnedBlock
 	transfers event.WatchList
+	faults    fault.Trail
 
 	mu       sync.Mutex
 	accesses int // calls of Access under way
@@ -92,7 +99,7 @@ func NewPinned[T any](q *Queue, n int) (_ *Pinned[T], err error) {
 
 // Extent implements [command.Memory].
 func (p *pinnedState) Extent() command.Extent {
-	return command.Extent{Allocation: p.ID(), Kind: p.Kind(), Size: len(p.block.bytes)}
+	return command.Extent{Allocation: p.ID(), Kind: p.Kind(), Size: len(p.block.bytes), Faults: &p.faults}
 }
 
 // free lets transfers under way end first, without making Close wait for them.
@@ -133,7 +140,8 @@ func (p *Pinned[T]) Len() int {
 
 // Access waits for the transfers queued with p, reports one that failed, and
 // otherwise lends p's elements to f, which must not keep the slice. Until f
-// returns, new transfers with p are refused.
+// returns, new transfers with p are refused. If the elements come from a launch
+// with a fault, f still runs, and Access also returns the [AccessError].
 func (p *Pinned[T]) Access(ctx context.Context, f func([]T) error) (err error) {
 	defer errs.Annotate(&err, "access pinned memory")
 	if f == nil {
@@ -152,7 +160,10 @@ func (p *Pinned[T]) Access(ctx context.Context, f func([]T) error) (err error) {
 	if err := state.waitForTransfers(ctx); err != nil {
 		return err
 	}
-	return f(elementsOf[T](state.block.bytes))
+	if err = command.Deliver(ctx, state); err != nil && !fault.Is(err) {
+		return err
+	}
+	return withFaults(err, f(elementsOf[T](state.block.bytes)))
 }
 
 // Close frees the memory, once the transfers that use it are done.

@@ -1,7 +1,6 @@
 package rt
 
 import (
-	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
@@ -23,8 +22,8 @@ func (s *submission) copyRect(from, to bufferBox, region [3]int) error {
 	}
 	// Within one buffer, a driver allows only one grid, which must start at its start.
 	packed := bufferBox{Place: command.Place{RowPitch: region[0], SlicePitch: region[0] * region[1]}, bufferSize: region[0] * region[1] * region[2]}
-	return s.withTemporaryBuffer(packed.bufferSize, func(buffer cl.Mem) error {
-		packed.Mem = buffer
+	return s.withTemporaryBuffer(packed.bufferSize, func(buffer command.Place) error {
+		packed.Mem, packed.Of = buffer.Mem, buffer.Of
 		return s.enqueueRects(append(rectCopies(from, packed, region), rectCopies(packed, to, region)...))
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
+	"github.com/clbindgen/clbindgen/rt/internal/fault"
 )
 
 // Given ordinary memory, a discrete GPU's driver copies it through a pinned
@@ -87,23 +88,21 @@ func (s *submission) stage(dir direction, at span, host []byte, workers int) (st
 
 	if workers == 1 && dir == toHost {
 		block := pool.blocks[0].bytes[:len(host)]
-		if err = s.transferDirectly(dir, at, block); err == nil {
+		if err = s.transferDirectly(dir, at, block); err == nil || fault.Is(err) {
 			copy(host, block)
 		}
 		return true, err
 	}
 
 	whole := dir.bufferCommand(at.place(), command.Place{Host: host})
-	end, err := q.Announce(&whole)
-	if err != nil {
+	err = q.RunInPieces(&whole, func() error {
+		stageErr := q.stageInParallel(dir, at, host, pool.blocks[:workers])
+		return errors.Join(q.TakeFailure(), stageErr)
+	})
+	if err != nil && !fault.Is(err) {
 		return true, err
 	}
-	stageErr := q.stageInParallel(dir, at, host, pool.blocks[:workers])
-	end()
-	if err := errors.Join(q.TakeFailure(), stageErr); err != nil {
-		return true, err
-	}
-	return true, s.enqueueNothing()
+	return true, errors.Join(err, s.enqueueNothing())
 }
 
 // stageInParallel starts a goroutine for each block. They take the next piece of

@@ -16,6 +16,9 @@ import (
 // Stream reads and writes a buffer's bytes like a file of fixed size. It is an
 // [io.ReadWriteSeeker], [io.ReaderAt] and [io.WriterAt]. Each call is one
 // blocking transfer, so put [bufio] around small ones.
+//
+// A read that returns an [AccessError] counts no bytes, since [io.ReadFull] would drop
+// an error that came with them. Reading again gives the bytes.
 type Stream struct {
 	queue *Queue
 	bytes *Buffer[byte]

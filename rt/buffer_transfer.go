@@ -52,7 +52,7 @@ func transferSmall(queue *lifetime.Ref[*queueState], dir direction, buffer *life
 	}
 	if m.Acquire() == nil {
 		if err = m.useOn(q); err == nil {
-			done, err = q.RunPlain(dir.bufferKind(), m.handle, offset, host)
+			done, err = q.RunPlain(dir.bufferKind(), m.handle, &m.root.faults, offset, host)
 		}
 		m.Release()
 	}

@@ -95,7 +95,8 @@ func (e *Event) set(held *event.Event) {
 	held.Context().Scope.Postpone(e.ref.slot.swap(held.Retain())) // The new command is queued either way.
 }
 
-// Wait waits for the command, and returns an error if it failed.
+// Wait waits for the command, and returns an error if it failed. For a launch with a
+// fault, or an asynchronous read of its results, it returns the [AccessError] each time.
 func (e *Event) Wait(ctx context.Context) (err error) {
 	defer errs.Annotate(&err, "wait")
 	if err := checkContext(ctx); err != nil {
@@ -107,11 +108,14 @@ func (e *Event) Wait(ctx context.Context) (err error) {
 	}
 	defer held.Release()
 	defer stdio.Flush()
-	return command.Await(ctx, held)
+	if err := command.Await(ctx, held); err != nil {
+		return err
+	}
+	return held.ReportFaults(ctx)
 }
 
-// Done reports, without waiting, whether the command has ended, and returns an
-// error if it failed.
+// Done reports, without waiting, whether the command has ended. If so, it returns
+// the error that [Event.Wait] would.
 func (e *Event) Done() (bool, error) {
 	held, err := e.current()
 	if held == nil {
@@ -123,6 +127,9 @@ func (e *Event) Done() (bool, error) {
 		failure := err
 		err = q.Wait(held, func() error { return failure })
 	}
+	if ended && err == nil {
+		err = held.ReportFaults(context.Background())
+	}
 	return ended, err
 }
 
@@ -133,8 +140,8 @@ type Profile struct {
 	Run       time.Duration // running
 }
 
-// Profile waits for the command and returns its times. Its queue must have
-// been opened with [Profiling].
+// Profile waits for the command and returns its times, and any [AccessError] that
+// [Event.Wait] would. Its queue must have been opened with [Profiling].
 func (e *Event) Profile() (_ Profile, err error) {
 	defer errs.Annotate(&err, "profile")
 	held, err := e.current()
@@ -162,7 +169,7 @@ func (e *Event) Profile() (_ Profile, err error) {
 	between := func(from, to int) time.Duration {
 		return held.Context().Quirks.ProfilingTime(int64(at[to] - at[from]))
 	}
-	return Profile{Queued: between(0, 1), Submitted: between(1, 2), Run: between(2, 3)}, nil
+	return Profile{Queued: between(0, 1), Submitted: between(1, 2), Run: between(2, 3)}, held.ReportFaults(context.Background())
 }
 
 // Close frees the event. Its command still runs.

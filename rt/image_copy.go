@@ -69,8 +69,7 @@ func (s *submission) copyWithinImage(from, to *imagePart) error {
 
 // copyThroughBuffer copies between images by way of a temporary buffer.
 func (s *submission) copyThroughBuffer(from, to *imagePart) error {
-	return s.withTemporaryBuffer(from.byteCount(), func(buffer cl.Mem) error {
-		between := command.At(buffer, 0)
+	return s.withTemporaryBuffer(from.byteCount(), func(between command.Place) error {
 		return s.enqueue(pixelCopy(toHost, from, between), pixelCopy(toDevice, to, between))
 	})
 }
@@ -146,13 +145,13 @@ func (s *submission) copyPixels(dir direction, p *imagePart, buffer span) error 
 	}
 	// The driver would get the offset wrong, so the pixels go through the start of
 	// another buffer.
-	return s.withTemporaryBuffer(size, func(between cl.Mem) error {
+	return s.withTemporaryBuffer(size, func(between command.Place) error {
 		if dir == toHost {
-			onwards := copyCommand(command.At(between, 0), buffer.place(), size)
-			return s.copyPixelsAt(dir, p, command.At(between, 0), nil, []command.Command{onwards})
+			onwards := copyCommand(between, buffer.place(), size)
+			return s.copyPixelsAt(dir, p, between, nil, []command.Command{onwards})
 		}
-		fetch := copyCommand(buffer.place(), command.At(between, 0), size)
-		return s.copyPixelsAt(dir, p, command.At(between, 0), []command.Command{fetch}, nil)
+		fetch := copyCommand(buffer.place(), between, size)
+		return s.copyPixelsAt(dir, p, between, []command.Command{fetch}, nil)
 	})
 }
 

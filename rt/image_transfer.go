@@ -42,10 +42,7 @@ func DownloadImage[T any](q Target, src Image) ([]T, error) {
 		l := src.layout()
 		dst = make([]T, l.bytes()/max(sizeOf[T](), 1))
 	}
-	if err := ReadImage(q, src, dst); err != nil {
-		return nil, err
-	}
-	return dst, nil
+	return delivered(dst, ReadImage(q, src, dst))
 }
 
 func transferImage[T any](t Target, dir direction, i Image, box Box, host []T, stride int) error {

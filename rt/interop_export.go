@@ -2,8 +2,10 @@ package rt
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 )
@@ -55,7 +57,7 @@ func (c *Context) Export() (cl.Context, error) {
 // releases. For a single call, [WithQueue] is simpler.
 func (q *Queue) Export() (cl.Queue, error) {
 	return export(q.reference(), "queue", func(q *queueState) (cl.Queue, error) {
-		q.Lend() // for good
+		q.Share()
 		return q.Handle(), nil
 	})
 }
@@ -65,14 +67,23 @@ func (q *Queue) Export() (cl.Queue, error) {
 //
 // A buffer from a [Pool] may be longer than b, and leaves the pool. Export first waits
 // for the commands of an earlier buffer that may still be using its memory.
+//
+// If the contents come from a launch that is known to have had a fault, Export returns the
+// [AccessError] in place of the handle, once.
 func (b *Buffer[T]) Export() (cl.Mem, error) { return export(b.buffer(), "buffer", (*memory).export) }
 
-// Export returns a new reference to the driver's image, which the caller releases.
+// Export returns a new reference to the driver's image, which the caller releases. It
+// reports a fault as [Buffer.Export] does.
 func (i *ImageOf[S]) Export() (cl.Mem, error) {
 	return export(i.imageRef(), "image", (*memory).export)
 }
 
-func (m *memory) export() (cl.Mem, error) { return m.handle, m.useAnywhere() }
+func (m *memory) export() (cl.Mem, error) {
+	if err := m.useAnywhere(); err != nil {
+		return 0, err
+	}
+	return m.handle, command.Deliver(context.Background(), m)
+}
 
 // Export returns a new reference to the driver's sampler, which the caller releases.
 func (s *Sampler) Export() (cl.Sampler, error) {

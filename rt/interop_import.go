@@ -115,7 +115,7 @@ func ImportQueue(c *Context, handle cl.Queue) (_ *Queue, err error) {
 		return nil, err
 	}
 	q := c.wrapQueue(handle, device, flags)
-	q.ref.State.Lend() // for good
+	q.ref.State.Share()
 	return q, nil
 }
 

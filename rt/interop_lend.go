@@ -1,6 +1,7 @@
 package rt
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
@@ -26,6 +27,9 @@ func WithQueue(t Target, f func(cl.Queue) error) (err error) {
 //
 // Unlike [Buffer.Export], it leaves a buffer in its [Pool]. The handle of such a buffer
 // may be for more bytes than the buffer's Size.
+//
+// If a buffer's contents come from a launch with a fault, and that has ended when f returns,
+// WithBuffers returns the [AccessError]. Otherwise the fault passes to all the buffers.
 func WithBuffers(t Target, f func(cl.Queue, []cl.Mem) error, buffers ...Mem) (err error) {
 	defer errs.Annotate(&err, "use raw buffers")
 	if f == nil {
@@ -41,7 +45,7 @@ func lend(t Target, f func(cl.Queue, []cl.Mem) error, buffers []Mem) error {
 		return err
 	}
 	defer s.end()
-	handles := make([]cl.Mem, len(buffers))
+	handles, lent := make([]cl.Mem, len(buffers)), make([]command.Memory, len(buffers))
 	for i, b := range buffers {
 		if b == nil {
 			b = (*Buffer[byte])(nil)
@@ -50,7 +54,7 @@ func lend(t Target, f func(cl.Queue, []cl.Mem) error, buffers []Mem) error {
 		if err != nil {
 			return fmt.Errorf("buffer %d: %w", i+1, err)
 		}
-		handles[i] = m.handle
+		handles[i], lent[i] = m.handle, m
 	}
 	record := s.record
 	s.record = nil
@@ -61,9 +65,13 @@ func lend(t Target, f func(cl.Queue, []cl.Mem) error, buffers []Mem) error {
 	}
 	end := s.queue.Lend()
 	defer end()
+	command.Mix(lent)
 	if err := f(s.queue.Handle(), handles); err != nil {
 		return err
 	}
 	s.record, s.waits = record, emptied(s.waits)
-	return s.enqueueNothing()
+	if err := s.enqueueNothing(); err != nil {
+		return err
+	}
+	return command.Deliver(context.Background(), lent...)
 }

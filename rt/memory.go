@@ -8,6 +8,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
+	"github.com/clbindgen/clbindgen/rt/internal/fault"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -37,7 +38,8 @@ type memory struct {
 
 	inUse *event.WatchList // see contextState.watchUses
 
-	mappings mappingSet // of a root
+	mappings mappingSet  // of a root
+	faults   fault.Trail // of a root
 
 	block *block // that it lies in, if that is from a pool
 }
@@ -69,7 +71,7 @@ func (m *memory) Extent() command.Extent {
 	storage := m.storage()
 	return command.Extent{
 		Handle: m.handle, Allocation: storage.root.ID(), Kind: storage.Kind(),
-		Offset: storage.offset, Size: storage.size, Pixels: storage.dimensions,
+		Offset: storage.offset, Size: storage.size, Pixels: storage.dimensions, Faults: &storage.root.faults,
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
-	"github.com/clbindgen/clbindgen/rt/internal/fault"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/internal/stdio"
 	"github.com/clbindgen/clbindgen/rt/internal/trace"
@@ -83,6 +82,7 @@ func (c *Context) wrapQueue(handle cl.Queue, d *Device, flags cl.QueueFlag, opti
 	q := &queueState{owner: owner, device: d, context: c}
 	q.InitBorrowable("queue", &owner.Scope, q.free)
 	q.Attach(handle, flags&^queueTraced, owner.events)
+	q.AllowChecks(recordMemory{owner, d})
 	apply := func(observers bool) {
 		for _, o := range options {
 			if o := command.Option(o); (o.Flags() == queueTraced) == observers {
@@ -90,9 +90,8 @@ func (c *Context) wrapQueue(handle cl.Queue, d *Device, flags cl.QueueFlag, opti
 			}
 		}
 	}
-	// Tracing comes last, so that it sees what checked mode gives to the driver.
+	// Tracing comes last, so that it sees what other monitors give to the driver.
 	apply(false)
-	fault.Attach(&q.Queue, fault.Config{})
 	checkIfTagged(&q.Queue)
 	q.traceIfAsked(flags)
 	apply(true)
@@ -143,7 +142,8 @@ func (q *Queue) Flush() (err error) {
 
 // Finish waits for the commands queued so far, and reports a failure among
 // them that no earlier Finish or transfer has reported. It also reports a
-// failure to free something of its context after the Close had returned.
+// failure to free something of its context after the Close had returned, and
+// each [AccessError] of the queue's launches that no other call has returned.
 // What kernels have printed is on standard output when it returns.
 func (q *Queue) Finish(ctx context.Context) (err error) {
 	defer errs.Annotate(&err, "finish")
@@ -164,7 +164,9 @@ func (q *Queue) Finish(ctx context.Context) (err error) {
 }
 
 // Close frees the queue. Commands already queued still run, and their events
-// still work.
+// still work. It waits for launches with checks on the device, and returns and logs
+// each [AccessError] that no other call has returned. If a user event may hold
+// them up, it does not wait, and they are only logged.
 func (q *Queue) Close() error { return q.reference().Close() }
 
 // Marker queues a command that does nothing. It completes after the events

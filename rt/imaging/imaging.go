@@ -18,6 +18,7 @@ import (
 	"runtime"
 
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/internal/fault"
 )
 
 // Option changes a conversion.
@@ -82,10 +83,10 @@ func Download(q rt.Target, src rt.Image, options ...Option) (image.Image, error)
 		return nil, fmt.Errorf("read image: %w", err)
 	}
 	dst := c.newImage(image.Rect(0, 0, src.Bounds().Width, src.Bounds().Height))
-	if err := Read(q, dst, src, image.Point{}, options...); err != nil {
+	if err = Read(q, dst, src, image.Point{}, options...); err != nil && !fault.Is(err) {
 		return nil, err
 	}
-	return dst, nil
+	return dst, err
 }
 
 // Read fills all of dst from src, starting at a pixel of src, and waits until
@@ -100,11 +101,11 @@ func Read(q rt.Target, dst draw.Image, src rt.Image, at image.Point, options ...
 		return rt.ReadImageAt(q, src, box, pix, stride)
 	}
 	data := make([]byte, box.Width*box.Height*c.pixelSize)
-	if err := rt.ReadImageAt(q, src, box, data, 0); err != nil {
+	if err = rt.ReadImageAt(q, src, box, data, 0); err != nil && !fault.Is(err) {
 		return err
 	}
 	c.decode(dst, data)
-	return nil
+	return err
 }
 
 // prepare places a Go image's bounds on the device's image. It checks them

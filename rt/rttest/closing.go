@@ -18,8 +18,8 @@ type closing struct{ begun, ended chan struct{} }
 func newClosing() closing { return closing{make(chan struct{}), make(chan struct{})} }
 
 // first is the option to put before all others. It lets the queue's commands end, unless a
-// user event holds them up. Checked mode alone stops waiting for them once any test has used a
-// user event in the shared context.
+// user event holds them up. Close alone may not wait for them while another test has a user
+// event pending in the shared context.
 func (c closing) first() rt.QueueOption {
 	return onClose(func(q *command.Queue) {
 		close(c.begun)
@@ -29,8 +29,10 @@ func (c closing) first() rt.QueueOption {
 	})
 }
 
-// last is the option to put after all that report something.
-func (c closing) last() rt.QueueOption { return onClose(func(*command.Queue) { close(c.ended) }) }
+// last is the option that notices when the queue has nothing more to report.
+func (c closing) last() rt.QueueOption {
+	return rt.QueueOption(command.NewOption(0, func(q *command.Queue) { q.AfterFree(func() { close(c.ended) }) }))
+}
 
 // wait is for a queue that has been closed. It reports false if that is still in use.
 func (c closing) wait() bool {

@@ -9,8 +9,9 @@
 //		rttest.Near(t, got, want, rttest.Tolerance{Rel: 1e-5})
 //	}
 //
-// The queue is in checked mode, on whichever device the test runs. On a simulator, data races
-// and uninitialised values within kernels fail the test too, at the line of the .cl file.
+// On any device, the test fails on a fault that no call has returned, and on a kernel whose
+// accesses cannot all be checked. The queue also refuses commands that race. On a simulator, data
+// races and uninitialised values within kernels fail the test too, at the line of the .cl file.
 // The example for [Open] shows how to choose it.
 //
 // go test does not reuse a cached result after a change to the variables that choose the
@@ -28,6 +29,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/check"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/fault"
 	"github.com/clbindgen/clbindgen/rt/internal/quirk/simulator"
 )
@@ -44,15 +46,16 @@ func init() {
 	}
 }
 
-// Open returns a checked queue on the device that [rt.Open] picks. It ends the test with a
+// Open returns a queue on the device that [rt.Open] picks. It ends the test with a
 // failure if there is none.
 //
-// A kernel's access outside its memory is an [*rt.AccessError] from the launch or from the
-// next wait. If no wait has returned it by the time the queue is closed, it fails the test.
-// What cannot be checked is logged.
+// A kernel's access outside its memory is an [*rt.AccessError] from the launch, its event, a
+// transfer of its results, or Finish. If no call has returned it by the time the queue is closed,
+// it fails the test. So does a launch that is not wholly checked, unless its kernel is marked
+// //clbindgen:unchecked.
 //
 // The queue is closed when the test ends, and the test may close it sooner. It shares its
-// context with those of rt.Open. A benchmark on it includes the time of the checks.
+// context with those of rt.Open. A benchmark on it includes the time of looking for races.
 func Open(t testing.TB, options ...rt.QueueOption) *rt.Queue {
 	t.Helper()
 	return open(t, rt.Open, options)
@@ -87,8 +90,8 @@ func EachDevice[T interface {
 func open(t testing.TB, openQueue func(...rt.QueueOption) (*rt.Queue, error), options []rt.QueueOption) *rt.Queue {
 	t.Helper()
 	r, closing := &reporter{t: t}, newClosing()
-	checking := fault.Option(fault.Config{Lost: r.lost})
-	options = slices.Concat([]rt.QueueOption{closing.first(), rt.QueueOption(checking), check.On(), closing.last()}, options)
+	faults := rt.QueueOption(command.FaultOption(fault.Config{Lost: r.lost}))
+	options = slices.Concat([]rt.QueueOption{closing.first(), faults, requireChecks(r.found), check.On(), closing.last()}, options)
 
 	var watcher *simulator.Watcher
 	sim, err := simulator.Start(openQueue)
@@ -135,7 +138,7 @@ type reporter struct {
 
 func (r *reporter) found(err error) { r.add(&r.findings, err.Error()) }
 
-func (r *reporter) lost(err error) { r.found(fmt.Errorf("%w (no wait returned this error)", err)) }
+func (r *reporter) lost(err error) { r.found(fmt.Errorf("%w (no call returned this error)", err)) }
 
 func (r *reporter) unchecked(message string) { r.add(&r.notes, message) }
 

@@ -11,7 +11,9 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/rthook"
 	"github.com/clbindgen/clbindgen/rt"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/fault"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -34,7 +36,9 @@ type bench struct {
 
 func openBench(q *rt.Queue, cfg *Config) (b *bench, err error) {
 	b = &bench{Config: cfg}
-	b.queue, err = q.Context().Open(q.Device(), rt.Observe(func(s rt.Span) {
+	// One candidate's fault must not stay in memory that Reset leaves alone, and fail the next.
+	faults := rt.QueueOption(command.FaultOption(fault.Config{Once: true}))
+	b.queue, err = q.Context().Open(q.Device(), faults, rt.Observe(func(s rt.Span) {
 		if s.Kind == rt.SpanLaunch {
 			b.mu.Lock()
 			defer b.mu.Unlock()
@@ -111,7 +115,7 @@ func (b *bench) checkTheCheck(ctx context.Context) error {
 	if err := b.reset(ctx); err != nil {
 		return err
 	}
-	if b.Check(b.queue) == nil {
+	if b.checkResults(ctx) == nil {
 		return errs.BadArgument("Check passes after Reset alone, so it would pass a wrong candidate; have Reset overwrite the outputs")
 	}
 	return ctx.Err()
@@ -146,11 +150,12 @@ func (b *bench) verify(ctx context.Context, c *candidate) (err error) {
 	maps.DeleteFunc(c.Groups, func(kernel string, group [3]int) bool {
 		return !slices.ContainsFunc(c.launches, func(s rt.Span) bool { return s.Name == kernel && s.Group == group })
 	})
-	return b.checkResults()
+	return b.checkResults(ctx)
 }
 
-func (b *bench) checkResults() error {
-	if err := b.Check(b.queue); err != nil {
+// checkResults also waits for what Check has launched, whose faults belong to this run.
+func (b *bench) checkResults(ctx context.Context) error {
+	if err := errors.Join(b.Check(b.queue), b.queue.Finish(ctx)); err != nil {
 		return fmt.Errorf("wrong result: %w", err)
 	}
 	return nil
@@ -190,7 +195,7 @@ func (b *bench) race(ctx context.Context, candidates []*candidate) {
 			}
 			var took time.Duration
 			if _, took, c.Err = b.run(ctx, c); c.Err == nil {
-				c.Err = b.checkResults()
+				c.Err = b.checkResults(ctx)
 			}
 			if round > 0 { // The first warms up.
 				times[i] = append(times[i], took)

@@ -8,8 +8,23 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 )
 
-// Finish waits for the commands queued so far, or until ctx ends.
+// Finish waits for the commands queued so far, or until ctx ends. Unless it does, Finish also
+// returns the faults of their kernels that no call has returned.
 func (q *Queue) Finish(ctx context.Context) error {
+	sealed := q.records.Seal()
+	err := q.finishMonitored(ctx)
+	if err != nil && ctx.Err() != nil || !q.hasDoubts() {
+		return err
+	}
+	if err == nil {
+		if err := q.records.Collect(ctx, sealed); err != nil {
+			return err
+		}
+	}
+	return errors.Join(q.records.TakeUntold(), err)
+}
+
+func (q *Queue) finishMonitored(ctx context.Context) error {
 	if q.monitors == nil {
 		return q.finish(ctx)
 	}
@@ -17,7 +32,7 @@ func (q *Queue) Finish(ctx context.Context) error {
 }
 
 // Drain is Finish for the runtime's own purposes. The monitors do not hear of it, so
-// what they have found is left for the user's next wait.
+// what they and the kernels' checks have found is left for the user's next wait.
 func (q *Queue) Drain() error { return q.finish(context.Background()) }
 
 func (q *Queue) finish(ctx context.Context) error {

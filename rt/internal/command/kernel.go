@@ -14,6 +14,8 @@ import (
 type Kernel struct {
 	// Launcher holds the work size, and the arguments that have changed.
 	Launcher *cl.Launcher
+	// Checks is nil unless the kernel in Launcher has checks on the device.
+	Checks *Checks
 	// Memory holds the buffer or image for each parameter, or nil.
 	Memory []Memory
 	Spec   *spec.Kernel
@@ -26,8 +28,9 @@ type Kernel struct {
 	Facts  *reading.Kernel
 	// Numbers holds the arguments, as the bounds check reads them.
 	Numbers *bounds.Launch
-	// Checks is nil unless the kernel in Launcher has checks on the device.
-	Checks *Checks
+	// Unchecked says why the launch is not wholly checked. It is empty if it is, or if the kernel
+	// is marked as unchecked.
+	Unchecked []string
 }
 
 // Checks describes the checks of a kernel.
@@ -38,6 +41,9 @@ type Checks struct {
 	// Explain returns the error for a record with a fault, of a launch in so many dimensions.
 	Explain func(r *reading.Record, dims int) error
 }
+
+// ErrorFor implements [fault.Checks].
+func (c *Checks) ErrorFor(r *reading.Record, dims int) error { return c.Explain(r, dims) }
 
 // Footprint is what one launch may do to the memory of one argument.
 type Footprint struct{ Reads, Writes ByteRange }

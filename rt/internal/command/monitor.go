@@ -8,7 +8,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 )
 
-// Monitor watches the commands of one queue, and the waits for them. Checked mode
+// Monitor watches the commands of one queue, and the waits for them. The race detector
 // and tracing are monitors. Several goroutines may call its methods at once.
 type Monitor interface {
 	// Submit is called in place of next. It may refuse c, or pass on a changed copy.
@@ -97,7 +97,8 @@ func MonitoredQueue(e *event.Event) *Queue {
 	return nil
 }
 
-// Await is for every wait of the user's program for one command. It gives up when ctx ends.
+// Await is for every wait of the user's program for one command. It gives up when ctx ends. It
+// reports the command's failure, but not the faults of kernels.
 func Await(ctx context.Context, done *event.Event) error {
 	if q := MonitoredQueue(done); q != nil {
 		return q.Wait(done, func() error { return done.Wait(ctx) })

@@ -14,16 +14,23 @@ type OrderMonitor interface {
 // FollowsOrder reports whether q has an [OrderMonitor].
 func (q *Queue) FollowsOrder() bool { return q.order != nil }
 
-// Lend calls [OrderMonitor.Lend], if q has such a monitor.
+// Share says that another library may use the driver's queue from now on.
+func (q *Queue) Share() {
+	q.records.Share()
+	q.Lend()
+}
+
+// Lend says that another library may use the driver's queue until end is called.
 func (q *Queue) Lend() (end func()) {
+	q.records.Lend()
 	if q.order == nil {
 		return func() {}
 	}
 	return q.order.Lend()
 }
 
-// Announce calls [OrderMonitor.Announce], if q has such a monitor.
-func (q *Queue) Announce(c *Command) (end func(), err error) {
+// announce calls [OrderMonitor.Announce], if q has such a monitor.
+func (q *Queue) announce(c *Command) (end func(), err error) {
 	if q.order == nil {
 		return func() {}, nil
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
+	"github.com/clbindgen/clbindgen/rt/internal/fault"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/internal/stdio"
 )
@@ -20,15 +21,18 @@ type Queue struct {
 	handle cl.Queue
 	// isSpecial is set if it has a guard or a monitor.
 	isSpecial bool
+	events    *event.Context
 	guard     *event.FailureGuard // nil unless its commands need one
 	monitors  []Monitor
 	order     OrderMonitor // one of the monitors, or nil
-	events    *event.Context
 	flags     cl.QueueFlag
 	// mayFail holds the commands that wait for an event, in a context with user events.
 	mayFail event.WatchList
 
-	fences fences
+	fences  fences
+	records fault.Records
+
+	afterFree []func()
 
 	// handleUsers is nil without the quirk EventsOutliveQueue.
 	handleUsers *lifetime.Resource
@@ -74,13 +78,20 @@ func NewInternal(handle cl.Queue, events *event.Context) *Queue {
 
 // Free releases the driver's queue. Commands already queued still run.
 func (q *Queue) Free() error {
-	err := errors.Join(q.closeMonitors(), q.closeFences(), q.waitForFailures(), q.mayFail.Clear())
+	q.records.Seal() // A monitor may wait for the queue.
+	err := errors.Join(q.closeMonitors(), q.closeFences(), q.waitForFailures(), q.records.Close(), q.mayFail.Clear())
+	for _, f := range q.afterFree {
+		f()
+	}
 	if q.handleUsers == nil {
 		return errors.Join(err, q.handle.Release())
 	}
 	// The release, which would flush the queue, may come much later.
 	return errors.Join(err, q.handle.Flush(), q.handleUsers.Close())
 }
+
+// AfterFree is for a queue that is not yet in use. Free calls f once it has reported all that it will.
+func (q *Queue) AfterFree(f func()) { q.afterFree = append(q.afterFree, f) }
 
 // Handle returns the driver's handle.
 func (q *Queue) Handle() cl.Queue { return q.handle }
@@ -98,18 +109,38 @@ func (q *Queue) InOrder() bool { return q.flags&cl.QueueOutOfOrder == 0 }
 // returns the command's event, which the caller releases.
 func (q *Queue) Submit(c *Command) (*event.Event, error) {
 	// A launch that nobody needs an event for is the one command whose time counts.
-	if c.Kind != Launch || q.isSpecial || c.WantsEvent || len(c.Waits) > 0 || len(c.Watchers) > 0 {
+	if c.Kind != Launch || q.isSpecial || c.WantsEvent || len(c.Waits) > 0 || len(c.Watchers) > 0 ||
+		c.Kernel.Checks != nil || q.hasDoubts() {
 		return q.submitInFull(c)
 	}
 	return nil, launchError(c.Kernel.Launcher.Enqueue(q.handle, cl.Sync{}))
 }
 
-func (q *Queue) submitInFull(c *Command) (*event.Event, error) {
-	if len(c.Waits) > 0 && q.events.HasPendingUserEvents() {
+func (q *Queue) submitInFull(c *Command) (done *event.Event, err error) {
+	isHeld := len(c.Waits) > 0 && q.events.HasPendingUserEvents()
+	if isHeld {
 		if err := q.hold(); err != nil {
 			return nil, err
 		}
 	}
+	switch {
+	case c.Kind == Launch && c.Kernel.Checks != nil:
+		return q.submitChecked(c, isHeld)
+	case isHeld:
+		done, err = q.records.SubmitHeld(func() (*event.Event, error) { return q.submitThroughMonitors(c) })
+	default:
+		if c.WantsEvent {
+			q.records.Seal()
+		}
+		done, err = q.submitThroughMonitors(c)
+	}
+	if err == nil && q.hasDoubts() {
+		c.follow(done)
+	}
+	return done, err
+}
+
+func (q *Queue) submitThroughMonitors(c *Command) (*event.Event, error) {
 	if q.monitors != nil {
 		return q.submitMonitored(c)
 	}
@@ -178,9 +209,19 @@ func WaitFailed(err error) error { return fmt.Errorf("an event that it waits for
 
 // Run submits c, which has no Waits, and waits for it. It also reports the
 // failure of an earlier command, because drivers return success for a transfer
-// that was dropped for that reason. If it returns an event, which it may do along
-// with an error, the caller releases it.
+// that was dropped for that reason. Otherwise it reports the faults of kernels in the
+// data that it has read. If it returns an event, which it may do along with an error,
+// the caller releases it.
 func (q *Queue) Run(c *Command) (*event.Event, error) {
+	sealed := q.records.Seal()
+	done, err := q.run(c)
+	if err == nil && q.hasDoubts() {
+		err = q.deliver(c, sealed)
+	}
+	return done, err
+}
+
+func (q *Queue) run(c *Command) (*event.Event, error) {
 	defer stdio.Flush()
 	if q.canRunInOneCall(c.Kind) && q.events.StartBlocking() {
 		defer q.events.StopBlocking()
@@ -203,8 +244,11 @@ func (q *Queue) Run(c *Command) (*event.Event, error) {
 
 // RunPlain is Run for a ReadBuffer or WriteBuffer that needs no event. It takes far fewer
 // calls, which shows in a small transfer. It reports false, having done nothing, if q needs
-// more than the driver's blocking call.
-func (q *Queue) RunPlain(kind Kind, buffer cl.Mem, offset int, host []byte) (ran bool, err error) {
+// more than the driver's blocking call. faults is the buffer's trail.
+func (q *Queue) RunPlain(kind Kind, buffer cl.Mem, faults *fault.Trail, offset int, host []byte) (ran bool, err error) {
+	if q.hasDoubts() && (q.records.HasUnread() || faults.IsMarked()) {
+		return false, nil
+	}
 	if !q.canRunInOneCall(kind) || q.mayFail.Active() || !q.events.StartBlocking() {
 		return false, nil
 	}

@@ -19,6 +19,9 @@ type Context struct {
 	Quirks *quirk.Set
 	// Guard is nil unless the driver has the quirk FreesFailedEvents.
 	Guard *FailureGuard
+	// Doubts counts the queues with launches whose checks have not been read, and the faults that
+	// may still follow memory. While it is 0, no command need tell package fault what it does.
+	Doubts atomic.Int64
 
 	hasUserEvents     atomic.Bool
 	pendingUserEvents atomic.Int64
@@ -72,6 +75,9 @@ type Event struct {
 	// userEvents holds the user events that the command waits for, directly or through
 	// other commands, and that were pending when it was queued. e is a user of each.
 	userEvents []*Event
+
+	faults       Faults // nil unless it may have some to report
+	faultsNumber uint64
 }
 
 var unusedEvents = sync.Pool{New: func() any { return new(Event) }}

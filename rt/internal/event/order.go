@@ -1,12 +1,12 @@
 package event
 
-// Order is what checked mode knows about an event's place among the commands of its
+// Order is what the race detector knows about an event's place among the commands of its
 // context. Other events have none.
 type Order interface {
 	// Ended says that the program has seen the event end, or has ended it.
 	Ended(failed bool)
 	// Escaped says that the program may learn of the event's end, or make commands wait
-	// for it, in a way that checked mode cannot see.
+	// for it, in a way that the race detector cannot see.
 	Escaped()
 }
 

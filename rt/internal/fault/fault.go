@@ -1,87 +1,78 @@
-// Package fault collects what the checks on the device have found, and returns it from the next wait.
+// Package fault takes what the checks on the device find to the calls that must report it.
+//
+// A launch with checks writes its first fault to a record in device memory. Each queue's
+// [Records] hands the records out, and reads them back in batches, with commands on that same
+// queue. Nobody waits for such a read until a result is needed.
+//
+// Meanwhile the launch is only suspect, but its output may be used. So each allocation has a
+// [Trail], which says for each range of bytes which suspect launches and known faults went into
+// it, and a [Flow] carries those from what a command reads to what it writes. A launch drops out
+// of every trail once its record is known to be empty.
 package fault
 
 import (
 	"errors"
-	"log/slog"
 	"slices"
+	"sync/atomic"
 
-	"github.com/clbindgen/clbindgen/rt/cl"
-	"github.com/clbindgen/clbindgen/rt/internal/command"
-	"github.com/clbindgen/clbindgen/rt/internal/event"
+	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
-// Config says where the news goes that no call can return. What is nil goes to log/slog.
-type Config struct {
-	// Lost is given the findings that no wait has returned when their queue is closed. Close
-	// waits for them, unless a user event could hold it up; then they come later.
-	Lost func(error)
+// maxReported limits the faults in one error.
+const maxReported = 16
+
+// Checks is the checks of one kernel. Its values are compared.
+type Checks interface {
+	// ErrorFor returns the error for a record with a fault, of a launch in so many dimensions.
+	ErrorFor(r *reading.Record, dims int) error
 }
 
-// Option returns the queue option that calls [Attach].
-func Option(cfg Config) command.Option {
-	return command.NewOption(0, func(q *command.Queue) { Attach(q, cfg) })
+// site is one check of one kernel. It is zero for a failure to read records.
+type site struct {
+	checks Checks
+	number int32
 }
 
-// Attach puts a new queue in checked mode. If it is in it already, cfg fills what that lacks.
-func Attach(q *command.Queue, cfg Config) {
-	i := slices.IndexFunc(q.Monitors(), func(m command.Monitor) bool { _, ok := m.(*monitor); return ok })
-	if i < 0 {
-		q.AddMonitor(&monitor{Config: cfg, records: records{inOrder: q.Flags()&cl.QueueOutOfOrder == 0}})
-	} else if m := q.Monitors()[i].(*monitor); m.Lost == nil {
-		m.Config = cfg
+// fault is what one launch has left in its record.
+type fault struct {
+	err error
+	*notice
+}
+
+// notice is what a fault shares with its repeats: those of later launches that fail the same
+// check and write the same memory, before the program has been told.
+type notice struct {
+	site    site
+	outputs uint64 // see Launch
+	isOnce  bool   // see Config
+	told    atomic.Bool
+}
+
+// isSpent reports whether the fault has no more need to follow memory.
+func (n *notice) isSpent() bool { return n.isOnce && n.told.Load() }
+
+// report is the error for some faults.
+type report struct{ error }
+
+func (r report) Unwrap() error { return r.error }
+
+// Is reports whether err stands for faults of kernels. A transfer that returns such an error
+// has delivered its data.
+func Is(err error) bool { return err != nil && errors.As(err, new(report)) }
+
+// tell returns the error for the faults, or nil, and notes that the program knows of them. The
+// error names each check once.
+func tell(faults []*fault) error {
+	var sites []site
+	var all []error
+	for _, f := range faults {
+		f.told.Store(true)
+		if len(all) < maxReported && !slices.Contains(sites, f.site) {
+			sites, all = append(sites, f.site), append(all, f.err)
+		}
 	}
-}
-
-type monitor struct {
-	Config
-	records records
-}
-
-// Submit implements [command.Monitor].
-func (m *monitor) Submit(c *command.Command, next command.SubmitFunc) (*event.Event, error) {
-	if c.WantsEvent {
-		m.records.seal() // A wait for this command must find all that came before.
-	}
-	if c.Kind != command.Launch || c.Kernel.Checks == nil {
-		return next(c)
-	}
-	return m.records.launch(c, next)
-}
-
-// Wait implements [command.Monitor].
-func (m *monitor) Wait(done *event.Event, wait func() error) error {
-	if done == nil {
-		m.records.seal()
-	}
-	err := wait()
-	if found := m.records.take(); found != nil {
-		return errors.Join(found, err)
-	}
-	return err
-}
-
-// Close implements [command.Monitor].
-func (m *monitor) Close() error {
-	if m.records.mayWaitForUser() {
-		go func() { _ = m.reportLost() }() // It has gone where it can.
+	if all == nil {
 		return nil
 	}
-	found := m.reportLost()
-	if m.Lost != nil {
-		return nil
-	}
-	return found
-}
-
-func (m *monitor) reportLost() error {
-	found := m.records.close()
-	switch {
-	case found == nil:
-	case m.Lost != nil:
-		m.Lost(found)
-	default: // Few programs look at what Close returns.
-		slog.Error("clbindgen: checked mode found a fault that no wait has reported", "error", found)
-	}
-	return found
+	return report{errors.Join(all...)}
 }

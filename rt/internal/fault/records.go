@@ -1,232 +1,195 @@
 package fault
 
 import (
-	"errors"
-	"fmt"
-	"slices"
 	"sync"
-	"unsafe"
+	"sync/atomic"
 
-	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
-	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 )
 
-const (
-	// batchSize is how many launches on an in-order queue share a status buffer, and so one read.
-	batchSize = 64
-	// maxFindings limits what is kept for the next wait.
-	maxFindings = 16
-	// maxSpareBuffers limits the status buffers that are kept for reuse.
-	maxSpareBuffers = 16
-)
+// Queue is what [Records] needs of its queue.
+type Queue interface {
+	Events() *event.Context
+	InOrder() bool
+	// MayBeHeld reports whether a command may be waiting for a user event.
+	MayBeHeld() bool
+	// ReadLater queues a read of the runtime's own, after an event unless that is nil.
+	ReadLater(from cl.Mem, to []byte, after *event.Event) (*event.Event, error)
+}
 
-type status [batchSize]reading.Record
+// Allocator gives [Records] its memory. It is called under a launch lock.
+type Allocator interface {
+	// Zeros returns a buffer of zeros.
+	Zeros(size int) (cl.Mem, error)
+	// Pinned returns host memory to read into. A driver may block in a read to any other.
+	Pinned(size int) (bytes []byte, free func() error, err error)
+}
 
-func (s *status) bytes() []byte { return unsafe.Slice((*byte)(unsafe.Pointer(s)), unsafe.Sizeof(*s)) }
+// Config changes how the faults of one queue are reported.
+type Config struct {
+	// Lost is given the faults that no call has returned when their queue is closed, in place of
+	// Close and the log.
+	Lost func(error)
+	// Once makes a fault stop following all memory when the program has been told of it.
+	Once bool
+}
 
-// records hands each instrumented launch of a queue a record in a status buffer, and reads
-// it once the launch has ended. Reading earlier would race with the device, and reading on
-// the user's queue would wait for later commands.
-type records struct {
-	inOrder bool
+// Records gives each of a queue's launches with checks a record, and reads it back.
+//
+// Launches share a buffer of records, and one read of it, until their batch is sealed. That
+// happens before anything through which the program could learn that they have ended. So the read
+// is never behind a later command than the one that was waited for, and no buffer is ever used by
+// two commands at once.
+type Records struct {
+	// Config is set before the queue is used.
+	Config
+	queue     Queue
+	allocator Allocator
 
+	unread   atomic.Int32  // counts the launches whose records have not been read
+	isOpen   atomic.Bool   // open is not nil
+	sealed   atomic.Uint64 // the number of the last batch that was sealed
+	isShared atomic.Bool   // see Share
+	wasLent  atomic.Bool   // another library has had the queue, and may have held it up
+
+	// submitMu is held to queue a launch with checks, a read of records, or a command that may
+	// wait for a user event. So none of the last kind comes between a launch and its read.
+	submitMu sync.Mutex
+	open     *batch // takes more launches
+	group    *group // has a free slot, or is nil
+
+	// mu is never held while the driver blocks.
 	mu      sync.Mutex
-	reader  cl.Queue // 0 until the first launch
-	open    *batch   // the one that takes more launches, or nil
-	sealed  []*batch // oldest first
-	spare   []cl.Mem // all zeros
-	scratch *status
-	found   []finding
+	pending batchList // sealed, and not yet collected
+	scanAt  int32     // the value of unread at which to poll all of them
+	stock   stock
+	untold  []*fault
 }
 
-// launch is what it takes to explain a launch's record.
-type launch struct {
-	checks *command.Checks
-	dims   int
+// Launch describes a launch with checks.
+type Launch struct {
+	Checks Checks
+	Dims   int
+	// Outputs is a hash of the memory that it may write.
+	Outputs uint64
+	// IsHeld says that it may wait for a user event, and IsRecorded that the program gets its event.
+	IsHeld, IsRecorded bool
 }
 
-// finding is an error, and the check that gave it.
-type finding struct {
-	checks *command.Checks
-	site   int32
-	err    error
+// Init readies r. The zero value will do for a queue that has no launches.
+func (r *Records) Init(queue Queue, allocator Allocator) { r.queue, r.allocator = queue, allocator }
+
+// HasUnread reports whether a launch's record has yet to be read.
+func (r *Records) HasUnread() bool { return r.unread.Load() > 0 }
+
+// Lend is called before another library uses the queue for a while.
+func (r *Records) Lend() {
+	r.wasLent.Store(true)
+	r.Seal()
 }
 
-// batch is the launches that share a status buffer.
-type batch struct {
-	buffer   cl.Mem
-	launches []launch
-	last     *event.Event // when it has ended, all have
+// Share says that another library may wait for the queue, or hold it up, at any time. Each launch
+// then has a batch of its own.
+func (r *Records) Share() {
+	r.isShared.Store(true)
+	r.Lend()
 }
 
-// launch queues c, whose launcher is that of an instrumented kernel.
-func (r *records) launch(c *command.Command, next command.SubmitFunc) (*event.Event, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.open == nil {
-		if err := r.openBatch(c.Kernel); err != nil {
-			return nil, err
-		}
+// Submit calls enqueue to queue a launch that reports to a record in a buffer. That returns the
+// launch's event if needEvent is set, and Submit returns it if the launch is recorded.
+func (r *Records) Submit(l Launch, enqueue func(buffer cl.Mem, record int, needEvent bool) (*event.Event, error)) (Ticket, *event.Event, error) {
+	r.submitMu.Lock()
+	defer r.submitMu.Unlock()
+	if l.IsHeld {
+		r.seal()
 	}
+	isLast := l.IsRecorded || !r.queue.InOrder() || r.isShared.Load()
 	b := r.open
-	c.Kernel.Launcher.SetWord(c.Kernel.Checks.RecordsIndex, 8, uint64(b.buffer))
-	c.Kernel.Launcher.SetWord(c.Kernel.Checks.RecordsIndex+1, 4, uint64(len(b.launches)))
-	withEvent := *c
-	withEvent.WantsEvent = true
-	done, err := next(&withEvent)
-	if done == nil {
-		return nil, err
-	}
-	if b.last != nil {
-		b.last.Release()
-	}
-	b.last, b.launches = done, append(b.launches, launch{c.Kernel.Checks, c.Kernel.Launcher.Work.Dims})
-	if !r.inOrder || c.WantsEvent || len(b.launches) == batchSize {
-		r.sealLocked()
-	}
-	if !c.WantsEvent {
-		return nil, err
-	}
-	return done.Retain(), err
-}
-
-func (r *records) openBatch(k *command.Kernel) (err error) {
-	device := k.Loaded.Device()
-	if r.reader == 0 {
-		if r.reader, err = device.Context.CreateQueue(device.Handle, 0); err != nil {
-			return err
+	if b == nil {
+		var err error
+		if b, err = r.newBatch(isLast); err != nil {
+			return Ticket{}, nil, err
 		}
-		r.scratch = new(status)
 	}
-	for len(r.sealed) > 0 && r.collectIfEnded(r.sealed[0]) { // A program need never wait.
-		r.sealed = r.sealed[1:]
+	done, err := enqueue(b.buffer, b.count, isLast)
+	if err != nil {
+		if b != r.open {
+			r.putBack(b)
+		}
+		return Ticket{}, nil, err
 	}
-	b := &batch{}
-	if n := len(r.spare); n > 0 {
-		b.buffer, r.spare = r.spare[n-1], r.spare[:n-1]
+	ticket := r.note(b, l)
+	b.last = done
+	if l.IsRecorded {
+		done.Retain().SetFaults(ticket.group, ticket.number)
 	} else {
-		*r.scratch = status{}
-		if b.buffer, err = device.Context.CreateBuffer(cl.MemReadWrite|cl.MemCopyHostPtr, len(r.scratch.bytes()), unsafe.Pointer(r.scratch)); err != nil {
-			return err
-		}
+		done = nil
 	}
-	r.open = b
-	return nil
-}
-
-// seal lets the launches so far be read when they end, whatever is queued after them.
-func (r *records) seal() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.sealLocked()
-}
-
-func (r *records) sealLocked() {
-	if r.open != nil && r.open.last != nil {
-		r.sealed, r.open = append(r.sealed, r.open), nil
+	if isLast || b.group.used == groupSize {
+		r.seal()
 	}
+	return ticket, done, nil
 }
 
-// take returns what the launches that have ended found, and forgets it.
-func (r *records) take() error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.collectEnded()
-	var all []error
-	for _, f := range r.found {
-		all = append(all, f.err)
+// note gives a launch that has been queued the next slot.
+func (r *Records) note(b *batch, l Launch) Ticket {
+	if r.open == nil {
+		r.open = b
+		r.isOpen.Store(true)
 	}
-	r.found = nil
-	return errors.Join(all...)
-}
-
-func (r *records) collectEnded() {
-	isBehind := false
-	r.sealed = slices.DeleteFunc(r.sealed, func(b *batch) bool {
-		ended := !isBehind && r.collectIfEnded(b)
-		isBehind = r.inOrder && !ended
-		return ended
-	})
-}
-
-func (r *records) collectIfEnded(b *batch) bool {
-	ended, err := b.last.Poll()
-	if ended {
-		r.collect(b, err == nil)
-	} else if err != nil {
-		r.addFailure(err)
+	g := b.group
+	slot := g.used
+	g.page.launches[slot] = l
+	g.used++
+	b.count++
+	if r.unread.Add(1) == 1 {
+		r.queue.Events().Doubts.Add(1)
 	}
-	return ended
+	return Ticket{g, g.generation.Load()*groupSize + uint64(slot)}
 }
 
-// collect reads and frees a batch. The failure of a command is for the queue to report.
-func (r *records) collect(b *batch, hasSucceeded bool) {
-	defer b.last.Release()
-	isClean := hasSucceeded
-	if err := r.reader.ReadBuffer(b.buffer, true, 0, r.scratch.bytes(), cl.Sync{}); err != nil {
-		r.addFailure(err)
-		*r.scratch, isClean = status{}, false
-	}
-	for i, l := range b.launches {
-		if record := &r.scratch[i]; record.Site != 0 {
-			r.add(finding{l.checks, record.Site, l.checks.Explain(record, l.dims)})
-			isClean = false
-		}
-	}
-	if isClean && len(r.spare) < maxSpareBuffers {
-		r.spare = append(r.spare, b.buffer)
-	} else {
-		b.last.Context().Scope.Postpone(b.buffer.Release())
-	}
-}
-
-func (r *records) addFailure(err error) {
-	r.add(finding{err: fmt.Errorf("read the results of checked mode: %w", err)})
-}
-
-// add keeps one finding for each place in the source, so that a loop of launches gives one.
-func (r *records) add(f finding) {
-	isRepeat := slices.ContainsFunc(r.found, func(old finding) bool { return old.checks == f.checks && old.site == f.site })
-	if !isRepeat && len(r.found) < maxFindings {
-		r.found = append(r.found, f)
-	}
-}
-
-// mayWaitForUser reports whether close could have to wait for a user event.
-func (r *records) mayWaitForUser() bool {
+// SubmitHeld calls enqueue to queue any other command that may wait for a user event.
+func (r *Records) SubmitHeld(enqueue func() (*event.Event, error)) (*event.Event, error) {
+	r.submitMu.Lock()
+	defer r.submitMu.Unlock()
 	r.seal()
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.collectEnded()
-	return len(r.sealed) > 0 && r.sealed[0].last.Context().HasUserEvents()
+	return enqueue()
 }
 
-// close waits for all launches, frees everything, and returns what no wait has.
-func (r *records) close() error {
-	r.mu.Lock()
-	pending := r.sealed
-	r.sealed = nil
-	r.mu.Unlock()
-	for _, b := range pending {
-		failure := b.last.Block()
-		r.mu.Lock()
-		r.collect(b, failure == nil)
-		r.mu.Unlock()
+// Seal queues the read of the records so far. It returns a number for [Records.Collect].
+func (r *Records) Seal() uint64 {
+	if r.isOpen.Load() {
+		r.submitMu.Lock()
+		defer r.submitMu.Unlock()
+		r.seal()
 	}
-	err := r.take()
+	return r.sealed.Load()
+}
+
+func (r *Records) seal() {
+	b := r.open
+	if b == nil {
+		return
+	}
+	if b.group.used == groupSize {
+		r.group = nil
+	}
+	var after *event.Event
+	if !r.queue.InOrder() {
+		after = b.last
+	}
+	var err error
+	b.read, err = r.queue.ReadLater(b.buffer, b.bytes(), after)
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.open != nil {
-		r.spare = append(r.spare, r.open.buffer)
+	b.number = r.sealed.Add(1)
+	if err == nil {
+		r.pending.push(b)
+	} else {
+		r.lose(b, err)
 	}
-	for _, buffer := range r.spare {
-		err = errors.Join(err, buffer.Release())
-	}
-	if r.reader != 0 {
-		err = errors.Join(err, r.reader.Release())
-	}
-	return err
+	r.open = nil
+	r.isOpen.Store(false)
 }

@@ -1,0 +1,170 @@
+package command
+
+import (
+	"context"
+	"unsafe"
+
+	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/event"
+	"github.com/clbindgen/clbindgen/rt/internal/fault"
+)
+
+// This file tells package fault what the commands do.
+
+// AllowChecks readies a new queue for launches with checks.
+func (q *Queue) AllowChecks(allocator fault.Allocator) { q.records.Init(q, allocator) }
+
+// FaultOption returns the queue option that changes how faults are reported.
+func FaultOption(cfg fault.Config) Option {
+	return NewOption(0, func(q *Queue) { q.records.Config = cfg })
+}
+
+// ReadLater implements [fault.Queue].
+func (q *Queue) ReadLater(from cl.Mem, to []byte, after *event.Event) (*event.Event, error) {
+	c := Command{Kind: ReadBuffer, WantsEvent: true, Src: At(from, 0), Dst: Place{Host: to}}
+	if after != nil {
+		c.Waits = []*event.Event{after}
+	}
+	return q.SubmitOwn(&c)
+}
+
+// hasDoubts reports whether any memory of q's context may be marked.
+func (q *Queue) hasDoubts() bool { return q.events.Doubts.Load() != 0 }
+
+// submitChecked queues a launch with checks. isHeld says that it may wait for a user event.
+func (q *Queue) submitChecked(c *Command, isHeld bool) (*event.Event, error) {
+	k := c.Kernel
+	flow := fault.NewFlow()
+	defer flow.Release()
+	launch := fault.Launch{Checks: k.Checks, Dims: k.Launcher.Work.Dims, IsHeld: isHeld, IsRecorded: c.WantsEvent}
+	launch.Outputs = c.readInto(flow)
+	ticket, done, err := q.records.Submit(launch, func(buffer cl.Mem, record int, needEvent bool) (*event.Event, error) {
+		k.Launcher.SetWord(k.Checks.RecordsIndex, int(unsafe.Sizeof(buffer)), uint64(buffer))
+		k.Launcher.SetWord(k.Checks.RecordsIndex+1, 4, uint64(record))
+		c.WantsEvent = needEvent
+		return q.submitThroughMonitors(c)
+	})
+	c.WantsEvent = launch.IsRecorded
+	if err != nil {
+		return nil, err
+	}
+	flow.Suspect(ticket)
+	c.writeFrom(flow)
+	return done, nil
+}
+
+// follow carries marks along a command without checks, which has been queued. done may be nil.
+func (c *Command) follow(done *event.Event) {
+	isMarked := false
+	for a := range c.Accesses {
+		isMarked = isMarked || a.Memory.Faults.IsMarked()
+	}
+	if !isMarked {
+		return
+	}
+	flow := fault.NewFlow()
+	defer flow.Release()
+	c.readInto(flow)
+	c.writeFrom(flow)
+	if c.Kind == ReadBuffer && c.Dst.Of != nil && done != nil {
+		flow.DeliverLater(done, c.Src.Of.Extent().whole(), c.Dst.Of.Extent().Faults)
+	}
+}
+
+// readInto gives flow what c reads, and returns a hash of the memory that c writes.
+func (c *Command) readInto(flow *fault.Flow) (outputs uint64) {
+	for a := range c.Accesses {
+		if a.Reads {
+			flow.Read(a.bytes())
+		}
+		if a.Writes {
+			const prime = 1099511628211
+			outputs = ((outputs^a.Memory.Allocation)*prime ^ uint64(a.From)) * prime
+		}
+	}
+	return outputs
+}
+
+func (c *Command) writeFrom(flow *fault.Flow) {
+	for a := range c.Accesses {
+		switch {
+		case a.Overwrites:
+			flow.Write(a.bytes(), fault.Overwrite)
+		case a.Writes && !a.Reads && c.Kind == Launch:
+			flow.Write(a.bytes(), fault.Recompute)
+		case a.Writes:
+			flow.Write(a.bytes(), fault.Update)
+		}
+	}
+}
+
+func (a *Access) bytes() fault.Range {
+	return fault.Range{Trail: a.Memory.Faults, From: a.From, To: a.To}
+}
+
+func (e Extent) whole() fault.Range {
+	return fault.Range{Trail: e.Faults, From: e.Offset, To: e.Offset + e.Size}
+}
+
+// deliver returns the faults in what a transfer has brought to the host. sealed is from before it.
+func (q *Queue) deliver(c *Command, sealed uint64) (err error) {
+	if q.InOrder() {
+		if err := q.records.Collect(context.Background(), sealed); err != nil {
+			return err
+		}
+	}
+	for a := range c.Accesses {
+		if a.Reads && a.Memory.Faults.IsMarked() {
+			flow := fault.NewFlow()
+			flow.Read(a.bytes())
+			err = flow.Deliver(context.Background())
+			flow.Clear(a.Memory.whole())
+			flow.Release()
+		}
+	}
+	return err
+}
+
+// RunInPieces is [Queue.Run] for a transfer that run makes of other commands, which name no
+// memory of the user's. It waits for them all.
+func (q *Queue) RunInPieces(whole *Command, run func() error) error {
+	end, err := q.announce(whole)
+	if err != nil {
+		return err
+	}
+	sealed := q.records.Seal()
+	err = run()
+	end()
+	if err != nil || !q.hasDoubts() {
+		return err
+	}
+	whole.follow(nil)
+	return q.deliver(whole, sealed)
+}
+
+// Deliver returns the faults in memory that the program is given in another way than by a
+// transfer. It does not wait for launches that are still running.
+func Deliver(ctx context.Context, memory ...Memory) error {
+	flow := fault.NewFlow()
+	defer flow.Release()
+	for _, m := range memory {
+		flow.Read(m.Extent().whole())
+	}
+	err := flow.Deliver(ctx)
+	for _, m := range memory {
+		flow.Clear(m.Extent().whole())
+	}
+	return err
+}
+
+// Mix is for commands of another library, which may compute any of the memory from any other.
+func Mix(memory []Memory) {
+	flow := fault.NewFlow()
+	defer flow.Release()
+	for _, m := range memory {
+		flow.Read(m.Extent().whole())
+	}
+	for _, m := range memory {
+		flow.Write(m.Extent().whole(), fault.Update)
+	}
+}
