@@ -30,6 +30,7 @@ var scenarios = []struct {
 	{name: "streams", play: playStreams},
 	{name: "pool", play: playPool},
 	{name: "launches", play: playLaunches},
+	{name: "launches with checks", play: playCheckedLaunches},
 	{name: "events", play: playEvents},
 	{name: "user events", play: playUserEvents},
 	{name: "images", play: playImages},
@@ -121,6 +122,20 @@ func playLaunches(t *testing.T, r *fakecl.Run, q *rt.Queue) {
 	}
 	r.Do(sum(q.Over(4).Group(4), b, a, 4))
 	expect(t, r, q, b, 20, 2, 3, 4)
+}
+
+func playCheckedLaunches(t *testing.T, r *fakecl.Run, q *rt.Queue) {
+	program, err := gatherProgram()
+	require.NoError(t, err)
+	buffer := func(elements ...int32) *rt.Buffer[int32] { return fakecl.Value(rt.Upload(q, elements))(r) }
+	g := gatherer{kernel: program.Kernel("gather"), out: buffer(-1, -1), x: buffer(10, 11, 12), good: buffer(2, 0)}
+	e := newEvent(r)
+	r.Do(g.launch(q.Over(2), g.good))
+	expect(t, r, q, g.out, 12, 10)
+	r.Do(g.launch(q.Over(2).Record(e), g.good))
+	r.Do(e.Wait(context.Background()))
+	r.Do(g.launch(q.Over(2), g.good))
+	r.Do(q.Finish(context.Background()))
 }
 
 func playEvents(t *testing.T, r *fakecl.Run, q *rt.Queue) {

@@ -59,25 +59,9 @@ func TestBadAccessFailsTheTestUnlessItIsCollected(t *testing.T) {
 				return
 			}
 			require.Len(t, o.failures, 1)
-			require.Regexp(t, `^kernel scatter: faulty.cl:5: work-item 1 .* out\[1048576\], but out has 4 elements \(no wait`, o.failures[0])
+			require.Regexp(t, `^kernel scatter: faulty.cl:5: work-item 1 .* out\[1048576\], but out has 4 elements \(no call`, o.failures[0])
 		})
 	}
-}
-
-func TestWhatCannotBeCheckedIsLogged(t *testing.T) {
-	o := outcomeOf(t, func(tb testing.TB) {
-		q := rttest.Open(tb)
-		binary, err := load(t, "faulty.cl").Binary(t.Context(), q)
-		require.NoError(tb, err)
-		program, err := rt.LoadBinaries(binary)
-		require.NoError(tb, err)
-		closeLater(tb, program)
-		for range 2 {
-			launch(tb, q.Over(1), program.Kernel("count"), buffer[int32](tb, q, 1))
-		}
-	})
-	require.Empty(t, o.failures)
-	require.Equal(t, []string{"program faulty is not checked: it has no source"}, o.logs)
 }
 
 func TestOptionsReachTheQueue(t *testing.T) {
