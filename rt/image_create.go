@@ -162,7 +162,7 @@ func (q *queueState) createImage(l *imageLayout, bits optionBits, buffer cl.Mem)
 		return nil, errors.Join(err, handle.Release())
 	}
 	m := newMemory(q.owner, l.shape.kind, handle, l.bytes(), access)
-	m.dimensions = l.size
+	m.dimensions, m.channels = l.size, channelClass(l.format.raw())
 	return m, nil
 }
 

@@ -69,11 +69,11 @@ func union(parts []faultSet) (set faultSet) {
 type faultModel struct {
 	*testing.T
 	*rand.Rand
-	program  *rt.Program
-	queues   []*rt.Queue
-	isInTurn func(queue int) bool // the queue runs commands in order
-	options  []rt.MemOption
-	partSize int // in elements
+	program    *rt.Program
+	queues     []*rt.Queue
+	outOfOrder *rt.Queue // one of them, or nil
+	options    []rt.MemOption
+	partSize   int // in elements
 
 	x, index *rt.Buffer[int32]
 	buffers  [4][]modelView // the whole buffer, and then its views
@@ -110,12 +110,12 @@ func TestFaultsGoWhereASequentialModelSays(t *testing.T) {
 func (m *faultModel) open(base *rt.Queue, hasOutOfOrder bool) {
 	m.queues = []*rt.Queue{sibling(m.T, base), sibling(m.T, base)}
 	if hasOutOfOrder {
-		m.queues = append(m.queues, sibling(m.T, base, rt.OutOfOrder()))
+		m.outOfOrder = sibling(m.T, base, rt.OutOfOrder())
+		m.queues = append(m.queues, m.outOfOrder)
 	} else {
 		m.queues = append(m.queues, sibling(m.T, base))
 		m.options = []rt.MemOption{rt.Pooled(kept(rt.NewPool(base, 1<<20))(m))}
 	}
-	m.isInTurn = func(queue int) bool { return queue < 2 || !hasOutOfOrder }
 	m.partSize = base.Device().Info().Memory.Alignment / 4
 	m.x, m.index = zeroed[int32](m, base, 1), upload(m, base, count(1000, modelChecks))
 	closeLater(m, &m.fence)
@@ -148,11 +148,16 @@ func (m *faultModel) target() rt.Command {
 		m.current = m.IntN(len(m.queues))
 	}
 	q := m.queues[m.current]
-	if m.current == previous && m.isInTurn(previous) {
-		return q.After()
+	if m.current != previous && m.queues[previous] != m.outOfOrder {
+		require.NoError(m, rt.Marker(m.queues[previous].Record(&m.fence)))
 	}
-	require.NoError(m, rt.Marker(m.queues[previous].Record(&m.fence)))
-	return q.After(&m.fence)
+	switch {
+	case q == m.outOfOrder:
+		return q.After(&m.fence).Record(&m.fence)
+	case m.current != previous:
+		return q.After(&m.fence)
+	}
+	return q.After()
 }
 
 func (m *faultModel) expect(want faultSet, err error) faultSet {
@@ -214,11 +219,15 @@ func (m *faultModel) launch(dst, src modelView) {
 		}
 		args = append(args, rt.BufferArg(m.x), rt.BufferArg(m.index), rt.ValueArg(&check))
 	}
+	var e *rt.Event
 	if m.IntN(4) == 0 {
-		e := keptEvent(m)
+		e = keptEvent(m)
 		l, m.events[e], m.order = l.Record(e), own, append(m.order, e)
 	}
 	require.NoError(m, m.program.Kernel(name).Launch(l, args...))
+	if q := m.queues[m.current]; e != nil && q == m.outOfOrder {
+		require.NoError(m, rt.Marker(q.After(e).Record(&m.fence)))
+	}
 
 	m.made |= own
 	m.madeOn[m.current] |= own

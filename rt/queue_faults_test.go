@@ -7,6 +7,7 @@ import (
 	"image"
 	"io"
 	"log/slog"
+	"strings"
 	"sync"
 	"testing"
 	"testing/fstest"
@@ -342,6 +343,9 @@ func TestACancelledFinishKeepsTheFault(t *testing.T) {
 
 func TestAFailedCommandDoesNotHideAnEarlierFault(t *testing.T) {
 	eachKindOfQueue(t, func(t *testing.T, q *rt.Queue) {
+		if onPlatform(q, "Intel") && strings.HasSuffix(t.Name(), "out_of_order") {
+			t.Skip("clFinish crashes there once any command of such a queue has failed")
+		}
 		g, dropped := newGatherer(t, q), newGatherer(t, q)
 		start, done := kept(rt.NewUserEvent(q))(t), keptEvent(t)
 		require.NoError(t, g.launch(q.Over(2), g.bad))

@@ -37,19 +37,23 @@ func (q *Queue) submitChecked(c *Command, isHeld bool) (*event.Event, error) {
 	flow := fault.NewFlow()
 	defer flow.Release()
 	launch := fault.Launch{Checks: k.Checks, Dims: k.Launcher.Work.Dims, IsHeld: isHeld, IsRecorded: c.WantsEvent}
-	launch.Outputs = c.readInto(flow)
-	ticket, done, err := q.records.Submit(launch, func(buffer cl.Mem, record int, needEvent bool) (*event.Event, error) {
-		k.Launcher.SetWord(k.Checks.RecordsIndex, int(unsafe.Sizeof(buffer)), uint64(buffer))
-		k.Launcher.SetWord(k.Checks.RecordsIndex+1, 4, uint64(record))
+	launch.Outputs = c.describeTo(flow)
+	ticket, done, err := q.records.Submit(launch, func(at fault.Place, needEvent bool) (*event.Event, error) {
+		if k.Checks.batch != at.Batch {
+			k.Checks.batch = at.Batch
+			k.Launcher.SetWord(k.Checks.RecordsIndex, int(unsafe.Sizeof(at.Buffer)), uint64(at.Buffer))
+		}
+		k.Launcher.SetWord(k.Checks.RecordsIndex+1, 4, uint64(at.Record))
 		c.WantsEvent = needEvent
 		return q.submitThroughMonitors(c)
 	})
 	c.WantsEvent = launch.IsRecorded
 	if err != nil {
+		k.Checks.batch = 0
 		return nil, err
 	}
 	flow.Suspect(ticket)
-	c.writeFrom(flow)
+	flow.Commit()
 	return done, nil
 }
 
@@ -64,38 +68,33 @@ func (c *Command) follow(done *event.Event) {
 	}
 	flow := fault.NewFlow()
 	defer flow.Release()
-	c.readInto(flow)
-	c.writeFrom(flow)
+	c.describeTo(flow)
+	flow.Commit()
 	if c.Kind == ReadBuffer && c.Dst.Of != nil && done != nil {
 		flow.DeliverLater(done, c.Src.Of.Extent().whole(), c.Dst.Of.Extent().Faults)
 	}
 }
 
-// readInto gives flow what c reads, and returns a hash of the memory that c writes.
-func (c *Command) readInto(flow *fault.Flow) (outputs uint64) {
+// describeTo tells flow what c reads and writes, and returns a hash of the memory that it writes.
+func (c *Command) describeTo(flow *fault.Flow) (outputs uint64) {
 	for a := range c.Accesses {
 		if a.Reads {
 			flow.Read(a.bytes())
 		}
-		if a.Writes {
-			const prime = 1099511628211
-			outputs = ((outputs^a.Memory.Allocation)*prime ^ uint64(a.From)) * prime
-		}
-	}
-	return outputs
-}
-
-func (c *Command) writeFrom(flow *fault.Flow) {
-	for a := range c.Accesses {
 		switch {
+		case !a.Writes:
+			continue
 		case a.Overwrites:
 			flow.Write(a.bytes(), fault.Overwrite)
-		case a.Writes && !a.Reads && c.Kind == Launch:
+		case c.Kind == Launch && !a.Reads:
 			flow.Write(a.bytes(), fault.Recompute)
-		case a.Writes:
+		default:
 			flow.Write(a.bytes(), fault.Update)
 		}
+		const prime = 1099511628211 // as in FNV
+		outputs = ((outputs^a.Memory.Allocation)*prime ^ uint64(a.From)) * prime
 	}
+	return outputs
 }
 
 func (a *Access) bytes() fault.Range {
@@ -162,9 +161,9 @@ func Mix(memory []Memory) {
 	flow := fault.NewFlow()
 	defer flow.Release()
 	for _, m := range memory {
-		flow.Read(m.Extent().whole())
+		whole := m.Extent().whole()
+		flow.Read(whole)
+		flow.Write(whole, fault.Update)
 	}
-	for _, m := range memory {
-		flow.Write(m.Extent().whole(), fault.Update)
-	}
+	flow.Commit()
 }

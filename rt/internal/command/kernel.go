@@ -33,13 +33,15 @@ type Kernel struct {
 	Unchecked []string
 }
 
-// Checks describes the checks of a kernel.
+// Checks describes the checks of one of the driver's kernel objects.
 type Checks struct {
 	// RecordsIndex is that of the argument for the buffer of records. The next is for the number
 	// of the launch's record there.
 	RecordsIndex int
 	// Explain returns the error for a record with a fault, of a launch in so many dimensions.
 	Explain func(r *reading.Record, dims int) error
+
+	batch uint64 // that of the buffer of records which the kernel object holds, or 0
 }
 
 // ErrorFor implements [fault.Checks].

@@ -9,7 +9,15 @@ import (
 )
 
 // Flow carries marks from the memory that one command reads to the memory that it writes.
-type Flow struct{ marks marks }
+type Flow struct {
+	marks   marks
+	outputs []output
+}
+
+type output struct {
+	Range
+	how Write
+}
 
 var flows = sync.Pool{New: func() any { return new(Flow) }}
 
@@ -19,11 +27,10 @@ func NewFlow() *Flow { return flows.Get().(*Flow) }
 // Release frees f.
 func (f *Flow) Release() {
 	f.marks.clear()
+	clear(f.outputs)
+	f.outputs = f.outputs[:0]
 	flows.Put(f)
 }
-
-// IsEmpty reports whether f carries nothing.
-func (f *Flow) IsEmpty() bool { return f.marks.isEmpty() }
 
 // Read adds the marks of memory that the command reads.
 func (f *Flow) Read(r Range) {
@@ -35,7 +42,7 @@ func (f *Flow) Read(r Range) {
 // Suspect adds the command itself, which is a launch with checks.
 func (f *Flow) Suspect(launch Ticket) {
 	s := launch.suspects()
-	f.marks.addSuspects(&s, len(f.marks.suspects)-min(len(f.marks.suspects), 1))
+	f.marks.addSuspects(&s, f.marks.last())
 }
 
 // Write is what a command does to the old contents of memory.
@@ -52,21 +59,30 @@ const (
 	Overwrite
 )
 
-// Write marks memory that the command writes. It comes after every Read.
+// Write notes memory that the command writes, for Commit.
 func (f *Flow) Write(r Range, how Write) {
-	if r.Trail == nil || f.IsEmpty() && (how == Update || !r.Trail.IsMarked()) {
-		return
+	if r.Trail != nil {
+		f.outputs = append(f.outputs, output{r, how})
 	}
-	r.change(func(m *marks) {
-		switch how {
-		case Update:
-		case Recompute:
-			m.dropFaults(func(old *fault) bool { return old.told.Load() })
-		case Overwrite:
-			m.clear()
+}
+
+// Commit marks the memory that the command writes. It is called once that has been queued.
+func (f *Flow) Commit() {
+	for _, out := range f.outputs {
+		if f.marks.isEmpty() && (out.how == Update || !out.Trail.IsMarked()) {
+			continue
 		}
-		m.add(&f.marks)
-	})
+		out.change(func(m *marks) {
+			switch out.how {
+			case Update:
+			case Recompute:
+				m.dropFaults(func(old *fault) bool { return old.told.Load() })
+			case Overwrite:
+				m.clear()
+			}
+			m.add(&f.marks)
+		})
+	}
 }
 
 // Deliver is for a flow whose data has reached the host, and returns its faults.
@@ -95,7 +111,7 @@ func (f *Flow) Clear(r Range) {
 // DeliverLater is for a flow from the buffer source to pinned memory. The command's event reports
 // its faults, and so does a later flow from the pinned memory. Either clears source of them.
 func (f *Flow) DeliverLater(done *event.Event, source Range, pinned *Trail) {
-	if f.IsEmpty() {
+	if f.marks.isEmpty() {
 		return
 	}
 	d := &delivery{source: source}

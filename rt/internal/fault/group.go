@@ -47,6 +47,8 @@ func (s *sharedSet) among(slots slotSet) slotSet {
 type group struct {
 	records    *Records
 	generation atomic.Uint64
+	// changes counts the reads of records and the generations, after each has taken effect.
+	changes atomic.Uint64
 	// unread holds the launches whose records have not been read. A launch with a fault enters
 	// faults and faulty before it leaves unread.
 	unread, faulty sharedSet
@@ -64,6 +66,7 @@ func (g *group) reset() {
 		g.unread[i].Store(math.MaxUint64)
 	}
 	g.used, g.ended = 0, 0
+	g.changes.Add(1)
 }
 
 func (g *group) setFault(slot int, f *fault) {
@@ -86,6 +89,7 @@ func (g *group) setRead(first, count int) {
 		}
 	}
 	g.ended += count
+	g.changes.Add(1)
 }
 
 // suspects is some launches of one generation of a group.
@@ -93,6 +97,8 @@ type suspects struct {
 	group      *group
 	generation uint64
 	slots      slotSet
+	// asOf is a value of the group's changes at which all of them were unread, or 0.
+	asOf uint64
 }
 
 // status returns those of the launches that are still unread, and those with a fault. It takes
@@ -110,15 +116,16 @@ func (s *suspects) status() (unread, faulty slotSet) {
 type Ticket struct {
 	group  *group
 	number uint64 // the generation times groupSize, plus the slot
+	asOf   uint64 // see suspects
 }
 
 func (t Ticket) suspects() suspects {
-	return suspects{t.group, t.number / groupSize, onlySlot(int(t.number % groupSize))}
+	return suspects{t.group, t.number / groupSize, onlySlot(int(t.number % groupSize)), t.asOf}
 }
 
 // Report implements [event.Faults] for the event of a launch. number is that of its ticket.
 func (g *group) Report(ctx context.Context, number uint64) error {
-	launch := Ticket{g, number}.suspects()
+	launch := Ticket{group: g, number: number}.suspects()
 	if err := g.records.settle(ctx, &launch); err != nil {
 		return err
 	}

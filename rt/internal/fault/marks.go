@@ -29,16 +29,19 @@ func (m *marks) refresh() {
 	kept := 0
 	for i := range m.suspects {
 		s := &m.suspects[i]
-		unread, faulty := s.status()
-		if faulty != (slotSet{}) {
+		if changes := s.group.changes.Load(); changes != s.asOf {
+			unread, faulty := s.status()
 			for slot := range faulty.all {
 				m.addFault(s.group.faults[slot])
 			}
+			if s.slots, s.asOf = unread, changes; unread == (slotSet{}) {
+				continue
+			}
 		}
-		if unread != (slotSet{}) {
-			m.suspects[kept] = suspects{s.group, s.generation, unread}
-			kept++
+		if kept != i {
+			m.suspects[kept] = *s
 		}
+		kept++
 	}
 	clear(m.suspects[kept:])
 	m.suspects = m.suspects[:kept]
@@ -57,6 +60,9 @@ func (m *marks) add(other *marks) {
 		m.suspects = append(m.suspects, other.suspects...)
 	} else {
 		next := 0
+		if len(other.suspects) == 1 {
+			next = m.last()
+		}
 		for i := range other.suspects {
 			next = m.addSuspects(&other.suspects[i], next)
 		}
@@ -65,6 +71,9 @@ func (m *marks) add(other *marks) {
 		m.addFault(f)
 	}
 }
+
+// last returns the index at which the latest launches are most likely to be.
+func (m *marks) last() int { return max(len(m.suspects)-1, 0) }
 
 // addSuspects looks for the group of s from an index on, and returns the index after it. Two
 // lists mostly have their groups in the same order, so their union takes linear time.
@@ -79,6 +88,7 @@ func (m *marks) addSuspects(s *suspects, i int) (next int) {
 			for word := range old.slots {
 				old.slots[word] |= s.slots[word]
 			}
+			old.asOf = min(old.asOf, s.asOf)
 			return i
 		}
 	}

@@ -96,9 +96,17 @@ func (r *Records) Share() {
 	r.Lend()
 }
 
-// Submit calls enqueue to queue a launch that reports to a record in a buffer. That returns the
-// launch's event if needEvent is set, and Submit returns it if the launch is recorded.
-func (r *Records) Submit(l Launch, enqueue func(buffer cl.Mem, record int, needEvent bool) (*event.Event, error)) (Ticket, *event.Event, error) {
+// Place is where a launch reports a fault.
+type Place struct {
+	Buffer cl.Mem
+	Record int
+	// Batch is never 0. Launches of one queue that have the same have the same Buffer.
+	Batch uint64
+}
+
+// Submit calls enqueue to queue a launch. That returns the launch's event if needEvent is set, and
+// Submit returns it if the launch is recorded.
+func (r *Records) Submit(l Launch, enqueue func(at Place, needEvent bool) (*event.Event, error)) (Ticket, *event.Event, error) {
 	r.submitMu.Lock()
 	defer r.submitMu.Unlock()
 	if l.IsHeld {
@@ -112,7 +120,7 @@ func (r *Records) Submit(l Launch, enqueue func(buffer cl.Mem, record int, needE
 			return Ticket{}, nil, err
 		}
 	}
-	done, err := enqueue(b.buffer, b.count, isLast)
+	done, err := enqueue(Place{b.buffer, b.count, r.sealed.Load() + 1}, isLast)
 	if err != nil {
 		if b != r.open {
 			r.putBack(b)
@@ -146,7 +154,7 @@ func (r *Records) note(b *batch, l Launch) Ticket {
 	if r.unread.Add(1) == 1 {
 		r.queue.Events().Doubts.Add(1)
 	}
-	return Ticket{g, g.generation.Load()*groupSize + uint64(slot)}
+	return Ticket{g, g.generation.Load()*groupSize + uint64(slot), g.changes.Load()}
 }
 
 // SubmitHeld calls enqueue to queue any other command that may wait for a user event.
