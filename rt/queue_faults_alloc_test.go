@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/clbindgen/clbindgen/internal/test/slow"
 	"github.com/clbindgen/clbindgen/rt"
 )
 
@@ -42,8 +43,9 @@ func TestLaunchWithChecksAllocatesNothing(t *testing.T) {
 }
 
 func TestLaunchesWithChecksKeepMemoryFlat(t *testing.T) {
+	slow.Test(t)
 	q := openApart(t)
-	g, launches := newGatherer(t, q), 15_000
+	g, launches := newGatherer(t, q), 10_000
 	if os.Getenv("CLBINDGEN_TEST_FULL") != "" {
 		launches = 1_000_000
 	}

@@ -47,7 +47,7 @@ func (s *sharedSet) among(slots slotSet) slotSet {
 type group struct {
 	records    *Records
 	generation atomic.Uint64
-	// changes counts the reads of records and the generations, after each has taken effect.
+	// changes grows by one before each change to unread, and by one after it.
 	changes atomic.Uint64
 	// unread holds the launches whose records have not been read. A launch with a fault enters
 	// faults and faulty before it leaves unread.
@@ -61,12 +61,21 @@ type group struct {
 
 // reset starts a new generation.
 func (g *group) reset() {
+	g.changes.Add(1)
+	defer g.changes.Add(1)
 	g.generation.Add(1)
 	for i := range g.unread {
 		g.unread[i].Store(math.MaxUint64)
 	}
 	g.used, g.ended = 0, 0
-	g.changes.Add(1)
+}
+
+// version returns a number that stays the same for as long as unread does, or 0 during a change.
+func (g *group) version() uint64 {
+	if changes := g.changes.Load(); changes%2 == 0 {
+		return changes
+	}
+	return 0
 }
 
 func (g *group) setFault(slot int, f *fault) {
@@ -79,6 +88,8 @@ func (g *group) setFault(slot int, f *fault) {
 
 // setRead takes count slots from first on out of unread.
 func (g *group) setRead(first, count int) {
+	g.changes.Add(1)
+	defer g.changes.Add(1)
 	var read slotSet
 	for slot := first; slot < first+count; slot++ {
 		read[slot/64] |= 1 << (slot % 64)
@@ -89,7 +100,6 @@ func (g *group) setRead(first, count int) {
 		}
 	}
 	g.ended += count
-	g.changes.Add(1)
 }
 
 // suspects is some launches of one generation of a group.
@@ -97,7 +107,7 @@ type suspects struct {
 	group      *group
 	generation uint64
 	slots      slotSet
-	// asOf is a value of the group's changes at which all of them were unread, or 0.
+	// asOf is a version of the group at which all of them were unread, or 0.
 	asOf uint64
 }
 

@@ -29,12 +29,12 @@ func (m *marks) refresh() {
 	kept := 0
 	for i := range m.suspects {
 		s := &m.suspects[i]
-		if changes := s.group.changes.Load(); changes != s.asOf {
+		if version := s.group.version(); version == 0 || version != s.asOf {
 			unread, faulty := s.status()
 			for slot := range faulty.all {
 				m.addFault(s.group.faults[slot])
 			}
-			if s.slots, s.asOf = unread, changes; unread == (slotSet{}) {
+			if s.slots, s.asOf = unread, version; unread == (slotSet{}) {
 				continue
 			}
 		}

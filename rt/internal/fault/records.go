@@ -154,7 +154,7 @@ func (r *Records) note(b *batch, l Launch) Ticket {
 	if r.unread.Add(1) == 1 {
 		r.queue.Events().Doubts.Add(1)
 	}
-	return Ticket{g, g.generation.Load()*groupSize + uint64(slot), g.changes.Load()}
+	return Ticket{g, g.generation.Load()*groupSize + uint64(slot), g.version()}
 }
 
 // SubmitHeld calls enqueue to queue any other command that may wait for a user event.
