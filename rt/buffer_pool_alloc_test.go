@@ -1,6 +1,6 @@
 //go:build !race && !clcheck
 
-// The race detector makes sync.Pool drop items at random, and checked mode allocates.
+// The race detector makes sync.Pool drop items at random, and the tag clcheck allocates.
 
 package rt_test
 

@@ -36,7 +36,8 @@ func TestEachCallFailing(t *testing.T) {
 	require.NoError(t, errors.Join(basic.Build(t.Context(), base), imageProgram.Build(t.Context(), base)))
 	download(t, base, zeroed[byte](t, base, 1<<20)) // makes the runtime's own queue, and on a GPU a pinned block
 	buildCheckedSampling(t, base)
-	require.NoError(t, newGatherer(t, base).program.Build(t.Context(), base))
+	g := newGatherer(t, base) // Its first launch builds what the context keeps.
+	require.NoError(t, errors.Join(g.launch(base.Over(2), g.good), base.Finish(t.Context())))
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
 			lib.Sweep(t, func(r *fakecl.Run) {

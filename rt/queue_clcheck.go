@@ -7,5 +7,5 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/hazard"
 )
 
-// checkIfTagged puts every queue in checked mode, as the build tag clcheck asks.
+// checkIfTagged has every queue look for races, as the build tag clcheck asks.
 func checkIfTagged(q *command.Queue) { hazard.Attach(q) }
