@@ -34,8 +34,8 @@ func (q *Queue) hasDoubts() bool { return q.events.Doubts.Load() != 0 }
 // submitChecked queues a launch with checks. isHeld says that it may wait for a user event.
 func (q *Queue) submitChecked(c *Command, isHeld bool) (*event.Event, error) {
 	k := c.Kernel
-	flow := fault.NewFlow()
-	defer flow.Release()
+	flow := &k.Checks.flow
+	defer flow.Reset()
 	launch := fault.Launch{Checks: k.Checks, Dims: k.Launcher.Work.Dims, IsHeld: isHeld, IsRecorded: c.WantsEvent}
 	launch.Outputs = c.describeTo(flow)
 	ticket, done, err := q.records.Submit(launch, func(at fault.Place, needEvent bool) (*event.Event, error) {

@@ -6,6 +6,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/fault"
 	"github.com/clbindgen/clbindgen/rt/internal/load"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -41,7 +42,8 @@ type Checks struct {
 	// Explain returns the error for a record with a fault, of a launch in so many dimensions.
 	Explain func(r *reading.Record, dims int) error
 
-	batch uint64 // that of the buffer of records which the kernel object holds, or 0
+	batch uint64     // that of the buffer of records which the kernel object holds, or 0
+	flow  fault.Flow // reused by every launch
 }
 
 // ErrorFor implements [fault.Checks].

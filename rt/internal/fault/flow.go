@@ -8,7 +8,8 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 )
 
-// Flow carries marks from the memory that one command reads to the memory that it writes.
+// Flow carries marks from the memory that one command reads to the memory that it writes. The
+// zero value is empty.
 type Flow struct {
 	marks   marks
 	outputs []output
@@ -26,10 +27,15 @@ func NewFlow() *Flow { return flows.Get().(*Flow) }
 
 // Release frees f.
 func (f *Flow) Release() {
+	f.Reset()
+	flows.Put(f)
+}
+
+// Reset empties f for another command.
+func (f *Flow) Reset() {
 	f.marks.clear()
 	clear(f.outputs)
 	f.outputs = f.outputs[:0]
-	flows.Put(f)
 }
 
 // Read adds the marks of memory that the command reads.
