@@ -4,6 +4,7 @@ import (
 	"context"
 	"unsafe"
 
+	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 	"github.com/clbindgen/clbindgen/rt/internal/fault"
@@ -27,6 +28,9 @@ func (q *Queue) ReadLater(from cl.Mem, to []byte, after *event.Event) (*event.Ev
 	}
 	return q.SubmitOwn(&c)
 }
+
+// ErrorFor implements [fault.Checks].
+func (c *Checks) ErrorFor(r *reading.Record, dims int) error { return c.Explain(r, dims) }
 
 // hasDoubts reports whether any memory of q's context may be marked.
 func (q *Queue) hasDoubts() bool { return q.events.Doubts.Load() != 0 }

@@ -46,9 +46,6 @@ type Checks struct {
 	flow  fault.Flow // reused by every launch
 }
 
-// ErrorFor implements [fault.Checks].
-func (c *Checks) ErrorFor(r *reading.Record, dims int) error { return c.Explain(r, dims) }
-
 // Footprint is what one launch may do to the memory of one argument.
 type Footprint struct{ Reads, Writes ByteRange }
 
