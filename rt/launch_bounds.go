@@ -19,23 +19,34 @@ func (o *kernelObject) startBoundsChecks(d *Device) error {
 			valueSizes[i] = bound.size
 		case imageArg:
 			valueSizes[i] = bounds.ImageValueSize
+		case samplerArg:
+			valueSizes[i] = bounds.SamplerValueSize
 		}
 	}
 	o.numbers = bounds.NewLaunch(valueSizes, d.info.MaxGroupSize)
+	// The facts assume a size_t and pointers of 64 bits, and the host's order of bytes. On any
+	// other device they prove and refuse nothing, and the device checks all memory.
+	factsHold := d.info.AddressBits == 64 && d.info.LittleEndian
 	for i, object := range objects {
-		if i >= len(o.args) {
+		isVariable := i >= len(o.args)
+		if isVariable {
 			o.numbers.SetWord(i, uint64(object.Size))
 		}
-		if object.Unprovable {
+		isMemory := isVariable || o.args[i].class != valueArg && o.args[i].class != samplerArg
+		if object.Unprovable || isMemory && !factsHold {
 			o.unprovable.Add(i)
 		}
 	}
-	if o.Facts == nil || o.Facts.Accesses == "" {
+	if !factsHold {
+		objects = nil
+	}
+	o.uses = newMemoryUses(o.Spec.Params, objects)
+	if len(objects) == 0 || o.Facts.Accesses == "" {
 		return nil
 	}
-	accesses, err := bounds.Decode(o.Facts.Accesses, 0)
-	if err == nil {
-		o.checker, err = bounds.NewChecker(accesses, &o.numbers)
+	var err error
+	if o.uses.accesses, err = bounds.Decode(o.Facts.Accesses); err == nil {
+		o.checker, err = bounds.NewChecker(o.uses.accesses, &o.numbers)
 	}
 	if err != nil {
 		return errs.BadArgument("cannot use the accesses in its binary: %v; run clbindgen compile", err)
@@ -44,25 +55,42 @@ func (o *kernelObject) startBoundsChecks(d *Device) error {
 }
 
 // checkBounds refuses the launch that has been planned and bound, if a work-item would surely
-// leave its memory. Otherwise it returns the objects that the device must check, besides those
+// misuse its memory. Otherwise it returns the objects that the device must check, besides those
 // that are unprovable.
 func (o *kernelObject) checkBounds() (doubts bounds.ObjectSet, err error) {
 	if o.checker == nil {
 		return nil, nil
 	}
 	o.numbers.SetRange((*bounds.Range)(&o.Launcher.Work))
-	if _, witness := o.checker.Check(); witness != nil {
+	doubts, witness := o.checker.Check()
+	if witness != nil {
 		return nil, o.accessError(witness)
 	}
-	return o.checker.Doubts(), nil
+	if err := o.checkWriteOnly(); err != nil {
+		return nil, err
+	}
+	if overlaps := o.writtenOverlaps(); len(overlaps) > 0 {
+		return doubts, o.checkOverlaps(overlaps)
+	}
+	return doubts, nil
 }
 
 //go:noinline
 func (o *kernelObject) accessError(w *bounds.Witness) error {
 	object := &o.Facts.Objects[w.Param]
-	return newAccessError(o.Spec.Name, o.Launcher.Work.Dims, false, reading.Fault{
-		Name: object.Name, Place: reading.Place{File: w.File, Line: w.Line}, WorkItem: w.WorkItem,
-		Write: w.Write, Offset: int(w.Offset), Size: o.numbers.Size(w.Param), ElementSize: object.ElementSize,
-		IsParam: w.Param < len(o.args),
-	})
+	f := reading.Fault{
+		Name: object.Name, Place: placeOf(w), WorkItem: w.WorkItem, Write: w.Write,
+		Offset: int(w.At), Size: int(w.Limit), ElementSize: 1, Function: w.Function, Dimension: w.Dimension,
+	}
+	switch w.Kind {
+	case bounds.Memory:
+		f.Kind, f.ElementSize, f.IsParam = reading.Memory, object.ElementSize, w.Param < len(o.args)
+	case bounds.Coordinate:
+		f.Kind = reading.Coordinate
+	case bounds.Format:
+		f.Kind, f.Offset = reading.Format, o.numbers.Channels(w.Param)
+	}
+	return newAccessError(o.Spec.Name, o.Launcher.Work.Dims, false, f)
 }
+
+func placeOf(w *bounds.Witness) reading.Place { return reading.Place{File: w.File, Line: w.Line} }

@@ -47,8 +47,12 @@ var (
 func newAccessError(kernel string, dims int, hasRun bool, f reading.Fault) error {
 	if f.Kind == reading.Format {
 		class := int(uint(f.Offset) % uint(len(channelNames)))
-		return errs.BadArgument("kernel %s: %s: %s does not suit %s, which holds %s; use %s",
-			kernel, f.Place, f.Function, f.Name, channelNames[class], reading.FunctionFor(f.Function, class))
+		err := errs.BadArgument("%s: %s does not suit %s, which holds %s; use %s",
+			f.Place, f.Function, f.Name, channelNames[class], reading.FunctionFor(f.Function, class))
+		if hasRun { // A launch puts the kernel's name before its own errors.
+			return fmt.Errorf("kernel %s: %w", kernel, err)
+		}
+		return err
 	}
 	element := max(f.ElementSize, 1)
 	index := max(f.Offset, f.Size) / element
@@ -72,13 +76,7 @@ func newAccessError(kernel string, dims int, hasRun bool, f reading.Fault) error
 // Error returns a message such as "kernel vec_add: vecadd.cl:3: work-item 999 would
 // write a[999], but a has 64 elements".
 func (e *AccessError) Error() string {
-	id := fmt.Sprint(e.WorkItem[0])
-	switch e.dims {
-	case 2:
-		id = fmt.Sprintf("(%d, %d)", e.WorkItem[0], e.WorkItem[1])
-	case 3:
-		id = fmt.Sprintf("(%d, %d, %d)", e.WorkItem[0], e.WorkItem[1], e.WorkItem[2])
-	}
+	id := formatWorkItem(e.WorkItem, e.dims)
 	mood, verb := "would", "read"
 	if e.hasRun {
 		mood = "tried to"
@@ -91,6 +89,17 @@ func (e *AccessError) Error() string {
 		message += "; if the value is harmless, add //clbindgen:overread " + e.Param
 	}
 	return message
+}
+
+// formatWorkItem returns a global id in a launch of so many dimensions.
+func formatWorkItem(id [3]int, dims int) string {
+	switch dims {
+	case 2:
+		return fmt.Sprintf("(%d, %d)", id[0], id[1])
+	case 3:
+		return fmt.Sprintf("(%d, %d, %d)", id[0], id[1], id[2])
+	}
+	return fmt.Sprint(id[0])
 }
 
 // object returns what follows the verb in the message.

@@ -32,6 +32,7 @@ type kernelObject struct {
 	// in numbers up to date for it.
 	checker *bounds.Checker
 	numbers bounds.Launch
+	uses    memoryUses
 	// unprovable holds the objects that every launch checks on the device.
 	unprovable bounds.ObjectSet
 	// instances starts with that of the usual build. current is the one that has Launcher.

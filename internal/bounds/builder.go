@@ -108,6 +108,9 @@ func (b *Builder) simplify(n *Node) (simpler Ref, ok bool) {
 		if n.X == n.Y {
 			return Zero, true
 		}
+		if divisor, ok := b.divisorOfRemainder(n); ok {
+			return b.Binary(Rem, n.Type, n.X, divisor), true
+		}
 		return n.X, fits && n.Y == Zero
 	case Mul, Div:
 		return n.X, fits && n.Y == One
@@ -140,6 +143,21 @@ func (b *Builder) simplify(n *Node) (simpler Ref, ok bool) {
 		return b.simplifySelect(n)
 	}
 	return 0, false
+}
+
+// divisorOfRemainder returns w if a difference is x - x / w * w, with the factors in any order.
+func (b *Builder) divisorOfRemainder(difference *Node) (w Ref, ok bool) {
+	product := &b.Nodes[difference.Y]
+	if product.Op != Mul || product.Type != difference.Type {
+		return 0, false
+	}
+	isQuotient := func(ref, divisor Ref) bool {
+		return b.Nodes[ref] == Node{Op: Div, Type: difference.Type, X: difference.X, Y: divisor}
+	}
+	if isQuotient(product.Y, product.X) {
+		return product.X, true
+	}
+	return product.Y, isQuotient(product.X, product.Y)
 }
 
 func (b *Builder) simplifySelect(n *Node) (simpler Ref, ok bool) {
@@ -193,7 +211,7 @@ func (c *Copier) Copy(ref Ref) Ref {
 // CopyKernel returns a copy of k that has only the nodes and loops that its accesses
 // need. k's nodes must be those that c copies from.
 func (c *Copier) CopyKernel(k *Kernel) *Kernel {
-	out := &Kernel{Incomplete: k.Incomplete, UsesOptions: k.UsesOptions}
+	out := &Kernel{Unprovable: k.Unprovable}
 	for _, a := range k.Accesses {
 		a.Offset, a.Reached, a.Matters = c.Copy(a.Offset), c.Copy(a.Reached), c.Copy(a.Matters)
 		out.Accesses = append(out.Accesses, a)

@@ -6,27 +6,13 @@ import (
 	"slices"
 )
 
-// Verdict is what a [Checker] finds about a launch.
-type Verdict uint8
-
-// The verdicts. They are only about accesses through pointer parameters.
-const (
-	Undecided Verdict = iota // an access may be outside its buffer, but no work-item surely makes it
-	Fits                     // every access is inside its buffer
-	Breaks                   // a witness makes a bad access that matters
-)
-
-// Witness is a work-item and the bad access that it makes.
+// Witness is a work-item and the access that it makes.
 type Witness struct {
-	Param int
-	Write bool
-	File  string
-	Line  int
+	Access
 	// WorkItem is the global id, with the launch's offset.
 	WorkItem [3]int
-	// Offset and Size are the bytes that it accesses.
-	Offset int64
-	Size   int
+	// At is the value of the access's Offset, and Limit that of its object's limit.
+	At, Limit int64
 }
 
 // Checker judges the launches of one kernel, for one goroutine at a time. It allocates
@@ -35,11 +21,9 @@ type Checker struct {
 	// regions holds launches that are known to pass, the newest first.
 	regions []region
 	launch  *Launch
-	// doubts is that of the region of the last launch.
-	doubts ObjectSet
 
-	// fields lists all that a verdict depends on: the inputs of ranges, in order, and then
-	// the kernel's other inputs and the sizes of its buffers.
+	// fields lists all that the answer depends on: the inputs of ranges, in order, and then
+	// the kernel's other inputs and the limits of its objects.
 	fields []field
 	// candidate is the region that is being proved.
 	candidate region
@@ -51,6 +35,10 @@ type Checker struct {
 	accesses []checkedAccess
 	// ranges computes the interval of each access.
 	ranges program
+	// shiftingLoops lists the loops in ranges that are also evaluated iteration by iteration.
+	shiftingLoops []shiftingLoop
+
+	races raceSearch
 }
 
 // maxRegions is enough for a program that cycles through a few problem sizes.
@@ -60,7 +48,9 @@ type checkedAccess struct {
 	*Access
 	refined refinedAccess // in Checker.refined
 	inRange refinedAccess // in Checker.ranges
-	size    int           // the index of its buffer's size in Checker.fields
+	limit   int           // the index of its object's limit in Checker.fields
+	// need is the least limit that holds it in every launch of the candidate.
+	need int64
 	// searcher is made when the access is first in doubt.
 	searcher *searcher
 }
@@ -70,6 +60,9 @@ func NewChecker(k *Kernel, l *Launch) (*Checker, error) {
 	if !l.suits(k) {
 		return nil, errors.New("the data is for other parameters")
 	}
+	decisive := *k
+	decisive.Accesses = slices.DeleteFunc(slices.Clone(k.Accesses), func(a Access) bool { return k.isMoot(&a) })
+	k = &decisive
 	b, refined := refine(k)
 	c := &Checker{launch: l, kernel: k, refined: b.Nodes}
 	var inRange []refinedAccess
@@ -84,13 +77,14 @@ func NewChecker(k *Kernel, l *Launch) (*Checker, error) {
 		}
 	}
 	for i := range c.accesses {
-		c.accesses[i].size = c.addField(&Node{Op: BufferSize, Param: int32(c.accesses[i].Param)})
+		c.accesses[i].limit = c.addField(c.accesses[i].Access.limit())
 	}
+	c.findShiftingLoops()
 	c.regions = make([]region, maxRegions)
 	for i := range c.regions {
-		c.regions[i] = newRegion(len(c.fields))
+		c.regions[i] = newRegion(len(c.fields), l)
 	}
-	c.regions, c.candidate = c.regions[:0], newRegion(len(c.fields))
+	c.regions, c.candidate = c.regions[:0], newRegion(len(c.fields), l)
 	return c, nil
 }
 
@@ -103,48 +97,48 @@ func (c *Checker) addField(input *Node) int {
 	return slices.Index(c.fields, f)
 }
 
-// Check judges the launch. The witness is nil unless the verdict is Breaks, and is valid
-// until the next call.
-func (c *Checker) Check() (Verdict, *Witness) {
+// Check returns a witness of a bad access that matters. If it finds none, it returns the objects
+// in doubt: the launch surely stays inside all others. Both are valid until the next call.
+func (c *Checker) Check() (doubts ObjectSet, _ *Witness) {
 	for i := range c.regions {
 		if r := &c.regions[i]; r.holds(c.launch.block) {
-			c.doubts = r.doubts
-			return r.verdict, nil
+			return r.doubts, nil
 		}
 	}
 	return c.checkAnew()
 }
 
-// Doubts returns the objects that the launch which Check has just passed may leave, by one of
-// the accesses that the kernel lists. It is valid until the next call of Check.
-func (c *Checker) Doubts() ObjectSet { return c.doubts }
-
 // checkAnew judges a launch that is in no region.
-func (c *Checker) checkAnew() (Verdict, *Witness) {
+func (c *Checker) checkAnew() (ObjectSet, *Witness) {
 	hasGrown := c.mayGrow() && (c.growRegion(interval.overshoot) || c.growRegion(interval.hull))
 	if !hasGrown && !c.addRegion() {
-		return Breaks, &c.witness
+		return nil, &c.witness
 	}
 	c.regions[0].prepareTests(c.fields)
-	c.doubts = c.regions[0].doubts
-	return c.regions[0].verdict, nil
+	return c.regions[0].doubts, nil
 }
 
-// mayGrow reports whether the launch's buffers are large enough for the newest region. A
-// larger region would need no less.
+// mayGrow reports whether the newest region is proved, and the launch's objects are large enough
+// for it. A larger region would need no less.
 func (c *Checker) mayGrow() bool {
-	return len(c.regions) > 0 && !slices.ContainsFunc(c.accesses, func(a checkedAccess) bool {
-		return int64(c.launch.Size(a.Param)) < c.regions[0].intervals[a.size].lo
-	})
+	if len(c.regions) == 0 || c.regions[0].hasMisfit {
+		return false
+	}
+	for i := range c.accesses {
+		if a := &c.accesses[i]; c.limitOf(a) < c.regions[0].intervals[a.limit].lo {
+			return false
+		}
+	}
+	return true
 }
 
 // growRegion tries to stretch the newest region over the launch, so that later launches
-// with numbers nearby cost no evaluation. It reports whether that still passes.
+// with numbers nearby cost no evaluation. It reports whether that is still proved.
 func (c *Checker) growRegion(stretch func(interval, interval) interval) bool {
 	newest := &c.regions[0]
-	c.startCandidate(func(i int) interval { return stretch(newest.intervals[i], c.launch.read(c.fields[i])) })
+	c.startCandidate(func(i int) interval { return stretch(newest.intervals[i], c.input(i)) })
 	for i := range c.accesses {
-		if a := &c.accesses[i]; !c.fits(a) && (a.Matters != False || !newest.doubts.Has(a.Param)) {
+		if !c.admit(&c.accesses[i]) {
 			return false
 		}
 	}
@@ -155,24 +149,21 @@ func (c *Checker) growRegion(stretch func(interval, interval) interval) bool {
 // addRegion judges the launch by its own numbers. It adds a region for them, or else
 // reports false and sets c.witness.
 func (c *Checker) addRegion() bool {
-	c.startCandidate(func(i int) interval { return c.launch.read(c.fields[i]) })
+	c.startCandidate(c.input)
 	hasSearched := false
 	for i := range c.accesses {
 		a := &c.accesses[i]
-		if c.fits(a) || a.Matters == False {
+		if c.admit(a) || a.Matters == False {
 			continue
 		}
-		if a.searcher == nil {
-			a.searcher = newSearcher(c, a)
-		}
-		if a.searcher.search(&c.witness) {
+		if c.searcherOf(a).search(&c.witness) {
 			return false
 		}
 		hasSearched = true
 	}
 	if hasSearched { // A search says nothing of other numbers.
-		for i, f := range c.fields {
-			c.candidate.intervals[i] = c.launch.read(f)
+		for i := range c.fields {
+			c.candidate.intervals[i] = c.input(i)
 		}
 	}
 	c.regions = c.regions[:min(len(c.regions)+1, maxRegions)]
@@ -182,8 +173,20 @@ func (c *Checker) addRegion() bool {
 	return true
 }
 
+// input returns the launch's value of one of c.fields.
+func (c *Checker) input(field int) interval { return c.launch.read(c.fields[field]) }
+
+func (c *Checker) limitOf(a *checkedAccess) int64 { return c.input(a.limit).lo }
+
+func (c *Checker) searcherOf(a *checkedAccess) *searcher {
+	if a.searcher == nil {
+		a.searcher = newSearcher(c, a)
+	}
+	return a.searcher
+}
+
 // startCandidate makes c.candidate the launches in which the inputs of c.ranges have the
-// given intervals, and computes the range of each access in those.
+// given intervals, and computes the need of each access in those.
 func (c *Checker) startCandidate(input func(i int) interval) {
 	r := &c.candidate
 	for i := range r.intervals {
@@ -192,36 +195,42 @@ func (c *Checker) startCandidate(input func(i int) interval) {
 			r.intervals[i] = input(i)
 		}
 	}
+	r.doubts, r.hasMisfit = append(r.doubts[:0], c.kernel.Unprovable...), false
 	c.ranges.setInputs(r.intervals)
 	c.ranges.run(c.ranges.computed)
-	clear(r.doubts)
-	r.verdict = Fits
-	if c.kernel.Incomplete {
-		r.verdict = Undecided
+	for i := range c.accesses {
+		c.accesses[i].need = c.currentNeed(&c.accesses[i])
+	}
+	for i := range c.shiftingLoops {
+		c.measureByIteration(&c.shiftingLoops[i])
 	}
 }
 
-// fits reports whether the range of an access is inside its buffer. If so, it leaves only
-// the buffers in c.candidate that are large enough.
-func (c *Checker) fits(a *checkedAccess) bool {
-	if c.ranges.values[a.inRange.reached] == never {
+// currentNeed returns the least limit that holds an access, by the values in c.ranges. It is
+// math.MaxInt64 if none does.
+func (c *Checker) currentNeed(a *checkedAccess) int64 {
+	offsets, size := c.ranges.values[a.inRange.offset], int64(a.Size)
+	switch {
+	case c.ranges.values[a.inRange.reached] == never:
+		return 0
+	case offsets.lo < 0 || offsets.hi > math.MaxInt64-size:
+		return math.MaxInt64
+	}
+	return offsets.hi + size
+}
+
+func (c *Checker) fits(a *checkedAccess) bool { return a.need <= c.limitOf(a) }
+
+// admit reports whether an access fits its object. It leaves only the limits in c.candidate
+// for which the answer is surely the same.
+func (c *Checker) admit(a *checkedAccess) bool {
+	r := &c.candidate
+	limits := &r.intervals[a.limit]
+	if c.fits(a) {
+		limits.lo = max(limits.lo, a.need)
 		return true
 	}
-	need, r := bytesNeeded(c.ranges.values[a.inRange.offset], a.Size), &c.candidate
-	if need > c.launch.Size(a.Param) {
-		r.verdict = Undecided
-		r.doubts.Add(a.Param)
-		return false
-	}
-	r.intervals[a.size].lo = max(r.intervals[a.size].lo, int64(need))
-	return true
-}
-
-// bytesNeeded returns the size of the smallest buffer that holds an access of so many
-// bytes at any of the offsets, or math.MaxInt if none does.
-func bytesNeeded(offsets interval, size int) int {
-	if offsets.lo < 0 || offsets.hi > int64(math.MaxInt-size) {
-		return math.MaxInt
-	}
-	return int(offsets.hi) + size
+	*limits, r.hasMisfit = c.input(a.limit), true
+	r.doubts.Add(a.Param)
+	return false
 }

@@ -22,18 +22,18 @@ const (
 			for (int dx = -m; dx <= m; dx++) sum += b[clamp(y + dy, 0, n - 1) * n + clamp(x + dx, 0, n - 1)];
 		a[y * n + x] = sum;`
 	// The index is always m, but intervals cannot see that.
-	related = "int i = get_global_id(0), j = get_global_id(1); a[(i + j) - (j + i) + m] = 1;"
+	related = "int i = get_global_id(0), j = get_global_id(1); a[i * j - j * i + m] = 1;"
 )
 
 func accessData(t testing.TB, body string) string {
 	text := "kernel void k(global int *a, global int *b, int n, int m) { " + body + " }"
 	p, err := clc.ParseFS(fstest.MapFS{"k.cl": {Data: []byte(text)}}, clc.Config{}, "k.cl")
 	require.NoError(t, err)
-	return analysis.New(p).Accesses(p.Kernels[0]).Data
+	return analysis.New(p).Accesses(p.Kernels[0]).Kernel.Encode()
 }
 
 func decode(t testing.TB, body string) *bounds.Kernel {
-	k, err := bounds.Decode(accessData(t, body), 1)
+	k, err := bounds.Decode(accessData(t, body))
 	require.NoError(t, err)
 	return k
 }
@@ -57,21 +57,36 @@ func launcherFor(t testing.TB, body string) *launcher {
 	return l
 }
 
-func (l *launcher) check(length, n, m int) bounds.Verdict {
+// verdict sums up what a checker finds.
+type verdict string
+
+const (
+	proved  verdict = "proved"
+	inDoubt verdict = "in doubt"
+	refused verdict = "refused"
+)
+
+func (l *launcher) check(length, n, m int) verdict {
 	for param, word := range [...]int{4 * length, 4 * length, n, m} {
 		l.SetWord(param, uint64(word))
 	}
-	verdict, _ := l.checker.Check()
-	return verdict
+	doubts, witness := l.checker.Check()
+	switch {
+	case witness != nil:
+		return refused
+	case bounds.ObjectSet(nil).Contains(doubts):
+		return proved
+	}
+	return inDoubt
 }
 
 func TestEarlierLaunchesChangeNoVerdict(t *testing.T) {
 	r, l := rand.New(rand.NewPCG(1, 1)), launcherFor(t, shifted)
 	for range 20_000 {
 		length, n, m := r.IntN(40), r.IntN(30)-2, r.IntN(12)-2
-		want := bounds.Breaks
+		want := refused
 		if n <= 0 || m >= 0 && n+m <= length {
-			want = bounds.Fits
+			want = proved
 		}
 		require.Equal(t, want, l.check(length, n, m), "length %d, n %d, m %d", length, n, m)
 	}
@@ -82,7 +97,7 @@ func TestCheckAllocatesNothing(t *testing.T) {
 		l, n := launcherFor(t, body), 1
 		require.Zero(t, testing.AllocsPerRun(50, func() {
 			n = n*7%97 + 1
-			if l.check(n*n+1, n, 1) == bounds.Breaks {
+			if l.check(n*n+1, n, 1) == refused {
 				t.Error("a correct launch was refused")
 			}
 		}), body)
@@ -92,22 +107,26 @@ func TestCheckAllocatesNothing(t *testing.T) {
 // After many searches in vain an access is searched less often, but still now and then.
 func TestSearchesInVainAreRationed(t *testing.T) {
 	l := launcherFor(t, related)
-	require.Equal(t, bounds.Breaks, l.check(10, 0, 10))
+	require.Equal(t, refused, l.check(10, 0, 10))
 	for m := range 100 {
-		require.Equal(t, bounds.Undecided, l.check(m+1, 0, m))
+		require.Equal(t, inDoubt, l.check(m+1, 0, m))
 	}
-	verdicts := map[bounds.Verdict]int{}
+	verdicts := map[verdict]int{}
 	for m := range 300 {
 		verdicts[l.check(1000+m, 0, 1000+m)]++
 	}
-	require.NotZero(t, verdicts[bounds.Undecided])
-	require.NotZero(t, verdicts[bounds.Breaks])
+	require.NotZero(t, verdicts[inDoubt])
+	require.NotZero(t, verdicts[refused])
 }
 
 func TestEncodingKeepsEverything(t *testing.T) {
 	k := decode(t, window)
-	k.Incomplete, k.UsesOptions, k.Accesses[1].File, k.Accesses[1].Partial = true, true, "é/header.h", true
-	again, err := bounds.Decode(k.Encode("k.cl", 40), 40)
+	k.Unprovable.Add(63)
+	k.Unprovable.Add(70)
+	k.Accesses[0].Updates = true
+	a := &k.Accesses[1]
+	a.File, a.Partial, a.Kind, a.Dimension, a.Function = "é/header.h", true, bounds.Coordinate, 2, "read_imagef"
+	again, err := bounds.Decode(k.Encode())
 	require.NoError(t, err)
 	require.Equal(t, k, again)
 }
@@ -120,7 +139,7 @@ func FuzzDecode(f *testing.F) {
 		f.Add(data, 100, 10, 1)
 	}
 	f.Fuzz(func(t *testing.T, data []byte, length, n, m int) {
-		k, err := bounds.Decode(base64.RawStdEncoding.EncodeToString(data), 1)
+		k, err := bounds.Decode(base64.RawStdEncoding.EncodeToString(data))
 		if err != nil {
 			return
 		}

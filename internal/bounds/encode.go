@@ -8,11 +8,10 @@ import (
 	"math"
 )
 
-// The stored form of a Kernel is base 64 of a list of signed varints: the version,
-// the flags, and then the nodes, loops and accesses, each list after its length. An
-// operand is stored as its distance from the node that uses it. A file's name is
-// stored as its length and bytes, or as 0 if it is that of the access before. A line in
-// the kernel's own file counts from the kernel's, so that edits above it change nothing.
+// The stored form of a Kernel is base 64 of a list of signed varints: the version, and
+// then the words of the unprovable objects, the nodes, the loops and the accesses, each list
+// after its length. An operand is stored as its distance from the node that uses it. A name
+// is stored as its length and bytes. That of a file is empty if the access before has the same.
 const version = 1
 
 // MaxNodes limits the nodes of a Kernel.
@@ -21,15 +20,23 @@ const MaxNodes = 1 << 13
 // maxParam is above any index of a parameter, and fits a nodeKey.
 const maxParam = 1<<20 - 1
 
-// Encode returns k as text, for [Decode]. The arguments say where the kernel is defined.
-func (k *Kernel) Encode(kernelFile string, kernelLine int) string {
+// Encode returns k as text, for [Decode].
+func (k *Kernel) Encode() string {
 	var data []byte
 	put := func(numbers ...int64) {
 		for _, n := range numbers {
 			data = binary.AppendVarint(data, n)
 		}
 	}
-	put(version, flags(k.Incomplete, k.UsesOptions), int64(len(k.Nodes)-2))
+	putText := func(text string) {
+		put(int64(len(text)))
+		data = append(data, text...)
+	}
+	put(version, int64(len(k.Unprovable)))
+	for _, word := range k.Unprovable {
+		put(int64(word))
+	}
+	put(int64(len(k.Nodes) - 2))
 	for i := 2; i < len(k.Nodes); i++ {
 		n := &k.Nodes[i]
 		put(int64(n.Op), int64(n.Type))
@@ -50,19 +57,15 @@ func (k *Kernel) Encode(kernelFile string, kernelLine int) string {
 	put(int64(len(k.Accesses)))
 	file := ""
 	for _, a := range k.Accesses {
-		isRelative := a.File == kernelFile
-		if isRelative {
-			a.Line -= kernelLine
-		}
-		put(int64(a.Param), flags(a.Write, a.Partial, isRelative))
+		put(int64(a.Param), int64(a.Kind), int64(a.Dimension), flags(a.Write, a.Updates, a.Partial))
 		put(int64(a.Offset), int64(a.Size), int64(a.Reached), int64(a.Matters), int64(a.Line))
+		putText(a.Function)
 		if a.File == file {
-			put(0)
-			continue
+			putText("")
+		} else {
+			putText(a.File)
 		}
 		file = a.File
-		put(int64(len(file)))
-		data = append(data, file...)
 	}
 	return base64.RawStdEncoding.EncodeToString(data)
 }
@@ -81,7 +84,7 @@ func (op Op) hasParam() bool { return op == Argument || op == BufferSize }
 var errDamaged = errors.New("the data is damaged")
 
 // Decode is the inverse of [Kernel.Encode].
-func Decode(text string, kernelLine int) (*Kernel, error) {
+func Decode(text string) (*Kernel, error) {
 	data, err := base64.RawStdEncoding.DecodeString(text)
 	if err != nil {
 		return nil, errDamaged
@@ -91,7 +94,9 @@ func Decode(text string, kernelLine int) (*Kernel, error) {
 		return nil, fmt.Errorf("the data has version %d, which is newer than this runtime", v)
 	}
 	k := &Kernel{Nodes: NewBuilder().Nodes}
-	d.flags(&k.Incomplete, &k.UsesOptions)
+	for range d.number(0, int64(len(d.data))) {
+		k.Unprovable = append(k.Unprovable, uint64(d.number(math.MinInt64, math.MaxInt64)))
+	}
 	for range d.number(0, MaxNodes) {
 		k.Nodes = append(k.Nodes, d.node(int64(len(k.Nodes))))
 	}
@@ -101,14 +106,10 @@ func Decode(text string, kernelLine int) (*Kernel, error) {
 	}
 	file := ""
 	for range d.number(0, int64(len(d.data))) {
-		a := Access{Param: int(d.number(0, math.MaxInt32))}
-		var isRelative bool
-		d.flags(&a.Write, &a.Partial, &isRelative)
-		a.Offset, a.Size, a.Reached, a.Matters = ref(), int(d.number(1, math.MaxInt32)), ref(), ref()
-		a.Line = int(d.number(math.MinInt32, math.MaxInt32))
-		if isRelative {
-			a.Line += kernelLine
-		}
+		a := Access{Param: int(d.number(0, maxParam)), Kind: Kind(d.number(0, int64(Format))), Dimension: int(d.number(0, 2))}
+		d.flags(&a.Write, &a.Updates, &a.Partial)
+		a.Offset, a.Size, a.Reached, a.Matters = ref(), int(d.number(1, math.MaxInt64)), ref(), ref()
+		a.Line, a.Function = int(d.number(math.MinInt32, math.MaxInt32)), d.text()
 		if name := d.text(); name != "" {
 			file = name
 		}

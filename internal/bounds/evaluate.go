@@ -69,6 +69,15 @@ func evaluateRare(n *Node, x, y interval) interval {
 		if x == always {
 			return y
 		}
+	case unlessOverflow:
+		if x != typeLimits[t] { // That is the interval of every overflow.
+			return y
+		}
+	case gap:
+		if difference, ok := subtract(y, x); ok && (t != Uint64 || x.lo|y.lo >= 0) {
+			return difference.clip(interval{n.N, math.MaxInt64})
+		}
+		return everything
 	}
 	return typeLimits[n.Type]
 }

@@ -18,7 +18,7 @@ func (c *Checker) DependsOnGroup() (objects ObjectSet) {
 // that the kernel lists. It allocates nothing, looks for no witness and remembers nothing, so
 // it suits a trial of several groups.
 func (c *Checker) StaysInside(objects ObjectSet) bool {
-	c.startCandidate(func(i int) interval { return c.launch.read(c.fields[i]) })
+	c.startCandidate(c.input)
 	for i := range c.accesses {
 		if a := &c.accesses[i]; objects.Has(a.Param) && !c.fits(a) {
 			return false

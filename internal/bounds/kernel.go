@@ -1,39 +1,47 @@
-// Package bounds decides, before a launch, whether a kernel stays inside its buffers.
+// Package bounds decides, before a launch, whether a kernel stays inside its objects: its
+// buffers, images and variables.
 //
-// The generator keeps only the integer arithmetic that leads to each memory access,
+// The front end keeps only the integer arithmetic that leads to each memory access,
 // as a [Kernel]: a graph with no control flow. A branch becomes a condition on the
 // accesses in it, and a loop becomes one more id, the number of the iteration.
 //
 // At a launch every input of that graph is known, so a [Checker] can evaluate it over
-// intervals. If each access is inside its buffer, the launch fits. If not, the checker
-// looks for one work-item that surely makes the bad access, and only such a witness
-// refuses the launch. So imprecision can miss a fault, but never invents one.
+// intervals. An object is proved if each access is inside it, and the device then does not
+// check it. Otherwise the checker looks for one work-item that surely makes the bad access,
+// and only such a witness refuses the launch. With neither, the object is in doubt. So
+// imprecision costs checks on the device, but never hides a fault or invents one.
 package bounds
 
 import "math"
 
-// Kernel is the memory accesses that a kernel makes through its pointer parameters.
+// Kernel is the accesses that a kernel makes to its objects. These are numbered: first all
+// of its parameters, and then some variables.
 type Kernel struct {
 	// Nodes lists the graph. Operands come before the nodes that use them.
 	Nodes    []Node
 	Loops    []Loop
 	Accesses []Access
-	// Incomplete reports that the kernel may make other accesses too.
-	Incomplete bool
-	// UsesOptions reports that a macro defined at run time could change the accesses.
-	UsesOptions bool
+	// Unprovable holds the objects that are in doubt at every launch. For every other object,
+	// Accesses is complete.
+	Unprovable ObjectSet
 }
 
-// Access is one read or write in the source.
+// Access is one read or write in the source. It is good if the Size units from Offset all
+// lie between 0 and the object's limit. Its Kind says what those count.
 type Access struct {
+	// Param is the number of the object.
 	Param int
-	Write bool
-	// Offset is in bytes from the start of the buffer, as is Size.
+	Kind  Kind
+	// Dimension is that of a Coordinate.
+	Dimension int
+	// Write is set for a write, and Updates for one that reads first, as += and atomics do.
+	Write, Updates bool
+
 	Offset Ref
 	Size   int
 	// Reached is the condition under which a work-item makes the access.
 	Reached Ref
-	// Matters is the condition under which a bad access is a fault. It is True for a
+	// Matters is the condition under which a bad access refuses a launch. It is True for a
 	// write. For a read, it holds if the value goes into a write to global memory.
 	Matters Ref
 	// Partial reports that only some of the bytes may matter, so that the access is
@@ -42,7 +50,31 @@ type Access struct {
 
 	File string
 	Line int
+	// Function is the built-in function that accesses an image.
+	Function string
 }
+
+// Kind says what an [Access] is compared with. The numbers are part of the stored form.
+type Kind uint8
+
+// The kinds of access. A call of an image function makes a Format access, and one for each
+// coordinate that no sampler keeps inside the image.
+const (
+	Memory     Kind = iota // bytes, up to the size of a buffer or variable
+	Coordinate             // pixels, up to the image's size in one dimension
+	Format                 // Offset is 0 if the function suits the image's channels, and otherwise -1
+)
+
+// limit returns the input that holds the limit of a's object.
+func (a *Access) limit() *Node {
+	if a.Kind == Memory {
+		return &Node{Op: BufferSize, Type: Int64, Param: int32(a.Param)}
+	}
+	size := ImageSize(a.Param, a.Dimension)
+	return &size
+}
+
+func (a *Access) reads() bool { return !a.Write || a.Updates }
 
 // Loop is a loop in the source.
 type Loop struct {
@@ -75,7 +107,7 @@ type Node struct {
 	N     int64
 }
 
-// Op is an operation. The numbers are part of the bindings' format.
+// Op is an operation. The numbers are part of the stored form.
 type Op uint8
 
 // The operations. Arithmetic is C's: unsigned numbers wrap around, and the result of
@@ -126,6 +158,11 @@ const (
 	atLeast  // X, given that X >= Y + N
 	notEqual // X, given that X != Y
 	preimage // X, given that X + N, computed in the type, is Y
+	gap      // Y - X as an Int64, given that it is at least N in the order of the type
+
+	// unlessOverflow is Y if the signed number X is surely no result of an overflow, and
+	// otherwise anything. It too is never stored.
+	unlessOverflow
 )
 
 // FirstLoop is the least N of a loop's Index node.
@@ -156,7 +193,7 @@ func (n Node) WithOperands(replace func(Ref) Ref) Node {
 
 func (op Op) isInput() bool { return Argument <= op && op <= GroupSize }
 
-// Type is an integer type. The numbers are part of the bindings' format.
+// Type is an integer type. The numbers are part of the stored form.
 //
 // Every value is held in an int64. A Uint64 of 2⁶³ or more is held as the negative
 // number with the same bits, which is also how it acts when it is added to a pointer.

@@ -39,9 +39,23 @@ const (
 // and depth, and the class of its channels, each an int32.
 const ImageValueSize = 16
 
+// ImageSize returns the input that holds the size of an image in a dimension.
+func ImageSize(param, dimension int) Node {
+	return Node{Op: Argument, Type: Int32, Param: int32(param), N: int64(4 * dimension)}
+}
+
+// ImageChannels returns the input that holds the class of an image's channels.
+func ImageChannels(param int) Node { return ImageSize(param, 3) }
+
+// SamplerValueSize is the size of the value that stands for a sampler: its reading.SamplerMode.
+const SamplerValueSize = 1
+
+// SamplerMode returns the input that holds the value of a sampler.
+func SamplerMode(param int) Node { return Node{Op: Argument, Type: Uint8, Param: int32(param)} }
+
 // NewLaunch returns a launch of a kernel. valueSizes has the size of each parameter that
-// is passed by value, ImageValueSize for an image, and otherwise 0. maxGroup is the most
-// work-items in a group that the driver could pick.
+// is passed by value, ImageValueSize or SamplerValueSize, and 0 for every other object. maxGroup
+// is the most work-items in a group that the driver could pick.
 func NewLaunch(valueSizes []int, maxGroup int) Launch {
 	l := Launch{values: make([]int, len(valueSizes)), valueSizes: valueSizes, maxGroup: max(maxGroup, 1)}
 	end := paramsAt + wordSize*len(valueSizes)
@@ -90,6 +104,12 @@ func (l *Launch) SetImage(param int, size [3]int, channels int) {
 // Image returns the value that stands for an image.
 func (l *Launch) Image(param int) []byte { return l.block[l.values[param]:][:ImageValueSize] }
 
+// Channels returns the class of an image's channels.
+func (l *Launch) Channels(param int) int {
+	input := ImageChannels(param)
+	return int(l.read(l.fieldOf(&input)).lo)
+}
+
 // Size returns the size of a buffer or of local memory.
 func (l *Launch) Size(param int) int { return l.number(paramsAt + wordSize*param) }
 
@@ -123,20 +143,30 @@ func (l *Launch) read(f field) interval { return point(f.t.truncate(int64(l.numb
 
 // suits reports whether k is for a kernel with the parameters of l.
 func (l *Launch) suits(k *Kernel) bool {
-	isPointer := func(param int) bool { return param < len(l.valueSizes) && l.valueSizes[param] == 0 }
-	for _, n := range k.Nodes {
-		param := int(n.Param)
-		if n.Op == BufferSize && !isPointer(param) {
-			return false
-		}
-		if n.Op == Argument && (param >= len(l.valueSizes) || n.Type == Bool || int(n.N)+n.Type.Size() > l.valueSizes[param]) {
+	for i := range k.Nodes {
+		if !l.has(&k.Nodes[i]) {
 			return false
 		}
 	}
-	for _, a := range k.Accesses {
-		if !isPointer(a.Param) {
+	for i := range k.Accesses {
+		a := &k.Accesses[i]
+		if !l.has(a.limit()) || a.Kind != Memory && l.valueSizes[a.Param] != ImageValueSize {
 			return false
 		}
 	}
 	return true
+}
+
+// has reports whether l holds all that a node asks of a parameter.
+func (l *Launch) has(n *Node) bool {
+	switch param := int(n.Param); {
+	case !n.Op.hasParam():
+		return true
+	case param >= len(l.valueSizes):
+		return false
+	case n.Op == BufferSize:
+		return l.valueSizes[param] == 0
+	default:
+		return n.Type != Bool && int(n.N)+n.Type.Size() <= l.valueSizes[param]
+	}
 }

@@ -20,9 +20,6 @@ type Bytes struct{ From, To int }
 // AllBytes holds every offset.
 var AllBytes = Bytes{math.MinInt, math.MaxInt}
 
-// Within reports whether b lies in a buffer of some size.
-func (b Bytes) Within(size int) bool { return b.From >= 0 && b.To <= size }
-
 func (b Bytes) union(other Bytes) Bytes {
 	if b == (Bytes{}) {
 		return other
@@ -31,9 +28,9 @@ func (b Bytes) union(other Bytes) Bytes {
 }
 
 // NewMeter returns a meter for the launches of k, whose numbers it reads from l. It returns
-// nil if k is for other parameters. Accesses may be to objects that l does not know.
+// nil if k is for other parameters.
 func NewMeter(k *Kernel, l *Launch) *Meter {
-	if !l.suits(&Kernel{Nodes: k.Nodes}) {
+	if !l.suits(k) {
 		return nil
 	}
 	b, refined := refine(k)
@@ -43,7 +40,8 @@ func NewMeter(k *Kernel, l *Launch) *Meter {
 	return m
 }
 
-// Measure adds each access of the launch to the footprint at the index of its Param.
+// Measure adds each access of the launch to the footprint at the index of its Param. The
+// footprint of an image or of an unprovable object means nothing.
 func (m *Meter) Measure(footprints []Footprint) {
 	for i, f := range m.ranges.fields {
 		m.inputs[i] = m.ranges.launch.read(f)

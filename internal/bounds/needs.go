@@ -221,7 +221,12 @@ func (f *formulas) findGreatest(n Node) polynomial {
 	case atMost:
 		return f.exact(n.Y).plus(number(-n.N))
 	case preimage:
+		if n.Type == Int64 && f.greatest(n.Y) == nil {
+			return f.greatest(n.X)
+		}
 		return f.greatest(n.Y).plus(number(-n.N))
+	case unlessOverflow:
+		return f.greatest(n.Y)
 	case Index:
 		if n.N < FirstLoop {
 			return f.greatest(n.X).plus(number(-1))

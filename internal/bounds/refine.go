@@ -16,6 +16,13 @@ type refiner struct {
 	*Builder
 	root     *context
 	workLeft int
+	// These have an entry for each node of the kernel. A node varies if it may differ between
+	// work-items or iterations.
+	varies, mayOverflow []bool
+	// limitsOverflow is set for a node that is computed from min or max of what may overflow.
+	limitsOverflow []bool
+	// relateWorkLeft limits the terms that relate visits.
+	relateWorkLeft int
 }
 
 // context is a list of conditions that are known to hold.
@@ -25,6 +32,8 @@ type context struct {
 	// is about. A fact's X is a node of the kernel, and its Y is already refined.
 	facts    []Node
 	narrowed Ref // the first
+	// relations holds what the last condition shows of the difference between two nodes.
+	relations []relation
 	// reached is the condition that all of the list holds, refined.
 	reached Ref
 
@@ -47,12 +56,45 @@ func refine(k *Kernel) (*Builder, []refinedAccess) {
 	for i := range k.Nodes {
 		r.ranges[i], r.known[keyOf(&k.Nodes[i])] = evaluate(&k.Nodes[i], r.ranges), Ref(i)
 	}
+	r.varies = dependents(k.Nodes, func(ref Ref) bool { return k.Nodes[ref].Op == Index || k.Nodes[ref].Op == Unknown })
+	r.mayOverflow, r.relateWorkLeft = findOverflows(k.Nodes), r.workLeft
+	r.limitsOverflow = dependents(k.Nodes, func(ref Ref) bool {
+		return r.mayOverflow[ref] && (k.Nodes[ref].Op == Min || k.Nodes[ref].Op == Max)
+	})
 	accesses := make([]refinedAccess, len(k.Accesses))
 	for i, a := range k.Accesses {
 		c := r.assume(r.root, a.Reached, true)
 		accesses[i] = refinedAccess{r.refined(c, a.Offset), c.reached}
 	}
 	return r.Builder, accesses
+}
+
+// findOverflows reports, for each node, whether its value could be that of a signed overflow.
+// A compiler assumes that there is none, so it may test one number and use another: it turns
+// "a - b >= 0" into "a >= b", and "max(a + 1, 0)" into "max(a, -1) + 1". So neither a
+// comparison nor min or max limits a value that has overflowed.
+func findOverflows(nodes []Node) []bool {
+	may := make([]bool, len(nodes))
+	for i, n := range nodes {
+		switch n.Op {
+		case Add, Sub, Mul:
+			may[i] = n.Type.Signed()
+		case Min, Max:
+			may[i] = n.Type.Signed() && (may[n.X] || may[n.Y])
+		case Select:
+			may[i] = n.Type.Signed() && (may[n.Y] || may[n.Z])
+		}
+	}
+	return may
+}
+
+// ifExact returns a node that is narrowed, unless value may have overflowed in the launch.
+// value is the refined form of ref.
+func (r *refiner) ifExact(ref, value, narrowed Ref) Ref {
+	if !r.mayOverflow[ref] || value == narrowed {
+		return narrowed
+	}
+	return r.Binary(unlessOverflow, r.Nodes[ref].Type, value, narrowed)
 }
 
 // assume returns the context in which cond holds, or does not, besides all of c.
@@ -92,9 +134,11 @@ func (r *refiner) newContext(parent *context, cond Ref, holds bool) *context {
 	case n.Op == Less && holds:
 		r.learn(c, Node{Op: atMost, Type: n.Type, X: n.X, Y: y, N: 1})
 		r.learn(c, Node{Op: atLeast, Type: n.Type, X: n.Y, Y: x, N: 1})
+		r.learnRelation(c, relation{n.Type, n.X, n.Y, 1})
 	case n.Op == Less:
 		r.learn(c, Node{Op: atLeast, Type: n.Type, X: n.X, Y: y})
 		r.learn(c, Node{Op: atMost, Type: n.Type, X: n.Y, Y: x})
+		r.learnRelation(c, relation{n.Type, n.Y, n.X, 0})
 	case holds:
 		r.learn(c, Node{Op: preimage, Type: Int64, X: n.X, Y: y})
 		r.learn(c, Node{Op: preimage, Type: Int64, X: n.Y, Y: x})
@@ -128,7 +172,7 @@ func (r *refiner) learn(c *context, fact Node) {
 func (r *refiner) refined(c *context, ref Ref) Ref {
 	r.workLeft--
 	if r.workLeft < 0 {
-		return ref
+		return r.unrefined(ref)
 	}
 	for c.parent != nil && ref < c.narrowed {
 		c = c.parent // The node does not use what the last condition is about.
@@ -146,12 +190,23 @@ func (r *refiner) refined(c *context, ref Ref) Ref {
 	default:
 		result = r.Add(n.WithOperands(func(operand Ref) Ref { return r.refined(c, operand) }))
 	}
-	result = r.applyFacts(c, ref, result)
+	if n.Op == Min || n.Op == Max {
+		result = r.ifExact(n.X, r.refined(c, n.X), r.ifExact(n.Y, r.refined(c, n.Y), result))
+	}
+	result = r.ifExact(ref, result, r.applyFacts(c, ref, r.relate(c, ref, result)))
 	if c.refined == nil {
 		c.refined = map[Ref]Ref{}
 	}
 	c.refined[ref] = result
 	return result
+}
+
+// unrefined is refined for when the work has run out.
+func (r *refiner) unrefined(ref Ref) Ref {
+	if r.limitsOverflow[ref] {
+		return r.Add(Node{Op: Unknown, Type: r.Nodes[ref].Type})
+	}
+	return ref
 }
 
 // applyFacts narrows value by all that c knows about ref.

@@ -2,15 +2,17 @@ package bounds
 
 import "encoding/binary"
 
-// region is a set of launches with the same verdict: those in which each of a checker's
+// region is a set of launches with the same doubts: those in which each of a checker's
 // fields is in some interval. Most launches are like earlier ones, and cost only the
 // test for lying in a region.
 type region struct {
 	// tests says the same as intervals, in the form that is quickest to test.
-	tests   []fieldTest
-	verdict Verdict
+	tests []fieldTest
 	// doubts holds the objects that such a launch may leave.
-	doubts    ObjectSet
+	doubts ObjectSet
+	// hasMisfit is set if an access is not proved. That says nothing of other numbers, so such
+	// a region never grows.
+	hasMisfit bool
 	intervals []interval
 }
 
@@ -21,8 +23,9 @@ type fieldTest struct {
 	least, width uint64
 }
 
-func newRegion(fields int) region {
-	return region{tests: make([]fieldTest, fields), intervals: make([]interval, fields)}
+func newRegion(fields int, l *Launch) region {
+	objects := len(l.valueSizes)
+	return region{tests: make([]fieldTest, fields), intervals: make([]interval, fields), doubts: make(ObjectSet, 0, objects/64+1)}
 }
 
 // prepareTests makes r.tests agree with r.intervals.

@@ -20,6 +20,9 @@ type searcher struct {
 	// refined ones serve to drop parts.
 	access  Access
 	refined refinedAccess
+	limit   field
+	// target is nil in a search for a bad access. Otherwise the search is for a good one there.
+	target *target
 
 	variables []variable
 	// dependent is computed without the variables, which the search sets.
@@ -46,6 +49,7 @@ type variable struct {
 func newSearcher(checker *Checker, a *checkedAccess) *searcher {
 	c := NewCopier(checker.refined, nil)
 	s := &searcher{access: *a.Access, refined: refinedAccess{c.Copy(a.refined.offset), c.Copy(a.refined.reached)}, credit: firstCredit}
+	s.limit = checker.fields[a.limit]
 	s.access.Offset, s.access.Reached, s.access.Matters = c.Copy(a.Offset), c.Copy(a.Reached), c.Copy(a.Matters)
 	repeats := map[Ref]Ref{}
 	for _, loop := range c.copyLoops(checker.kernel.Loops) {
@@ -123,12 +127,12 @@ func (s *searcher) bisect() bool {
 		return false
 	}
 	s.evaluate()
-	if s.rulesOutFault() {
+	if s.rulesOutWitness() {
 		return false
 	}
 	v := s.widestVariable()
 	if v == nil {
-		return s.confirmInAnyGroup(0, s.launch.maxGroup)
+		return s.confirmInAnyGroup(0, s.launch.maxGroup) && (s.target == nil || s.target.accepts())
 	}
 	whole := s.values[v.node]
 	middle := whole.lo + (whole.hi-whole.lo)/2
@@ -145,23 +149,23 @@ func (s *searcher) bisect() bool {
 	return false
 }
 
-func (s *searcher) rulesOutFault() bool {
-	a := &s.access
-	if s.values[s.refined.reached] == never || s.values[a.Matters] == never {
+func (s *searcher) rulesOutWitness() bool {
+	if s.values[s.refined.reached] == never || s.values[s.access.Matters] == never {
 		return true
 	}
-	return s.harmlessOffsets().contains(s.values[s.refined.offset])
+	return !s.seeks(s.values[s.refined.offset])
 }
 
-// harmlessOffsets returns the offsets at which the access is no fault. Unlike other
-// intervals, it may be empty.
-func (s *searcher) harmlessOffsets() interval {
-	a := &s.access
-	buffer, size := int64(s.launch.Size(a.Param)), int64(a.Size)
-	if a.Partial && buffer > 0 {
-		return interval{1 - size, buffer - 1}
+// seeks reports whether the access would be a witness at one of some offsets.
+func (s *searcher) seeks(offsets interval) bool {
+	if s.target != nil {
+		return offsets.lo <= s.target.offsets.hi && s.target.offsets.lo <= offsets.hi
 	}
-	return interval{0, buffer - size}
+	limit, size := s.launch.read(s.limit).lo, int64(s.access.Size)
+	if s.access.Partial && limit > 0 {
+		return offsets.lo <= -size || offsets.hi >= limit
+	}
+	return offsets.lo < 0 || offsets.hi > limit-size
 }
 
 // widestVariable returns nil if each variable has only one value left.
@@ -198,12 +202,12 @@ func (s *searcher) confirmInAnyGroup(next, room int) bool {
 }
 
 // confirm reports whether the one work-item that is left surely gets to the one
-// iteration of each loop that is left, and there makes a bad access that matters.
+// iteration of each loop that is left, and there makes an access that matters and is sought.
 func (s *searcher) confirm() bool {
 	s.evaluate()
 	a := &s.access
 	offset := s.values[a.Offset]
-	if s.values[a.Reached] != always || s.values[a.Matters] != always || !offset.isPoint() || s.harmlessOffsets().contains(offset) {
+	if s.values[a.Reached] != always || s.values[a.Matters] != always || !offset.isPoint() || !s.seeks(offset) {
 		return false
 	}
 	for _, v := range s.variables {
@@ -233,8 +237,7 @@ func (s *searcher) repeatsThrough(loop *variable, iterations interval) bool {
 
 func (s *searcher) describe(w *Witness) {
 	s.evaluate()
-	a := &s.access
-	*w = Witness{Param: a.Param, Write: a.Write, File: a.File, Line: a.Line, Offset: s.values[a.Offset].lo, Size: a.Size}
+	*w = Witness{Access: s.access, At: s.values[s.access.Offset].lo, Limit: s.launch.read(s.limit).lo}
 	for dim := range w.WorkItem {
 		w.WorkItem[dim] = s.launch.number(offsetAt + wordSize*dim)
 	}

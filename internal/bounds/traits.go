@@ -81,6 +81,10 @@ func limitsOf(n *Node, all []limits) limits {
 		return limits{x.below || y.below, x.above && (y.above || n.Op == atLeast)}
 	case notEqual:
 		return x
+	case unlessOverflow:
+		return limits{x.both(), x.both()}
+	case gap:
+		return limits{true, x.below && y.above}
 	case preimage:
 		if n.Type == Int64 && n.N == 0 { // X equals Y.
 			return limits{x.below || y.below, x.above || y.above}
@@ -90,36 +94,63 @@ func limitsOf(n *Node, all []limits) limits {
 	return limits{both, both}
 }
 
-// Summary is what can be said of a kernel's accesses without a launch.
-type Summary struct {
-	// Bounded says, for each access, whether ids, arguments and sizes alone limit it.
-	Bounded []bool
-	// Kernel lacks the accesses that no launch could prove good or bad. It is nil if
-	// that leaves none.
-	Kernel *Kernel
+// Bounded reports, for each access, whether ids, arguments and sizes alone limit it. sizes has an
+// entry for each object, which is 0 unless its size is the same in every launch. An index from
+// memory that may exceed such a size, whatever the launch, counts as not limited.
+func (k *Kernel) Bounded(sizes []int) []bool {
+	b, refined := refine(k)
+	limited, bounded := findLimits(b), make([]bool, len(refined))
+	usesInput := dependents(b.Nodes, func(ref Ref) bool { return b.Nodes[ref].Op.isInput() })
+	usesUnknown := dependents(b.Nodes, func(ref Ref) bool { return b.Nodes[ref].Op == Unknown })
+	for i, a := range k.Accesses {
+		offset, size := refined[i].offset, sizes[a.Param]
+		isHopeless := size > 0 && usesUnknown[offset] && !usesInput[offset] &&
+			!(interval{0, int64(size - a.Size)}).contains(b.ranges[offset])
+		bounded[i] = limited[offset].both() && !isHopeless
+	}
+	return bounded
 }
 
-// Summarize sorts the accesses of k.
-func (k *Kernel) Summarize() Summary {
-	b, refined := refine(k)
-	limited, sure := findLimits(b), certainties(k.Nodes)
-	var s Summary
-	kept := *k
-	kept.Accesses = nil
-	for i, a := range k.Accesses {
-		bounded := limited[refined[i].offset].both()
-		s.Bounded = append(s.Bounded, bounded)
+// Pruned returns k without what cannot decide anything about a launch. Of an access to an
+// unprovable object that can have no witness, it keeps only whether a work-item makes it.
+func (k *Kernel) Pruned() *Kernel {
+	type use struct {
+		param          int
+		write, updates bool
+		reached        Ref
+	}
+	sure, isKept := certainties(k.Nodes), map[use]bool{}
+	pruned := *k
+	pruned.Accesses = nil
+	for _, a := range k.Accesses {
 		if !canHaveWitness(&a, sure) {
 			a.Matters = False
 		}
-		if bounded || a.Matters != False {
-			kept.Accesses = append(kept.Accesses, a)
-		} else {
-			kept.Incomplete = true
+		if k.isMoot(&a) {
+			key := use{a.Param, a.Write, a.Updates, a.Reached}
+			if isKept[key] || !sure[a.Reached].ofTrue {
+				continue
+			}
+			a.Offset, isKept[key] = Zero, true
+		}
+		pruned.Accesses = append(pruned.Accesses, a)
+	}
+	return NewCopier(k.Nodes, nil).CopyKernel(&pruned)
+}
+
+// isMoot reports whether the offset of an access can neither prove nor refuse a launch.
+func (k *Kernel) isMoot(a *Access) bool { return a.Matters == False && k.Unprovable.Has(a.Param) }
+
+// Forbidding returns a kernel whose only accesses are k's writes to an object, or its reads of
+// it, each made a bad one. So a witness of that kernel is a work-item that surely makes one.
+func (k *Kernel) Forbidding(object int, writes bool) *Kernel {
+	c := NewCopier(append(k.Nodes[:len(k.Nodes):len(k.Nodes)], constant(-1)), nil)
+	forbidden := &Kernel{Loops: k.Loops}
+	for _, a := range k.Accesses {
+		if a.Param == object && (writes && a.Write || !writes && a.reads()) {
+			a.Offset, a.Matters, a.Partial = Ref(len(k.Nodes)), True, false
+			forbidden.Accesses = append(forbidden.Accesses, a)
 		}
 	}
-	if len(kept.Accesses) > 0 {
-		s.Kernel = NewCopier(k.Nodes, nil).CopyKernel(&kept)
-	}
-	return s
+	return c.CopyKernel(forbidden)
 }

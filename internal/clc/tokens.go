@@ -94,6 +94,14 @@ func (p *Parser) word(t lex.Token) string {
 // ErrorAt returns a problem at a place in the source.
 func (p *Parser) ErrorAt(pos lex.Pos, msg string) *Error { return &Error{p.Position(pos), msg} }
 
+// SpellingAt returns the text of a token, or "" past the last one.
+func (p *Parser) SpellingAt(index int) string {
+	if index >= len(p.Tokens) {
+		return ""
+	}
+	return p.Set.Spelling(p.Tokens[index].Sym)
+}
+
 // RelativePosition returns the place of a token, with a file name that is never absolute.
 func (p *Parser) RelativePosition(index int) (file string, line int) {
 	pos := p.Position(p.TokenAt(index).Pos)

@@ -33,6 +33,16 @@ type Site struct {
 	Dimension int `json:"dimension,omitempty"`
 }
 
+// SamplerMode is what the checks must know of a sampler.
+type SamplerMode uint8
+
+// The bits of a SamplerMode.
+const (
+	SamplerUnbounded  SamplerMode = 1 << iota // CLK_ADDRESS_NONE, so a coordinate must be inside the image
+	SamplerNormalized                         // CLK_NORMALIZED_COORDS_TRUE
+	SamplerLinear                             // CLK_FILTER_LINEAR
+)
+
 // SiteKind says what a check compares, and so what a [Record] means.
 type SiteKind uint8
 

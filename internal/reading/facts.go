@@ -30,6 +30,9 @@ type Kernel struct {
 	// Accesses is the stored form of a bounds.Kernel, whose accesses are to Objects. It is
 	// empty if there is nothing to check before a launch.
 	Accesses string `json:"accesses,omitempty"`
+	// Synchronizes is set if its work-items may talk to each other through memory: it has a
+	// barrier, a fence, an atomic, something volatile, or code that is not understood.
+	Synchronizes bool `json:"synchronizes,omitempty"`
 	// Dims is the number of dimensions that the kernel is written for.
 	Dims int `json:"dims,omitempty"`
 	// PrivateSize counts the bytes of private arrays.

@@ -1,17 +1,12 @@
-// Package check turns on checked mode for one queue. The build tag clcheck does so for all:
+// Package check turns on the race detector for one queue. The build tag clcheck does so for all:
 //
 //	go test -tags clcheck ./...
 //
-// In checked mode the device checks each access that is not proved to stay inside its
-// buffer or array. A bad read gives zero, a bad write is dropped, and the next wait on the
-// queue returns an [*rt.AccessError]. The host refuses commands that race with those of
-// other queues, and launches with too few dimensions.
+// The detector refuses a command that touches the same memory as another, where one of them
+// writes and nothing orders the two. The error matches [rt.ErrRace]. It also refuses a launch
+// with fewer dimensions than its kernel is written for.
 //
-// Kernels need no change, but their source must be embedded. What cannot be checked is
-// logged once, as a warning through log/slog.
-//
-// It is apart from package rt so that other applications link no parser. In tests, use
-// package rttest.
+// A kernel's accesses are checked on every queue, with or without it. In tests, use package rttest.
 package check
 
 import (
@@ -20,5 +15,5 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/hazard"
 )
 
-// On puts a queue in checked mode.
+// On gives a queue the race detector.
 func On() rt.QueueOption { return rt.QueueOption(command.NewOption(0, hazard.Attach)) }

@@ -11,12 +11,12 @@ import (
 // needsDoc returns a sentence such as "It needs len(a) >= n.", or "" if no buffer has a
 // need that is simple to state.
 func (l *launcher) needsDoc() string {
-	accesses, err := bounds.Decode(l.program.Analysis.Accesses(l.Kernel.Kernel).Data, 0)
-	if err != nil || l.spec.Unchecked { // It has none.
+	found := l.program.Analysis.Accesses(l.Kernel.Kernel)
+	accesses, unbounded := found.Kernel, found.Unbounded
+	if accesses == nil || l.spec.Unchecked {
 		return ""
 	}
-	// The data may lack some of the accesses through a pointer that is not bounded.
-	unbounded := l.program.Analysis.Accesses(l.Kernel.Kernel).Unbounded
+	// Some of the accesses through a pointer that is not bounded may be missing.
 	elementSizes := make([]int, len(l.Params))
 	for i, param := range l.Params {
 		if unbounded[i] == nil {
@@ -36,7 +36,7 @@ func (l *launcher) needsDoc() string {
 		return ""
 	}
 	text := "It needs " + conditions[0]
-	if accesses.UsesOptions && len(l.program.Spec.Tunables) > 0 {
+	if len(l.program.Spec.Tunables) > 0 {
 		text = "Untuned, it needs " + conditions[0]
 	}
 	for i, condition := range conditions[1:] {

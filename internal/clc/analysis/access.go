@@ -3,15 +3,16 @@ package analysis
 import (
 	"slices"
 
+	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/clc"
 )
 
-// Accesses is what a kernel's body shows of its reads and writes through its pointer
-// parameters.
+// Accesses is what a kernel's body shows of its reads and writes through its parameters, when it
+// is read with the generator's macros. It serves documentation: a launch goes by what package
+// device finds.
 type Accesses struct {
-	// Data is the value for the runtime's spec.Kernel.Accesses. It is empty if there is
-	// nothing to check before a launch.
-	Data string
+	// Kernel is nil if the kernel has no pointer or image.
+	Kernel *bounds.Kernel
 	// Unbounded has an entry for each of Kernel.Params. It is nil, except for a pointer
 	// whose accesses are not limited by ids, arguments and lengths alone: then it says
 	// where and why. Later releases may find more pointers bounded.
@@ -33,13 +34,11 @@ func (p *Program) Accesses(k *clc.Kernel) Accesses {
 
 func (p *Program) findAccesses(k *clc.Kernel, f *clc.Function) Accesses {
 	out := Accesses{Unbounded: make([]*clc.Error, len(k.Params))}
-	if !slices.ContainsFunc(k.Params, func(param clc.Param) bool { return param.Pointer }) {
+	if !slices.ContainsFunc(k.Params, func(param clc.Param) bool { return param.Pointer || param.Type.Kind > clc.Sampler }) {
 		return out
 	}
 	result := p.analyzer.Kernel(p.Parser.Body(f), nil)
-	if result.Kernel != nil {
-		out.Data = result.Kernel.Encode(p.Parser.RelativePosition(f.NameIndex))
-	}
+	out.Kernel = result.Kernel
 	for i, object := range result.Objects {
 		if doubt := object.Unbounded; doubt != nil && k.Params[i].Pointer {
 			out.Unbounded[i] = p.Parser.ErrorAt(p.Parser.TokenAt(doubt.Index).Pos, doubt.Reason)

@@ -57,10 +57,7 @@ func runAccessCase(t *testing.T, source string) {
 			continue
 		}
 		assert.Equal(t, want, checkerFor(t, k, accesses).verdict(t, given), given)
-		// What a checker remembers of earlier launches must never change a refusal.
-		if got := shared.verdict(t, given); strings.Contains(got+want, "[") {
-			assert.Equal(t, want, got, "%s, after earlier launches", given)
-		}
+		assert.Equal(t, want, shared.verdict(t, given), "%s, after earlier launches", given)
 	}
 	require.NotZero(t, checks)
 }
@@ -73,14 +70,14 @@ type launchChecker struct {
 }
 
 func checkerFor(t *testing.T, k *clc.Kernel, accesses Accesses) *launchChecker {
-	decoded, err := &bounds.Kernel{Nodes: bounds.NewBuilder().Nodes, Incomplete: true}, error(nil)
-	if accesses.Data != "" {
-		decoded, err = bounds.Decode(accesses.Data, k.Pos.Line)
-		require.NoError(t, err)
-	}
+	require.NotNil(t, accesses.Kernel)
+	decoded, err := bounds.Decode(accesses.Kernel.Encode())
+	require.NoError(t, err)
 	valueSizes := make([]int, len(k.Params))
 	for i, param := range k.Params {
-		if !param.Pointer {
+		if param.Type.Kind == clc.Sampler {
+			valueSizes[i] = bounds.SamplerValueSize
+		} else if !param.Pointer {
 			valueSizes[i] = cmp.Or(param.Type.Size, bounds.ImageValueSize)
 		}
 	}
@@ -105,16 +102,26 @@ func unboundedParams(k *clc.Kernel, accesses Accesses) string {
 
 func (c *launchChecker) verdict(t *testing.T, launch string) string {
 	dims := c.set(t, launch)
-	verdict, w := c.Check()
-	if verdict != bounds.Breaks {
-		return map[bounds.Verdict]string{bounds.Fits: "fits", bounds.Undecided: "undecided"}[verdict]
+	doubts, w := c.Check()
+	switch {
+	case w != nil:
+	case bounds.ObjectSet(nil).Contains(doubts):
+		return "fits"
+	default:
+		return "undecided"
 	}
 	param, verb := c.params[w.Param], "reads"
 	if w.Write {
 		verb = "writes"
 	}
 	id := strings.ReplaceAll(strings.Trim(fmt.Sprint(w.WorkItem[:dims]), "[]"), " ", ",")
-	return fmt.Sprintf("%s %s %s[%v]", id, verb, param.Name, float64(w.Offset)/float64(max(param.Type.Size, 1)))
+	switch w.Kind {
+	case bounds.Coordinate:
+		return fmt.Sprintf("%s %s %s at %c=%d", id, verb, param.Name, "xyz"[w.Dimension], w.At)
+	case bounds.Format:
+		return fmt.Sprintf("%s does not suit %s", w.Function, param.Name)
+	}
+	return fmt.Sprintf("%s %s %s[%v]", id, verb, param.Name, float64(w.At)/float64(max(param.Type.Size, 1)))
 }
 
 // set reads a launch such as "over=8,4 group=2,2 a=32 n=8", and returns its dimensions.
@@ -171,7 +178,7 @@ func (c *launchChecker) setArg(i int, numbers []int) {
 func TestAccessesOfAnotherProgram(t *testing.T) {
 	const source = "kernel void k(global int *a) { a[0] = 1; }"
 	p, other := analyze(t, source), analyze(t, source)
-	assert.NotEmpty(t, p.Accesses(p.Kernels[0]).Data)
+	assert.NotNil(t, p.Accesses(p.Kernels[0]).Kernel)
 	assert.Zero(t, p.Accesses(other.Kernels[0]))
 }
 
@@ -182,16 +189,4 @@ func TestAccessesOfTooLargeAKernel(t *testing.T) {
 		"kernel void k(global int *a, int n) { f30(a, n); }"
 	p := analyze(t, source)
 	assert.ErrorContains(t, p.Accesses(p.Kernels[0]).Unbounded[0], "too large")
-}
-
-// The data must not change when lines are added above the kernel.
-func TestAccessesCountLinesFromTheKernel(t *testing.T) {
-	const source = "kernel void k(global int *a) {\n a[0] = 1;\n}"
-	p, moved := analyze(t, source), analyze(t, "\n\n"+source)
-	require.Equal(t, p.Accesses(p.Kernels[0]).Data, moved.Accesses(moved.Kernels[0]).Data)
-	k := moved.Kernels[0]
-	c := checkerFor(t, k, moved.Accesses(k))
-	c.set(t, "a=0")
-	_, w := c.Check()
-	assert.Equal(t, &bounds.Witness{Write: true, File: "k.cl", Line: 4, Size: 4}, w)
 }

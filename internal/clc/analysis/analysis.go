@@ -27,7 +27,7 @@ func New(p *clc.Program) *Program {
 			Unit: parser.Unit, Match: parser.Match, Declarations: clc.Declarations{Parser: parser},
 			Variation: parser.Variation, Strict: parser.StrictVariation,
 		},
-		analyzer: &access.Analyzer{Position: parser.RelativePosition},
+		analyzer: &access.Analyzer{Position: parser.RelativePosition, Spelling: parser.SpellingAt},
 		accesses: map[*clc.Kernel]Accesses{},
 	}
 }

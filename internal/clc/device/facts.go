@@ -14,9 +14,12 @@ func (s *source) Facts() *reading.Facts { return &s.facts }
 
 // analyse sets s.facts.
 func (s *source) analyse() {
-	analyzer := &access.Analyzer{Position: s.position}
+	analyzer := &access.Analyzer{Position: s.position, Spelling: s.parser.SpellingAt}
+	synchronizers := newSynchronizers(s.parser)
 	for _, f := range s.parser.KernelFunctions() {
-		s.facts.Kernels = append(s.facts.Kernels, s.analyseKernel(f, analyzer))
+		k := s.analyseKernel(f, analyzer)
+		k.Synchronizes = synchronizers.includes(s.parser.Body(f))
+		s.facts.Kernels = append(s.facts.Kernels, k)
 	}
 }
 
@@ -32,13 +35,14 @@ func (s *source) analyseKernel(f *clc.Function, analyzer *access.Analyzer) readi
 		return k
 	}
 	k.Objects, k.Gaps, analyzer.MayLeave = survey.Objects, survey.Gaps, survey.MayLeave
+	analyzer.Overread = s.input.Directives[k.Name].Overread
 	accesses := analyzer.Kernel(tree, survey.Variables)
 	for i, use := range accesses.Objects {
 		object := &k.Objects[i]
 		object.IsLocal, object.Reads, object.Writes, object.Unprovable = use.IsLocal, use.Reads, use.Writes, use.Unbounded != nil
 	}
-	if accesses.Kernel != nil {
-		k.Accesses = accesses.Kernel.Encode("", 0)
+	if len(accesses.Kernel.Accesses) > 0 {
+		k.Accesses = accesses.Kernel.Encode()
 	}
 	return k
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/check"
 	"github.com/clbindgen/clbindgen/rt/source"
@@ -50,8 +49,8 @@ func TestCheckedModeAgreesWithOclgrind(t *testing.T) {
 		for _, result := range results {
 			total.launches++
 			countIf(&total.invalid, result.invalid)
-			countIf(&total.fits, result.verdict == bounds.Fits)
-			countIf(&total.breaks, result.verdict == bounds.Breaks)
+			countIf(&total.fits, result.verdict.fits())
+			countIf(&total.breaks, result.verdict.breaks())
 		}
 		if i := slices.IndexFunc(results, disagrees); i >= 0 {
 			t.Errorf("seed %d: %s\nshrunk: %s", seed, results[i].problem, s.shrink(k.Source, launches, judge, disagrees))
@@ -125,7 +124,7 @@ func (m *checkedMode) judge(c *testCase, k *Kernel, launches []Launch, isOptimiz
 		memory, err := m.run(program.Kernel("k"), l)
 		faults, complaint := parseLog(m.log.read())
 		r := result{invalid: len(plain.faults) > 0}
-		r.verdict, _ = verdictOn(l)
+		r.verdict = verdictOn(l)
 
 		var found *rt.AccessError
 		switch {

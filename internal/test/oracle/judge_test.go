@@ -33,19 +33,29 @@ func (s *simulator) newCase(source string) (*testCase, error) {
 	}
 	program, err := clc.ParseFS(fstest.MapFS{"k.cl": {Data: []byte(source)}}, clc.Config{}, "k.cl")
 	require.NoError(s.t, err, source)
-	accesses := &bounds.Kernel{Nodes: bounds.NewBuilder().Nodes, Incomplete: true}
-	if data := analysis.New(program).Accesses(program.Kernels[0]).Data; data != "" {
-		accesses, err = bounds.Decode(data, program.Kernels[0].Pos.Line)
-		require.NoError(s.t, err, source)
-	}
+	accesses, err := bounds.Decode(analysis.New(program).Accesses(program.Kernels[0]).Kernel.Encode())
+	require.NoError(s.t, err, source)
 	return &testCase{s, source, kernel, accesses}, nil
 }
 
 func (c *testCase) release() { require.NoError(c.t, c.kernel.Release()) }
 
+// verdict is what a Checker finds about a launch.
+type verdict struct {
+	doubts  bounds.ObjectSet
+	witness *bounds.Witness
+}
+
+func (v verdict) breaks() bool { return v.witness != nil }
+
+func (v verdict) fits() bool { return !v.breaks() && bounds.ObjectSet(nil).Contains(v.doubts) }
+
+// proves reports whether the launch is said to stay inside a parameter.
+func (v verdict) proves(param int) bool { return !v.breaks() && !v.doubts.Has(param) }
+
 // newChecker returns a function that checks launches with the parameters of like, all on
 // one Checker.
-func (c *testCase) newChecker(like Launch) func(Launch) (bounds.Verdict, *bounds.Witness) {
+func (c *testCase) newChecker(like Launch) func(Launch) verdict {
 	valueSizes := make([]int, Pointers)
 	for _, value := range like.Values {
 		valueSizes = append(valueSizes, len(value))
@@ -54,7 +64,7 @@ func (c *testCase) newChecker(like Launch) func(Launch) (bounds.Verdict, *bounds
 	numbers := bounds.NewLaunch(valueSizes, maxGroup)
 	checker, err := bounds.NewChecker(c.accesses, &numbers)
 	require.NoError(c.t, err)
-	return func(l Launch) (bounds.Verdict, *bounds.Witness) {
+	return func(l Launch) verdict {
 		numbers.SetRange(&bounds.Range{Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset})
 		for param, size := range l.Sizes {
 			numbers.SetWord(param, uint64(size))
@@ -62,7 +72,8 @@ func (c *testCase) newChecker(like Launch) func(Launch) (bounds.Verdict, *bounds
 		for i, value := range l.Values {
 			numbers.SetValue(Pointers+i, value)
 		}
-		return checker.Check()
+		doubts, witness := checker.Check()
+		return verdict{slices.Clone(doubts), witness}
 	}
 }
 
@@ -83,7 +94,7 @@ func contents(seed uint64) func(param int, buffer []byte) {
 
 // result is what was found about one launch.
 type result struct {
-	verdict  bounds.Verdict
+	verdict  verdict
 	problem  string // how the verdict is wrong, if it is
 	invalid  bool   // every run made an invalid access
 	badWrite *fault // set if every run made an invalid write
@@ -93,15 +104,15 @@ type result struct {
 func (c *testCase) judge(launches []Launch) (results []result) {
 	check := c.newChecker(launches[0])
 	for _, l := range launches {
-		verdict, witness := check(l)
-		results = append(results, c.compare(l, verdict, witness))
+		results = append(results, c.compare(l, check(l)))
 	}
 	return results
 }
 
 // compare runs l twice, because a verdict must hold whatever is in memory, and whatever
 // group the driver picks.
-func (c *testCase) compare(l Launch, verdict bounds.Verdict, witness *bounds.Witness) result {
+func (c *testCase) compare(l Launch, verdict verdict) result {
+	witness := verdict.witness
 	r := result{verdict: verdict, invalid: true}
 	alwaysWrites, driverPicks := true, l.Local[0] == 0
 	for seed := range uint64(2) {
@@ -117,15 +128,33 @@ func (c *testCase) compare(l Launch, verdict bounds.Verdict, witness *bounds.Wit
 		switch {
 		case out.complaint != "":
 			r.problem = "the kernel is at fault: " + out.complaint
-		case verdict == bounds.Fits && len(out.faults) > 0:
+		case verdict.fits() && len(out.faults) > 0:
 			r.problem = fmt.Sprintf("it fits, but in groups of %v Oclgrind reports %+v", l.Local, out.faults[0])
-		case verdict == bounds.Breaks && !out.confirms(witness, driverPicks):
+		case out.leavesProved(verdict):
+			r.problem = fmt.Sprintf("only %b is in doubt, but in groups of %v Oclgrind reports %+v", verdict.doubts, l.Local, out.faults)
+		case verdict.breaks() && !out.confirms(witness, driverPicks):
 			r.problem = fmt.Sprintf("it breaks, but in groups of %v none of Oclgrind's %d faults is %+v", l.Local, len(out.faults), *witness)
-		case verdict == bounds.Breaks && witness.Param == Src && !c.overrunMatters(l, seed):
+		case verdict.breaks() && witness.Param == Src && !c.overrunMatters(l, seed):
 			r.problem = fmt.Sprintf("it breaks, but in groups of %v no result depends on %+v", l.Local, *witness)
 		}
 	}
 	return r
+}
+
+// leavesProved reports whether a fault lies next to a parameter that is said to be proved, and
+// next to none in doubt.
+func (o outcome) leavesProved(v verdict) bool {
+	return slices.ContainsFunc(o.faults, func(f fault) bool {
+		isNearProved := false
+		for param := range Pointers {
+			if _, near := o.offset(f, param); near && !v.proves(param) {
+				return false
+			} else if near {
+				isNearProved = true
+			}
+		}
+		return isNearProved
+	})
 }
 
 // confirms reports whether the witness's access is among the faults. Which work-item
@@ -133,7 +162,7 @@ func (c *testCase) compare(l Launch, verdict bounds.Verdict, witness *bounds.Wit
 func (o outcome) confirms(w *bounds.Witness, driverPicks bool) bool {
 	return slices.ContainsFunc(o.faults, func(f fault) bool {
 		// One access may be a part of the other: a lane, a member, or an element of a copy.
-		gap := int64(f.address - o.bases[w.Param] - uint64(w.Offset))
+		gap := int64(f.address - o.bases[w.Param] - uint64(w.At))
 		overlaps := gap > -int64(f.size) && gap < int64(w.Size)
 		return f.write == w.Write && f.space == spaceOf(w.Param) && f.line == w.Line &&
 			(driverPicks || overlaps && (f.workItem == nil || *f.workItem == w.WorkItem))

@@ -12,12 +12,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/clbindgen/clbindgen/internal/bounds"
 )
 
 var (
-	kernelCount = flag.Int("kernels", 150, "how many kernels to try; checked mode gets a third as many")
+	kernelCount = flag.Int("kernels", 150, "how many kernels to try; the checks on the device get a third as many")
 	firstSeed   = flag.Int("seed", 0, "the seed of the first kernel; each of the others takes the next")
 	missCount   = flag.Int("misses", 0, "log so many kernels that make a bad write whatever is in memory, and are not refused")
 )
@@ -60,7 +58,7 @@ func TestVerdictsAgreeWithOclgrind(t *testing.T) {
 
 func disagrees(r result) bool { return r.problem != "" }
 
-func missesWrite(r result) bool { return r.verdict != bounds.Breaks && r.badWrite != nil }
+func missesWrite(r result) bool { return !r.verdict.breaks() && r.badWrite != nil }
 
 // counts counts launches.
 type counts struct {
@@ -76,12 +74,12 @@ func countIf(n *int, happened bool) {
 
 func (c *counts) add(r result) {
 	c.launches++
-	countIf(&c.fits, r.verdict == bounds.Fits)
-	countIf(&c.breaks, r.verdict == bounds.Breaks)
-	countIf(&c.undecided, r.verdict == bounds.Undecided)
+	countIf(&c.fits, r.verdict.fits())
+	countIf(&c.breaks, r.verdict.breaks())
+	countIf(&c.undecided, !r.verdict.fits() && !r.verdict.breaks())
 	countIf(&c.invalid, r.invalid)
 	countIf(&c.badWrite, r.badWrite != nil)
-	countIf(&c.badWriteRefused, r.badWrite != nil && r.verdict == bounds.Breaks)
+	countIf(&c.badWriteRefused, r.badWrite != nil && r.verdict.breaks())
 }
 
 // launches returns launches that lie close to where the truth or the verdict changes,
@@ -114,14 +112,13 @@ func (c *testCase) launches(r *rand.Rand, k *Kernel) (all []Launch) {
 			all = append(all, short, k.Neighbour(r, short), resized(r.IntN(2)*r.IntN(exact.Sizes[param]/elem+1)*elem))
 
 			// edge returns the smallest size in bytes whose verdict passes a test.
-			edge := func(test func(bounds.Verdict) bool) int {
+			edge := func(test func(verdict) bool) int {
 				return sort.Search(maxSize, func(n int) bool {
-					verdict, _ := c.newChecker(exact)(resized(n))
-					return test(verdict)
+					return test(c.newChecker(exact)(resized(n)))
 				})
 			}
-			firstFit := edge(func(v bounds.Verdict) bool { return v == bounds.Fits })
-			lastBreak := edge(func(v bounds.Verdict) bool { return v != bounds.Breaks }) - 1
+			firstFit := edge(verdict.fits)
+			lastBreak := edge(func(v verdict) bool { return !v.breaks() }) - 1
 			if firstFit < maxSize && firstFit != exact.Sizes[param] {
 				all = append(all, resized(firstFit))
 			}

@@ -110,26 +110,3 @@ func TestVectorSubscripts(t *testing.T) {
 	_, err = run(t, q, program, 1, 4, 0)
 	require.ErrorContains(t, err, "write v[4], but v has 4 elements")
 }
-
-func TestTooFewDimensions(t *testing.T) {
-	q := openStrict(t)
-	k := load(t, "kernel void k(global int *a) { a[get_global_id(1) * 2 + get_global_id(0)] = 1; }").Kernel("k")
-	a := upload(t, q, make([]int32, 4))
-	err := k.Launch(q.Over(4), rt.BufferArg(a))
-	require.ErrorIs(t, err, rt.ErrArgument)
-	require.ErrorContains(t, err, "kernel k: it is written for 2 dimensions, but the launch has 1; use Over2D")
-	require.NoError(t, k.Launch(q.Over2D(2, 1), rt.BufferArg(a)))
-	require.Equal(t, []int32{1, 1, 0, 0}, download(t, q, a))
-}
-
-// Neither pointer is const, so only the body shows that the launches share nothing that they write.
-func TestRacesGoByWhatALaunchTouches(t *testing.T) {
-	first, second := openStrict(t), openStrict(t)
-	k := load(t, "kernel void k(global int *out, global int *in) { out[get_global_id(0)] = in[0]; }").Kernel("k")
-	out, in := upload(t, first, make([]int32, 4)), upload(t, first, []int32{7})
-	require.NoError(t, k.Launch(first.Over(2), rt.BufferArg(out), rt.BufferArg(in)))
-	require.NoError(t, k.Launch(second.Over(2).Offset(2), rt.BufferArg(out), rt.BufferArg(in)))
-	require.ErrorIs(t, k.Launch(second.Over(2).Offset(1), rt.BufferArg(out), rt.BufferArg(in)), rt.ErrRace)
-	require.NoError(t, first.Finish(t.Context()))
-	require.NoError(t, second.Finish(t.Context()))
-}

@@ -46,13 +46,6 @@ type Checks struct {
 	flow  fault.Flow // reused by every launch
 }
 
-// Footprint is what one launch may do to the memory of one argument.
-type Footprint struct{ Reads, Writes ByteRange }
-
-// ByteRange is the bytes of an argument in [From, To). It may be empty, and may
-// reach past the argument's end.
-type ByteRange struct{ From, To int }
-
 // ArgumentError is an argument of a launch that the driver refused.
 type ArgumentError struct {
 	Index int

@@ -1,6 +1,7 @@
 package hazard
 
 import (
+	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -43,7 +44,7 @@ func accessesOf(c *command.Command, queue *monitor) []*access {
 	switch c.Kind {
 	case command.Marker, command.Barrier:
 	case command.Launch:
-		accesses = launchAccesses(c.Kernel)
+		accesses = launchAccesses(c.Kernel, queue.meters)
 	case command.MapBuffer:
 		accesses = placeAccess(c, &c.Src, c.MapFlags != cl.MapRead)
 	case command.Unmap:
@@ -99,13 +100,14 @@ func packedSize(image command.Memory, size [3]int) int {
 	return extent.Size / volume(extent.Pixels) * volume(size)
 }
 
-func launchAccesses(k *command.Kernel) (accesses []*access) {
+func launchAccesses(k *command.Kernel, meters meters) (accesses []*access) {
+	measured := meters.measure(k)
 	for i, m := range k.Memory {
 		if m == nil {
 			continue
 		}
-		memory, footprint := m.Extent(), footprintOf(k, i)
-		add := func(bytes command.ByteRange, writes bool) {
+		memory, footprint := m.Extent(), footprintOf(k, i, measured)
+		add := func(bytes bounds.Bytes, writes bool) {
 			from, to := max(bytes.From, 0), min(bytes.To, memory.Size)
 			if from >= to {
 				return
@@ -122,31 +124,4 @@ func launchAccesses(k *command.Kernel) (accesses []*access) {
 		}
 	}
 	return accesses
-}
-
-// footprintOf returns what a launch may do to argument i. An image's qualifier says all
-// that is known about it.
-func footprintOf(k *command.Kernel, i int) command.Footprint {
-	param := &k.Spec.Params[i]
-	whole := command.ByteRange{To: k.Memory[i].Extent().Size}
-	if command.AccessOf(param) == spec.ReadOnly {
-		return command.Footprint{Reads: whole}
-	}
-	return command.Footprint{Writes: whole}
-}
-
-// checkArguments refuses a launch that writes through one argument what it also reaches
-// through a different one. A driver may keep a separate copy of each.
-func checkArguments(c *command.Command, accesses []*access) error {
-	if c.Kind != command.Launch {
-		return nil
-	}
-	for i, a := range accesses {
-		for _, b := range accesses[:i] {
-			if a.memory.Allocation == b.memory.Allocation && a.memory.Handle != b.memory.Handle && a.conflicts(b) {
-				return overlapError(b, a)
-			}
-		}
-	}
-	return nil
 }

@@ -47,18 +47,6 @@ func TestSubBuffers(t *testing.T) {
 	r.races(in.FillAt(r.q2, 1, 5, 1), "bytes 5 to 5", "(parameter in)", "may read")
 }
 
-func TestOverlappingArguments(t *testing.T) {
-	r := newRig(t)
-	b := r.buffer()
-	r.ok(move(r.q1, b, b), move(r.q1, r.sub(b, 0, 2), r.sub(b, 2, 2)))
-	for _, in := range []*rt.Buffer[byte]{r.sub(b, 0, 2), b} {
-		err := move(r.q1, r.sub(b, 1, 2), in)
-		require.ErrorIs(t, err, rt.ErrArgument)
-		require.NotErrorIs(t, err, rt.ErrRace)
-		require.Regexp(t, `may write bytes 4096 to \d+ of a buffer through parameter out, and may read them through parameter in`, err)
-	}
-}
-
 func TestRectangles(t *testing.T) {
 	r := newRig(t)
 	src, dst := r.buffer(), r.buffer()

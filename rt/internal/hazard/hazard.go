@@ -21,7 +21,7 @@ import (
 // Attach adds the monitor to a new queue, unless it has one.
 func Attach(q *command.Queue) {
 	if !q.FollowsOrder() {
-		q.AddMonitor(&monitor{tracker: trackerOf(q.Events()), outOfOrder: !q.InOrder()})
+		q.AddMonitor(&monitor{tracker: trackerOf(q.Events()), outOfOrder: !q.InOrder(), meters: meters{}})
 	}
 }
 
@@ -29,6 +29,7 @@ func Attach(q *command.Queue) {
 type monitor struct {
 	tracker    *tracker
 	outOfOrder bool
+	meters     meters // guarded by the queue's launch lock instead
 
 	// barrier is what the next command follows in any case, and all is every command so
 	// far. On an in-order queue they are the same.
@@ -65,10 +66,12 @@ func (m *monitor) Announce(c *command.Command) (end func(), err error) {
 
 // admit refuses c if it races, and otherwise notes it as the queue's latest command.
 func (m *monitor) admit(c *command.Command) ([]*access, *commandOrder, error) {
-	accesses := accessesOf(c, m)
-	if err := checkArguments(c, accesses); err != nil {
-		return nil, nil, err
+	if c.Kind == command.Launch {
+		if err := checkDimensions(c.Kernel); err != nil {
+			return nil, nil, err
+		}
 	}
+	accesses := accessesOf(c, m)
 	t := m.tracker
 	waits := make([]clock, len(c.Waits))
 	for i, e := range c.Waits {
@@ -144,7 +147,7 @@ func (m *monitor) Lend() (end func()) {
 // Close implements [command.Monitor]. Closing a queue does not wait for its commands.
 func (*monitor) Close() error { return nil }
 
-// commandOrder is the [event.Order] of a command on a checked queue.
+// commandOrder is the [event.Order] of a command on a queue with the monitor.
 type commandOrder struct {
 	tracker *tracker
 	clock   clock // includes the command itself

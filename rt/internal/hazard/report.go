@@ -24,13 +24,6 @@ func mappedError(mapping, a *access) error {
 		a.subject(), a.predicate(mapping), mapping.subject())
 }
 
-// overlapError refuses a launch for two of its arguments.
-func overlapError(a, b *access) error {
-	return errs.BadArgument("the launch at %s %s %s through parameter %s, and %s them through parameter %s; "+
-		"different buffers in one launch must not overlap if either is written",
-		a.by.stack.callSite(), a.verb(), a.shared(b), a.param.Name, b.verb(), b.param.Name)
-}
-
 // subject names a's command, as in "kernel blur (parameter out) at /app/main.go:12".
 func (a *access) subject() string {
 	name := a.by.name

@@ -1,5 +1,5 @@
-// Package access finds the reads and writes that a kernel makes through its pointer
-// parameters, and describes them for package bounds.
+// Package access finds the reads and writes that a kernel makes to its buffers, images
+// and variables, and describes them for package bounds.
 //
 // It runs the kernel's tree once, with nodes of a graph in place of numbers. It takes
 // both sides of each branch, runs each loop's body once for an arbitrary iteration, and
@@ -33,7 +33,6 @@ const maxCallDepth = 32
 
 // Result is what is known about the accesses of a kernel.
 type Result struct {
-	// Kernel is nil if there is nothing to check before a launch.
 	Kernel *bounds.Kernel
 	// Objects has an entry for each parameter, and then for each variable.
 	Objects []Object
@@ -59,8 +58,12 @@ type Doubt struct {
 type Analyzer struct {
 	// Position returns the place of a token in the user's files.
 	Position func(index int) (file string, line int)
-	// MayLeave holds the loops that checked mode can end at any test of their condition.
+	// Spelling returns the text of a token, or "" past the last one.
+	Spelling func(index int) string
+	// MayLeave holds the loops that the device's checks can end at any test of their condition.
 	MayLeave map[*syntax.Loop]bool
+	// Overread lists the parameters of the next kernel for which no read refuses a launch.
+	Overread []int
 
 	layouts    map[*syntax.Function]*layout
 	sharedWork int
@@ -82,10 +85,9 @@ type machine struct {
 	accesses    []access
 	accessIndex map[accessKey]int
 	// stored holds the reads that have gone into each place in global memory.
-	stored      map[storedAt][]int
-	loops       []bounds.Loop
-	found       []Object // for each of objects
-	usesOptions bool
+	stored map[storedAt][]int
+	loops  []bounds.Loop
+	found  []Object // for each of objects
 	// carriedReads counts the stand-ins that loops have made; see carriedVariable.standIn.
 	carriedReads int
 	workLeft     int
@@ -102,14 +104,14 @@ func (a *Analyzer) runKernel(f *syntax.Function, variables []*syntax.Var) *machi
 		objects: slices.Concat(f.Params, variables), objectIndex: map[*syntax.Var]int{},
 	}
 	m.found = make([]Object, len(m.objects))
-	for i, v := range m.objects {
+	for i := range m.objects {
 		m.found[i].IsLocal = m.spaceOf(i) == syntax.Local
-		if v.Type.Kind == syntax.Image {
-			m.lose(i, v.Index, reasonPassed)
-		}
 	}
 	for i, v := range variables {
 		m.objectIndex[v] = len(f.Params) + i
+		if v.Type.Size == 0 {
+			m.lose(len(f.Params)+i, v.Index, reasonNoSize)
+		}
 	}
 	shared := min(maxSharedWork, max(allSharedWork-a.sharedWork, 0))
 	m.workLeft = ownWork + workPerToken*(f.Body.To-f.Body.From) + shared
@@ -124,13 +126,22 @@ func (a *Analyzer) runKernel(f *syntax.Function, variables []*syntax.Var) *machi
 }
 
 func (m *machine) describe() *bounds.Kernel {
-	k := &bounds.Kernel{Loops: m.loops, UsesOptions: m.usesOptions}
+	k := &bounds.Kernel{Loops: m.loops}
 	// A write comes before a read, since it makes the better error.
 	slices.SortStableFunc(m.accesses, func(a, b access) int { return cmp.Compare(a.rank(), b.rank()) })
 	for _, a := range m.accesses {
-		k.Accesses = append(k.Accesses, a.describe(m.Position))
+		described := a.describe(m.Position)
+		if !a.write && slices.Contains(m.Overread, a.param) || m.isUnsized(a.param) {
+			described.Matters = bounds.False
+		}
+		k.Accesses = append(k.Accesses, described)
 	}
 	return bounds.NewCopier(m.Nodes, m.definitions).CopyKernel(k)
+}
+
+// isUnsized reports whether an object is a variable whose size is not known.
+func (m *machine) isUnsized(object int) bool {
+	return object >= len(m.kernel.Params) && m.objects[object].Type.Size == 0
 }
 
 func (m *machine) result() Result {
@@ -139,16 +150,24 @@ func (m *machine) result() Result {
 		for _, a := range m.accesses {
 			m.doubt(a.param, m.kernel.Body.From, reasonTooLarge)
 		}
-		return Result{Objects: m.found}
+		k = &bounds.Kernel{Nodes: bounds.NewBuilder().Nodes}
 	}
-	k.Incomplete = slices.ContainsFunc(m.found, func(o Object) bool { return o.Unbounded != nil })
-	summary := k.Summarize()
-	for i, a := range m.accesses {
-		if !summary.Bounded[i] {
+	sizes := make([]int, len(m.objects))
+	for v, i := range m.objectIndex {
+		sizes[i] = v.Type.Size
+	}
+	for i, isBounded := range k.Bounded(sizes) {
+		// A sampler from the host usually keeps any coordinate inside.
+		if a := &m.accesses[i]; !isBounded && !a.hasHostSampler {
 			m.doubt(a.param, a.index, m.whyUnknown(a.offset))
 		}
 	}
-	return Result{summary.Kernel, m.found}
+	for i, object := range m.found {
+		if object.Unbounded != nil {
+			k.Unprovable.Add(i)
+		}
+	}
+	return Result{k.Pruned(), m.found}
 }
 
 // The reasons for which a parameter is not bounded. An unknown index gives its origin as
@@ -160,6 +179,7 @@ const (
 	reasonTooLarge   = "the kernel is too large to follow"
 	reasonStored     = "the pointer is stored in memory or converted to a number"
 	reasonPassed     = "the pointer is passed to a function that is not followed"
+	reasonNoSize     = "the variable's size is not known"
 	reasonSwapped    = "a loop moves a pointer from one buffer to another"
 )
 

@@ -13,7 +13,9 @@ func (m *machine) builtin(x *syntax.Call, args []operand) *value {
 		return v
 	}
 	for _, arg := range args {
-		m.escape(arg.value, x.From, reasonPassed)
+		if !f.Is(builtin.ImageQuery) {
+			m.escape(arg.value, x.From, reasonPassed)
+		}
 	}
 	if f.Is(builtin.WorkItemQuery | builtin.ImageQuery) {
 		if v := m.query(x, args); v != nil {

@@ -24,8 +24,10 @@ func (m *machine) memoryBuiltin(f *builtin.Function, x *syntax.Call, args []oper
 		m.asyncCopy(x, args, bounds.One)
 	case f.Is(builtin.AsyncCopy) && len(args) == 5 && isPointer(0) && isPointer(1): // with a stride
 		m.asyncCopy(x, args, m.integerOf(args[3]))
-	case f.Is(builtin.ImageWrite) && len(args) == 3:
-		m.use(args[2].value, m.isInImage(args[0], args[1]))
+	case f.Is(builtin.ImageWrite) && len(args) == 3 && args[0].t.Kind == syntax.Image:
+		m.writeImage(x, args[0], args[1], args[2].value)
+	case f.Is(builtin.ImageRead) && last > 0 && args[0].t.Kind == syntax.Image:
+		return m.readImage(x, args)
 	case f.Is(builtin.SecondResult) && last > 0 && isPointer(last):
 		m.write(args[last].value, &value{}, extentOf(args[last].t.Elem), x.From)
 	default:
@@ -49,7 +51,7 @@ func (m *machine) atomic(f *builtin.Function, x *syntax.Call, args []operand) *v
 		return m.read(p, x.T, e, x.From)
 	}
 	if f.ReadsThrough(0) {
-		m.noteRead(p)
+		m.noteUpdate(p, e, x.From)
 	}
 	stored := &value{}
 	switch builtin.Operation(x.Name) { // With these, what is stored depends on the operand.
@@ -63,7 +65,8 @@ func (m *machine) atomic(f *builtin.Function, x *syntax.Call, args []operand) *v
 // asyncCopy treats a copy as a loop over its elements. The stride is that in global memory.
 func (m *machine) asyncCopy(x *syntax.Call, args []operand, stride bounds.Ref) {
 	count := m.integerOf(args[2])
-	element := m.iterations(count)
+	// A negative count is a huge one.
+	element := m.iterations(m.Binary(bounds.Provided, bounds.Int64, m.notBelow(count, bounds.Zero), count))
 	m.loops = append(m.loops, bounds.Loop{Iteration: element, Repeats: bounds.True})
 	at := func(p operand) *value {
 		if p.t.Space == syntax.Local {
@@ -75,23 +78,4 @@ func (m *machine) asyncCopy(x *syntax.Call, args []operand, stride bounds.Ref) {
 	m.path = m.extend(before, m.Binary(bounds.Less, bounds.Uint64, element, count))
 	m.write(at(args[0]), m.read(at(args[1]), elem, extentOf(elem), x.From), extentOf(args[0].t.Elem), x.From)
 	m.path = before
-}
-
-// isInImage returns the condition that a pixel is in an image. Most devices drop a write
-// to any other.
-func (m *machine) isInImage(image, coordinates operand) bounds.Ref {
-	lanes := coordinates.lanes
-	if coordinates.t.Kind == syntax.Integer {
-		lanes = []*value{coordinates.value}
-	} else if !hasKnownLanes(coordinates.t) {
-		lanes = nil
-	}
-	if image.t.Kind != syntax.Image || image.argument == nil || lanes == nil {
-		return bounds.False
-	}
-	inside := bounds.True
-	for dim, lane := range lanes[:min(len(lanes), 3)] {
-		inside = m.And(inside, m.Binary(bounds.Less, bounds.Uint64, lane.node, m.imageSize(image.value, dim)))
-	}
-	return inside
 }

@@ -79,15 +79,12 @@ func (m *machine) linearID(id func(dim int64) bounds.Ref, size bounds.Op) bounds
 	return linear
 }
 
-func (m *machine) imageSize(image *value, dim int) bounds.Ref {
-	return m.Add(bounds.Node{Op: bounds.Argument, Type: bounds.Int32, Param: int32(image.argument.param), N: int64(4 * dim)})
-}
-
 func (m *machine) queryImage(x *syntax.Call, image operand) *value {
-	if image.argument == nil {
+	t, ok := image.onlyTarget()
+	if !ok {
 		return nil
 	}
-	size := func(dim int) *value { return &value{node: m.imageSize(image.value, dim)} }
+	size := func(dim int) *value { return &value{node: m.Add(bounds.ImageSize(t.param, dim))} }
 	switch {
 	case x.Name == "get_image_dim" && x.T.Len == 2:
 		return &value{lanes: []*value{size(0), size(1)}}
@@ -100,6 +97,8 @@ func (m *machine) queryImage(x *syntax.Call, image operand) *value {
 		return size(1)
 	case x.Name == "get_image_depth":
 		return size(2)
+	case x.Name == "get_image_array_size":
+		return size(coordinateCount(image.t) - 1)
 	}
 	return nil
 }

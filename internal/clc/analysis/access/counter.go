@@ -159,6 +159,9 @@ func (m *machine) iterationsWhile(l *loop, cond bounds.Ref) (count bounds.Ref, i
 	if c := counterOf(l, moving); c != nil && c.kind == doubling && n.Op == bounds.Less && upward {
 		return m.doublings(c, end), false, true
 	}
+	if c := counterOf(l, moving); c != nil && c.kind == halving && isAboveZero(n.Op, end, upward, negated) {
+		return m.halvings(c), true, true
+	}
 	p, ok := m.progressionOf(l, moving)
 	if !ok {
 		return 0, false, false
@@ -177,6 +180,20 @@ func counterOf(l *loop, ref bounds.Ref) *counter {
 		}
 	}
 	return nil
+}
+
+// isAboveZero reports whether a loop's condition is "x != 0", "x > 0" or "x >= 1".
+func isAboveZero(op bounds.Op, end bounds.Ref, upward, negated bool) bool {
+	if op == bounds.Equal {
+		return end == bounds.Zero
+	}
+	return !upward && end == boolConst(negated)
+}
+
+// halvings returns the number of iterations in which c is above zero.
+func (m *machine) halvings(c *counter) bounds.Ref {
+	count := m.divideUp(m.Unary(bounds.BitLen, bounds.Int64, c.start), c.step)
+	return m.Binary(bounds.Provided, bounds.Int64, m.notBelow(c.start, bounds.Zero), count)
 }
 
 // doublings returns the most iterations in which c is at most end.

@@ -17,6 +17,9 @@ func (m *machine) eval(x syntax.Expr) *value {
 	if !m.enter(x) {
 		return m.unknown(t, fromOther)
 	}
+	if s := m.declaredSampler(x); s != nil {
+		return &value{sampler: s}
+	}
 	switch x := x.(type) {
 	case *syntax.Const:
 		return m.constant(x)
@@ -131,7 +134,7 @@ func (m *machine) assign(x *syntax.Assign) *value {
 // needs to be checked.
 func (m *machine) loadToUpdate(p *place) *value {
 	if root := p.inMemory(); root != nil {
-		m.noteRead(root.value)
+		m.noteUpdate(root.value, root.extentOfStore(p), p.index)
 		return m.computed(p.t, fromMemory, nil, true)
 	}
 	return m.load(p)

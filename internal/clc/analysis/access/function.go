@@ -55,7 +55,6 @@ type frame struct {
 
 // run runs a function, and returns its result.
 func (m *machine) run(f *syntax.Function, args []*value) *value {
-	m.usesOptions = m.usesOptions || f.UsesOptions
 	before := m.state
 	m.frame = &frame{Function: f, layout: m.layoutOf(f), caller: m.frame, args: args}
 	m.variables = make([]*value, len(m.frame.types))

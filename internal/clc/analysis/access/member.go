@@ -70,7 +70,7 @@ func withMember(v *value, assigned member) *value {
 	return out
 }
 
-// chooseMembers finishes v as the result of choose, for a struct, array or image.
+// chooseMembers finishes v as the result of choose, for a struct or array.
 func (m *machine) chooseMembers(v *value, cond bounds.Ref, then, otherwise *value) *value {
 	if then.argument != nil && otherwise.argument != nil && *then.argument == *otherwise.argument {
 		v.argument = then.argument

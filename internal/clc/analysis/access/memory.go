@@ -5,11 +5,13 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
 
-// access is a read or write through a pointer parameter.
+// access is a read or write of an object.
 type access struct {
 	accessKey
 	index int // of a token
 	path  *path
+	// updates is set for a write that reads first.
+	updates bool
 	// For a read, uses holds the writes to global memory that all of its bytes go into, and
 	// partialUses those that only some may.
 	uses, partialUses useList
@@ -20,6 +22,7 @@ type accessKey struct {
 	offset, reached bounds.Ref
 	extent
 	write bool
+	imageUse
 }
 
 // extent is the size of an access. If partial is set, the device may touch only some
@@ -48,10 +51,13 @@ func (a *access) rank() int {
 }
 
 func (a *access) describe(position func(int) (string, int)) bounds.Access {
-	out := bounds.Access{Param: a.param, Write: a.write, Offset: a.offset, Size: a.size, Reached: a.reached, Partial: a.partial}
+	out := bounds.Access{
+		Param: a.param, Kind: a.kind, Dimension: a.dimension, Function: a.function, Write: a.write, Updates: a.updates,
+		Offset: a.offset, Size: a.size, Reached: a.reached, Partial: a.partial,
+	}
 	out.File, out.Line = position(a.index)
 	switch {
-	case a.write:
+	case a.write, a.kind == bounds.Format:
 		out.Matters = bounds.True
 	case a.uses.cond != bounds.False:
 		out.Matters = a.uses.cond
@@ -70,20 +76,26 @@ func (m *machine) record(p *value, e extent, write bool, index int) []flow {
 	}
 	var reads []flow
 	for _, t := range p.targets {
-		key := accessKey{t.param, t.offset, m.And(m.path.all, t.cond), e, write}
-		if t.param < 0 || key.reached == bounds.False {
-			continue
-		}
-		found := &m.found[t.param]
-		found.Reads, found.Writes = found.Reads || !write, found.Writes || write
-		i, ok := m.accessIndex[key]
-		if !ok {
-			i = len(m.accesses)
-			m.accesses, m.accessIndex[key] = append(m.accesses, access{accessKey: key, index: index, path: m.path}), i
-		}
-		reads = append(reads, flow{access: i, cond: bounds.True})
+		key := accessKey{param: t.param, offset: t.offset, reached: m.And(m.path.all, t.cond), extent: e, write: write}
+		reads = append(reads, m.addAccess(key, index)...)
 	}
 	return reads
+}
+
+// addAccess notes an access, and returns it as a read that goes into a value. It returns none
+// if the access is never made, or is to no object.
+func (m *machine) addAccess(key accessKey, index int) []flow {
+	if key.param < 0 || key.reached == bounds.False {
+		return nil
+	}
+	found := &m.found[key.param]
+	found.Reads, found.Writes = found.Reads || !key.write, found.Writes || key.write
+	i, ok := m.accessIndex[key]
+	if !ok {
+		i = len(m.accesses)
+		m.accesses, m.accessIndex[key] = append(m.accesses, access{accessKey: key, index: index, path: m.path}), i
+	}
+	return []flow{{access: i, cond: bounds.True}}
 }
 
 // read returns the value of type t that is read through a pointer.
@@ -104,11 +116,10 @@ func (m *machine) write(p, v *value, e extent, index int) {
 	}
 }
 
-// noteRead records that what a pointer points to is read, as part of a write.
-func (m *machine) noteRead(p *value) {
-	for _, t := range p.targets {
-		if t.param >= 0 {
-			m.found[t.param].Reads = true
-		}
+// noteUpdate records that a write through a pointer, of some extent, reads the old value first.
+func (m *machine) noteUpdate(p *value, e extent, index int) {
+	for _, write := range m.record(p, e, true, index) {
+		a := &m.accesses[write.access]
+		a.updates, m.found[a.param].Reads = true, true
 	}
 }

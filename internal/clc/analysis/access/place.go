@@ -140,10 +140,8 @@ func (m *machine) store(p *place, v *value) {
 		v = m.unknown(p.t, fromOther)
 	}
 	switch root := p.inMemory(); {
-	case root == p:
-		m.write(p.value, v, extentOf(p.t), p.index)
-	case root != nil: // A compiler may write these lanes, or the whole vector.
-		m.write(root.value, v, extent{root.t.Size, true}, p.index)
+	case root != nil:
+		m.write(root.value, v, root.extentOfStore(p), p.index)
 	case p.kind == inRecord:
 		m.store(p.whole, withMember(m.load(p.whole), member{operand{v, p.t}, p.offset}))
 	case p.kind == inVector:
@@ -151,6 +149,14 @@ func (m *machine) store(p *place, v *value) {
 	case p.kind == atUnknownIndex:
 		m.store(p.whole, m.unknown(p.whole.t, fromVariable))
 	}
+}
+
+// extentOfStore returns the extent of a store to a part, which is p or some lanes of it.
+func (p *place) extentOfStore(part *place) extent {
+	if part == p {
+		return extentOf(p.t)
+	}
+	return extent{p.t.Size, true} // A compiler may write those lanes, or the whole vector.
 }
 
 // inMemory returns p or the vector that it lies in, if that is in memory, or else nil.

@@ -12,15 +12,18 @@ import (
 type value struct {
 	// node is the value of an integer.
 	node bounds.Ref
-	// targets lists where a pointer may point. Exactly one of them holds.
+	// targets lists where a pointer may point, or which parameter an image may be. Exactly one
+	// of them holds.
 	targets []target
 	// lanes holds the lanes of a vector, or is nil if nothing is known of them singly.
 	lanes []*value
 	// members lists the parts of a struct or array that have been assigned.
 	members []member
-	// argument is set for an image, and for a struct or array that is an argument of the
-	// kernel or lies in one. A part that is not in members still has the argument's value.
+	// argument is set for a struct or array that is an argument of the kernel or lies in one.
+	// A part that is not in members still has the argument's value.
 	argument *argumentPart
+	// sampler is set for a sampler of which something is known.
+	sampler *sampler
 
 	// reads lists the reads from memory that go into the value.
 	reads []flow
@@ -78,15 +81,19 @@ func (m *machine) argument(param, offset int, t *syntax.Type) *value {
 	case syntax.Float:
 		withoutSign := m.Binary(bounds.And, bounds.Uint64, bits(), m.Const(1<<(8*t.Size-1)-1))
 		return &value{nonZero: m.NonZero(withoutSign), hasNonZero: true}
-	case syntax.Pointer:
+	case syntax.Pointer, syntax.Image:
 		return &value{targets: []target{{param: param, cond: bounds.True}}}
+	case syntax.Opaque:
+		if isSampler(t) {
+			return &value{sampler: m.hostSampler(param)}
+		}
 	case syntax.Vector:
 		v := &value{}
 		for i := range t.Len {
 			v.lanes = append(v.lanes, m.argument(param, offset+i*t.Elem.Size, t.Elem))
 		}
 		return v
-	case syntax.Struct, syntax.Union, syntax.Array, syntax.Image:
+	case syntax.Struct, syntax.Union, syntax.Array:
 		return &value{argument: &argumentPart{param, offset}}
 	}
 	return m.unknown(t, fromOther)
@@ -115,7 +122,7 @@ func (m *machine) choose(t *syntax.Type, cond bounds.Ref, then, otherwise *value
 	switch integer, isInteger := integerType(t); {
 	case isInteger:
 		v.node = m.Select(integer, cond, then.node, otherwise.node)
-	case t.Kind == syntax.Pointer:
+	case t.Kind == syntax.Pointer, t.Kind == syntax.Image:
 		v.targets = m.chooseTargets(cond, then.targets, otherwise.targets)
 		return v
 	case t.Kind == syntax.Vector && (then.lanes != nil || otherwise.lanes != nil):
