@@ -256,7 +256,11 @@ func ImportSampler(q *Queue, handle cl.Sampler) (_ *Sampler, err error) {
 	if err := retainImported(state.owner, handle, cl.SamplerContext, nil); err != nil {
 		return nil, err
 	}
-	return wrapSampler(state.owner, handle), nil
+	mode, err := askSamplerMode(handle)
+	if err != nil {
+		return nil, errors.Join(err, handle.Release())
+	}
+	return wrapSampler(state.owner, handle, mode), nil
 }
 
 // ImportEvent returns an event of q's context that another library made. If its

@@ -152,6 +152,7 @@ func (o *kernelObject) bindSampler(q *queueState, i int, s *samplerState) error 
 	}
 	if o.args[i].update(s.ID()) {
 		o.Launcher.SetWord(i, handleSize, uint64(s.handle))
+		o.numbers.SetWord(i, uint64(s.mode))
 	}
 	return nil
 }

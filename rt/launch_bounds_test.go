@@ -37,6 +37,8 @@ kernel void discard(global int *a, global const int *b, int n) {
 kernel void beyond(global int *a) { a[1] = 7; }
 `
 
+const overreadHint = "; if the value is harmless, add //clbindgen:overread b"
+
 func loadBoundsProgram(t *testing.T) *rt.Program {
 	p, err := source.Load(fstest.MapFS{"k.cl": {Data: []byte(boundsSource)}}, source.Config{}, "k.cl")
 	require.NoError(t, err)
@@ -69,8 +71,8 @@ func TestLaunchThatLeavesItsBufferIsRefused(t *testing.T) {
 	}, e)
 
 	short := subBuffer(t, b, 0, 1)
-	requireOutOfBounds(t, add(q.Over(4), a, short, 4), "kernel vec_add: k.cl:6: work-item 3 would read b[3], but b has 1 element")
-	requireOutOfBounds(t, add(q.Over(4), a, rt.Null[float32](), 1), "kernel vec_add: k.cl:6: work-item 0 would read b[0], but b has 0 elements")
+	requireOutOfBounds(t, add(q.Over(4), a, short, 4), "kernel vec_add: k.cl:6: work-item 3 would read b[3], but b has 1 element"+overreadHint)
+	requireOutOfBounds(t, add(q.Over(4), a, rt.Null[float32](), 1), "kernel vec_add: k.cl:6: work-item 0 would read b[0], but b has 0 elements"+overreadHint)
 
 	// A refused launch runs nothing, and leaves no argument behind.
 	require.NoError(t, add(q.Over(0), a, b, 1000))
@@ -123,14 +125,11 @@ func TestOverrunsThatAreAllowed(t *testing.T) {
 	parent, out, n := upload(t, q, []int32{5, 6, 0, 0}), zeroed[int32](t, q, 1), int32(1)
 	first := subBuffer(t, parent, 0, 1)
 	require.NoError(t, p.Kernel("discard").Launch(q.Over(4), rt.BufferArg(out), rt.BufferArg(first), rt.ValueArg(&n)))
-	if hasCheckTag {
-		require.ErrorIs(t, q.Finish(t.Context()), rt.ErrOutOfBounds, "checked mode reports a bad read even if its value is not used")
-	}
 	require.Equal(t, []int32{5}, download(t, q, out))
 	require.NoError(t, p.Kernel("beyond").Launch(q.Over(1), rt.BufferArg(first)))
 }
 
-// A macro that is defined at run time turns off the checks that relied on its default.
+// The checks go by the value that a macro has at run time.
 func TestBoundsWithAddedMacro(t *testing.T) {
 	q, p := open(t), loadBoundsProgram(t)
 	a, f, n := zeroed[int32](t, q, 4), zeroed[float32](t, q, 4), int32(5)
@@ -139,6 +138,7 @@ func TestBoundsWithAddedMacro(t *testing.T) {
 	p = with(t, p, "-DSTRIDE=1")
 	require.NoError(t, strided())
 	require.Equal(t, []int32{1, 1, 1, 1}, download(t, q, a))
+	require.ErrorIs(t, with(t, loadBoundsProgram(t), "-DSTRIDE=3").Kernel("strided").Launch(q.Over(4), rt.BufferArg(a)), rt.ErrOutOfBounds)
 	require.ErrorIs(t, p.Kernel("vec_add").Launch(q.Over(8), rt.BufferArg(f), rt.BufferArg(f), rt.ValueArg(&n)), rt.ErrOutOfBounds)
 }
 

@@ -1,6 +1,9 @@
 package rt
 
 import (
+	"cmp"
+
+	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
@@ -13,6 +16,7 @@ type Sampler struct{ ref *lifetime.Ref[*samplerState] }
 type samplerState struct {
 	lifetime.Resource
 	handle cl.Sampler
+	mode   reading.SamplerMode
 	inUse  *event.WatchList // see contextState.watchUses
 }
 
@@ -70,12 +74,36 @@ func NewSampler(q *Queue, s Sampling) (_ *Sampler, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return wrapSampler(state.owner, handle), nil
+	return wrapSampler(state.owner, handle, modeOfSampler(s.Normalized, address, filter)), nil
+}
+
+// modeOfSampler returns what the checks must know of a sampler. That is nothing if it keeps
+// every read inside the image.
+func modeOfSampler(normalized bool, address cl.AddressingMode, filter cl.FilterMode) reading.SamplerMode {
+	if address != cl.AddressNone {
+		return 0
+	}
+	mode := reading.SamplerUnbounded
+	if normalized {
+		mode |= reading.SamplerNormalized
+	}
+	if filter == cl.FilterLinear {
+		mode |= reading.SamplerLinear
+	}
+	return mode
+}
+
+// askSamplerMode is modeOfSampler for a sampler that another library made.
+func askSamplerMode(handle cl.Sampler) (reading.SamplerMode, error) {
+	normalized, errNormalized := cl.Value[uint32](handle, cl.SamplerNormalizedCoords)
+	address, errAddress := cl.Value[cl.AddressingMode](handle, cl.SamplerAddressingMode)
+	filter, errFilter := cl.Value[cl.FilterMode](handle, cl.SamplerFilterMode)
+	return modeOfSampler(normalized != 0, address, filter), cmp.Or(errNormalized, errAddress, errFilter)
 }
 
 // wrapSampler takes over one reference to handle. The caller is using owner.
-func wrapSampler(owner *contextState, handle cl.Sampler) *Sampler {
-	s := &samplerState{handle: handle, inUse: owner.watchUses()}
+func wrapSampler(owner *contextState, handle cl.Sampler, mode reading.SamplerMode) *Sampler {
+	s := &samplerState{handle: handle, mode: mode, inUse: owner.watchUses()}
 	s.InitBorrowable("sampler", &owner.Scope, func() error { return owner.freeAfterUses(s.inUse, handle.Release) })
 	return &Sampler{lifetime.NewRef(s)}
 }

@@ -123,10 +123,10 @@ func (c *Checker) mayRace(a *checkedAccess) bool {
 
 // searchPair reports whether two accesses race. distance is that of their Overlap.
 func (c *Checker) searchPair(write, read *checkedAccess, distance int64) bool {
-	if distance == 0 && write.Offset == read.Offset && write.Size == read.Size {
+	written, readable := c.offsetsInside(write), c.offsetsInside(read)
+	if distance == 0 && write.Offset == read.Offset && write.Size == read.Size && !written.isPoint() {
 		return false // It works in place, element by element.
 	}
-	written, readable := c.offsetsInside(write), c.offsetsInside(read)
 	r := &c.races
 	r.distance = distance
 	least, greatest := touchingOffsets(write.Access, read.Access)

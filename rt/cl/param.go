@@ -119,7 +119,10 @@ const (
 
 // Properties of a [Sampler].
 const (
-	SamplerContext Param = 0x1151
+	SamplerContext          Param = 0x1151
+	SamplerNormalizedCoords Param = 0x1152
+	SamplerAddressingMode   Param = 0x1153
+	SamplerFilterMode       Param = 0x1154
 )
 
 // Properties of a [Program].
