@@ -127,7 +127,8 @@ const (
 func ReadOnly() MemOption { return MemOption{bits: readOnly} }
 
 // WriteOnly promises that kernels only write the memory. A launch refuses it
-// for a parameter that is const or constant, or an image not write_only.
+// for a parameter that is const or constant, or an image not write_only, and
+// if a work-item would surely read it, as += and atomics do.
 func WriteOnly() MemOption { return MemOption{bits: writeOnly} }
 
 // ZeroCopy puts a buffer in page-aligned host memory. On a device that shares

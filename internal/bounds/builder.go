@@ -1,5 +1,7 @@
 package bounds
 
+import "slices"
+
 // Builder makes a list of nodes. It adds no node twice, and none whose value it can
 // tell without a launch.
 type Builder struct {
@@ -145,19 +147,32 @@ func (b *Builder) simplify(n *Node) (simpler Ref, ok bool) {
 	return 0, false
 }
 
-// divisorOfRemainder returns w if a difference is x - x / w * w, with the factors in any order.
+// divisorOfRemainder returns w if a difference is x - x / w * w. The factors may come in any
+// order, also those of w, as in n - n / (a * b) * a * b.
 func (b *Builder) divisorOfRemainder(difference *Node) (w Ref, ok bool) {
-	product := &b.Nodes[difference.Y]
-	if product.Op != Mul || product.Type != difference.Type {
+	if b.Nodes[difference.Y].Op != Mul {
 		return 0, false
 	}
-	isQuotient := func(ref, divisor Ref) bool {
-		return b.Nodes[ref] == Node{Op: Div, Type: difference.Type, X: difference.X, Y: divisor}
+	factors := b.factorsOf(difference.Y, difference.Type, 0)
+	for i, factor := range factors {
+		quotient := b.Nodes[factor]
+		if quotient.Op == Div && quotient.Type == difference.Type && quotient.X == difference.X {
+			return quotient.Y, slices.Equal(slices.Delete(factors, i, i+1), b.factorsOf(quotient.Y, difference.Type, 0))
+		}
 	}
-	if isQuotient(product.Y, product.X) {
-		return product.X, true
+	return 0, false
+}
+
+// factorsOf returns the nodes whose product in a type is ref, in order.
+func (b *Builder) factorsOf(ref Ref, t Type, depth int) []Ref {
+	const maxDepth = 4
+	n := &b.Nodes[ref]
+	if n.Op != Mul || n.Type != t || depth == maxDepth {
+		return []Ref{ref}
 	}
-	return product.Y, isQuotient(product.X, product.Y)
+	factors := append(b.factorsOf(n.X, t, depth+1), b.factorsOf(n.Y, t, depth+1)...)
+	slices.Sort(factors)
+	return factors
 }
 
 func (b *Builder) simplifySelect(n *Node) (simpler Ref, ok bool) {

@@ -82,7 +82,7 @@ func limitsOf(n *Node, all []limits) limits {
 	case notEqual:
 		return x
 	case unlessOverflow:
-		return limits{x.both(), x.both()}
+		return limits{x.both() && y.below, x.both() && y.above}
 	case gap:
 		return limits{true, x.below && y.above}
 	case preimage:
