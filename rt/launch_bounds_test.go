@@ -156,3 +156,15 @@ func TestBoundsWithMacrosFromTheEnvironment(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []int32{1, 1, 1, 1}, download(t, q, a))
 }
+
+// The host's arithmetic is that of 64 bits, so it leaves every access to such a device.
+func TestDeviceOf32BitsChecksEveryAccess(t *testing.T) {
+	q := open(t)
+	rt.PretendAddressBits(t, q.Device(), 32)
+	parent := zeroed[int32](t, q, 4)
+	require.NoError(t, loadBoundsProgram(t).Kernel("strided").Launch(q.Over(2), rt.BufferArg(subBuffer(t, parent, 0, 2))))
+	err := q.Finish(t.Context())
+	require.ErrorIs(t, err, rt.ErrOutOfBounds)
+	require.NotErrorIs(t, err, rt.ErrArgument)
+	require.Equal(t, []int32{1, 0, 0, 0}, download(t, q, parent))
+}

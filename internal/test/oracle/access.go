@@ -85,7 +85,7 @@ func (g *generator) pointerVariable() {
 	}
 	p, name := g.moved(g.somePointer()), g.name("p")
 	form := g.IntN(10)
-	if p.space == "private" { // Checked mode does not follow these through memory.
+	if p.space == "private" { // The checks do not follow these through memory.
 		form = 9
 	}
 	switch form {

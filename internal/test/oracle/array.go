@@ -11,7 +11,7 @@ constant uint grid[8][8] = {{2, 7}, {1, 8, 2, 8}};
 uint look_up(constant uint *table, long i) { return table[i]; }
 `
 
-// NewKernelWithArrays is NewKernel for checked mode. The kernel also declares private, local
+// NewKernelWithArrays is NewKernel for the checks on the device. The kernel also declares private, local
 // and constant arrays, which it may leave, and more of its indices come from memory.
 func NewKernelWithArrays(r *rand.Rand) *Kernel { return newKernel(r, true) }
 

@@ -5,7 +5,7 @@
 //   - a launch that breaks makes the very access that the witness names;
 //   - a refused read of the parameter src changes what the kernel leaves in sink.
 //
-// Another test compares checked mode with the plain kernel:
+// Another test compares a kernel with checks with the plain one:
 //
 //   - it finds a fault exactly when Oclgrind does, and names one that Oclgrind saw;
 //   - it makes no invalid access itself;

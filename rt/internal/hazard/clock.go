@@ -34,7 +34,7 @@ type clock struct {
 	gates  []*gate  // that some of the commands wait for
 }
 
-// gate is an event that ends at a time which checked mode does not control: a user
+// gate is an event that ends at a time which the detector does not control: a user
 // event, or one from an unchecked queue or another library. Until it has ended, the
 // program may yet wait for any command first, and so order that before those behind it.
 type gate struct{ open atomic.Bool }

@@ -1,5 +1,0 @@
-//go:build clcheck
-
-package rt_test
-
-const hasCheckTag = true
