@@ -1,7 +1,6 @@
 package rt_test
 
 import (
-	"math"
 	"os"
 	"os/exec"
 	"regexp"
@@ -184,7 +183,7 @@ func basicSpec(edit func(*spec.Kernel)) spec.Program {
 		edit(&shape)
 	}
 	return spec.Program{Name: "basic", Source: basicSource, Kernels: []spec.Kernel{
-		{Name: "add", Params: []spec.Param{a, intBuffer("b", spec.ReadOnly), intValue("n")}, Dims: 1, MaxID: [3]uint64{math.MaxInt32}},
+		{Name: "add", Params: []spec.Param{a, intBuffer("b", spec.ReadOnly), intValue("n")}, Dims: 1, Guard: "i32#2 | 0x7fffffff"},
 		{Name: "put", Params: []spec.Param{a, intValue("value")}},
 		shape,
 		{Name: "fixed", Params: []spec.Param{out}},

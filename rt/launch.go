@@ -77,6 +77,9 @@ func (k *Kernel) launch(t Target, l *Launch, s *submission, computed *[3]int, ar
 	if err == nil {
 		err = o.bind(q, args)
 	}
+	if err == nil && o.planner.MayFallShort(&l.work) {
+		err = o.checkCoverage(l, computed, args)
+	}
 	if err == nil && o.Launcher.Work.Dims > 0 {
 		err = o.makeSafe(q, args)
 	}

@@ -1,8 +1,6 @@
 package rt
 
 import (
-	"math"
-
 	"github.com/clbindgen/clbindgen/internal/integer"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
@@ -28,6 +26,6 @@ func (k *Kernel) NoSize(q Target, reason string) ([3]int, error) {
 	if l.work.Size.Dims == 0 {
 		return [3]int{}, k.annotate(errs.BadArgument("cannot compute the work size: %s", reason))
 	}
-	// No work-item is past this size, so none is taken to be idle.
-	return [3]int{math.MaxInt, math.MaxInt, math.MaxInt}, nil
+	// No size from the caller equals this one, or is judged by it.
+	return [3]int{-1, -1, -1}, nil
 }

@@ -3,7 +3,6 @@ package rt
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"sync/atomic"
 
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
@@ -21,17 +20,13 @@ type kernelState struct {
 	index   atomic.Int32 // in every queue's kernelTable; 0 until its first launch
 	program *programState
 	// binding is the program that spec was generated for. It is another than program
-	// under Using, and added then lists the options that program has beyond it.
-	binding *spec.Program
-	added   []string
-	spec    spec.Kernel
+	// under Using, and isForeign is then set unless program only adds options to it.
+	binding   *spec.Program
+	isForeign bool
+	spec      spec.Kernel
 	// declared is false if only the driver knows the kernel's parameters.
 	declared bool
 }
-
-// newOptions returns those that a build has, and that the generator did not know of when it
-// read k's body.
-func (k *kernelState) newOptions(b *build) []string { return slices.Concat(k.added, b.added) }
 
 // KernelInfo describes a kernel as built for one device.
 type KernelInfo struct {

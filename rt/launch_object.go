@@ -152,7 +152,7 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 		generation: generation,
 		args:       newBoundArgs(params),
 		localRoom:  q.device.info.Memory.Local - info.LocalMemory,
-		planner:    worksize.NewPlanner(&planned, limits, clopt.KeepsGuards(k.newOptions(b))),
+		planner:    worksize.NewPlanner(&planned, limits, worksize.Body{Facts: b.loaded.Facts(k.spec.Name), IsForeign: k.isForeign}),
 		macros:     macros,
 		info:       info,
 	}

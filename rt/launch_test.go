@@ -155,13 +155,8 @@ func TestOneKernelFromManyGoroutines(t *testing.T) {
 func TestWorkSizes(t *testing.T) {
 	q := open(t)
 	out := zeroed[int32](t, q, 9)
-	guarded := func(dims int, maxID uint64) func(*spec.Kernel) {
-		return func(k *spec.Kernel) { k.Dims, k.MaxID = dims, [3]uint64{maxID, maxID, maxID} }
-	}
 	kernel := func(edit func(*spec.Kernel)) *rt.Kernel { return source.Embed(basicSpec(edit)).Kernel("shape") }
 	plain, grouped := kernel(nil), kernel(func(k *spec.Kernel) { k.Dims, k.Group = 1, [3]int{4} })
-	guard1, guard2, guard3 := kernel(guarded(1, math.MaxInt32)), kernel(guarded(2, math.MaxInt32)), kernel(guarded(3, math.MaxInt32))
-	narrow := kernel(guarded(1, math.MaxInt8))
 	most := q.Device().Info().MaxGroupSize
 
 	for name, c := range map[string]struct {
@@ -171,25 +166,16 @@ func TestWorkSizes(t *testing.T) {
 		want   []int32 // global sizes, then perhaps local sizes and offsets
 		fault  string
 	}{
-		"exact":                  {kernel: plain, target: q.Over(7), want: []int32{7, 1, 1}},
-		"3-D with offset":        {kernel: plain, target: q.Over3D(4, 2, 6).Group(2, 1, 3).Offset(5, 6), want: []int32{4, 2, 6, 2, 1, 3, 5, 6, 0}},
-		"round up":               {kernel: plain, target: q.Over(7).Group(4).RoundUp(), want: []int32{8, 1, 1, 4}},
-		"round up, no group":     {kernel: plain, target: q.Over(300).RoundUp(), want: []int32{512, 1, 1, 256}},
-		"largest group":          {kernel: plain, target: q.Over(most).Group(most), want: []int32{int32(most), 1, 1, int32(most)}},
-		"default group":          {kernel: grouped, target: q, size: [3]int{8}, want: []int32{8, 1, 1, 4}},
-		"caller's group wins":    {kernel: grouped, target: q.Group(2), size: [3]int{8}, want: []int32{8, 1, 1, 2}},
-		"guard":                  {kernel: guard1, target: q, size: [3]int{257}, want: []int32{512, 1, 1, 256}},
-		"guard, caller's group":  {kernel: guard1, target: q.Group(4), size: [3]int{7}, want: []int32{8, 1, 1, 4}},
-		"guard, smaller Over":    {kernel: guard1, target: q.Over(7), size: [3]int{100}, want: []int32{7, 1, 1}},
-		"guard 2-D":              {kernel: guard2, target: q, size: [3]int{33, 9}, want: []int32{64, 16, 1, 32, 8}},
-		"guard 2-D, one column":  {kernel: guard2, target: q, size: [3]int{1, 300}, want: []int32{1, 512, 1, 1, 256}},
-		"guard 3-D":              {kernel: guard3, target: q, size: [3]int{5, 5, 5}, want: []int32{16, 8, 8, 16, 4, 4}},
-		"narrow id runs exactly": {kernel: narrow, target: q, size: [3]int{7}, want: []int32{7, 1, 1}},
+		"exact":               {kernel: plain, target: q.Over(7), want: []int32{7, 1, 1}},
+		"3-D with offset":     {kernel: plain, target: q.Over3D(4, 2, 6).Group(2, 1, 3).Offset(5, 6), want: []int32{4, 2, 6, 2, 1, 3, 5, 6, 0}},
+		"round up":            {kernel: plain, target: q.Over(7).Group(4).RoundUp(), want: []int32{8, 1, 1, 4}},
+		"round up, no group":  {kernel: plain, target: q.Over(300).RoundUp(), want: []int32{512, 1, 1, 256}},
+		"largest group":       {kernel: plain, target: q.Over(most).Group(most), want: []int32{int32(most), 1, 1, int32(most)}},
+		"default group":       {kernel: grouped, target: q, size: [3]int{8}, want: []int32{8, 1, 1, 4}},
+		"caller's group wins": {kernel: grouped, target: q.Group(2), size: [3]int{8}, want: []int32{8, 1, 1, 2}},
 
-		"narrow id with group": {kernel: narrow, target: q.Group(100), size: [3]int{127}, fault: "overflows"},
-		"narrow id, big size":  {kernel: narrow, target: q, size: [3]int{200}, fault: "overflows"},
 		"no size":              {kernel: plain, target: q, fault: "no work size"},
-		"negative":             {kernel: guard1, target: q, size: [3]int{-1}, fault: "negative"},
+		"negative":             {kernel: grouped, target: q, size: [3]int{-1}, fault: "negative"},
 		"not a multiple":       {kernel: plain, target: q.Over(7).Group(4), fault: "7 is not a multiple of group 4"},
 		"directive is exact":   {kernel: grouped, target: q, size: [3]int{7}, fault: "not a multiple"},
 		"zero group":           {kernel: plain, target: q.Over(4).Group(0), fault: "positive"},

@@ -64,9 +64,8 @@ func (p *programState) newSubstitute(bound *kernelState) (*kernelState, error) {
 	case own == nil || !own.declared:
 		return nil, errs.BadArgument("it has no kernel of that name")
 	}
-	s := &kernelState{program: p, binding: bound.binding, declared: true}
-	if added, ok := p.addsTo(bound.binding); ok {
-		s.spec, s.added = bound.spec, added
+	s := &kernelState{program: p, binding: bound.binding, spec: bound.spec, declared: true, isForeign: !p.addsTo(bound.binding)}
+	if !s.isForeign {
 		return s, nil
 	}
 	if err := compareParams(own.spec.Params, bound.spec.Params); err != nil {
@@ -76,24 +75,18 @@ func (p *programState) newSubstitute(bound *kernelState) (*kernelState, error) {
 		return nil, err
 	}
 	// The binding still computes the size, and its directives still say how to launch. But
-	// what is known or promised about a body is taken from this one.
-	s.spec = spec.Kernel{
-		Name: own.spec.Name, Params: slices.Clone(own.spec.Params), Unchecked: own.spec.Unchecked,
-		Dims: bound.spec.Dims, Group: bound.spec.Group, TunedGroup: bound.spec.TunedGroup, NeedsGroup: bound.spec.NeedsGroup,
-	}
+	// what its user has promised about a body does not hold for this one.
+	s.spec.Params, s.spec.Unchecked, s.spec.RoundUp = slices.Clone(own.spec.Params), own.spec.Unchecked, false
 	for i, param := range bound.spec.Params {
 		s.spec.Params[i].Optional = param.Optional
 	}
 	return s, nil
 }
 
-// addsTo reports whether p is another program but for some further options, and returns those.
-func (p *programState) addsTo(other *spec.Program) (added []string, ok bool) {
+// addsTo reports whether p is another program but for some further options.
+func (p *programState) addsTo(other *spec.Program) bool {
 	options, common := p.spec.Options, len(other.Options)
-	if len(options) < common || !slices.Equal(options[:common], other.Options) || sourceDigest(&p.spec) != sourceDigest(other) {
-		return nil, false
-	}
-	return options[common:], true
+	return len(options) >= common && slices.Equal(options[:common], other.Options) && sourceDigest(&p.spec) == sourceDigest(other)
 }
 
 // compareParams says how a kernel's parameters differ from those of a binding. Their names may.

@@ -2,7 +2,6 @@ package rt_test
 
 import (
 	"fmt"
-	"math"
 	"testing"
 	"testing/fstest"
 
@@ -35,10 +34,10 @@ func described(t testing.TB, text string, options ...string) spec.Program {
 	return rthook.Spec(p)
 }
 
-// tiledSpec describes a source like tiledSource, with its guard as the work size.
+// tiledSpec describes a source like tiledSource, whose work size is n, and may be rounded up.
 func tiledSpec(t testing.TB, text string, options ...string) spec.Program {
 	s := described(t, text, options...)
-	s.Kernels[0].Dims, s.Kernels[0].MaxID[0] = 1, math.MaxInt32
+	s.Kernels[0].Dims, s.Kernels[0].RoundUp = 1, true
 	return s
 }
 
@@ -152,7 +151,7 @@ func TestBinaryIsChosenByItsOptions(t *testing.T) {
 	require.EqualValues(t, 32, tileOf(t, q, q.Using(with(t, p, "-DTILE=32")), p))
 	refused(t, with(t, p, "-DTILE=64").Build(t.Context(), q), rt.ErrNoBinary, `for options ["-DUNUSED" "-DTILE=32"], not ["-DUNUSED" "-DTILE=64"]`)
 
-	// It has the binding's source, so the guard is still trusted.
+	// It has the binding's source, so the promise of roundup still holds.
 	loaded := loadBinaries(t, wide)
 	require.EqualValues(t, 32, tileOf(t, q, q.Using(loaded).Group(4), p))
 }

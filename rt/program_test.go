@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math"
 	"strings"
 	"sync"
 	"testing"
@@ -234,25 +233,6 @@ func TestTextOfOptions(t *testing.T) {
 	require.EqualValues(t, 1, answer(t, q, p))
 	_, err := tryAnswer(q, embedProgram(t, answerSpec(answerSource, "-I.")))
 	refused(t, err, rt.ErrArgument, `option "-I."`)
-}
-
-func TestMacroThatIsNoNumberVoidsGuardProof(t *testing.T) {
-	q := open(t)
-	p := embedProgram(t, spec.Program{Name: "guard", Source: `
-#ifndef VALUE
-#define VALUE 1
-#endif
-kernel void mark(global int *a, int n) { int i = get_global_id(0); if (i < n) a[i] = VALUE; }`,
-		Kernels: []spec.Kernel{{Name: "mark", Params: []spec.Param{intBuffer("a", spec.ReadWrite), intValue("n")}, Dims: 1, MaxID: [3]uint64{math.MaxInt32}}}})
-	mark := func(target rt.Target, options ...string) []int32 {
-		a, n := zeroed[int32](t, q, 256), int32(3)
-		require.NoError(t, with(t, p, options...).Kernel("mark").LaunchSized(target, [3]int{3}, rt.BufferArg(a), rt.ValueArg(&n)))
-		return download(t, q, a)[2:4]
-	}
-	require.Equal(t, []int32{7, 0}, mark(q.Group(2), "-cl-fast-relaxed-math", "-DVALUE=7"), "3 is rounded up to the group")
-	const escape = "-DVALUE=1; a[i] = get_global_size(0)"
-	require.Equal(t, []int32{3, 0}, mark(q, escape))
-	require.Equal(t, []int32{256, 256}, mark(q.Over(3).RoundUp(), escape))
 }
 
 func TestKernelWithUnknownParameters(t *testing.T) {

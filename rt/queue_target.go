@@ -105,9 +105,9 @@ func (c Command) Group(x int, yz ...int) Command {
 // [Program.With], [LoadBinaries] or package source. A parameter whose type or layout
 // differs is an error.
 //
-// If p has other source, nothing that was proved or promised about the binding's kernel
-// is trusted: a work size is rounded up only if the launch asks for [Launch.RoundUp].
-// The binding still computes that size, and applies its other directives.
+// If p has other source, the binding still computes the work size, and applies its directives
+// other than roundup. The size is rounded up if p's kernel has the same guard. It is refused
+// if p's kernel has a guard that lets more work-items through.
 func (c Command) Using(p *Program) Command {
 	if p == nil {
 		p = new(Program) // The launch refuses it.
@@ -116,7 +116,8 @@ func (c Command) Using(p *Program) Command {
 	return c
 }
 
-// Over runs exactly n work-items.
+// Over runs exactly n work-items. A size that covers only part of the kernel's own is an
+// error, unless it is zero or the launch has an [Launch.Offset].
 func (c Command) Over(n int) Launch { return c.over(1, [3]int{n, 1, 1}) }
 
 // Over2D runs exactly w × h work-items.
@@ -174,7 +175,8 @@ func (l Launch) Using(p *Program) Launch {
 	return l
 }
 
-// Offset sets the first global id in each dimension.
+// Offset sets the first global id in each dimension. Offset(0) says that a size which
+// covers only part of the kernel's own is meant.
 func (l Launch) Offset(x int, yz ...int) Launch {
 	l.work.Offset = worksize.NewExtent(x, yz, 0)
 	return l

@@ -303,20 +303,20 @@ func Empty(q rt.Target) error {
 var specKernelsProgram = spec.Program{
 	Name: "kernels",
 	Kernels: []spec.Kernel{
-		{Name: "gather", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
+		{Name: "gather", Dims: 1, Guard: "i32#3 | 0x7fffffff", Params: []spec.Param{
 			{Name: "dst", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "src", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "index", Kind: spec.Global, Size: 4, Type: "int", Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
 		}},
-		{Name: "gather_rows", Dims: 2, MaxID: [3]uint64{0x7fffffff, 0x7fffffff, 0x0}, Params: []spec.Param{
+		{Name: "gather_rows", Dims: 2, Guard: "i32#3 i32#4 | 0x7fffffff 0x7fffffff", Params: []spec.Param{
 			{Name: "dst", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "src", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "index", Kind: spec.Global, Size: 4, Type: "int", Access: spec.ReadOnly},
 			{Name: "width", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "rows", Kind: spec.Value, Size: 4, Type: "int"},
 		}},
-		{Name: "sparse_product", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
+		{Name: "sparse_product", Dims: 1, Guard: "i32#5 | 0x7fffffff", Params: []spec.Param{
 			{Name: "y", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "starts", Kind: spec.Global, Size: 4, Type: "int", Access: spec.ReadOnly},
 			{Name: "columns", Kind: spec.Global, Size: 4, Type: "int", Access: spec.ReadOnly},
@@ -324,41 +324,41 @@ var specKernelsProgram = spec.Program{
 			{Name: "x", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "rows", Kind: spec.Value, Size: 4, Type: "int"},
 		}},
-		{Name: "histogram", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
+		{Name: "histogram", Dims: 1, Guard: "i32#2 | 0x7fffffff", Params: []spec.Param{
 			{Name: "bins", Kind: spec.Global, Size: 4, Type: "uint"},
 			{Name: "keys", Kind: spec.Global, Size: 4, Type: "int", Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
 		}},
-		{Name: "look_up", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
+		{Name: "look_up", Dims: 1, Guard: "i32#3 | 0x7fffffff", Params: []spec.Param{
 			{Name: "dst", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "samples", Kind: spec.Global, Size: 2, Type: "ushort", Access: spec.ReadOnly},
 			{Name: "curve", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
 		}},
-		{Name: "saxpy", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
+		{Name: "saxpy", Dims: 1, Guard: "i32#3 | 0x7fffffff", Params: []spec.Param{
 			{Name: "y", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "x", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "a", Kind: spec.Value, Size: 4, Type: "float"},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
 		}},
-		{Name: "transpose", Dims: 2, MaxID: [3]uint64{0x7fffffff, 0x7fffffff, 0x0}, Params: []spec.Param{
+		{Name: "transpose", Dims: 2, Guard: "i32#2 i32#3 | 0x7fffffff 0x7fffffff", Params: []spec.Param{
 			{Name: "dst", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "src", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "w", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "h", Kind: spec.Value, Size: 4, Type: "int"},
 		}},
-		{Name: "stencil", Dims: 2, MaxID: [3]uint64{0x7fffffff, 0x7fffffff, 0x0}, Params: []spec.Param{
+		{Name: "stencil", Dims: 2, Guard: "i32#2 i32#3 | 0x7fffffff 0x7fffffff", Params: []spec.Param{
 			{Name: "dst", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "src", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "w", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "h", Kind: spec.Value, Size: 4, Type: "int"},
 		}},
-		{Name: "nbody", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
+		{Name: "nbody", Dims: 1, Guard: "i32#2 | 0x7fffffff", Params: []spec.Param{
 			{Name: "pull", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "bodies", Kind: spec.Global, Size: 16, Type: "float4", Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
 		}},
-		{Name: "matmul", Dims: 2, MaxID: [3]uint64{0x7fffffff, 0x7fffffff, 0x0}, Params: []spec.Param{
+		{Name: "matmul", Dims: 2, Guard: "i32#3 i32#3 | 0x7fffffff 0x7fffffff", Params: []spec.Param{
 			{Name: "c", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "a", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "b", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},

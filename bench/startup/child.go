@@ -40,7 +40,7 @@ func program() (spec.Program, error) {
 	s := spec.Program{Name: "waves"}
 	for i := range *kernels {
 		s.Source += fmt.Sprintf(kernelSource, i, i+2)
-		s.Kernels = append(s.Kernels, spec.Kernel{Name: fmt.Sprint("wave", i), Dims: 1, MaxID: [3]uint64{math.MaxInt32},
+		s.Kernels = append(s.Kernels, spec.Kernel{Name: fmt.Sprint("wave", i), Dims: 1, Guard: "i32#1 | 0x7fffffff",
 			Params: []spec.Param{{Name: "x", Kind: spec.Global, Size: 4}, {Name: "n", Size: 4}}})
 	}
 	return s, nil

@@ -54,7 +54,7 @@ func Blur(q rt.Target, dst, src *rt.Image2D, edges *rt.Sampler, radius, width, h
 var specFilterProgram = spec.Program{
 	Name: "filter",
 	Kernels: []spec.Kernel{
-		{Name: "blur", Dims: 2, MaxID: [3]uint64{0x7fffffff, 0x7fffffff, 0x0}, Params: []spec.Param{
+		{Name: "blur", Dims: 2, Guard: "i32#4 i32#5 | 0x7fffffff 0x7fffffff", Params: []spec.Param{
 			{Name: "dst", Kind: spec.Image2D, Access: spec.WriteOnly},
 			{Name: "src", Kind: spec.Image2D, Access: spec.ReadOnly},
 			{Name: "edges", Kind: spec.Sampler},

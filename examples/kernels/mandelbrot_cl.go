@@ -73,7 +73,7 @@ func Mandelbrot(
 var specMandelbrotProgram = spec.Program{
 	Name: "mandelbrot",
 	Kernels: []spec.Kernel{
-		{Name: "mandelbrot", Dims: 2, MaxID: [3]uint64{0x7fffffff, 0x7fffffff, 0x0}, Params: []spec.Param{
+		{Name: "mandelbrot", Dims: 2, Guard: "i32#4 i32#5 | 0x7fffffff 0x7fffffff", Params: []spec.Param{
 			{Name: "steps", Kind: spec.Global, Size: 2, Type: "ushort"},
 			{Name: "corner", Kind: spec.Value, Size: 8, Type: "float2"},
 			{Name: "pitch", Kind: spec.Value, Size: 4, Type: "float"},

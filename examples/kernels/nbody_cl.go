@@ -98,7 +98,7 @@ func Energy(
 var specNbodyProgram = spec.Program{
 	Name: "nbody",
 	Kernels: []spec.Kernel{
-		{Name: "advance", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
+		{Name: "advance", Dims: 1, Guard: "i32#3 | 0x7fffffff", Params: []spec.Param{
 			{Name: "next", Kind: spec.Global, Size: 48, Type: "struct 3480f757051dc26b"},
 			{Name: "now", Kind: spec.Global, Size: 48, Type: "struct 3480f757051dc26b", Access: spec.ReadOnly},
 			{Name: "p", Kind: spec.Value, Size: 8, Type: "struct a5426e77dccde70c"},

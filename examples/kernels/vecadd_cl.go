@@ -39,7 +39,7 @@ func VecAdd(q rt.Target, a, b *rt.Buffer[float32], n int32) error {
 var specVecaddProgram = spec.Program{
 	Name: "vecadd",
 	Kernels: []spec.Kernel{
-		{Name: "vec_add", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
+		{Name: "vec_add", Dims: 1, Guard: "i32#2 | 0x7fffffff", Params: []spec.Param{
 			{Name: "a", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "b", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},

@@ -257,7 +257,7 @@ var specWaveF32Program = spec.Program{
 		"-DT=float",
 	},
 	Kernels: []spec.Kernel{
-		{Name: "propagate", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Strided: true, Inferred: true, Params: []spec.Param{
+		{Name: "propagate", Dims: 1, Guard: "i32#5 i32#6 * -2147483648 2147483647 within i32#5 i32#6 * 0 max | 0x7fffffff", Strided: true, Inferred: true, Params: []spec.Param{
 			{Name: "next", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "now", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "before", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
@@ -288,7 +288,7 @@ var specWaveF64Program = spec.Program{
 		"-DT=double",
 	},
 	Kernels: []spec.Kernel{
-		{Name: "propagate", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Strided: true, Inferred: true, Params: []spec.Param{
+		{Name: "propagate", Dims: 1, Guard: "i32#5 i32#6 * -2147483648 2147483647 within i32#5 i32#6 * 0 max | 0x7fffffff", Strided: true, Inferred: true, Params: []spec.Param{
 			{Name: "next", Kind: spec.Global, Size: 8, Type: "double"},
 			{Name: "now", Kind: spec.Global, Size: 8, Type: "double", Access: spec.ReadOnly},
 			{Name: "before", Kind: spec.Global, Size: 8, Type: "double", Access: spec.ReadOnly},

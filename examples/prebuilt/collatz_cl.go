@@ -40,7 +40,7 @@ func Collatz(q rt.Target, steps *rt.Buffer[int32], n int32) error {
 var specCollatzProgram = spec.Program{
 	Name: "collatz",
 	Kernels: []spec.Kernel{
-		{Name: "collatz", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
+		{Name: "collatz", Dims: 1, Guard: "i32#1 | 0x7fffffff", Params: []spec.Param{
 			{Name: "steps", Kind: spec.Global, Size: 4, Type: "int"},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
 		}},

@@ -2,11 +2,11 @@ package clc
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/clc/expr"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
-	"github.com/clbindgen/clbindgen/internal/clc/variation"
 )
 
 // The limits of a function's body. A statement that passes one is a syntax.BadStmt.
@@ -27,9 +27,7 @@ type Header struct {
 	// index after its declarator, which is that of the brace if it defines the function.
 	Start, NameIndex, End int
 	Defines               bool
-	// afterComma reports that it is not the first declarator of its declaration.
-	afterComma bool
-	Type       *TypeNode
+	Type                  *TypeNode
 
 	// The rest is set by Parser.signature. The tree has no Body at first.
 	Tree   *syntax.Function
@@ -46,13 +44,9 @@ type bodyCache struct {
 	typeNodes map[*syntax.Type]*TypeNode
 	fields    map[*syntax.Type]map[string]syntax.Field
 	// queue lists the definitions that are called, and whose bodies are yet to be read.
-	queue   []*Header
-	changes *variation.Changes
-	// These cache Parser.headersChange and Parser.sharedDeclarationChange.
-	declarationChanges map[int]variation.Change
-	headerChanges      map[*Function]variation.Change
-	// mentions holds, by Sym, the span from the first token of that name to the last.
-	mentions []variation.Span
+	queue []*Header
+	// weakByPragma holds the names that "#pragma weak" applies to.
+	weakByPragma map[lex.Sym]bool
 
 	// These stand in for the parser's own while bodies are read, so that bodies use
 	// up none of the limits of declarations.
@@ -72,7 +66,8 @@ type bodyParser struct {
 	inExpression bool
 	// switchType is the type of the innermost switch's tag, or nil.
 	switchType *syntax.Type
-	doubts     doubts
+	// firstDoubt is the index of the first token that has been given to doubt.
+	firstDoubt int
 }
 
 // Body returns the tree of a function, or nil if the program does not define it.
@@ -82,7 +77,40 @@ func (p *Parser) Body(f *Function) *syntax.Function {
 	if i < 0 {
 		return nil
 	}
-	h := f.Headers[i]
+	return p.readDefinition(f.Headers[i])
+}
+
+// Definitions returns the trees of all overloads of a name. isComplete is false if the program
+// declares one that it does not define, which a linked object must supply.
+func (p *Parser) Definitions(name lex.Sym) (trees []*syntax.Function, isComplete bool) {
+	f := p.Functions[name]
+	if f == nil {
+		return nil, true
+	}
+	isDefined := map[string]bool{} // by the types of the parameters
+	for _, h := range f.Headers {
+		if h.Defines {
+			trees = append(trees, p.readDefinition(h))
+			isDefined[parameterTypes(h.Tree)] = true
+		}
+	}
+	if len(trees) == 0 || !f.attrs.overloadable {
+		return trees, len(trees) > 0
+	}
+	p.swapLimits()
+	defer p.swapLimits()
+	return trees, !slices.ContainsFunc(f.Headers, func(h *Header) bool { return !isDefined[parameterTypes(p.signature(h))] })
+}
+
+func parameterTypes(f *syntax.Function) string {
+	var types []string
+	for _, param := range f.Params {
+		types = append(types, param.Type.String())
+	}
+	return strings.Join(types, ",")
+}
+
+func (p *Parser) readDefinition(h *Header) *syntax.Function {
 	if h.queued {
 		return h.Tree
 	}
@@ -105,13 +133,11 @@ func (p *Parser) Body(f *Function) *syntax.Function {
 
 func (p *Parser) newBodyCache() *bodyCache {
 	return &bodyCache{
-		treeTypes:          map[*TypeNode]*syntax.Type{},
-		typeNodes:          map[*syntax.Type]*TypeNode{},
-		fields:             map[*syntax.Type]map[string]syntax.Field{},
-		changes:            variation.NewChanges(p.Unit, p.Outline),
-		headerChanges:      map[*Function]variation.Change{},
-		declarationChanges: map[int]variation.Change{},
-		evaluator:          expr.Evaluator{Cursor: p.Cursor, Set: p.Set, Scope: p, SinglePrecision: p.SinglePrecision},
+		treeTypes:    map[*TypeNode]*syntax.Type{},
+		typeNodes:    map[*syntax.Type]*TypeNode{},
+		fields:       map[*syntax.Type]map[string]syntax.Field{},
+		weakByPragma: namesWeakByPragma(p.Unit),
+		evaluator:    expr.Evaluator{Cursor: p.Cursor, Set: p.Set, Scope: p, SinglePrecision: p.SinglePrecision},
 	}
 }
 
@@ -137,7 +163,11 @@ func (p *Parser) signature(h *Header) *syntax.Function {
 	if h.Tree != nil {
 		return h.Tree
 	}
-	h.Tree = &syntax.Function{Name: p.Set.Spelling(p.Tokens[h.NameIndex].Sym), Result: p.treeType(h.Type.Base.TypeNode)}
+	name := p.Tokens[h.NameIndex].Sym
+	h.Tree = &syntax.Function{
+		Name: p.Set.Spelling(name), Result: p.treeType(h.Type.Base.TypeNode),
+		FirstToken: h.Start, Weak: h.function.attrs.replaceable || p.bodies.weakByPragma[name],
+	}
 	if h.Defines && h.function.BodyIndex == h.End {
 		h.params = h.function.Params
 	} else {
@@ -165,7 +195,7 @@ func (p *Parser) readParameters(h *Header) {
 }
 
 func (p *Parser) newBodyParser(h *Header) *bodyParser {
-	return &bodyParser{Parser: p, header: h, scopes: blockScopes{start: h.NameIndex}, doubts: newDoubts(len(p.Tokens))}
+	return &bodyParser{Parser: p, header: h, scopes: blockScopes{start: h.NameIndex}, firstDoubt: len(p.Tokens)}
 }
 
 func (p *Parser) readBody(h *Header) {
@@ -176,13 +206,16 @@ func (p *Parser) readBody(h *Header) {
 			p.declare(param.name.Sym, &symbol{name: param.nameIndex, err: errNotConstant, variable: h.Tree.Params[i]})
 		}
 	}
-	if h.incomplete {
+	if h.incomplete || p.unreadFunctions[p.Tokens[h.NameIndex].Sym] || h.Tree.Weak {
 		b.doubt(h.End)
 	}
 	h.Tree.Body = b.compoundStatement(h.End)
 	p.inBody = nil
-	b.findVariation()
+	h.Tree.Varies = min(b.firstDoubt, h.Tree.Body.To)
 }
+
+// doubt records a token that was not understood, or that compilers disagree about.
+func (b *bodyParser) doubt(index int) { b.firstDoubt = min(b.firstDoubt, index) }
 
 // nest counts one level of nesting, and checks the limits. The caller decrements
 // b.depth when it returns.

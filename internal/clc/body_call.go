@@ -28,16 +28,15 @@ func (b *bodyParser) call(from, name int) syntax.Expr {
 	c := &syntax.Call{Name: b.Set.Spelling(sym), Args: b.arguments()}
 	c.Typed = b.typedFrom(from, syntax.UnknownType)
 	f, declaredInBlock := b.Functions[sym], b.lookUp(sym) != nil
-	if f != nil && (declaredInBlock || f.Declarations[0] <= b.header.NameIndex) {
+	c.IsDeclared = declaredInBlock || f != nil && f.Declarations[0] <= b.header.NameIndex
+	if f != nil && c.IsDeclared {
 		b.resolveCall(c, f)
-		b.noteCall(c, f)
 		return c
 	}
 	if b.unreadFunctions[sym] {
 		b.doubt(from)
 		return c
 	}
-	b.doubts.Add(from, b.bodies.changes.OtherDeclarations(sym))
 	if library := builtin.Lookup(c.Name); library != nil && !declaredInBlock {
 		c.T, c.IsBuiltin = library.Result(&b.bodies.types, c.Args), true
 	}

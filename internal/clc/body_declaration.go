@@ -4,7 +4,6 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/builtin"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
-	"github.com/clbindgen/clbindgen/internal/clc/variation"
 )
 
 // startsDeclaration reports whether a declaration is next, and not an expression.
@@ -66,15 +65,9 @@ func (b *bodyParser) localDeclaration() syntax.Stmt {
 		return &syntax.Decl{Statement: b.statementFrom(from)}
 	}
 	s := b.specifiers()
-	specifiersEnd := b.Index
 	var vars []syntax.VarInit
 	for more := b.Peek(0).Sym != ';'; more; more = b.Accept(',') {
-		start := b.Index
 		d := b.declarator(s, true)
-		if s.typedef || !d.isFloat() {
-			b.doubts.exact = append(b.doubts.exact, variation.Span{From: from, To: specifiersEnd})
-			b.needsPrecision(start)
-		}
 		name := b.Tokens[d.name]
 		switch {
 		case d.attrs.err != nil:
@@ -129,9 +122,6 @@ func (b *bodyParser) localVariable(s *specifiers, d declarator) syntax.VarInit {
 		// Compilers accept such a variable as the length of an array, or as a case.
 		start := b.Index
 		sym.err = b.parseUpTo(b.FindEither(start, ',', ';'), func() { sym.value = b.number().Convert(t) })
-		if b.isImprecise(start) {
-			sym.err = errNotConstant
-		}
 		b.Index = start
 	}
 	// The initializer gives the length only if the declaration has none, rather

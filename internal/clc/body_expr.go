@@ -135,9 +135,6 @@ func (b *bodyParser) cast() syntax.Expr {
 	from := b.Index
 	n := b.parenthesizedType()
 	t := b.treeType(n.TypeNode)
-	if !n.isFloat() {
-		b.needsPrecision(from)
-	}
 	switch {
 	case b.Peek(0).Sym == '{':
 		takesLength := n.Kind == Array && n.Len == 0 && !n.layoutUnknown

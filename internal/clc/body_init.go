@@ -77,9 +77,7 @@ func (b *bodyParser) initList(from int, t *syntax.Type, takesLength bool) syntax
 	at, length := subobjectPath{{whole: t}}, 0
 	for b.Peek(0).Sym != '}' {
 		if sym := b.Peek(0).Sym; sym == '.' || sym == '[' {
-			start := b.Index
 			at = b.designation(t)
-			b.needsPrecision(start)
 		}
 		var elem syntax.Init
 		elem, at = b.initElement(at)

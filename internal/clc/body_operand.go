@@ -46,15 +46,11 @@ func (b *bodyParser) literal() syntax.Expr {
 	return b.constantFrom(from, v)
 }
 
-// constantFrom returns the constant that has just been read. The number is left out
-// if it is a floating-point one that another device could have otherwise.
+// constantFrom returns the constant that has just been read.
 func (b *bodyParser) constantFrom(from int, v expr.Value) syntax.Expr {
 	typed := b.typedFrom(from, numberType(v.Type))
-	switch {
-	case v.IsInt():
+	if v.IsInt() {
 		return &syntax.Const{Typed: typed, Int: v.Int}
-	case b.isImprecise(from):
-		return &syntax.Builtin{Typed: typed}
 	}
 	return &syntax.Const{Typed: typed, Float: v.Float}
 }

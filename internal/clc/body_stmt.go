@@ -249,9 +249,7 @@ func (b *bodyParser) caseStatement(from int, isDefault bool) syntax.Stmt {
 }
 
 func (b *bodyParser) caseValue() int64 {
-	from := b.Index
 	v := b.integer("a case")
-	b.needsPrecision(from)
 	switch t := b.switchType; {
 	case t.Kind != syntax.Integer:
 		return v.Int

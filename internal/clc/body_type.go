@@ -132,9 +132,7 @@ func addFields(byName map[string]syntax.Field, t *syntax.Type, offset int) {
 func (b *bodyParser) operandType() QualifiedType {
 	start := b.Index
 	if b.castNext() && b.TokenAt(b.SkipToken(start)).Sym != '{' {
-		t := b.parenthesizedType()
-		b.needsPrecision(start)
-		return t
+		return b.parenthesizedType()
 	}
 	var x syntax.Expr
 	if b.word(b.TokenAt(start-1)) == "__typeof" || b.word(b.TokenAt(start-1)) == "typeof" {
@@ -142,6 +140,5 @@ func (b *bodyParser) operandType() QualifiedType {
 	} else {
 		x = b.unary()
 	}
-	b.needsTypes(start)
 	return QualifiedType{b.typeNodeOf(x.Type()), qualifiers{Space: modelSpaces[syntax.SpaceOf(x)]}}
 }

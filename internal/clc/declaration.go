@@ -14,10 +14,6 @@ type symbol struct {
 	QualifiedType
 	kind symbolKind
 	name int // the index of its name
-	span variation.Span
-	// baseTypedef is the typedef that this one is defined in terms of, if any.
-	baseTypedef *symbol
-	invariance  invariance
 	// value is the value of a constant. If err is set, it says why there is none.
 	value expr.Value
 	err   *lex.Error
@@ -55,6 +51,7 @@ func (p *Parser) translationUnit() {
 			p.Outline.Names[i].Span = variation.Span{From: start, To: p.Index}
 		}
 	}
+	p.Variation = variation.New(p.Unit, p.Outline.Functions)
 }
 
 // skipDeclaration recovers from an error by skipping the declaration that starts at
@@ -128,15 +125,12 @@ func (p *Parser) declaration() {
 				lex.Fail(p.Peek(0).Pos, `expected the "(" of a kernel's parameters, found %s`, p.Set.Quote(p.Peek(0)))
 			}
 			declared = append(declared, p.declareVariable(d))
-		case p.declareFunction(start, s, d, first):
+		case p.declareFunction(start, s, d):
 			return
 		}
 	}
 	for _, sym := range declared {
-		name := p.Tokens[sym.name].Sym
-		sym.span = variation.Span{From: start, To: p.Index}
-		p.declare(name, sym)
-		p.Outline.TypedefsAndVariables = append(p.Outline.TypedefsAndVariables, variation.Decl{Name: name, Span: sym.span})
+		p.declare(p.Tokens[sym.name].Sym, sym)
 	}
 }
 
@@ -167,7 +161,7 @@ func (p *Parser) declareTypedef(s *specifiers, d declarator) *symbol {
 	if t.TagKind != Void && t.Doc == "" && s.baseTypedef == nil {
 		t.Doc = p.doc(s.start, false)
 	}
-	return &symbol{QualifiedType: t, kind: typedefSymbol, name: d.name, baseTypedef: s.baseTypedef}
+	return &symbol{QualifiedType: t, kind: typedefSymbol, name: d.name}
 }
 
 // recordSpelling records how the layout checks can refer to a type that has no tag,

@@ -39,9 +39,8 @@ func (p Parameter) Pointee() *TypeNode {
 	return p.TypeNode
 }
 
-// declareFunction records a function, and reports whether it has a body. first says
-// that d is the first declarator of its declaration.
-func (p *Parser) declareFunction(start int, s *specifiers, d declarator, first bool) bool {
+// declareFunction records a function, and reports whether it has a body.
+func (p *Parser) declareFunction(start int, s *specifiers, d declarator) bool {
 	name := p.Tokens[d.name]
 	f := p.Functions[name.Sym]
 	if f == nil {
@@ -53,7 +52,7 @@ func (p *Parser) declareFunction(start int, s *specifiers, d declarator, first b
 	f.Declarations = append(f.Declarations, d.name)
 	body := p.Index
 	f.Headers = append(f.Headers, &Header{
-		function: f, Start: start, NameIndex: d.name, End: body, Defines: p.Peek(0).Sym == '{', afterComma: !first, Type: d.TypeNode,
+		function: f, Start: start, NameIndex: d.name, End: body, Defines: p.Peek(0).Sym == '{', Type: d.TypeNode,
 	})
 	decl := variation.Decl{Name: name.Sym, Span: variation.Span{From: d.name, To: body}, Start: start, Body: body}
 	if p.Peek(0).Sym != '{' {

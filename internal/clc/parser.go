@@ -32,8 +32,6 @@ type Parser struct {
 	MembersNamedByLine map[lex.Sym]bool
 	Outline            variation.Outline
 	Variation          *variation.Analysis
-	// strictVariation caches StrictVariation.
-	strictVariation *variation.Analysis
 
 	// inBody is set while the parameters or body of a function are read into a tree.
 	inBody *bodyParser
@@ -61,14 +59,6 @@ func ReadDeclarations(u *cpp.Unit) (*Parser, *lex.Error) {
 
 // KernelFunctions returns the kernels that the program defines, in source order.
 func (p *Parser) KernelFunctions() []*Function { return p.kernels }
-
-// StrictVariation returns the result of [variation.NewStrict], which is made on first use.
-func (p *Parser) StrictVariation() *variation.Analysis {
-	if p.strictVariation == nil {
-		p.strictVariation = variation.NewStrict(p.Unit, p.Outline)
-	}
-	return p.strictVariation
-}
 
 // countPart counts one part of a declaration against maxParts.
 func (p *Parser) countPart() {

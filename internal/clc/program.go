@@ -15,7 +15,6 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/clc/cpp"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
-	"github.com/clbindgen/clbindgen/internal/clc/variation"
 )
 
 // Config says how to read a program. The zero value is ready to use.
@@ -89,7 +88,6 @@ func parse(fsys fs.FS, cfg Config, files []string) (out *Program, err error) {
 func (p *Parser) program() *Program {
 	p.translationUnit()
 	out := &Program{Parser: p, functions: map[*Kernel]*Function{}}
-	p.Variation = variation.New(p.Unit, p.Outline)
 	for _, f := range p.kernels {
 		k := p.describeKernel(f)
 		if k.Err == nil {

@@ -35,7 +35,7 @@ func (p *Parser) taggedSpecifier(s *specifiers) *TypeNode {
 	}
 	s.defines, n.defining = true, true
 	if name != keyword {
-		p.outlineName(name.Sym, false)
+		p.outlineName(name.Sym)
 	}
 	n.Pos, n.Doc = p.Position(name.Pos), cmp.Or(p.doc(s.start, false), n.Doc)
 	// The body is laid out only after the attributes that follow it are read. They
@@ -60,9 +60,6 @@ func (p *Parser) taggedSpecifier(s *specifiers) *TypeNode {
 		n.layOut(members, p.Unit.PackAt(open), name.Pos)
 	}
 	n.Kind, n.defining = kind, false
-	if p.inBody != nil {
-		p.inBody.noteDefinition(s.start)
-	}
 	for _, c := range n.copies {
 		c.syncWithOriginal()
 	}

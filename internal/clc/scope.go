@@ -55,7 +55,7 @@ func (p *Parser) declare(name lex.Sym, sym *symbol) {
 			sym.first = cmp.Or(old.first, old)
 		}
 		p.symbols[name] = sym
-		p.outlineName(name, sym.kind != enumeratorSymbol && sym.isFloat())
+		p.outlineName(name)
 		return
 	}
 	s := &p.inBody.scopes
@@ -77,9 +77,9 @@ func (p *Parser) DeclaredAt(name lex.Sym) (index int, ok bool) {
 
 // outlineName adds a name at file scope to the outline. Its span is set once the
 // declaration has been read.
-func (p *Parser) outlineName(name lex.Sym, isFloat bool) {
+func (p *Parser) outlineName(name lex.Sym) {
 	if p.inBody == nil {
-		p.Outline.Names = append(p.Outline.Names, variation.Name{Sym: name, IsFloat: isFloat})
+		p.Outline.Names = append(p.Outline.Names, variation.Name{Sym: name})
 	}
 }
 

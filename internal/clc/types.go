@@ -93,14 +93,6 @@ func (n *TypeNode) isInteger() bool { return n.Form == PlainForm && Char <= n.Ki
 // IsScalar reports an integer or floating-point type, other than bool.
 func (n *TypeNode) IsScalar() bool { return n.Form == PlainForm && Char <= n.Kind && n.Kind <= Double }
 
-// isFloat reports a floating-point scalar or vector.
-func (n *TypeNode) isFloat() bool {
-	if n.Kind == Vector {
-		n = n.Base.TypeNode
-	}
-	return n.IsScalar() && !n.isInteger()
-}
-
 // IsRecord reports a struct or union.
 func (n *TypeNode) IsRecord() bool { return n.Kind == Struct || n.Kind == Union }
 

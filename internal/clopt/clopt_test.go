@@ -45,14 +45,6 @@ func TestCheckExtra(t *testing.T) {
 	}
 }
 
-func TestKeepsGuards(t *testing.T) {
-	require.True(t, clopt.KeepsGuards(nil))
-	require.True(t, clopt.KeepsGuards([]string{"-cl-fast-relaxed-math", "-cl-std=CL2.0", "-DFAST", "-DTILE=32", "-DA=-1.5e-3f", "-DB=0xffUL", "-DC=.5"}))
-	for _, option := range []string{"-UA", "-DA=", "-DA=x", "-DA=1;}", "-DA=1+get_local_id(0)", "-DA(x)=1", "-Dreturn", "-cl-ext=-cl_khr_fp64", "-Wp,-DA"} {
-		require.False(t, clopt.KeepsGuards([]string{"-w", option}), option)
-	}
-}
-
 func TestStandardOptions(t *testing.T) {
 	require.True(t, clopt.Standard("-cl-no-subgroup-ifp"))
 	require.NoError(t, clopt.CheckSpelling("-cl-no-subgroup-ifp"))

@@ -29,31 +29,3 @@ func CheckExtra(options []string) error {
 	}
 	return nil
 }
-
-// KeepsGuards reports whether the parser's proofs of work sizes hold with these
-// options added. A proof holds in every branch of every conditional, and whatever
-// number a macro stands for, but other text could be a barrier or a stray brace.
-func KeepsGuards(options []string) bool {
-	for _, option := range options {
-		name, definition, _ := split(option)
-		if !Standard(option) && (name == "return" || !isNumber(definition)) {
-			return false
-		}
-	}
-	return true
-}
-
-// DefinesMacros reports whether any of the options is a -D or a -U.
-func DefinesMacros(options []string) bool {
-	return slices.ContainsFunc(options, func(option string) bool {
-		return strings.HasPrefix(option, "-D") || strings.HasPrefix(option, "-U")
-	})
-}
-
-// isNumber reports whether a macro has no parameters, and is one numeric literal.
-func isNumber(definition string) bool {
-	value, plain := strings.CutPrefix(definition, " ")
-	value = strings.NewReplacer("e-", "e", "e+", "e", "E-", "E", "E+", "E").Replace(strings.TrimLeft(value, "-."))
-	return plain && value != "" && '0' <= value[0] && value[0] <= '9' &&
-		strings.TrimLeftFunc(value, func(r rune) bool { return alphanumeric(r) || r == '.' }) == ""
-}

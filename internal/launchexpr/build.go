@@ -23,9 +23,12 @@ func NewConst(n int64) *Const {
 // Bits and Signed if it is an integer.
 func NewArg(param int, name string) *Arg { return &Arg{Common: built(name), Param: param} }
 
-// Select is like [NewArg], for a field or lane of a.
-func (a *Arg) Select(field string) *Arg {
-	return &Arg{Common: built(a.Text + "." + field), Param: a.Param, Fields: append(slices.Clip(a.Fields), field)}
+// Select is like [NewArg], for a field or lane that starts so many bytes into a.
+func (a *Arg) Select(field string, offset int) *Arg {
+	return &Arg{
+		Common: built(a.Text + "." + field), Param: a.Param,
+		Fields: append(slices.Clip(a.Fields), field), ByteOffset: a.ByteOffset + offset,
+	}
 }
 
 // NewImageSize returns a call of a function such as get_image_width.

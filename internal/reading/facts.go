@@ -35,6 +35,13 @@ type Kernel struct {
 	Synchronizes bool `json:"synchronizes,omitempty"`
 	// Dims is the number of dimensions that the kernel is written for.
 	Dims int `json:"dims,omitempty"`
+	// Guards lists the work sizes that the kernel's guard gives. There are several if an id has
+	// several bounds, and each is enough. If there is none, NoGuard says why.
+	Guards  []Guard `json:"guards,omitempty"`
+	NoGuard *Gap    `json:"no_guard,omitempty"`
+	// IgnoresSize is set if the kernel is known never to ask for the size of its launch, or for
+	// its number of groups.
+	IgnoresSize bool `json:"ignores_size,omitempty"`
 	// PrivateSize counts the bytes of private arrays.
 	PrivateSize int `json:"private_size,omitempty"`
 	// Gaps lists what can be neither proved nor checked.

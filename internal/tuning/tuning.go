@@ -117,7 +117,7 @@ func Find(p *spec.Program, platform, device string) *spec.Choice {
 }
 
 // PicksGroup reports whether the runtime may round k's work size up, and picks its group.
-func PicksGroup(k *spec.Kernel) bool { return (k.MaxID[0] != 0 || k.RoundUp) && k.Group[0] == 0 }
+func PicksGroup(k *spec.Kernel) bool { return (k.Guard != "" || k.RoundUp) && k.Group[0] == 0 }
 
 // Check says why a choice does not suit p.
 func Check(p *spec.Program, c *spec.Choice) error {

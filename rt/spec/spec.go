@@ -89,19 +89,15 @@ type Kernel struct {
 	// Dims is the number of dimensions of the work size that the binding
 	// computes, or 0 if the caller must give one.
 	Dims int
-	// MaxID is set, for each dimension, when that size was proved from the
-	// kernel's guard. Further work-items are idle as long as their ids do not
-	// exceed it, so the runtime may round the size up.
-	MaxID [3]uint64
-	// MaxGroupID is set if the kernel computes its ids from the id and size of its
-	// group. Its groups must then all be of one size, and have no id above this.
-	MaxGroupID uint64
+	// Guard is set if that size was proved from the kernel's guard. It is the result of
+	// reading.Guard.Summary. The guard that a device's own text has decides the launch.
+	Guard string
 	// Strided is set if the size that the binding computes, in one dimension, counts
-	// the iterations of a grid-stride loop. The runtime may launch any size, as long
-	// as the last index plus that size does not exceed MaxID.
+	// the iterations of a grid-stride loop.
 	Strided bool
 	// Inferred is set if the proof of the size takes more than a comparison of each global
-	// id with a parameter. A size from the caller then runs as if the binding computed none.
+	// id with a parameter, or depends on macros. A size from the caller is then rounded up
+	// as if the binding computed none.
 	Inferred bool
 	// SizeFromDirective is set if the binding computes the size in //clbindgen:global.
 	SizeFromDirective bool

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -72,7 +71,7 @@ func newJob(t *testing.T, edit func(*spec.Program), ways ...int64) *job {
 	return j
 }
 
-func withGuard(s *spec.Program) { s.Kernels[0].MaxID[0] = math.MaxInt32 }
+func withGuard(s *spec.Program) { s.Kernels[0].Guard = "i32#1 | 0x7fffffff" }
 
 func (j *job) launch(q rt.Target) error {
 	n := int32(size)

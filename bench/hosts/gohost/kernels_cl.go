@@ -188,19 +188,19 @@ func VecAdd(q rt.Target, a, b *rt.Buffer[float32], n int32) error {
 var specKernelsProgram = spec.Program{
 	Name: "kernels",
 	Kernels: []spec.Kernel{
-		{Name: "four", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
+		{Name: "four", Dims: 1, Guard: "i32#3 | 0x7fffffff", Params: []spec.Param{
 			{Name: "out", Kind: spec.Global, Size: 4, Type: "int"},
 			{Name: "in", Kind: spec.Global, Size: 4, Type: "int", Access: spec.ReadOnly},
 			{Name: "step", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
 		}},
-		{Name: "gather", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
+		{Name: "gather", Dims: 1, Guard: "i32#3 | 0x7fffffff", Params: []spec.Param{
 			{Name: "out", Kind: spec.Global, Size: 4, Type: "int"},
 			{Name: "in", Kind: spec.Global, Size: 4, Type: "int", Access: spec.ReadOnly},
 			{Name: "step", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
 		}},
-		{Name: "thirty", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
+		{Name: "thirty", Dims: 1, Guard: "i32#29 | 0x7fffffff", Params: []spec.Param{
 			{Name: "out", Kind: spec.Global, Size: 4, Type: "int"},
 			{Name: "p1", Kind: spec.Global, Size: 4, Type: "int", Access: spec.ReadOnly},
 			{Name: "p2", Kind: spec.Global, Size: 4, Type: "int", Access: spec.ReadOnly},
@@ -232,7 +232,7 @@ var specKernelsProgram = spec.Program{
 			{Name: "step", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
 		}},
-		{Name: "window", Dims: 2, MaxID: [3]uint64{0x7fffffff, 0x7fffffff, 0x0}, Params: []spec.Param{
+		{Name: "window", Dims: 2, Guard: "i32#4 i32#5 | 0x7fffffff 0x7fffffff", Params: []spec.Param{
 			{Name: "out", Kind: spec.Global, Size: 4, Type: "int"},
 			{Name: "in", Kind: spec.Global, Size: 4, Type: "int", Access: spec.ReadOnly},
 			{Name: "step", Kind: spec.Value, Size: 4, Type: "int"},
@@ -240,7 +240,7 @@ var specKernelsProgram = spec.Program{
 			{Name: "w", Kind: spec.Value, Size: 4, Type: "int"},
 			{Name: "h", Kind: spec.Value, Size: 4, Type: "int"},
 		}},
-		{Name: "vec_add", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
+		{Name: "vec_add", Dims: 1, Guard: "i32#2 | 0x7fffffff", Params: []spec.Param{
 			{Name: "a", Kind: spec.Global, Size: 4, Type: "float"},
 			{Name: "b", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},

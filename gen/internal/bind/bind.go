@@ -222,8 +222,8 @@ func (p *Program) describe() error {
 		described := &p.Spec.Kernels[i]
 		described.Dims, described.Group = k.size.dims, k.size.group
 		if proof := k.Guard; proof != nil {
-			described.MaxID, described.MaxGroupID = proof.MaxID, proof.MaxGroupID
-			described.Strided, described.Inferred = proof.Strided, !proof.IsDirect()
+			facts := proof.Facts()
+			described.Guard, described.Strided, described.Inferred = facts.Summary(), proof.Strided, k.isInferred()
 		}
 		described.SizeFromDirective = k.Global != nil
 		described.RoundUp, described.TunedGroup = k.roundUp, k.size.tunedGroup

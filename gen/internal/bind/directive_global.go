@@ -1,8 +1,11 @@
 package bind
 
 import (
+	"slices"
+
 	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/analysis/guard"
+	"github.com/clbindgen/clbindgen/internal/launchexpr"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -29,7 +32,7 @@ func (b *binder) chooseWorkSize(k *Kernel) {
 			requiredDims = i + 1
 		}
 	}
-	if proof, err := b.program.Analysis.Guard(k.Kernel); err == nil && k.suits(proof) {
+	if proof, err := b.program.Analysis.Guard(k.Kernel); err == nil && k.suits(proof) && b.survivesTuning(proof) {
 		k.Guard, k.size.dims = proof, len(proof.Size)
 	} else if k.Global != nil {
 		k.size.dims = k.Global.Len()
@@ -58,4 +61,17 @@ func (k *Kernel) suits(proof *guard.Proof) bool {
 		}
 	}
 	return true
+}
+
+// survivesTuning reports whether a proof is likely to hold for every value of the tuned macros.
+// If not, the caller gives the size, as a call without one would fail on some devices.
+func (b *binder) survivesTuning(proof *guard.Proof) bool {
+	return !proof.UsesMacros || len(b.program.Spec.Tunables) == 0
+}
+
+// isInferred returns spec.Kernel.Inferred for a kernel with a guard. It is also set where
+// rounding up a caller's size unasked could break a condition on the launch's size.
+func (k *Kernel) isInferred() bool {
+	limitsSize := slices.ContainsFunc(k.Requires, func(e *Expressions) bool { return e.Calls(launchexpr.GlobalSize) })
+	return !k.Guard.IsDirect() || limitsSize && !k.roundUp
 }

@@ -1,7 +1,6 @@
 package emit
 
 import (
-	"fmt"
 	"strconv"
 
 	"github.com/dave/jennifer/jen"
@@ -85,12 +84,8 @@ func (f file) kernelSpec(k spec.Kernel) *jen.Statement {
 	if k.Dims != 0 {
 		fields = append(fields, keyed("Dims", jen.Lit(k.Dims)))
 	}
-	if k.MaxID != [3]uint64{} {
-		ids := codeForEach(k.MaxID[:], func(id uint64) *jen.Statement { return literal(fmt.Sprintf("%#x", id)) })
-		fields = append(fields, keyed("MaxID", jen.Index(jen.Lit(3)).Uint64().Values(ids...)))
-	}
-	if k.MaxGroupID != 0 {
-		fields = append(fields, keyed("MaxGroupID", literal(fmt.Sprintf("%#x", k.MaxGroupID))))
+	if k.Guard != "" {
+		fields = append(fields, keyed("Guard", jen.Lit(k.Guard)))
 	}
 	addFlag := func(name string, isSet bool) {
 		if isSet {

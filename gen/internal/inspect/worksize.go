@@ -37,16 +37,20 @@ func describeWorkSize(p *analysis.Program, k *clc.Kernel) workSize {
 		errors.As(err, &why)
 		return workSize{NoProof: &cause{why.Pos.String(), why.Msg}}
 	}
+	var maxID [3]uint64 // Zeros say that the size is never rounded up.
+	if proof.Idle {
+		maxID = proof.MaxID
+	}
 	if proof.IsDirect() {
 		var bounds []bound
 		for dim, size := range proof.Size {
-			bounds = append(bounds, bound{size.Info().Text, proof.MaxID[dim]})
+			bounds = append(bounds, bound{size.Info().Text, maxID[dim]})
 		}
 		return workSize{Guard: bounds}
 	}
 	out := &inferred{
 		Pos:   p.Parser.Position(proof.Pos).String(),
-		MaxID: proof.MaxID[:len(proof.Size)], MaxGroupID: proof.MaxGroupID, Strided: proof.Strided,
+		MaxID: maxID[:len(proof.Size)], MaxGroupID: proof.MaxGroupID, Strided: proof.Strided,
 	}
 	for _, size := range proof.Size {
 		out.Size = append(out.Size, size.Info().Text)

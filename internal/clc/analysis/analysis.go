@@ -22,11 +22,8 @@ type Program struct {
 func New(p *clc.Program) *Program {
 	parser := p.Parser
 	return &Program{
-		Program: p,
-		guards: &guard.Program{
-			Unit: parser.Unit, Match: parser.Match, Declarations: clc.Declarations{Parser: parser},
-			Variation: parser.Variation, Strict: parser.StrictVariation,
-		},
+		Program:  p,
+		guards:   guard.NewProgram(parser),
 		analyzer: &access.Analyzer{Position: parser.RelativePosition, Spelling: parser.SpellingAt},
 		accesses: map[*clc.Kernel]Accesses{},
 	}

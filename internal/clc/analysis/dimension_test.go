@@ -41,10 +41,10 @@ func TestDims(t *testing.T) {
 			"o[h > 1 ? y * w + x : x] = 1;",
 			"o[id(w)] = 1;",
 			`printf("%d %d\n", x, y);`,
-			"\n#ifndef SOME_VENDOR\no[y * w + x] = 1;\n#endif\n",
 			"o[y] = endless(x);",
 		},
 		2: {
+			"\n#ifndef SOME_VENDOR\no[y * w + x] = 1;\n#endif\n",
 			"o[y * w + x] = 1;",
 			"if (x >= w || y >= h) return; o[y * get_global_size(0) + x] = 1;",
 			"if (w <= 0) return; if (x < w) o[y * w + x] = 1;",

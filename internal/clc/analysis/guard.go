@@ -14,7 +14,7 @@ func (p *Program) Guard(k *clc.Kernel) (*guard.Proof, error) {
 	if unbindable != nil {
 		return nil, unbindable
 	}
-	proof, err := p.guards.Prove(p.guardKernel(f))
+	proof, err := p.guards.Prove(f)
 	if err != nil {
 		return nil, p.Parser.ErrorAt(err.Pos, err.Msg)
 	}
@@ -22,12 +22,4 @@ func (p *Program) Guard(k *clc.Kernel) (*guard.Proof, error) {
 		return nil, p.Parser.ErrorAt(proof.Pos, "the guard has fewer dimensions than the kernel's reqd_work_group_size")
 	}
 	return proof, nil
-}
-
-func (p *Program) guardKernel(f *clc.Function) *guard.Kernel {
-	k := &guard.Kernel{Function: p.Parser.Body(f), NameIndex: f.NameIndex, Declared: make([]guard.Param, len(f.Params))}
-	for i, param := range f.Params {
-		k.Declared[i] = guard.Param{From: param.From, IsEnum: param.Kind == clc.Enum}
-	}
-	return k
 }

@@ -38,6 +38,9 @@ func guardOf(t *testing.T, source string, options ...string) string {
 	if err != nil {
 		return ""
 	}
+	if !proof.Idle {
+		proof.MaxID = [3]uint64{}
+	}
 	var sizes []string
 	for i, size := range proof.Size {
 		sizes = append(sizes, fmt.Sprintf("%s /%d", size.Info().Text, bits.Len64(proof.MaxID[i])))
@@ -85,26 +88,10 @@ func TestGuardExactInEveryDimension(t *testing.T) {
 	assert.Equal(t, "w /0, h /0", guardOf(t, source))
 }
 
-// An option at run time can undefine the macro, which leaves the function.
-func TestGuardExactWithOption(t *testing.T) {
-	const source = `#ifndef count
-		int count(int x) { return get_global_size(0); }
-		#endif
-		kernel void k(global int *a, int n) { if (get_global_id(0) < n) a[0] = count(n); }`
-	assert.Equal(t, "n /0", guardOf(t, source, "-Dcount(x)=x"))
-}
-
 func TestGuardDoubted(t *testing.T) {
 	for name, source := range guardCases(t, "doubted") {
 		assert.Empty(t, guardOf(t, source), name)
 	}
-}
-
-// Options can be replaced at run time, so a proof must not rely on their values.
-func TestGuardWithOptions(t *testing.T) {
-	const source = "kernel void k(global T *a, int n) { INDEX i = get_global_id(0); if (i < n) a[i] *= (T)FACTOR; }"
-	assert.Equal(t, "n /31", guardOf(t, "#define INDEX int\n"+source, "-DT=int", "-DFACTOR=2"))
-	assert.Empty(t, guardOf(t, source, "-DINDEX=int", "-DT=int", "-DFACTOR=2"))
 }
 
 func TestGuardGivesPositions(t *testing.T) {
@@ -122,15 +109,6 @@ func TestGuardLimitsScaledIDs(t *testing.T) {
 	found, err := prove(t, "kernel void k(global int *a, int n) { int i = 3 * get_global_id(0) + 2; if (i < n) a[i] = 1; }")
 	require.NoError(t, err)
 	require.EqualValues(t, (math.MaxInt32-2)/3, found.MaxID[0])
-}
-
-// Options can be replaced at run time, so a bound must not rely on their values.
-func TestBoundWithOptions(t *testing.T) {
-	const source = "kernel void k(global T *a, int n) { int i = get_global_id(0); if (i < n / WIDTH) a[i] = 1; }"
-	_, err := prove(t, "#define WIDTH 4\n"+source, "-DT=int")
-	require.NoError(t, err)
-	_, err = prove(t, source, "-DT=int", "-DWIDTH=4")
-	require.ErrorContains(t, err, "under another -D option")
 }
 
 // From OpenCL C 2.0, a pointer with no address space can point to a buffer.
@@ -161,4 +139,36 @@ func TestGuardRefusesOtherKernels(t *testing.T) {
 	require.Equal(t, p.Kernels[0].Err, err)
 	_, err = p.Guard(&clc.Kernel{Name: "other"})
 	require.EqualError(t, err, "kernel other is not from this program")
+}
+
+// A size that a build cannot change is preferred to a smaller one that it can.
+func TestGuardPrefersBoundsWithoutMacros(t *testing.T) {
+	const defaults = "#ifndef LIMIT\n#define LIMIT 64\n#endif\n#define FIXED 32\nenum { limit = LIMIT };\n"
+	for _, c := range []struct {
+		body, size string
+		usesMacros bool
+	}{
+		{"if (i >= big / 2) return; if (i >= FIXED) return;", "min(big / 2, 32)", false},
+		{"if (i >= big / 2) return; if (i >= LIMIT) return;", "big / 2", false},
+		{"if (i >= big / 2) return; if (i >= limit) return;", "big / 2", false},
+		{"if (i >= big / 2) return;\n#ifndef NV\nif (i >= n) return;\n#endif\n", "big / 2", false},
+		{"if (i >= big / LIMIT) return;", "big / 64", true},
+		{"\n#ifdef DEBUG\nprintf(\"!\");\n#endif\nif (i >= n) return;", "n", true},
+	} {
+		proof, err := prove(t, defaults+clctest.GuardWords.Replace("KERNEL { ID ")+c.body+" a[i] = LIMIT; }")
+		require.NoError(t, err, c.body)
+		assert.Equal(t, c.size, proof.Size[0].Info().Text, c.body)
+		assert.Equal(t, c.usesMacros, proof.UsesMacros, c.body)
+		assert.False(t, proof.IsDirect(), c.body)
+	}
+}
+
+// Calls that the trees do not resolve count with every function of their name.
+func TestGuardFollowsUnresolvedCalls(t *testing.T) {
+	const overloads = `__attribute__((overloadable)) int f(int x) { return x; }
+		__attribute__((overloadable)) int f(float x) { return %s; } KERNEL { ID if (i < n) a[i] = %s; }`
+	for _, call := range []string{"f((char)1)", "_Generic(1, int: f(1))"} {
+		assert.Equal(t, "n /31", guardOf(t, clctest.GuardWords.Replace(fmt.Sprintf(overloads, "1", call))), call)
+		assert.Empty(t, guardOf(t, clctest.GuardWords.Replace(fmt.Sprintf(overloads, "get_local_id(0)", call))), call)
+	}
 }

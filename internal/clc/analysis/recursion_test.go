@@ -38,15 +38,13 @@ func TestCyclesOfCalls(t *testing.T) {
 		},
 		"before a device's branch": {fibonacci, "*o = fib(n);\n#ifdef SOME_VENDOR\n*o = 0;\n#endif\n", "fib"},
 
-		"not called":                {fibonacci, "*o = n;", ""},
-		"not evaluated":             {fibonacci, "*o = sizeof(fib(n));", ""},
-		"a function called twice":   {fibonacci + "int g(int n) { return n; } int f(int n) { return g(g(n)); }", "*o = f(n) + g(n);", ""},
-		"a parameter of that name":  {"int f(int f) { return (f); }", "*o = f(n);", ""},
-		"another overload":          {overloadable + "int f(int n) { return n; }" + overloadable + "int f(float x) { return f((int)x); }", "*o = f(1.0f * n);", ""},
-		"an overload of a built-in": {overloadable + "int sqrt(int n) { return sqrt((float)n); }", "*o = sqrt(n);", ""},
-		"a call in a branch":        {fibonacci, "\n#ifndef SOME_VENDOR\n*o = fib(n);\n#endif\n", ""},
-		"a cycle in a branch":       {"int f(int n) {\n#ifndef SOME_VENDOR\nif (n) return f(n - 1);\n#endif\nreturn 0; }", "*o = f(n);", ""},
-		"a definition in a branch":  {"#ifdef SOME_VENDOR\nint fib(int n) { return n; }\n#else\n" + fibonacci + "#endif", "*o = fib(n);", ""},
+		"not called":                 {fibonacci, "*o = n;", ""},
+		"not evaluated":              {fibonacci, "*o = sizeof(fib(n));", ""},
+		"a function called twice":    {fibonacci + "int g(int n) { return n; } int f(int n) { return g(g(n)); }", "*o = f(n) + g(n);", ""},
+		"a parameter of that name":   {"int f(int f) { return (f); }", "*o = f(n);", ""},
+		"another overload":           {overloadable + "int f(int n) { return n; }" + overloadable + "int f(float x) { return f((int)x); }", "*o = f(1.0f * n);", ""},
+		"an overload of a built-in":  {overloadable + "int sqrt(int n) { return sqrt((float)n); }", "*o = sqrt(n);", ""},
+		"a call in a skipped branch": {fibonacci, "\n#ifdef SOME_VENDOR\n*o = fib(n);\n#endif\n", ""},
 	} {
 		got := ""
 		for _, r := range analyze(t, c.functions+"\nkernel void k(global int *o, int n) { "+c.body+" }").Recursions() {

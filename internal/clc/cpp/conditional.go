@@ -13,9 +13,6 @@ type conditional struct {
 	taken          bool // a branch has been read
 	sameEverywhere bool // all devices agree on its conditions so far, as for "#if 0"
 	started        bool // the current branch has a BranchStart event, and needs a BranchEnd
-	// outerCondition is the Condition of the branch around the conditional, and
-	// condition is that of its current branch.
-	outerCondition, condition *Condition
 
 	// How many of each the preprocessor had seen when it reached the #if.
 	tokens, annotations, skippedBraces int
@@ -29,13 +26,11 @@ func (p *preprocessor) conditional(line int, word string, pos lex.Pos, args []le
 	if strings.HasPrefix(word, "if") {
 		in.conditionals = append(in.conditionals, conditional{
 			outer: p.branch, sameEverywhere: true, tokens: len(p.Tokens), annotations: len(p.Annotations), skippedBraces: p.skippedBraces,
-			outerCondition: p.condition,
 		})
 	}
 	c := &in.conditionals[len(in.conditionals)-1]
 	for {
 		if c.started {
-			c.condition.To = len(p.Tokens)
 			p.addEvent(BranchEnd, nil)
 		}
 		if word == "endif" {
@@ -47,16 +42,12 @@ func (p *preprocessor) conditional(line int, word string, pos lex.Pos, args []le
 		}
 		c.started = !c.sameEverywhere
 		if c.started {
-			p.beginCondition(c)
 			p.addEvent(BranchStart, nil)
 		}
-		p.testing = c.started
 		holds := !c.taken && p.evalCondition(line, word, pos, args)
-		p.testing = false
 		if holds {
 			c.taken = true
 			if c.started {
-				c.condition.Skipped = false
 				p.setBranch(&Branch{in.inclusion, line})
 			}
 			return
@@ -119,7 +110,6 @@ func (p *preprocessor) endConditional(c *conditional) {
 			p.Annotations[i].TargetSkipped = true
 		}
 	}
-	p.condition = c.outerCondition
 	p.setBranch(c.outer)
 	p.current.conditionals = p.current.conditionals[:len(p.current.conditionals)-1]
 }
@@ -137,12 +127,11 @@ func (p *preprocessor) setBranch(b *Branch) {
 	if b != p.branch {
 		p.branch = b
 		p.branches = append(p.branches, change[*Branch]{len(p.Tokens), b})
-		p.conditionChanges = append(p.conditionChanges, change[*Condition]{len(p.Tokens), p.condition})
 	}
 }
 
 func (p *preprocessor) addEvent(kind BranchEventKind, text []lex.Token) {
-	p.BranchEvents = append(p.BranchEvents, BranchEvent{int32(len(p.Tokens)), kind, text, p.condition})
+	p.BranchEvents = append(p.BranchEvents, BranchEvent{int32(len(p.Tokens)), kind, text})
 }
 
 // evalCondition reports whether the condition of a directive holds.
@@ -161,9 +150,6 @@ func (p *preprocessor) evalCondition(line int, word string, pos lex.Pos, args []
 	}
 	if len(args) == 0 || args[0].Kind != lex.Ident {
 		lex.Fail(pos, "#%s needs the name of a macro", word)
-	}
-	if p.testing {
-		p.recordTest(args[0])
 	}
 	return (p.macro(args[0].Sym) != nil) != strings.HasSuffix(word, "ndef")
 }

@@ -31,16 +31,12 @@ type preprocessor struct {
 	frames     []frame
 	branch     *Branch
 	conditions expr.Evaluator
-	// condition is the Condition of the branch that is being read, tested or skipped.
-	condition *Condition
-	testing   bool // the expression of an #if or #elif is being expanded
 
 	nesting             int       // how many calls of expandAll are running
 	invoking            bool      // inside an outermost invocation
 	sawDirective        bool      // the current invocation has a directive among its arguments
 	usedMacros          []lex.Sym // the array that each Expansion.Macros is a slice of
 	usedDefinitions     []*Macro  // the same for Expansion.definitions
-	pastedMacros        []lex.Sym // for the current invocation's Expansion
 	invocation          int       // numbers the current invocation; see Macro.invocation
 	firstOpenAnnotation int       // the first annotation whose To is not yet known
 	skippedBraces       int       // counts skipped closing braces

@@ -28,7 +28,6 @@ func (p *preprocessor) directive() {
 		m := p.parseMacro(pos, args)
 		p.setMacro(m.Name.Sym, m)
 		p.recordDefinition(m, p.branch != nil)
-		p.recordObeyed(m.Name.Sym)
 		p.keepUndef(m.Name)
 	case "undef":
 		if len(args) == 0 || args[0].Kind != lex.Ident {
@@ -36,7 +35,6 @@ func (p *preprocessor) directive() {
 		}
 		p.setMacro(args[0].Sym, nil)
 		p.recordChange(args[0].Sym, p.branch != nil)
-		p.recordObeyed(args[0].Sym)
 		p.keepUndef(args[0])
 	case "include", "include_next":
 		p.include(line, pos, args, word == "include_next")

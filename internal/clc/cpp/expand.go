@@ -19,7 +19,7 @@ type frame struct {
 func (p *preprocessor) invoke(t lex.Token) {
 	from, source, used := len(p.Tokens), p.current.nextToken-1, len(p.usedMacros)
 	p.invocation++
-	p.invoking, p.sawDirective, p.pastedMacros = true, false, nil
+	p.invoking, p.sawDirective = true, false
 	for {
 		if !p.expand(t) {
 			p.emit(t)
@@ -36,7 +36,7 @@ func (p *preprocessor) invoke(t lex.Token) {
 		}
 		p.Expansions = append(p.Expansions, Expansion{
 			int32(from), int32(len(p.Tokens)), p.usedMacros[used:], p.current.src.Tokens[source:p.current.nextToken], p.sawDirective,
-			p.pastedMacros, p.usedDefinitions[used:],
+			p.usedDefinitions[used:],
 		})
 	}
 }
@@ -81,9 +81,6 @@ func (p *preprocessor) next() lex.Token {
 	}
 	if f.first {
 		t.Flags, f.first = t.Flags&^lex.SpaceBefore|f.space, false
-	}
-	if p.testing {
-		p.recordTest(t)
 	}
 	if m := p.macro(t.Sym); m != nil && m.expanding {
 		t.Flags |= lex.NoExpand

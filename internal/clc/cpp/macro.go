@@ -108,8 +108,6 @@ func (p *preprocessor) history(sym lex.Sym) *MacroHistory {
 // another device could decide otherwise whether to obey it.
 func (p *preprocessor) recordDefinition(m *Macro, conditional bool) {
 	n := p.recordChange(m.Name.Sym, conditional)
-	n.Pastes = n.Pastes || m.pastes
-	n.FunctionLike = n.FunctionLike || m.FunctionLike
 	// A header that is included many times repeats its definitions. List each once.
 	if last := len(n.Defs) - 1; last < 0 || n.Defs[last].Name.Pos != m.Name.Pos {
 		n.Defs = append(n.Defs, m)
@@ -120,6 +118,5 @@ func (p *preprocessor) recordDefinition(m *Macro, conditional bool) {
 func (p *preprocessor) recordChange(name lex.Sym, conditional bool) *MacroHistory {
 	n := p.history(name)
 	n.SetByUser, n.Conditional = true, n.Conditional || conditional
-	p.recordSetting(n)
 	return n
 }

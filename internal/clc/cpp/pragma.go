@@ -39,7 +39,6 @@ func (p *preprocessor) pragma(pos lex.Pos, args []lex.Token) {
 	if len(args) == 0 {
 		return
 	}
-	p.recordPackPragma(args)
 	p.keepPragma(pos, args)
 	switch word := p.Set.Spelling(args[0].Sym); word {
 	case "once":
@@ -55,7 +54,7 @@ func (p *preprocessor) pragma(pos lex.Pos, args []lex.Token) {
 		if name == 0 {
 			return
 		}
-		p.recordChange(name, true).setInSource = false // It may get back its first meaning.
+		p.recordChange(name, true)
 		if stack := p.pushed[name]; word == "push_macro" {
 			p.pushed[name] = append(stack, p.macro(name))
 		} else if len(stack) > 0 {

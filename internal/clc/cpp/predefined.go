@@ -148,7 +148,7 @@ func (p *preprocessor) applyOption(option string) {
 		lex.Fail(0, "%q is not the name of a macro", name)
 	}
 	history := p.recordChange(t.Sym, false)
-	history.SetByOption, history.DefinedByOption = true, option[1] == 'D'
+	history.SetByOption = true
 	p.setMacro(t.Sym, nil)
 	if option[1] == 'D' {
 		m := p.parseDefinitions(CommandLine, defineLine(option[2:]))[0]

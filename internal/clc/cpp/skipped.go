@@ -41,7 +41,6 @@ func (p *preprocessor) recordSkipped(src *source, line, end, at, depth int) {
 				p.recordChange(args[0].Sym, true)
 			}
 		case "pragma":
-			p.recordPackPragma(args)
 			if name := p.pushedName(args); name != 0 {
 				p.recordChange(name, true)
 			}
@@ -57,13 +56,10 @@ func (p *preprocessor) recordSkippedInclude(from *source, line, depth int) {
 	switch {
 	case src == nil: // Flatten writes an #error in its place.
 	case src.wasRead && src.includedOnlyOnce():
-	case src.skippedUnder != nil:
-		src.skippedUnder.Repeats = p.appendCondition(src.skippedUnder.Repeats)
-		p.addEvent(RepeatedInclude, nil)
-	case depth >= maxIncludeDepth:
+	case src.wasSkipped, depth >= maxIncludeDepth:
 		p.addEvent(RepeatedInclude, nil)
 	default:
-		src.skippedUnder = p.condition
+		src.wasSkipped = true
 		p.recordSkipped(src, 0, len(src.Directives), 0, depth+1)
 	}
 }

@@ -21,7 +21,7 @@ type source struct {
 	hasUnconditionalOnce bool // it has #pragma once outside any conditional
 	obeyedOnce           bool // a #pragma once or _Pragma("once") in it has been obeyed
 	wasRead              bool
-	skippedUnder         *Condition      // the branch whose SkippedText events hold its text, if any
+	wasSkipped           bool            // SkippedText events hold its text
 	skippedIncludes      map[int]*source // by directive; see resolveSkippedInclude
 }
 

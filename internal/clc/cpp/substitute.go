@@ -113,9 +113,6 @@ func (p *preprocessor) paste(left *lex.Token, right lex.Token, pos lex.Pos) bool
 		t.Pos, t.Flags = pos, left.Flags&lex.SpaceBefore|(left.Flags|right.Flags)&lex.FromLineMacro
 		p.Set.CheckLength(t)
 		*left = t
-		if p.Histories[t.Sym] != nil {
-			p.pastedMacros = append(p.pastedMacros, t.Sym)
-		}
 	}
 	return ok
 }

@@ -23,19 +23,14 @@ type Unit struct {
 	BranchEvents []BranchEvent
 	// Histories has an entry for each name that is a macro in any branch.
 	Histories map[lex.Sym]*MacroHistory
-	// Conditions lists the branches that BranchEvents has, without those that are
-	// nested in a skipped one.
-	Conditions []*Condition
-	Packing    Packing
 	// Kept is set only by PreprocessForDevice.
 	Kept []KeptDirective
 
-	conditionChanges []change[*Condition]
-	packs            []change[int]
-	branches         []change[*Branch]
-	inclusions       []change[*inclusion]
-	roots            []*inclusion
-	p                *preprocessor
+	packs      []change[int]
+	branches   []change[*Branch]
+	inclusions []change[*inclusion]
+	roots      []*inclusion
+	p          *preprocessor
 }
 
 // Annotation is a //clbindgen: comment in text that was not skipped.
@@ -58,8 +53,6 @@ type Expansion struct {
 	Source []lex.Token
 	// HasDirective reports a directive among its arguments.
 	HasDirective bool
-	// PastedMacros lists the names that ## made, and that are macros in some branch.
-	PastedMacros []lex.Sym
 
 	definitions []*Macro // the definition that each of Macros had at the invocation
 }
@@ -70,8 +63,6 @@ type BranchEvent struct {
 	Index int32 // of the token that follows the event
 	Kind  BranchEventKind
 	Text  []lex.Token
-	// Condition is that of the branch, or of the outermost skipped one around it.
-	Condition *Condition
 }
 
 // BranchEventKind is a sort of BranchEvent.
@@ -93,23 +84,10 @@ type MacroHistory struct {
 	// Conditional reports a #define or #undef in a branch that only some
 	// devices take, or a #pragma push_macro or pop_macro.
 	Conditional bool
-	// Pastes reports a definition with ##, and FunctionLike one with parameters.
-	Pastes, FunctionLike bool
 	// Predefined reports a predefined macro, and SetByOption one named by -D or -U.
 	Predefined, SetByOption bool
 	// SetByUser reports a definition or #undef in the source or in an option.
 	SetByUser bool
-	// DefinedByOption reports that the last option to name it is a -D.
-	DefinedByOption bool
-	// InsideGuard reports a definition in a file with an include guard, which an
-	// option could turn off. IsGuard reports the guard's own macro.
-	InsideGuard, IsGuard bool
-	// Conditions lists the branches that make it Conditional. LastSet is the index
-	// of the token after the last directive, in any branch, that changes it.
-	Conditions []*Condition
-	LastSet    int
-
-	setInSource bool // as Test.SetInSource, at the point that has been reached
 }
 
 // Branch is a branch of a conditional, in one inclusion of its file.

@@ -21,6 +21,7 @@ func (s *source) analyse() {
 		k.Synchronizes = synchronizers.includes(s.parser.Body(f))
 		s.facts.Kernels = append(s.facts.Kernels, k)
 	}
+	s.addGuards()
 }
 
 func (s *source) analyseKernel(f *clc.Function, analyzer *access.Analyzer) reading.Kernel {

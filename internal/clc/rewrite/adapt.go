@@ -78,7 +78,7 @@ func (a *adapter) adapt(k *clc.Kernel, f *clc.Function) {
 		case hidesImageOrSampler(param):
 			params[i] = parameterType(a.Parser, param) + " " + name
 		case isIrregularValue(param) && a.renamed[k]:
-			argument := fmt.Sprintf("clbindgen_argument_%d", i)
+			argument := carrierName(i)
 			params[i] = a.carrierOf(param.TypeNode) + " " + argument
 			if name == "" {
 				break

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/cpp"
+	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
 
 // A carrier is a struct of bytes that a kernel takes in place of a union or packed
@@ -93,4 +94,24 @@ func (a *adapter) joinWithCarriers(f *clc.Function, params []string) string {
 		}
 	}
 	return strings.Join(params, ", ")
+}
+
+// carrierName names the carrier that stands for a parameter.
+func carrierName(param int) string { return fmt.Sprintf("clbindgen_argument_%d", param) }
+
+// WithoutCarriers takes a kernel of a snapshot, and returns it as its user wrote it: with the
+// variables that carriers are copied to as its parameters, and without those copies.
+func WithoutCarriers(kernel *syntax.Function) *syntax.Function {
+	out, body := *kernel, *kernel.Body
+	out.Params, out.Body = slices.Clone(kernel.Params), &body
+	for i, carrier := range kernel.Params {
+		if carrier.Name != carrierName(i) || len(body.List) < 2 {
+			continue
+		}
+		// A parameter without a name has no variable.
+		if variable, ok := body.List[0].(*syntax.Decl); ok && len(variable.Vars) == 1 && syntax.Mentions(body.List[1], carrier) {
+			out.Params[i], body.List = variable.Vars[0].Var, body.List[2:]
+		}
+	}
+	return &out
 }

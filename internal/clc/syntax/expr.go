@@ -145,7 +145,9 @@ type (
 		Name      string
 		Func      *Function
 		IsBuiltin bool
-		Args      []Expr
+		// IsDeclared reports that the program has declared a function of that name.
+		IsDeclared bool
+		Args       []Expr
 	}
 
 	// VectorLiteral is (float4)(a, b, c), or a vector's initializer in braces. Each

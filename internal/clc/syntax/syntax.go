@@ -20,21 +20,15 @@ type Function struct {
 	Params []*Var
 	Result *Type
 	Body   *Block
+	// FirstToken is the index of the first token of its header.
+	FirstToken int
 
-	// Varies is the index of the first token whose meaning could differ on another
-	// device, or Body.To if there is none. It is at most Body.From if the header
-	// could differ, or if a linked object or another branch could replace the
-	// function.
-	//
-	// Before it, every device sees the same tokens, and they name the same types,
-	// constants and built-in functions. Only the precision of a floating-point value
-	// may differ, where that moves no address. A floating-point constant whose value
-	// may differ is a [Builtin]. All this assumes that the program is built with the
-	// -D and -U options that it was read with.
+	// Weak reports that a linked object may replace the definition.
+	Weak bool
+	// Varies is the index of the first token that was not understood, or whose meaning
+	// varies between compilers, as that of 1LL does. It is Body.To if there is none.
+	// It is Body.From if the header was not understood, or if the function is Weak.
 	Varies int
-	// UsesOptions reports that a -D option given at run time could change
-	// something before Varies, if it defines a number.
-	UsesOptions bool
 }
 
 // Var is a variable or a parameter. All uses of one share the same *Var.

@@ -101,3 +101,14 @@ func IsHigherThan(n Node, levels int) bool {
 	})
 	return higher
 }
+
+// Mentions reports whether n names a variable.
+func Mentions(n Node, v *Var) bool {
+	found := false
+	Walk(n, func(n Node) bool {
+		name, ok := n.(*Name)
+		found = found || ok && name.Var == v
+		return !found
+	})
+	return found
+}

@@ -86,19 +86,19 @@ func (a *Analysis) definitionsVariability(history *cpp.MacroHistory) variability
 	return worst
 }
 
-// Invariant reports whether every device sees the same tokens in s, apart from the
+// Invariant reports whether every device sees the same tokens in [from, to), apart from the
 // choice of floating-point types. Conditionals before the first token do not count.
-func (a *Analysis) Invariant(s Span) bool {
-	if len(a.unit.BranchEventsIn(s.From+1, s.To)) > 0 {
+func (a *Analysis) Invariant(from, to int) bool {
+	if len(a.unit.BranchEventsIn(from+1, to)) > 0 {
 		return false
 	}
-	expansions := a.unit.ExpansionsIn(s.From, s.To)
+	expansions := a.unit.ExpansionsIn(from, to)
 	for i := range expansions {
 		if a.expansionVariability(&expansions[i]) == variesFreely {
 			return false
 		}
 	}
-	for _, t := range a.unit.Tokens[s.From:s.To] {
+	for _, t := range a.unit.Tokens[from:to] {
 		if t.Kind == lex.Ident && a.nameVariability(t.Sym) == variesFreely {
 			return false
 		}

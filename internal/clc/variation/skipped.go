@@ -9,28 +9,13 @@ import (
 // a block that uses a macro may define anything.
 const maxIndexWork = 4 << 20
 
-// skippedBlock is all the skipped text between two neighboring tokens, outside
-// function bodies.
-//
-// A strict analysis also makes a block of each macro invocation at file scope that
-// another device may expand differently.
-type skippedBlock struct {
-	events []cpp.BranchEvent
-	// sharedBody is a function that was read, and whose body may follow a
-	// function's header in the block. Only a strict analysis sets it.
-	sharedBody *Decl
-}
-
 // skippedCode is an index of the functions that skipped text might define.
 type skippedCode struct {
-	byName map[lex.Sym][]*skippedBlock
+	functions map[lex.Sym]bool
 	// mayDefineAnyName reports a block that builds names with ##, or that was
 	// too costly to search.
 	mayDefineAnyName bool
 	work             int // counts against maxIndexWork
-	// pasteOperands holds the spellings that the blocks could join with ##. Only a
-	// strict analysis fills it.
-	pasteOperands map[string]bool
 }
 
 // indexSkipped fills in a.skipped. functions lists the definitions that were read,
@@ -45,29 +30,27 @@ func (a *Analysis) indexSkipped(functions []Decl) {
 			functions = functions[1:]
 		}
 		if len(functions) == 0 || index <= functions[0].Body {
-			a.indexBlock(&skippedBlock{events: events[:n], sharedBody: a.sharedBody(functions)})
+			a.indexBlock(events[:n])
 		}
 		events = events[n:]
 	}
 }
 
-// indexer finds the names that one block may declare.
+// indexer finds the names that one block may declare. A block is all the skipped text between
+// two neighboring tokens, outside function bodies.
 type indexer struct {
 	*Analysis
-	block  *skippedBlock
 	seen   map[lex.Sym]bool
 	macros []*cpp.Macro // macros that the block uses, still to be searched
 	pastes bool         // the block or one of its macros uses ##
 	gaveUp bool         // the search passed maxIndexWork
-	// words holds the identifiers and numbers outside braces, in a strict analysis.
-	words []lex.Sym
 }
 
-func (a *Analysis) indexBlock(b *skippedBlock) {
-	x := indexer{Analysis: a, block: b, seen: map[lex.Sym]bool{}}
+func (a *Analysis) indexBlock(events []cpp.BranchEvent) {
+	x := indexer{Analysis: a, seen: map[lex.Sym]bool{}}
 	var depths []int
 	depth := 0
-	for _, e := range b.events {
+	for _, e := range events {
 		switch last := len(depths) - 1; {
 		case e.Kind == cpp.BranchStart:
 			depths = append(depths, depth)
@@ -89,18 +72,12 @@ func (a *Analysis) indexBlock(b *skippedBlock) {
 	if x.mayDefineAnyName() {
 		a.skipped.mayDefineAnyName = true
 	}
-	if x.pastes {
-		for _, word := range x.words {
-			a.skipped.pasteOperands[a.unit.Set.Spelling(word)] = true
-		}
-	}
 }
 
 // search indexes the names outside braces that could be those of functions.
 // depth is the number of braces open at the start, and the result is that at the
 // end. m is the macro whose body the tokens are, or nil.
 func (x *indexer) search(toks []lex.Token, depth int, m *cpp.Macro) int {
-	text := fragment{toks: toks, macro: m}
 	argumentsEnd := -1
 	for i, t := range toks {
 		switch {
@@ -111,19 +88,16 @@ func (x *indexer) search(toks []lex.Token, depth int, m *cpp.Macro) int {
 		case depth > 0:
 		case t.Sym == lex.Paste:
 			x.pastes = true
-		case text.isName(i):
-			isMacro, beforeParen := x.unit.Histories[t.Sym] != nil, text.is(i+1, '(')
+		case t.Kind == lex.Ident && (m == nil || !m.IsParam(i)):
+			isMacro, beforeParen := x.unit.Histories[t.Sym] != nil, i+1 < len(toks) && toks[i+1].Sym == '('
 			if isMacro && beforeParen && i > argumentsEnd {
 				argumentsEnd = lex.ClosingBracket(toks, i+1)
 			}
 			// A macro's argument, or the last token, may be followed by a
 			// parenthesis once it is expanded.
-			if isMacro || beforeParen || i < argumentsEnd || i == len(toks)-1 && !x.isParameter(text) {
+			if isMacro || beforeParen || i < argumentsEnd || i == len(toks)-1 {
 				x.addName(t.Sym)
 			}
-		}
-		if x.strict && depth == 0 {
-			x.searchStrictly(text, i, i < argumentsEnd)
 		}
 	}
 	return depth
@@ -138,7 +112,7 @@ func (x *indexer) addName(name lex.Sym) {
 	x.seen[name] = true
 	history := x.unit.Histories[name]
 	if history == nil || x.functions[name] != nil {
-		x.addFunction(name)
+		x.skipped.functions[name] = true
 	}
 	if history == nil {
 		return
@@ -151,47 +125,5 @@ func (x *indexer) addName(name lex.Sym) {
 	x.skipped.work += len(history.Defs)
 }
 
-// mayBeAbsent reports whether another device could lack the function that s defines.
-func (a *Analysis) mayBeAbsent(s Span) bool {
-	return a.unit.BranchAt(s.From) != nil || a.FromVaryingMacro(s.From)
-}
-
-// HasOneDefinition reports whether no device could see another definition of a
-// function.
-func (a *Analysis) HasOneDefinition(name lex.Sym) bool {
-	defs := a.functions[name]
-	if len(defs) != 1 || a.skipped.byName[name] != nil {
-		return false
-	}
-	if a.strict && a.effectsOf(a.linkageVertex(name))&replaceable != 0 {
-		return false
-	}
-	return !a.mayBeReplaced(defs[0].Span)
-}
-
-// mayBeReplaced reports whether another device could lack the function definition
-// in s, and get one in its place whose name is built with ##.
-func (a *Analysis) mayBeReplaced(s Span) bool {
-	return a.skipped.mayDefineAnyName && a.mayBeAbsent(s)
-}
-
-// IsBuiltin reports whether the program has no function, variable or typedef of a
-// name in any branch, so that the name can only mean OpenCL's own function.
-func (a *Analysis) IsBuiltin(name lex.Sym) bool {
-	if a.strict && a.prototypes[name] != nil {
-		return false
-	}
-	return a.functions[name] == nil && a.typedefsAndVariables[name] == nil && a.skipped.byName[name] == nil
-}
-
-// addFunction records that the block may declare a function of a name.
-func (x *indexer) addFunction(name lex.Sym) {
-	blocks := x.skipped.byName[name]
-	if len(blocks) == 0 || blocks[len(blocks)-1] != x.block {
-		x.skipped.byName[name] = append(blocks, x.block)
-	}
-}
-
-// mayDefineAnyName reports whether nothing is known about the names that the block
-// defines. A strict analysis tracks what ## could make; see mayBePastedFunction.
-func (x *indexer) mayDefineAnyName() bool { return x.gaveUp || x.pastes && !x.strict }
+// mayDefineAnyName reports whether nothing is known about the names that the block defines.
+func (x *indexer) mayDefineAnyName() bool { return x.gaveUp || x.pastes }

@@ -39,7 +39,7 @@ func Clear(q rt.Target, out *rt.Buffer[uint8], n int32) error {
 var specClearProgram = spec.Program{
 	Name: "clear",
 	Kernels: []spec.Kernel{
-		{Name: "clear", Dims: 1, MaxID: [3]uint64{0x7fffffff, 0x0, 0x0}, Params: []spec.Param{
+		{Name: "clear", Dims: 1, Guard: "i32#1 | 0x7fffffff", Params: []spec.Param{
 			{Name: "out", Kind: spec.Global, Size: 1, Type: "uchar"},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
 		}},

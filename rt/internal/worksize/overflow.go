@@ -26,10 +26,10 @@ func (p *Planner) checkOverflow(work *cl.NDRange, size Extent, isComputed, group
 		return errs.BadArgument("work size %s is too large for %s", size, p.limits.Device)
 	}
 	// A kernel that computes its ids from its group needs all groups to be of one size.
-	if work.Local[0] == 0 && (p.kernel.NeedsGroup || p.kernel.MaxGroupID != 0 && (isComputed || p.limits.UnevenGroups)) {
+	if work.Local[0] == 0 && (p.kernel.NeedsGroup || p.guard.MaxGroupID != 0 && (isComputed || p.limits.UnevenGroups)) {
 		work.Local = p.limits.largestDividingGroup(&work.Global)
 	}
-	if isComputed && p.kernel.MaxGroupID != 0 {
+	if isComputed && p.guard.MaxGroupID != 0 {
 		if err := p.checkGroupIDs(work, size); err != nil {
 			return err
 		}
@@ -46,7 +46,7 @@ func (p *Planner) checkOverflow(work *cl.NDRange, size Extent, isComputed, group
 // computes with it.
 func (p *Planner) checkGroupIDs(work *cl.NDRange, size Extent) error {
 	for i, n := range &work.Global {
-		if uint64(n/work.Local[i]-1) > p.kernel.MaxGroupID {
+		if uint64(n/work.Local[i]-1) > p.guard.MaxGroupID {
 			return errs.BadArgument("work size %s in groups of %s overflows the kernel's arithmetic on its group's id; use a larger group",
 				size, Format(work.Local, size.Dims))
 		}
@@ -107,15 +107,15 @@ func (p *Planner) findSmallSize() int {
 		small = min(small, math.MaxInt32)
 	}
 	if p.hasGuard {
-		for _, id := range p.kernel.MaxID[:p.dims] {
+		for _, id := range p.guard.MaxID[:p.dims] {
 			small = min(small, id)
 		}
 	}
-	if p.kernel.MaxGroupID != 0 {
-		if !p.hasGuard || !p.guardHolds || p.limits.UnevenGroups {
+	if p.guard.MaxGroupID != 0 {
+		if !p.guard.Idle || p.limits.UnevenGroups {
 			return 0 // The size may be exact, and checkOverflow then has a group to pick.
 		}
-		small = min(small, p.kernel.MaxGroupID)
+		small = min(small, p.guard.MaxGroupID)
 	}
 	return int(small)
 }
@@ -131,7 +131,7 @@ func (p *Planner) maxItems() uint64 {
 // idsFit reports whether the kernel's id variables can hold every id.
 func (p *Planner) idsFit(global, offset *[3]int) bool {
 	for i := range p.dims {
-		if uint64(global[i]-1)+uint64(offset[i]) > p.kernel.MaxID[i] {
+		if uint64(global[i]-1)+uint64(offset[i]) > p.guard.MaxID[i] {
 			return false
 		}
 	}

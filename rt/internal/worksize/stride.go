@@ -33,12 +33,12 @@ func (p *Planner) planStrided(work *cl.NDRange, callersGroup *Extent, iterations
 	}
 	items := min(iterations, room, p.mostStridedItems())
 	switch {
-	case (p.guardHolds || p.roundsAny) && room >= group[0]:
+	case (p.guard.Idle || p.roundsAny) && room >= group[0]:
 		items = min(RoundUp(items, group[0]), room-room%group[0])
 	case !groupIsFixed:
 		group = p.limits.largestDividingGroup(&[3]int{items, 1, 1})
 	case items%group[0] != 0:
-		return notAMultiple(NewExtent(items, nil, 1), &group)
+		return p.notAMultiple(NewExtent(items, nil, 1), &group)
 	}
 	work.Global, work.Local, work.Offset = [3]int{items, 1, 1}, group, [3]int{}
 	if err := p.checkOverflow(work, size, true, true); err != nil {
@@ -51,16 +51,16 @@ func (p *Planner) planStrided(work *cl.NDRange, callersGroup *Extent, iterations
 // largestStride returns the largest work size that can be added to the loop's last
 // index without overflow. It is 0 if there is none.
 func (p *Planner) largestStride(iterations int) int {
-	limit, last := min(p.kernel.MaxID[0], p.maxItems()), uint64(iterations-1)
+	limit, last := min(p.guard.MaxID[0], p.maxItems()), uint64(iterations-1)
 	return int(limit - min(last, limit))
 }
 
 // mostStridedItems returns the cap on the size of a grid-stride loop's launch.
 func (p *Planner) mostStridedItems() int {
 	// A CPU runs a work-item's whole loop before it starts the next, and so would
-	// miss its cache at every step. And if the build may have changed the loop, one
+	// miss its cache at every step. And if the result may depend on the size, one
 	// work-item to an iteration is the safest size.
-	if p.limits.IsCPU || !p.guardHolds {
+	if p.limits.IsCPU || !p.guard.Idle {
 		return 1 << 30
 	}
 	return max(p.limits.ComputeUnits, 1) * itemsPerComputeUnit

@@ -7,12 +7,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
-func stridedKernel(maxID uint64) *spec.Kernel {
-	return &spec.Kernel{Dims: 1, MaxID: [3]uint64{maxID}, Strided: true}
+func loopOf(maxID uint64, idle bool) reading.Guard {
+	return reading.Guard{Size: "i32#0", MaxID: [3]uint64{maxID}, Strided: true, Idle: idle}
 }
 
 func TestStridedSize(t *testing.T) {
@@ -20,7 +21,7 @@ func TestStridedSize(t *testing.T) {
 	gpu.ComputeUnits, cpu.ComputeUnits, cpu.IsCPU = 10, 10, true
 	for name, c := range map[string]struct {
 		device       Limits
-		guardHolds   bool
+		idle         bool
 		request      Request
 		iterations   int
 		items, group int
@@ -30,10 +31,10 @@ func TestStridedSize(t *testing.T) {
 		"on a CPU":          {cpu, true, Request{}, 1 << 24, 1 << 24, 256},
 		"near overflow":     {gpu, true, Request{}, math.MaxInt32 - 999, 768, 256},
 		"nearer overflow":   {gpu, true, Request{}, math.MaxInt32 - 9, 10, 10},
-		"other options":     {gpu, false, Request{}, 1000001, 1000001, 101},
+		"size may matter":   {gpu, false, Request{}, 1000001, 1000001, 101},
 		"the caller's size": {gpu, true, Request{Size: NewExtent(7, nil, 1)}, 1000, 7, 0},
 	} {
-		work, err := plan(NewPlanner(stridedKernel(math.MaxInt32), c.device, c.guardHolds), c.request, &[3]int{c.iterations})
+		work, err := plan(guarded(spec.Kernel{}, loopOf(math.MaxInt32, c.idle), c.device), c.request, &[3]int{c.iterations})
 		require.NoError(t, err, name)
 		require.Equal(t, []int{1, c.items, c.group}, []int{work.Dims, work.Global[0], work.Local[0]}, name)
 	}
@@ -52,7 +53,7 @@ func TestStrideNeverOverflowsTheIndex(t *testing.T) {
 			group = NewExtent(1+random.IntN(device.MaxGroup), nil, 1)
 		}
 		var work cl.NDRange
-		p := NewPlanner(stridedKernel(maxID), device, true)
+		p := guarded(spec.Kernel{}, loopOf(maxID, true), device)
 		err := p.Plan(&work, new(Request), &group, &[3]int{iterations})
 		if room := limit - uint64(iterations-1); uint64(group.Values[0]) > room {
 			require.ErrorContains(t, err, "overflows the type of the kernel's index")
@@ -67,13 +68,14 @@ func TestStrideNeverOverflowsTheIndex(t *testing.T) {
 
 // From OpenCL 2.0, a driver that picks the group may make the last one smaller.
 func TestIDsFromGroupsGetUniformGroups(t *testing.T) {
-	k := guardedKernel(1)
-	k.MaxGroupID = 99
-	work, err := plan(NewPlanner(k, limits(64), false), Request{}, &[3]int{3 * 67})
+	g := guardOf(1, false)
+	g.MaxGroupID = 99
+	work, err := plan(guarded(spec.Kernel{}, g, limits(64)), Request{}, &[3]int{3 * 67})
 	require.NoError(t, err)
 	require.Equal(t, cl.NDRange{Dims: 1, Global: [3]int{3 * 67, 1, 1}, Local: [3]int{3, 1, 1}}, work)
 
-	p := NewPlanner(k, limits(64), true)
+	g.Idle = true
+	p := guarded(spec.Kernel{}, g, limits(64))
 	_, err = plan(p, Request{}, &[3]int{100 * 64})
 	require.NoError(t, err)
 	_, err = plan(p, Request{}, &[3]int{100*64 + 1})
@@ -81,24 +83,26 @@ func TestIDsFromGroupsGetUniformGroups(t *testing.T) {
 }
 
 func TestCallersSizeIsExactBesideAnInferredOne(t *testing.T) {
-	k := guardedKernel(1)
-	k.MaxGroupID, k.Inferred = 9, true
+	k, g := spec.Kernel{Inferred: true}, guardOf(1, true)
+	g.MaxGroupID = 9
 	device, size := limits(64), [3]int{3 * 67}
 	over := Request{Size: NewExtent(size[0], nil, 1)}
 	want := cl.NDRange{Dims: 1, Global: [3]int{3 * 67, 1, 1}}
-	work, err := plan(NewPlanner(k, device, true), over, &size)
+	work, err := plan(guarded(k, g, device), over, &size)
 	require.NoError(t, err)
 	require.Equal(t, want, work)
 
 	device.UnevenGroups, want.Local = true, [3]int{3, 1, 1}
-	work, err = plan(NewPlanner(k, device, true), over, &size)
+	work, err = plan(guarded(k, g, device), over, &size)
 	require.NoError(t, err)
 	require.Equal(t, want, work)
 }
 
 // Under the user's promise, a size past the computed one is rounded only while its ids fit.
 func TestRoundUpPastTheGuardNeverWrapsAnID(t *testing.T) {
-	p := NewPlanner(&spec.Kernel{Dims: 1, MaxID: [3]uint64{math.MaxUint8}, RoundUp: true}, limits(64), true)
+	g := guardOf(1, true)
+	g.MaxID[0] = math.MaxUint8
+	p := guarded(spec.Kernel{RoundUp: true}, g, limits(64))
 	group, work := NewExtent(64, nil, 1), new(cl.NDRange)
 	over := Request{Size: NewExtent(250, nil, 1)}
 	require.NoError(t, p.Plan(work, &over, &group, &[3]int{200}))
@@ -108,11 +112,10 @@ func TestRoundUpPastTheGuardNeverWrapsAnID(t *testing.T) {
 	require.ErrorContains(t, p.Plan(work, &over, &group, &[3]int{200}), "overflows the type of the kernel's id")
 }
 
-// The user's promise holds even in a build that may have changed the guard.
+// The user's promise holds even where extra work-items are not proved to be idle.
 func TestRoundUpOutlastsTheGuard(t *testing.T) {
-	for _, k := range []*spec.Kernel{guardedKernel(1), stridedKernel(math.MaxInt32)} {
-		k.RoundUp = true
-		work, err := plan(NewPlanner(k, limits(64), false), Request{}, &[3]int{67})
+	for _, g := range []reading.Guard{guardOf(1, false), loopOf(math.MaxInt32, false)} {
+		work, err := plan(guarded(spec.Kernel{RoundUp: true}, g, limits(64)), Request{}, &[3]int{67})
 		require.NoError(t, err)
 		require.Equal(t, cl.NDRange{Dims: 1, Global: [3]int{128, 1, 1}, Local: [3]int{64, 1, 1}}, work)
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -67,9 +68,11 @@ type Limits struct {
 // Planner plans the launches of one kernel on one device.
 type Planner struct {
 	dims int // of the work size that the binding computes; 0 if none, as for a grid-stride loop
-	// hasGuard is set if that size was proved from the kernel's guard, and
-	// guardHolds if the build has not put that in doubt.
-	hasGuard, guardHolds bool
+	// hasGuard is set if that size is the one that guard gives.
+	hasGuard bool
+	// judgesCallers is set if a caller's size that falls short of it surely leaves work undone.
+	// judgesBinding is set if that size itself might, since the body has other guards.
+	judgesCallers, judgesBinding bool
 	// roundsComputed is set if work-items past the size that the binding computes are
 	// idle, and roundsAny if those past any size are.
 	roundsComputed, roundsAny bool
@@ -81,18 +84,25 @@ type Planner struct {
 
 	kernel *spec.Kernel
 	limits Limits
+	body   Body
+	// guard is the binding's, as the device has it, or else zero.
+	guard reading.Guard
+	// noSize is the error for a launch without a size, if the binding's does not hold on the device.
+	noSize error
 }
 
-// NewPlanner returns a planner for k. guardHolds is false if the program was
-// built in a way that may have changed the guard which the generator read.
-func NewPlanner(k *spec.Kernel, limits Limits, guardHolds bool) Planner {
-	p := Planner{kernel: k, limits: limits, hasGuard: k.MaxID[0] != 0, guardHolds: guardHolds}
+// NewPlanner returns a planner for k.
+func NewPlanner(k *spec.Kernel, limits Limits, body Body) Planner {
+	p := Planner{kernel: k, limits: limits, body: body}
+	p.chooseGuard()
+	p.hasGuard = p.guard.MaxID[0] != 0
 	p.hasGroup = k.Group[0] > 0 || limits.RequiredGroup[0] != 0
-	if k.Dims >= 1 && k.Dims <= 3 && !k.Strided {
+	if k.Dims >= 1 && k.Dims <= 3 && !p.guard.Strided && p.noSize == nil {
 		p.dims = k.Dims
 	}
-	p.roundsComputed = k.RoundUp || p.hasGuard && guardHolds
+	p.roundsComputed = k.RoundUp || p.guard.Idle
 	p.roundsAny = k.RoundUp && (p.dims == 0 || k.Inferred)
+	p.findWitnesses()
 	p.smallSize = p.findSmallSize()
 	for wide := range p.chosen {
 		p.chosen[wide] = limits.chooseGroup(wide)
@@ -128,8 +138,11 @@ func (p *Planner) Plan(work *cl.NDRange, r *Request, callersGroup *Extent, compu
 	offset := &r.Offset.Values
 	hasOffset := offset[0]|offset[1]|offset[2] != 0
 	if dims == 0 || x|y|z < 0 || r.Offset.Dims > 0 {
-		if dims == 0 && computed != nil && p.kernel.Strided {
+		if dims == 0 && computed != nil && p.guard.Strided {
 			return p.planStrided(work, callersGroup, computed[0])
+		}
+		if dims == 0 && p.noSize != nil {
+			return p.noSize
 		}
 		if err := checkRange(Extent{[3]int{x, y, z}, dims}, r.Offset); err != nil {
 			return err
@@ -147,6 +160,8 @@ func (p *Planner) Plan(work *cl.NDRange, r *Request, callersGroup *Extent, compu
 		}
 	case mayRoundUp:
 		*group = p.chosen[wideDimensions(x, y, z)]
+	case p.kernel.RoundUp && p.reachesGuard(r, computed):
+		mayRoundUp, isComputed, *group = true, true, p.chosen[wideDimensions(x, y, z)]
 	default:
 		*group = [3]int{} // The driver picks one.
 	}
@@ -159,7 +174,7 @@ func (p *Planner) Plan(work *cl.NDRange, r *Request, callersGroup *Extent, compu
 	global[0], global[1], global[2] = RoundUp(x, group[0]), RoundUp(y, group[1]), RoundUp(z, group[2])
 	if !mayRoundUp && (global[0] != x || global[1] != y || global[2] != z) {
 		if !p.mayFillGroup(r, computed) {
-			return notAMultiple(Extent{[3]int{x, y, z}, dims}, group)
+			return p.refuseUneven(work, r, Extent{[3]int{x, y, z}, dims}, computed)
 		}
 		isComputed = true
 	}
@@ -182,14 +197,43 @@ func (p *Planner) mayFillGroup(r *Request, computed *[3]int) bool {
 	return p.roundsComputed && computed != nil && r.Size.equals(computed, p.dims) && r.Offset.Values == [3]int{}
 }
 
+// reachesGuard reports whether a caller's size ends at or past the guard's bound in each
+// dimension, so that the work-items after it are idle.
+func (p *Planner) reachesGuard(r *Request, computed *[3]int) bool {
+	if !p.guard.Idle || p.kernel.SizeFromDirective || computed == nil || r.Size.Dims != p.dims {
+		return false
+	}
+	for i, bound := range computed[:p.dims] {
+		if bound < 0 || r.Size.Values[i] < bound-r.Offset.Values[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// refuseUneven returns the error for a size that is not whole groups, and may not be rounded up.
+// It names a deeper cause if it knows one.
+func (p *Planner) refuseUneven(work *cl.NDRange, r *Request, size Extent, computed *[3]int) error {
+	if p.judgesCallers && computed != nil && r.Offset.Dims == 0 {
+		if own := extentOf(computed, p.dims); !covers(&work.Global, own) && countsGroups(size, own, &work.Local) {
+			return fallsShort(size, own, &work.Local)
+		}
+	}
+	return p.notAMultiple(size, &work.Local)
+}
+
 // equals reports whether e is the first dims numbers of size.
 func (e *Extent) equals(size *[3]int, dims int) bool {
 	return e.Dims == dims && slices.Equal(e.Values[:dims], size[:dims])
 }
 
-func notAMultiple(size Extent, group *[3]int) error {
-	return errs.BadArgument("work size %s is not a multiple of group %s; if the kernel ignores extra work-items, use Over with RoundUp, or //clbindgen:roundup",
-		size, Format(*group, size.Dims))
+func (p *Planner) notAMultiple(size Extent, group *[3]int) error {
+	cause := ""
+	if p.hasGuard && p.body.Facts == nil {
+		cause = ", and the guard cannot be read, as in a binary that needs compiling again"
+	}
+	return errs.BadArgument("work size %s is not a multiple of group %s%s; if the kernel ignores extra work-items, use Over with RoundUp, or //clbindgen:roundup",
+		size, Format(*group, size.Dims), cause)
 }
 
 func checkRange(size, offset Extent) error {

@@ -3,10 +3,12 @@ package worksize
 import (
 	"math"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -23,8 +25,19 @@ func limits(group int) Limits {
 	return Limits{Device: deviceName("a device"), AddressBits: 64, MaxGroupSizes: [3]int{group, group, group}, MaxGroup: group, SafeGroup: group}
 }
 
-func guardedKernel(dims int) *spec.Kernel {
-	return &spec.Kernel{Dims: dims, MaxID: [3]uint64{math.MaxInt32, math.MaxInt32, math.MaxInt32}}
+// guardOf returns a guard of so many dimensions, on ids of type int.
+func guardOf(dims int, idle bool) reading.Guard {
+	g := reading.Guard{Size: strings.Join([]string{"i32#0", "i32#1", "i32#2"}[:dims], " "), Idle: idle}
+	for i := range dims {
+		g.MaxID[i] = math.MaxInt32
+	}
+	return g
+}
+
+// guarded returns a planner for k, whose binding and device both have a guard.
+func guarded(k spec.Kernel, g reading.Guard, device Limits) Planner {
+	k.Dims, k.Guard, k.Strided = len(strings.Fields(g.Size)), g.Summary(), g.Strided
+	return NewPlanner(&k, device, Body{Facts: &reading.Kernel{Guards: []reading.Guard{g}}})
 }
 
 func plan(p Planner, r Request, computed *[3]int) (work cl.NDRange, err error) {
@@ -41,7 +54,7 @@ func TestChosenGroupsCoverTheSizeAndFitTheDevice(t *testing.T) {
 		for i := range dims {
 			size[i] = 1 + random.IntN(1<<random.IntN(12))
 		}
-		work, err := plan(NewPlanner(guardedKernel(dims), device, true), Request{}, &size)
+		work, err := plan(guarded(spec.Kernel{}, guardOf(dims, true), device), Request{}, &size)
 		require.NoError(t, err)
 		require.Equal(t, dims, work.Dims)
 		require.NoError(t, device.checkGroup(work.Local, dims))
@@ -54,18 +67,18 @@ func TestChosenGroupsCoverTheSizeAndFitTheDevice(t *testing.T) {
 
 func TestSizeIsExactUnlessTheGuardApplies(t *testing.T) {
 	size, exact := [3]int{7}, cl.NDRange{Dims: 1, Global: [3]int{7, 1, 1}}
-	work, err := plan(NewPlanner(guardedKernel(1), limits(64), false), Request{}, &size)
+	work, err := plan(guarded(spec.Kernel{}, guardOf(1, false), limits(64)), Request{}, &size)
 	require.NoError(t, err)
-	require.Equal(t, exact, work, "options may have changed the guard")
+	require.Equal(t, exact, work, "extra work-items may matter")
 
-	work, err = plan(NewPlanner(guardedKernel(1), limits(64), true), Request{Offset: NewExtent(2, nil, 0)}, &size)
+	work, err = plan(guarded(spec.Kernel{}, guardOf(1, true), limits(64)), Request{Offset: NewExtent(2, nil, 0)}, &size)
 	require.NoError(t, err)
 	exact.Offset[0] = 2
 	require.Equal(t, exact, work, "an offset moves the ids")
 }
 
 func TestEmptySizeRunsNothing(t *testing.T) {
-	work, err := plan(NewPlanner(guardedKernel(2), limits(64), true), Request{}, &[3]int{5, 0})
+	work, err := plan(guarded(spec.Kernel{}, guardOf(2, true), limits(64)), Request{}, &[3]int{5, 0})
 	require.NoError(t, err)
 	require.Zero(t, work.Dims)
 }
@@ -73,7 +86,7 @@ func TestEmptySizeRunsNothing(t *testing.T) {
 func TestDeviceWith32BitAddresses(t *testing.T) {
 	device := limits(64)
 	device.AddressBits = 32
-	p := NewPlanner(new(spec.Kernel), device, true)
+	p := NewPlanner(new(spec.Kernel), device, Body{})
 	_, err := plan(p, Request{Size: NewExtent(1<<16, []int{1<<16 - 1}, 1)}, nil)
 	require.NoError(t, err)
 	_, err = plan(p, Request{Size: NewExtent(1<<16, []int{1 << 16}, 1)}, nil)
@@ -84,7 +97,7 @@ func TestDeviceWith32BitAddresses(t *testing.T) {
 func TestDriverThatCountsGroupsIn32Bits(t *testing.T) {
 	device := limits(64)
 	device.MaxGroups = math.MaxUint32
-	p := NewPlanner(&spec.Kernel{Dims: 1}, device, true)
+	p := NewPlanner(&spec.Kernel{Dims: 1}, device, Body{})
 	work, err := plan(p, Request{}, &[3]int{math.MaxUint32})
 	require.NoError(t, err)
 	require.Zero(t, work.Local, "any group will do")
@@ -101,7 +114,7 @@ func TestDriverThatCountsGroupsIn32Bits(t *testing.T) {
 func TestDriverWithInt32Offsets(t *testing.T) {
 	device := limits(64)
 	device.Int32Offsets = true
-	p := NewPlanner(&spec.Kernel{Dims: 1}, device, true)
+	p := NewPlanner(&spec.Kernel{Dims: 1}, device, Body{})
 	work, err := plan(p, Request{}, &[3]int{3 << 32})
 	require.NoError(t, err)
 	require.Equal(t, [3]int{64, 1, 1}, work.Local)

@@ -67,10 +67,10 @@ func TestOverWinsOverAnInferredSize(t *testing.T) {
 	q := open(t)
 	type hits = *rt.Buffer[int32]
 	requireHits(t, q, map[string]hitCase{
-		"smaller":          {0, 7, func(b hits) error { return OverArea(q.Over(7), b, 10, 10) }},
+		"smaller":          {0, 7, func(b hits) error { return OverArea(q.Over(7).Offset(0), b, 10, 10) }},
 		"with an offset":   {5, 12, func(b hits) error { return OverArea(q.Over(7).Offset(5), b, 10, 10) }},
-		"more dimensions":  {0, 7, func(b hits) error { return OverArea(q.Over2D(7, 1), b, 10, 10) }},
-		"fewer dimensions": {0, 7, func(b hits) error { return FromGroups(q.Over(7), b, 9, 1, 1) }},
+		"more dimensions":  {0, 7, func(b hits) error { return OverArea(q.Over2D(7, 1).Offset(0), b, 10, 10) }},
+		"fewer dimensions": {0, 7, func(b hits) error { return FromGroups(q.Over(7).Offset(0), b, 9, 1, 1) }},
 		"many groups":      {0, 99, func(b hits) error { return FewGroups(q.Over(200).Group(1), b, 99) }},
 		"the same size":    {0, 1199, func(b hits) error { return Quotient(q.Over(1199), b, 2398, 2) }},
 		"and in groups":    {0, 21, func(b hits) error { return OverArea(q.Over(21).Group(8), b, 3, 7) }},
@@ -85,16 +85,16 @@ func TestRoundUpWithAProvedSize(t *testing.T) {
 	q := open(t)
 	type hits = *rt.Buffer[int32]
 	requireHits(t, q, map[string]hitCase{
-		"inferred, any Over":        {0, 16, func(b hits) error { return RoundedArea(q.Over(13).Group(8), b, 10, 10) }},
+		"inferred, any Over":        {0, 16, func(b hits) error { return RoundedArea(q.Over(13).Offset(0).Group(8), b, 10, 10) }},
 		"inferred, with an offset":  {2, 18, func(b hits) error { return RoundedArea(q.Over(13).Offset(2).Group(8), b, 10, 10) }},
 		"inferred, without a group": {0, 10, func(b hits) error { return RoundedArea(q.Over(3), b, 2, 5) }},
-		"inferred, its own group":   {0, 16, func(b hits) error { return RoundedGroups(q.Over(13), b, 100) }},
+		"inferred, its own group":   {0, 16, func(b hits) error { return RoundedGroups(q.Over(13).Offset(0), b, 100) }},
 		"inferred, its own size":    {0, 13, func(b hits) error { return RoundedGroups(q, b, 13) }},
-		"direct, a part":            {0, 3, func(b hits) error { return RoundedCount(q.Over(3), b, 10) }},
+		"direct, a part":            {0, 3, func(b hits) error { return RoundedCount(q.Over(3).Offset(0), b, 10) }},
 		"direct, the whole":         {0, 13, func(b hits) error { return RoundedCount(q.Over(13).Group(8), b, 13) }},
 		"direct, past the end":      {0, 13, func(b hits) error { return RoundedCount(q.Over(21).Group(8), b, 13) }},
 		"direct, the last part":     {4, 13, func(b hits) error { return RoundedCount(q.Over(9).Offset(4).Group(8), b, 13) }},
-		"direct, a part in groups":  {0, 8, func(b hits) error { return RoundedCount(q.Over(3).Group(8), b, 10) }},
+		"direct, a part in groups":  {0, 8, func(b hits) error { return RoundedCount(q.Over(3).Offset(0).Group(8), b, 10) }},
 		"direct, by name": {0, 13, func(b hits) error {
 			n := int32(13)
 			return OverProgram.Kernel("rounded_count").Launch(q.Over(13).Group(8), rt.BufferArg(b), rt.ValueArg(&n))
@@ -115,8 +115,8 @@ func TestDirectiveKeepsOnlyAGuardThatItRepeats(t *testing.T) {
 	require.ErrorContains(t, Halved(q.Group(8), upload(t, q, make([]int32, 26)...), 26), "not a multiple of group 8")
 }
 
-// Other macros could make extra work-items matter, so the kernel has a size but is never rounded.
-func TestGuardInDoubtGivesAnExactSize(t *testing.T) {
+// A macro makes extra work-items matter, so that build keeps its size but is not rounded.
+func TestGuardAloneGivesAnExactSize(t *testing.T) {
 	q := open(t)
 	reporting, err := ExactProgram.With("-DREPORT")
 	require.NoError(t, err)
@@ -125,5 +125,6 @@ func TestGuardInDoubtGivesAnExactSize(t *testing.T) {
 	out := upload(t, q, make([]int32, 8)...)
 	require.NoError(t, Reporting(q.Using(reporting), out, 7))
 	require.Equal(t, []int32{7, 7, 7, 7, 7, 7, 7, 0}, download(t, q, out))
-	require.ErrorContains(t, Reporting(q.Group(4), out, 7), "not a multiple of group 4")
+	require.ErrorContains(t, Reporting(q.Using(reporting).Group(4), out, 7), "not a multiple of group 4")
+	require.NoError(t, Reporting(q.Group(4), out, 7))
 }

@@ -21,7 +21,7 @@ func TestGuards(t *testing.T) {
 		"2-D":           {37 * 11, func(b *rt.Buffer[int32]) error { return Count2(q, b, 37, 11) }},
 		"3-D":           {19 * 5 * 7, func(b *rt.Buffer[int32]) error { return Count3(q, b, 19, 5, 7) }},
 		"given group":   {13, func(b *rt.Buffer[int32]) error { return Count1(q.Group(8), b, 13) }},
-		"caller's size": {8, func(b *rt.Buffer[int32]) error { return Count1(q.Over(8).Group(8), b, 1009) }},
+		"caller's size": {8, func(b *rt.Buffer[int32]) error { return Count1(q.Over(8).Offset(0).Group(8), b, 1009) }},
 		"narrow id":     {251, func(b *rt.Buffer[int32]) error { return CountSmall(q.Group(8), b, 251) }},
 		"empty":         {0, func(b *rt.Buffer[int32]) error { return Count2(q, b, 37, 0) }},
 	} {

@@ -61,7 +61,7 @@ func (p *prover) asAccess(n syntax.Node) (access, bool) {
 		pointer, a.index = n.X, n.I
 	case *syntax.Call:
 		f, last := builtin.Called(n), len(n.Args)-1
-		if !f.Is(builtin.VectorAccess) || last < 1 || !p.callsLibrary(n) {
+		if !f.Is(builtin.VectorAccess) || last < 1 {
 			return a, false
 		}
 		pointer, a.index = n.Args[last], n.Args[last-1]
@@ -79,7 +79,7 @@ func (b *bufferUses) noteWrite(n syntax.Node) {
 		n = syntax.WholeObject(x)
 	}
 	a, ok := b.asAccess(n)
-	isParam := ok && b.kernel.NameIndex < a.buffer.Var.Index && a.buffer.Var.Index < b.kernel.Body.From
+	isParam := ok && b.kernel.declared.NameIndex < a.buffer.Var.Index && a.buffer.Var.Index < b.kernel.Body.From
 	if !isParam {
 		b.fail(n.Tokens().From, "this may write to memory that other iterations use")
 	}
@@ -161,7 +161,7 @@ func (b *bufferUses) polynomial(x syntax.Expr) polynomial {
 	case *syntax.Paren:
 		return b.polynomial(x.X)
 	case *syntax.Cast:
-		if !b.castType(x, x.Implicit).Varies {
+		if !b.castType(x, x.Implicit).Unknown {
 			return b.polynomial(x.X)
 		}
 	case *syntax.Const:
@@ -190,7 +190,7 @@ func (b *bufferUses) polynomial(x syntax.Expr) polynomial {
 	return unknownPolynomial()
 }
 
-// isFixed reports whether a constant is the same integer on every device.
+// isFixed reports whether a constant is an integer whose value the prover knows.
 func (b *bufferUses) isFixed(x *syntax.Const) bool {
-	return b.constant(x).kind == number && b.isInvariant(x.From, x.To)
+	return b.constant(x).kind == number
 }

@@ -17,16 +17,11 @@ var workItemFunctions = map[string]kind{
 	"get_local_id": localID, "get_local_size": groupSize, "get_enqueued_local_size": groupSize,
 }
 
-// callsLibrary reports whether a call is of OpenCL's own function on every device.
-func (p *prover) callsLibrary(x *syntax.Call) bool {
-	return x.IsBuiltin && p.strict.IsBuiltin(p.Unit.Set.Intern(x.Name))
-}
-
-// mayReplaceLibrary reports whether the program does not define the function that x calls,
-// but has a prototype for it, or a macro that could define it on another device.
+// mayReplaceLibrary reports whether the program has a prototype for the function that x calls,
+// but no definition.
 func (p *prover) mayReplaceLibrary(x *syntax.Call) bool {
-	name := p.Unit.Set.Intern(x.Name)
-	return p.Variation.IsBuiltin(name) && !p.strict.IsBuiltin(name)
+	f := p.parser.Functions[p.parser.Set.Intern(x.Name)]
+	return x.IsDeclared && f != nil && p.parser.Body(f) == nil
 }
 
 // call evaluates a call that comes before the guard.
@@ -44,7 +39,7 @@ func (p *prover) call(x *syntax.Call) value {
 	if mayBeReplaced {
 		p.doubt(x.From, "the program may declare its own %s", x.Name)
 	}
-	switch isKnown := p.callsLibrary(x) || mayBeReplaced; {
+	switch isKnown := x.IsBuiltin || mayBeReplaced; {
 	case isKnown && workItemFunctions[x.Name] != unknown && len(args) == 1:
 		return p.askAboutWorkItem(x, args[0])
 	case !isKnown || builtin.Classify(x.Name) != builtin.PerItem:
@@ -71,7 +66,7 @@ func hasPrefix(name string, prefixes ...string) bool {
 func (p *prover) askAboutWorkItem(x *syntax.Call, dimension value) value {
 	dim := dimension.formula.settled()
 	if !dim.isConstant() || dim.Low < 0 || dim.Low > 2 {
-		p.fail(x.From, "the dimension is not a constant from 0 to 2 on every device")
+		p.fail(x.From, "the dimension is not a constant from 0 to 2")
 	}
 	v := value{kind: workItemFunctions[x.Name], dependsOn: onGroup, dim: int(dim.Low), limit: math.MaxUint64, pointerSized: true}
 	switch v.kind {

@@ -98,7 +98,7 @@ func (p *prover) vectorCondition(call *syntax.Call, continuesIfTrue bool) bool {
 	if continuesIfTrue {
 		function = "all"
 	}
-	if call.Name != function || len(call.Args) != 1 || !p.callsLibrary(call) {
+	if call.Name != function || len(call.Args) != 1 || !call.IsBuiltin {
 		return false
 	}
 	x, ok := p.unwrap(call.Args[0]).(*syntax.Binary)
@@ -174,7 +174,7 @@ func (p *prover) noteNearMiss(c comparison, less, greater value) {
 	case p.nearMiss != nil:
 	case less.kind == globalID:
 		p.nearMiss = lex.Errorf(p.token(c.greater.Tokens().From).Pos,
-			"this bound is not computed from integer arguments and constants that are the same on every device")
+			"this bound is not computed from integer arguments and constants")
 	case less.dependsOn != 0 && greater.dependsOn == 0:
 		p.nearMiss = lex.Errorf(p.token(c.less.Tokens().From).Pos, "this is not known to be a global id")
 	}
@@ -193,6 +193,7 @@ func (p *prover) recordBound(c comparison, b *bound) {
 		p.guardStart = c.From
 	}
 	p.bounds[b.id.dim] = b
+	p.seen.usesMacros = p.seen.usesMacros || p.namesMacroConstant(c.Binary)
 	p.boundCount++
 	p.guardEnd, p.seenByGuard = c.To, p.seen
 	p.groupVariables = p.variablesThatDepend(onGroup)

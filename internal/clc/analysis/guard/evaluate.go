@@ -52,7 +52,7 @@ func (p *prover) evaluate(x syntax.Expr) value {
 	case *syntax.Member:
 		v := p.evaluate(x.X)
 		if v.kind == aggregate {
-			return argument(v.arg.Select(x.Name), x.T)
+			return argument(v.arg.Select(x.Name, x.Offset), x.T)
 		}
 		if x.Arrow {
 			p.noteRisk(v)
@@ -127,7 +127,7 @@ func argument(arg *launchexpr.Arg, t *syntax.Type) value {
 			if t.Len <= 4 {
 				name = "xyzw"[i : i+1]
 			}
-			lanes[i] = argument(arg.Select(name), t.Elem)
+			lanes[i] = argument(arg.Select(name, i*t.Elem.Size), t.Elem)
 		}
 		return vectorOf(lanes)
 	}
@@ -167,9 +167,9 @@ func (p *prover) castType(x syntax.Expr, isImplicit bool) *declaredType {
 }
 
 // typeNameIn describes the type in the parentheses that open at an index. Unless it is
-// made only of words, it is taken to vary between devices.
+// made only of words, it is unknown.
 func (p *prover) typeNameIn(open int) clc.TypeName {
-	unknown, end := clc.TypeName{Varies: true}, int(p.Match[open])
+	unknown, end := clc.TypeName{Unknown: true}, int(p.parser.Match[open])
 	if !p.startsType(open + 1) {
 		return unknown
 	}
@@ -178,7 +178,7 @@ func (p *prover) typeNameIn(open int) clc.TypeName {
 			return unknown
 		}
 	}
-	if name := p.Declarations.TypeName(open + 1); name.End == end {
+	if name := p.declarations.TypeName(open + 1); name.End == end {
 		return name
 	}
 	return unknown

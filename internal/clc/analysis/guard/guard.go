@@ -3,7 +3,9 @@
 // A guard is a test such as "if (i >= n) return;" that makes every work-item past a
 // bound do nothing. The prover reads a body from the top, tracking what each variable
 // holds, until it meets a statement that may have an effect. It then checks that
-// the bounds that it has found by then hold on every device.
+// the rest of the kernel does not depend on the size of the launch.
+//
+// It reads one text: the generator's, for a binding's signature, or a device's, for its launches.
 package guard
 
 import (
@@ -12,59 +14,46 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/expr"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
-	"github.com/clbindgen/clbindgen/internal/clc/variation"
 	"github.com/clbindgen/clbindgen/internal/launchexpr"
 )
 
 // Program is the program whose kernels are examined.
 type Program struct {
-	Unit *cpp.Unit
-	// Match holds, for each bracket, the index of the matching one.
-	Match        []int32
-	Declarations clc.Declarations
-	// Variation is the analysis from variation.New. Strict returns the one from
-	// variation.NewStrict, which is made only when it is needed. The second also allows for
-	// linked objects, and for macros that declare functions or reshape statements.
-	Variation *variation.Analysis
-	Strict    func() *variation.Analysis
+	parser       *clc.Parser
+	declarations clc.Declarations
 
-	// These cache prover.helper and describesDevice.
-	helpers      map[*syntax.Function]*helper
-	deviceMacros map[*cpp.Expansion]bool
+	// summaries holds one for each function that has been met, and overloads one for each name
+	// whose calls are not resolved. unread lists the functions whose summary is not yet filled.
+	summaries map[*syntax.Function]*summary
+	overloads map[lex.Sym]*summary
+	unread    []*syntax.Function
+	// These cache prover.functionMayWriteMemory, describesDevice and namesMacroConstant.
+	writesMemory   map[*syntax.Function]bool
+	deviceMacros   map[*cpp.Expansion]bool
+	macroConstants map[lex.Sym]bool
 }
 
-// Kernel is a kernel's definition.
-type Kernel struct {
+// NewProgram returns the program that a parser has read.
+func NewProgram(p *clc.Parser) *Program {
+	return &Program{
+		parser: p, declarations: clc.Declarations{Parser: p},
+		summaries: map[*syntax.Function]*summary{}, overloads: map[lex.Sym]*summary{},
+		writesMemory: map[*syntax.Function]bool{}, deviceMacros: map[*cpp.Expansion]bool{}, macroConstants: map[lex.Sym]bool{},
+	}
+}
+
+// kernel is a kernel's definition.
+type kernel struct {
 	*syntax.Function
-	// NameIndex is the index of the token that names it.
-	NameIndex int
-	// Declared has an entry for each of Params.
-	Declared []Param
+	// declared has what a tree leaves out about its header.
+	declared *clc.Function
 }
-
-// Param is what a tree leaves out about a parameter.
-type Param struct {
-	// From is the index of its first token.
-	From   int
-	IsEnum bool
-}
-
-// choice says which comparisons count as bounds, where an id has several.
-type choice uint8
-
-const (
-	firstDirect choice = iota // the first that compares a global id with a parameter
-	leastOfAll                // all of them, so that the size is the least
-	firstOfAny
-)
 
 // prover holds the state of the search for one kernel's guard.
 type prover struct {
 	*Program
-	kernel *Kernel
+	kernel kernel
 	choice choice
-	// strict is the result of Program.Strict.
-	strict *variation.Analysis
 
 	// values holds the parameters and variables in scope. The prover never leaves a
 	// block, so a name's latest declaration is the one that counts.
@@ -82,12 +71,9 @@ type prover struct {
 	// loop is set if the guard is the condition of a grid-stride loop.
 	loop *strideLoop
 
-	// guardedStatements lists the statements of the form "if (i < n) statement".
-	guardedStatements []guardedStatement
-	// conditions lists the conditions read, each with its "return" if it has one.
-	conditions []variation.Span
-	// fixedNames caches isFixedName.
-	fixedNames map[lex.Sym]bool
+	// dependence says why the code after the guard may depend on the size of the launch or of
+	// its groups.
+	dependence *lex.Error
 	// nearMiss says why the first test that looked like a guard is none.
 	nearMiss *lex.Error
 
@@ -107,49 +93,35 @@ type observations struct {
 	asksAboutGroup bool
 	// addressTaken is the index of a private variable whose address is taken, or 0.
 	addressTaken int
-	// assignedParams holds, by the index of its name, each parameter that is assigned to.
-	assignedParams []int
-	// doubt is the first reason why extra work-items might matter on another device, or
-	// with a linked object.
+	// usesMacros reports a function, or a constant in a bound, that has a conditional or a macro
+	// that a build may change.
+	usesMacros bool
+	// doubt is the first other reason why extra work-items might matter, such as a linked object.
 	doubt *lex.Error
 }
 
-// Prove returns the work size that a kernel's guard gives, or else why there is none.
-func (program *Program) Prove(k *Kernel) (*Proof, *lex.Error) {
-	// One bound on each id is enough, and a parameter is the best, as nothing can go wrong
-	// in computing it. Further bounds only make the launch smaller, so they are left out
-	// where they would cost the proof or its rounding.
-	for _, c := range []choice{firstDirect, leastOfAll} {
-		p := program.newProver(k, c)
-		if proof, err := p.try(); err == nil && !p.seen.mayFault {
-			return proof, nil
-		}
-	}
-	return program.newProver(k, firstOfAny).try()
+func (program *Program) newProver(f *clc.Function, tree *syntax.Function, c choice) *prover {
+	return &prover{Program: program, kernel: kernel{tree, f}, choice: c}
 }
 
-func (program *Program) newProver(k *Kernel, c choice) *prover {
-	return &prover{Program: program, kernel: k, choice: c, strict: program.Strict()}
-}
-
+// try returns the size that the kernel's guard gives, or else why there is none.
 func (p *prover) try() (*Proof, *lex.Error) {
-	if err := lex.Try(p.prove); err != nil {
+	if err := lex.Try(p.findBounds); err != nil {
 		return nil, err
 	}
-	// In doubt, a parameter is still the size that the kernel was written for. What is
-	// computed from one might not be.
-	proof := p.proof()
-	if doubt := p.seen.doubt; doubt != nil && !proof.IsDirect() {
-		return nil, doubt
+	if p.kernel.Weak {
+		p.doubt(p.kernel.declared.NameIndex, "a linked object may have another definition of the kernel")
 	}
-	return proof, nil
+	p.checkShadowing()
+	p.dependence = lex.Try(p.checkWork)
+	return p.proof(), nil
 }
 
-// prove finds the bounds, and fails unless they give the work size on every device.
-func (p *prover) prove() {
+// findBounds fails unless the kernel has a bound for each of its dimensions.
+func (p *prover) findBounds() {
 	p.declareParams()
 	// What ends the search is no failure. The bounds found before it stand.
-	stop := lex.Try(func() { p.statements(p.kernel.Body.List, p.kernel.Body.To-1) })
+	stop := lex.Try(func() { p.statements(p.kernel.Body.List) })
 	p.depth = 0
 	if p.boundCount == 0 {
 		for _, reason := range []*lex.Error{p.nearMiss, stop} {
@@ -157,21 +129,21 @@ func (p *prover) prove() {
 				panic(reason)
 			}
 		}
-		p.fail(p.kernel.NameIndex, "the kernel has no guard")
+		p.fail(p.kernel.declared.NameIndex, "the kernel has no guard")
 	}
 	p.seen = p.seenByGuard // What has been read past the guard does not count.
 	p.checkDimensions()
-	p.checkDevices()
+	p.checkPointers()
 }
 
 func (p *prover) declareParams() {
 	p.values = make(map[lex.Sym]value, len(p.kernel.Params))
 	for i, param := range p.kernel.Params {
 		if param.Type.Kind == syntax.Pointer && param.Type.Space == syntax.Local {
-			p.fail(p.kernel.Declared[i].From, "the kernel takes local memory")
+			p.fail(p.kernel.declared.Params[i].From, "the kernel takes local memory")
 		}
 		v := value{}
-		if !p.kernel.Declared[i].IsEnum {
+		if p.kernel.declared.Params[i].Kind != clc.Enum {
 			v = argument(launchexpr.NewArg(i, param.Name), param.Type)
 		}
 		if param.Index >= 0 {

@@ -44,19 +44,9 @@ func (it *iteration) noteScratch(s syntax.Stmt) {
 	if !ok || a.Op != 0 {
 		return
 	}
-	if v := it.variableOf(a.X); v != nil && !it.used[v] && !mentions(a.Y, v) {
+	if v := it.variableOf(a.X); v != nil && !it.used[v] && !syntax.Mentions(a.Y, v) {
 		it.scratch[v] = true
 	}
-}
-
-func mentions(x syntax.Node, v *syntax.Var) bool {
-	found := false
-	syntax.Walk(x, func(n syntax.Node) bool {
-		name, ok := n.(*syntax.Name)
-		found = found || ok && name.Var == v
-		return !found
-	})
-	return found
 }
 
 // walk checks a part of the loop that is within so many inner loops and switches.
@@ -137,7 +127,7 @@ func (p *prover) mayWriteMemory(n syntax.Node, depth int) bool {
 			return p.functionMayWriteMemory(n.Func, depth+1)
 		}
 		f := builtin.Called(n)
-		if !p.callsLibrary(n) || f.Is(builtin.ImageWrite) {
+		if !n.IsBuiltin || f.Is(builtin.ImageWrite) {
 			return true
 		}
 		for _, arg := range n.Args {
@@ -151,16 +141,15 @@ func (p *prover) mayWriteMemory(n syntax.Node, depth int) bool {
 }
 
 func (p *prover) functionMayWriteMemory(f *syntax.Function, depth int) bool {
-	h := p.helper(f)
-	if h.hasVerdict || depth > maxCallDepth {
-		return h.writes || !h.hasVerdict
+	if writes, known := p.writesMemory[f]; known || depth > maxCallDepth {
+		return writes || !known
 	}
-	h.writes, h.hasVerdict = true, true // the verdict if it calls itself
-	writes := !h.hasSameCode
+	p.writesMemory[f] = true // the verdict if it calls itself
+	writes := f.Weak
 	syntax.Walk(f.Body, func(n syntax.Node) bool {
 		writes = writes || p.mayWriteMemory(n, depth)
 		return !writes
 	})
-	h.writes = writes
+	p.writesMemory[f] = writes
 	return writes
 }

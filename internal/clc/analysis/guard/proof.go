@@ -21,10 +21,7 @@ type Proof struct {
 	// rule out overflow in its types. Each may rely on those before it.
 	Requires []Requirement
 	// MaxID holds, for each dimension, the largest id that the guard's variables, casts
-	// and comparison all treat correctly. Up to it, work-items past Size do nothing.
-	//
-	// It is all zeros if extra work-items might change the result, as when the kernel
-	// calls a weak function. Such a kernel must run over exactly its size.
+	// and comparison all treat correctly.
 	MaxID [3]uint64
 	// MaxGroupID is set if the kernel computes its ids from the id and size of its
 	// group. Its groups must then all be of one size, and have no id above this.
@@ -33,13 +30,19 @@ type Proof struct {
 	// work size then has the same result, as long as the last index plus that size
 	// does not exceed MaxID.
 	Strided bool
+	// Idle reports that work-items past Size do nothing, up to MaxID. Otherwise they might change
+	// the result, as when the kernel calls a weak function, and it must run over exactly its size.
+	Idle bool
+	// UsesMacros reports that the code up to the end of the guard has a conditional, or a macro
+	// that a build may change. Only then is another build likely to have another guard.
+	UsesMacros bool
 }
 
 // IsDirect reports whether the guard only compares each global id with a parameter, as
-// "if (i < n)" does. Size then holds those parameters, each a [*launchexpr.Arg].
+// "if (i < n)" does, and uses no macros. Size then holds those parameters, each a [*launchexpr.Arg].
 func (p *Proof) IsDirect() bool {
 	isComputed := func(e launchexpr.Expr) bool { return !isParameter(e) }
-	return !p.Strided && p.MaxGroupID == 0 && len(p.Requires) == 0 && !slices.ContainsFunc(p.Size, isComputed)
+	return !p.Strided && !p.UsesMacros && p.MaxGroupID == 0 && len(p.Requires) == 0 && !slices.ContainsFunc(p.Size, isComputed)
 }
 
 func isParameter(e launchexpr.Expr) bool {
@@ -68,15 +71,17 @@ func (r Requirement) equals(other Requirement) bool {
 
 // proof puts together the bounds that have been found.
 func (p *prover) proof() *Proof {
-	proof := &Proof{Pos: p.token(p.guardStart).Pos, Strided: p.loop != nil}
+	proof := &Proof{
+		Pos: p.token(p.guardStart).Pos, Strided: p.loop != nil,
+		Idle:       !p.seen.mayFault && p.seen.doubt == nil && p.dependence == nil,
+		UsesMacros: p.seen.usesMacros || !p.parser.Variation.Invariant(p.kernel.Body.From, p.guardEnd),
+	}
 	for dim, b := range p.bounds[:p.dimensions()] {
 		size, requires := b.size.asWorkSize()
 		proof.Size = append(proof.Size, size)
 		proof.Requires = union(proof.Requires, requires, Requirement.equals)
 		proof.MaxGroupID = leastLimit(proof.MaxGroupID, b.id.groupLimit)
-		if !p.seen.mayFault && p.seen.doubt == nil {
-			proof.MaxID[dim] = b.id.limit
-		}
+		proof.MaxID[dim] = b.id.limit
 	}
 	return proof
 }

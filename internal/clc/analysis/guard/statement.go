@@ -1,24 +1,16 @@
 package guard
 
 import (
+	"slices"
+
 	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
-	"github.com/clbindgen/clbindgen/internal/clc/variation"
 )
-
-// guardedStatement is the statement in "if (i < n) statement", where the if is the
-// last thing that its block does.
-type guardedStatement struct {
-	statement variation.Span
-	ifIndex   int // the index of the keyword
-	blockEnd  int // the index of the end of the enclosing block
-}
 
 const effectBeforeGuard = "this may have an effect, and no guard comes before it"
 
-// statements reads the statements of a block that ends at index end. It fails at the
-// first that may have an effect.
-func (p *prover) statements(list []syntax.Stmt, end int) {
+// statements reads the statements of a block. It fails at the first that may have an effect.
+func (p *prover) statements(list []syntax.Stmt) {
 	if len(list) == 0 {
 		return
 	}
@@ -33,7 +25,7 @@ func (p *prover) statements(list []syntax.Stmt, end int) {
 		isLast := i+1 >= idle
 		switch s := s.(type) {
 		case *syntax.If:
-			if !p.ifStatement(s, isLast, end) {
+			if !p.ifStatement(s, isLast) {
 				return
 			}
 		case *syntax.Loop:
@@ -75,23 +67,22 @@ func (p *prover) simpleStatement(s syntax.Stmt) {
 	p.fail(s.Tokens().From, effectBeforeGuard)
 }
 
-// ifStatement reads an if statement in a block that ends at index end. A guard has
-// one of two forms: "if (condition) return;", or an if around all the rest of the
-// block. It reports whether the statements after it should be read too.
-func (p *prover) ifStatement(s *syntax.If, isLast bool, end int) bool {
+// ifStatement reads an if statement. A guard has one of two forms: "if (condition) return;",
+// or an if around all the rest of the block. isLast says that no code follows it in its block.
+// It reports whether the statements after it should be read too.
+func (p *prover) ifStatement(s *syntax.If, isLast bool) bool {
 	then := s.Then.Tokens()
 	if p.word(s.From) != "if" {
 		p.fail(s.From, "the statement has an attribute")
 	}
-	list, listEnd := []syntax.Stmt{s.Then}, then.To
+	list := []syntax.Stmt{s.Then}
 	if block, ok := s.Then.(*syntax.Block); ok && p.sym(then.From) == '{' {
-		list, listEnd = block.List, then.To-1
+		list = block.List
 	}
 	switch returns := onlyReturns(list); {
 	case s.Else != nil && !returns:
 		p.fail(then.To, "this else runs where the condition fails, so its if is no guard")
 	case returns:
-		p.conditions = append(p.conditions, variation.Span{From: s.From + 1, To: then.To})
 		p.condition(s.Cond, false)
 		if s.Else != nil {
 			p.fail(then.To, effectBeforeGuard)
@@ -100,10 +91,8 @@ func (p *prover) ifStatement(s *syntax.If, isLast bool, end int) bool {
 	case !isLast:
 		p.fail(s.From, "this if is no guard: it does more than return, and code follows it")
 	}
-	p.guardedStatements = append(p.guardedStatements, guardedStatement{variation.Span(then), s.From, end})
-	p.conditions = append(p.conditions, variation.Span{From: s.From + 1, To: then.From})
 	p.condition(s.Cond, true)
-	p.statements(list, listEnd)
+	p.statements(list)
 	return false
 }
 
@@ -125,19 +114,17 @@ func (p *prover) declaration(s *syntax.Decl) {
 			if p.sym(i+1) == '{' || p.sym(i+2) == '{' {
 				p.fail(i, "a declaration before the guard has %s", word)
 			}
-		case "local":
-			p.fail(i, "the kernel has local memory")
 		case "enum", "typedef", "static", "extern", "__attribute", "__typeof", "typeof", "__asm":
 			p.fail(i, "a declaration before the guard has %s", word)
 		}
 	}
-	if !p.startsType(s.From) || !p.Declarations.HasKnownLayouts(s.From) {
+	if slices.ContainsFunc(s.Vars, isLocal) {
+		p.fail(s.From, "the kernel has local memory")
+	}
+	if !p.startsType(s.From) || !p.declarations.HasKnownLayouts(s.From) {
 		p.fail(s.From, "a declaration before the guard has a type that is not understood")
 	}
-	name := p.Declarations.TypeName(s.From)
-	if !p.strict.IndependentOfGroup(variation.Span{From: s.From, To: name.End}) {
-		p.fail(s.From, "this type may be in local memory")
-	}
+	name := p.declarations.TypeName(s.From)
 	for _, v := range s.Vars {
 		declared := &declaredType{v.Var.Type, name}
 		p.values[p.sym(v.Var.Index)] = value{declared: declared}
@@ -156,12 +143,8 @@ func (p *prover) store(name int, v value) {
 // startsType reports whether a token starts a type name, and no variable shadows it.
 func (p *prover) startsType(index int) bool {
 	_, hidden := p.values[p.sym(index)]
-	return !hidden && p.Declarations.StartsType(index)
+	return !hidden && p.declarations.StartsType(index)
 }
-
-// maxAssignedParams limits the assignments to parameters whose values are tracked,
-// since each costs a pass over the kernel's header.
-const maxAssignedParams = 16
 
 // update reads an assignment to a variable, or to one lane of a variable.
 func (p *prover) update(a *syntax.Assign) {
@@ -176,12 +159,8 @@ func (p *prover) update(a *syntax.Assign) {
 	old := p.values[p.sym(name.From)]
 	declared := old.declared
 	if declared == nil {
-		// It is a parameter. The snapshot checks its type, unless that is an enum.
-		isTracked := old.kind != unknown && len(p.seen.assignedParams) < maxAssignedParams
-		declared = &declaredType{name.T, clc.TypeName{End: name.To, Varies: !isTracked}}
-		if isTracked {
-			p.seen.assignedParams = append(p.seen.assignedParams, name.Var.Index)
-		}
+		// It is a parameter, whose type is left unknown if it is an enum.
+		declared = &declaredType{name.T, clc.TypeName{End: name.To, Unknown: old.kind == unknown}}
 	}
 	v := p.evaluate(a.Y)
 	if a.Op != 0 {

@@ -3,7 +3,6 @@ package guard
 import (
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
-	"github.com/clbindgen/clbindgen/internal/clc/variation"
 )
 
 // strideLoop is a loop of the form
@@ -19,14 +18,14 @@ type strideLoop struct {
 	step  *syntax.Assign
 	// statements is the body without the step, and work covers their tokens.
 	statements []syntax.Stmt
-	work       variation.Span
+	work       syntax.Span
 	// workItemVariables holds the variables, other than index, that depend on the
 	// work-item or on the size of the launch.
 	workItemVariables map[lex.Sym]bool
 }
 
-// strideLoop reads a loop. If it is a grid-stride loop whose iterations are
-// independent, its condition is the guard. isLast says that no code follows it.
+// strideLoop reads a loop. If it is a grid-stride loop, its condition is the guard.
+// isLast says that no code follows it.
 func (p *prover) strideLoop(s *syntax.Loop, isLast bool) {
 	if p.boundCount > 0 || s.TestsLast || s.Cond == nil {
 		p.fail(s.From, effectBeforeGuard)
@@ -56,13 +55,6 @@ func (p *prover) strideLoop(s *syntax.Loop, isLast bool) {
 	case p.seen.testsID, p.seen.mayFault:
 		p.fail(s.From, "the code before the grid-stride loop depends on the work-item")
 	}
-	// Unlike the code after a guard, all of the loop must be known.
-	if at := p.strict.FirstVariation(variation.Span(p.kernel.Body.Span)); at >= 0 {
-		p.fail(at, variesByDevice)
-	}
-	p.checkInvariant(loop.step.From, loop.step.To)
-	p.checkInvariant(s.From, s.Cond.Tokens().To+1)
-	p.checkIterations(loop)
 
 	loop.workItemVariables = p.variablesThatDepend(onID | onGroup)
 	delete(loop.workItemVariables, p.sym(loop.index.Index))
@@ -74,7 +66,7 @@ func (p *prover) strideLoop(s *syntax.Loop, isLast bool) {
 // matchLoop finds the parts of a loop that compares a variable with a bound, and that
 // ends each iteration by assigning to it.
 func (p *prover) matchLoop(s *syntax.Loop) *strideLoop {
-	loop := &strideLoop{Loop: s, statements: []syntax.Stmt{s.Body}, work: variation.Span(s.Body.Tokens())}
+	loop := &strideLoop{Loop: s, statements: []syntax.Stmt{s.Body}, work: s.Body.Tokens()}
 	if block, ok := s.Body.(*syntax.Block); ok {
 		loop.statements = block.List
 	}

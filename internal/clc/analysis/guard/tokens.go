@@ -7,15 +7,15 @@ import (
 
 // token returns the token at an index, or EOF if there is none.
 func (p *Program) token(index int) lex.Token {
-	if index < 0 || index >= len(p.Unit.Tokens) {
+	if index < 0 || index >= len(p.parser.Unit.Tokens) {
 		return lex.Token{}
 	}
-	return p.Unit.Tokens[index]
+	return p.parser.Unit.Tokens[index]
 }
 
 func (p *Program) sym(index int) lex.Sym { return p.token(index).Sym }
 
-func (p *Program) spelling(index int) string { return p.Unit.Set.Spelling(p.sym(index)) }
+func (p *Program) spelling(index int) string { return p.parser.Unit.Set.Spelling(p.sym(index)) }
 
 // word returns the spelling of an identifier, in canonical form if it is a keyword.
 // For any other token it returns "".
@@ -29,7 +29,7 @@ func (p *Program) word(index int) string {
 // skipToken returns the index after a token, or after the brackets that it opens.
 func (p *Program) skipToken(index int) int {
 	if p.token(index).DepthChange() > 0 {
-		return int(p.Match[index]) + 1
+		return int(p.parser.Match[index]) + 1
 	}
 	return index + 1
 }

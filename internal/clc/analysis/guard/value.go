@@ -88,7 +88,7 @@ func (v value) lane(i int) value {
 // convert returns what is still known about a value after conversion to t.
 func (v value) convert(t *declaredType) value {
 	switch {
-	case t.Varies, t.IsEnum, v.kind == unknown:
+	case t.Unknown, t.IsEnum, v.kind == unknown:
 	case v.kind == vector:
 		if t.Kind == syntax.Vector && t.Len == len(v.lanes) {
 			lanes := make([]value, t.Len)
