@@ -80,7 +80,6 @@ api:
 
 corpus: opencl
 	go run ./internal/cmd/corpus
-	go run ./internal/cmd/corpus -checked
 
 spirv: $(CONDA)/pocl/installed
 	@command -v llvm-spirv >/dev/null || scripts/install.sh clang-15 llvm-spirv-15

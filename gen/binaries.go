@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,7 +11,9 @@ import (
 	"slices"
 
 	"github.com/clbindgen/clbindgen/gen/internal/bind"
+	"github.com/clbindgen/clbindgen/internal/clc/device"
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
+	"github.com/clbindgen/clbindgen/internal/programtext"
 	"github.com/clbindgen/clbindgen/internal/tuning"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -31,15 +34,17 @@ func (c *Config) chooseBinaries(programs []*bind.Program) error {
 	}
 	var faults []error
 	for _, p := range programs {
-		p.Binaries = nil
-		identity := binfile.Identify(p.Spec)
+		p.Binaries, p.Spec.Facts = nil, nil
 		// Other go:generate lines may keep their programs in the same folder.
 		var embedded []binary
 		for _, b := range binaries[p.Spec.Name] {
-			if err := b.Generated().Mismatch(identity); err != nil && b.Mismatch(identity) != nil {
-				c.notef("not embedding %s: %v; run clbindgen compile again for %s", b.path, err, b.description)
-			} else {
-				embedded, p.Binaries = append(embedded, b), append(p.Binaries, path.Join(folder, filepath.Base(b.path)))
+			if err := b.mismatch(&p.Spec); err != nil {
+				c.notef("not embedding %s: %v; run clbindgen compile again for %s", b.path, err, b.File)
+				continue
+			}
+			embedded, p.Binaries = append(embedded, b), append(p.Binaries, path.Join(folder, filepath.Base(b.path)))
+			if b.IsOlder() {
+				faults = append(faults, c.supportOlder(&p.Spec, b))
 			}
 		}
 		if len(embedded) > 0 {
@@ -70,8 +75,37 @@ func (c *Config) reportChoicesWithoutBinary(s *spec.Program, embedded []binary) 
 
 // A binary is a file that clbindgen compile wrote.
 type binary struct {
-	path, description string
-	binfile.Header
+	path string
+	*binfile.File
+}
+
+// mismatch says why b is not a build of a program, with or without added options.
+func (b binary) mismatch(s *spec.Program) error {
+	identity := binfile.Identify(*s)
+	if err := b.Generated().Mismatch(identity); err != nil && b.Mismatch(identity) != nil {
+		return err
+	}
+	return b.DirectivesMismatch(s.Kernels)
+}
+
+// supportOlder reports a binary that has neither checks nor facts. If the runtime will have no
+// source to find the facts in, it adds them to s.
+func (c *Config) supportOlder(s *spec.Program, b binary) error {
+	c.notef("%s is from an earlier clbindgen; running clbindgen compile again for %s adds the device's checks", b.path, b.File)
+	if !c.NoSource || slices.ContainsFunc(s.Facts, func(f spec.Facts) bool { return slices.Equal(f.Options, b.Options) }) {
+		return nil
+	}
+	text, err := programtext.New(s, b.Options)
+	if err != nil {
+		return fmt.Errorf("%s: %w", b.path, err)
+	}
+	facts := text.FactsForAnyDevice(device.Read)
+	if facts == nil {
+		return nil
+	}
+	data, err := json.Marshal(facts)
+	s.Facts = append(s.Facts, spec.Facts{Options: b.Options, JSON: string(data)})
+	return err
 }
 
 // readBinaries returns the files in c.Binaries by the name of their program, and
@@ -88,6 +122,9 @@ func (c *Config) readBinaries() (map[string][]binary, error) {
 		}
 		name := filepath.Join(c.Binaries, e.Name())
 		f, err := binfile.Read(name)
+		if err == nil {
+			_, err = f.Verify()
+		}
 		if err == nil && !e.Type().IsRegular() {
 			err = errors.New("a link, which Go cannot embed")
 		}
@@ -95,7 +132,7 @@ func (c *Config) readBinaries() (map[string][]binary, error) {
 			c.notef("not embedding %s: %v", name, err)
 			continue
 		}
-		binaries[f.Program] = append(binaries[f.Program], binary{name, f.String(), f.Header})
+		binaries[f.Program] = append(binaries[f.Program], binary{name, f})
 	}
 	return binaries, nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
+	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
 // LoadBinaries returns the program held by files from [Program.Binary] or from
@@ -25,13 +26,24 @@ func LoadBinaries(files ...[]byte) (*Program, error) {
 			text += fmt.Sprintf("\n\tbinary %d: %v", i+1, err)
 			continue
 		}
-		s := f.Spec()
+		s := specOf(f, files[i+1:])
 		for _, data := range files {
 			s.Binaries = append(s.Binaries, string(data))
 		}
 		return Embed(s), nil
 	}
 	return nil, fmt.Errorf("load binaries: %w: %s", ErrNoBinary, text)
+}
+
+// specOf describes the program in a file. An older file does not say which directives it has,
+// so any newer one of the same program among the others speaks for it.
+func specOf(f *binfile.File, others [][]byte) spec.Program {
+	for i := 0; f.IsOlder() && i < len(others); i++ {
+		if other, err := binfile.Decode(others[i]); err == nil && !other.IsOlder() && other.Mismatch(f.Identity) == nil {
+			f = other
+		}
+	}
+	return f.Spec()
 }
 
 // AllowOtherDrivers lets later builds try a binary that another version of the
@@ -45,8 +57,9 @@ func (p *Program) AllowOtherDrivers() {
 }
 
 // Binary builds the program for q's device if need be, and returns a file like
-// those of clbindgen compile, for [LoadBinaries] or for -binaries. A driver may
-// compile every kernel to answer, so this can take much longer than the build.
+// those of clbindgen compile, for [LoadBinaries] or for -binaries. The file also holds
+// the program with all its checks, and a driver may compile every kernel of both to
+// answer, so this can take much longer than the build.
 //
 // The file of a program from [Program.With] can be embedded beside the others, and
 // serves later calls of With that have the same options.

@@ -71,6 +71,7 @@ func TestEmbeddedBinaries(t *testing.T) {
 			code, err := f.UnpackPart(1)
 			require.NoError(t, err)
 			f.Parts, f.Code = nil, code
+			f.Reading.General, f.Reading.NoGeneral = nil, "the test has removed it"
 		}
 	})
 	otherDriver := edited(t, good, func(f *binfile.File) { f.Target.Driver = "0.1" })
@@ -85,7 +86,7 @@ func TestEmbeddedBinaries(t *testing.T) {
 		{edited(t, good, func(f *binfile.File) { f.Options = []string{"-DANSWER=0"} }), "-DANSWER=0"},
 		{edited(t, good, func(f *binfile.File) { f.Code = bytes.Repeat([]byte("not code "), 100) }), "the driver refused it"},
 		{edited(t, good, func(f *binfile.File) {
-			f.Kind, f.Code = binfile.SPIRV, append([]byte{3, 2, 0x23, 7, 0, 0, 9, 0}, make([]byte, 12)...)
+			f.Kind, f.Reading.General, f.Code = binfile.SPIRV, nil, append([]byte{3, 2, 0x23, 7, 0, 0, 9, 0}, make([]byte, 12)...)
 		}), "the device takes"},
 	}
 	var bad [][]byte

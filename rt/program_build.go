@@ -101,24 +101,29 @@ func (b *build) run() (err error) {
 	p, d := b.program, b.device
 	s := p.spec
 	s.Source = clopt.ForbidOverrides(s.Source, p.fixedMacros())
-	b.loaded, err = load.Load(load.Input{
+	input := load.Input{
 		Spec:             &s,
 		ForbidsOverrides: s.Source != p.spec.Source,
 		Product:          p.product,
 		Headers:          p.headers,
 		Identity:         b.identity(),
 		OtherDrivers:     p.otherDrivers.Load(),
-		BuildParts:       b.buildParts,
-	}, load.Device{
-		Name:           d.String(),
-		Handle:         d.id,
-		Context:        b.owner.handle,
-		Scope:          &b.owner.Scope,
-		Quirks:         d.quirks,
-		Target:         d.target(),
-		HasCompiler:    d.info.Compiler,
-		ILVersions:     d.info.ILVersions,
-		LittleEndian64: d.info.LittleEndian && d.info.AddressBits == 64,
+		Report:           b.reportForKernel,
+	}
+	if len(b.linked) > 0 {
+		input.BuildParts = b.buildParts
+	}
+	b.loaded, err = load.Load(input, load.Device{
+		Name:             d.String(),
+		Handle:           d.id,
+		Context:          b.owner.handle,
+		Scope:            &b.owner.Scope,
+		Quirks:           d.quirks,
+		Target:           d.target(),
+		HasCompiler:      d.info.Compiler,
+		MaxParameterSize: d.info.MaxParameterSize,
+		ILVersions:       d.info.ILVersions,
+		LittleEndian64:   d.info.LittleEndian && d.info.AddressBits == 64,
 	})
 	var refused *load.CompileError
 	switch {
@@ -144,7 +149,7 @@ func (b *build) buildParts() ([]cl.Program, error) {
 	handles, failures := make([]cl.Program, len(builds)), make([]error, len(builds))
 	for i, part := range builds {
 		failures[i] = part.wait(context.Background())
-		handles[i] = part.loaded.Handle
+		handles[i] = part.loaded.Usual().Handle
 	}
 	return handles, errors.Join(failures...)
 }

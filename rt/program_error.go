@@ -56,7 +56,7 @@ func (e *BuildError) Error() string {
 func (e *BuildError) Unwrap() error { return e.cause }
 
 func (b *build) newBuildError(refused *load.CompileError) *BuildError {
-	e := &BuildError{Program: b.program.spec.Name, Device: b.device, Options: b.options(), Log: b.loaded.Log, cause: refused.Cause}
+	e := &BuildError{Program: b.program.spec.Name, Device: b.device, Options: b.options(), Log: refused.Log, cause: refused.Cause}
 	for _, m := range refused.Messages {
 		e.Diagnostics = append(e.Diagnostics, Diagnostic(m))
 	}

@@ -39,6 +39,10 @@ type BuildInfo struct {
 	Log string
 	// Binaries has an entry for each of the program's binary files, in order.
 	Binaries []BinaryStatus
+	// Unchecked lists the kernels that could leave their memory without an error, and why. It
+	// names the program if that is so for all of them. A launch can add to it, if the driver
+	// refuses the build that it needs.
+	Unchecked []string
 }
 
 // BinaryStatus says what became of one of a program's binary files.
@@ -56,7 +60,8 @@ type BinaryStatus struct {
 	Code, Reason string
 }
 
-// Info describes the program on q's device. It neither starts a build nor waits for one.
+// Info describes the program on q's device. It neither starts a build nor waits for one. The first
+// call after a build from source does run the compiler, to get its warnings for Log.
 func (p *Program) Info(q *Queue) (_ BuildInfo, err error) {
 	defer errs.Annotate(&err, "describe program")
 	program, queue, err := p.acquireOn(q)
@@ -82,7 +87,10 @@ func (p *Program) Info(q *Queue) (_ BuildInfo, err error) {
 	default:
 		info.Status = BuildDone
 	}
-	info.Origin, info.Err, info.Log = Origin(b.loaded.Origin), buildErr, b.loaded.Log
+	info.Origin, info.Err, info.Log = Origin(b.loaded.Origin), buildErr, b.loaded.Log()
+	if buildErr == nil {
+		info.Unchecked = b.loaded.AllUnchecked()
+	}
 	for _, status := range b.loaded.Binaries {
 		info.Binaries = append(info.Binaries, BinaryStatus(status))
 	}

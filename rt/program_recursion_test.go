@@ -73,3 +73,17 @@ func TestRecursionThatNoKernelReachesIsNotRefused(t *testing.T) {
 	q := open(t)
 	require.NoError(t, launchOn28(t, q, loadText(t, tailRecursion+goodKernel), "good"))
 }
+
+func TestRecursionUnderAConditionIsFound(t *testing.T) {
+	q := openApart(t)
+	if !breaksRecursiveKernels(q) && !onPlatform(q, "rusticl") {
+		t.Skip("this driver deals with recursion itself")
+	}
+	const orPlain = "#else\nint f(int n) { return 7; }\n#endif\n" + callingKernel
+	byOption := loadText(t, "#ifdef DEEP\n"+treeRecursion+orPlain)
+	require.NoError(t, launchOn28(t, q, byOption, "calls"))
+	byDevice := loadText(t, "#if defined(__clang_major__) && __clang_major__ > 3\n"+treeRecursion+orPlain)
+	for _, p := range []*rt.Program{with(t, byOption, "-DDEEP"), byDevice} {
+		refused(t, launchOn28(t, q, p, "calls"), errors.ErrUnsupported, "k.cl:2: kernel calls reaches a recursive call of f")
+	}
+}

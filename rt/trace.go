@@ -7,6 +7,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/format/tracefile"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
+	"github.com/clbindgen/clbindgen/rt/internal/load"
 	"github.com/clbindgen/clbindgen/rt/internal/trace"
 )
 
@@ -27,7 +28,7 @@ type Span struct {
 	// Name is a kernel's name in OpenCL C, the name of a program that was built, or
 	// words such as "read buffer".
 	Name string
-	// Program is the name of a launched kernel's program.
+	// Program is set if Name is a kernel's: for a launch, or a build that one kernel has needed.
 	Program string
 	// Size and Group are those of a launch, with 1 in the dimensions that it does not
 	// have. Size includes any rounding up. Group is zero if the driver chose it.
@@ -97,6 +98,15 @@ func (q *queueState) traceIfAsked(flags cl.QueueFlag) {
 
 // report adds the build, which has ended, to the traces of its context's queues on its device.
 func (b *build) report(began time.Time, err error) {
+	b.reportSpan(trace.Span{Name: b.program.spec.Name}, b.loaded.Origin, began, err)
+}
+
+// reportForKernel is report for a further build, which a launch of one kernel has needed.
+func (b *build) reportForKernel(kernel string, origin load.Origin, began time.Time, err error) {
+	b.reportSpan(trace.Span{Name: kernel, Program: b.program.spec.Name}, origin, began, err)
+}
+
+func (b *build) reportSpan(s trace.Span, origin load.Origin, began time.Time, err error) {
 	live := b.owner.liveQueues()
 	var queues []*command.Queue
 	for _, q := range live {
@@ -104,9 +114,9 @@ func (b *build) report(began time.Time, err error) {
 			queues = append(queues, &q.Queue)
 		}
 	}
-	s := trace.Span{Kind: tracefile.Build, Name: b.program.spec.Name, Queued: began, Start: began, Duration: time.Since(began), Err: err}
+	s.Kind, s.Queued, s.Start, s.Duration, s.Err = tracefile.Build, began, began, time.Since(began), err
 	if err == nil {
-		s.Origin = string(b.loaded.Origin)
+		s.Origin = string(origin)
 	}
 	trace.ReportBuild(queues, s)
 }

@@ -68,7 +68,11 @@ func measure() error {
 	got := sample{Device: q.Device().String() + ", driver " + q.Device().Info().DriverVersion, Open: time.Since(began)}
 
 	began = time.Now()
-	p := source.Embed(s)
+	embed := source.Embed
+	if *child == "plain" {
+		s.Reader, embed = nil, rt.Embed
+	}
+	p := embed(s)
 	if err := p.Build(ctx, q); err != nil {
 		return err
 	}

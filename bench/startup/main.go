@@ -1,7 +1,8 @@
 // Startup measures how long a fresh process takes to build a program and get
 // its first result: from source, from an embedded binary and from the disk
-// cache, with the driver's own cache empty and warm. It runs on the device that
-// rt.Open picks, and needs nothing but its own executable.
+// cache, with the driver's own cache empty and warm. To show what safety costs, it
+// also gives the driver the source unread, with no checks. It runs on the device
+// that rt.Open picks, and needs nothing but its own executable.
 //
 // With -source it builds a file of yours. Its first result is then that of all the
 // kernels that filter images, which must be the same in every process.
@@ -29,7 +30,7 @@ var (
 	runs       = flag.Int("runs", 5, "processes for each row")
 	kernels    = flag.Int("kernels", 1, "kernels in the program, of which one is launched")
 	sourceFile = flag.String("source", "", "an OpenCL C `file` to build, in place of those kernels")
-	child      = flag.String("child", "", "run as one of the processes measured: source, binary or compile")
+	child      = flag.String("child", "", "run as one of the processes measured: source, plain, binary or compile")
 	file       = flag.String("file", "", "the binary file of a child")
 )
 
@@ -47,6 +48,7 @@ type step struct {
 }
 
 var scenarios = []scenario{
+	{"plain", false, []step{{"unread source, cold", rt.OriginSource}, {"unread source, warm", rt.OriginSource}}},
 	{"source", false, []step{{"source, cold", rt.OriginSource}, {"source, warm", rt.OriginSource}}},
 	{"binary", false, []step{{"embedded binary, cold", rt.OriginBinary}, {"embedded binary, warm", rt.OriginBinary}}},
 	{"source", true, []step{{"our cache, first run", rt.OriginSource}, {"our cache, second run", rt.OriginCache}, {"our cache, later runs", rt.OriginCache}}},
@@ -116,7 +118,7 @@ func (s scenario) process(caches string, step step) (got sample, err error) {
 	if err := os.MkdirAll(caches, 0o700); err != nil {
 		return got, err
 	}
-	ours := "off"
+	ours := "" // the default, which keeps a compiler's macros, and no program beside POCL_CACHE_DIR
 	if s.cache {
 		ours = filepath.Join(caches, "clbindgen")
 	}
@@ -167,7 +169,9 @@ func report(samples map[string][]sample) error {
 	if err := t.Flush(); err != nil {
 		return err
 	}
-	fmt.Printf("\nCold, a binary builds %.1f times as fast as source, and gives its first result %.1f times as fast.\n",
+	fmt.Printf("\nReading the source and adding checks makes the first result take %.2f times as long cold, and %+.1f ms warm.\n",
+		result["source, cold"]/result["unread source, cold"], result["source, warm"]-result["unread source, warm"])
+	fmt.Printf("Cold, a binary builds %.1f times as fast as source, and gives its first result %.1f times as fast.\n",
 		build["source, cold"]/build["embedded binary, cold"], result["source, cold"]/result["embedded binary, cold"])
 	fmt.Printf("Our cache changes the time to the first result by %+.1f ms in the first run, %+.1f in the second and %+.1f in later ones.\n",
 		result["our cache, first run"]-result["source, cold"], result["our cache, second run"]-result["source, warm"],

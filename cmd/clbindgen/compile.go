@@ -104,7 +104,9 @@ func (o *options) compile(s *spec.Program, builders []*builder) (jobs []*job) {
 			jobs = append(jobs, j)
 			old, err := binfile.Read(j.path)
 			switch {
-			case err == nil && old.Mismatch(header.Identity) == nil && b.wouldMake(old):
+			case err == nil && old.Mismatch(header.Identity) == nil && b.wouldMake(old, s):
+			case o.check && err == nil && old.IsOlder():
+				j.err = fmt.Errorf("%s, for %s, is stale: its format is older, and has no checks; run clbindgen compile", j.path, b.label)
 			case o.check:
 				j.err = fmt.Errorf("%s, for %s, is missing or stale; run clbindgen compile", j.path, b.label)
 			default:

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 
+	"github.com/clbindgen/clbindgen/internal/clc/device"
 	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/internal/rthook"
@@ -92,16 +94,18 @@ func (b *builder) choices(s *spec.Program) []*spec.Choice {
 	return choices
 }
 
-// wouldMake reports whether a file of the right program is for b's target and architectures.
-func (b *builder) wouldMake(f *binfile.File) bool {
-	return f.Target == b.target && (b.assembler == nil || slices.Equal(f.Requested, b.assembler.Capabilities))
+// wouldMake reports whether a file with the right identity is sound and of today's format, and
+// is for the directives of s, and for b's target and architectures.
+func (b *builder) wouldMake(f *binfile.File, s *spec.Program) bool {
+	_, damage := f.Verify()
+	return damage == nil && !f.IsOlder() && f.DirectivesMismatch(s.Kernels) == nil &&
+		f.Target == b.target && (b.assembler == nil || slices.Equal(f.Requested, b.assembler.Capabilities))
 }
 
 // build returns a file with that header, and notes on what it lacks.
 func (b *builder) build(s spec.Program, choice *spec.Choice, header binfile.Header) (data []byte, notes []string, err error) {
 	if b.kind == binfile.SPIRV {
-		data, err = buildSPIRV(s, header)
-		return data, nil, err
+		return buildSPIRV(s, header)
 	}
 	if data, err = buildOn(b.device, s, choice); err != nil {
 		return nil, nil, err
@@ -135,13 +139,16 @@ func buildOn(d *rt.Device, s spec.Program, choice *spec.Choice) (data []byte, er
 	return data, errors.Join(err, p.Close(), generated.Close(), q.Close())
 }
 
-func buildSPIRV(s spec.Program, header binfile.Header) ([]byte, error) {
-	s.Options, s.Source = header.Options, clopt.ForbidOverrides(s.Source, tuning.Names(&s))
-	code, err := spirv.Compile(s)
-	if err != nil {
-		return nil, err
+func buildSPIRV(s spec.Program, header binfile.Header) (data []byte, notes []string, err error) {
+	s.Options, s.Source, s.Reader = header.Options, clopt.ForbidOverrides(s.Source, tuning.Names(&s)), device.Read
+	f := binfile.File{Header: header}
+	f.Kernels = binfile.Kernels(s.Kernels)
+	if f.Build, f.Reading, err = spirv.Compile(s); err != nil {
+		return nil, nil, err
 	}
-	header.Kernels = binfile.Kernels(s.Kernels)
-	f := binfile.File{Header: header, Code: code}
-	return f.Encode()
+	if why := cmp.Or(f.Reading.Unchecked, f.Reading.NoGeneral); why != "" {
+		notes = append(notes, "it lacks the device's checks, as "+why)
+	}
+	data, err = f.Encode()
+	return data, notes, err
 }

@@ -138,7 +138,7 @@ func requireSound(t *testing.T, typ *clc.Type, seen map[*clc.Type]bool) {
 	}
 }
 
-// FuzzInstrument is FuzzBody for checked mode.
+// FuzzInstrument is FuzzBody for the rewriting that adds checks.
 func FuzzInstrument(f *testing.F) {
 	for source := range casePairs(f, "trees") {
 		f.Add(source)

@@ -18,7 +18,12 @@ type Checks struct {
 	// be none. Any other kernel takes only its own arguments.
 	Kernels map[string]bounds.ObjectSet `json:"kernels,omitempty"`
 	Sites   []Site                      `json:"sites,omitempty"`
+	// Variables lists those that a [Record] can name. Kernels share them, as they share functions.
+	Variables []Object `json:"variables,omitempty"`
 }
+
+// FirstVariable is the number in a [Record] for the first of Checks.Variables.
+const FirstVariable = 1 << 20
 
 // Site is one check in the source.
 type Site struct {
@@ -86,7 +91,8 @@ func FunctionFor(function string, class int) string {
 type Record struct {
 	// Site is 0 if nothing was wrong, and otherwise 1 more than an index into Checks.Sites.
 	Site int32
-	// Object is an index into Kernel.Objects, or negative if the pointer came from none.
+	// Object is the index of a parameter, FirstVariable more than an index into Checks.Variables,
+	// or negative if the pointer came from no object.
 	Object       int32
 	Offset, Size int64
 	WorkItem     [3]int64

@@ -8,6 +8,12 @@ import (
 // Facts is what the analyses have found in a program. It holds for each of its builds.
 type Facts struct {
 	Kernels []Kernel `json:"kernels"`
+	// Assumed is set if there was no device to ask, and some conditional or macro depends on the
+	// device's macros. A device may then read the user's text otherwise.
+	Assumed bool `json:"assumed,omitempty"`
+	// HasState reports a variable that keeps its value from one launch to the next. Two builds
+	// would not share it, so every build of the program is the general one.
+	HasState bool `json:"has_state,omitempty"`
 }
 
 // Kernel returns the facts of a kernel, or nil. f may be nil.
@@ -25,7 +31,7 @@ func (f *Facts) Kernel(name string) *Kernel {
 type Kernel struct {
 	Name string `json:"name"`
 	// Objects has an entry for each parameter, whether or not it is memory, and then one for
-	// each variable that the kernel reaches through a pointer or a subscript.
+	// each variable that the kernel might leave, through a pointer or a subscript.
 	Objects []Object `json:"objects,omitempty"`
 	// Accesses is the stored form of a bounds.Kernel, whose accesses are to Objects. It is
 	// empty if there is nothing to check before a launch.
@@ -42,10 +48,19 @@ type Kernel struct {
 	// IgnoresSize is set if the kernel is known never to ask for the size of its launch, or for
 	// its number of groups.
 	IgnoresSize bool `json:"ignores_size,omitempty"`
-	// PrivateSize counts the bytes of private arrays.
-	PrivateSize int `json:"private_size,omitempty"`
 	// Gaps lists what can be neither proved nor checked.
 	Gaps []Gap `json:"gaps,omitempty"`
+	// Recursion is nil unless the kernel reaches a cycle of calls.
+	Recursion *Recursion `json:"recursion,omitempty"`
+	// PrivateSize is the bytes of private arrays and structs along the chain of calls that has most.
+	PrivateSize int `json:"private_size,omitempty"`
+}
+
+// Recursion is a call that is part of a cycle. OpenCL C forbids those, and some drivers crash on them.
+type Recursion struct {
+	// Function is the one that is called.
+	Function string `json:"function"`
+	Place
 }
 
 // Object is a parameter or a variable.

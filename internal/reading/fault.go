@@ -22,7 +22,11 @@ type Fault struct {
 // Fault explains a record that a launch of k has left. It reports false if that is damaged,
 // as code without checks can overwrite it.
 func (c *Checks) Fault(k *Kernel, r *Record) (Fault, bool) {
-	if r.Site < 1 || int(r.Site) > len(c.Sites) || int(r.Object) >= len(k.Objects) {
+	objects, object := k.Objects, int(r.Object)
+	if object >= FirstVariable {
+		objects, object = c.Variables, object-FirstVariable
+	}
+	if r.Site < 1 || int(r.Site) > len(c.Sites) || object >= len(objects) {
 		return Fault{}, false
 	}
 	site := &c.Sites[r.Site-1]
@@ -36,8 +40,8 @@ func (c *Checks) Fault(k *Kernel, r *Record) (Fault, bool) {
 	case r.Object < 0:
 		f.HasNoObject, f.Offset = true, 0
 	default:
-		f.Name, f.ElementSize = k.Objects[r.Object].Name, k.Objects[r.Object].ElementSize
-		f.IsParam = k.Objects[r.Object].Size == 0
+		f.Name, f.ElementSize = objects[object].Name, objects[object].ElementSize
+		f.IsParam = r.Object < FirstVariable
 	}
 	return f, true
 }

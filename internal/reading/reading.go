@@ -22,10 +22,14 @@ type Input struct {
 	Place func(line int) Place
 	// Directives holds, by a kernel's name, what the user has said about its checks.
 	Directives map[string]Directives
-	// AskDevice returns the macros that the device defines, among some names. Each name in
-	// the result has its replacement text, if the question maps it to true. If it is nil, the
-	// text is read with the macros that the generator assumes.
-	AskDevice func(wantsText map[string]bool) (map[string]string, error)
+	// IsLinked is set if the program will be linked with others, which may call its functions.
+	IsLinked bool
+	// MaxParameterSize is the most bytes that the device allows for a kernel's arguments. If it
+	// is 0, it counts as the least that a device may allow.
+	MaxParameterSize int
+	// AskDevice tells of the device's macros. If it is nil, the text is read with those that
+	// the generator assumes; see [Facts.Assumed].
+	AskDevice AskDevice
 }
 
 // Directives is what the user has said about the checks of one kernel.
@@ -45,8 +49,8 @@ type Source interface {
 	// General returns the whole program, with all checks.
 	General() Text
 	// Kernel returns a program of one kernel, with the checks of the usual build and those
-	// of some more objects.
-	Kernel(name string, checked bounds.ObjectSet) Text
+	// of some more objects. Unless group is zero, a kernel with checks then requires that group.
+	Kernel(name string, checked bounds.ObjectSet, group [3]int) Text
 }
 
 // Text is what to give a compiler. Each token of the input has stayed on its line.

@@ -31,11 +31,10 @@ type Program struct {
 	Lines []Lines
 	// Binaries holds whole files written by clbindgen compile.
 	Binaries []string
+	// Facts is set only without Source, for binaries that are too old to hold their own.
+	Facts []Facts
 	// Kernels lists the kernels that have bindings.
 	Kernels []Kernel
-	// Recursions has an entry for each kernel that reaches a recursive call, whether
-	// or not it has a binding.
-	Recursions []Recursion
 
 	// Tunables lists the macros of //clbindgen:tune. Options gives each its default.
 	Tunables []Tunable
@@ -43,6 +42,13 @@ type Program struct {
 	Where []Formula
 	// Choices has what tuning found best, with at most one entry for a device.
 	Choices []Choice
+}
+
+// Facts is what is known about a program on every device, under some options.
+type Facts struct {
+	Options []string
+	// JSON is that of a reading.Facts.
+	JSON string
 }
 
 // Tunable is a macro whose best value depends on the device.
@@ -69,15 +75,6 @@ type Choice struct {
 	// Groups has, by a kernel's name, the group for launches where the runtime picks
 	// one. It has 1 in unused dimensions.
 	Groups map[string][3]int
-}
-
-// Recursion is a recursive call, which OpenCL C forbids and some drivers crash on.
-type Recursion struct {
-	// Kernel reaches the call, and Function is what it calls.
-	Kernel, Function string
-	// File and Line say where the call is.
-	File string
-	Line int
 }
 
 // Kernel describes one kernel of a Program.

@@ -55,10 +55,10 @@ func (f file) addSpec(p *program, sourceFields ...jen.Code) {
 			fields = append(fields, keyed(key, jen.Index().Add(elementType, multilineValues(elements...))))
 		}
 	}
-	addList("Options", jen.String(), codeForEach(p.Spec.Options, func(option string) *jen.Statement { return jen.Lit(option) }))
+	addList("Options", jen.String(), stringLiterals(p.Spec.Options))
 	addList("Binaries", jen.String(), codeForEach(p.binaryVars, jen.Id))
 	addList("Kernels", specName("Kernel"), codeForEach(p.Spec.Kernels, f.kernelSpec))
-	addList("Recursions", specName("Recursion"), codeForEach(p.Spec.Recursions, recursionSpec))
+	addList("Facts", specName("Facts"), codeForEach(p.Spec.Facts, factsSpec))
 	addList("Tunables", specName("Tunable"), codeForEach(p.Spec.Tunables, tunableSpec))
 	addList("Where", specName("Formula"), codeForEach(p.Spec.Where, formulaSpec))
 	addList("Choices", specName("Choice"), codeForEach(p.Spec.Choices, choiceSpec))
@@ -74,9 +74,12 @@ func codeForEach[T any](values []T, code func(T) *jen.Statement) []jen.Code {
 	return codes
 }
 
-func recursionSpec(r spec.Recursion) *jen.Statement {
-	return jen.Values(keyed("Kernel", jen.Lit(r.Kernel)), keyed("Function", jen.Lit(r.Function)),
-		keyed("File", jen.Lit(r.File)), keyed("Line", jen.Lit(r.Line)))
+func stringLiterals(values []string) []jen.Code {
+	return codeForEach(values, func(s string) *jen.Statement { return jen.Lit(s) })
+}
+
+func factsSpec(f spec.Facts) *jen.Statement {
+	return jen.Values(keyed("Options", jen.Index().String().Values(stringLiterals(f.Options)...)), keyed("JSON", jen.Lit(f.JSON)))
 }
 
 func (f file) kernelSpec(k spec.Kernel) *jen.Statement {

@@ -37,7 +37,7 @@ func (p *preprocessor) conditional(line int, word string, pos lex.Pos, args []le
 			p.endConditional(c)
 			return
 		}
-		if !c.taken && !p.decidedAlikeEverywhere(word, args) && !p.isGuardCondition(in.src, line) {
+		if p.device == nil && !c.taken && !p.decidedAlikeEverywhere(word, args) && !p.isGuardCondition(in.src, line) {
 			c.sameEverywhere = false
 		}
 		c.started = !c.sameEverywhere
@@ -140,18 +140,47 @@ func (p *preprocessor) evalCondition(line int, word string, pos lex.Pos, args []
 	case "else":
 		return true
 	case "if", "elif":
-		e := &p.conditions
-		e.Cursor = expr.Cursor{Tokens: p.expandAll(args, true), End: p.current.src.Directives[line].End}
-		v := e.Eval()
-		if t := e.Peek(0); t.Kind != lex.EOF {
-			lex.Fail(t.Pos, "unexpected %s in #%s", p.Set.Quote(t), word)
+		end := p.current.src.Directives[line].End
+		if p.device != nil {
+			return p.device.holds(args, word, end)
 		}
-		return v.Int != 0
+		return p.evaluate(p.expandAll(args, true), word, end)
 	}
 	if len(args) == 0 || args[0].Kind != lex.Ident {
 		lex.Fail(pos, "#%s needs the name of a macro", word)
 	}
-	return (p.macro(args[0].Sym) != nil) != strings.HasSuffix(word, "ndef")
+	return p.isDefined(args[0].Sym) != strings.HasSuffix(word, "ndef")
+}
+
+// evaluate reports whether the expanded expression of an #if or #elif holds.
+func (p *preprocessor) evaluate(toks []lex.Token, word string, end lex.Pos) bool {
+	e := &p.conditions
+	e.Cursor = expr.Cursor{Tokens: toks, End: end}
+	v := e.Eval()
+	if t := e.Peek(0); t.Kind != lex.EOF {
+		lex.Fail(t.Pos, "unexpected %s in #%s", p.Set.Quote(t), word)
+	}
+	return v.Int != 0
+}
+
+func (p *preprocessor) isDefined(name lex.Sym) bool {
+	if p.device != nil && !p.setByUser[name] {
+		return p.device.defines(name)
+	}
+	return p.macro(name) != nil
+}
+
+// operandOfDefined reads the name that follows the operator "defined".
+func (p *preprocessor) operandOfDefined(operator lex.Token) lex.Token {
+	name := p.next()
+	paren := name.Sym == '('
+	if paren {
+		name = p.next()
+	}
+	if name.Kind != lex.Ident || paren && p.next().Sym != ')' {
+		lex.Fail(operator.Pos, `"defined" needs the name of a macro`)
+	}
+	return name
 }
 
 // conditionOperator evaluates "defined" or an operator such as __has_include, and
@@ -160,15 +189,7 @@ func (p *preprocessor) conditionOperator(t lex.Token) lex.Token {
 	yes := false
 	switch word := p.Set.Spelling(t.Sym); {
 	case word == "defined":
-		name := p.next()
-		paren := name.Sym == '('
-		if paren {
-			name = p.next()
-		}
-		if name.Kind != lex.Ident || paren && p.next().Sym != ')' {
-			lex.Fail(t.Pos, `"defined" needs the name of a macro`)
-		}
-		yes = p.macro(name.Sym) != nil
+		yes = p.macro(p.operandOfDefined(t).Sym) != nil
 	case strings.HasPrefix(word, "__has_") && p.isBuiltinMacro(t.Sym) && p.parenNext():
 		arg := p.arguments(t, &Macro{params: 1})[0].raw
 		switch word {
@@ -185,8 +206,12 @@ func (p *preprocessor) conditionOperator(t lex.Token) lex.Token {
 	default:
 		return t
 	}
+	return p.truthToken(yes, t.Pos)
+}
+
+func (p *preprocessor) truthToken(yes bool, pos lex.Pos) lex.Token {
 	if yes {
-		return p.numberToken(1, t.Pos)
+		return p.numberToken(1, pos)
 	}
-	return p.numberToken(0, t.Pos)
+	return p.numberToken(0, pos)
 }

@@ -43,9 +43,11 @@ type preprocessor struct {
 	counter             int       // __COUNTER__
 	pack                int
 	packStack           []savedPack
-	pushed              map[lex.Sym][]*Macro
+	pushed              map[lex.Sym][]savedMacro
+	setByUser           map[lex.Sym]bool // for a device: the names whose meaning comes from a #define or #undef
 	guards              map[lex.Sym]*source
-	keepsDirectives     bool // see Unit.Kept
+	// device is nil unless the text is read for one device.
+	device *devicePass
 
 	work, madeText, directives, includes, includedSize int
 }
@@ -77,7 +79,7 @@ func newPreprocessor(set *lex.Set, cfg Config) *preprocessor {
 	u := &Unit{Set: set, Histories: make(map[lex.Sym]*MacroHistory, 256)}
 	u.p = &preprocessor{
 		Unit: u, cfg: cfg, conditions: expr.Evaluator{Set: set}, files: newLoader(set, cfg),
-		pushed: map[lex.Sym][]*Macro{}, guards: map[lex.Sym]*source{},
+		pushed: map[lex.Sym][]savedMacro{}, setByUser: map[lex.Sym]bool{}, guards: map[lex.Sym]*source{},
 	}
 	return u.p
 }

@@ -2,145 +2,243 @@ package cpp
 
 import (
 	"embed"
-	"maps"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
+	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
-// KeptDirective is a directive that a device's compiler still needs to see, once macros
-// and conditionals are gone.
-type KeptDirective struct {
-	// Index is that of the token that follows it.
-	Index int
-	Pos   lex.Pos
-	// Pragma is the text after "#pragma". If it is empty, the directive defines or
-	// undefines Macro, and so removes any macro of that name that the driver has.
-	Pragma string
-	Macro  lex.Sym
+// Device describes the compiler that a text is read for.
+type Device struct {
+	// Options lists the "-cl-" options.
+	Options           []string
+	WarningsAreErrors bool
+	// Ask may be nil. The compiler then has the macros that the generator assumes.
+	Ask reading.AskDevice
+	// IsLanguage reports a keyword, or a type, function or constant that is built in. A driver
+	// may make those out of macros, which keep their meaning, and so are left for it to expand.
+	IsLanguage func(name string) bool
 }
 
-// AskDevice returns the macros that a device defines, among some names. Each name in the
-// result has its replacement text, if the question maps it to true.
-type AskDevice func(wantsText map[string]bool) (map[string]string, error)
+// maxPasses limits how often a text is read. One more pass is needed only where an answer
+// leads to a branch with new questions.
+const maxPasses = 64
 
-// PreprocessForDevice reads a text that includes no file, with the macros that one
-// device has. It asks only about those that conditionals test, or that name versions, and
-// only if there are any. ask may be nil. Problems in the text are reported with lex.Fail.
-func PreprocessForDevice(set *lex.Set, options []string, text string, ask AskDevice) (*Unit, error) {
-	p := newPreprocessor(set, Config{Options: options, FS: embed.FS{}})
-	if err := p.predefine(); err != nil {
+// interview finds out what a text needs to know of a device's macros. Each pass over the text
+// collects the questions that it meets, and goes on with a guess for each. They are then asked
+// together, and the pass stands if every guess was right.
+type interview struct {
+	Device
+	set *lex.Set
+	src *source
+	// assumed has the macros that the generator assumes. The guesses come from it.
+	assumed *preprocessor
+	// tested lists the names that any conditional, even a skipped one, tests for being defined.
+	tested  []lex.Sym
+	answers map[reading.Question]string
+	// ofDevice holds the names in code that have turned out to be the device's macros.
+	ofDevice map[lex.Sym]bool
+}
+
+// PreprocessForDevice reads a text that includes no file, as one device does. The result has
+// no record of macros or conditionals. Problems in the text are reported with lex.Fail.
+func PreprocessForDevice(set *lex.Set, text string, device Device) (*Unit, error) {
+	v := &interview{
+		Device: device, set: set, assumed: newPreprocessor(set, Config{Options: device.Options, FS: embed.FS{}}),
+		answers: map[reading.Question]string{}, ofDevice: map[lex.Sym]bool{},
+	}
+	if err := v.assumed.predefine(); err != nil {
 		return nil, err
 	}
-	src := &source{File: set.Add("<source>", text)}
-	src.indexDirectives(set, p.files.tested)
-	if question := p.question(src); len(question) > 0 && ask != nil {
-		answer, err := ask(question)
-		if err != nil {
-			return nil, err
+	v.src = &source{File: set.Add("<source>", text)}
+	v.assumed.current = &reader{inclusion: &inclusion{src: v.src}}
+	tested := map[lex.Sym]bool{}
+	v.src.indexDirectives(set, tested)
+	for name, forDefinition := range tested {
+		if forDefinition {
+			v.tested = append(v.tested, name)
 		}
-		p.applyAnswer(question, answer)
 	}
-	p.keepsDirectives = true
-	p.readRoot(src)
-	return p.Unit, nil
+	slices.Sort(v.tested)
+
+	for range maxPasses {
+		pass := v.newPass()
+		src := *v.src
+		failure := lex.Try(func() { pass.readRoot(&src) })
+		pass.questionCode()
+		stands, err := v.settle(pass)
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("ask the compiler about its macros: %w", err)
+		case stands && failure != nil:
+			panic(failure)
+		case stands:
+			return pass.finish(), nil
+		}
+	}
+	return nil, fmt.Errorf("conditionals need more than the limit of %d rounds of questions to the compiler", maxPasses)
 }
 
-// question returns the names whose meaning on the device decides how src is read. Those
-// whose values matter, and not only whether they are defined, map to true.
-func (p *preprocessor) question(src *source) map[string]bool {
-	wanted := map[lex.Sym]bool{}
-	bodies := map[lex.Sym][]lex.Token{}
-	var pending []lex.Token // whose values are used
-	for line := range src.Directives {
-		switch word, _, args := src.directive(p.Set, line); {
-		case word == "define" && len(args) > 0:
-			bodies[args[0].Sym] = append(bodies[args[0].Sym], args[1:]...)
-		case word == "if", word == "elif":
-			pending = append(pending, p.withoutOperandsOfDefined(args)...)
-		}
+// settle gets the answers to the open questions of a pass, and reports whether it guessed all
+// of them right.
+func (v *interview) settle(pass *devicePass) (stands bool, err error) {
+	if v.Ask == nil || len(pass.open) == 0 {
+		return v.learn(pass, pass.open, nil), nil
 	}
-	for name := range p.files.tested {
-		wanted[name] = false
+	questions := slices.Concat(pass.open, v.questionsAhead(pass))
+	answers, err := v.Ask(questions)
+	if err == nil {
+		return v.learn(pass, questions, answers), nil
 	}
-	for _, t := range src.Tokens {
-		if name := p.Set.Spelling(t.Sym); name == "__OPENCL_VERSION__" || name == "__OPENCL_C_VERSION__" {
-			wanted[t.Sym] = true
-		}
+	// A wrong guess may have led to an expression that this compiler refuses. Only the first
+	// question is sure to be needed, and no compiler refuses to say what is defined.
+	safe := slices.DeleteFunc(slices.Clone(questions), func(q reading.Question) bool {
+		return q.Kind != reading.IsDefined && q != questions[0]
+	})
+	if len(safe) == len(questions) {
+		return false, err
 	}
-	for ; len(pending) > 0; pending = pending[1:] {
-		if t := pending[0]; t.Kind == lex.Ident && !wanted[t.Sym] {
-			wanted[t.Sym], pending = true, append(pending, bodies[t.Sym]...)
-		}
+	if answers, err = v.Ask(safe); err == nil {
+		v.learn(pass, safe, answers)
 	}
-	if p.Version >= 300 {
-		wanted[p.Set.Intern(genericFeature)] = false
-	}
-	question := map[string]bool{}
-	for sym, wantsText := range wanted {
-		name := p.Set.Spelling(sym)
-		if name != "defined" && !strings.HasPrefix(name, "clbindgen_") && !p.isBuiltinMacro(sym) {
-			question[name] = wantsText
-		}
-	}
-	return question
+	return false, err
 }
 
-func (p *preprocessor) withoutOperandsOfDefined(condition []lex.Token) []lex.Token {
-	var others []lex.Token
-	isOperand := false
-	for _, t := range condition {
-		if t.Kind != lex.Ident {
-			continue
+// learn records answers, which are the guesses if answers is nil. It reports whether a pass
+// would have gone the same way with them.
+func (v *interview) learn(pass *devicePass, questions []reading.Question, answers []string) (stands bool) {
+	stands = true
+	for i, q := range questions {
+		guess, wasMet := pass.guesses[q]
+		v.answers[q] = guess
+		if answers != nil {
+			v.answers[q] = answers[i]
 		}
-		if !isOperand {
-			others = append(others, t)
-		}
-		isOperand = p.Set.Spelling(t.Sym) == "defined"
+		stands = stands && (!wasMet || v.answers[q] == guess)
 	}
-	return others
-}
-
-// applyAnswer puts a device's macros in place of those that were assumed.
-func (p *preprocessor) applyAnswer(question map[string]bool, answer map[string]string) {
-	for _, name := range slices.Sorted(maps.Keys(question)) {
-		switch text, isDefined := answer[name]; {
-		case !isDefined:
-			p.setMacro(p.Set.Intern(name), nil)
-		case question[name]:
-			p.applyOption("-D" + name + "=" + text)
-		case p.macro(p.Set.Intern(name)) == nil: // It stays in the text, for the device to expand.
-			p.applyOption("-D" + name + "=" + name)
+	for name, q := range pass.inCode {
+		if v.answers[q] == reading.Yes && !v.ofDevice[name] {
+			v.ofDevice[name], stands = true, false
 		}
 	}
+	return stands
 }
 
-const genericFeature = "__opencl_c_generic_address_space"
-
-// HasGenericPointers reports whether a pointer with no address space can point to local
-// and global memory too.
-func (u *Unit) HasGenericPointers() bool { return u.Macro(u.Set.Intern(genericFeature)) != nil }
-
-func (p *preprocessor) keepUndef(name lex.Token) {
-	if p.keepsDirectives {
-		p.Kept = append(p.Kept, KeptDirective{Index: len(p.Tokens), Pos: name.Pos, Macro: name.Sym})
-	}
+// genericQuestion asks whether a pointer with no address space is generic.
+var genericQuestion = reading.Question{
+	Kind: reading.Holds,
+	Text: "__OPENCL_C_VERSION__ == 200 || defined(__opencl_c_generic_address_space)",
 }
 
-func (p *preprocessor) keepPragma(pos lex.Pos, args []lex.Token) {
-	if !p.keepsDirectives {
-		return
+// questionsAhead returns the questions that another pass may well have, if a pass needs a
+// probe anyway. Asking them with the rest costs nearly nothing, and saves another probe.
+func (v *interview) questionsAhead(pass *devicePass) (ahead []reading.Question) {
+	first := slices.IndexFunc(pass.open, func(q reading.Question) bool { return q.Expected == "" })
+	if first < 0 {
+		return nil
 	}
-	switch p.Set.Spelling(args[0].Sym) {
-	case "once", "push_macro", "pop_macro":
-		return
-	case "unroll", "clang", "pack": // Compilers expand the macros in these.
-		args = append(args[:1:1], p.expandAll(args[1:], false)...)
+	add := func(q reading.Question) {
+		_, isOpen := pass.guesses[q]
+		if _, isKnown := v.answers[q]; !isOpen && !isKnown && q.Expected == "" {
+			ahead = append(ahead, q)
+		}
 	}
-	words := make([]string, len(args))
-	for i, t := range args {
-		words[i] = p.Set.Spelling(t.Sym)
+	add(genericQuestion)
+	for _, pragmas := range slices.Compact([]string{pass.open[first].Pragmas, pass.pragmas}) {
+		for _, name := range v.tested {
+			add(v.isDefined(name, pragmas))
+		}
 	}
-	p.Kept = append(p.Kept, KeptDirective{Index: len(p.Tokens), Pos: pos, Pragma: strings.Join(words, " ")})
+	return ahead
+}
+
+// isDefined returns the question whether a name is a macro.
+func (v *interview) isDefined(sym lex.Sym, pragmas string) reading.Question {
+	name := v.set.Spelling(sym)
+	q := reading.Question{Kind: reading.IsDefined, Text: name, Pragmas: pragmas}
+	switch {
+	case name == "__OPENCL_VERSION__", isStandard(name), isConstant(name):
+		q.Expected = reading.Yes
+	case name == "__cplusplus", !v.IsLanguage(name) && !isReserved(name):
+		q.Expected = reading.No
+	}
+	return q
+}
+
+// isReserved reports a name of the sort that compilers define. It decides only whether to ask
+// before building, or to have the build check that the name is no macro.
+func isReserved(name string) bool {
+	if isUsersGuard(name) {
+		return false
+	}
+	isCapital := len(name) > 1 && name[0] == '_' && 'A' <= name[1] && name[1] <= 'Z'
+	hasPrefix := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+	return isCapital || slices.ContainsFunc([]string{"__", "cl_", "cles_", "CL_", "FP_"}, hasPrefix)
+}
+
+// isUsersGuard reports a name such as __COMMON_H__, which include guards often have.
+func isUsersGuard(name string) bool {
+	name = strings.TrimRight(name, "_")
+	return slices.ContainsFunc([]string{"_H", "_CL", "_CLH", "_INCLUDED"}, func(end string) bool { return strings.HasSuffix(name, end) })
+}
+
+// guess answers a question as the device that the generator assumes would.
+func (v *interview) guess(q reading.Question) (answer string) {
+	p, holds := v.assumed, false
+	if q.Kind == reading.IsDefined {
+		return yesOrNo(p.macro(v.set.Intern(q.Text)) != nil)
+	}
+	answer = q.Text
+	failure := lex.Try(func() {
+		toks := p.tokensOf(q.Text)
+		if q.Kind == reading.Expansion {
+			answer = p.joined(p.expandAll(toks, false))
+		} else {
+			holds = p.evaluate(p.expandAll(toks, true), "if", 0)
+		}
+	})
+	if failure != nil {
+		p.resetExpansion()
+	}
+	if q.Kind == reading.Expansion {
+		return answer
+	}
+	return yesOrNo(holds)
+}
+
+func yesOrNo(yes bool) string {
+	if yes {
+		return reading.Yes
+	}
+	return reading.No
+}
+
+// tokensOf lexes one line that is no directive.
+func (p *preprocessor) tokensOf(text string) []lex.Token {
+	toks := p.Set.Add("<device>", "; "+text).Tokens
+	return toks[1 : len(toks)-1]
+}
+
+// HasGenericPointers reports whether, on the device of a unit from PreprocessForDevice, a
+// pointer with no address space can point to local and global memory too. It may have to ask.
+func (u *Unit) HasGenericPointers() (bool, error) {
+	v := u.p.device.interview
+	namesVersion := slices.ContainsFunc(v.Options, func(option string) bool { return strings.HasPrefix(option, "-cl-std=") })
+	if namesVersion && u.Version < 300 {
+		return u.Version == 200, nil
+	}
+	if answer, isKnown := v.answers[genericQuestion]; isKnown {
+		return answer == reading.Yes, nil
+	}
+	if v.Ask == nil {
+		u.Assumed = u.Assumed || namesVersion
+		return v.guess(genericQuestion) == reading.Yes, nil
+	}
+	answers, err := v.Ask([]reading.Question{genericQuestion})
+	if err != nil {
+		return false, fmt.Errorf("ask the compiler about its address spaces: %w", err)
+	}
+	return answers[0] == reading.Yes, nil
 }

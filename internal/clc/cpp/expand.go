@@ -30,7 +30,9 @@ func (p *preprocessor) invoke(t lex.Token) {
 		t = p.next()
 	}
 	p.invoking = false
-	if len(p.usedMacros) > used {
+	if p.device != nil { // One device's text cannot vary, so nothing needs the record.
+		p.usedMacros, p.usedDefinitions = p.usedMacros[:0], p.usedDefinitions[:0]
+	} else if len(p.usedMacros) > used {
 		if len(p.Expansions) == maxDirectives {
 			lex.Fail(t.Pos, "the program has more than the limit of %d macro invocations", maxDirectives)
 		}
@@ -116,6 +118,8 @@ func (p *preprocessor) expand(t lex.Token) bool {
 			return false
 		}
 		f.toks = toks
+	case m.ofDevice:
+		f.toks = p.device.expansion(t)
 	case m.FunctionLike || m.pastes:
 		c := substitution{p: p, macro: m, pos: t.Pos}
 		if m.FunctionLike {
@@ -214,6 +218,9 @@ func (p *preprocessor) numberToken(n int, pos lex.Pos) lex.Token {
 func (p *preprocessor) expandBuiltin(t lex.Token) ([]lex.Token, bool) {
 	switch p.Set.Spelling(t.Sym) {
 	case "__LINE__":
+		if p.device != nil {
+			return []lex.Token{p.numberToken(p.device.line(t), t.Pos)}, true
+		}
 		_, line, _ := p.Set.Position(t.Pos)
 		n := p.numberToken(line, t.Pos)
 		n.Flags = lex.FromLineMacro

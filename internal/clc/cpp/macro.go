@@ -9,11 +9,13 @@ type Macro struct {
 	FunctionLike bool
 	Body         []lex.Token
 
+	definition   []lex.Token // all that follows #define
 	params       int
 	variadic     bool
 	paramNumbers []int32 // for each token of Body, its parameter counted from 1, or 0
 	pastes       bool
 	builtin      bool
+	ofDevice     bool // the device defines it, and has to be asked what it expands to
 	expanding    bool // its replacement is being rescanned, so it must not expand again
 	invocation   int  // the last invocation that listed it in Expansion.Macros
 }
@@ -40,7 +42,7 @@ func (p *preprocessor) parseMacro(pos lex.Pos, toks []lex.Token) *Macro {
 	if len(toks) == 0 || toks[0].Kind != lex.Ident || p.Set.Spelling(toks[0].Sym) == "defined" {
 		lex.Fail(pos, "#define needs the name of a macro")
 	}
-	m := &Macro{Name: toks[0], Body: toks[1:]}
+	m := &Macro{Name: toks[0], Body: toks[1:], definition: toks}
 	if len(m.Body) > 0 && m.Body[0].Sym == '(' && m.Body[0].Flags&lex.SpaceBefore == 0 {
 		m.FunctionLike = true
 		params := p.parseParams(m)
@@ -58,8 +60,17 @@ func (p *preprocessor) parseMacro(pos lex.Pos, toks []lex.Token) *Macro {
 				lex.Fail(t.Pos, "## cannot start or end a macro")
 			}
 		}
+		// A device's compiler would refuse this, but never sees a macro that is expanded here.
+		if t.Sym == '#' && m.FunctionLike && p.device != nil && !p.canQuote(m, i+1) {
+			lex.Fail(t.Pos, "# needs a parameter of the macro")
+		}
 	}
 	return m
+}
+
+// canQuote reports whether # can come before m.Body[i].
+func (p *preprocessor) canQuote(m *Macro, i int) bool {
+	return i < len(m.Body) && (m.IsParam(i) || m.variadic && p.Set.Spelling(m.Body[i].Sym) == "__VA_OPT__")
 }
 
 // parseParams takes the parameter list off the front of m.Body.

@@ -19,7 +19,7 @@ func (p *preprocessor) pragmaOperator(t lex.Token) {
 	p.countMadeText(t.Pos, len(text))
 	text = strings.TrimSpace(unescaper.Replace(text[1 : len(text)-1]))
 	starts := func(word string) bool { return strings.HasPrefix(text, word) }
-	if !p.keepsDirectives && !slices.ContainsFunc([]string{"pack", "options", "align", "once", "push_macro", "pop_macro"}, starts) {
+	if p.device == nil && !slices.ContainsFunc([]string{"pack", "options", "align", "once", "push_macro", "pop_macro"}, starts) {
 		return
 	}
 	p.countDirective(t.Pos)
@@ -56,12 +56,19 @@ func (p *preprocessor) pragma(pos lex.Pos, args []lex.Token) {
 		}
 		p.recordChange(name, true)
 		if stack := p.pushed[name]; word == "push_macro" {
-			p.pushed[name] = append(stack, p.macro(name))
+			p.pushed[name] = append(stack, savedMacro{p.macro(name), p.setByUser[name]})
 		} else if len(stack) > 0 {
-			p.setMacro(name, stack[len(stack)-1])
-			p.pushed[name] = stack[:len(stack)-1]
+			saved := stack[len(stack)-1]
+			p.setMacro(name, saved.macro)
+			p.setByUser[name], p.pushed[name] = saved.setByUser, stack[:len(stack)-1]
 		}
 	}
+}
+
+// savedMacro is what push_macro saves of a name.
+type savedMacro struct {
+	macro     *Macro
+	setByUser bool
 }
 
 // pushedName returns the name in push_macro("name") or pop_macro("name"), or 0.

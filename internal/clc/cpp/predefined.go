@@ -11,14 +11,18 @@ import (
 // CommandLine is the file name of positions in -D and -U options.
 const CommandLine = "<command line>"
 
-// The macros of every version, as NAME or NAME=VALUE.
-const deviceMacros = `
+// The macros that the generator assumes in every version, as NAME or NAME=VALUE.
+const deviceMacros = standardMacros + constantMacros + `
 __ENDIAN_LITTLE__ __IMAGE_SUPPORT__ __STDC__ __STDC_VERSION__=199901L __opencl_c_int64
 CL_VERSION_1_0=100 CL_VERSION_1_1=110 CL_VERSION_1_2=120 CL_VERSION_2_0=200 CL_VERSION_3_0=300
 cl_khr_fp64 cl_khr_byte_addressable_store cl_khr_3d_image_writes cl_khr_depth_images
 cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics
 cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics
 cl_khr_int64_base_atomics cl_khr_int64_extended_atomics
+`
+
+// The specification fixes the types and values of these.
+const standardMacros = `
 CHAR_BIT=8 CHAR_MAX=127 CHAR_MIN=(-127-1) SCHAR_MAX=127 SCHAR_MIN=(-127-1) UCHAR_MAX=255
 SHRT_MAX=32767 SHRT_MIN=(-32767-1) USHRT_MAX=65535
 INT_MAX=2147483647 INT_MIN=(-2147483647-1) UINT_MAX=0xffffffff
@@ -27,7 +31,12 @@ FLT_DIG=6 FLT_MANT_DIG=24 FLT_MAX_10_EXP=38 FLT_MAX_EXP=128 FLT_MIN_10_EXP=-37 F
 FLT_RADIX=2 FLT_MAX=0x1.fffffep127f FLT_MIN=0x1p-126f FLT_EPSILON=0x1p-23f MAXFLOAT=0x1.fffffep127f
 DBL_DIG=15 DBL_MANT_DIG=53 DBL_MAX_10_EXP=308 DBL_MAX_EXP=1024 DBL_MIN_10_EXP=-307 DBL_MIN_EXP=-1021
 DBL_MAX=0x1.fffffffffffffp1023 DBL_MIN=0x1p-1022 DBL_EPSILON=0x1p-52
-HUGE_VALF=(1.f/0.f) HUGE_VAL=(1./0.) INFINITY=(1.f/0.f) NAN=(0.f/0.f) NULL=((void*)0)
+NULL=((void*)0)
+`
+
+// Every device has these constants, but their bits are its own choice.
+const constantMacros = `
+HUGE_VALF=(1.f/0.f) HUGE_VAL=(1./0.) INFINITY=(1.f/0.f) NAN=(0.f/0.f)
 CLK_LOCAL_MEM_FENCE=1 CLK_GLOBAL_MEM_FENCE=2
 `
 
@@ -48,8 +57,11 @@ M_2_PI=0.6366197723675814 M_2_SQRTPI=1.1283791670955126
 M_SQRT2=1.4142135623730951 M_SQRT1_2=0.7071067811865476
 `
 
-const builtinMacros = `__LINE__ __FILE__ __COUNTER__ _Pragma
-__has_include __has_attribute __has_builtin __has_feature __has_extension`
+// These have no fixed body. What the second sort gives depends on the compiler.
+const (
+	portableBuiltins = `__LINE__ __FILE__ __COUNTER__ _Pragma`
+	builtinMacros    = portableBuiltins + ` __has_include __has_attribute __has_builtin __has_feature __has_extension`
+)
 
 var versions = map[string]int{"CL": 100, "CL1.0": 100, "CL1.1": 110, "CL1.2": 120, "CL2.0": 200, "CL3.0": 300}
 
@@ -101,6 +113,12 @@ func deviceText(macros string, version int) string {
 	if version >= 300 {
 		macros += " __opencl_c_fp64 __opencl_c_3d_image_writes"
 	}
+	return definitionsWith(macros)
+}
+
+// definitionsWith returns a #define line for each of some macros, for mathMacros, and for
+// kernel_exec.
+func definitionsWith(macros string) string {
 	var b strings.Builder
 	for def := range strings.FieldsSeq(macros) {
 		b.WriteString(defineLine(def))

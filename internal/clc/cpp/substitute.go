@@ -106,6 +106,7 @@ func (c *substitution) expanded(param int) []lex.Token {
 // paste applies ## to two tokens, leaving the result in left. If they do not form
 // one token it reports false, and the device's compiler is left to judge them.
 func (p *preprocessor) paste(left *lex.Token, right lex.Token, pos lex.Pos) bool {
+	p.device.noteSpelled(*left, right)
 	a, b := p.Set.Spelling(left.Sym), p.Set.Spelling(right.Sym)
 	p.countMadeText(pos, len(a)+len(b))
 	t, ok := p.Set.SingleToken(a + b)
@@ -137,5 +138,6 @@ func (p *preprocessor) spell(toks []lex.Token, escape bool) string {
 }
 
 func (p *preprocessor) stringify(toks []lex.Token, pos lex.Pos) lex.Token {
+	p.device.noteSpelled(toks...)
 	return lex.Token{Sym: p.Set.Intern(`"` + p.spell(toks, true) + `"`), Pos: pos, Kind: lex.String}
 }

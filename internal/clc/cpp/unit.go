@@ -23,8 +23,9 @@ type Unit struct {
 	BranchEvents []BranchEvent
 	// Histories has an entry for each name that is a macro in any branch.
 	Histories map[lex.Sym]*MacroHistory
-	// Kept is set only by PreprocessForDevice.
-	Kept []KeptDirective
+	// Kept and Assumed are set only by PreprocessForDevice. Assumed is reading.Facts.Assumed.
+	Kept    []KeptDirective
+	Assumed bool
 
 	packs      []change[int]
 	branches   []change[*Branch]

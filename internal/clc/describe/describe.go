@@ -39,9 +39,6 @@ func Program(name string, options []string, model *analysis.Program, kernels []*
 	for _, run := range snapshot.Lines {
 		program.Lines = append(program.Lines, spec.Lines(run))
 	}
-	for _, r := range model.Recursions() {
-		program.Recursions = append(program.Recursions, spec.Recursion(r))
-	}
 	types := layouts{}
 	for _, k := range kernels {
 		described := spec.Kernel{Name: k.Name, Conditional: snapshot.Conditional[k.Name]}

@@ -1,24 +1,139 @@
 package device
 
 import (
+	"cmp"
+	"slices"
+	"strings"
+
 	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrument"
+	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
+// kernel says what the builds check in one kernel.
+type kernel struct {
+	*instrument.Kernel
+	// canBeChecked is false if it runs as it was written, in every build.
+	canBeChecked bool
+	// usual holds the objects that every build checks, and general those that any can.
+	usual, general bounds.ObjectSet
+}
+
 // Usual implements [reading.Source].
 func (s *source) Usual() reading.Text {
-	return reading.Text{Source: instrument.Expanded(s.parser.Unit)}
+	if s.facts.HasState {
+		return s.General()
+	}
+	var targets []instrument.Target
+	for _, k := range s.kernels {
+		targets = k.appendTarget(targets, k.usual)
+	}
+	return s.survey.Build(targets, nil)
 }
 
 // General implements [reading.Source].
-func (s *source) General() reading.Text { return s.Usual() }
+func (s *source) General() reading.Text {
+	var targets []instrument.Target
+	for _, k := range s.kernels {
+		targets = k.appendTarget(targets, k.general)
+	}
+	return s.survey.Build(targets, nil)
+}
 
 // Kernel implements [reading.Source].
-func (s *source) Kernel(name string, checked bounds.ObjectSet) reading.Text {
-	k, err := s.instrumenter.Kernel(s.parser.Functions[s.parser.Set.Intern(name)], checked)
-	if err != nil {
-		return s.Usual()
+func (s *source) Kernel(name string, checked bounds.ObjectSet, group [3]int) reading.Text {
+	index := slices.IndexFunc(s.kernels, func(k kernel) bool { return k.Tree.Name == name })
+	if index < 0 || s.facts.HasState {
+		return s.General()
 	}
-	return reading.Text{Source: k.Text, Checks: reading.Checks{Kernels: map[string]bounds.ObjectSet{name: checked}, Sites: k.Sites}}
+	k := s.kernels[index]
+	objects := slices.Clone(k.usual)
+	for i := range k.Objects {
+		if checked.Has(i) && k.general.Has(i) {
+			objects.Add(i)
+		}
+	}
+	targets := k.appendTarget(nil, objects)
+	if len(targets) > 0 {
+		targets[0].Group = group
+	}
+	return s.survey.Build(targets, k.Kernel)
+}
+
+// appendTarget adds k to the kernels with checks, unless it would have none.
+func (k kernel) appendTarget(targets []instrument.Target, checked bounds.ObjectSet) []instrument.Target {
+	if !k.canBeChecked || len(checked) == 0 && !k.AlwaysChecks {
+		return targets
+	}
+	return append(targets, instrument.Target{Kernel: k.Kernel, Checked: checked})
+}
+
+// The bytes that count against a device's limit for the arguments of a kernel.
+const (
+	leastParameterLimit = 1024
+	wordSize            = 8 // of a pointer, an image or a size
+	// recordArgumentsSize and shapeSize allow for padding.
+	recordArgumentsSize = 2 * wordSize
+	shapeSize           = 3 * wordSize
+)
+
+// chooseChecks decides which objects of a kernel the builds check. Each checked parameter costs an
+// argument. Past the device's limit for those, it adds a gap to the facts instead.
+func (s *source) chooseChecks(surveyed *instrument.Kernel, facts *reading.Kernel) kernel {
+	k := kernel{Kernel: surveyed, canBeChecked: surveyed.CanBeChecked}
+	if !k.canBeChecked {
+		return k
+	}
+	params := surveyed.Tree.Params
+	room := cmp.Or(s.input.MaxParameterSize, leastParameterLimit) - sizeOfArguments(params) - recordArgumentsSize
+	k.canBeChecked = room >= 0
+	var leftOut []string
+	for _, isUsual := range []bool{true, false} { // What every launch needs comes first.
+		for i, object := range facts.Objects {
+			size, isMemory := addedSize(params, i)
+			if !isMemory || isUsual != (object.Unprovable || surveyed.Searched.Has(i)) {
+				continue
+			}
+			if size > room {
+				leftOut = append(leftOut, object.Name)
+				continue
+			}
+			room -= size
+			k.general.Add(i)
+			if isUsual {
+				k.usual.Add(i)
+			}
+		}
+	}
+	if len(leftOut) > 0 || !k.canBeChecked && k.AlwaysChecks {
+		file, line := s.position(surveyed.Tree.Body.From)
+		reason := "its parameters leave the device no room for the arguments of its checks"
+		if k.canBeChecked {
+			reason = "its parameters leave the device no room for the size of " + strings.Join(leftOut, ", ")
+		}
+		facts.Gaps = append(facts.Gaps, reading.Gap{Place: reading.Place{File: file, Line: line}, Reason: reason})
+	}
+	return k
+}
+
+// addedSize returns the bytes that the check of an object adds to a kernel's arguments.
+func addedSize(params []*syntax.Var, object int) (size int, isMemory bool) {
+	if object >= len(params) {
+		return 0, true
+	}
+	if params[object].Type.Kind == syntax.Image {
+		return shapeSize, true
+	}
+	return wordSize, params[object].Type.Kind == syntax.Pointer
+}
+
+// sizeOfArguments returns the most bytes that some parameters can take, with their padding.
+func sizeOfArguments(params []*syntax.Var) (total int) {
+	for _, param := range params {
+		size := cmp.Or(param.Type.Size, wordSize)
+		alignment := min(size&-size, 128)
+		total = (total+alignment-1)/alignment*alignment + size
+	}
+	return (total + wordSize - 1) / wordSize * wordSize
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
-// instrumentText returns the first gap of a program, after writing its kernel k with checks.
+// instrumentText returns the first gap of a program, or else its general build.
 func instrumentText(text string) (reading.Text, error) {
 	program, err := device.Read(reading.Input{Text: text, Place: func(line int) reading.Place { return reading.Place{File: "k.cl", Line: line} }})
 	if err != nil {
@@ -22,7 +22,7 @@ func instrumentText(text string) (reading.Text, error) {
 	if gaps := program.Facts().Kernel("k").Gaps; len(gaps) > 0 {
 		return reading.Text{}, errors.New(gaps[0].Reason)
 	}
-	return program.Kernel("k", nil), nil
+	return program.General(), nil
 }
 
 func kernelWith(statements string) string {
@@ -43,6 +43,9 @@ var growingPrograms = map[string]func(n int) string{
 	"sum": func(n int) string { return kernelWith(clctest.Nested(n, "", "i = i", " + a[i]") + ";") },
 	"helpers": func(n int) string {
 		return "int f0(global int *p) { return *p; }" + clctest.Repeat(n, "int f@(global int *p) { return f~(p + *p); }") + kernelWith(fmt.Sprintf("f%d(a);", n))
+	},
+	"kernels": func(n int) string {
+		return "int f0(int i) { return i; }" + clctest.Repeat(n, "int f@(int i) { return f~(i); } kernel void k@(global int *a) { a[*a] = 1; }") + kernelWith("")
 	},
 	"loops": func(n int) string { return kernelWith(clctest.Nested(n, "while (a[i]) ", "i++;", "")) },
 }
@@ -81,16 +84,5 @@ func TestInstrumentingGrowsLinearly(t *testing.T) {
 			}
 			require.Less(t, allocated(900), 15*allocated(90))
 		})
-	}
-}
-
-func TestWhatIsNotInstrumented(t *testing.T) {
-	for reason, text := range map[string]string{
-		"f is recursive":                         "int f(int i) { return i ? f(i - 1) : 0; }" + kernelWith("*a = f(i);"),
-		"it calls f, which is not in its source": "int f(int i);" + kernelWith("*a = f(i);"),
-		"it uses the variable count":             "global int count;" + kernelWith("*a = count++;"),
-	} {
-		_, err := instrumentText(text)
-		require.ErrorContains(t, err, reason)
 	}
 }

@@ -10,29 +10,25 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/cpp"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
-	"github.com/clbindgen/clbindgen/internal/clc/rewrite"
 	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrument"
+	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
 // source implements [reading.Source].
 type source struct {
-	input        reading.Input
-	parser       *clc.Parser
-	instrumenter *rewrite.Instrumenter
-	facts        reading.Facts
+	input  reading.Input
+	parser *clc.Parser
+	survey *instrument.Survey
+	// kernels is in the order of the facts.
+	kernels []kernel
+	facts   reading.Facts
 }
 
 // Read is the [reading.Reader]. A problem in the text is a [*reading.Gap].
 func Read(in reading.Input) (reading.Source, error) {
 	s := &source{input: in}
-	forDevice, err := s.preprocess(in.Text, in.AskDevice)
-	if err != nil {
-		return nil, err
-	}
-	// Read again without macros and conditionals, it leaves the analyses no doubt about
-	// what another device would see.
-	u, err := s.preprocess(instrument.Expanded(forDevice), nil)
+	u, err := s.preprocess()
 	if err != nil {
 		return nil, err
 	}
@@ -40,18 +36,61 @@ func Read(in reading.Input) (reading.Source, error) {
 	if s.parser, failure = clc.ReadDeclarations(u); failure != nil {
 		return nil, s.gapAt(u.Set, failure)
 	}
-	s.instrumenter = &rewrite.Instrumenter{Parser: s.parser, HasGenericPointers: forDevice.HasGenericPointers(), Place: in.Place}
-	s.analyse()
+	hasGenericPointers := false
+	if s.hasUnqualifiedPointers() { // Asking may take a probe, so it is done only where it matters.
+		if hasGenericPointers, err = u.HasGenericPointers(); err != nil {
+			return nil, err
+		}
+	}
+	s.analyse(hasGenericPointers)
+	s.facts.Assumed = u.Assumed
 	return s, nil
 }
 
-func (s *source) preprocess(text string, ask cpp.AskDevice) (u *cpp.Unit, err error) {
-	options := slices.DeleteFunc(slices.Clone(s.input.Flags), func(flag string) bool { return !strings.HasPrefix(flag, "-cl-") })
+func (s *source) preprocess() (u *cpp.Unit, err error) {
+	device := cpp.Device{
+		Options:           slices.DeleteFunc(slices.Clone(s.input.Flags), func(flag string) bool { return !strings.HasPrefix(flag, "-cl-") }),
+		WarningsAreErrors: slices.Contains(s.input.Flags, "-Werror"),
+		Ask:               s.input.AskDevice,
+		IsLanguage:        languageNames(),
+	}
 	set := lex.NewSet()
-	if failure := lex.Try(func() { u, err = cpp.PreprocessForDevice(set, options, text, ask) }); failure != nil {
+	if failure := lex.Try(func() { u, err = cpp.PreprocessForDevice(set, s.input.Text, device) }); failure != nil {
 		return nil, s.gapAt(set, failure)
 	}
 	return u, err
+}
+
+// hasUnqualifiedPointers reports whether some kernel reaches a pointer that is declared, or cast
+// to, with no address space. Such a pointer is private on some devices, and generic on others.
+func (s *source) hasUnqualifiedPointers() (found bool) {
+	note := func(t *syntax.Type) { found = found || t.Kind == syntax.Pointer && t.Space == syntax.Private }
+	var pending []*syntax.Function
+	for _, f := range s.parser.KernelFunctions() {
+		pending = append(pending, s.parser.Body(f))
+	}
+	isListed := map[*syntax.Function]bool{}
+	for ; len(pending) > 0 && !found; pending = pending[1:] {
+		for _, param := range pending[0].Params {
+			note(param.Type)
+		}
+		syntax.Walk(pending[0].Body, func(n syntax.Node) bool {
+			switch n := n.(type) {
+			case *syntax.Name, *syntax.Member, *syntax.Index, *syntax.Deref:
+				note(n.(syntax.Expr).Type())
+			case *syntax.Cast:
+				if n.X.Type().Kind != syntax.Array { // An array that decays keeps its space.
+					note(n.T)
+				}
+			case *syntax.Call:
+				if n.Func != nil && !isListed[n.Func] {
+					isListed[n.Func], pending = true, append(pending, n.Func)
+				}
+			}
+			return !found
+		})
+	}
+	return found
 }
 
 func (s *source) gapAt(set *lex.Set, failure *lex.Error) error {

@@ -1,43 +1,42 @@
 package device
 
 import (
-	"errors"
-
-	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/analysis/access"
 	"github.com/clbindgen/clbindgen/internal/clc/analysis/dimension"
+	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrument"
 	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
 // Facts implements [reading.Source].
 func (s *source) Facts() *reading.Facts { return &s.facts }
 
-// analyse sets s.facts.
-func (s *source) analyse() {
-	analyzer := &access.Analyzer{Position: s.position, Spelling: s.parser.SpellingAt}
+// analyse sets s.facts, and what the builds need.
+func (s *source) analyse(hasGenericPointers bool) {
+	s.survey = instrument.NewSurvey(&instrument.Program{
+		Parser: s.parser, HasGenericPointers: hasGenericPointers, IsLinked: s.input.IsLinked,
+		Place: s.input.Place, Directives: s.input.Directives,
+	})
+	s.facts.HasState = s.survey.HasState
+	analyzer := &access.Analyzer{Position: s.position, Spelling: s.parser.SpellingAt, MayLeave: s.survey.MayLeave}
 	synchronizers := newSynchronizers(s.parser)
-	for _, f := range s.parser.KernelFunctions() {
-		k := s.analyseKernel(f, analyzer)
-		k.Synchronizes = synchronizers.includes(s.parser.Body(f))
-		s.facts.Kernels = append(s.facts.Kernels, k)
+	for _, surveyed := range s.survey.Kernels {
+		facts := s.analyseKernel(surveyed, analyzer)
+		facts.Synchronizes = synchronizers.includes(surveyed.Tree)
+		s.kernels = append(s.kernels, s.chooseChecks(surveyed, &facts))
+		s.facts.Kernels = append(s.facts.Kernels, facts)
 	}
 	s.addGuards()
 }
 
-func (s *source) analyseKernel(f *clc.Function, analyzer *access.Analyzer) reading.Kernel {
-	tree := s.parser.Body(f)
-	k := reading.Kernel{Name: tree.Name, Dims: dimension.Of(tree)}
+func (s *source) analyseKernel(surveyed *instrument.Kernel, analyzer *access.Analyzer) reading.Kernel {
+	tree := surveyed.Tree
+	k := reading.Kernel{Name: tree.Name, Dims: dimension.Of(tree), Recursion: surveyed.Recursion, PrivateSize: surveyed.PrivateSize}
 	if s.input.Directives[k.Name].Unchecked {
 		return k
 	}
-	survey, err := s.instrumenter.Kernel(f, nil)
-	if gap := new(reading.Gap); errors.As(err, &gap) {
-		k.Gaps = []reading.Gap{*gap}
-		return k
-	}
-	k.Objects, k.Gaps, analyzer.MayLeave = survey.Objects, survey.Gaps, survey.MayLeave
+	k.Objects, k.Gaps = surveyed.Objects, surveyed.Gaps
 	analyzer.Overread = s.input.Directives[k.Name].Overread
-	accesses := analyzer.Kernel(tree, survey.Variables)
+	accesses := analyzer.Kernel(tree, surveyed.Variables)
 	for i, use := range accesses.Objects {
 		object := &k.Objects[i]
 		object.IsLocal, object.Reads, object.Writes, object.Unprovable = use.IsLocal, use.Reads, use.Writes, use.Unbounded != nil

@@ -15,6 +15,10 @@ func (ts *Types) PredefinedType(name string) *Type {
 		return ts.Handle(Opaque, "reserve_id_t")
 	case "__func__", "__FUNCTION__", "__PRETTY_FUNCTION__":
 		return ts.ArrayOf(CharType, 0)
+	case "NAN", "INFINITY", "HUGE_VALF":
+		return FloatType
+	case "HUGE_VAL":
+		return DoubleType
 	case "HALF_MAX", "HALF_MIN", "HALF_EPSILON", "M_E_H", "M_LOG2E_H", "M_LOG10E_H", "M_LN2_H", "M_LN10_H", "M_PI_H",
 		"M_PI_2_H", "M_PI_4_H", "M_1_PI_H", "M_2_PI_H", "M_2_SQRTPI_H", "M_SQRT2_H", "M_SQRT1_2_H":
 		return HalfType

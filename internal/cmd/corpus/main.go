@@ -1,17 +1,20 @@
 // Corpus checks clbindgen against the kernels of darktable, UFO and silx. Run it
 // from the root of a checkout, on Debian 12:
 //
-//	go run ./internal/cmd/corpus [-checked] [-o FILE]
+//	go run ./internal/cmd/corpus [-forms LIST] [-o FILE]
 //
 // It downloads their packages into the user's cache folder, generates bindings
-// for each file, vets them, and links them into one executable. That builds
-// every program, with its layout checks, on the device that rt.Open picks.
+// for each file, vets them, and links them into one executable. That prints
+// what can be neither proved nor checked, and builds every program on the device that
+// rt.Open picks. -forms selects among:
 //
-// With -checked it builds each kernel as checked mode does, GOMAXPROCS at a time, and
-// prints what is not checked, and the share of accesses that is.
+//	bindings  as a user's program does, with the checks of layouts and signatures
+//	usual     with checks only where no launch can be proved
+//	general   with all checks
+//	kernel    each kernel alone, with all its checks
 //
 // With -o the executable is saved instead of run. It needs neither Go nor the kernels'
-// files. It takes -checked too, and any other arguments select files by part of their path.
+// files. It takes -forms too, and any other arguments select files by part of their path.
 // The kernels belong to their authors, so it is not for distribution.
 package main
 
@@ -25,6 +28,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/clbindgen/clbindgen/internal/cmd/corpus/runner"
 )
 
 // workModule is below this package, so that it may import the runner.
@@ -32,9 +37,9 @@ const workModule = "github.com/clbindgen/clbindgen/internal/cmd/corpus/work"
 
 func main() {
 	output := flag.String("o", "", "save the executable as `file` instead of running it")
-	checked := flag.Bool("checked", false, "build each kernel in checked form")
+	forms := flag.String("forms", runner.AllForms, runner.FormsUsage)
 	flag.Parse()
-	args := append([]string{fmt.Sprint("-checked=", *checked)}, flag.Args()...)
+	args := append([]string{"-forms=" + *forms}, flag.Args()...)
 	if err := run(*output, args); err != nil {
 		fmt.Fprintln(os.Stderr, "corpus:", err)
 		os.Exit(1)

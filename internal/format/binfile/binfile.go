@@ -15,9 +15,13 @@ import (
 	"github.com/clbindgen/clbindgen/internal/format/ptx"
 )
 
-// NewestVersion is that of the format for files with parts. Others are written in version 1,
-// which every release reads.
-const NewestVersion = 2
+// The versions of the format. One that is read is also written back as it was.
+const (
+	partsVersion   = 2 // adds Build.Parts
+	readingVersion = 3 // adds File.Reading
+
+	NewestVersion = readingVersion
+)
 
 // Extension ends the name of a file.
 const Extension = ".clbin"
@@ -28,14 +32,28 @@ const MaxSize = 1 << 30
 // magic holds a line end so that a checkout that converts them is noticed.
 const magic = "\x89CLBIN\r\n"
 
-// prefixSize counts the magic, the version, and the sizes of header and code.
+// prefixSize counts the magic, the version, and the sizes of header and content.
 const prefixSize = len(magic) + 4 + 4 + 8
 
-// File is a built program.
+// File is a built program. Its JSON is the file's header.
 type File struct {
 	Header
+	// Build is the usual one.
+	Build
+	Reading *Reading `json:"reading,omitempty"`
+}
+
+// Build is the code of one of a program's builds.
+type Build struct {
 	// Code is what the driver is given or, if there are Parts, those as they are stored.
-	Code []byte
+	Code  []byte `json:"-"`
+	Parts []Part `json:"parts,omitempty"`
+	// NoMachineCode says why the driver gave none for the Parts.
+	NoMachineCode string `json:"no_machine_code,omitempty"`
+	// Requested lists what -arch asked for, whether or not that assembled.
+	Requested []ptx.Capability `json:"requested,omitempty"`
+
+	checks []byte // packed; see File.Checks
 }
 
 // Header says what a file was built from, and for what.
@@ -49,18 +67,15 @@ type Header struct {
 	// Target is zero for SPIR-V.
 	Target  Target   `json:"target,omitzero"`
 	Kernels []Kernel `json:"kernels,omitempty"`
-
-	Parts []Part `json:"parts,omitempty"`
-	// NoMachineCode says why the driver gave none for the Parts.
-	NoMachineCode string `json:"no_machine_code,omitempty"`
-	// Requested lists what -arch asked for, whether or not that assembled.
-	Requested []ptx.Capability `json:"requested,omitempty"`
 }
 
 // Version returns that of the format in which the file is written.
-func (h *Header) Version() uint32 {
-	if len(h.Parts) > 0 {
-		return NewestVersion
+func (f *File) Version() uint32 {
+	switch {
+	case !f.IsOlder():
+		return readingVersion
+	case len(f.Parts) > 0:
+		return partsVersion
 	}
 	return 1
 }
@@ -79,19 +94,20 @@ func (f *File) Encode() ([]byte, error) {
 	if err := f.check(); err != nil {
 		return nil, err
 	}
-	header, err := json.Marshal(f.Header)
+	header, err := json.Marshal(f)
 	if err != nil {
 		return nil, err
 	}
-	size := prefixSize + len(header) + len(f.Code) + sha256.Size
+	content := f.content()
+	size := prefixSize + len(header) + len(content) + sha256.Size
 	if size > MaxSize {
 		return nil, ErrTooLarge
 	}
 	data := append(make([]byte, 0, size), magic...)
 	data = binary.LittleEndian.AppendUint32(data, f.Version())
 	data = binary.LittleEndian.AppendUint32(data, uint32(len(header)))
-	data = binary.LittleEndian.AppendUint64(data, uint64(len(f.Code)))
-	data = append(append(data, header...), f.Code...)
+	data = binary.LittleEndian.AppendUint64(data, uint64(len(content)))
+	data = append(append(data, header...), content...)
 	sum := sha256.Sum256(data)
 	return append(data, sum[:]...), nil
 }
@@ -99,7 +115,8 @@ func (f *File) Encode() ([]byte, error) {
 // ErrTooLarge refuses a file of more than MaxSize bytes.
 var ErrTooLarge = errors.New("larger than the limit of 1 GiB")
 
-// Decode checks and reads a file. The result's Code is part of data.
+// Decode checks and reads a file. The result refers to data, and its facts and checks are
+// decoded only when they are asked for.
 func Decode(data []byte) (*File, error) {
 	switch start := string(data[:min(len(data), len(magic))]); {
 	case bytes.HasPrefix(data, []byte("\x89CLBIN\n")):
@@ -116,15 +133,19 @@ func Decode(data []byte) (*File, error) {
 		return nil, errors.New("damaged: its checksum is wrong")
 	}
 	fields, rest := body[len(magic):], body[prefixSize:]
-	if version := binary.LittleEndian.Uint32(fields); version < 1 || version > NewestVersion {
+	version := binary.LittleEndian.Uint32(fields)
+	if version < 1 || version > NewestVersion {
 		return nil, fmt.Errorf("in format version %d, but this clbindgen reads up to version %d; upgrade it", version, NewestVersion)
 	}
 	headerSize, codeSize := uint64(binary.LittleEndian.Uint32(fields[4:])), binary.LittleEndian.Uint64(fields[8:])
 	if headerSize > uint64(len(rest)) || codeSize != uint64(len(rest))-headerSize {
 		return nil, errors.New("malformed: its parts do not add up to its size")
 	}
-	f := &File{Code: rest[headerSize:]}
-	err := json.Unmarshal(rest[:headerSize], &f.Header)
+	f := new(File)
+	err := json.Unmarshal(rest[:headerSize], f)
+	if err == nil {
+		err = f.setContent(version, rest[headerSize:])
+	}
 	if err == nil {
 		err = f.check()
 	}
@@ -136,32 +157,43 @@ func Decode(data []byte) (*File, error) {
 
 func (f *File) check() error {
 	switch {
-	case len(f.Code) == 0:
-		return errors.New("it holds no code")
 	case f.Source == "":
 		return errors.New("it names no source")
 	case f.Added < 0 || f.Added > len(f.Options):
 		return errors.New("it counts more added options than it has")
 	case f.Kind != Native && f.Kind != SPIRV:
 		return fmt.Errorf("unknown kind of code %q", f.Kind)
-	case f.Kind == SPIRV && f.SPIRVVersion() == "":
-		return errors.New("its code is not SPIR-V")
 	}
 	for _, k := range f.Kernels {
 		if i := slices.IndexFunc(k.Params, Param.unknown); i >= 0 {
 			return fmt.Errorf("kernel %s: parameter %s is of an unknown kind", k.Name, k.Params[i].Name)
 		}
 	}
-	return f.checkParts()
+	for _, b := range f.Builds() {
+		if err := b.check(f.Kind); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *Build) check(kind Kind) error {
+	switch {
+	case len(b.Code) == 0:
+		return errors.New("it holds no code")
+	case kind == SPIRV && b.SPIRVVersion() == "":
+		return errors.New("its code is not SPIR-V")
+	}
+	return b.checkParts(kind)
 }
 
 // SPIRVVersion returns the version of the code, such as "1.2", if it is SPIR-V.
-func (f *File) SPIRVVersion() string {
+func (b *Build) SPIRVVersion() string {
 	const spirvMagic, headerSize = 0x07230203, 20
-	if len(f.Code) < headerSize || binary.LittleEndian.Uint32(f.Code) != spirvMagic {
+	if len(b.Code) < headerSize || binary.LittleEndian.Uint32(b.Code) != spirvMagic {
 		return ""
 	}
-	return fmt.Sprintf("%d.%d", f.Code[6], f.Code[5])
+	return fmt.Sprintf("%d.%d", b.Code[6], b.Code[5])
 }
 
 // String says what the file is for.

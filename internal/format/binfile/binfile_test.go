@@ -31,7 +31,7 @@ var program = spec.Program{Name: "blur", Source: "kernel void blur() {}\n", Opti
 }}
 
 func sample() *binfile.File {
-	return &binfile.File{Code: []byte("\x00code\r\n\xff"), Header: binfile.Header{
+	return &binfile.File{Build: binfile.Build{Code: []byte("\x00code\r\n\xff")}, Header: binfile.Header{
 		Program: program.Name, Kind: binfile.Native, Identity: binfile.Identify(program), Kernels: binfile.Kernels(program.Kernels),
 		Target: binfile.Target{Platform: "Example CL", Device: "Abacus(R) 9000", Driver: "1.2.3", PlatformVersion: "OpenCL 3.0", DeviceVersion: "OpenCL 1.2"},
 	}}
@@ -85,16 +85,17 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	data := encode(t, sample())
 	replaced := func(from, to string) []byte { return resealed(bytes.Replace(data, []byte(from), []byte(to), 1)) }
 	for want, data := range map[string][]byte{
-		"not a clbindgen":    []byte("kernel void k() {}"),
-		"line ends":          bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")),
-		"git lfs pull":       []byte("version https://git-lfs.github.com/spec/v1\n"),
-		"checksum":           append(slices.Clone(data), '\n'),
-		"format version 3":   replaced("\n\x01\x00", "\n\x03\x00"),
-		"do not add up":      replaced("code", "more code"),
-		"invalid character":  replaced("{", "["),
-		"kind of code":       replaced("native", "nimble"),
-		"is not SPIR-V":      replaced("native", "spir-v"),
-		"parameter l is of ": replaced("local", "focal"),
+		"not a clbindgen":       []byte("kernel void k() {}"),
+		"line ends":             bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")),
+		"git lfs pull":          []byte("version https://git-lfs.github.com/spec/v1\n"),
+		"checksum":              append(slices.Clone(data), '\n'),
+		"format version 4":      replaced("\n\x01\x00", "\n\x04\x00"),
+		"lacks the key reading": replaced("\n\x01\x00", "\n\x03\x00"),
+		"do not add up":         replaced("code", "more code"),
+		"invalid character":     replaced("{", "["),
+		"kind of code":          replaced("native", "nimble"),
+		"is not SPIR-V":         replaced("native", "spir-v"),
+		"parameter l is of ":    replaced("local", "focal"),
 	} {
 		_, err := binfile.Decode(data)
 		require.ErrorContains(t, err, want)

@@ -1,6 +1,8 @@
 package binfile
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -12,6 +14,8 @@ type Kernel struct {
 	Name   string  `json:"name"`
 	Params []Param `json:"params,omitempty"`
 	Group  [3]int  `json:"group,omitzero"`
+	// Unchecked and Param.Overread are the directives that the builds were made under.
+	Unchecked bool `json:"unchecked,omitempty"`
 }
 
 // Param is a spec.Param with its constants spelled out.
@@ -24,6 +28,7 @@ type Param struct {
 	UsesPadding bool   `json:"uses_padding,omitempty"`
 	Misaligned  bool   `json:"misaligned,omitempty"`
 	Adapted     bool   `json:"adapted,omitempty"`
+	Overread    bool   `json:"overread,omitempty"`
 }
 
 var (
@@ -54,11 +59,11 @@ func KindName(k spec.Kind) string { return nameOf(kindNames, uint8(k)) }
 func Kernels(kernels []spec.Kernel) []Kernel {
 	stored := make([]Kernel, len(kernels))
 	for i, k := range kernels {
-		stored[i] = Kernel{Name: k.Name, Group: k.Group}
+		stored[i] = Kernel{Name: k.Name, Group: k.Group, Unchecked: k.Unchecked}
 		for _, p := range k.Params {
 			stored[i].Params = append(stored[i].Params, Param{
 				Name: p.Name, Kind: KindName(p.Kind), Size: p.Size, Type: p.Type, Access: nameOf(accessNames, uint8(p.Access)),
-				UsesPadding: p.UsesPadding, Misaligned: p.Misaligned, Adapted: p.Adapted,
+				UsesPadding: p.UsesPadding, Misaligned: p.Misaligned, Adapted: p.Adapted, Overread: p.Overread,
 			})
 		}
 	}
@@ -69,14 +74,34 @@ func Kernels(kernels []spec.Kernel) []Kernel {
 func (h *Header) Spec() spec.Program {
 	program := spec.Program{Name: h.Program, Digest: h.Source, Options: h.Options}
 	for _, k := range h.Kernels {
-		kernel := spec.Kernel{Name: k.Name, Group: k.Group}
+		kernel := spec.Kernel{Name: k.Name, Group: k.Group, Unchecked: k.Unchecked}
 		for _, p := range k.Params {
 			kernel.Params = append(kernel.Params, spec.Param{
 				Name: p.Name, Kind: spec.Kind(slices.Index(kindNames, p.Kind)), Size: p.Size, Type: p.Type, Access: spec.Access(slices.Index(accessNames, p.Access)),
-				UsesPadding: p.UsesPadding, Misaligned: p.Misaligned, Adapted: p.Adapted,
+				UsesPadding: p.UsesPadding, Misaligned: p.Misaligned, Adapted: p.Adapted, Overread: p.Overread,
 			})
 		}
 		program.Kernels = append(program.Kernels, kernel)
 	}
 	return program
+}
+
+// Directives lists what the user has said about the checks of some kernels, sorted.
+// That decides the builds, but need not be in the source, and so not in its identity.
+func Directives(kernels []spec.Kernel) (list []string) {
+	for i := range kernels {
+		if d := kernels[i].Directives(); d.Unchecked || len(d.Overread) > 0 {
+			list = append(list, fmt.Sprint(kernels[i].Name, " ", d.Unchecked, " ", d.Overread))
+		}
+	}
+	slices.Sort(list)
+	return list
+}
+
+// DirectivesMismatch says why f's builds do not suit some kernels of its source, or returns nil.
+func (f *File) DirectivesMismatch(kernels []spec.Kernel) error {
+	if f.IsOlder() || slices.Equal(Directives(f.Spec().Kernels), Directives(kernels)) {
+		return nil
+	}
+	return errors.New("stale: built under other unchecked or overread directives")
 }

@@ -20,7 +20,7 @@ const (
 	MachineCode Form = "cubin"
 )
 
-// Part describes one of several forms of a program. A file that has parts starts with its
+// Part describes one of several forms of a build. A build that has parts starts with its
 // PTX. Each is compressed by itself, so that loading unpacks only one.
 type Part struct {
 	Form       Form           `json:"form"`
@@ -43,50 +43,54 @@ type Code struct {
 	Bytes      []byte
 }
 
-// Pack replaces f's code with parts.
-func (f *File) Pack(code []Code) error {
-	var stored bytes.Buffer
+// Pack replaces b's code with parts.
+func (b *Build) Pack(code []Code) error {
+	var stored []byte
 	parts := make([]Part, len(code))
 	for i, c := range code {
-		before := stored.Len()
-		w, err := flate.NewWriter(&stored, flate.DefaultCompression)
+		compressed, err := compress(c.Bytes)
 		if err != nil {
 			return err
 		}
-		if _, err := w.Write(c.Bytes); err != nil {
-			return err
-		}
-		if err := w.Close(); err != nil {
-			return err
-		}
-		parts[i] = Part{c.Form, c.Capability, len(c.Bytes), stored.Len() - before}
+		stored, parts[i] = append(stored, compressed...), Part{c.Form, c.Capability, len(c.Bytes), len(compressed)}
 	}
-	f.Parts, f.Code = parts, stored.Bytes()
+	b.Parts, b.Code = parts, stored
 	return nil
 }
 
-// AllParts returns f.Parts. For a file without any whose code is PTX, it returns one for that.
-func (f *File) AllParts() []Part {
-	if len(f.Parts) > 0 {
-		return f.Parts
+func compress(data []byte) ([]byte, error) {
+	var compressed bytes.Buffer
+	w, err := flate.NewWriter(&compressed, flate.DefaultCompression)
+	if err != nil {
+		return nil, err
 	}
-	if c := ptx.Target(f.Code); c > 0 && f.Kind == Native {
-		return []Part{{PTX, c, len(f.Code), len(f.Code)}}
+	_, err = w.Write(data)
+	err = errors.Join(err, w.Close())
+	return compressed.Bytes(), err
+}
+
+// AllParts returns b.Parts. For a build without any whose code is PTX, it returns one for that.
+func (b *Build) AllParts() []Part {
+	if len(b.Parts) > 0 {
+		return b.Parts
+	}
+	if c := ptx.Target(b.Code); c > 0 {
+		return []Part{{PTX, c, len(b.Code), len(b.Code)}}
 	}
 	return nil
 }
 
-// UnpackPart returns a copy of the content of one of f.AllParts. For a file without parts, it
+// UnpackPart returns a copy of the content of one of b.AllParts. For a build without parts, it
 // returns a copy of the code.
-func (f *File) UnpackPart(index int) ([]byte, error) {
-	if len(f.Parts) == 0 {
-		return slices.Clone(f.Code), nil
+func (b *Build) UnpackPart(index int) ([]byte, error) {
+	if len(b.Parts) == 0 {
+		return slices.Clone(b.Code), nil
 	}
-	stored := f.Code
-	for _, earlier := range f.Parts[:index] {
+	stored := b.Code
+	for _, earlier := range b.Parts[:index] {
 		stored = stored[earlier.StoredSize:]
 	}
-	part := f.Parts[index]
+	part := b.Parts[index]
 	content := make([]byte, part.Size)
 	if _, err := io.ReadFull(flate.NewReader(bytes.NewReader(stored[:part.StoredSize])), content); err != nil {
 		return nil, fmt.Errorf("malformed: its %s cannot be unpacked: %w", part, err)
@@ -94,10 +98,10 @@ func (f *File) UnpackPart(index int) ([]byte, error) {
 	return content, nil
 }
 
-// Unpack returns the content of all of f.AllParts.
-func (f *File) Unpack() (code []Code, err error) {
-	for i, part := range f.AllParts() {
-		content, err := f.UnpackPart(i)
+// Unpack returns the content of all of b.AllParts.
+func (b *Build) Unpack() (code []Code, err error) {
+	for i, part := range b.AllParts() {
+		content, err := b.UnpackPart(i)
 		if err != nil {
 			return nil, err
 		}
@@ -106,15 +110,15 @@ func (f *File) Unpack() (code []Code, err error) {
 	return code, nil
 }
 
-func (f *File) checkParts() error {
-	if len(f.Parts) == 0 {
+func (b *Build) checkParts(kind Kind) error {
+	if len(b.Parts) == 0 {
 		return nil
 	}
 	const greatestRatio = 1032 // that DEFLATE can reach
-	left := len(f.Code)
-	for i, p := range f.Parts {
+	left := len(b.Code)
+	for i, p := range b.Parts {
 		switch {
-		case f.Kind != Native || i == 0 && p.Form != PTX || i > 0 && p.Form != MachineCode:
+		case kind != Native || i == 0 && p.Form != PTX || i > 0 && p.Form != MachineCode:
 			return errors.New("its parts are not PTX and then machine code")
 		case p.StoredSize < 1 || p.StoredSize > left || p.Size < 1 || p.Size > min(MaxSize, greatestRatio*p.StoredSize):
 			return fmt.Errorf("its %s has an impossible size", p)

@@ -60,7 +60,7 @@ func TestMalformedParts(t *testing.T) {
 
 func TestPTXInVersion1(t *testing.T) {
 	for code, want := range map[string]int{"//\n.target sm_120, texmode_independent\n": 1, "\n.target sm_90a\n": 0, "\n.target sm_\n": 0, "poclbin": 0} {
-		f := binfile.File{Header: binfile.Header{Kind: binfile.Native}, Code: []byte(code)}
-		require.Len(t, f.AllParts(), want, code)
+		b := binfile.Build{Code: []byte(code)}
+		require.Len(t, b.AllParts(), want, code)
 	}
 }

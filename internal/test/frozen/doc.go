@@ -11,6 +11,7 @@
 //	format2/bounds     the bounds check, with source and without
 //	format2/generic    generic functions
 //	format2/tuned      tuned choices, with binaries from Oclgrind and an H100
+//	format3/checked    binaries of format 3, with facts and checks, and without source
 //
 // A fixture's generate.go says how its binaries were made. Never edit its sources, binaries or
 // choices. Where there is a bindings.txtar, that holds the Go that the release generated. It
@@ -19,9 +20,11 @@
 // To add a fixture, make a folder such as format3/NAME with a generate.go, and test it in
 // format3_NAME_test.go. Add a bindings.txtar only once its format has been replaced.
 //
-// Only Oclgrind, NVIDIA and devices that take SPIR-V can run the binaries. Other drivers must
-// read them, and pass them over. To run the fixtures' tests on a machine without Go, save their
-// executable, which needs no other file:
+// Only Oclgrind, NVIDIA, devices that take SPIR-V, and PoCL on the same processor can run the
+// binaries. Other drivers must read them, and pass them over.
+//
+// To run the fixtures' tests on a machine without Go, save their executable, which needs no
+// other file:
 //
 //	go test ./internal/test/frozen -keep /absolute/path
 package frozen

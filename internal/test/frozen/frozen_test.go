@@ -30,7 +30,12 @@ func TestUpgrade(t *testing.T) {
 	for _, archive := range find(t, module, "format*/*/bindings.txtar") {
 		requireAdviceToGenerate(t, module, archive)
 	}
-	require.Empty(t, module.Go("generate", "./..."), "no binary or choice may be reported as stale")
+	// No binary or choice may be reported as stale.
+	notes := strings.Split(module.Go("generate", "./..."), "\n")
+	require.Len(t, notes, len(find(t, module, "format[12]/*/binaries/*")))
+	for _, note := range notes {
+		require.Contains(t, note, "adds the device's checks")
+	}
 
 	// The fixtures are built with the tags that the caller has set, such as clcheck.
 	tagged := module.With(goFlags + " " + os.Getenv("GOFLAGS"))
@@ -39,6 +44,9 @@ func TestUpgrade(t *testing.T) {
 	t.Run("inspect", func(t *testing.T) {
 		for _, file := range find(t, module, "format1/shipped/binaries/*") {
 			require.Contains(t, module.For(t).Go("tool", "clbindgen", "inspect", file), `"twice"`)
+		}
+		for _, file := range find(t, module, "format3/checked/binaries/*") {
+			require.Contains(t, module.For(t).Go("tool", "clbindgen", "inspect", file), `"general"`)
 		}
 	})
 }

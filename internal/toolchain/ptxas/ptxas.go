@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -60,10 +61,27 @@ func Find(list string) (*Assembler, error) {
 	return &Assembler{path, slices.Compact(slices.Sorted(slices.Values(wanted)))}, nil
 }
 
-// Extend adds machine code to a file that has PTX, and lowers the PTX's target to the oldest
-// capability that assembles. It returns why any other does not, unless all fail.
+// Extend adds machine code to each build of a file that has PTX, and lowers the PTX's target to
+// the oldest capability that assembles. It returns why any other does not, unless all fail.
 func (a *Assembler) Extend(f *binfile.File) (notes []string, err error) {
-	code, err := f.Unpack()
+	reported := map[ptx.Capability]bool{}
+	for _, b := range f.Builds() {
+		failed, err := a.extendBuild(b, f.Options)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range slices.Sorted(maps.Keys(failed)) {
+			if !reported[c] {
+				notes, reported[c] = append(notes, failed[c].Error()), true
+			}
+		}
+	}
+	return notes, nil
+}
+
+// extendBuild returns the capabilities for which b does not assemble, and why.
+func (a *Assembler) extendBuild(b *binfile.Build, options []string) (failed map[ptx.Capability]error, err error) {
+	code, err := b.Unpack()
 	if err != nil {
 		return nil, err
 	}
@@ -75,10 +93,11 @@ func (a *Assembler) Extend(f *binfile.File) (notes []string, err error) {
 	if !slices.Contains(faults, nil) {
 		return nil, fmt.Errorf("%w; ptxas must be as new as the driver", faults[len(faults)-1])
 	}
-	storesMachineCode := ptx.WhyNoMachineCode(text, f.Options) == ""
+	storesMachineCode := ptx.WhyNoMachineCode(text, options) == ""
+	failed = map[ptx.Capability]error{}
 	for i, c := range a.Capabilities {
 		if faults[i] != nil {
-			notes = append(notes, faults[i].Error())
+			failed[c] = faults[i]
 			continue
 		}
 		if c < code[0].Capability {
@@ -89,8 +108,8 @@ func (a *Assembler) Extend(f *binfile.File) (notes []string, err error) {
 			code = append(code, binfile.Code{Form: binfile.MachineCode, Capability: c, Bytes: cubins[i]})
 		}
 	}
-	f.Requested = a.Capabilities
-	return notes, f.Pack(code)
+	b.Requested = a.Capabilities
+	return failed, b.Pack(code)
 }
 
 func (a *Assembler) assembleAll(text []byte, local ptx.Capability) (cubins [][]byte, faults []error) {

@@ -28,7 +28,7 @@ func id(n int) binfile.Identity { return binfile.Identity{Source: strconv.Itoa(n
 func code(n int) []byte         { return bytes.Repeat([]byte{byte(n)}, codeSize) }
 
 func put(c diskcache.Cache, n int) error {
-	f := binfile.File{Header: binfile.Header{Kind: binfile.Native, Identity: id(n), Target: target}, Code: code(n)}
+	f := binfile.File{Header: binfile.Header{Kind: binfile.Native, Identity: id(n), Target: target}, Build: binfile.Build{Code: code(n)}}
 	return c.Put(id(n), target, f.Encode)
 }
 

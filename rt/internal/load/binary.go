@@ -11,6 +11,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/internal/format/ptx"
+	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
@@ -47,13 +48,14 @@ func (l *loader) checkFit(f *binfile.File) error {
 		}
 		return err
 	}
-	switch target, parts := l.device.Target, l.partsOf(f); {
+	if err := f.DirectivesMismatch(l.input.Spec.Kernels); err != nil {
+		return err
+	}
+	switch target := l.device.Target; {
 	case isSPIRV(f):
 		return l.device.checkSPIRV(f.SPIRVVersion())
-	case parts != nil && parts[0].Capability > l.capability:
-		return fmt.Errorf("it has %s, but this device has %s; compile -arch can lower that", parts[0], l.capability)
-	case parts != nil:
-		return nil
+	case l.isChosenByCapability(f):
+		return l.checkCapability(f)
 	case !f.Target.SameDevice(target):
 		return errors.New("for another device")
 	case f.Target != target && !l.input.OtherDrivers:
@@ -80,11 +82,11 @@ func (d *Device) checkSPIRV(version string) error {
 func isSPIRV(f *binfile.File) bool { return f.Kind == binfile.SPIRV }
 
 func (l *loader) forThisDriver(f *binfile.File) bool {
-	return !isSPIRV(f) && l.partsOf(f) == nil && f.Target == l.device.Target
+	return !isSPIRV(f) && !l.isChosenByCapability(f) && f.Target == l.device.Target
 }
 
 func (l *loader) forOtherDriver(f *binfile.File) bool {
-	return !isSPIRV(f) && l.partsOf(f) == nil && f.Target != l.device.Target
+	return !isSPIRV(f) && !l.isChosenByCapability(f) && f.Target != l.device.Target
 }
 
 // fromFiles reports whether the driver accepted one of the files wanted.
@@ -93,59 +95,94 @@ func (l *loader) fromFiles(wanted func(*binfile.File) bool) bool {
 		if f == nil || !wanted(f) {
 			continue
 		}
-		err := l.fromFile(f, 0, FromBinary)
-		if err == nil {
-			l.Binaries[i].Used = true
-			return true
+		if err := l.fromFileOrItsCache(f); err != nil {
+			l.reject(i, err)
+			continue
 		}
-		l.reject(i, err)
+		l.Binaries[i].Used = true
+		return true
 	}
 	return false
 }
 
-// fromFile loads one part of a file. Part 0 is the code of a file that has no parts.
-func (l *loader) fromFile(f *binfile.File, part int, origin Origin) error {
-	code, err := f.UnpackPart(part) // It copies. An embedded file lies in read-only memory, and unaligned.
+// fromFileOrItsCache loads a file without parts. The disk cache keeps what the driver makes of SPIR-V.
+func (l *loader) fromFileOrItsCache(f *binfile.File) error {
+	if isSPIRV(f) && l.fromCache(f) {
+		return nil
+	}
+	err := l.fromFile(f, f, 0, fileOrigin(f))
+	if err == nil && isSPIRV(f) {
+		l.saveToCache()
+	}
+	return err
+}
+
+func fileOrigin(f *binfile.File) Origin {
+	if isSPIRV(f) {
+		return FromSPIRV
+	}
+	return FromBinary
+}
+
+// fromFile loads f's usual build from one part of code, which is f or the cache's entry for it.
+// Part 0 is the code of a build that has no parts.
+func (l *loader) fromFile(f, code *binfile.File, part int, origin Origin) error {
+	known, checks, err := l.analyse(f)
+	if err == nil && isSPIRV(code) {
+		err = l.checkBuildForRecursion(known.facts)
+	}
 	if err != nil {
 		return err
 	}
-	if part > 0 && ptx.CallsPrintf(code) {
-		return errors.New(ptx.WhyNoMachineCode(code, nil))
-	}
-	handle, log, err := l.buildFile(f, code)
+	handle, log, err := l.loadCode(code.Kind, &code.Build, part)
 	if err != nil {
-		return fmt.Errorf("the driver refused it: %w", err)
+		return err
 	}
 	kernels := asBuilt(l.input.Spec.Kernels, f)
 	if err := l.checkAgainstSource(handle, kernels); err != nil {
 		return errors.Join(err, handle.Release())
 	}
-	l.Log, l.kernels = log, kernels
-	if isSPIRV(f) {
-		origin = FromSPIRV
-	} else {
-		l.nativeFile = f
-	}
-	l.succeed(handle, origin)
+	l.usual.Handle, l.usual.Checks, l.log = handle, checks, log
+	l.file, l.kernels, l.analysis = f, kernels, known
+	l.succeed(origin)
 	return nil
 }
 
-func (l *loader) buildFile(f *binfile.File, code []byte) (handle cl.Program, log string, err error) {
-	if isSPIRV(f) {
-		handle, err = l.device.Context.CreateProgramWithIL(code)
-	} else {
-		handle, err = l.device.Context.CreateProgramWithBinary(l.device.Handle, code)
+// analyse returns what is known about f's code, and the checks of its usual build.
+func (l *loader) analyse(f *binfile.File) (known analysis, checks reading.Checks, err error) {
+	if f.IsOlder() {
+		known, err = l.analyseOlder(f)
+		return known, checks, err
 	}
+	known.whyUnchecked = f.Reading.Unchecked
+	if known.facts, err = f.Facts(); err == nil {
+		checks, err = f.Checks(&f.Build, known.facts)
+	}
+	return known, checks, err
+}
+
+// loadCode gives the driver one part of a build. The caller releases the handle.
+func (p *Program) loadCode(kind binfile.Kind, b *binfile.Build, part int) (handle cl.Program, log string, err error) {
+	code, err := b.UnpackPart(part) // It copies. An embedded file lies in read-only memory, and unaligned.
 	if err != nil {
 		return 0, "", err
 	}
-	err = handle.Build(l.device.Handle, l.flags())
-	log = strings.TrimSpace(l.buildLog(handle))
+	if part > 0 && ptx.CallsPrintf(code) {
+		return 0, "", errors.New(ptx.WhyNoMachineCode(code, nil))
+	}
+	d := &p.device
+	if kind == binfile.SPIRV {
+		handle, err = d.Context.CreateProgramWithIL(code)
+	} else {
+		handle, err = d.Context.CreateProgramWithBinary(d.Handle, code)
+	}
 	if err != nil {
-		if first, _, _ := strings.Cut(log, "\n"); first != "" {
-			err = fmt.Errorf("%w: %s", err, first)
-		}
-		return 0, "", errors.Join(err, handle.Release())
+		return 0, "", fmt.Errorf("the driver refused it: %w", err)
+	}
+	err = handle.Build(d.Handle, strings.Join(p.text.Flags, " "))
+	log = strings.TrimSpace(d.buildLog(handle))
+	if err != nil {
+		return 0, "", errors.Join(fmt.Errorf("the driver refused it: %w", withLog(err, log)), handle.Release())
 	}
 	return handle, log, nil
 }
@@ -166,62 +203,4 @@ func (l *loader) noBinaryError() error {
 	}
 	format += "\n\trun clbindgen compile on this device, with driver %s, and generate again"
 	return fmt.Errorf(format, append(args, l.device.Target.Driver)...)
-}
-
-// Encode returns the binary file for a program that was loaded without error.
-func (p *Program) Encode() ([]byte, error) {
-	f, err := p.file()
-	if err == nil && p.device.Quirks.BinariesArePTX && len(f.Parts) == 0 && f.Target == p.device.Target {
-		err = addMachineCode(f)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return f.Encode()
-}
-
-// encodeAsGiven is Encode without the time that making machine code takes.
-func (p *Program) encodeAsGiven() ([]byte, error) {
-	f, err := p.file()
-	if err != nil {
-		return nil, err
-	}
-	return f.Encode()
-}
-
-func (p *Program) file() (f *binfile.File, err error) {
-	if p.nativeFile != nil {
-		f = new(binfile.File)
-		*f = *p.nativeFile
-	} else {
-		f = &binfile.File{Header: binfile.Header{Kind: binfile.Native, Target: p.device.Target}}
-		f.Code, err = p.driverBinary()
-	}
-	f.Program, f.Identity, f.Kernels = p.input.Spec.Name, p.input.Identity, binfile.Kernels(p.kernels)
-	f.Added = len(f.Options) - len(p.input.Spec.Options)
-	return f, err
-}
-
-func (p *Program) driverBinary() ([]byte, error) {
-	if err := cmp.Or(p.checkKernelNames(), p.checkKernelsForRecursion("")); err != nil {
-		return nil, err
-	}
-	p.binaryMu.Lock()
-	defer p.binaryMu.Unlock()
-	devices, err := cl.Slice[cl.Device](p.Handle, cl.ProgramDevices)
-	if err != nil {
-		return nil, err
-	}
-	binaries, err := p.Handle.Binaries()
-	if err != nil {
-		return nil, err
-	}
-	i := slices.Index(devices, p.device.Handle)
-	if len(binaries) == 1 {
-		i = 0 // A driver may list all the context's devices, but only the binary that was built.
-	}
-	if i >= 0 && i < len(binaries) && len(binaries[i]) > 0 {
-		return binaries[i], nil
-	}
-	return nil, errors.New("the driver gave none")
 }

@@ -2,18 +2,12 @@ package load
 
 import (
 	"errors"
-	"fmt"
-	"log/slog"
-	"slices"
 	"sync"
 	"time"
 
-	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/buildlog"
-	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
-	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
 // Build is one of the driver's programs for a [Program], which releases it.
@@ -26,21 +20,26 @@ type Build struct {
 	program *Program
 }
 
-// builds is what a Program keeps beside its usual build.
-type builds struct {
-	// source is nil if the program has not been read.
-	source reading.Source
-	facts  *reading.Facts
-	usual  Build
-
-	mu sync.Mutex // is held while one of byKernel is made
-	// byKernel holds each kernel's own builds. Each checks all that the one before it does.
-	byKernel map[string][]kernelBuild
+// analysis is what is known about the code of the usual build.
+type analysis struct {
+	facts *reading.Facts // nil if nothing is
+	// whyUnchecked is set if no build of the program has checks. Any facts still hold.
+	whyUnchecked string
 }
 
-type kernelBuild struct {
-	*Build
-	requested bounds.ObjectSet
+// builds is what a Program keeps beside its usual build.
+type builds struct {
+	general general
+	plain   plain
+
+	sourceMu   sync.Mutex
+	source     reading.Source // nil until the program has been read
+	unreadable error          // why it cannot be
+
+	mu       sync.Mutex // is never held during a build
+	byKernel map[string]*kernelBuilds
+	failures map[string][]string // by kernel; see noteFailure
+	handles  []cl.Program        // of every build but the usual one
 }
 
 // Device returns where p was built.
@@ -48,103 +47,73 @@ func (p *Program) Device() *Device { return &p.device }
 
 // Text returns the user's own text, as a compiler would be given it.
 func (p *Program) Text() (text string, flags []string, positions buildlog.Map) {
-	options, _ := clopt.Parse(p.input.Identity.Options) // Load has checked them.
-	positions = buildlog.Map{Name: p.input.Spec.Name, Preamble: options.Lines, Lines: p.input.Spec.Lines}
-	return options.Preamble + p.input.Spec.Source + "\n", options.Flags, positions
+	return p.text.Source, p.text.Flags, p.text.Positions
 }
 
 // Facts returns what is known about a kernel, or nil if its launches cannot be checked.
-func (p *Program) Facts(kernel string) *reading.Kernel { return p.facts.Kernel(kernel) }
+func (p *Program) Facts(kernel string) *reading.Kernel { return p.analysis.facts.Kernel(kernel) }
 
-// Usual returns the build that most launches run.
+// Usual returns the build that most launches run. Its Handle is 0 if loading failed.
 func (p *Program) Usual() *Build { return &p.usual }
 
-// BuildFor returns a build in which a kernel checks some objects. It may have to compile one.
-// If there can be none, it returns one without checks, which says why.
-func (p *Program) BuildFor(kernel string, checked bounds.ObjectSet) (*Build, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, b := range p.byKernel[kernel] {
-		if b.requested.Contains(checked) {
-			return b.Build, nil
-		}
-		checked = checked.Union(b.requested)
-	}
-	text := p.source.Kernel(kernel, checked)
+// hasOneBuild reports whether every launch runs the usual build. Each build has its own copy
+// of a program's variables, and of those in the objects that it links.
+func (p *Program) hasOneBuild() bool {
+	return p.analysis.whyUnchecked != "" || p.analysis.facts.HasState || p.isLinked()
+}
+
+// compileBuild builds a text that the front end has written.
+func (p *Program) compileBuild(text reading.Text) (*Build, error) {
 	b := &Build{Checks: text.Checks, program: p}
-	var err error
-	if b.Handle, err = p.compileText(text.Source); err != nil {
-		b = &Build{Handle: p.Handle, Unchecked: fmt.Sprintf("it does not build with checks: %v", err), program: p}
-		slog.Warn("clbindgen: kernel " + kernel + " is not checked: " + b.Unchecked)
+	err := confirmFailure(func() (err error) {
+		b.Handle, err = p.compileText(text.Source)
+		return err
+	})
+	if err != nil {
+		return nil, refuse(refusedWithChecks, err)
 	}
-	if p.byKernel == nil {
-		p.byKernel = map[string][]kernelBuild{}
-	}
-	p.byKernel[kernel] = append(p.byKernel[kernel], kernelBuild{b, checked})
+	p.keep(b.Handle)
 	return b, nil
 }
 
-// read sets p.source and p.facts, if the program can be read.
-func (p *Program) read() {
-	if p.input.Spec.Reader == nil || !HasSource(p.input.Spec) || !p.device.HasCompiler {
-		return
+// writeText calls write with the source, which it reads if loading did not need to.
+func (p *Program) writeText(write func(reading.Source) (reading.Text, error)) (reading.Text, error) {
+	p.sourceMu.Lock()
+	defer p.sourceMu.Unlock()
+	if err := p.readOnce(); err != nil {
+		return reading.Text{}, err
 	}
-	text, flags, positions := p.Text()
-	input := reading.Input{
-		Text: text, Flags: flags, Directives: map[string]reading.Directives{}, AskDevice: reading.RunProbe(p.runProbe).AskDevice,
-		Place: func(line int) reading.Place {
-			file, line := positions.Place(line)
-			return reading.Place{File: file, Line: line}
-		},
-	}
-	for _, k := range p.input.Spec.Kernels {
-		input.Directives[k.Name] = k.Directives()
-	}
-	source, err := p.input.Spec.Reader(input)
-	if err != nil {
-		slog.Warn("clbindgen: program "+p.input.Spec.Name+" is not checked", reason(err))
-		return
-	}
-	p.source, p.facts = source, source.Facts()
+	return write(p.source)
 }
 
-func (p *Program) runProbe(source, kernel string, output []byte) (err error) {
-	probe, err := p.compileText(source)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, probe.Release()) }()
-	return p.device.RunOnce(probe, kernel, nil, output)
+// usualBecause returns the usual build in the place of one that cannot be had.
+func (p *Program) usualBecause(why string) *Build {
+	b := p.usual
+	b.Unchecked = why
+	return &b
 }
 
-// compileText builds another text with the flags of p, and without warnings. Its lines count
-// as those of [Program.Text] do. The caller releases the result.
-func (p *Program) compileText(text string) (cl.Program, error) {
-	_, flags, positions := p.Text()
-	flags = append(slices.DeleteFunc(flags, func(flag string) bool { return flag == "-Werror" }), "-w")
-	input := Input{Spec: &spec.Program{Name: positions.Name, Source: text, Lines: positions.Lines}, Product: Executable}
-	l := &loader{
-		Program: &Program{input: input, device: p.device, isDerived: true},
-		options: clopt.Set{Lines: positions.Preamble, Flags: flags},
-		began:   time.Now(),
+// report tells the traces about a build that a launch has needed.
+func (p *Program) report(kernel string, origin Origin, began time.Time, err error) {
+	if p.input.Report != nil {
+		p.input.Report(kernel, origin, began, err)
 	}
-	if err := l.fromSource(); err != nil {
-		return 0, fmt.Errorf("%w: %s", err, l.Log)
-	}
-	return l.Handle, nil
+}
+
+// keep has Release free a handle.
+func (p *Program) keep(handle cl.Program) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.handles = append(p.handles, handle)
 }
 
 // Release frees the driver's programs, if loading made any.
 func (p *Program) Release() (err error) {
-	for _, list := range p.byKernel {
-		for _, b := range list {
-			if b.Handle != p.Handle {
-				err = errors.Join(err, b.Handle.Release())
-			}
-		}
+	for _, handle := range p.handles {
+		err = errors.Join(err, handle.Release())
 	}
-	if p.Handle != 0 {
-		err = errors.Join(err, p.Handle.Release())
+	if p.usual.Handle != 0 {
+		err = errors.Join(err, p.usual.Handle.Release())
 	}
 	return err
 }

@@ -1,7 +1,9 @@
 package load
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"log/slog"
 	"math"
@@ -11,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/rt/internal/diskcache"
 )
 
@@ -20,12 +23,24 @@ import (
 const defaultCacheKernels = 4
 
 // cache returns the device's disk cache, and the most kernels that a program in it may
-// have, which is 0 if the cache is off.
-func (l *loader) cache() (cache diskcache.Cache, maxKernels int) {
-	cache = diskcache.Cache{Dir: os.Getenv("CLBINDGEN_CACHE"), Limit: diskcache.DefaultLimit}
-	if l.input.ForbidsOverrides {
-		cache.Variety = "without overrides"
+// have, which is 0 if the cache is off. spirv is the file that the program is built from, or
+// nil for its source.
+func (l *loader) cache(spirv *binfile.File) (cache diskcache.Cache, maxKernels int) {
+	cache, maxKernels = l.cacheFolder()
+	switch {
+	case maxKernels == 0:
+	case spirv != nil:
+		cache.Variety = binfile.Digest(string(spirv.Code))
+	default:
+		// An entry holds facts and checks, which another release may get right or make faster.
+		how := fmt.Sprint(diskcache.Release(), l.input.ForbidsOverrides, l.input.Spec.Reader != nil)
+		cache.Variety = binfile.Hash([]string{how}, binfile.Directives(l.input.Spec.Kernels))
 	}
+	return cache, maxKernels
+}
+
+func (l *loader) cacheFolder() (cache diskcache.Cache, maxKernels int) {
+	cache = diskcache.Cache{Dir: os.Getenv("CLBINDGEN_CACHE"), Limit: diskcache.DefaultLimit}
 	if strings.EqualFold(cache.Dir, "off") {
 		return cache, 0
 	}
@@ -46,16 +61,20 @@ func (d *Device) hasBuildVariables() bool {
 	return prefix != "" && slices.ContainsFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, prefix) })
 }
 
-// fromCache reports whether the cache had the program.
-func (l *loader) fromCache() bool {
-	cache, maxKernels := l.cache()
+// fromCache reports whether the cache had the program, as it is built from a file of SPIR-V or,
+// if that is nil, from its source.
+func (l *loader) fromCache(spirv *binfile.File) bool {
+	cache, maxKernels := l.cache(spirv)
 	if maxKernels == 0 {
 		l.debug("the cache is off")
 		return false
 	}
-	f, err := cache.Get(l.input.Identity, l.device.Target)
+	entry, err := cache.Get(l.input.Identity, l.device.Target)
+	if err == nil && spirv == nil && entry.IsOlder() {
+		err = errors.New("the entry has no facts")
+	}
 	if err == nil {
-		err = l.fromFile(f, 0, FromCache)
+		err = l.fromFile(cmp.Or(spirv, entry), entry, 0, FromCache)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		l.debug("not in the cache", slog.String("folder", cache.Dir))
@@ -76,7 +95,7 @@ type unsaved struct {
 // saveToCache puts the program in the cache: now if the user has asked for one,
 // and otherwise in NoteLaunch. A failure to do so fails no build.
 func (l *loader) saveToCache() {
-	cache, maxKernels := l.cache()
+	cache, maxKernels := l.cache(l.file)
 	switch maxKernels {
 	case 0:
 		return
@@ -114,7 +133,7 @@ func (p *Program) NoteLaunch(kernel string) {
 }
 
 func (p *Program) writeTo(cache diskcache.Cache) {
-	if err := cache.Put(p.input.Identity, p.device.Target, p.encodeAsGiven); err != nil {
+	if err := cache.Put(p.input.Identity, p.device.Target, p.encodeForCache); err != nil {
 		p.debug("could not write to the cache", slog.String("folder", cache.Dir), reason(err))
 	} else {
 		p.debug("wrote to the cache", slog.String("folder", cache.Dir))

@@ -32,7 +32,7 @@ func (d *Device) checkKernelName(name string) error {
 
 // kernelNames returns the names of all the kernels that the driver has built.
 func (p *Program) kernelNames() ([]string, error) {
-	names, err := cl.String(p.Handle, cl.ProgramKernelNames)
+	names, err := cl.String(p.usual.Handle, cl.ProgramKernelNames)
 	return strings.FieldsFunc(names, func(r rune) bool { return r == ';' }), err
 }
 

@@ -1,10 +1,12 @@
 // Package load makes a driver's program object from the first thing that works:
 // an embedded binary, the disk cache, SPIR-V, a binary from another version of the
-// driver, or the source.
+// driver, or the source. That is the usual build. It also holds the facts that launches are
+// proved by, and makes the builds with more checks that some launches need.
 package load
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"maps"
 	"slices"
@@ -12,9 +14,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/internal/format/ptx"
+	"github.com/clbindgen/clbindgen/internal/programtext"
+	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
@@ -48,8 +51,10 @@ type Input struct {
 	// OtherDrivers allows a binary from another version of the driver.
 	OtherDrivers bool
 	// BuildParts returns the built objects and libraries to link. It is called
-	// only to build from source, and may be nil.
+	// only to build from source, and is nil if there are none.
 	BuildParts func() ([]cl.Program, error)
+	// Report, unless it is nil, is told of each build that the launch of a kernel needs after loading.
+	Report func(kernel string, origin Origin, began time.Time, err error)
 }
 
 // HasSource is false for a program that only its binaries can run.
@@ -63,10 +68,11 @@ type Device struct {
 	Scope   *lifetime.Scope // takes the failures to free something
 	Quirks  quirk.Set
 	// Target is what a binary must have been built by to fit.
-	Target         binfile.Target
-	HasCompiler    bool
-	ILVersions     []string
-	LittleEndian64 bool // it has the byte order and the address size of our SPIR-V
+	Target           binfile.Target
+	HasCompiler      bool
+	ILVersions       []string
+	MaxParameterSize int
+	LittleEndian64   bool // it has the byte order and the address size of our SPIR-V
 }
 
 // Origin says what a program was built from. The values are those of rt.Origin.
@@ -88,19 +94,24 @@ type BinaryStatus struct {
 	Code, Reason string
 }
 
-// Program is the outcome of [Load].
+// Program is the outcome of [Load]. The caller releases it.
 type Program struct {
-	Handle   cl.Program // 0 if loading failed; otherwise the caller releases it
 	Origin   Origin
-	Log      string
 	Binaries []BinaryStatus // for each of Spec.Binaries
 
-	input     Input
-	device    Device
-	isDerived bool // see Derive
-	// nativeFile is the device's binary that Handle was made from, if any.
-	nativeFile *binfile.File
-	// kernels describes the code that Handle was made from. It differs from the
+	input    Input
+	device   Device
+	text     programtext.Text
+	usual    Build
+	analysis analysis
+	log      string // of the usual build
+	warnings warnings
+	// file is what the usual build was made from, or nil. It is SPIR-V also if the cache had
+	// the driver's code for that.
+	file *binfile.File
+	// capability is the device's, if binaries are chosen by that, and otherwise 0.
+	capability ptx.Capability
+	// kernels describes the code that the usual build was made from. It differs from the
 	// input's only in which parameters are adapted.
 	kernels []spec.Kernel
 	// binaryMu keeps the binary's size from changing between the query for the
@@ -113,31 +124,33 @@ type Program struct {
 // loader is a Program while it is being loaded.
 type loader struct {
 	*Program
-	options clopt.Set
-	began   time.Time
-	files   []*binfile.File // for each of Spec.Binaries; nil if it cannot fit
-	// capability is the device's, if binaries are chosen by that, and otherwise 0.
-	capability ptx.Capability
+	began time.Time
+	parts []cl.Program    // from BuildParts
+	files []*binfile.File // for each of Spec.Binaries; nil if it cannot fit
 }
 
 // Load builds a program. It returns a Program even with an error, for the sake
 // of its log and the status of its binaries. A fault in the source is a
 // [*CompileError].
 func Load(input Input, device Device) (*Program, error) {
-	l := &loader{Program: &Program{input: input, device: device}, began: time.Now()}
+	p := &Program{input: input, device: device}
+	p.usual.program, p.byKernel, p.failures = p, map[string]*kernelBuilds{}, map[string][]string{}
+	l := &loader{Program: p, began: time.Now()}
 	var err error
-	if l.options, err = clopt.Parse(input.Identity.Options); err != nil {
-		return l.Program, errs.BadArgument("%v", err)
+	if p.text, err = programtext.New(input.Spec, input.Identity.Options); err != nil {
+		return p, errs.BadArgument("%v", err)
 	}
 	if input.Product != Executable {
-		return l.Program, l.fromSource()
+		return p, l.fromSource()
 	}
 	if err := l.loadExecutable(); err != nil {
-		return l.Program, err
+		return p, err
 	}
-	l.usual = Build{Handle: l.Handle, program: l.Program}
-	l.read()
-	return l.Program, nil
+	// An older binary without source is how it was shipped, and generating has said so.
+	if why := p.analysis.whyUnchecked; why != "" && why != whyOlder && why != whyNoReader {
+		p.warn("program", input.Spec.Name, why)
+	}
+	return p, nil
 }
 
 func (l *loader) loadExecutable() error {
@@ -148,48 +161,47 @@ func (l *loader) loadExecutable() error {
 	if err := l.device.findLinker(); err != nil {
 		return err
 	}
-	if l.fromParts(binfile.MachineCode) || l.fromParts(binfile.PTX) || l.fromFiles(l.forThisDriver) || l.fromCache() {
+	canCompile := HasSource(l.input.Spec) && l.device.HasCompiler
+	if l.fromOwnFiles() || canCompile && l.fromCache(nil) || l.fromFiles(isSPIRV) || l.fromFiles(l.forOtherDriver) {
 		return nil
 	}
-	if err := l.checkBuildForRecursion(); err != nil {
-		return err
-	}
-	if l.fromFilesOfOthers() {
-		return nil
-	}
-	if !HasSource(l.input.Spec) || !l.device.HasCompiler {
+	if !canCompile {
 		return l.noBinaryError()
 	}
 	if err := l.fromSource(); err != nil {
 		return err
 	}
-	l.saveToCache()
+	// What went wrong with the checks is tried again by the next process, unless it is in the source.
+	if why := l.analysis.whyUnchecked; why == "" || why == whyNoReader || errors.As(l.unreadable, new(*reading.Gap)) {
+		l.saveToCache()
+	}
 	return nil
 }
 
-// fromFilesOfOthers tries the files that this driver did not make.
-func (l *loader) fromFilesOfOthers() bool {
-	if l.fromFiles(isSPIRV) {
-		l.saveToCache()
-		return true
+// fromOwnFiles tries the files that this driver made, or that any version of it can take.
+// Those with checks come first.
+func (l *loader) fromOwnFiles() bool {
+	for _, isOlder := range []bool{false, true} {
+		wanted := func(f *binfile.File) bool { return f.IsOlder() == isOlder }
+		if l.fromParts(binfile.MachineCode, wanted) || l.fromParts(binfile.PTX, wanted) ||
+			l.fromFiles(func(f *binfile.File) bool { return wanted(f) && l.forThisDriver(f) }) {
+			return true
+		}
 	}
-	return l.fromFiles(l.forOtherDriver)
+	return false
 }
 
 // debug logs one step of loading.
 func (p *Program) debug(message string, attrs ...slog.Attr) {
-	if p.isDerived {
-		message += " with checks"
-	}
 	about := []slog.Attr{slog.String("program", p.input.Spec.Name), slog.String("device", p.device.Name)}
 	slog.LogAttrs(context.Background(), slog.LevelDebug, "clbindgen: "+message, append(about, attrs...)...)
 }
 
 func reason(err error) slog.Attr { return slog.String("reason", err.Error()) }
 
-// succeed takes over a built handle.
-func (l *loader) succeed(handle cl.Program, origin Origin) {
-	l.Handle, l.Origin = handle, origin
+// succeed is called once there is a usual build.
+func (l *loader) succeed(origin Origin) {
+	l.Origin = origin
 	if l.mayPrint() {
 		stdio.Expect()
 	}
@@ -198,21 +210,6 @@ func (l *loader) succeed(handle cl.Program, origin Origin) {
 
 // mayPrint is false if the program surely does not call printf.
 func (l *loader) mayPrint() bool {
-	texts := slices.AppendSeq([]string{l.input.Spec.Source, l.options.Preamble}, maps.Values(l.input.Headers))
+	texts := slices.AppendSeq([]string{l.text.Source}, maps.Values(l.input.Headers))
 	return !HasSource(l.input.Spec) || slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, "printf") })
-}
-
-// flags returns the options that go to the driver. Macros go into the source.
-func (l *loader) flags() string { return strings.Join(l.options.Flags, " ") }
-
-// buildLog returns what the compiler wrote about handle, which may be zero.
-func (l *loader) buildLog(handle cl.Program) string {
-	if handle == 0 {
-		return ""
-	}
-	log, err := cl.String(handle.On(l.device.Handle), cl.ProgramBuildLog)
-	if err != nil {
-		return "no log: " + err.Error()
-	}
-	return log
 }

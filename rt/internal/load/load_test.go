@@ -29,7 +29,7 @@ func TestOrderOfOrigins(t *testing.T) {
 		t.Helper()
 		p, err := Load(input, device)
 		require.NoError(t, err)
-		t.Cleanup(func() { require.NoError(t, p.Handle.Release()) })
+		t.Cleanup(func() { require.NoError(t, p.Release()) })
 		require.Equal(t, want, p.Origin)
 		return p
 	}
@@ -58,8 +58,8 @@ func TestFaultInTheSource(t *testing.T) {
 	p, err := Load(inputOf("\nkernel void k(global int *a) { a[0] = missing; }"), openDevice(t))
 	var refused *CompileError
 	require.ErrorAs(t, err, &refused)
-	require.Zero(t, p.Handle)
-	require.Contains(t, p.Log, "test.cl:11")
+	require.Zero(t, p.Usual().Handle)
+	require.Contains(t, p.Log(), "test.cl:11")
 	require.Equal(t, 11, refused.Messages[0].Line)
 }
 

@@ -142,5 +142,9 @@ func (l *loader) checkUnadapted(handle cl.Program, k *spec.Kernel, index int) er
 	if err != nil {
 		return nil //nolint:nilerr // The device's macros may leave it out. A launch reports that.
 	}
-	return errors.Join(l.device.checkParam(kernel, k, index, len(k.Params)), kernel.Release())
+	args, err := cl.Value[uint32](kernel, cl.KernelNumArgs) // Checks add some.
+	if err == nil {
+		err = l.device.checkParam(kernel, k, index, int(args))
+	}
+	return errors.Join(err, kernel.Release())
 }

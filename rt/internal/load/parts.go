@@ -31,12 +31,38 @@ func (l *loader) readCapability() error {
 	return nil
 }
 
-// partsOf returns those of a file that is chosen by capability, and otherwise nil.
-func (l *loader) partsOf(f *binfile.File) []binfile.Part {
-	if l.capability == 0 || f.Target.Platform != l.device.Target.Platform {
+func (p *Program) isChosenByCapability(f *binfile.File) bool {
+	return p.capability != 0 && f.Target.Platform == p.device.Target.Platform && f.AllParts() != nil
+}
+
+// checkCapability says why the device is too old for a file that is chosen by capability.
+func (p *Program) checkCapability(f *binfile.File) error {
+	for _, b := range f.Builds() {
+		if parts := b.AllParts(); parts != nil && parts[0].Capability > p.capability {
+			return fmt.Errorf("it has %s, but this device has %s; compile -arch can lower that", parts[0], p.capability)
+		}
+	}
+	return nil
+}
+
+// suitableParts returns the indexes of those parts of one of f's builds that have a form and
+// suit the device, the closest to it first.
+func (p *Program) suitableParts(f *binfile.File, b *binfile.Build, form binfile.Form) (indexes []int) {
+	if !p.isChosenByCapability(f) {
 		return nil
 	}
-	return f.AllParts()
+	parts := b.AllParts()
+	for i, part := range parts {
+		suits := part.Capability <= p.capability
+		if form == binfile.MachineCode { // Loading it is undocumented, so only its own driver is trusted to.
+			suits = p.capability.RunsMachineCode(part.Capability) && f.Target.Driver == p.device.Target.Driver
+		}
+		if part.Form == form && suits {
+			indexes = append(indexes, i)
+		}
+	}
+	slices.SortStableFunc(indexes, func(i, j int) int { return cmp.Compare(parts[j].Capability, parts[i].Capability) })
+	return indexes
 }
 
 // choice is one part of one of the loader's files.
@@ -45,20 +71,15 @@ type choice struct {
 	binfile.Part
 }
 
-// choices returns the parts of one form that suit the device, the closest to it first.
-func (l *loader) choices(form binfile.Form) (choices []choice) {
+// choices returns the parts of one form that suit the device, among the usual builds of the
+// files wanted. The closest to it comes first.
+func (l *loader) choices(form binfile.Form, wanted func(*binfile.File) bool) (choices []choice) {
 	for i, f := range l.files {
-		if f == nil {
+		if f == nil || !wanted(f) {
 			continue
 		}
-		for j, part := range l.partsOf(f) {
-			suits := part.Capability <= l.capability
-			if form == binfile.MachineCode { // Loading it is undocumented, so only its own driver is trusted to.
-				suits = l.capability.RunsMachineCode(part.Capability) && f.Target.Driver == l.device.Target.Driver
-			}
-			if part.Form == form && suits {
-				choices = append(choices, choice{i, j, part})
-			}
+		for _, j := range l.suitableParts(f, &f.Build, form) {
+			choices = append(choices, choice{i, j, f.AllParts()[j]})
 		}
 	}
 	// A file that this very device made comes first, whatever its target was lowered to.
@@ -73,10 +94,10 @@ func (l *loader) choices(form binfile.Form) (choices []choice) {
 }
 
 // fromParts reports whether the driver accepted a part of one form.
-func (l *loader) fromParts(form binfile.Form) bool {
-	for _, c := range l.choices(form) {
+func (l *loader) fromParts(form binfile.Form, wanted func(*binfile.File) bool) bool {
+	for _, c := range l.choices(form, wanted) {
 		f, status := l.files[c.file], &l.Binaries[c.file]
-		err := l.fromFile(f, c.index, FromBinary)
+		err := l.fromFile(f, f, c.index, FromBinary)
 		if err != nil {
 			l.reject(c.file, errors.Join(status.Err, fmt.Errorf("%s: %w", c.Part, err)))
 			continue
@@ -104,20 +125,23 @@ func (l *loader) whyNoMachineCode(f *binfile.File, refusal error) string {
 	return "it has no machine code for compute capability " + l.capability.String()
 }
 
-// addMachineCode gives a file whose code is PTX the machine code for that, or else the
-// reason why it has none.
-func addMachineCode(f *binfile.File) error {
-	code, err := f.Unpack()
+// addMachineCode gives a build whose code is only PTX the machine code for that, or else the
+// reason why it has none. It leaves alone one that has been through this before.
+func addMachineCode(b *binfile.Build, options []string) error {
+	if len(b.Parts) > 0 {
+		return nil
+	}
+	code, err := b.Unpack()
 	if err != nil || len(code) != 1 {
 		return err
 	}
 	text, capability := code[0].Bytes, code[0].Capability
-	if f.NoMachineCode = ptx.WhyNoMachineCode(text, f.Options); f.NoMachineCode == "" {
+	if b.NoMachineCode = ptx.WhyNoMachineCode(text, options); b.NoMachineCode == "" {
 		if cubin, err := cuda.Assemble(text, capability); err != nil {
-			f.NoMachineCode = "the driver did not assemble it: " + err.Error()
+			b.NoMachineCode = "the driver did not assemble it: " + err.Error()
 		} else {
 			code = append(code, binfile.Code{Form: binfile.MachineCode, Capability: capability, Bytes: cubin})
 		}
 	}
-	return f.Pack(code)
+	return b.Pack(code)
 }

@@ -2,119 +2,129 @@ package load
 
 import (
 	"errors"
-	"fmt"
-	"maps"
 	"slices"
-	"sync/atomic"
 
-	"github.com/clbindgen/clbindgen/internal/buildlog"
-	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
-// CompileError is a program that the device's compiler or linker refused, and
-// would refuse again. The program's Log has all that they wrote.
-type CompileError struct {
-	Messages []buildlog.Message
-	Cause    error // the driver's
-}
+// The driver builds the text that the front end has written, so that the code and its facts
+// cannot disagree. Errors and warnings are about the user's own text, which is compiled only
+// when they are needed.
 
-func (e *CompileError) Error() string { return e.Cause.Error() }
+const whyNoReader = "its bindings have no front end to read it"
 
-var signedFunctions atomic.Uint64
-
-// signedArithmetic returns a function for the quirk LinksOneSPIRVVersion. Nothing calls it,
-// so a static one would be dropped. It has a new name each time instead.
-func signedArithmetic() string {
-	return fmt.Sprintf("\n#undef int\nint __clbindgen_signed%d(int __n) { return __n + 1; }\n", signedFunctions.Add(1))
-}
-
-// fromSource compiles the program, and links it if it has other parts.
+// fromSource builds the program from its source, and links it if it has other parts.
 func (l *loader) fromSource() (err error) {
 	l.debug("building from source")
-	var parts []cl.Program
 	if l.input.BuildParts != nil {
-		if parts, err = l.input.BuildParts(); err != nil {
+		if l.parts, err = l.input.BuildParts(); err != nil {
 			return err
 		}
 	}
-	if l.input.Product == Library {
-		return l.link("-create-library", parts)
+	if l.input.Product == Executable && l.input.Spec.Reader != nil {
+		err = l.buildWithChecks()
+	} else {
+		l.analysis.whyUnchecked = whyNoReader
+		err = l.buildOwnText()
 	}
-	text := l.options.Preamble + l.input.Spec.Source + "\n"
-	if l.device.Quirks.LinksOneSPIRVVersion && (l.input.Product == Object || len(parts) > 0) {
-		text += signedArithmetic()
-	}
-	handle, err := l.device.Context.CreateProgramWithSource(text)
 	if err != nil {
+		l.debug("the build failed", reason(err))
 		return err
 	}
+	l.kernels = l.input.Spec.Kernels
+	l.succeed(FromSource)
+	return nil
+}
+
+// buildOwnText makes the user's own text the usual build.
+func (l *loader) buildOwnText() (err error) {
+	c := compilation{program: l.Program, flags: l.text.Flags, parts: l.parts}
+	l.usual.Handle, err = c.run(l.text.Source, l.input.Product)
+	l.log = c.log
+	return err
+}
+
+// buildWithChecks builds the usual build, or else the user's own text.
+func (l *loader) buildWithChecks() error {
+	failure := l.read(l.buildUsual)
+	if l.source == nil {
+		l.analysis.facts = nil // Any are from an assumption that was wrong.
+	}
 	switch {
-	case l.input.Product == Object:
-		return l.finish(handle, l.compile(handle))
-	case len(parts) == 0:
-		return l.finish(handle, handle.Build(l.device.Handle, l.flags()))
+	case isRefusal(failure):
+		l.analysis.whyUnchecked = failure.Error()
+		return l.buildOwnText()
+	case failure != nil:
+		return failure
+	case slices.Contains(l.text.Flags, "-Werror"):
+		return l.checkOwnText()
 	}
-	if err = l.checkStep(handle, l.compile(handle)); err == nil {
-		err = l.link("", append([]cl.Program{handle}, parts...))
+	l.warnings.areMissing = !slices.Contains(l.text.Flags, "-w")
+	return nil
+}
+
+// buildUsual builds the text that the front end writes for it.
+func (l *loader) buildUsual(source reading.Source) error {
+	l.analysis.facts = source.Facts()
+	if err := l.checkBuildForRecursion(l.analysis.facts); err != nil {
+		return err
 	}
-	l.device.Scope.Postpone(handle.Release()) // What was linked is good either way.
+	write := source.Usual
+	if l.hasOneBuild() {
+		write = source.General
+	}
+	text := write()
+	return refuse(refusedWithChecks, confirmFailure(func() (err error) {
+		c := compilation{program: l.Program, flags: l.text.QuietFlags(), parts: l.parts}
+		if l.usual.Handle, err = c.run(text.Source, Executable); err == nil {
+			l.usual.Checks, l.log = text.Checks, c.log
+		}
+		return err
+	}))
+}
+
+// checkOwnText fails if the user's own text does, as it may under -Werror. It keeps the usual build otherwise.
+func (l *loader) checkOwnText() error {
+	usual := l.usual.Handle
+	if err := l.buildOwnText(); err != nil {
+		l.device.Scope.Postpone(usual.Release())
+		return err
+	}
+	l.device.Scope.Postpone(l.usual.Handle.Release())
+	l.usual.Handle = usual
+	return nil
+}
+
+// canRead reports whether the program can be read with the device's macros, and built.
+func (p *Program) canRead() bool {
+	return p.input.Spec.Reader != nil && HasSource(p.input.Spec) && p.device.HasCompiler
+}
+
+// readOnce is read for a program that may have been read already. After loading, the caller
+// holds p.sourceMu.
+func (p *Program) readOnce() error {
+	if p.source != nil || p.unreadable != nil {
+		return p.unreadable
+	}
+	return p.read(nil)
+}
+
+// read sets p.source, or p.unreadable unless the failure may pass. It calls build as
+// [Program.readAsDevice] does, and returns its error too.
+func (p *Program) read(build func(reading.Source) error) (err error) {
+	input := p.text.ReaderInput()
+	input.IsLinked, input.MaxParameterSize = p.isLinked(), p.device.MaxParameterSize
+	p.source, err = p.readAsDevice(input, build)
+	if p.source == nil && !isShortage(err) && !errors.As(err, new(*reading.Gap)) { // A signal may have ended a probe.
+		p.source, err = p.readAsDevice(input, build)
+	}
+	if p.source != nil {
+		return err
+	}
+	if err = refuse("it cannot be read", err); isRefusal(err) {
+		p.unreadable = err
+	}
 	return err
 }
 
-func (l *loader) headerNames() []string { return slices.Sorted(maps.Keys(l.input.Headers)) }
-
-// compile makes handle an object.
-func (l *loader) compile(handle cl.Program) (err error) {
-	var headers []cl.Header
-	defer func() {
-		for _, h := range headers {
-			err = errors.Join(err, h.Program.Release())
-		}
-	}()
-	for _, name := range l.headerNames() {
-		header, err := l.device.Context.CreateProgramWithSource(l.input.Headers[name] + "\n")
-		if err != nil {
-			return err
-		}
-		headers = append(headers, cl.Header{Name: name, Program: header})
-	}
-	return handle.Compile(l.device.Handle, l.flags(), headers)
-}
-
-func (l *loader) link(options string, inputs []cl.Program) error {
-	return l.finish(l.device.Context.LinkProgram(l.device.Handle, options, inputs))
-}
-
-// finish takes over handle, which may be zero, and the result of the last step.
-func (l *loader) finish(handle cl.Program, result error) error {
-	err := l.checkStep(handle, result)
-	if err == nil {
-		l.kernels = l.input.Spec.Kernels
-		l.succeed(handle, FromSource)
-	} else if handle != 0 {
-		l.device.Scope.Postpone(handle.Release()) // The build's own failure is the one to report.
-	}
-	return err
-}
-
-// checkStep adds what the compiler or linker wrote to the log. It returns the
-// step's result, as a CompileError if the source is to blame.
-func (l *loader) checkStep(handle cl.Program, result error) error {
-	positions := buildlog.Map{Name: l.input.Spec.Name, Preamble: l.options.Lines, Lines: l.input.Spec.Lines, Headers: l.headerNames()}
-	log, messages := positions.Read(l.buildLog(handle))
-	if l.Log != "" && log != "" {
-		l.Log += "\n"
-	}
-	l.Log += log
-	if result == nil {
-		return nil
-	}
-	l.debug("the build failed", reason(result))
-	// Drivers agree on no one code for a fault in the source, so any code will do
-	// except a lack of memory.
-	var code cl.Error
-	if !errors.As(result, &code) || code == cl.OutOfHostMemory || code == cl.OutOfResources {
-		return result
-	}
-	return &CompileError{Messages: messages, Cause: result}
-}
+func (p *Program) isLinked() bool { return p.input.BuildParts != nil }

@@ -22,7 +22,7 @@ package quirk
 //   - cl.Program.Binaries: PoCL crashes on a NULL slot, and 3.1 returns one
 //     binary however many devices the context has.
 //   - load.Program.NoteLaunch: PoCL compiles every kernel to give a binary, and
-//     before 7 it crashes on one with recursion that the generator has not found.
+//     before 7 it crashes on one with recursion in a program that cannot be read.
 //
 // Commands:
 //   - event.Event.Poll: Intel 2026.2 reports a command as complete when it has

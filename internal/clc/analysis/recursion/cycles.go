@@ -1,3 +1,4 @@
+// Package recursion finds cycles of calls. OpenCL C forbids them, and some drivers crash on them.
 package recursion
 
 import "math"

@@ -113,6 +113,9 @@ func (g *guard) operand(x syntax.Expr, after ...syntax.Expr) string {
 
 // checkMemory adds the check of so many bytes at an address.
 func (g *guard) checkMemory(at syntax.Node, site reading.Site, span, address, size string) {
+	if span == unchecked {
+		return
+	}
 	check := "clbindgen_check"
 	if g.findsPointers {
 		check = "clbindgen_find_and_check"

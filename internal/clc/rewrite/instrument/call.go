@@ -10,24 +10,10 @@ import (
 	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
+// call checks a call of a built-in function for which isCheckable holds.
 func (r *rewriter) call(x *syntax.Call) {
-	if x.Func != nil {
-		r.callHelper(x)
-		return
-	}
 	c := &builtinCall{guard: guard{rewriter: r}, Call: x, callee: builtin.Called(x), args: make([]string, len(x.Args))}
-	if x.IsBuiltin && c.rewrite() {
-		return
-	}
-	for _, arg := range x.Args {
-		r.visit(arg)
-	}
-	takesPointer := hasPointerArgument(x)
-	switch {
-	case x.IsBuiltin && (!takesPointer || !c.callee.MayAccessData()):
-	case x.IsBuiltin, takesPointer, r.program.IsDefined(x.Name):
-		r.addGap(x, "the call of %s is not followed", x.Name)
-	}
+	c.rewrite()
 }
 
 // builtinCall is a call of a library function that is being rewritten.

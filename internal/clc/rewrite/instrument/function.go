@@ -16,53 +16,123 @@ const (
 	resultSpan = "clbindgen_result" // points to where the span of a returned pointer goes
 )
 
+// internalLinkage is "static", which OpenCL C 1.1 lacks. It keeps the functions that are added
+// to two linked programs apart, and lets the compiler drop those that it has inlined.
+const internalLinkage = "__attribute__((internal_linkage))"
+
 // copyName returns the name of the copy of f that has checks. Overloads each get their own.
-func (f *function) copyName() string {
-	return f.Function.Name + "_clbindgen_" + strconv.Itoa(f.Header.Name)
-}
+func (f *function) copyName() string { return f.Name + "_clbindgen_" + strconv.Itoa(f.name) }
+
+// plainName returns the name of the copy of a kernel that has no checks.
+func (f *function) plainName() string { return f.Name + "_clbindgen_plain" }
+
+// copiesAreKernels reports that f declares variables which only a kernel may declare. A kernel
+// can take no pointer to private memory, so its copy takes the address of the state as a number.
+func (f *function) copiesAreKernels() bool { return f.isKernel && f.declaresShared }
 
 // callHelper makes a call go to the copy of its function, and returns the span of the
 // result if that is a pointer.
 func (r *rewriter) callHelper(x *syntax.Call) (span string) {
+	callee := r.callees[x.Func]
+	r.rewriteLater(callee).isCopied, r.function.callsToCopies[x] = true, true
 	var args, companions []string
 	for i, arg := range x.Args {
-		switch x.Func.Params[i].Type.Kind {
-		case syntax.Pointer:
+		switch param := callee.Params[i]; {
+		case !r.hasSpan(callee.pointers[param]):
+			r.visit(arg)
+		case isPointer(param.Type):
 			companions = append(companions, r.spanOf(arg))
-		case syntax.Image:
+		case r.hasSpan(r.function.arguments[x][i]):
 			companions = append(companions, shapeOf(arg))
 		default:
-			r.visit(arg)
+			companions = append(companions, anyShape)
 		}
 		args = append(args, r.changed(arg))
 	}
-	// Compilers evaluate arguments from the left, so the spans are ready when they are read.
-	args = append(append(args, state), companions...)
-	if isPointer(x.T) {
+	span = unchecked
+	if r.hasSpan(callee.result) {
 		span = r.newSpanVariable()
-		args = append(args, "&"+span)
+		companions = append(companions, "&"+span)
 	}
-	r.replace(x, r.callees[x.Func].copyName()+"("+strings.Join(args, ", ")+")")
+	// Compilers evaluate arguments from the left, so the spans are ready when they are read.
+	r.replace(x, callCopy(callee, args, companions))
 	return span
 }
 
-// finishHelper gives the rewritten body to a copy of the function, which follows the original.
-func (r *rewriter) finishHelper() {
-	f := r.function
-	body := f.Body.Span
-	r.insert(body.From, r.original(body)+r.laterPrototypes()+" "+r.copyHeader(f))
-	r.insert(body.From+1, r.spanDeclarations())
-	if f.mayLeaveLoop && f.Result.Kind != syntax.Void { // It may now reach its end, and then gives zero.
-		zero := "0"
-		if f.Result.IsRecord() {
-			zero = "{}"
-		}
-		r.insert(body.From+1, r.declareAsResult(f, "clbindgen_zero", "")+" = "+zero+";")
-		if isPointer(f.Result) {
-			r.insert(body.To-1, "*"+resultSpan+" = "+noObject+";")
-		}
-		r.insert(body.To-1, "return clbindgen_zero;")
+func callCopy(f *function, args, companions []string) string {
+	stateArgument := state
+	if f.copiesAreKernels() {
+		stateArgument = "(ulong)" + state
 	}
+	return f.copyName() + "(" + strings.Join(slices.Concat(args, []string{stateArgument}, companions), ", ") + ")"
+}
+
+// finishHelper gives the rewritten body to a copy of the function, which follows the original.
+// Only one of the two can stay on its lines. That is the copy, unless the original runs too.
+func (r *rewriter) finishHelper(originalRuns bool) {
+	f := r.function
+	start := r.startOfCopy()
+	copyHeader := r.laterPrototypes() + r.copyHeader(f.function)
+	switch {
+	case f.declaresStatic:
+		r.insert(f.start, r.copyHeader(f.function)+";")
+		r.insert(f.Body.From, r.forwardingBody()+" "+copyHeader)
+		r.startBlock(f.Body, start)
+	case originalRuns:
+		copied := copyHeader + " " + r.changedBlock(f.Body, start)
+		r.undoChanges(f.Body)
+		r.follow(f.Body, copied)
+	default:
+		r.insert(f.Body.From, r.unchanged(f.Body)+" "+copyHeader)
+		r.startBlock(f.Body, start)
+	}
+}
+
+// startOfCopy completes the body of the current function's copy, and returns its first statements.
+func (r *rewriter) startOfCopy() string {
+	f := r.function
+	start := r.spanDeclarations()
+	if f.copiesAreKernels() {
+		start += fmt.Sprintf("__private clbindgen_state *%s = (__private clbindgen_state *)%[1]s_address; ", state)
+	}
+	if !f.mayLeaveLoop || f.Result.Kind == syntax.Void {
+		return start
+	}
+	// Having left a loop, it may reach its end, and then gives zero.
+	zero := "0"
+	if f.Result.IsRecord() {
+		zero = "{}"
+	}
+	if r.hasSpan(f.result) {
+		r.insert(f.Body.To-1, "*"+resultSpan+" = "+noObject+";")
+	}
+	r.insert(f.Body.To-1, "return clbindgen_zero;")
+	return start + r.declareAsResult(f.function, "clbindgen_zero", "") + " = " + zero + ";"
+}
+
+// forwardingBody returns a body that calls the copy of the current function, so that both use the
+// same static variables. Only code without checks calls it, so it has nowhere to report a fault.
+func (r *rewriter) forwardingBody() string {
+	f := r.function
+	var args, companions []string
+	for _, param := range f.Params {
+		args = append(args, param.Name)
+		switch {
+		case !r.hasSpan(f.pointers[param]):
+		case isPointer(param.Type):
+			companions = append(companions, unchecked)
+		default:
+			companions = append(companions, anyShape)
+		}
+	}
+	if r.hasSpan(f.result) {
+		companions = append(companions, "&clbindgen_unused")
+	}
+	call := callCopy(f.function, args, companions)
+	if f.Result.Kind != syntax.Void {
+		call = "return " + call
+	}
+	return fmt.Sprintf("{ clbindgen_span clbindgen_unused; %s %s; }", declareState("0"), call)
 }
 
 // laterPrototypes declares the copies that the current function calls, and that come after it.
@@ -70,9 +140,9 @@ func (r *rewriter) laterPrototypes() string {
 	var b strings.Builder
 	declared := map[*function]bool{}
 	for _, call := range r.function.calls {
-		if callee := r.callees[call.Func]; callee.Start > r.function.Start && !declared[callee] {
+		if callee := r.callees[call.Func]; r.function.callsToCopies[call] && callee.start >= r.function.start && !declared[callee] {
 			declared[callee] = true
-			b.WriteString(" " + r.copyHeader(callee) + ";")
+			b.WriteString(r.copyHeader(callee) + "; ")
 		}
 	}
 	return b.String()
@@ -82,12 +152,12 @@ func (r *rewriter) laterPrototypes() string {
 // It leaves out attributes, and whatever else is not part of the type.
 func (r *rewriter) declareAsResult(f *function, name, params string) string {
 	var words []string
-	for i := f.Start; i < f.Body.From; i++ {
+	for i := f.start; i < f.Body.From; i++ {
 		switch word := r.spelling(i); {
-		case i == f.Header.Name:
+		case i == f.name:
 			words = append(words, name)
-		case i == f.ParamsStart:
-			words, i = append(words, params), f.ParamsEnd
+		case i == f.paramsStart:
+			words, i = append(words, params), f.paramsEnd
 		case strings.Trim(word, "_") == "attribute":
 			i = lex.ClosingBracket(r.Tokens, i+1)
 		case !slices.Contains([]string{"kernel", "__kernel", "inline", "__inline", "__inline__", "static", "extern"}, word):
@@ -97,24 +167,38 @@ func (r *rewriter) declareAsResult(f *function, name, params string) string {
 	return strings.Join(words, " ")
 }
 
-func (r *rewriter) copyHeader(f *function) string {
-	var params []string
+// headerWith returns the header of a copy of f, which takes some more parameters.
+func (r *rewriter) headerWith(f *function, name string, more ...string) string {
 	if len(f.Params) > 0 {
-		params = append(params, r.original(syntax.Span{From: f.ParamsStart + 1, To: f.ParamsEnd}))
+		more = slices.Insert(more, 0, r.original(syntax.Span{From: f.paramsStart + 1, To: f.paramsEnd}))
 	}
-	params = append(params, "__private clbindgen_state *"+state)
+	linkage := internalLinkage
+	if f.copiesAreKernels() {
+		linkage = "__kernel"
+	}
+	return linkage + " " + r.declareAsResult(f, name, "("+strings.Join(more, ", ")+")")
+}
+
+func (r *rewriter) plainHeader(f *function) string { return r.headerWith(f, f.plainName()) }
+
+func (r *rewriter) copyHeader(f *function) string {
+	params := []string{"__private clbindgen_state *" + state}
+	if f.copiesAreKernels() {
+		params[0] = "ulong " + state + "_address"
+	}
 	for i, param := range f.Params {
-		switch param.Type.Kind {
-		case syntax.Pointer:
+		switch {
+		case !r.hasSpan(f.pointers[param]):
+		case isPointer(param.Type):
 			params = append(params, "clbindgen_span "+companion(param, i))
-		case syntax.Image:
+		default:
 			params = append(params, "int4 "+companion(param, i))
 		}
 	}
-	if isPointer(f.Result) {
+	if r.hasSpan(f.result) {
 		params = append(params, "__private clbindgen_span *"+resultSpan)
 	}
-	return r.declareAsResult(f, f.copyName(), "("+strings.Join(params, ", ")+")")
+	return r.headerWith(f, f.copyName(), params...)
 }
 
 func (r *rewriter) spanDeclarations() string {
@@ -125,39 +209,25 @@ func (r *rewriter) spanDeclarations() string {
 	return b.String()
 }
 
-// finishKernel adds the parameters that package reading lists to each declaration of
-// the kernel, and sets up the state and the spans at the start of its body.
-func (r *rewriter) finishKernel(paramsEnds []int) {
+// declareState declares the state of a work-item, which reports its faults to a record.
+func declareState(record string) string {
+	return fmt.Sprintf("clbindgen_state clbindgen_own = {%s}; __private clbindgen_state *%s = &clbindgen_own;", record, state)
+}
+
+// finishKernel adds the parameters that package reading lists to each declaration of a kernel, and
+// sets up the state and the spans at the start of its body. Any copies for its callers follow it.
+func (r *rewriter) finishKernel(t Target, hasPlainCopy bool) {
 	f := r.function
-	params := "__global clbindgen_record *clbindgen_records, uint clbindgen_record_number"
-	var setUp strings.Builder
-	setUp.WriteString("clbindgen_state clbindgen_own = {clbindgen_records + clbindgen_record_number};")
-	fmt.Fprintf(&setUp, " __private clbindgen_state *%s = &clbindgen_own;", state)
-	if r.findsPointers {
-		setUp.WriteString(r.declareLists())
+	var copies string
+	if hasPlainCopy {
+		copies = r.plainHeader(f.function) + " " + r.unchanged(f.Body)
 	}
-	for i, param := range f.Params {
-		if param.Type.Kind == syntax.Image && r.checked.Has(i) {
-			params += ", int4 " + companion(param, i)
-		} else if param.Type.Kind == syntax.Image {
-			fmt.Fprintf(&setUp, " int4 %s = %s;", companion(param, i), anyShape)
-		}
-		if !isPointer(param.Type) {
-			continue
-		}
-		size := "0"
-		if r.checked.Has(i) {
-			size = "clbindgen_size_" + strconv.Itoa(i)
-			params += ", ulong " + size
-		}
-		if param.Index < 0 {
-			continue
-		}
-		start := r.address(param.Name, param.Type.Space)
-		fmt.Fprintf(&setUp, " clbindgen_span %s = %s;", companion(param, i), spanOfObject(start, size, i))
-		setUp.WriteString(r.addToList(param.Type.Space, start, size, i))
+	if f.isCopied {
+		copies += r.copyHeader(f.function) + " " + r.changedBlock(f.Body, r.startOfCopy())
 	}
-	for _, end := range paramsEnds {
+	params, setUp := r.addedParameters(t)
+	for _, declared := range r.headersNamed(f.Name) {
+		end := r.headerOf(declared).paramsEnd
 		if len(f.Params) > 0 {
 			r.insert(end, ", "+params)
 			continue
@@ -167,25 +237,41 @@ func (r *rewriter) finishKernel(paramsEnds []int) {
 		}
 		r.insert(end, params)
 	}
-	r.insert(f.Start, r.laterPrototypes())
-	r.insert(f.Body.From+1, setUp.String()+" "+r.spanDeclarations())
-}
-
-// declareLists declares the arrays that hold the span of every object in global and local
-// memory. The device searches them for a pointer whose object is not known.
-func (r *rewriter) declareLists() string {
-	room := len(r.out.Objects) + 1
-	return fmt.Sprintf(" clbindgen_span clbindgen_globals[%d], clbindgen_locals[%[1]d];"+
-		" clbindgen_own.globals = clbindgen_globals; clbindgen_own.locals = clbindgen_locals;", room)
-}
-
-// addToList returns the statement that lets clbindgen_find_and_check see an object, if it needs to.
-func (r *rewriter) addToList(space syntax.Space, start, size string, object int) string {
-	if !r.findsPointers || space != syntax.Global && space != syntax.Local {
-		return ""
+	r.insert(f.start, r.laterPrototypes())
+	if g := t.Group; g != [3]int{} {
+		r.insert(f.start, fmt.Sprintf("__attribute__((reqd_work_group_size(%d, %d, %d)))", g[0], g[1], g[2]))
 	}
-	// The object keeps its number even if it is proved, as the proof was not about such pointers.
-	return fmt.Sprintf(" clbindgen_%ss[clbindgen_own.%[1]s_count++] = %s;", spaceNames[space], spanValue(start, size, strconv.Itoa(object)))
+	r.startBlock(f.Body, setUp+r.spanDeclarations())
+	r.follow(f.Body, copies)
 }
 
-var spaceNames = [...]string{syntax.Private: "private", syntax.Global: "global", syntax.Constant: "constant", syntax.Local: "local"}
+// addedParameters returns those of a kernel with checks, and the statements that put them to use.
+func (r *rewriter) addedParameters(t Target) (params, setUp string) {
+	var list, statements strings.Builder
+	list.WriteString("__global clbindgen_record *clbindgen_records, uint clbindgen_record_number")
+	statements.WriteString(declareState("clbindgen_records + clbindgen_record_number") + " ")
+	spans := make([]string, len(t.Tree.Params))
+	for i, param := range t.Tree.Params {
+		hasSpan, name := r.hasSpan(t.function.pointers[param]), companion(param, i)
+		switch {
+		case !t.Checked.Has(i) && !hasSpan:
+		case !t.Checked.Has(i) && isPointer(param.Type):
+			fmt.Fprintf(&statements, "clbindgen_span %s = %s; ", name, unchecked)
+		case !t.Checked.Has(i):
+			fmt.Fprintf(&statements, "int4 %s = %s; ", name, anyShape)
+		case !isPointer(param.Type):
+			list.WriteString(", int4 " + name)
+		default:
+			size := "clbindgen_size_" + strconv.Itoa(i)
+			list.WriteString(", ulong " + size)
+			spans[i] = spanValue(r.address(param.Name, param.Type.Space), size, strconv.Itoa(i))
+			if hasSpan {
+				fmt.Fprintf(&statements, "clbindgen_span %s = %s; ", name, spans[i])
+			}
+		}
+	}
+	if t.searches != 0 {
+		statements.WriteString(r.startList(t.Kernel, spans))
+	}
+	return list.String(), statements.String()
+}

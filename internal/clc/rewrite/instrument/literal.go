@@ -2,7 +2,6 @@ package instrument
 
 import (
 	"fmt"
-	"strconv"
 
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
@@ -27,10 +26,9 @@ func (r *rewriter) spanOfLiteral(x syntax.Expr) string {
 	return span
 }
 
-// spanOfTemporary returns the span of a value that lies in no variable. The bounds check
-// does not cover such objects, so the device always checks it.
+// spanOfTemporary returns the span of a value that lies in no variable. No launch
+// proves such an object, so the device always checks it.
 func (r *rewriter) spanOfTemporary(x syntax.Expr, start string) string {
-	r.out.AlwaysChecks = true
 	object := r.objectOf(&syntax.Var{Name: r.forMessage(x), Type: x.Type()})
-	return spanValue(start, "sizeof("+r.original(x)+")", strconv.Itoa(object))
+	return spanValue(start, "sizeof("+r.original(x)+")", object)
 }

@@ -16,10 +16,9 @@ func (r *rewriter) loop(s *syntax.Loop) {
 	r.visit(s.Cond)
 	r.visit(s.Post)
 	r.visit(s.Body)
-	if !r.function.endsByMemory(s) || holds(s, r.synchronizes) {
+	if !r.MayLeave[s] {
 		return
 	}
-	r.mayLeave[s], r.function.mayLeaveLoop = true, true
 	const goesOn = "clbindgen_goes_on(" + state + ")"
 	switch {
 	case s.Cond != nil:
@@ -31,9 +30,9 @@ func (r *rewriter) loop(s *syntax.Loop) {
 	}
 }
 
-func (r *rewriter) synchronizes(n syntax.Node) bool {
+func (s *Survey) synchronizes(n syntax.Node) bool {
 	call, ok := n.(*syntax.Call)
-	return mayWaitForOthers(n) || ok && call.Func != nil && r.callees[call.Func].synchronizes
+	return mayWaitForOthers(n) || ok && call.Func != nil && s.callees[call.Func].synchronizes
 }
 
 // endsByMemory reports whether the zero that a bad read gives could keep a loop going for ever.

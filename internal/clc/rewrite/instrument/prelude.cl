@@ -2,17 +2,23 @@
 // no directive. It must build as OpenCL C 1.1, which has no static functions. No function
 // may return a struct: inlining one leaves an intrinsic that Oclgrind cannot run.
 
-// These stand in a span for the number of an object, as clbindgen_proved does.
+// These stand in a span for the number of an object. Below them, clbindgen_no_object - SPACES
+// is for a pointer from memory or a number, which may lead into any object in those address spaces.
 enum {
-    clbindgen_no_object = -2, // a null pointer, or one that was never set
-    clbindgen_some_global = -3, // from memory or a number, so any global buffer will do
-    clbindgen_some_local = -4 // likewise for local memory
+    clbindgen_proved = -1, // it needs no check
+    clbindgen_no_object = -2 // a null pointer, or one that was never set
 };
 
 typedef struct {
     ulong start, size;
     int object;
 } clbindgen_span;
+
+// An object that a pointer of unknown origin may lead into, and the bit of its address space.
+typedef struct {
+    clbindgen_span span;
+    int space;
+} clbindgen_candidate;
 
 // The same as Record in Go.
 typedef struct {
@@ -23,16 +29,16 @@ typedef struct {
 // Each work-item has one of these, and hands it to the functions that it calls.
 typedef struct {
     __global clbindgen_record *record;
-    // Everything in global and local memory, for pointers whose origin is not known.
-    __private clbindgen_span *globals, *locals;
-    int global_count, local_count;
+    // The list is empty unless the kernel has a pointer of unknown origin.
+    __private clbindgen_candidate *candidates;
+    int candidate_count;
     uint faults;
 } clbindgen_state;
 
 __attribute__((always_inline)) void clbindgen_report(__private clbindgen_state *state, int site, int object, long offset, long size) {
     __global clbindgen_record *record = state->record;
     state->faults++;
-    if (atomic_cmpxchg(&record->site, 0, site + 1) == 0) {
+    if (record != 0 && atomic_cmpxchg(&record->site, 0, site + 1) == 0) {
         record->object = object;
         record->offset = offset;
         record->size = size;
@@ -52,19 +58,26 @@ __attribute__((always_inline)) bool clbindgen_check(__private clbindgen_state *s
     return false;
 }
 
+// Puts an object at its place in the list of candidates, if the kernel keeps one.
+__attribute__((always_inline)) void clbindgen_list(__private clbindgen_state *state, int place, int space, clbindgen_span span) {
+    if (place < state->candidate_count) {
+        state->candidates[place].span = span;
+        state->candidates[place].space = space;
+    }
+}
+
 // This is clbindgen_check for a pointer that may be of unknown origin. It then goes by the
 // object that holds the access, or else the nearest.
 __attribute__((always_inline)) bool clbindgen_find_and_check(__private clbindgen_state *state, int site, clbindgen_span span, ulong address, ulong size) {
-    bool is_global = span.object == clbindgen_some_global;
-    if (is_global || span.object == clbindgen_some_local) {
-        int count = is_global ? state->global_count : state->local_count;
+    if (span.object < clbindgen_no_object) {
+        int spaces = clbindgen_no_object - span.object;
         long least = 1 << 30; // Further away, it would be a wild guess.
         span.object = clbindgen_no_object;
-        for (int i = 0; i < count; i++) {
-            clbindgen_span candidate = is_global ? state->globals[i] : state->locals[i];
+        for (int i = 0; i < state->candidate_count; i++) {
+            clbindgen_span candidate = state->candidates[i].span;
             long before = candidate.start - address, after = address + size - (candidate.start + candidate.size);
             long distance = before > 0 ? before : after; // not above 0 if it holds the access
-            if (candidate.size > 0 && distance < least) {
+            if ((state->candidates[i].space & spaces) != 0 && candidate.size > 0 && distance < least) {
                 least = distance;
                 span = candidate;
             }

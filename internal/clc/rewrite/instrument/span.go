@@ -34,10 +34,6 @@ func (r *rewriter) newSpanVariable() string {
 	return name
 }
 
-func spanOfObject(start, size string, object int) string {
-	return spanValue(start, size, "clbindgen_object_"+strconv.Itoa(object))
-}
-
 // address returns a pointer as a number. A device may number generic pointers differently
 // from those into one address space, so all that can be generic are made so first.
 func (r *rewriter) address(pointer string, space syntax.Space) string {
@@ -56,10 +52,12 @@ func (r *rewriter) pointer(typeName, address string, space syntax.Space) string 
 }
 
 // spanOf visits a pointer, and returns an expression for its span. That holds right after
-// the pointer has been evaluated.
+// the pointer has been evaluated. It is unchecked if this build needs no check of that pointer.
 func (r *rewriter) spanOf(x syntax.Expr) string {
+	if r.function.isTooDeep(x) {
+		return unchecked
+	}
 	if isNull(x) {
-		r.out.AlwaysChecks = true // The bounds check does not look for null pointers.
 		return noObject
 	}
 	switch x := x.(type) {
@@ -70,10 +68,10 @@ func (r *rewriter) spanOf(x syntax.Expr) string {
 			return companion(x.Var, 0)
 		}
 	case *syntax.AddressOf:
-		return r.spanAround(x.X)
+		return r.spanOfAddress(x, x.X)
 	case *syntax.Cast:
 		if x.X.Type().Kind == syntax.Array {
-			return r.spanAround(x.X)
+			return r.spanOfAddress(x, x.X)
 		}
 		if isPointer(x.X.Type()) {
 			return r.spanOf(x.X)
@@ -95,15 +93,15 @@ func (r *rewriter) spanOf(x syntax.Expr) string {
 			return companion(v, 0)
 		}
 	case *syntax.Conditional:
-		if x.Then != nil {
+		if r.hasSpan(r.function.choices[x]) {
 			return r.spanOfConditional(x)
 		}
 	case *syntax.Call:
-		if x.Func != nil {
+		if r.goesToCopy(r.function.function, x) {
 			return r.callHelper(x)
 		}
 	case *syntax.StmtExpr:
-		if list := x.Body.List; isPointer(x.T) {
+		if list := x.Body.List; r.hasSpan(r.function.choices[x]) {
 			for _, s := range list[:len(list)-1] {
 				r.visit(s)
 			}
@@ -116,27 +114,13 @@ func (r *rewriter) spanOf(x syntax.Expr) string {
 	return r.spanOfUnknown(x)
 }
 
-// spanOfUnknown is for a pointer that comes from memory, from a number, or from code that
-// is not understood.
-func (r *rewriter) spanOfUnknown(x syntax.Expr) string {
-	space := x.Type().Space
-	if isPointer(x.Type()) && (space == syntax.Global || space == syntax.Local) {
-		r.findsPointers = true
-		return spanValue("0", "0", "clbindgen_some_"+spaceNames[space])
-	}
-	r.addGap(x, "it is not known where %s points", r.forMessage(x))
-	return unchecked
-}
-
 func (r *rewriter) spanOfConditional(x *syntax.Conditional) string {
 	span := r.newSpanVariable()
 	r.visit(x.Cond)
 	// A null pointer must stay a constant, so its span is set beforehand.
 	r.replace(x.Cond, fmt.Sprintf("(%s = %s, %s)", span, noObject, r.changed(x.Cond)))
 	for _, branch := range []syntax.Expr{x.Then, x.Else} {
-		if isNull(branch) {
-			r.out.AlwaysChecks = true
-		} else {
+		if !isNull(branch) {
 			r.captureSpan(branch, span)
 		}
 	}
@@ -146,6 +130,10 @@ func (r *rewriter) spanOfConditional(x *syntax.Conditional) string {
 // captureSpan visits a pointer, and makes it put its span in a variable.
 func (r *rewriter) captureSpan(x syntax.Expr, variable string) {
 	span := r.spanOf(x)
+	if span == unchecked {
+		r.replace(x, fmt.Sprintf("(%s = %s, %s)", variable, span, r.changed(x)))
+		return
+	}
 	if isNull(x) {
 		r.replace(x, fmt.Sprintf("(%s = %s, (__%s void *)0)", variable, span, spaceNames[x.Type().Space]))
 		return
@@ -174,11 +162,25 @@ func isNull(x syntax.Expr) bool {
 	return false
 }
 
+// isTracked reports whether v is a pointer that has a span of its own.
+func (r *rewriter) isTracked(v *syntax.Var) bool {
+	return isPointer(v.Type) && r.hasSpan(r.function.pointers[v])
+}
+
 func (r *rewriter) trackedVariable(x syntax.Expr) *syntax.Var {
 	if name, ok := syntax.Unparen(x).(*syntax.Name); ok && r.isTracked(name.Var) {
 		return name.Var
 	}
 	return nil
+}
+
+// spanOfAddress is spanOf for an expression that takes the address of an object.
+func (r *rewriter) spanOfAddress(x, object syntax.Expr) string {
+	span := r.spanAround(object)
+	if r.listsWhenAddressed(x) {
+		r.replace(x, "("+r.listVariable(syntax.RootVariable(object))+", "+r.changed(x)+")")
+	}
+	return span
 }
 
 // spanAround visits an expression whose address is taken, and returns the span of the whole
@@ -201,42 +203,43 @@ func (r *rewriter) spanAround(x syntax.Expr) string {
 		return r.spanOfLiteral(root)
 	}
 	r.visit(root)
-	r.addGap(root, "%s is not in a variable", r.forMessage(root))
 	return unchecked
 }
 
+// spanOfVariable returns the span of a variable, or unchecked if this build needs none.
 func (r *rewriter) spanOfVariable(v *syntax.Var) string {
-	return spanOfObject(r.address("&"+v.Name, v.Space), "sizeof("+v.Name+")", r.objectOf(v))
+	if !r.hasSpan(r.function.addressOf[v]) {
+		return unchecked
+	}
+	return r.wholeSpan(v)
 }
 
-// objectOf returns the number of a variable among the objects, and adds it if it is new.
-func (r *rewriter) objectOf(v *syntax.Var) int {
-	if i, ok := r.objectIndex[v]; ok {
-		return i
+func (r *rewriter) wholeSpan(v *syntax.Var) string {
+	return spanValue(r.address("&"+v.Name, v.Space), "sizeof("+v.Name+")", r.objectOf(v))
+}
+
+// objectOf returns the number that stands for a variable in a record.
+func (r *rewriter) objectOf(v *syntax.Var) string {
+	number, ok := r.variableNumbers[v]
+	if !ok {
+		number = len(r.out.Variables)
+		r.variableNumbers[v], r.out.Variables = number, append(r.out.Variables, describeVariable(v))
 	}
-	object := reading.Object{Name: v.Name, Size: v.Type.Size}
-	for t := v.Type; t.Kind == syntax.Array; t = t.Elem {
-		object.ElementSize = t.Elem.Size
-	}
-	r.objectIndex[v] = len(r.out.Objects)
-	r.variables, r.out.Objects = append(r.variables, v), append(r.out.Objects, object)
-	return r.objectIndex[v]
+	return strconv.Itoa(reading.FirstVariable + number)
 }
 
 func (r *rewriter) declaration(d *syntax.Decl) {
 	for _, v := range d.Vars {
 		switch {
-		case v.Var.Space == syntax.Local && r.findsPointers && r.function.Function == r.kernel:
-			start := r.address("&"+v.Var.Name, syntax.Local)
-			r.insert(d.To, r.addToList(syntax.Local, start, "sizeof("+v.Var.Name+")", r.objectOf(v.Var)))
 		case v.Var.Shared: // Its initializer is constant.
+			if call := r.listVariable(v.Var); call != "" {
+				r.insert(d.To, call+";")
+			}
 		case r.isTracked(v.Var):
 			span := companion(v.Var, 0)
 			r.function.spanVariables = append(r.function.spanVariables, span)
 			if v.Init != nil {
 				r.captureSpan(v.Init, span)
-			} else {
-				r.out.AlwaysChecks = true // The bounds check does not look for pointers that were never set.
 			}
 		default:
 			r.visit(v.Init)

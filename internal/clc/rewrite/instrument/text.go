@@ -18,21 +18,19 @@ type text struct {
 	// or that they come before.
 	replacements map[int]replacement
 	insertions   map[int][]string
+	// renamed holds the new spellings of single tokens. They count as the original ones.
+	renamed map[int]string
+	// isMarked is false for the index of a token that none of those maps has.
+	isMarked []bool
 }
 
 type replacement struct {
 	to   int
 	text string
-	// depth counts it and the replacements that it holds, one inside another.
-	depth int
 }
 
-// maxDepth limits replacements inside one another, as each copies the text of all within it.
-// Compilers refuse about twice as many, for their brackets.
-const maxDepth = 64
-
 func newText(u *cpp.Unit) *text {
-	t := &text{Unit: u, kept: map[int][]cpp.KeptDirective{}, replacements: map[int]replacement{}, insertions: map[int][]string{}}
+	t := &text{Unit: u, kept: map[int][]cpp.KeptDirective{}}
 	isUsed := make([]bool, len(u.Set.Spellings()))
 	for _, token := range u.Tokens {
 		isUsed[token.Sym] = true
@@ -42,14 +40,31 @@ func newText(u *cpp.Unit) *text {
 			t.kept[d.Index] = append(t.kept[d.Index], d)
 		}
 	}
-	return t
+	return t.fresh()
 }
 
-// Expanded returns the program of a unit without its macros and conditionals. Each token
-// stays on its line.
-func Expanded(u *cpp.Unit) string { return newText(u).String() }
+// fresh returns the same text with no changes.
+func (t *text) fresh() *text {
+	fresh := &text{
+		Unit: t.Unit, kept: t.kept, replacements: map[int]replacement{}, insertions: map[int][]string{}, renamed: map[int]string{},
+		isMarked: make([]bool, len(t.Tokens)+1),
+	}
+	for index := range t.kept {
+		fresh.isMarked[index] = true
+	}
+	return fresh
+}
 
-func (t *text) spelling(index int) string { return t.Set.Spelling(t.Tokens[index].Sym) }
+func (t *text) spelling(index int) string {
+	if t.isMarked[index] && t.renamed[index] != "" {
+		return t.renamed[index]
+	}
+	return t.Set.Spelling(t.Tokens[index].Sym)
+}
+
+func (t *text) rename(index int, spelling string) {
+	t.renamed[index], t.isMarked[index] = spelling, true
+}
 
 func (t *text) lineOf(pos lex.Pos) int {
 	_, line, _ := t.Set.Position(pos)
@@ -59,24 +74,49 @@ func (t *text) lineOf(pos lex.Pos) int {
 func (t *text) line(index int) int { return t.lineOf(t.Tokens[index].Pos) }
 
 // replace puts one line in place of a node. That must be after any changes within it,
-// which the line should hold if it is to keep them. Past maxDepth it calls lex.Fail.
+// which the line should hold if it is to keep them.
 func (t *text) replace(n syntax.Node, line string) {
-	span, depth := n.Tokens(), 1
-	for i := span.From; i < span.To; i++ {
-		if inner, ok := t.replacements[i]; ok {
-			delete(t.replacements, i)
-			i, depth = inner.to-1, max(depth, inner.depth+1)
-		}
-	}
-	if depth > maxDepth {
-		lex.Fail(t.Tokens[span.From].Pos, "accesses and calls nest deeper than the limit of %d", maxDepth)
-	}
-	t.replacements[span.From] = replacement{span.To, line, depth}
+	span := n.Tokens()
+	t.replacements[span.From], t.isMarked[span.From] = replacement{span.To, line}, true
 }
 
 // insert puts one line before the token at an index, after any that is there already.
 func (t *text) insert(index int, line string) {
-	t.insertions[index] = append(t.insertions[index], line)
+	t.insertions[index], t.isMarked[index] = append(t.insertions[index], line), true
+}
+
+// startBlock puts one line at the very start of a block.
+func (t *text) startBlock(b *syntax.Block, line string) {
+	t.insertions[b.From+1], t.isMarked[b.From+1] = append([]string{line}, t.insertions[b.From+1]...), true
+}
+
+// follow puts one line right after a block, before any directive there.
+func (t *text) follow(b *syntax.Block, line string) {
+	t.replace(syntax.Span{From: b.To - 1, To: b.To}, "} "+line)
+}
+
+// undoChanges takes back those inside a block.
+func (t *text) undoChanges(b *syntax.Block) {
+	for i := b.From + 1; i < b.To; i++ {
+		if t.isMarked[i] {
+			delete(t.replacements, i)
+			delete(t.insertions, i)
+		}
+	}
+}
+
+// changedBlock is [text.changed] for a block, with one more line at its start.
+func (t *text) changedBlock(b *syntax.Block, start string) string {
+	t.startBlock(b, start)
+	defer func() { t.insertions[b.From+1] = t.insertions[b.From+1][1:] }()
+	return t.changed(b)
+}
+
+// unchanged returns a node on one line, with its pragmas and with no changes.
+func (t *text) unchanged(n syntax.Node) string {
+	without := *t
+	without.replacements, without.insertions = nil, nil
+	return without.changed(n)
 }
 
 // original returns some tokens on one line, with no changes.
@@ -90,8 +130,10 @@ func (t *text) original(n syntax.Node) string {
 
 // forMessage is original with the spaces that a person would write, more or less.
 func (t *text) forMessage(n syntax.Node) string {
-	return strings.NewReplacer(" [ ", "[", " ]", "]", " . ", ".", " -> ", "->", "( ", "(", " )", ")", " ,", ",").Replace(t.original(n))
+	return closeGaps.Replace(t.original(n))
 }
+
+var closeGaps = strings.NewReplacer(" [ ", "[", " ]", "]", " . ", ".", " -> ", "->", "( ", "(", " )", ")", " ,", ",")
 
 // changed returns the tokens of a node on one line, with the changes so far.
 func (t *text) changed(n syntax.Node) string {
@@ -145,9 +187,11 @@ func (w *writer) moveTo(pos lex.Pos) {
 // writeToken writes the token at an index or what replaces it, and returns the next index.
 func (w *writer) writeToken(index int) int {
 	w.moveTo(w.Tokens[index].Pos)
-	if r, ok := w.replacements[index]; ok {
-		w.write(r.text)
-		return r.to
+	if w.isMarked[index] {
+		if r, ok := w.replacements[index]; ok {
+			w.write(r.text)
+			return r.to
+		}
 	}
 	w.write(w.spelling(index))
 	return index + 1
@@ -156,6 +200,9 @@ func (w *writer) writeToken(index int) int {
 // writeBefore writes the directives and insertions before a token. The standard pragmas
 // must start their block, and the others must come right before their loop.
 func (w *writer) writeBefore(index int) {
+	if !w.isMarked[index] {
+		return
+	}
 	inserted := strings.Join(w.insertions[index], " ")
 	for _, d := range w.kept[index] {
 		isStandard := strings.HasPrefix(d.Pragma, "OPENCL ") || strings.HasPrefix(d.Pragma, "STDC ")

@@ -3,7 +3,6 @@ package runner
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
@@ -16,35 +15,46 @@ type driver struct {
 	flags   []string
 }
 
-// withKernel builds a source, and calls use with one of its kernels.
-func (d driver) withKernel(source, name string, use func(cl.Program, cl.Kernel) error) (err error) {
+// withProgram builds a source, and calls use with the result.
+func (d driver) withProgram(source string, use func(cl.Program) error) (err error) {
 	program, err := d.context.CreateProgramWithSource(source)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, program.Release()) }()
-	if err := program.Build(d.device, strings.Join(slices.Concat(d.flags, []string{"-w"}), " ")); err != nil {
+	if err := program.Build(d.device, strings.Join(d.flags, " ")); err != nil {
 		log, logErr := cl.String(program.On(d.device), cl.ProgramBuildLog)
 		return errors.Join(fmt.Errorf("%w\n%.1000s", err, log), logErr)
 	}
-	kernel, err := program.CreateKernel(name)
-	if err != nil {
-		return err
-	}
-	return errors.Join(use(program, kernel), kernel.Release())
+	return use(program)
 }
 
-// compile asks for the binary, as some drivers put off most of their work until then.
-func (d driver) compile(source, name string) error {
-	return d.withKernel(source, name, func(program cl.Program, _ cl.Kernel) error {
+// compile builds a source that must have some kernels. It asks for the binary, as some drivers
+// put off most of their work until then.
+func (d driver) compile(source string, kernels []string) error {
+	return d.withProgram(source, func(program cl.Program) error {
+		for _, name := range kernels {
+			kernel, err := program.CreateKernel(name)
+			if err != nil {
+				return fmt.Errorf("kernel %s: %w", name, err)
+			}
+			if err := kernel.Release(); err != nil {
+				return err
+			}
+		}
 		_, err := program.Binaries()
 		return err
 	})
 }
 
-// runProbe implements instrumented.RunProbe.
+// runProbe implements [reading.RunProbe].
 func (d driver) runProbe(source, name string, output []byte) error {
-	return d.withKernel(source, name, func(_ cl.Program, kernel cl.Kernel) (err error) {
+	return d.withProgram(source, func(program cl.Program) (err error) {
+		kernel, err := program.CreateKernel(name)
+		if err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, kernel.Release()) }()
 		buffer, err := d.context.CreateBuffer(cl.MemReadWrite, len(output), nil)
 		if err != nil {
 			return err

@@ -23,22 +23,35 @@ type File struct {
 	Kernels []string
 }
 
+// The default and the help of the flag -forms.
+const (
+	AllForms   = "bindings,usual,general,kernel"
+	FormsUsage = "the `list` of forms in which to build each file"
+)
+
 // Main builds the files that the command line selects, or all, and exits.
 func Main(files []File) {
-	checked := flag.Bool("checked", false, "build each kernel in checked form")
+	names := flag.String("forms", AllForms, FormsUsage)
 	flag.Parse()
 	if filters := flag.Args(); len(filters) > 0 {
 		files = slices.DeleteFunc(files, func(f File) bool {
 			return !slices.ContainsFunc(filters, func(part string) bool { return strings.Contains(f.Name, part) })
 		})
 	}
-	if err := run(files, *checked); err != nil {
+	if err := run(files, strings.Split(*names, ",")); err != nil {
 		fmt.Fprintln(os.Stderr, "corpus:", err)
 		os.Exit(1)
 	}
 }
 
-func run(files []File, checked bool) error {
+func run(files []File, names []string) error {
+	withBindings := slices.Contains(names, "bindings")
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "bindings" || name == "" })
+	for _, name := range names {
+		if forms[name] == nil {
+			return fmt.Errorf("there is no form %q; choose among %s", name, AllForms)
+		}
+	}
 	if len(files) == 0 {
 		return errors.New("no file matches")
 	}
@@ -46,13 +59,14 @@ func run(files []File, checked bool) error {
 	if err != nil {
 		return err
 	}
-	if checked {
-		return errors.Join(buildChecked(q, files), q.Close())
+	if withBindings {
+		err = buildBindings(q, files)
 	}
-	return errors.Join(buildPlain(q, files), q.Close())
+	return errors.Join(err, buildForms(q, files, names), q.Close())
 }
 
-func buildPlain(q *rt.Queue, files []File) error {
+// buildBindings builds each file as a program that uses its bindings would.
+func buildBindings(q *rt.Queue, files []File) error {
 	built, kernels := 0, 0
 	for _, f := range files {
 		start := time.Now()

@@ -1,0 +1,259 @@
+package cpp
+
+import (
+	"embed"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/clbindgen/clbindgen/internal/clc/lex"
+	"github.com/clbindgen/clbindgen/internal/reading"
+)
+
+// devicePass is one reading of a text, with what an interview has learned so far.
+type devicePass struct {
+	*interview
+	*preprocessor
+	// pragmas is Question.Pragmas at the point that has been reached.
+	pragmas string
+	// open lists the questions that have no answer yet, in order, and guesses holds what the
+	// pass took for each.
+	open    []reading.Question
+	guesses map[reading.Question]string
+	// spelled holds the names that # or ## took, which the compiler will never see.
+	spelled map[lex.Sym]bool
+	// inCode holds the question about each name that would change the code if it were a macro.
+	inCode map[lex.Sym]reading.Question
+	// dependsOnDevice is set once a conditional or an expansion has had a question.
+	dependsOnDevice bool
+}
+
+// maxPragmas limits the bytes of OpenCL's own pragmas, which every question carries.
+const maxPragmas = 16 << 10
+
+var standardNames = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{}
+	for line := range strings.Lines(definitionsWith(standardMacros)) {
+		name, _, _ := strings.Cut(strings.Fields(line)[1], "(")
+		names[name] = true
+	}
+	return names
+})
+
+// isStandard reports a macro whose meaning the specification fixes, so that we can expand it.
+func isStandard(name string) bool { return standardNames()[name] }
+
+// isConstant reports one of constantMacros, which are left for the device to expand.
+func isConstant(name string) bool {
+	return strings.Contains(constantMacros, " "+name+"=") || strings.Contains(constantMacros, "\n"+name+"=")
+}
+
+// newPass returns a pass that has only the macros which mean the same on every device, and
+// those which this one is known to define.
+func (v *interview) newPass() *devicePass {
+	p := newPreprocessor(v.set, Config{FS: embed.FS{}})
+	p.Version, p.SinglePrecision = v.assumed.Version, v.assumed.SinglePrecision
+	p.device = &devicePass{
+		interview: v, preprocessor: p,
+		guesses: map[reading.Question]string{}, spelled: map[lex.Sym]bool{}, inCode: map[lex.Sym]reading.Question{},
+	}
+	for name := range strings.FieldsSeq(portableBuiltins) {
+		p.setMacro(v.set.Intern(name), &Macro{builtin: true})
+	}
+	for name := range v.assumed.Histories {
+		switch spelling := v.set.Spelling(name); {
+		case isStandard(spelling):
+			m := *v.assumed.macro(name)
+			m.invocation = 0
+			p.setMacro(name, &m)
+		case !isConstant(spelling): // It may size an array, as a version does.
+			p.setMacro(name, &Macro{ofDevice: true})
+		}
+	}
+	for name := range v.ofDevice {
+		p.setMacro(name, &Macro{ofDevice: true})
+	}
+	return p.device
+}
+
+// answer returns the answer to a question, or a guess if there is none yet.
+func (d *devicePass) answer(q reading.Question) string {
+	if answer, isKnown := d.answers[q]; isKnown {
+		return answer
+	}
+	if _, isOpen := d.guesses[q]; !isOpen {
+		d.open, d.guesses[q] = append(d.open, q), d.guess(q)
+	}
+	return d.guesses[q]
+}
+
+// obey notes one of OpenCL's own pragmas.
+func (d *devicePass) obey(line string, pos lex.Pos) {
+	// Only extensions define macros. Saying the same again about one changes nothing.
+	about, _, _ := strings.Cut(line, ":")
+	if !strings.HasPrefix(about, "#pragma OPENCL EXTENSION ") {
+		return
+	}
+	if last := strings.LastIndex(d.pragmas, about); last >= 0 && strings.HasPrefix(d.pragmas[last:], line) {
+		return
+	}
+	if d.pragmas += line; len(d.pragmas) > maxPragmas {
+		lex.Fail(pos, "#pragma OPENCL EXTENSION lines add up to more than the limit of %d KiB", maxPragmas>>10)
+	}
+}
+
+// isGenerated reports a name that only generated text has, and so no compiler.
+func isGenerated(name string) bool { return strings.HasPrefix(name, "clbindgen_") }
+
+// defines reports whether the device has a macro of some name.
+func (d *devicePass) defines(name lex.Sym) bool {
+	if isGenerated(d.set.Spelling(name)) {
+		return false
+	}
+	d.dependsOnDevice = true
+	return d.answer(d.interview.isDefined(name, d.pragmas)) == reading.Yes
+}
+
+// holds reports whether the expression of an #if or #elif holds. If it needs the value of one
+// of the device's macros or operators, the device evaluates it, with the user's macros expanded.
+func (d *devicePass) holds(args []lex.Token, word string, end lex.Pos) bool {
+	var (
+		toks        []lex.Token
+		operands    []lex.Token         // of the device's operators and function-like macros
+		tests       = map[int]lex.Sym{} // the operand of each "defined" in toks, by its index
+		needsDevice bool
+	)
+	d.nesting++
+	d.frames = append(d.frames, frame{toks: args})
+	for t := d.next(); t.Kind != lex.EOF; t = d.next() {
+		m := d.macro(t.Sym)
+		switch {
+		case t.Kind != lex.Ident:
+			needsDevice = needsDevice || t.Kind == lex.WideChar // It is unsigned on some devices.
+		case d.set.Spelling(t.Sym) == "defined":
+			tests[len(toks)] = d.operandOfDefined(t).Sym
+		case m != nil && !m.ofDevice && d.expand(t):
+			continue
+		case d.setByUser[t.Sym], d.interview.isDefined(t.Sym, "").Expected == reading.No && !d.defines(t.Sym):
+			t = d.numberToken(0, t.Pos)
+		case d.parenNext():
+			needsDevice = true
+			raw := d.arguments(t, &Macro{params: 1, variadic: true})[0].raw
+			operands = append(operands, raw...)
+			t.Sym = d.set.Intern(d.set.Spelling(t.Sym) + "(" + d.spell(raw, false) + ")")
+		default:
+			needsDevice = true
+		}
+		d.countWork(t.Pos, 1)
+		toks = append(toks, t)
+	}
+	d.frames = d.frames[:len(d.frames)-1]
+	d.nesting--
+
+	for i, t := range toks {
+		name, isTest := tests[i]
+		switch {
+		case !isTest:
+		case needsDevice && !d.setByUser[name]:
+			toks[i].Sym = d.set.Intern("defined(" + d.set.Spelling(name) + ")")
+		default:
+			toks[i] = d.truthToken(d.preprocessor.isDefined(name), t.Pos)
+		}
+	}
+	if !needsDevice {
+		return d.evaluate(toks, word, end)
+	}
+	d.dependsOnDevice = true
+	q := reading.Question{Kind: reading.Holds, Text: d.joined(toks), Pragmas: d.pragmas, Defines: d.definitionsFor(operands)}
+	return d.answer(q) == reading.Yes
+}
+
+// definitionsFor returns a #define line for each of the user's macros that some tokens could
+// use. Compilers differ on whether they expand the operand of __has_attribute and its kin.
+func (d *devicePass) definitionsFor(toks []lex.Token) string {
+	var lines strings.Builder
+	seen := map[lex.Sym]bool{}
+	for ; len(toks) > 0; toks = toks[1:] {
+		if m := d.macro(toks[0].Sym); m != nil && d.setByUser[toks[0].Sym] && !seen[toks[0].Sym] {
+			seen[toks[0].Sym], toks = true, append(toks, m.Body...)
+			lines.WriteString("#define " + d.spell(m.definition, false) + "\n")
+		}
+	}
+	return lines.String()
+}
+
+// expansion returns what one of the device's macros expands to. It reads any arguments.
+func (d *devicePass) expansion(name lex.Token) []lex.Token {
+	invocation := []lex.Token{name}
+	if d.parenNext() {
+		args := d.expandAll(d.arguments(name, &Macro{params: 1, variadic: true})[0].raw, false)
+		invocation = slices.Concat(invocation, []lex.Token{{Sym: '(', Kind: lex.Punct}}, args, []lex.Token{{Sym: ')', Kind: lex.Punct}})
+	}
+	d.dependsOnDevice = true
+	toks := d.tokensOf(d.answer(reading.Question{Kind: reading.Expansion, Text: d.joined(invocation), Pragmas: d.pragmas}))
+	if slices.ContainsFunc(toks, func(t lex.Token) bool { return t.Sym == name.Sym }) {
+		return invocation // The compiler would expand the name a second time.
+	}
+	return toks
+}
+
+// line returns the value of __LINE__. In the body of a macro whose invocation has several
+// lines, compilers give the last of them.
+func (d *devicePass) line(t lex.Token) int {
+	pos := t.Pos
+	if d.invoking && d.nesting == 0 {
+		pos = d.src.Tokens[d.current.nextToken-1].Pos
+	}
+	_, line, _ := d.set.Position(pos)
+	return line
+}
+
+// noteSpelled notes the operands of # or ##. d may be nil.
+func (d *devicePass) noteSpelled(toks ...lex.Token) {
+	if d == nil {
+		return
+	}
+	for _, t := range toks {
+		if t.Kind == lex.Ident && !d.setByUser[t.Sym] {
+			d.spelled[t.Sym] = true
+		}
+	}
+}
+
+// questionCode asks about the names that the pass took for no macros. A reserved name that is
+// still in the code needs no question: the compiler expands it, and the analyses assume nothing
+// about it.
+func (d *devicePass) questionCode() {
+	const inTokens, inSpelling = 1, 2
+	uses := make([]uint8, len(d.set.Spellings()))
+	for _, t := range d.Tokens {
+		if t.Kind == lex.Ident {
+			uses[t.Sym] = inTokens
+		}
+	}
+	for name := range d.spelled {
+		uses[name] = inSpelling
+	}
+	for sym, use := range uses {
+		name := d.set.Spelling(lex.Sym(sym))
+		if use == 0 || d.IsLanguage(name) || isGenerated(name) || isStandard(name) || name == "defined" {
+			continue
+		}
+		if q := d.interview.isDefined(lex.Sym(sym), ""); use == inSpelling || q.Expected == reading.No {
+			d.inCode[lex.Sym(sym)] = q
+			d.answer(q)
+		}
+	}
+}
+
+// finish returns the unit of the last pass.
+func (d *devicePass) finish() *Unit {
+	// An #undef of a name that is no macro would hide from the build's assertions that it is one.
+	d.Kept = slices.DeleteFunc(d.Kept, func(k KeptDirective) bool {
+		q, isInCode := d.inCode[k.Macro]
+		return isInCode && d.Ask != nil && d.answers[q] == reading.No
+	})
+	d.Assumed = d.Ask == nil && d.dependsOnDevice
+	d.Histories, d.macros = map[lex.Sym]*MacroHistory{}, nil
+	return d.Unit
+}

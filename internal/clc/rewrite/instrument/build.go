@@ -1,0 +1,186 @@
+package instrument
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/clbindgen/clbindgen/internal/bounds"
+	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/lex"
+	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+	"github.com/clbindgen/clbindgen/internal/reading"
+)
+
+// Build returns the program with checks in some kernels. The others keep their signatures, and
+// run the code that the user wrote. If alone is not nil, the program has only what that kernel needs.
+func (s *Survey) Build(targets []Target, alone *Kernel) reading.Text {
+	r := &rewriter{text: s.plain.fresh(), variableNumbers: map[*syntax.Var]int{}, bodyOf: map[*function]*body{}}
+	r.plan = s.newPlan(targets)
+	unneeded := map[*clc.Function]bool{}
+	if alone != nil {
+		unneeded = s.unneededBy(alone)
+	}
+	if len(targets) == 0 {
+		r.removeBodies(unneeded)
+		return reading.Text{Source: r.String()}
+	}
+
+	r.out.Kernels = map[string]bounds.ObjectSet{}
+	entries := map[*function]Target{}
+	for _, t := range targets {
+		t.Checked = r.checkedBy(t)
+		r.out.Kernels[t.Tree.Name], entries[t.function] = t.Checked, t
+		r.rewriteLater(t.function)
+	}
+	hasPlainCopy := r.redirectCallsOfKernels(entries, unneeded)
+	r.removeBodies(unneeded)
+	for i := 0; i < len(r.bodies); i++ {
+		r.function, r.findsPointers = r.bodies[i], r.mayHaveToSearch(r.bodies[i].function)
+		r.visit(r.function.Body)
+	}
+	runsUnchanged := r.functionsThatRunUnchanged(entries, alone)
+	r.hideIdleFunctions(runsUnchanged)
+	for _, r.function = range r.bodies {
+		f := r.function.function
+		if t, isEntry := entries[f]; isEntry {
+			r.finishKernel(t, hasPlainCopy[f])
+		} else {
+			r.finishHelper(runsUnchanged[f])
+		}
+	}
+	declaration, definition := r.defineListing()
+	return reading.Text{Source: prelude() + declaration + reading.PreludeEnd + r.String() + definition, Checks: r.out}
+}
+
+// functionsThatRunUnchanged returns those that a kernel of this build reaches without a copy.
+func (r *rewriter) functionsThatRunUnchanged(entries map[*function]Target, alone *Kernel) map[*function]bool {
+	var first []*function
+	for _, k := range r.Kernels {
+		if _, isEntry := entries[k.function]; !isEntry && alone == nil {
+			first = append(first, k.function)
+		}
+	}
+	for _, b := range r.bodies {
+		for _, call := range b.calls {
+			if !b.callsToCopies[call] {
+				first = append(first, r.callees[call.Func])
+			}
+		}
+	}
+	found := map[*function]bool{}
+	for _, f := range r.reach(first, anyFunction) {
+		found[f] = true
+	}
+	return found
+}
+
+// hideIdleFunctions gives internal linkage to those that no kernel runs in their original form. The
+// compiler still reports their errors, but spends no time on their code.
+func (r *rewriter) hideIdleFunctions(runsUnchanged map[*function]bool) {
+	if r.program.IsLinked {
+		return
+	}
+	runs := map[lex.Sym]bool{}
+	for f := range runsUnchanged {
+		runs[r.Tokens[f.name].Sym] = true
+	}
+	for name, f := range r.program.Parser.Functions {
+		isDefined := slices.ContainsFunc(f.Headers, func(h *clc.Header) bool { return h.Defines })
+		if f.IsKernel || runs[name] || !isDefined || slices.ContainsFunc(f.Headers, r.hasFixedLinkage) {
+			continue
+		}
+		for _, h := range f.Headers {
+			r.insert(h.Start, internalLinkage)
+		}
+	}
+}
+
+// hasFixedLinkage reports a header that shares its declaration with another, or that has a word
+// which internal linkage would contradict or repeat.
+func (r *rewriter) hasFixedLinkage(h *clc.Header) bool {
+	for i := h.Start; i <= min(h.End, len(r.Tokens)-1); i++ {
+		switch strings.Trim(r.spelling(i), "_") {
+		case "static", "weak", "selectany", "extension":
+			return true
+		case ",":
+			if i < h.NameIndex || i == h.End {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// redirectCallsOfKernels sends each call of a kernel that gets more parameters to a copy with no
+// checks, and returns the kernels that need one. It goes by tokens, so as to reach the calls in code
+// that is not understood. A call that needs checks is sent on later.
+func (r *rewriter) redirectCallsOfKernels(entries map[*function]Target, unneeded map[*clc.Function]bool) map[*function]bool {
+	parser := r.program.Parser
+	byName := make([]*function, len(r.Set.Spellings()))
+	for f := range entries {
+		byName[r.Tokens[f.name].Sym] = f
+	}
+	hasPlainCopy := map[*function]bool{}
+	for _, caller := range parser.Functions {
+		if unneeded[caller] {
+			continue
+		}
+		for _, h := range caller.Headers {
+			isDeclared := map[*function]bool{}
+			for i, end := h.End, r.bodyAfter(h).To; i < end; i++ {
+				callee := byName[r.Tokens[i].Sym]
+				if callee == nil || r.Tokens[i+1].Sym != '(' {
+					continue
+				}
+				r.rename(i, callee.plainName())
+				hasPlainCopy[callee] = true
+				if callee.start >= h.Start && !isDeclared[callee] {
+					isDeclared[callee] = true
+					r.insert(h.Start, r.plainHeader(callee)+";")
+				}
+			}
+		}
+	}
+	return hasPlainCopy
+}
+
+// bodyAfter returns the body that follows a header, which is empty unless that defines a function.
+func (s *Survey) bodyAfter(h *clc.Header) syntax.Span {
+	if !h.Defines {
+		return syntax.Span{From: h.End, To: h.End}
+	}
+	return syntax.Span{From: h.End, To: s.program.Parser.SkipToken(h.End)}
+}
+
+// unneededBy returns the functions that a kernel does not name, itself or through others. They
+// would slow its build. It goes by tokens, so as to keep what code that is not understood may call.
+func (s *Survey) unneededBy(k *Kernel) map[*clc.Function]bool {
+	parser := s.program.Parser
+	unneeded := map[*clc.Function]bool{}
+	for _, f := range parser.Functions {
+		unneeded[f] = true
+	}
+	pending := []*clc.Function{parser.Functions[parser.Tokens[k.function.name].Sym]}
+	for delete(unneeded, pending[0]); len(pending) > 0; pending = pending[1:] {
+		for _, h := range pending[0].Headers {
+			for _, t := range parser.Tokens[h.End:s.bodyAfter(h).To] {
+				if f := parser.Functions[t.Sym]; unneeded[f] {
+					delete(unneeded, f)
+					pending = append(pending, f)
+				}
+			}
+		}
+	}
+	return unneeded
+}
+
+// removeBodies leaves only the declarations of some functions.
+func (r *rewriter) removeBodies(functions map[*clc.Function]bool) {
+	for f := range functions {
+		for _, h := range f.Headers {
+			if h.Defines {
+				r.replace(r.bodyAfter(h), ";")
+			}
+		}
+	}
+}

@@ -1,0 +1,485 @@
+package instrument
+
+import (
+	"slices"
+
+	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/builtin"
+	"github.com/clbindgen/clbindgen/internal/clc/lex"
+	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+	"github.com/clbindgen/clbindgen/internal/integer"
+)
+
+// follower adds one function after another to the graph of pointers, and finds their gaps.
+type follower struct {
+	*Survey
+	f *function
+	// accessed and escaped list the nodes from which those marks will spread.
+	accessed, escaped []*pointer
+	// mayBeUnset holds the pointer variables of f that may be read before they are set.
+	mayBeUnset map[*syntax.Var]bool
+	known      knownValues
+}
+
+// value is a pointer at one place in the code.
+type value struct {
+	*pointer
+	// room is the number of bytes, from where it points, that surely lie inside its object.
+	room int
+}
+
+func (w *follower) followFunction(f *function) {
+	w.f, w.mayBeUnset, w.known = f, nil, knownValues{}
+	if f.cannotBeCopied() {
+		w.addGap(f, f.Body, "kernel %s has a static variable, and another kernel calls it", f.Name)
+	}
+	for _, param := range f.Params {
+		if p := f.pointers[param]; p != nil {
+			w.known.learn(param, knowledge{room: p.room})
+		}
+	}
+	w.walk(f.Body)
+}
+
+// walk follows a statement, or an expression whose value goes to no node. n may be nil.
+func (w *follower) walk(n syntax.Node) { syntax.Walk(n, w.walkNode) }
+
+// walkNode reports whether the children of n are still to be followed.
+func (w *follower) walkNode(n syntax.Node) bool {
+	if w.f.isTooDeep(n) {
+		w.unread(n, "accesses and calls nest deeper than the limit of %d", maxDepth)
+		return false
+	}
+	if x, ok := n.(syntax.Expr); ok {
+		if isPointer(x.Type()) {
+			w.escape(w.follow(x))
+			return false
+		}
+		return w.walkExpression(x)
+	}
+	switch n := n.(type) {
+	case *syntax.Decl:
+		for _, v := range n.Vars {
+			w.declare(v)
+		}
+	case *syntax.ExprStmt:
+		w.discard(n.X)
+	case *syntax.Return:
+		if n.Value == nil || w.f.result == nil {
+			return true
+		}
+		w.follow(n.Value).leadTo(w.f.result)
+	case *syntax.Loop:
+		w.loop(n)
+	case *syntax.Switch:
+		w.walk(n.Tag)
+		w.known.inSwitch(func() { w.walk(n.Body) })
+	case *syntax.Case:
+		w.known.atCase()
+		return true
+	case *syntax.BadStmt:
+		w.unread(n, "the statement is not understood: %s", n.Reason)
+	default:
+		return true
+	}
+	return false
+}
+
+// walkExpression follows what x does, apart from giving a pointer. It reports whether the
+// children of x are still to be followed.
+func (w *follower) walkExpression(x syntax.Expr) bool {
+	switch x := x.(type) {
+	case *syntax.Deref, *syntax.Index, *syntax.Member, *syntax.Swizzle:
+		w.access(x)
+	case *syntax.Unary:
+		w.discard(x.X)
+	case *syntax.Binary:
+		if !isPointer(x.X.Type()) && !isPointer(x.Y.Type()) {
+			return true
+		}
+		w.discard(x.X)
+		w.discard(x.Y)
+	case *syntax.Call:
+		w.call(x)
+	case *syntax.BadExpr:
+		if w.mayReachMemory(x) {
+			w.unread(x, "the expression is not understood")
+		} else if x.To-x.From > 1 { // One token is a name that only the driver knows.
+			w.f.hasUnreadCode = true
+		}
+	default:
+		return true
+	}
+	return false
+}
+
+// mayReachMemory reports whether an expression that is not understood might follow a pointer, have
+// a subscript, or call a function. The lanes of a vendor's own vector type do none of these.
+func (w *follower) mayReachMemory(x *syntax.BadExpr) bool {
+	tokens := w.plain.Tokens[x.From:x.To]
+	for i, t := range tokens {
+		isCall := t.Sym == '(' && i > 0 && (tokens[i-1].Kind == lex.Ident || tokens[i-1].Sym == ')')
+		if isCall || t.Sym == '[' || t.Sym == '{' || t.Sym == '*' || t.Sym == lex.Arrow {
+			return true
+		}
+	}
+	return false
+}
+
+// discard follows an expression, which may be nil, whose value is at most compared.
+func (w *follower) discard(x syntax.Expr) {
+	if x != nil && isPointer(x.Type()) {
+		w.follow(x)
+	} else if x != nil {
+		w.walk(x)
+	}
+}
+
+func (w *follower) escape(v value) {
+	if v.pointer != nil {
+		w.escaped = append(w.escaped, v.pointer)
+	}
+}
+
+func (w *follower) unread(n syntax.Node, format string, args ...any) {
+	w.f.hasUnreadCode = true
+	w.addGap(w.f, n, format, args...)
+}
+
+func (w *follower) declare(d syntax.VarInit) {
+	v, f := d.Var, w.f
+	isSetOnce := d.Init != nil && f.assignments[v] == 0 && !f.hasJumps
+	switch {
+	case !w.isFollowed(f, v):
+		w.walk(d.Init)
+	case isPointer(v.Type):
+		f.pointers[v] = w.newPointer()
+		if d.Init == nil {
+			if w.mayBeUnset == nil {
+				w.mayBeUnset = pointersReadUnset(f)
+			}
+			if w.mayBeUnset[v] {
+				f.stray.leadTo(f.pointers[v])
+			}
+			return
+		}
+		initial := w.follow(d.Init)
+		initial.leadTo(f.pointers[v])
+		if isSetOnce {
+			w.known.learn(v, knowledge{room: initial.room})
+		}
+	default:
+		w.walk(d.Init)
+		if isSetOnce && v.Type.IsInteger() {
+			w.known.learn(v, knowledge{values: w.known.rangeOf(d.Init)})
+		}
+	}
+}
+
+func (w *follower) loop(s *syntax.Loop) {
+	w.walk(s.Init)
+	if !s.TestsLast {
+		w.discard(s.Cond)
+	}
+	w.discard(s.Post)
+	counter, values := w.known.counterOf(s)
+	if counter != nil && w.isFollowed(w.f, counter) && w.f.assignments[counter] == 1 && !w.f.hasJumps {
+		w.known.learn(counter, knowledge{values: values}) // Its scope ends with the body.
+	}
+	w.walk(s.Body)
+	if s.TestsLast {
+		w.discard(s.Cond)
+	}
+}
+
+// follow follows an expression that gives a pointer or an image. [rewriter.spanOf] mirrors it.
+func (w *follower) follow(x syntax.Expr) value {
+	f := w.f
+	if f.isTooDeep(x) {
+		w.walk(x)
+		return value{}
+	}
+	if isNull(x) {
+		return value{pointer: f.stray}
+	}
+	switch x := x.(type) {
+	case *syntax.Paren:
+		return w.follow(x.X)
+	case *syntax.Name:
+		if p := f.pointers[x.Var]; p != nil {
+			return value{p, w.known.of[x.Var].room}
+		}
+	case *syntax.AddressOf:
+		return w.locate(x.X)
+	case *syntax.Cast:
+		if x.X.Type().Kind == syntax.Array {
+			return w.locate(x.X)
+		}
+		if isPointer(x.X.Type()) {
+			return w.follow(x.X)
+		}
+	case *syntax.Binary:
+		return w.followBinary(x)
+	case *syntax.IncDec:
+		if p := f.pointerNamed(x.X); p != nil {
+			return value{pointer: p}
+		}
+	case *syntax.Assign:
+		if p := f.pointerNamed(x.X); p != nil {
+			if x.Op == 0 {
+				w.follow(x.Y).leadTo(p)
+			} else {
+				w.walk(x.Y)
+			}
+			return value{pointer: p}
+		}
+	case *syntax.Conditional:
+		if x.Then != nil {
+			w.discard(x.Cond)
+			return w.choose(x, x.Then, x.Else)
+		}
+	case *syntax.Call:
+		if x.Func != nil {
+			w.call(x)
+			return value{pointer: w.callees[x.Func].result}
+		}
+	case *syntax.StmtExpr:
+		if list := x.Body.List; isPointer(x.T) {
+			for _, s := range list[:len(list)-1] {
+				w.walk(s)
+			}
+			return w.choose(x, list[len(list)-1].(*syntax.ExprStmt).X)
+		}
+	}
+	return w.followUnknown(x)
+}
+
+func (w *follower) followBinary(x *syntax.Binary) value {
+	if x.Op == ',' {
+		w.discard(x.X)
+		return w.follow(x.Y)
+	}
+	start, count := x.X, x.Y
+	if !isPointer(start.Type()) {
+		start, count = count, start
+	}
+	w.discard(count)
+	v := w.follow(start)
+	if x.Op != '+' || !isPointer(x.T) {
+		return value{pointer: v.pointer}
+	}
+	return v.advance(w.known.rangeOf(count), x.T.Elem.Size)
+}
+
+// followUnknown is for a pointer that comes from memory, from a number, or from code that is not
+// understood.
+func (w *follower) followUnknown(x syntax.Expr) value {
+	if w.walkExpression(x) {
+		syntax.Walk(x, func(n syntax.Node) bool { return n == x || w.walkNode(n) })
+	}
+	p := w.newPointer()
+	w.f.unknowns, w.f.unknownAt[x] = append(w.f.unknowns, unknown{p, x}), p
+	return value{pointer: p}
+}
+
+// choose follows an expression that gives one of some others.
+func (w *follower) choose(x syntax.Expr, options ...syntax.Expr) value {
+	chosen := value{pointer: w.newPointer()}
+	w.f.choices[x] = chosen.pointer
+	for i, option := range options {
+		v := w.follow(option)
+		v.leadTo(chosen.pointer)
+		if i == 0 || v.room < chosen.room {
+			chosen.room = v.room
+		}
+	}
+	return chosen
+}
+
+func (f *function) pointerNamed(x syntax.Expr) *pointer {
+	if name, ok := syntax.Unparen(x).(*syntax.Name); ok {
+		return f.pointers[name.Var]
+	}
+	return nil
+}
+
+// locate follows an expression such as p[i].x, which is not itself read, and returns its
+// address. That of a lane is the vector's. [rewriter.spanAround] mirrors it.
+func (w *follower) locate(x syntax.Expr) (v value) {
+	steps, root := pathTo(x)
+	switch name, isVariable := root.(*syntax.Name); {
+	case len(steps) > 0 && followsPointer(steps[0]):
+		v = w.follow(root)
+	case isVariable:
+		v = w.addressOf(name.Var)
+	case isLiteral(root):
+		w.walk(root)
+		space := syntax.SpaceOf(root)
+		if w.f.literals[space] == nil {
+			w.f.literals[space] = w.newPointer()
+			w.f.stray.leadTo(w.f.literals[space])
+		}
+		v = value{w.f.literals[space], root.Type().Size}
+	default: // a value that lies in no variable
+		v = w.followUnknown(root)
+	}
+	return w.takeSteps(v, steps)
+}
+
+// takeSteps follows the subscripts of some steps, and moves an address along them.
+func (w *follower) takeSteps(v value, steps []syntax.Expr) value {
+	for _, step := range steps {
+		switch step := step.(type) {
+		case *syntax.Index:
+			w.walk(step.I)
+			if step.X.Type().Kind != syntax.Vector {
+				v = v.advance(w.known.rangeOf(step.I), step.T.Size)
+			}
+		case *syntax.Member:
+			v = v.advance(integer.Only(int64(step.Offset)), 1)
+		}
+	}
+	return v
+}
+
+func (w *follower) addressOf(v *syntax.Var) value {
+	p := w.f.addressOf[v]
+	if p == nil {
+		p = w.newPointer()
+		w.f.addresses, w.f.addressOf[v] = append(w.f.addresses, address{p, v}), p
+	}
+	return value{p, v.Type.Size}
+}
+
+// access follows an expression such as p[i].x, which is read or written.
+func (w *follower) access(x syntax.Expr) {
+	steps, root := pathTo(x)
+	// The steps into a vector come last. They have no address.
+	inMemory := slices.IndexFunc(steps, func(step syntax.Expr) bool { return operandOf(step).Type().Kind == syntax.Vector })
+	if inMemory < 0 {
+		inMemory = len(steps)
+	}
+	_, isVariable := root.(*syntax.Name)
+	isReached := x.Type().Kind != syntax.Array && x.Type().Kind != syntax.Void
+	needsSpan := isReached && slices.ContainsFunc(steps[:inMemory], mayStray)
+
+	var v value
+	switch {
+	case followsPointer(steps[0]), needsSpan && (isVariable || isLiteral(root)):
+		v = w.locate(x)
+	default:
+		w.walk(root)
+		v = w.takeSteps(value{w.f.stray, root.Type().Size}, steps)
+	}
+	if needsSpan && !v.holds(steps[inMemory-1].Type().Size) {
+		w.f.accesses[x] = w.markAccessed(v.pointer)
+	}
+	if slices.ContainsFunc(steps[inMemory:], w.mayMissLane) {
+		w.f.accesses[x] = w.markAccessed(w.f.stray)
+	}
+}
+
+func (w *follower) mayMissLane(step syntax.Expr) bool {
+	index, ok := step.(*syntax.Index)
+	return ok && !integer.Range{High: int64(index.X.Type().Len - 1)}.Contains(w.known.rangeOf(index.I))
+}
+
+func (w *follower) markAccessed(p *pointer) *pointer {
+	if p != nil {
+		w.accessed = append(w.accessed, p)
+	}
+	return p
+}
+
+func (w *follower) call(x *syntax.Call) {
+	args := make([]value, len(x.Args))
+	for i, arg := range x.Args {
+		if isMemory(arg.Type()) {
+			args[i] = w.follow(arg)
+		} else {
+			w.walk(arg)
+		}
+	}
+	switch {
+	case x.Func != nil:
+		w.passArguments(x, args)
+	case x.IsBuiltin && isCheckable(x):
+		for i, arg := range args {
+			if arg.pointer != nil && !arg.holds(w.bytesReached(x, i)) {
+				w.f.arguments[x] = append(w.f.arguments[x], w.markAccessed(arg.pointer))
+			}
+		}
+	case x.IsBuiltin && !builtin.Called(x).MayAccessData() && !isPointer(x.T) && !hasUnknownImage(x):
+	default:
+		for _, arg := range args {
+			w.escape(arg)
+		}
+		w.noteUnfollowedCall(x)
+	}
+}
+
+func (w *follower) passArguments(x *syntax.Call, args []value) {
+	callee := w.callees[x.Func]
+	for i, arg := range args {
+		param := callee.pointers[callee.Params[i]]
+		if param == nil {
+			w.escape(arg)
+			continue
+		}
+		if w.f.arguments[x] == nil {
+			w.f.arguments[x] = make([]*pointer, len(args))
+		}
+		w.f.arguments[x][i], param.room = arg.pointer, min(param.room, arg.room)
+		arg.leadTo(param)
+	}
+}
+
+func (w *follower) noteUnfollowedCall(x *syntax.Call) {
+	headers := w.headersNamed(x.Name)
+	switch {
+	case x.IsBuiltin && isPointer(x.T): // It only converts a pointer.
+	case !x.IsBuiltin && slices.ContainsFunc(headers, func(h *clc.Header) bool { return h.Defines }):
+		w.unread(x, "it is not known which overload of %s is called", x.Name)
+	case !hasMemoryArgument(x) && !x.IsBuiltin:
+	case len(headers) > 0:
+		w.addGap(w.f, x, "%s is given memory, and is not in this source", x.Name)
+	default:
+		w.addGap(w.f, x, "%s is given memory, and it is not known what it does there", x.Name)
+	}
+}
+
+// bytesReached returns the most bytes that a built-in function reaches through an argument, or
+// 0 if that is not known.
+func (w *follower) bytesReached(x *syntax.Call, i int) int {
+	callee, t := builtin.Called(x), x.Args[i].Type()
+	switch {
+	case !isPointer(t):
+	case callee.Is(builtin.Atomic | builtin.SecondResult):
+		return t.Elem.Size
+	case callee.Is(builtin.VectorAccess) && i > 0:
+		if offsets := w.known.rangeOf(x.Args[i-1]); smallOffsets.Contains(offsets) {
+			return (int(offsets.High) + 1) * max(callee.Stride, callee.Lanes) * t.Elem.Size
+		}
+	}
+	return 0
+}
+
+// isCheckable reports whether [rewriter.call] can check a call of a built-in function.
+func isCheckable(x *syntax.Call) bool {
+	isPointerAt := func(i int) bool { return 0 <= i && i < len(x.Args) && isPointer(x.Args[i].Type()) }
+	f, last := builtin.Called(x), len(x.Args)-1
+	return f.Is(builtin.VectorAccess) && last > 0 && isPointerAt(last) ||
+		f.Is(builtin.Atomic) && isPointerAt(0) ||
+		f.Is(builtin.SecondResult) && isPointerAt(last) ||
+		f.Is(builtin.AsyncCopy) && last >= 3 && isPointerAt(0) && isPointerAt(1) ||
+		f.Is(builtin.ImageRead|builtin.ImageWrite) && last > 0 && x.Args[0].Type().Kind == syntax.Image
+}
+
+// hasUnknownImage reports the reading or writing of an image whose type is not understood.
+func hasUnknownImage(x *syntax.Call) bool {
+	return builtin.Called(x).Is(builtin.ImageRead|builtin.ImageWrite) && !isCheckable(x)
+}
+
+func hasMemoryArgument(x *syntax.Call) bool {
+	return slices.ContainsFunc(x.Args, func(arg syntax.Expr) bool { return isMemory(arg.Type()) })
+}

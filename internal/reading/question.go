@@ -1,0 +1,48 @@
+package reading
+
+// AskDevice answers questions as one device's compiler does, under the program's flags. The
+// result has an answer for each question, in order. [RunProbe], [ListKernels] and [Preprocess]
+// each implement it.
+type AskDevice func([]Question) ([]string, error)
+
+// Question asks a compiler about the macros that it has of its own.
+type Question struct {
+	Kind QuestionKind `json:"kind"`
+	// Text is one line of tokens.
+	Text string `json:"text"`
+	// Pragmas holds the lines "#pragma OPENCL ..." that have been obeyed by then, as they may
+	// define macros. Among the questions of one call, each such text starts the longer ones.
+	Pragmas string `json:"pragmas,omitempty"`
+	// Defines holds lines "#define ..." for the user's macros that Text may use.
+	Defines string `json:"defines,omitempty"`
+	// Expected, unless it is empty, is what nearly every compiler answers. Only IsDefined has
+	// it. One who gives that answer without asking must have the compiler check [Assertions].
+	Expected string `json:"expected,omitempty"`
+}
+
+// QuestionKind says what is asked about a [Question]'s Text.
+type QuestionKind string
+
+// The kinds of question.
+const (
+	// IsDefined asks whether a name is a macro. The answer is Yes or No.
+	IsDefined QuestionKind = "defined"
+	// Holds asks whether the expression of an #if holds. The answer is Yes or No.
+	Holds QuestionKind = "holds"
+	// Expansion asks what some tokens expand to.
+	Expansion QuestionKind = "expansion"
+)
+
+// The answers to all but an [Expansion].
+const (
+	Yes = "1"
+	No  = "0"
+)
+
+// condition returns an expression for #if that holds if the answer is Yes.
+func (q Question) condition() string {
+	if q.Kind == IsDefined {
+		return "defined(" + q.Text + ")"
+	}
+	return q.Text
+}

@@ -1,0 +1,149 @@
+package load
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/clbindgen/clbindgen/internal/buildlog"
+	"github.com/clbindgen/clbindgen/rt/cl"
+)
+
+// CompileError is a text that the device's compiler or linker refused.
+type CompileError struct {
+	Log      string // all that they wrote
+	Messages []buildlog.Message
+	Cause    error // the driver's
+}
+
+// Error returns the first of the compiler's errors, or else the driver's and the start of the log.
+func (e *CompileError) Error() string {
+	if i := slices.IndexFunc(e.Messages, isError); i >= 0 {
+		return e.Messages[i].String()
+	}
+	return withLog(e.Cause, e.Log).Error()
+}
+
+func isError(m buildlog.Message) bool { return m.Severity == "error" }
+
+// withLog adds the first line of a log to an error.
+func withLog(err error, log string) error {
+	if first, _, _ := strings.Cut(log, "\n"); first != "" {
+		return fmt.Errorf("%w: %s", err, first)
+	}
+	return err
+}
+
+// compilation is one run of the device's compiler and linker.
+type compilation struct {
+	program *Program
+	flags   []string
+	parts   []cl.Program // the objects and libraries to link
+	// log and messages are what the steps so far have written.
+	log      string
+	messages []buildlog.Message
+}
+
+// compileText builds a text that the user did not write. Its lines count as those of
+// [Program.Text] do. The caller releases the result.
+func (p *Program) compileText(text string) (cl.Program, error) {
+	c := compilation{program: p, flags: p.text.QuietFlags()}
+	return c.run(text, Executable)
+}
+
+// run makes a product of a text and c.parts. The caller releases it.
+func (c *compilation) run(text string, product Product) (cl.Program, error) {
+	d := &c.program.device
+	if product == Library {
+		return c.link("-create-library", c.parts)
+	}
+	if d.Quirks.LinksOneSPIRVVersion && (product == Object || len(c.parts) > 0) {
+		text += signedArithmetic()
+	}
+	handle, err := d.Context.CreateProgramWithSource(text)
+	if err != nil {
+		return 0, err
+	}
+	if product == Executable && len(c.parts) == 0 {
+		return c.finishStep(handle, handle.Build(d.Handle, strings.Join(c.flags, " ")))
+	}
+	if handle, err = c.finishStep(handle, c.compile(handle)); err != nil || product == Object {
+		return handle, err
+	}
+	defer func() { d.Scope.Postpone(handle.Release()) }() // What was linked is good either way.
+	return c.link("", append([]cl.Program{handle}, c.parts...))
+}
+
+var signedFunctions atomic.Uint64
+
+// signedArithmetic returns a function for the quirk LinksOneSPIRVVersion. Nothing calls it,
+// so a static one would be dropped. It has a new name each time instead.
+func signedArithmetic() string {
+	return fmt.Sprintf("\n#undef int\nint __clbindgen_signed%d(int __n) { return __n + 1; }\n", signedFunctions.Add(1))
+}
+
+func (c *compilation) headerNames() []string {
+	return slices.Sorted(maps.Keys(c.program.input.Headers))
+}
+
+// compile makes handle an object.
+func (c *compilation) compile(handle cl.Program) (err error) {
+	d := &c.program.device
+	var headers []cl.Header
+	defer func() {
+		for _, h := range headers {
+			err = errors.Join(err, h.Program.Release())
+		}
+	}()
+	for _, name := range c.headerNames() {
+		header, err := d.Context.CreateProgramWithSource(c.program.input.Headers[name] + "\n")
+		if err != nil {
+			return err
+		}
+		headers = append(headers, cl.Header{Name: name, Program: header})
+	}
+	return handle.Compile(d.Handle, strings.Join(c.flags, " "), headers)
+}
+
+func (c *compilation) link(options string, inputs []cl.Program) (cl.Program, error) {
+	d := &c.program.device
+	return c.finishStep(d.Context.LinkProgram(d.Handle, options, inputs))
+}
+
+// finishStep adds what the compiler or linker wrote about handle, which may be zero, to the
+// log. If the step has failed it releases handle, and returns a CompileError if the text is to blame.
+func (c *compilation) finishStep(handle cl.Program, result error) (cl.Program, error) {
+	d, positions := &c.program.device, c.program.text.Positions
+	positions.Headers = c.headerNames()
+	log, messages := positions.Read(d.buildLog(handle))
+	c.log, c.messages = joinLogs(c.log, log), append(c.messages, messages...)
+	if result == nil {
+		return handle, nil
+	}
+	if handle != 0 {
+		d.Scope.Postpone(handle.Release()) // The build's own failure is the one to report.
+	}
+	// Drivers agree on no one code for a fault in the source, so any code will do
+	// except a lack of memory.
+	if !errors.As(result, new(cl.Error)) || isShortage(result) {
+		return 0, result
+	}
+	return 0, &CompileError{Log: c.log, Messages: messages, Cause: result}
+}
+
+func joinLogs(first, second string) string { return strings.TrimSpace(first + "\n" + second) }
+
+// buildLog returns what the compiler wrote about handle, which may be zero.
+func (d *Device) buildLog(handle cl.Program) string {
+	if handle == 0 {
+		return ""
+	}
+	log, err := cl.String(handle.On(d.Handle), cl.ProgramBuildLog)
+	if err != nil {
+		return "no log: " + err.Error()
+	}
+	return log
+}

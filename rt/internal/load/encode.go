@@ -1,0 +1,124 @@
+package load
+
+import (
+	"cmp"
+	"errors"
+	"log/slog"
+	"slices"
+
+	"github.com/clbindgen/clbindgen/internal/format/binfile"
+	"github.com/clbindgen/clbindgen/rt/cl"
+)
+
+// Encode returns the binary file for a program that was loaded without error.
+func (p *Program) Encode() ([]byte, error) {
+	if p.file != nil && p.file.IsOlder() && p.canRead() {
+		return p.encodeFromSource()
+	}
+	f, err := p.usualFile()
+	// An embedded file of the driver's is whole, and may be from another release.
+	if err == nil && !f.IsOlder() && p.Origin != FromBinary {
+		err = p.addGeneral(f.Reading)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if p.device.Quirks.BinariesArePTX && f.Target == p.device.Target {
+		for _, b := range f.Builds() {
+			if err := addMachineCode(b, f.Options); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return f.Encode()
+}
+
+// encodeFromSource is Encode for a program whose own binary has no checks.
+func (p *Program) encodeFromSource() (_ []byte, err error) {
+	input, withoutBinaries := p.input, *p.input.Spec
+	input.Spec, withoutBinaries.Binaries = &withoutBinaries, nil
+	fresh, err := Load(input, p.device)
+	defer func() { err = errors.Join(err, fresh.Release()) }()
+	if err != nil {
+		return nil, err
+	}
+	return fresh.Encode()
+}
+
+// encodeForCache is Encode without the time that the general build and machine code take.
+func (p *Program) encodeForCache() ([]byte, error) {
+	f, err := p.usualFile()
+	if err != nil {
+		return nil, err
+	}
+	return f.Encode()
+}
+
+// usualFile returns a file of the driver's, which the caller may change. It has a general
+// build only if p was loaded from it.
+func (p *Program) usualFile() (f *binfile.File, err error) {
+	if p.file != nil && !isSPIRV(p.file) {
+		f = p.file.Clone()
+	} else if f, err = p.newFile(); err != nil {
+		return nil, err
+	}
+	f.Program, f.Identity, f.Kernels = p.input.Spec.Name, p.input.Identity, binfile.Kernels(p.kernels)
+	f.Added = len(f.Options) - len(p.input.Spec.Options)
+	return f, nil
+}
+
+func (p *Program) newFile() (f *binfile.File, err error) {
+	f = &binfile.File{Header: binfile.Header{Kind: binfile.Native, Target: p.device.Target}}
+	if f.Build, err = p.usual.store(); err != nil || p.file != nil && p.file.IsOlder() {
+		return f, err
+	}
+	if f.Reading, err = binfile.NewReading(p.analysis.facts, p.analysis.whyUnchecked); err == nil {
+		f.Reading.NoGeneral = "the disk cache holds only the usual build"
+	}
+	return f, err
+}
+
+// addGeneral completes a reading with the general build, or with why there is none.
+func (p *Program) addGeneral(r *binfile.Reading) error {
+	general, err := p.generalBuild()
+	switch {
+	case err != nil && !isRefusal(err):
+		return err
+	case err != nil:
+		r.NoGeneral = err.Error()
+		slog.Warn("clbindgen: a binary gets no general build", "program", p.input.Spec.Name, "device", p.device.Name, reason(err))
+		return nil
+	}
+	if r.NoGeneral = ""; general == &p.usual {
+		return nil
+	}
+	stored, err := general.store()
+	r.General = &stored
+	return err
+}
+
+// store asks the driver for b's binary.
+func (b *Build) store() (binfile.Build, error) {
+	p := b.program
+	if err := cmp.Or(p.checkKernelNames(), p.checkKernelsForRecursion("")); err != nil {
+		return binfile.Build{}, err
+	}
+	p.binaryMu.Lock()
+	defer p.binaryMu.Unlock()
+	devices, err := cl.Slice[cl.Device](b.Handle, cl.ProgramDevices)
+	if err != nil {
+		return binfile.Build{}, err
+	}
+	binaries, err := b.Handle.Binaries()
+	if err != nil {
+		return binfile.Build{}, err
+	}
+	i := slices.Index(devices, p.device.Handle)
+	if len(binaries) == 1 {
+		i = 0 // A driver may list all the context's devices, but only the binary that was built.
+	}
+	if i < 0 || i >= len(binaries) || len(binaries[i]) == 0 {
+		return binfile.Build{}, errors.New("the driver gave none")
+	}
+	return binfile.NewBuild(binaries[i], b.Checks)
+}

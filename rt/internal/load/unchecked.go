@@ -1,0 +1,69 @@
+package load
+
+import (
+	"log/slog"
+	"slices"
+)
+
+// Unchecked says why accesses of a kernel can be neither proved nor checked on the device. It
+// is empty for a kernel that is marked unchecked.
+func (p *Program) Unchecked(kernel string) []string {
+	if p.isMarkedUnchecked(kernel) {
+		return nil
+	}
+	if why := p.analysis.whyUnchecked; why != "" {
+		return []string{why}
+	}
+	var reasons []string
+	if facts := p.Facts(kernel); facts != nil {
+		for _, gap := range facts.Gaps {
+			reasons = append(reasons, gap.Error())
+		}
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return append(reasons, p.failures[kernel]...)
+}
+
+// AllUnchecked lists what is not checked in the whole program, and why.
+func (p *Program) AllUnchecked() (messages []string) {
+	if why := p.analysis.whyUnchecked; why != "" {
+		return []string{"program " + p.input.Spec.Name + ": " + why}
+	}
+	for _, k := range p.input.Spec.Kernels {
+		if k.Unchecked {
+			messages = append(messages, "kernel "+k.Name+": it is marked unchecked")
+		}
+		for _, why := range p.Unchecked(k.Name) {
+			messages = append(messages, "kernel "+k.Name+": "+why)
+		}
+	}
+	return messages
+}
+
+func (p *Program) isMarkedUnchecked(kernel string) bool {
+	for i := range p.input.Spec.Kernels {
+		if k := &p.input.Spec.Kernels[i]; k.Name == kernel {
+			return k.Unchecked
+		}
+	}
+	return false
+}
+
+// noteFailure records why a kernel cannot have a build that it needs, and logs the first reason.
+func (p *Program) noteFailure(kernel, why string) {
+	p.mu.Lock()
+	known := p.failures[kernel]
+	if !slices.Contains(known, why) {
+		p.failures[kernel] = append(known, why)
+	}
+	p.mu.Unlock()
+	if len(known) == 0 {
+		p.warn("kernel", kernel, why)
+	}
+}
+
+// warn logs that a program or a kernel runs without checks.
+func (p *Program) warn(kind, name, why string) {
+	slog.Warn("clbindgen: running without the device's checks", kind, name, "device", p.device.Name, "reason", why)
+}
