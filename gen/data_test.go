@@ -114,6 +114,10 @@ func TestVariantsEmbedTheirSourceOnce(t *testing.T) {
 
 	// Each variant still gets exactly its own source and line map.
 	want := bindings.Programs()
+	for i := range want {
+		require.NotNil(t, want[i].Reader)
+		want[i].Reader = nil // source.Embed sets it.
+	}
 	var got []spec.Program
 	require.NoError(t, json.Unmarshal([]byte(app.Run(app.Join("app.exe"))), &got))
 	require.Equal(t, want, got)

@@ -18,6 +18,7 @@ import (
 	"github.com/clbindgen/clbindgen/gen/internal/bind"
 	"github.com/clbindgen/clbindgen/gen/internal/emit"
 	"github.com/clbindgen/clbindgen/gen/internal/output"
+	"github.com/clbindgen/clbindgen/internal/clc/device"
 	"github.com/clbindgen/clbindgen/internal/format/atomicwrite"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -47,11 +48,13 @@ func Load(cfg Config) (*Bindings, error) {
 }
 
 // Programs returns each program as rt.Embed takes it, for a tool that builds it on a
-// device. Each has its source and no binaries, whatever the Config says. Treat them as read-only.
+// device. Each has its source, the front end that adds its checks, and no binaries, whatever
+// the Config says. Treat them as read-only.
 func (b *Bindings) Programs() []spec.Program {
 	programs := make([]spec.Program, len(b.bound.Programs))
 	for i, p := range b.bound.Programs {
 		programs[i] = p.Spec
+		programs[i].Reader = device.Read
 	}
 	return programs
 }
@@ -99,7 +102,7 @@ func (b *Bindings) Write() error {
 	if err != nil {
 		return err
 	}
-	b.cfg.noteAll(slices.Concat(p.genericNotes, p.leftoverNotes))
+	b.cfg.noteAll(slices.Concat(b.gapNotes(), p.genericNotes, p.leftoverNotes))
 	for _, c := range made {
 		if c.After == nil {
 			b.cfg.notef("removed %s, which is no longer generated", c.Path)

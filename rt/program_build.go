@@ -122,6 +122,7 @@ func (b *build) run() (err error) {
 		Target:           d.target(),
 		HasCompiler:      d.info.Compiler,
 		MaxParameterSize: d.info.MaxParameterSize,
+		Extensions:       d.info.Extensions,
 		ILVersions:       d.info.ILVersions,
 		LittleEndian64:   d.info.LittleEndian && d.info.AddressBits == 64,
 	})

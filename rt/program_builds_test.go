@@ -2,6 +2,8 @@ package rt_test
 
 import (
 	"errors"
+	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -226,7 +228,7 @@ func TestUsualBuildRunsIfTheDriverRefusesAKernels(t *testing.T) {
 func TestOwnTextRunsIfItCannotBeRead(t *testing.T) {
 	t.Setenv("CLBINDGEN_CACHE", "off")
 	q, log, s := open(t), logSteps(t, nil), specOfText(t, threeWays)
-	s.Reader = func(in reading.Input) (reading.Source, error) {
+	s.Reader = func(reading.Input) (reading.Source, error) {
 		return nil, &reading.Gap{Place: reading.Place{File: "k.cl", Line: 2}, Reason: "too strange"}
 	}
 	p := embedAsIs(t, s)
@@ -268,8 +270,10 @@ func TestWarningsAreAboutTheUsersText(t *testing.T) {
 	require.Contains(t, log, "k.cl:7:28: warning: ")
 	require.Equal(t, log, buildInfo(t, q, loud).Log)
 
-	err := with(t, loud, "-Werror").Build(t.Context(), q)
-	require.ErrorContains(t, buildError(t, err), "k.cl:6:2: error: look here")
+	if !onPlatform(q, "Oclgrind") { // It ignores the option.
+		err := with(t, loud, "-Werror").Build(t.Context(), q)
+		require.ErrorContains(t, buildError(t, err), "k.cl:6:2: error: look here")
+	}
 }
 
 func TestLinkedProgramHasAllItsChecks(t *testing.T) {
@@ -283,4 +287,20 @@ func TestLinkedProgramHasAllItsChecks(t *testing.T) {
 	requireSafe(t, q, p)
 	requireSafe(t, q, loadBinaries(t, binaryOf(t, q, p)))
 	require.ElementsMatch(t, []string{"seven.cl from source", "k from source", "k from binary"}, builds())
+}
+
+// Drivers print how many warnings and errors they have found.
+func TestChecksMakeNoNoise(t *testing.T) {
+	if os.Getenv("RT_TEST_CHILD") != "" {
+		requireSafe(t, open(t), loadText(t, threeWays+"#define IS(a, b) (a == b)\nint is_one(int n) { if (IS(n, 1)) return 1; return 0; }"))
+		return
+	}
+	self, err := os.Executable()
+	require.NoError(t, err)
+	child := exec.Command(self, "-test.run=^"+t.Name()+"$")
+	child.Env = append(os.Environ(), "RT_TEST_CHILD=1", "CLBINDGEN_CACHE=off", "POCL_CACHE_DIR="+t.TempDir(), "CUDA_CACHE_DISABLE=1")
+	var stderr strings.Builder
+	child.Stderr = &stderr
+	require.NoError(t, child.Run())
+	require.Empty(t, stderr.String())
 }

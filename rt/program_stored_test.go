@@ -3,7 +3,9 @@ package rt_test
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -178,4 +180,37 @@ func TestCacheHoldsFactsAndTheUsualBuild(t *testing.T) {
 	p = loadBinaries(t, entry)
 	requireStored(t, q, p, "maybe", 0, 9, 0, 0)
 	require.Equal(t, []string{"kernel maybe: its binary has no general build: the disk cache holds only the usual build"}, buildInfo(t, q, p).Unchecked)
+}
+
+func TestLargeProgramIsReadOnce(t *testing.T) {
+	q := open(t)
+	useDefaultCache(t)
+	s, reads := specOfText(t, threeWays+"kernel void idle(void) {} kernel void fifth(void) {} //"+strings.Repeat("x", 16<<10)), 0
+	read := s.Reader
+	s.Reader = func(in reading.Input) (reading.Source, error) {
+		reads++
+		return read(in)
+	}
+	start := func(wantReads int) *rt.Program {
+		t.Helper()
+		p := embedAsIs(t, s)
+		requireOverrun(t, q, p, "fill", 0, 9)
+		requireOverrun(t, q, p, "scatter", 9, 0)
+		require.Equal(t, wantReads, reads)
+		return p
+	}
+	start(1)
+	requireSafe(t, q, start(1))
+	require.Equal(t, 2, reads, "a launch in doubt needs the source")
+
+	user, err := os.UserCacheDir()
+	require.NoError(t, err)
+	entries, err := filepath.Glob(filepath.Join(user, "clbindgen", "*"+binfile.Extension))
+	require.NoError(t, err)
+	require.Len(t, entries, 1)
+	require.NoError(t, os.Truncate(entries[0], 100))
+	start(3)
+	start(3)
+	t.Setenv("CLBINDGEN_CACHE", "off")
+	start(4)
 }

@@ -20,9 +20,10 @@ type sample struct {
 	Open, Build, FirstResult, Launch time.Duration
 	// Code is the part of a binary that was used.
 	Code string
-	// Filters and Results are from runFilters.
+	// Filters, Results and Faulty are from runFilters.
 	Filters int
 	Results string
+	Faulty  []string
 }
 
 const kernelSource = `
@@ -87,7 +88,7 @@ func measure() error {
 		}
 	}
 	if *sourceFile != "" {
-		got.Filters, got.Results, err = runFilters(q, p)
+		err = runFilters(q, p, &got)
 	} else {
 		err = checkedLaunch(q, p.Kernel("wave0"))
 	}

@@ -1,14 +1,17 @@
 package main
 
 import (
+	"bytes"
+	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/rthook"
 	"github.com/clbindgen/clbindgen/rt"
@@ -38,22 +41,32 @@ func isFilter(k spec.Kernel) bool {
 	return slices.ContainsFunc(k.Params, func(p spec.Param) bool { return p.Access == spec.WriteOnly })
 }
 
-// runFilters runs every filter of a program on made-up arguments. It returns how many
-// there are, and a hash of all that they wrote.
-func runFilters(q *rt.Queue, p *rt.Program) (count int, results string, err error) {
-	written := sha256.New()
+// runFilters runs the filters of a program on made-up arguments, but for those of -skip. It
+// sets Filters and Results. The process that compiles the binary lists in Faulty those that
+// such arguments do not suit, for the others to skip.
+func runFilters(q *rt.Queue, p *rt.Program, got *sample) error {
+	written, skipped := sha256.New(), strings.Split(*skip, ",")
 	for _, k := range p.Kernels() {
-		if isFilter(k) {
-			count++
-			if err := runFilter(q, p.Kernel(k.Name), k.Params, written); err != nil {
-				return 0, "", err
-			}
+		if !isFilter(k) || slices.Contains(skipped, k.Name) {
+			continue
+		}
+		var pixels bytes.Buffer
+		switch err := runFilter(q, p.Kernel(k.Name), k.Params, &pixels); {
+		case *child == "compile" && (errors.As(err, new(*rt.AccessError)) || errors.Is(err, rt.ErrArgument)):
+			got.Faulty = append(got.Faulty, k.Name)
+			_ = q.Finish(context.Background()) // It may give the same fault.
+		case err != nil:
+			return err
+		default:
+			written.Write(pixels.Bytes())
+			got.Filters++
 		}
 	}
-	return count, fmt.Sprintf("%x", written.Sum(nil)), nil
+	got.Results = fmt.Sprintf("%x", written.Sum(nil))
+	return nil
 }
 
-func runFilter(q *rt.Queue, k *rt.Kernel, params []spec.Param, written hash.Hash) (err error) {
+func runFilter(q *rt.Queue, k *rt.Kernel, params []spec.Param, written io.Writer) (err error) {
 	pixels := make([]float32, 4*imageSide*imageSide)
 	for i := range pixels {
 		pixels[i] = float32(i*i%251) / 251

@@ -32,6 +32,7 @@ var (
 	sourceFile = flag.String("source", "", "an OpenCL C `file` to build, in place of those kernels")
 	child      = flag.String("child", "", "run as one of the processes measured: source, plain, binary or compile")
 	file       = flag.String("file", "", "the binary file of a child")
+	skip       = flag.String("skip", "", "the filters that a child leaves out, with commas")
 )
 
 // A scenario is a series of processes that share their caches, which start empty.
@@ -80,6 +81,7 @@ func compare() (err error) {
 	if err != nil {
 		return err
 	}
+	*skip = strings.Join(first.Faulty, ",")
 	// Scenarios take turns, so that a busy moment does not fall on one of them.
 	samples := map[string][]sample{}
 	for run := range *runs {
@@ -99,6 +101,9 @@ func compare() (err error) {
 	about := fmt.Sprint("kernels: ", *kernels)
 	if *sourceFile != "" {
 		about = fmt.Sprintf("%s, whose %d filters gave the same results each time", *sourceFile, first.Filters)
+	}
+	if *skip != "" {
+		about += "; left out for their faults on made-up arguments: " + *skip
 	}
 	fmt.Printf("%s; %s; median (least to most) of %d processes, in ms\n", first.Device, about, *runs)
 	info, err := os.Stat(*file)
@@ -122,7 +127,7 @@ func (s scenario) process(caches string, step step) (got sample, err error) {
 	if s.cache {
 		ours = filepath.Join(caches, "clbindgen")
 	}
-	cmd := exec.Command(self, "-child", s.mode, "-file", *file, "-kernels", strconv.Itoa(*kernels), "-source", *sourceFile)
+	cmd := exec.Command(self, "-child", s.mode, "-file", *file, "-kernels", strconv.Itoa(*kernels), "-source", *sourceFile, "-skip", *skip)
 	cmd.Env = append(os.Environ(), "CLBINDGEN_CACHE="+ours, "XDG_CACHE_HOME="+caches,
 		"POCL_CACHE_DIR="+filepath.Join(caches, "pocl"), "CUDA_CACHE_PATH="+filepath.Join(caches, "nvidia"))
 	cmd.Stderr = os.Stderr

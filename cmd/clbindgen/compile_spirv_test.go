@@ -123,3 +123,38 @@ func TestSPIRVFaultPointsAtTheFile(t *testing.T) {
 	require.Contains(t, stderr.String(), "\nbad.cl:2:10: error: use of undeclared identifier 'nowhere'")
 	require.NoDirExists(t, "out")
 }
+
+func TestSPIRVHasChecks(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("CLBINDGEN_CACHE", "cache")
+	require.NoError(t, os.WriteFile("store.cl", []byte(`
+kernel void scatter(global int *a, global int *data) { a[*data] = 1; }
+#if defined(__SPIR__) && __clang_major__ >= 11
+#define AT 9
+#else
+#define AT 0
+#endif
+kernel void maybe(global int *a, global int *data) { if (*data) a[AT] = 1; }`), 0o666))
+	file := compileFile(t, "-spirv", "-binaries", "out", "store.cl")
+	q, err := rt.Open()
+	require.NoError(t, err)
+	data, err := rt.Upload(q, []int32{9})
+	require.NoError(t, err)
+	for _, origin := range []rt.Origin{rt.OriginSPIRV, rt.OriginCache, rt.OriginBinary} {
+		p, err := rt.LoadBinaries(file)
+		require.NoError(t, err)
+		for _, kernel := range []string{"scatter", "maybe"} {
+			a, err := rt.NewBuffer[int32](q, 2)
+			require.NoError(t, err)
+			require.NoError(t, p.Kernel(kernel).Launch(q.Over(1), rt.BufferArg(a), rt.BufferArg(data)))
+			require.ErrorContains(t, q.Finish(t.Context()), "a[9]")
+		}
+		info, err := p.Info(q)
+		require.NoError(t, err)
+		require.Equal(t, origin, info.Origin)
+		if origin == rt.OriginCache {
+			file, err = p.Binary(t.Context(), q)
+			require.NoError(t, err)
+		}
+	}
+}

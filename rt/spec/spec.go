@@ -112,6 +112,8 @@ type Kernel struct {
 	// Unchecked is set for a kernel that leaves its buffers on purpose. It runs as it
 	// was written.
 	Unchecked bool
+	// HasGaps is set if generating has told the user that some accesses cannot be checked.
+	HasGaps bool
 	// Conditional is set if a device's macros or extensions can leave the kernel out.
 	Conditional bool
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/describe"
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/internal/launchexpr"
+	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/internal/tuning"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -94,6 +95,8 @@ type Kernel struct {
 	Guard *guard.Proof
 	// Requires lists the conditions to check before a launch, one to an element.
 	Requires []*Expressions
+	// Gaps lists the accesses that can be neither proved nor checked, unless it is unchecked.
+	Gaps []reading.Gap
 
 	// These come from directives too, and have been applied when Programs returns.
 	skip, roundUp  bool
@@ -186,6 +189,7 @@ func (b *binder) readKernel(in *clc.Kernel) {
 		b.applyGroup(k)
 	}
 	b.applyOptional(k)
+	b.checkOverread(k)
 	for i := faultsBefore; i < len(b.faults); i++ {
 		b.faults[i] = k.Explain(b.faults[i])
 	}
@@ -232,7 +236,10 @@ func (p *Program) describe() error {
 			described.Params[param].Optional = true
 		}
 	}
-	return p.checkTunablesCanChange()
+	if err := p.checkTunablesCanChange(); err != nil {
+		return err
+	}
+	return p.findGaps()
 }
 
 // SpecWithoutSource returns p.Spec as -no-source embeds it: with a digest in

@@ -6,6 +6,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/gen/internal/goname"
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/describe"
 )
 
 // readConsts evaluates the constants that //clbindgen:const and -const export.
@@ -13,7 +14,7 @@ func (b *binder) readConsts() {
 	b.consts = map[string]*clc.Const{}
 	b.constsByGoName = map[string]*clc.Const{}
 	for _, d := range b.programDirectives("const") {
-		names := words(d)
+		names := describe.Words(d)
 		if len(names) == 0 {
 			b.faults.At(d.Pos, "//clbindgen:const needs the name of a macro or enumerator")
 		}

@@ -5,11 +5,12 @@ import (
 
 	"github.com/clbindgen/clbindgen/gen/internal/goname"
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/describe"
 )
 
 // readName reads //clbindgen:name, which names the kernel's function in Go.
 func readName(b *binder, k *Kernel, d clc.Directive) {
-	k.GoName = strings.Join(words(d), " ")
+	k.GoName = strings.Join(describe.Words(d), " ")
 	if err := goname.Check(k.GoName); err != nil {
 		b.faults.At(d.Pos, "//clbindgen:name: %v", err)
 	}

@@ -4,12 +4,13 @@ import (
 	"slices"
 
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/describe"
 	"github.com/clbindgen/clbindgen/internal/suggest"
 )
 
 // readOptional reads //clbindgen:optional, which names the buffers that may be nil.
 func readOptional(b *binder, k *Kernel, d clc.Directive) {
-	if len(words(d)) == 0 {
+	if len(describe.Words(d)) == 0 {
 		b.faults.At(d.Pos, "//clbindgen:optional needs the name of a pointer parameter")
 	}
 	k.optional = append(k.optional, d)
@@ -22,7 +23,7 @@ func (b *binder) applyOptional(k *Kernel) {
 		params = append(params, p.Name)
 	}
 	for _, d := range k.optional {
-		for _, name := range words(d) {
+		for _, name := range describe.Words(d) {
 			switch i := slices.Index(params, name); {
 			case i < 0:
 				b.faults.At(d.ArgsPos, "%s is not a parameter%s", name, suggest.Hint(name, params))

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/describe"
 	"github.com/clbindgen/clbindgen/internal/suggest"
 )
 
@@ -29,7 +30,8 @@ var Directives = []Directive{
 	{Name: "roundup", Summary: "the kernel ignores extra work-items", read: readRoundUp},
 	{Name: "require", Example: "len(a) >= n", Summary: "a condition checked before each launch", read: readRequire, repeats: true},
 	{Name: "optional", Example: "bias, mask", Summary: "nil is NULL for these buffers", read: readOptional, repeats: true},
-	{Name: "unchecked", Summary: "refuse no launch for leaving a buffer", read: readUnchecked},
+	{Name: "overread", Example: "in, other", Summary: "a read past these buffers gives zero", read: readOverread, repeats: true},
+	{Name: "unchecked", Summary: "run the kernel with no bounds checks", read: readUnchecked},
 	{Name: "name", Example: "Blur", Summary: "the Go name", read: readName},
 	{Name: "args", Summary: "also generate a struct of named arguments", read: readArgs},
 	{Name: "skip", Summary: "generate nothing", read: readSkip},
@@ -95,13 +97,7 @@ func (b *binder) checkLooseDirectives() {
 
 // checkNoArguments reports any arguments of d.
 func (b *binder) checkNoArguments(d clc.Directive) {
-	if len(words(d)) > 0 {
+	if len(describe.Words(d)) > 0 {
 		b.faults.At(d.ArgsPos, "//clbindgen:%s takes no arguments", d.Name)
 	}
-}
-
-// words splits the arguments of a directive that takes names.
-func words(d clc.Directive) []string {
-	args, _, _ := strings.Cut(d.Args, "//")
-	return strings.Fields(strings.ReplaceAll(args, ",", " "))
 }

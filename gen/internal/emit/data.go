@@ -101,6 +101,7 @@ func (f file) kernelSpec(k spec.Kernel) *jen.Statement {
 	addFlag("RoundUp", k.RoundUp)
 	addFlag("NeedsGroup", k.NeedsGroup)
 	addFlag("Unchecked", k.Unchecked)
+	addFlag("HasGaps", k.HasGaps)
 	addFlag("Conditional", k.Conditional)
 	if k.Group != [3]int{} {
 		sizes := codeForEach(k.Group[:], func(n int) *jen.Statement { return jen.Lit(n) })

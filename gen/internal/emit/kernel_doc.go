@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"path"
 	"strconv"
 	"strings"
 
@@ -33,7 +34,26 @@ func (l *launcher) summary(goName string) string {
 	if needs := l.needsDoc(); needs != "" {
 		lines = append(lines, needs)
 	}
+	if gaps := l.gapsDoc(); gaps != "" {
+		lines = append(lines, gaps)
+	}
 	return strings.Join(lines, "\n")
+}
+
+// gapsDoc returns a sentence about the accesses that cannot be checked, or "" if there are none.
+func (l *launcher) gapsDoc() string {
+	const maxListed = 3
+	var gaps []string
+	for _, gap := range l.Gaps[:min(len(l.Gaps), maxListed)] {
+		gaps = append(gaps, fmt.Sprintf("at %s:%d, %s", path.Base(gap.File), gap.Line, gap.Reason))
+	}
+	if len(gaps) == 0 {
+		return ""
+	}
+	if len(l.Gaps) > maxListed {
+		gaps = append(gaps, fmt.Sprintf("and %d more", len(l.Gaps)-maxListed))
+	}
+	return wrap("It is not fully checked: " + strings.Join(gaps, "; ") + ".")
 }
 
 // optionalDoc returns a sentence about the buffers that may be nil, or "" if there are none.

@@ -13,8 +13,7 @@ import (
 // Device describes the compiler that a text is read for.
 type Device struct {
 	// Options lists the "-cl-" options.
-	Options           []string
-	WarningsAreErrors bool
+	Options []string
 	// Ask may be nil. The compiler then has the macros that the generator assumes.
 	Ask reading.AskDevice
 	// IsLanguage reports a keyword, or a type, function or constant that is built in. A driver
@@ -159,7 +158,7 @@ func (v *interview) isDefined(sym lex.Sym, pragmas string) reading.Question {
 	name := v.set.Spelling(sym)
 	q := reading.Question{Kind: reading.IsDefined, Text: name, Pragmas: pragmas}
 	switch {
-	case name == "__OPENCL_VERSION__", isStandard(name), isConstant(name):
+	case name == "__OPENCL_VERSION__", isStandard(name):
 		q.Expected = reading.Yes
 	case name == "__cplusplus", !v.IsLanguage(name) && !isReserved(name):
 		q.Expected = reading.No

@@ -43,11 +43,6 @@ var standardNames = sync.OnceValue(func() map[string]bool {
 // isStandard reports a macro whose meaning the specification fixes, so that we can expand it.
 func isStandard(name string) bool { return standardNames()[name] }
 
-// isConstant reports one of constantMacros, which are left for the device to expand.
-func isConstant(name string) bool {
-	return strings.Contains(constantMacros, " "+name+"=") || strings.Contains(constantMacros, "\n"+name+"=")
-}
-
 // newPass returns a pass that has only the macros which mean the same on every device, and
 // those which this one is known to define.
 func (v *interview) newPass() *devicePass {
@@ -66,7 +61,7 @@ func (v *interview) newPass() *devicePass {
 			m := *v.assumed.macro(name)
 			m.invocation = 0
 			p.setMacro(name, &m)
-		case !isConstant(spelling): // It may size an array, as a version does.
+		case !v.IsLanguage(spelling): // It may size an array, as a version does.
 			p.setMacro(name, &Macro{ofDevice: true})
 		}
 	}
@@ -220,29 +215,25 @@ func (d *devicePass) noteSpelled(toks ...lex.Token) {
 	}
 }
 
-// questionCode asks about the names that the pass took for no macros. A reserved name that is
-// still in the code needs no question: the compiler expands it, and the analyses assume nothing
-// about it.
+// questionCode asks whether the names that the pass took for no macros really are none.
 func (d *devicePass) questionCode() {
-	const inTokens, inSpelling = 1, 2
-	uses := make([]uint8, len(d.set.Spellings()))
+	isUsed := make([]bool, len(d.set.Spellings()))
 	for _, t := range d.Tokens {
-		if t.Kind == lex.Ident {
-			uses[t.Sym] = inTokens
-		}
+		isUsed[t.Sym] = t.Kind == lex.Ident
 	}
 	for name := range d.spelled {
-		uses[name] = inSpelling
+		isUsed[name] = true
 	}
-	for sym, use := range uses {
-		name := d.set.Spelling(lex.Sym(sym))
-		if use == 0 || d.IsLanguage(name) || isGenerated(name) || isStandard(name) || name == "defined" {
+	for sym, name := range d.set.Spellings()[:len(isUsed)] {
+		if !isUsed[sym] || d.IsLanguage(name) || isGenerated(name) || isStandard(name) || name == "defined" {
 			continue
 		}
-		if q := d.interview.isDefined(lex.Sym(sym), ""); use == inSpelling || q.Expected == reading.No {
-			d.inCode[lex.Sym(sym)] = q
-			d.answer(q)
+		q := d.interview.isDefined(lex.Sym(sym), "")
+		if name != strings.ToUpper(name) { // In code, such a name is a function, a type or an attribute.
+			q.Expected = reading.No
 		}
+		d.inCode[lex.Sym(sym)] = q
+		d.answer(q)
 	}
 }
 

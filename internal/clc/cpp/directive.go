@@ -43,9 +43,7 @@ func (p *preprocessor) directive() {
 		p.pragma(pos, args)
 	case "error":
 		lex.Fail(pos, "#error %.500s", strings.ToValidUTF8(p.spell(args, false), "\ufffd"))
-	case "warning":
-		p.keepWarning(pos, args)
-	case "", "line", "ident", "sccs":
+	case "", "line", "warning", "ident", "sccs":
 	default:
 		lex.Fail(pos, "unknown directive #%.60s", strings.ToValidUTF8(word, "\ufffd"))
 	}

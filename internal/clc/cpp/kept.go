@@ -27,18 +27,6 @@ func (p *preprocessor) keepUndef(name lex.Token) {
 	}
 }
 
-// keepWarning keeps a #warning as a pragma, which unlike a directive needs no line of its own.
-func (p *preprocessor) keepWarning(pos lex.Pos, args []lex.Token) {
-	if p.device == nil {
-		return
-	}
-	text := strings.ToValidUTF8(p.spell(args, false), "?")
-	if p.device.WarningsAreErrors {
-		lex.Fail(pos, "#warning %.500s", text)
-	}
-	p.Kept = append(p.Kept, KeptDirective{Index: len(p.Tokens), Pos: pos, Pragma: `GCC warning "` + escaper.Replace(text) + `"`})
-}
-
 func (p *preprocessor) keepPragma(pos lex.Pos, args []lex.Token) {
 	if p.device == nil {
 		return

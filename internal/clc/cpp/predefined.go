@@ -12,13 +12,15 @@ import (
 const CommandLine = "<command line>"
 
 // The macros that the generator assumes in every version, as NAME or NAME=VALUE.
-const deviceMacros = standardMacros + constantMacros + `
+const deviceMacros = standardMacros + `
 __ENDIAN_LITTLE__ __IMAGE_SUPPORT__ __STDC__ __STDC_VERSION__=199901L __opencl_c_int64
 CL_VERSION_1_0=100 CL_VERSION_1_1=110 CL_VERSION_1_2=120 CL_VERSION_2_0=200 CL_VERSION_3_0=300
 cl_khr_fp64 cl_khr_byte_addressable_store cl_khr_3d_image_writes cl_khr_depth_images
 cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics
 cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics
 cl_khr_int64_base_atomics cl_khr_int64_extended_atomics
+HUGE_VALF=(1.f/0.f) HUGE_VAL=(1./0.) INFINITY=(1.f/0.f) NAN=(0.f/0.f)
+CLK_LOCAL_MEM_FENCE=1 CLK_GLOBAL_MEM_FENCE=2
 `
 
 // The specification fixes the types and values of these.
@@ -32,12 +34,6 @@ FLT_RADIX=2 FLT_MAX=0x1.fffffep127f FLT_MIN=0x1p-126f FLT_EPSILON=0x1p-23f MAXFL
 DBL_DIG=15 DBL_MANT_DIG=53 DBL_MAX_10_EXP=308 DBL_MAX_EXP=1024 DBL_MIN_10_EXP=-307 DBL_MIN_EXP=-1021
 DBL_MAX=0x1.fffffffffffffp1023 DBL_MIN=0x1p-1022 DBL_EPSILON=0x1p-52
 NULL=((void*)0)
-`
-
-// Every device has these constants, but their bits are its own choice.
-const constantMacros = `
-HUGE_VALF=(1.f/0.f) HUGE_VAL=(1./0.) INFINITY=(1.f/0.f) NAN=(0.f/0.f)
-CLK_LOCAL_MEM_FENCE=1 CLK_GLOBAL_MEM_FENCE=2
 `
 
 // The optional features that OpenCL C 2.0 requires.

@@ -3,6 +3,7 @@
 package describe
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 
@@ -49,6 +50,13 @@ func Program(name string, options []string, model *analysis.Program, kernels []*
 				param.Type = types.of(p.Type)
 			}
 			described.Params = append(described.Params, param)
+		}
+		overread, faults := Overread(k)
+		if len(faults) > 0 {
+			return spec.Program{}, errors.Join(faults...)
+		}
+		for _, i := range overread {
+			described.Params[i].Overread = true
 		}
 		described.Unchecked = slices.ContainsFunc(k.Directives, isUnchecked)
 		program.Kernels = append(program.Kernels, described)

@@ -49,10 +49,9 @@ func Read(in reading.Input) (reading.Source, error) {
 
 func (s *source) preprocess() (u *cpp.Unit, err error) {
 	device := cpp.Device{
-		Options:           slices.DeleteFunc(slices.Clone(s.input.Flags), func(flag string) bool { return !strings.HasPrefix(flag, "-cl-") }),
-		WarningsAreErrors: slices.Contains(s.input.Flags, "-Werror"),
-		Ask:               s.input.AskDevice,
-		IsLanguage:        languageNames(),
+		Options:    slices.DeleteFunc(slices.Clone(s.input.Flags), func(flag string) bool { return !strings.HasPrefix(flag, "-cl-") }),
+		Ask:        s.input.AskDevice,
+		IsLanguage: languageNames(),
 	}
 	set := lex.NewSet()
 	if failure := lex.Try(func() { u, err = cpp.PreprocessForDevice(set, s.input.Text, device) }); failure != nil {

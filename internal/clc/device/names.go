@@ -15,7 +15,8 @@ return signed sizeof static struct switch typedef union unsigned void volatile w
 global local constant private generic kernel read_only write_only read_write pipe true false
 bool char uchar short ushort int uint long ulong half float double vec_step offsetof typeof asm
 size_t ptrdiff_t intptr_t uintptr_t sampler_t event_t queue_t clk_event_t ndrange_t reserve_id_t
-cl_mem_fence_flags memory_order memory_scope __attribute __typeof __alignof __asm`)
+cl_mem_fence_flags memory_order memory_scope __attribute __typeof __alignof __asm
+ATOMIC_VAR_INIT __DATE__ __TIME__ __TIMESTAMP__ __FILE_NAME__ __BASE_FILE__`)
 
 // languageNames returns the function for [cpp.Device.IsLanguage].
 func languageNames() func(name string) bool {

@@ -87,6 +87,7 @@ type Kind string
 const (
 	Native Kind = "native" // from CL_PROGRAM_BINARIES
 	SPIRV  Kind = "spir-v"
+	Text   Kind = "text" // OpenCL C with checks; only the disk cache has it
 )
 
 // Encode returns the file's bytes.
@@ -161,7 +162,7 @@ func (f *File) check() error {
 		return errors.New("it names no source")
 	case f.Added < 0 || f.Added > len(f.Options):
 		return errors.New("it counts more added options than it has")
-	case f.Kind != Native && f.Kind != SPIRV:
+	case f.Kind != Native && f.Kind != SPIRV && f.Kind != Text:
 		return fmt.Errorf("unknown kind of code %q", f.Kind)
 	}
 	for _, k := range f.Kernels {

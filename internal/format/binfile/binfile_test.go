@@ -136,8 +136,10 @@ func TestKeysAndNames(t *testing.T) {
 // The checksum is made right, or the fuzzer would never get past it.
 func FuzzDecode(f *testing.F) {
 	f.Add(encode(f, sample()))
+	f.Add(encode(f, sampleWith(f, blurFacts, generalChecks)))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if file, err := binfile.Decode(resealed(data)); err == nil {
+			_, _ = file.Verify() // It must not panic.
 			again, err := binfile.Decode(encode(t, file))
 			require.NoError(t, err)
 			require.Equal(t, file.Spec().Kernels, again.Spec().Kernels)

@@ -93,13 +93,21 @@ func TestAppLinksOnlyTheRuntime(t *testing.T) {
 	}
 	assert.Equal(t, []string{module, "github.com/ebitengine/purego", "github.com/x448/float16"}, linked)
 
-	// Of the runtime's optional packages, only those that read source at run time need the parser.
+	const onlyForGenerating = `clbindgen/(cmd|gen|parser|vet)\b|^go/|jennifer|golang.org/x/tools|^testing$`
+	for p := range strings.FieldsSeq(app.Go("list", "-deps", ".")) {
+		assert.NotRegexp(t, onlyForGenerating, p)
+	}
+
+	// Only bindings with source need the front end, and so do the packages that read source.
+	app.Go("tool", "clbindgen", "compile", "-binaries", "bin", "vecadd.cl")
+	app.Go("tool", "clbindgen", "-binaries", "bin", "-no-source", "vecadd.cl")
+	assert.Equal(t, sum, app.Go("run", "."))
 	mayParse := regexp.MustCompile(`/rt/(source|check|rttest|internal/.*)$`)
 	optional := slices.DeleteFunc(strings.Fields(app.Go("list", module+"/rt/...")), mayParse.MatchString)
 	packages := strings.Fields(app.Go(append([]string{"list", "-deps", "."}, optional...)...))
 	assert.Contains(t, packages, module+"/rt/cl")
 	for _, p := range packages {
-		assert.NotRegexp(t, `clbindgen/(cmd|gen|parser|vet|internal/clc)\b|^go/|jennifer|golang.org/x/tools|^testing$`, p)
+		assert.NotRegexp(t, onlyForGenerating+`|clbindgen/internal/clc\b`, p)
 	}
 }
 

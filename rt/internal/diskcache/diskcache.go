@@ -44,15 +44,15 @@ var ours = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^[0-9a-f]{64}(` + regexp.QuoteMeta(binfile.Extension) + `|\.[0-9]+\.tmp)$`)
 })
 
-// Get returns the build of a program for a target. The error is fs.ErrNotExist
-// if there is none.
-func (c Cache) Get(id binfile.Identity, target binfile.Target) (*binfile.File, error) {
+// Get returns the build of a program for a target, which must be of some kind. The error is
+// fs.ErrNotExist if there is none.
+func (c Cache) Get(id binfile.Identity, target binfile.Target, kind binfile.Kind) (*binfile.File, error) {
 	path := filepath.Join(c.Dir, c.key(id, target)+binfile.Extension)
 	f, err := binfile.Read(path)
 	if err != nil {
 		return nil, err
 	}
-	if f.Kind != binfile.Native || f.Target != target || f.Mismatch(id) != nil {
+	if f.Kind != kind || f.Target != target || f.Mismatch(id) != nil {
 		return nil, errors.New("the entry holds another build")
 	}
 	_ = os.Chtimes(path, time.Time{}, time.Now()) // A read-only cache still serves.

@@ -35,7 +35,7 @@ func put(c diskcache.Cache, n int) error {
 // present returns the entries below n that c holds. Each must be whole or absent.
 func present(t *testing.T, c diskcache.Cache, n int) (found []int) {
 	for i := range n {
-		f, err := c.Get(id(i), target)
+		f, err := c.Get(id(i), target, binfile.Native)
 		if !errors.Is(err, fs.ErrNotExist) {
 			require.NoError(t, err)
 			require.True(t, bytes.Equal(code(i), f.Code))

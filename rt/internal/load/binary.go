@@ -52,6 +52,8 @@ func (l *loader) checkFit(f *binfile.File) error {
 		return err
 	}
 	switch target := l.device.Target; {
+	case f.Kind == binfile.Text:
+		return errors.New("an entry of the disk cache, and no binary")
 	case isSPIRV(f):
 		return l.device.checkSPIRV(f.SPIRVVersion())
 	case l.isChosenByCapability(f):
@@ -180,7 +182,8 @@ func (p *Program) loadCode(kind binfile.Kind, b *binfile.Build, part int) (handl
 		return 0, "", fmt.Errorf("the driver refused it: %w", err)
 	}
 	err = handle.Build(d.Handle, strings.Join(p.text.Flags, " "))
-	log = strings.TrimSpace(d.buildLog(handle))
+	log, _ = d.buildLog(handle) // The log tells of a failure itself.
+	log = strings.TrimSpace(log)
 	if err != nil {
 		return 0, "", errors.Join(fmt.Errorf("the driver refused it: %w", withLog(err, log)), handle.Release())
 	}

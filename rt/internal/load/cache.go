@@ -32,16 +32,28 @@ func (l *loader) cache(spirv *binfile.File) (cache diskcache.Cache, maxKernels i
 	case spirv != nil:
 		cache.Variety = binfile.Digest(string(spirv.Code))
 	default:
-		// An entry holds facts and checks, which another release may get right or make faster.
-		how := fmt.Sprint(diskcache.Release(), l.input.ForbidsOverrides, l.input.Spec.Reader != nil)
-		cache.Variety = binfile.Hash([]string{how}, binfile.Directives(l.input.Spec.Kernels))
+		cache.Variety = l.sourceVariety()
 	}
 	return cache, maxKernels
 }
 
+// sourceVariety covers what decides a build from source, but is not in its identity. That
+// includes the release, since another may find better facts or write other checks.
+func (l *loader) sourceVariety() string {
+	how := fmt.Sprint(diskcache.Release(), l.input.ForbidsOverrides, l.input.Spec.Reader != nil)
+	return binfile.Hash([]string{how}, binfile.Directives(l.input.Spec.Kernels))
+}
+
+// cacheName is that of the default folder, in the user's cache folder.
+const cacheName = "clbindgen"
+
+func isOff(folder string) bool { return strings.EqualFold(folder, "off") }
+
+var errNoFacts = errors.New("the entry has no facts")
+
 func (l *loader) cacheFolder() (cache diskcache.Cache, maxKernels int) {
 	cache = diskcache.Cache{Dir: os.Getenv("CLBINDGEN_CACHE"), Limit: diskcache.DefaultLimit}
-	if strings.EqualFold(cache.Dir, "off") {
+	if isOff(cache.Dir) {
 		return cache, 0
 	}
 	if cache.Dir != "" {
@@ -51,7 +63,7 @@ func (l *loader) cacheFolder() (cache diskcache.Cache, maxKernels int) {
 	if err != nil || !l.device.Quirks.SlowOwnCache || l.device.hasBuildVariables() {
 		return cache, 0
 	}
-	cache.Dir = filepath.Join(user, "clbindgen")
+	cache.Dir = filepath.Join(user, cacheName)
 	return cache, defaultCacheKernels
 }
 
@@ -69,9 +81,9 @@ func (l *loader) fromCache(spirv *binfile.File) bool {
 		l.debug("the cache is off")
 		return false
 	}
-	entry, err := cache.Get(l.input.Identity, l.device.Target)
+	entry, err := cache.Get(l.input.Identity, l.device.Target, binfile.Native)
 	if err == nil && spirv == nil && entry.IsOlder() {
-		err = errors.New("the entry has no facts")
+		err = errNoFacts
 	}
 	if err == nil {
 		err = l.fromFile(cmp.Or(spirv, entry), entry, 0, FromCache)

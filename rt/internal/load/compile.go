@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -42,15 +43,26 @@ type compilation struct {
 	program *Program
 	flags   []string
 	parts   []cl.Program // the objects and libraries to link
+	// skipsLog is set if the log matters only for a failure.
+	skipsLog bool
 	// log and messages are what the steps so far have written.
-	log      string
-	messages []buildlog.Message
+	log        string
+	messages   []buildlog.Message
+	logFailure error // why some of that could not be fetched
 }
 
-// compileText builds a text that the user did not write. Its lines count as those of
-// [Program.Text] do. The caller releases the result.
+// compileText builds a text that the user did not write, with no warnings. Its lines count as
+// those of [Program.Text] do. The caller releases the result.
 func (p *Program) compileText(text string) (cl.Program, error) {
-	c := compilation{program: p, flags: p.text.QuietFlags()}
+	return (&compilation{program: p, skipsLog: true}).runQuietly(text)
+}
+
+// runQuietly is compileText with c.parts. It sets c.flags.
+func (c *compilation) runQuietly(text string) (cl.Program, error) {
+	if c.program.device.Quirks.AlwaysWarns {
+		text = `_Pragma("clang diagnostic ignored \"-Weverything\"") ` + text
+	}
+	c.flags = c.program.text.QuietFlags()
 	return c.run(text, Executable)
 }
 
@@ -116,9 +128,14 @@ func (c *compilation) link(options string, inputs []cl.Program) (cl.Program, err
 // finishStep adds what the compiler or linker wrote about handle, which may be zero, to the
 // log. If the step has failed it releases handle, and returns a CompileError if the text is to blame.
 func (c *compilation) finishStep(handle cl.Program, result error) (cl.Program, error) {
+	if result == nil && c.skipsLog {
+		return handle, nil
+	}
 	d, positions := &c.program.device, c.program.text.Positions
 	positions.Headers = c.headerNames()
-	log, messages := positions.Read(d.buildLog(handle))
+	raw, err := d.buildLog(handle)
+	log, messages := positions.Read(raw)
+	c.logFailure = cmp.Or(c.logFailure, err)
 	c.log, c.messages = joinLogs(c.log, log), append(c.messages, messages...)
 	if result == nil {
 		return handle, nil
@@ -132,18 +149,4 @@ func (c *compilation) finishStep(handle cl.Program, result error) (cl.Program, e
 		return 0, result
 	}
 	return 0, &CompileError{Log: c.log, Messages: messages, Cause: result}
-}
-
-func joinLogs(first, second string) string { return strings.TrimSpace(first + "\n" + second) }
-
-// buildLog returns what the compiler wrote about handle, which may be zero.
-func (d *Device) buildLog(handle cl.Program) string {
-	if handle == 0 {
-		return ""
-	}
-	log, err := cl.String(handle.On(d.Handle), cl.ProgramBuildLog)
-	if err != nil {
-		return "no log: " + err.Error()
-	}
-	return log
 }

@@ -61,7 +61,8 @@ func (p *Program) plainBecause(kernel, why string) (_ *Build, err error) {
 	p.plain.Lock()
 	defer p.plain.Unlock()
 	if p.plain.handle == 0 {
-		if p.plain.handle, err = p.compileText(p.text.Source); err != nil {
+		c := compilation{program: p, flags: p.text.QuietFlags()}
+		if p.plain.handle, err = c.run(p.text.Source, Executable); err != nil {
 			return nil, err
 		}
 		p.keep(p.plain.handle)

@@ -70,6 +70,7 @@ type Device struct {
 	// Target is what a binary must have been built by to fit.
 	Target           binfile.Target
 	HasCompiler      bool
+	Extensions       []string
 	ILVersions       []string
 	MaxParameterSize int
 	LittleEndian64   bool // it has the byte order and the address size of our SPIR-V

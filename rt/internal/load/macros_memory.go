@@ -12,7 +12,6 @@ import (
 	"github.com/clbindgen/clbindgen/internal/format/atomicwrite"
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/internal/reading"
-	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/quirk"
 )
 
@@ -54,9 +53,9 @@ var memories = struct {
 
 func (c *compiler) memory() *memory {
 	device := &c.program.device
-	extensions, _ := cl.String(device.Handle, cl.DeviceExtensions) // The rest of the key does without them.
 	key := binfile.Hash(
-		[]string{device.Target.Platform, device.Target.Device, extensions, c.flags},
+		[]string{device.Target.Platform, device.Target.Device, c.flags},
+		device.Extensions,
 		device.Target.Versions(),
 		driverEnvironment(device.Quirks.BuildVariablePrefix),
 	)

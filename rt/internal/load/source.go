@@ -46,9 +46,11 @@ func (l *loader) buildOwnText() (err error) {
 
 // buildWithChecks builds the usual build, or else the user's own text.
 func (l *loader) buildWithChecks() error {
-	failure := l.read(l.buildUsual)
-	if l.source == nil {
-		l.analysis.facts = nil // Any are from an assumption that was wrong.
+	var failure error
+	if !l.fromCachedReading() {
+		if failure = l.read(l.buildUsual); l.source == nil {
+			l.analysis.facts = nil // Any are from an assumption that was wrong.
+		}
 	}
 	switch {
 	case isRefusal(failure):
@@ -56,7 +58,7 @@ func (l *loader) buildWithChecks() error {
 		return l.buildOwnText()
 	case failure != nil:
 		return failure
-	case slices.Contains(l.text.Flags, "-Werror"):
+	case slices.Contains(l.text.Flags, "-Werror") || l.device.Quirks.AlwaysWarns:
 		return l.checkOwnText()
 	}
 	l.warnings.areMissing = !slices.Contains(l.text.Flags, "-w")
@@ -74,9 +76,18 @@ func (l *loader) buildUsual(source reading.Source) error {
 		write = source.General
 	}
 	text := write()
+	err := l.buildText(text)
+	if err == nil {
+		l.cacheReading(text)
+	}
+	return err
+}
+
+// buildText makes a text with checks the usual build.
+func (l *loader) buildText(text reading.Text) error {
 	return refuse(refusedWithChecks, confirmFailure(func() (err error) {
-		c := compilation{program: l.Program, flags: l.text.QuietFlags(), parts: l.parts}
-		if l.usual.Handle, err = c.run(text.Source, Executable); err == nil {
+		c := compilation{program: l.Program, parts: l.parts}
+		if l.usual.Handle, err = c.runQuietly(text.Source); err == nil {
 			l.usual.Checks, l.log = text.Checks, c.log
 		}
 		return err

@@ -14,11 +14,13 @@ func (p *Program) Unchecked(kernel string) []string {
 	if why := p.analysis.whyUnchecked; why != "" {
 		return []string{why}
 	}
+	facts := p.Facts(kernel)
+	if facts == nil {
+		return []string{"the front end did not find it in the source"}
+	}
 	var reasons []string
-	if facts := p.Facts(kernel); facts != nil {
-		for _, gap := range facts.Gaps {
-			reasons = append(reasons, gap.Error())
-		}
+	for _, gap := range facts.Gaps {
+		reasons = append(reasons, gap.Error())
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -31,6 +33,9 @@ func (p *Program) AllUnchecked() (messages []string) {
 		return []string{"program " + p.input.Spec.Name + ": " + why}
 	}
 	for _, k := range p.input.Spec.Kernels {
+		if k.Conditional && p.Facts(k.Name) == nil {
+			continue // The device's macros leave it out.
+		}
 		if k.Unchecked {
 			messages = append(messages, "kernel "+k.Name+": it is marked unchecked")
 		}

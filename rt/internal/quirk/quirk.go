@@ -104,6 +104,11 @@ type Set struct {
 	// 1.4. Seen on Mesa 25. Every object gets a function that has some.
 	LinksOneSPIRVVersion bool
 
+	// AlwaysWarns: the option -w is ignored, and the count of warnings goes to stderr. Seen on
+	// Oclgrind 21.10. A text with checks starts with a pragma that turns them off. That also
+	// hides some errors, so the user's own text is built too.
+	AlwaysWarns bool
+
 	// MaxKernelName is the longest name, in bytes, of a kernel that the driver can
 	// compile, or 0. PoCL 3.1 names a file after the kernel, and aborts if it cannot;
 	// its source shortens the name from 4.0 on. A longer name is refused.
@@ -259,6 +264,7 @@ func Of(d Driver) Set {
 	case d.Platform == "Oclgrind":
 		s.ClaimsEveryDeviceType = true
 		s.NotThreadSafe = true
+		s.AlwaysWarns = true
 		s.RecursionBreaksKernel = true
 		s.OptionVariables = "OCLGRIND_BUILD_OPTIONS"
 		s.RunsOnlyWhenWaited = true

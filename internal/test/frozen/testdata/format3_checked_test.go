@@ -65,7 +65,7 @@ func TestFormat3Binaries(t *testing.T) {
 	requireHolds(a, checked.Fill(q, a, 1), 7, 0)
 	requireFault(checked.Fill(q, a, 3), "shipped.cl:4", "a[2]")
 
-	im := must(rt.UploadImage2D(q, rt.RGBAInt32, 2, 1, []int32{1, 0, 0, 0, 2, 0, 0, 0}))(t)
+	im := must(rt.UploadImage2D(q, rt.RFloat, 2, 1, []float32{1, 2}))(t)
 	requireHolds(a, checked.Gather(one, a, ints(1, 3, 1), im), 7, 42)
 	requireFault(checked.Gather(one, ints(0), ints(5, 0, 0), im), "shipped.cl:10", "out[5]")
 	requireFault(checked.Gather(one, ints(0), ints(0, 4, 0), im), "shipped.cl:10", "table[4]")

@@ -7,7 +7,7 @@ kernel void fill(global int *a, int n) {
 // The usual build checks a buffer, a variable and an image.
 kernel void gather(global int *out, global const int *at, read_only image2d_t im) {
     int table[4] = {10, 20, 30, 40};
-    out[at[0]] = table[at[1]] + read_imagei(im, (int2)(at[2], 0)).x;
+    out[at[0]] = table[at[1]] + read_imagef(im, (int2)(at[2], 0)).x;
 }
 
 // With too large an n, only the general build can tell.

@@ -1,0 +1,24 @@
+package gen
+
+import "fmt"
+
+// gapNotes names each kernel that has accesses which cannot be checked, with the first place
+// and its cause. Variants that have the same note share it.
+func (b *Bindings) gapNotes() (notes []string) {
+	isNoted := map[string]bool{}
+	for _, p := range b.bound.Programs {
+		for _, k := range p.Kernels {
+			if len(k.Gaps) == 0 {
+				continue
+			}
+			note := fmt.Sprintf("%s: kernel %s is not fully checked: %s", k.Gaps[0].Place, k.Name, k.Gaps[0].Reason)
+			if len(k.Gaps) > 1 {
+				note += fmt.Sprintf(" (and %d more)", len(k.Gaps)-1)
+			}
+			if note += "; change that, or mark the kernel //clbindgen:unchecked"; !isNoted[note] {
+				isNoted[note], notes = true, append(notes, note)
+			}
+		}
+	}
+	return notes
+}

@@ -1,0 +1,34 @@
+package bind
+
+import (
+	"errors"
+
+	"github.com/clbindgen/clbindgen/internal/clc/device"
+	"github.com/clbindgen/clbindgen/internal/programtext"
+	"github.com/clbindgen/clbindgen/internal/reading"
+)
+
+// findGaps sets the Gaps of p's kernels. It reads the program as the runtime will, but with the
+// macros that the generator assumes.
+func (p *Program) findGaps() error {
+	text, err := programtext.New(&p.Spec, p.Spec.Options)
+	if err != nil {
+		return err
+	}
+	source, err := device.Read(text.ReaderInput())
+	var unreadable *reading.Gap
+	if err != nil && !errors.As(err, &unreadable) {
+		return err
+	}
+	for i, k := range p.Kernels {
+		switch described := &p.Spec.Kernels[i]; {
+		case described.Unchecked:
+		case unreadable != nil:
+			k.Gaps = []reading.Gap{*unreadable}
+		case source.Facts().Kernel(k.Name) != nil:
+			k.Gaps = source.Facts().Kernel(k.Name).Gaps
+		}
+		p.Spec.Kernels[i].HasGaps = len(k.Gaps) > 0
+	}
+	return nil
+}

@@ -1,0 +1,107 @@
+package load
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/internal/clc/device"
+	"github.com/clbindgen/clbindgen/internal/reading"
+	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// readingCost is what it took to read and build a program.
+type readingCost struct{ probes, builds int }
+
+// readAndRun reads the body of a kernel on a device whose compiler gets some flags, and returns
+// the number that it writes. A -D among them is hidden from the front end, as a driver's own is.
+func readAndRun(t *testing.T, d Device, body string, flags ...string) (value byte, cost readingCost) {
+	t.Helper()
+	memories.byName = map[string]*memory{} // as in a new process
+	count := func(in reading.Input) (reading.Source, error) {
+		ask := in.AskDevice
+		in.AskDevice = func(questions []reading.Question) ([]string, error) {
+			m := (&compiler{program: &Program{device: d}, flags: probeFlags(flags)}).memory()
+			known := len(m.answers)
+			defer func() { cost.probes += min(len(m.answers)-known, 1) }()
+			return ask(questions)
+		}
+		return device.Read(in)
+	}
+	p := &Program{input: Input{Spec: &spec.Program{Name: "test", Reader: count}}, device: d}
+	c := &compiler{program: p, flags: probeFlags(flags)}
+	output := make([]byte, 1)
+	_, err := p.readAsDevice(reading.Input{
+		Text: "kernel void k(global char *out) {\n" + body + "\n}\n", Flags: flags,
+		Directives: map[string]reading.Directives{"k": {Unchecked: true}},
+		Place:      func(line int) reading.Place { return reading.Place{Line: line} },
+	}, func(source reading.Source) error {
+		cost.builds++
+		return c.withProbe(source.Usual().Source, func(built cl.Program) error { return d.RunOnce(built, "k", nil, output) })
+	})
+	require.NoError(t, err)
+	return output[0], cost
+}
+
+const withDefault = "#ifndef WIDTH\n#define WIDTH 8\n#endif\nout[0] = WIDTH;"
+
+func TestOrdinaryProgramsNeedNoProbe(t *testing.T) {
+	t.Setenv("CLBINDGEN_CACHE", "off")
+	const guards = "#if !defined(__COMMON_H__) && defined(__OPENCL_VERSION__) && !DEBUG\n#ifndef M_PI_F\n#error\n#endif\n"
+	value, cost := readAndRun(t, openDevice(t), guards+withDefault+"\nout[0] += sqrt(4.0f);\n#endif")
+	require.EqualValues(t, 10, value)
+	require.Equal(t, readingCost{builds: 1}, cost)
+}
+
+func TestWrongAssumptionsAreFound(t *testing.T) {
+	t.Setenv("CLBINDGEN_CACHE", "off")
+	d := openDevice(t)
+	for _, body := range []string{
+		withDefault,
+		"char a[WIDTH]; out[0] = sizeof(a);",
+		"#ifndef WIDTH\n#error give a width\n#endif\nout[0] = 4;",
+		"#ifdef WIDTH\nout[0] = 4;\n#endif\n#undef WIDTH\nint WIDTH;",
+		"#define QUOTE(x) #x\n#define TEXT(x) QUOTE(x)\nout[0] = TEXT(WIDTH)[0] - '0';",
+	} {
+		value, _ := readAndRun(t, d, body, "-DWIDTH=4")
+		require.EqualValues(t, 4, value, body)
+	}
+}
+
+func TestAnswersAreSaved(t *testing.T) {
+	d, folder := openDevice(t), t.TempDir()
+	const body = "#if __OPENCL_VERSION__ >= 100 && defined(__FAST_RELAXED_MATH__)\nout[0] = 1;\n#else\nout[0] = 2;\n#endif"
+	expect := func(want byte, probes int, flags ...string) {
+		t.Helper()
+		value, cost := readAndRun(t, d, body, flags...)
+		require.Equal(t, want, value)
+		require.Equal(t, readingCost{probes, 1}, cost)
+	}
+	t.Setenv("CLBINDGEN_CACHE", folder)
+	expect(2, 1)
+	expect(2, 0)
+
+	files, err := filepath.Glob(filepath.Join(folder, "macros", "*"))
+	require.NoError(t, err)
+	require.Len(t, files, 1)
+	saved, err := os.ReadFile(files[0])
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(files[0], []byte(strings.ReplaceAll(string(saved), `"0"`, `"1"`)), 0o600))
+	expect(2, 1)
+
+	// Each of these makes it another compiler.
+	expect(1, 1, "-cl-fast-relaxed-math")
+	d.Target.Driver = "2"
+	expect(2, 1)
+	t.Setenv("GPU_DEVICE_ORDINAL", "0")
+	expect(2, 1)
+
+	t.Setenv("CLBINDGEN_CACHE", "off")
+	expect(2, 1)
+	t.Setenv("CLBINDGEN_CACHE", files[0]) // No folder can be made there.
+	expect(2, 1)
+}
