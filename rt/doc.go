@@ -30,7 +30,7 @@
 //
 //	CLBINDGEN_DEVICE   the device for Open: gpu, cpu, an index, or part of a name
 //	CLBINDGEN_LIBRARY  an OpenCL library to load instead of the system's
-//	CLBINDGEN_CACHE    a folder for built programs, or off
+//	CLBINDGEN_CACHE    a folder for built programs and compilers' macros, or off
 //	CLBINDGEN_TRACE    a file to record every command and build in, for Perfetto and
 //	                   "clbindgen trace"; %p stands for the id of the process
 package rt

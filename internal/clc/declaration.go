@@ -14,6 +14,8 @@ type symbol struct {
 	QualifiedType
 	kind symbolKind
 	name int // the index of its name
+	// declaration is set for one at file scope. It may declare other names too.
+	declaration syntax.Span
 	// value is the value of a constant. If err is set, it says why there is none.
 	value expr.Value
 	err   *lex.Error
@@ -130,6 +132,7 @@ func (p *Parser) declaration() {
 		}
 	}
 	for _, sym := range declared {
+		sym.declaration = syntax.Span{From: start, To: p.Index}
 		p.declare(p.Tokens[sym.name].Sym, sym)
 	}
 }

@@ -23,7 +23,7 @@ func (p *Parser) FileVariables() (variables []FileVariable) {
 	b := &bodyParser{Parser: p}
 	for _, sym := range p.symbols {
 		if sym.kind == variableSymbol {
-			variables = append(variables, FileVariable{b.variableOf(sym), syntax.Span{From: sym.span.From, To: sym.span.To}, sym.IsConst})
+			variables = append(variables, FileVariable{b.variableOf(sym), sym.declaration, sym.IsConst})
 		}
 	}
 	slices.SortFunc(variables, func(a, b FileVariable) int { return cmp.Compare(a.Index, b.Index) })

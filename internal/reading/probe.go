@@ -116,7 +116,7 @@ func (preprocess Preprocess) AskDevice(questions []Question) ([]string, error) {
 func answerStrings(questions []Question) (text string, order []int) {
 	var source strings.Builder
 	source.WriteString("#define clbindgen_quote(text) #text\n#define clbindgen_expand(text) clbindgen_quote(text)\n")
-	// A pragma cannot stand inside a declaration, so the answers that follow one are macros.
+	// A pragma cannot stand inside a declaration, so each answer is first made a macro.
 	order = writeQuestions(&source, questions, func(i int, q Question) {
 		if q.Kind == Expansion {
 			fmt.Fprintf(&source, "#define clbindgen_answer%d clbindgen_expand((%s))\n", i, q.Text)

@@ -15,8 +15,8 @@ type Question struct {
 	Pragmas string `json:"pragmas,omitempty"`
 	// Defines holds lines "#define ..." for the user's macros that Text may use.
 	Defines string `json:"defines,omitempty"`
-	// Expected, unless it is empty, is what nearly every compiler answers. Only IsDefined has
-	// it. One who gives that answer without asking must have the compiler check [Assertions].
+	// Expected, unless it is empty, is what nearly every compiler answers: Yes or No. One who
+	// gives that answer without asking must have the compiler check [Assertions].
 	Expected string `json:"expected,omitempty"`
 }
 
@@ -39,10 +39,13 @@ const (
 	No  = "0"
 )
 
+// GenericPointers asks whether a pointer with no address space is generic.
+var GenericPointers = Question{Kind: Holds, Text: "__OPENCL_C_VERSION__ == 200 || defined(__opencl_c_generic_address_space)"}
+
 // condition returns an expression for #if that holds if the answer is Yes.
 func (q Question) condition() string {
 	if q.Kind == IsDefined {
 		return "defined(" + q.Text + ")"
 	}
-	return q.Text
+	return "(" + q.Text + ")"
 }

@@ -82,6 +82,7 @@ const (
 	DeviceSVMCapabilities            Param = 0x1053
 	DeviceILVersion                  Param = 0x105B
 	DeviceMaxNumSubGroups            Param = 0x105C
+	DeviceGenericAddressSpaceSupport Param = 0x1069
 )
 
 // Properties of a [Context].

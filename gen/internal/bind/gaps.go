@@ -15,20 +15,17 @@ func (p *Program) findGaps() error {
 	if err != nil {
 		return err
 	}
-	source, err := device.Read(text.ReaderInput())
+	gaps, err := device.Gaps(text.ReaderInput())
 	var unreadable *reading.Gap
 	if err != nil && !errors.As(err, &unreadable) {
 		return err
 	}
 	for i, k := range p.Kernels {
-		switch described := &p.Spec.Kernels[i]; {
-		case described.Unchecked:
-		case unreadable != nil:
+		described := &p.Spec.Kernels[i]
+		if k.Gaps = gaps[k.Name]; unreadable != nil && !described.Unchecked {
 			k.Gaps = []reading.Gap{*unreadable}
-		case source.Facts().Kernel(k.Name) != nil:
-			k.Gaps = source.Facts().Kernel(k.Name).Gaps
 		}
-		p.Spec.Kernels[i].HasGaps = len(k.Gaps) > 0
+		described.HasGaps = len(k.Gaps) > 0
 	}
 	return nil
 }

@@ -125,12 +125,6 @@ func (v *interview) learn(pass *devicePass, questions []reading.Question, answer
 	return stands
 }
 
-// genericQuestion asks whether a pointer with no address space is generic.
-var genericQuestion = reading.Question{
-	Kind: reading.Holds,
-	Text: "__OPENCL_C_VERSION__ == 200 || defined(__opencl_c_generic_address_space)",
-}
-
 // questionsAhead returns the questions that another pass may well have, if a pass needs a
 // probe anyway. Asking them with the rest costs nearly nothing, and saves another probe.
 func (v *interview) questionsAhead(pass *devicePass) (ahead []reading.Question) {
@@ -144,7 +138,7 @@ func (v *interview) questionsAhead(pass *devicePass) (ahead []reading.Question) 
 			ahead = append(ahead, q)
 		}
 	}
-	add(genericQuestion)
+	add(reading.GenericPointers)
 	for _, pragmas := range slices.Compact([]string{pass.open[first].Pragmas, pass.pragmas}) {
 		for _, name := range v.tested {
 			add(v.isDefined(name, pragmas))
@@ -228,14 +222,14 @@ func (u *Unit) HasGenericPointers() (bool, error) {
 	if namesVersion && u.Version < 300 {
 		return u.Version == 200, nil
 	}
-	if answer, isKnown := v.answers[genericQuestion]; isKnown {
+	if answer, isKnown := v.answers[reading.GenericPointers]; isKnown {
 		return answer == reading.Yes, nil
 	}
 	if v.Ask == nil {
 		u.Assumed = u.Assumed || namesVersion
-		return v.guess(genericQuestion) == reading.Yes, nil
+		return v.guess(reading.GenericPointers) == reading.Yes, nil
 	}
-	answers, err := v.Ask([]reading.Question{genericQuestion})
+	answers, err := v.Ask([]reading.Question{reading.GenericPointers})
 	if err != nil {
 		return false, fmt.Errorf("ask the compiler about its address spaces: %w", err)
 	}

@@ -27,6 +27,41 @@ type source struct {
 
 // Read is the [reading.Reader]. A problem in the text is a [*reading.Gap].
 func Read(in reading.Input) (reading.Source, error) {
+	s, err := parse(in)
+	if err != nil {
+		return nil, err
+	}
+	hasGenericPointers := false
+	if s.hasUnqualifiedPointers() { // Asking may take a probe, so it is done only where it matters.
+		if hasGenericPointers, err = s.parser.Unit.HasGenericPointers(); err != nil {
+			return nil, err
+		}
+	}
+	s.analyse(hasGenericPointers)
+	s.facts.Assumed = s.parser.Unit.Assumed
+	return s, nil
+}
+
+// Gaps returns, by a kernel's name, the gaps that [Read] would put in its facts. It is quicker,
+// as it does not analyse accesses. A problem in the text is a [*reading.Gap].
+func Gaps(in reading.Input) (map[string][]reading.Gap, error) {
+	s, err := parse(in)
+	if err != nil {
+		return nil, err
+	}
+	gaps := map[string][]reading.Gap{}
+	for _, surveyed := range instrument.NewSurvey(&instrument.Program{Parser: s.parser, Place: in.Place, Directives: in.Directives}).Kernels {
+		if name := surveyed.Tree.Name; !in.Directives[name].Unchecked {
+			facts := reading.Kernel{Objects: surveyed.Objects, Gaps: surveyed.Gaps}
+			s.chooseChecks(surveyed, &facts)
+			gaps[name] = facts.Gaps
+		}
+	}
+	return gaps, nil
+}
+
+// parse preprocesses a program, and reads its declarations.
+func parse(in reading.Input) (*source, error) {
 	s := &source{input: in}
 	u, err := s.preprocess()
 	if err != nil {
@@ -36,14 +71,6 @@ func Read(in reading.Input) (reading.Source, error) {
 	if s.parser, failure = clc.ReadDeclarations(u); failure != nil {
 		return nil, s.gapAt(u.Set, failure)
 	}
-	hasGenericPointers := false
-	if s.hasUnqualifiedPointers() { // Asking may take a probe, so it is done only where it matters.
-		if hasGenericPointers, err = u.HasGenericPointers(); err != nil {
-			return nil, err
-		}
-	}
-	s.analyse(hasGenericPointers)
-	s.facts.Assumed = u.Assumed
 	return s, nil
 }
 

@@ -9,6 +9,8 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
 
+// keywords also holds the built-in types that are no vectors or images, and the macros that only
+// the compiler of the built text can expand.
 var keywords = strings.Fields(`
 auto break case const continue default do else enum extern for goto if inline register restrict
 return signed sizeof static struct switch typedef union unsigned void volatile while

@@ -93,7 +93,7 @@ func TestAppLinksOnlyTheRuntime(t *testing.T) {
 	}
 	assert.Equal(t, []string{module, "github.com/ebitengine/purego", "github.com/x448/float16"}, linked)
 
-	const onlyForGenerating = `clbindgen/(cmd|gen|parser|vet)\b|^go/|jennifer|golang.org/x/tools|^testing$`
+	const onlyForGenerating = `clbindgen/(cmd|gen|parser|vet)\b|jennifer|golang.org/x/tools|^testing$`
 	for p := range strings.FieldsSeq(app.Go("list", "-deps", ".")) {
 		assert.NotRegexp(t, onlyForGenerating, p)
 	}
@@ -107,7 +107,7 @@ func TestAppLinksOnlyTheRuntime(t *testing.T) {
 	packages := strings.Fields(app.Go(append([]string{"list", "-deps", "."}, optional...)...))
 	assert.Contains(t, packages, module+"/rt/cl")
 	for _, p := range packages {
-		assert.NotRegexp(t, onlyForGenerating+`|clbindgen/internal/clc\b`, p)
+		assert.NotRegexp(t, onlyForGenerating+`|clbindgen/internal/clc\b|^go/`, p)
 	}
 }
 

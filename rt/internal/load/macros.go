@@ -68,6 +68,9 @@ func (c *compiler) ask(questions []reading.Question) ([]string, error) {
 	var unknown []reading.Question
 	var indices []int // of the unknown ones
 	for i, q := range questions {
+		if q == reading.GenericPointers && !c.claimsGenericPointers() {
+			q.Expected = reading.No
+		}
 		answer, isKnown := memory.recall(q)
 		switch {
 		// An expected answer is asserted even if it is known. The text then does not depend on
@@ -99,6 +102,13 @@ func (c *compiler) ask(questions []reading.Question) ([]string, error) {
 		c.program.debug("could not save the compiler's answers", reason(err))
 	}
 	return answers, nil
+}
+
+// claimsGenericPointers reports whether the device says that it has the generic address space.
+// Only then is its compiler likely to use that. A device before OpenCL 3.0 does not say.
+func (c *compiler) claimsGenericPointers() bool {
+	claim, err := cl.Value[uint32](c.program.device.Handle, cl.DeviceGenericAddressSpaceSupport)
+	return err == nil && claim != 0
 }
 
 // listKernels implements [reading.ListKernels].

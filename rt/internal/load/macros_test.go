@@ -74,7 +74,7 @@ func TestWrongAssumptionsAreFound(t *testing.T) {
 
 func TestAnswersAreSaved(t *testing.T) {
 	d, folder := openDevice(t), t.TempDir()
-	const body = "#if __OPENCL_VERSION__ >= 100 && defined(__FAST_RELAXED_MATH__)\nout[0] = 1;\n#else\nout[0] = 2;\n#endif"
+	const body = "#if __OPENCL_VERSION__ >= 100 && defined(__FAST)\nout[0] = 1;\n#else\nout[0] = 2;\n#endif"
 	expect := func(want byte, probes int, flags ...string) {
 		t.Helper()
 		value, cost := readAndRun(t, d, body, flags...)
@@ -94,7 +94,7 @@ func TestAnswersAreSaved(t *testing.T) {
 	expect(2, 1)
 
 	// Each of these makes it another compiler.
-	expect(1, 1, "-cl-fast-relaxed-math")
+	expect(1, 1, "-D__FAST")
 	d.Target.Driver = "2"
 	expect(2, 1)
 	t.Setenv("GPU_DEVICE_ORDINAL", "0")
@@ -104,4 +104,16 @@ func TestAnswersAreSaved(t *testing.T) {
 	expect(2, 1)
 	t.Setenv("CLBINDGEN_CACHE", files[0]) // No folder can be made there.
 	expect(2, 1)
+}
+
+func TestGenericPointersAreAsTheCompilerHasThem(t *testing.T) {
+	t.Setenv("CLBINDGEN_CACHE", "off")
+	d := openDevice(t)
+	c := &compiler{program: &Program{input: Input{Spec: &spec.Program{}}, device: d}, flags: probeFlags(nil), mayAssume: true}
+	answers, err := c.ask([]reading.Question{reading.GenericPointers})
+	require.NoError(t, err)
+	build := func(text string) error { return c.withProbe(text, func(cl.Program) error { return nil }) }
+	require.NoError(t, build("kernel void k() {}"+reading.Assertions(c.assumed)))
+	isGeneric := build("kernel void k(global int *g) { int *p = g; *p = 1; }") == nil
+	require.Equal(t, isGeneric, answers[0] == reading.Yes)
 }
