@@ -150,8 +150,8 @@ func (o *kernelObject) submitTo(s *submission) error {
 	return s.enqueueNothing()
 }
 
-// explain adds what is known to the driver's refusal of a launch. Other errors
-// stay as they are.
+// explain adds what is known to the driver's refusal of a launch, or has it try
+// another build. Other errors stay as they are.
 func (o *kernelObject) explain(err error) error {
 	var refused *command.ArgumentError
 	if errors.As(err, &refused) && refused.Index < len(o.args) {
@@ -160,7 +160,13 @@ func (o *kernelObject) explain(err error) error {
 	work := &o.Launcher.Work
 	groupSize := work.Local[0] * max(work.Local[1], 1) * max(work.Local[2], 1)
 	mayBeTheGroup := errors.Is(err, cl.OutOfResources) || errors.Is(err, cl.InvalidWorkGroupSize)
-	if work.Dims > 0 && mayBeTheGroup && groupSize > o.info.MaxGroupSize {
+	if work.Dims == 0 || !mayBeTheGroup {
+		return err
+	}
+	if missing := o.blameChecks(); missing != nil {
+		return missing
+	}
+	if groupSize > o.info.MaxGroupSize {
 		return fmt.Errorf("%w: group %s is too large; the driver promises %d work-items: %w",
 			ErrArgument, worksize.Format(work.Local, work.Dims), o.info.MaxGroupSize, err)
 	}

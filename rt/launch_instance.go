@@ -3,6 +3,7 @@ package rt
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/reading"
@@ -16,12 +17,17 @@ type instance struct {
 	// serves holds the objects that a launch on it may leave in doubt. It checks them, unless
 	// no build can.
 	serves bounds.ObjectSet
+	// group is the only one that it runs in, or zeros. tooLarge lists those that it has failed
+	// in, for lack of registers.
+	group    [3]int
+	tooLarge [][3]int
+	// unchecked is command.Kernel.Unchecked.
+	unchecked []string
 	// extras has an entry for each parameter that it checks.
 	extras   []extraArg
 	checks   *command.Checks // nil if it has none
 	launcher *cl.Launcher
 	handle   cl.Kernel
-	build    *load.Build
 }
 
 // extraArg is the argument that tells a kernel's checks the size of one of its parameters.
@@ -38,7 +44,7 @@ const recordArgs = 2
 // newInstance takes over a kernel object from a build.
 func (o *kernelObject) newInstance(handle cl.Kernel, b *load.Build) *instance {
 	checked, hasChecks := b.Checks.Kernels[o.Spec.Name]
-	in := &instance{serves: checked, handle: handle, build: b}
+	in := &instance{serves: checked, handle: handle, unchecked: o.Loaded.Unchecked(o.Spec.Name)}
 	args := len(o.args)
 	if hasChecks {
 		in.checks = &command.Checks{RecordsIndex: args, Explain: explainer(o.Facts, &b.Checks)}
@@ -76,6 +82,7 @@ func explainer(facts *reading.Kernel, checks *reading.Checks) func(*reading.Reco
 type missingInstance struct {
 	object  *kernelObject
 	checked bounds.ObjectSet
+	group   [3]int // zeros, unless the build is to be for one group
 }
 
 func (*missingInstance) Error() string { return "the launch needs another build" }
@@ -83,8 +90,15 @@ func (*missingInstance) Error() string { return "the launch needs another build"
 // chooseInstance makes the launch, which has been bound, run the instance with the fewest checks
 // among those that check the objects in doubt.
 func (o *kernelObject) chooseInstance(q *queueState, args []Arg, doubts bounds.ObjectSet) error {
+	var group [3]int
 	for _, in := range o.instances {
 		if !in.serves.Contains(doubts) || !in.serves.Contains(o.unprovable) {
+			continue
+		}
+		if local := &o.Launcher.Work.Local; in.group[0] != 0 && in.group != *local {
+			continue
+		} else if slices.Contains(in.tooLarge, *local) {
+			group = *local
 			continue
 		}
 		if in != o.current {
@@ -96,7 +110,23 @@ func (o *kernelObject) chooseInstance(q *queueState, args []Arg, doubts bounds.O
 		o.setExtraArgs()
 		return nil
 	}
-	return &missingInstance{o, doubts.Union(o.unprovable)}
+	return &missingInstance{o, doubts.Union(o.unprovable), group}
+}
+
+// blameChecks is for a launch that the driver has refused for its group. Checks take registers,
+// so the kernel may run in that group without them. It returns the error that has the launch
+// try a build for that group, or nil if there is no such hope.
+func (o *kernelObject) blameChecks() error {
+	in, group := o.current, o.Launcher.Work.Local
+	if in.checks == nil || in.group[0] != 0 || group[0] == 0 {
+		return nil
+	}
+	limit, err := cl.Value[int](in.handle.On(o.Loaded.Device().Handle), cl.KernelWorkGroupSize)
+	if err != nil || group[0]*group[1]*group[2] <= limit {
+		return err
+	}
+	in.tooLarge = append(in.tooLarge, group)
+	return &missingInstance{o, in.serves, group}
 }
 
 // switchTo makes launches run an instance. Their arguments must be bound again.
@@ -105,7 +135,7 @@ func (o *kernelObject) switchTo(in *instance) {
 		o.forgetArgs()
 		in.launcher.Work = o.Launcher.Work
 	}
-	o.current, o.Launcher, o.Checks = in, in.launcher, in.checks
+	o.current, o.Launcher, o.Checks, o.Unchecked = in, in.launcher, in.checks, in.unchecked
 }
 
 // setExtraArgs gives the launcher those that have changed.
@@ -135,7 +165,12 @@ func (k *Kernel) addInstance(queue *Queue, missing *missingInstance) error {
 	defer program.Release()
 	defer q.Release()
 	o := missing.object
-	b, err := o.Loaded.BuildFor(o.Spec.Name, missing.checked)
+	var b *load.Build
+	if missing.group[0] == 0 {
+		b, err = o.Loaded.BuildFor(o.Spec.Name, missing.checked)
+	} else {
+		b, err = o.Loaded.BuildInGroups(o.Spec.Name, missing.checked, missing.group)
+	}
 	if err != nil {
 		return err
 	}
@@ -144,11 +179,12 @@ func (k *Kernel) addInstance(queue *Queue, missing *missingInstance) error {
 		return err
 	}
 	in := o.newInstance(handle, b)
-	in.serves = in.serves.Union(missing.checked)
+	in.serves, in.group = in.serves.Union(missing.checked), missing.group
 
 	q.launchLock.Lock()
 	defer q.launchLock.Unlock()
-	if q.kernels.find(k.state) != o { // It has been replaced meanwhile.
+	isSame := func(other *instance) bool { return other.group == in.group && slices.Equal(other.serves, in.serves) }
+	if q.kernels.find(k.state) != o || slices.ContainsFunc(o.instances, isSame) { // Another goroutine came first.
 		return handle.Release()
 	}
 	o.instances = append(o.instances, in)

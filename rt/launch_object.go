@@ -100,6 +100,9 @@ func (k *Kernel) addObject(queue *lifetime.Ref[*queueState]) error {
 		return err
 	}
 	b.loaded.NoteLaunch(k.state.spec.Name)
+	if !k.state.spec.HasGaps {
+		b.loaded.LogGaps(k.state.spec.Name)
+	}
 	q.launchLock.Lock()
 	defer q.launchLock.Unlock()
 	if old := q.kernels.replace(k.state, o); old != nil {
@@ -127,22 +130,7 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	info, err := k.inspect(handle, q.device)
-	if err != nil {
-		return nil, nil, errors.Join(err, handle.Release())
-	}
-	params, planned, limits := k.spec.Params, k.spec, q.device.limitsFor(&info)
-	planned.Group, limits.UnevenGroups = group, clopt.AllowsUnevenGroups(b.options())
-	fitsStack := true
-	if facts := b.loaded.Facts(k.spec.Name); facts != nil {
-		if fitsStack, err = q.device.fitStack(&limits, facts.PrivateSize); err != nil {
-			return nil, nil, errors.Join(err, handle.Release())
-		}
-		info.MaxGroupSize = min(info.MaxGroupSize, limits.MaxGroup)
-	}
-	if b.choice != nil {
-		limits.TunedGroup = b.choice.Groups[k.spec.Name]
-	}
+	params := k.spec.Params
 	o := &kernelObject{
 		Kernel: command.Kernel{
 			Spec: &k.spec, Memory: make([]command.Memory, len(params)),
@@ -151,23 +139,48 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 		program:    k.program,
 		generation: generation,
 		args:       newBoundArgs(params),
-		localRoom:  q.device.info.Memory.Local - info.LocalMemory,
-		planner:    worksize.NewPlanner(&planned, limits, worksize.Body{Facts: b.loaded.Facts(k.spec.Name), IsForeign: k.isForeign}),
 		macros:     macros,
-		info:       info,
 	}
 	o.Numbers = &o.numbers
 	o.command = command.Command{Kind: command.Launch, Kernel: &o.Kernel}
 	o.instances = []*instance{o.newInstance(handle, b.loaded.Usual())}
 	o.switchTo(o.instances[0])
-	if err := k.checkParams(o.current, b.loaded); err != nil {
-		return nil, nil, errors.Join(err, handle.Release())
+	err = k.checkParams(o.current, b.loaded)
+	if err == nil {
+		err = o.startBoundsChecks(q.device)
 	}
-	if err := o.startBoundsChecks(q.device); err != nil {
-		return nil, nil, errors.Join(err, handle.Release())
+	if err == nil {
+		err = o.startPlanning(k, b, group)
 	}
-	o.picker = o.newGroupPicker(limits, fitsStack)
+	if err != nil {
+		return nil, nil, errors.Join(err, o.release())
+	}
 	return o, b, nil
+}
+
+// startPlanning finds the limits on o's launches, and sets up what picks their sizes. group is
+// the kernel's default.
+func (o *kernelObject) startPlanning(k *kernelState, b *build, group [3]int) (err error) {
+	d := b.device
+	if o.info, err = k.inspect(o.current.handle, d); err != nil {
+		return err
+	}
+	o.localRoom = d.info.Memory.Local - o.info.LocalMemory
+	planned, limits := k.spec, d.limitsFor(&o.info)
+	planned.Group, limits.UnevenGroups = group, clopt.AllowsUnevenGroups(b.options())
+	if b.choice != nil {
+		limits.TunedGroup = b.choice.Groups[k.spec.Name]
+	}
+	fitsStack := true
+	if o.Facts != nil {
+		if fitsStack, err = d.fitStack(&limits, o.Facts.PrivateSize); err != nil {
+			return err
+		}
+		o.info.MaxGroupSize = min(o.info.MaxGroupSize, limits.MaxGroup)
+	}
+	o.planner = worksize.NewPlanner(&planned, limits, worksize.Body{Facts: o.Facts, IsForeign: k.isForeign})
+	o.picker = o.newGroupPicker(limits, fitsStack)
+	return nil
 }
 
 // missingError is for a kernel that the driver does not find in its program.

@@ -31,6 +31,8 @@ type analysis struct {
 type builds struct {
 	general general
 	plain   plain
+	// loggedGaps holds the names of the kernels that LogGaps has logged.
+	loggedGaps sync.Map
 
 	sourceMu   sync.Mutex
 	source     reading.Source // nil until the program has been read

@@ -68,6 +68,17 @@ func (p *Program) noteFailure(kernel, why string) {
 	}
 }
 
+// LogGaps logs the first place in a kernel that cannot be checked, if it has any. It does so once.
+func (p *Program) LogGaps(kernel string) {
+	facts := p.Facts(kernel)
+	if facts == nil || len(facts.Gaps) == 0 {
+		return
+	}
+	if _, isOld := p.loggedGaps.LoadOrStore(kernel, true); !isOld {
+		slog.Warn("clbindgen: a kernel is not wholly checked", "kernel", kernel, "device", p.device.Name, "reason", facts.Gaps[0].Error())
+	}
+}
+
 // warn logs that a program or a kernel runs without checks.
 func (p *Program) warn(kind, name, why string) {
 	slog.Warn("clbindgen: running without the device's checks", kind, name, "device", p.device.Name, "reason", why)
