@@ -51,7 +51,7 @@ func (o *kernelObject) newInstance(handle cl.Kernel, b *load.Build) *instance {
 		args += recordArgs
 	}
 	for i := range o.args {
-		if checked.Has(i) {
+		if checked.Has(i) || hasChecks && o.args[i].class == samplerArg {
 			in.extras, args = append(in.extras, extraArg{param: i, index: args}), args+1
 		}
 	}

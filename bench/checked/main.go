@@ -1,11 +1,12 @@
-// Checked times kernels in checked mode against the same kernels on a plain queue, on the
-// device that rt.Open picks. It needs no other file, and runs on a machine without Go.
+// Checked times kernels as they run by default against the same kernels under
+// //clbindgen:unchecked, on the device that rt.Open picks. It needs no other file, and runs on a
+// machine without Go.
 //
-// The two queues share their buffers and take turns. A turn is many launches and a Finish,
-// timed by the wall clock. Before that, each kernel must give the same result on both.
+// The two sides share their buffers and take turns. A turn is many launches and a Finish,
+// timed by the wall clock. Before that, each kernel must give the same bits on both.
 //
-// With -mode traced, the second queue is traced instead of checked. With -mode plain there
-// is no second queue, which is for comparing one driver with another.
+// With -mode traced, it times a traced queue against a plain one. With -mode plain there
+// is no second side, which is for comparing one driver with another.
 //
 // The sizes suit a large GPU. Try -scale 0.01 on a CPU, and -scale 0.0001 on Oclgrind.
 package main
@@ -26,7 +27,7 @@ import (
 	"time"
 
 	"github.com/clbindgen/clbindgen/rt"
-	"github.com/clbindgen/clbindgen/rt/check"
+	"github.com/clbindgen/clbindgen/rt/source"
 )
 
 // settings holds the flags.
@@ -39,10 +40,10 @@ type settings struct {
 
 func main() {
 	var s settings
-	flag.StringVar(&s.mode, "mode", "checked", "what to time beside the plain queue: checked, traced, or plain for nothing")
+	flag.StringVar(&s.mode, "mode", "checked", "checked to time the checks, traced to time tracing, or plain to compare nothing")
 	flag.StringVar(&s.only, "run", "", "a regular expression that selects kernels")
 	flag.Float64Var(&s.scale, "scale", 1, "the share of the full work that each launch does")
-	flag.IntVar(&s.rounds, "rounds", 21, "turns of each kernel on each queue")
+	flag.IntVar(&s.rounds, "rounds", 21, "turns of each kernel on each side")
 	flag.DurationVar(&s.turn, "turn", 30*time.Millisecond, "the least length of one turn")
 	flag.Parse()
 	if err := run(os.Stdout, s); err != nil {
@@ -64,12 +65,27 @@ func run(out io.Writer, s settings) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
-	queues, err := openQueues(s.mode, filepath.Join(folder, "trace.json"))
-	for _, q := range queues {
-		defer func() { err = errors.Join(err, q.Close()) }()
-	}
+	q, err := rt.Open()
 	if err != nil {
 		return err
+	}
+	defer func() { err = errors.Join(err, q.Close()) }()
+	sides := []side{{"plain", q, q}}
+	switch s.mode {
+	case "plain":
+	case "checked":
+		unchecked := uncheckedProgram()
+		defer func() { err = errors.Join(err, unchecked.Close()) }()
+		sides = []side{{"unchecked", q, q.Using(unchecked)}, {"default", q, q}}
+	case "traced":
+		var traced *rt.Queue
+		if traced, err = openTraced(q.Device(), filepath.Join(folder, "trace.json")); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, traced.Close()) }()
+		sides = append(sides, side{"traced", traced, traced})
+	default:
+		return fmt.Errorf("-mode is %q, not checked, traced or plain", s.mode)
 	}
 
 	var rows []row
@@ -77,34 +93,24 @@ func run(out io.Writer, s settings) (err error) {
 		if !pattern.MatchString(w.name) {
 			continue
 		}
-		r, err := measure(w, queues, s)
+		r, err := measure(w, sides, s)
 		if err != nil {
 			return fmt.Errorf("%s: %w", w.name, err)
 		}
 		rows = append(rows, r)
 	}
-	fmt.Fprintf(out, "Device %s, at scale %g. Medians of %d turns.\n\n", queues[0].Device(), s.scale, s.rounds)
-	return report(out, rows, s.mode)
+	fmt.Fprintf(out, "Device %s, at scale %g. Medians of %d turns.\n\n", q.Device(), s.scale, s.rounds)
+	return report(out, rows, sides)
 }
 
-// openQueues returns a plain queue, and then the one for mode.
-func openQueues(mode, traceFile string) ([]*rt.Queue, error) {
-	plain, err := rt.Open()
-	if err != nil {
-		return nil, err
+// uncheckedProgram returns the program that //clbindgen:unchecked on every kernel would give.
+func uncheckedProgram() *rt.Program {
+	s := specKernelsProgram
+	s.Kernels = slices.Clone(s.Kernels)
+	for i := range s.Kernels {
+		s.Kernels[i].Unchecked = true
 	}
-	var other *rt.Queue
-	switch mode {
-	case "plain":
-		return []*rt.Queue{plain}, nil
-	case "checked":
-		other, err = plain.Device().Open(check.On())
-	case "traced":
-		other, err = openTraced(plain.Device(), traceFile)
-	default:
-		err = fmt.Errorf("-mode is %q, not checked, traced or plain", mode)
-	}
-	return []*rt.Queue{plain, other}, err
+	return source.Embed(s)
 }
 
 func openTraced(d *rt.Device, file string) (*rt.Queue, error) {
@@ -116,30 +122,38 @@ func openTraced(d *rt.Device, file string) (*rt.Queue, error) {
 	return q, errors.Join(err, os.Unsetenv(variable))
 }
 
-func report(out io.Writer, rows []row, mode string) error {
+func report(out io.Writer, rows []row, sides []side) error {
 	t := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	if mode == "plain" {
+	if len(sides) == 1 {
 		fmt.Fprintln(t, "KERNEL\tSIZE\tplain")
 		for _, r := range rows {
 			fmt.Fprintf(t, "%s\t%s\t%.2f µs\n", r.name, r.size, quantile(r.micros[0], 0.5))
 		}
 		return t.Flush()
 	}
-	fmt.Fprintf(t, "KERNEL\tSIZE\tplain\t%s\tRATIO\tMIDDLE HALF\n", mode)
-	var sumOfLogs, count float64
+	fmt.Fprintf(t, "KERNEL\tSIZE\t%s\t%s\tRATIO\tMIDDLE HALF\n", sides[0].name, sides[1].name)
+	medians := map[indexes][]float64{}
 	for _, r := range rows {
 		ratios := r.ratios()
 		fmt.Fprintf(t, "%s\t%s\t%.2f µs\t%.2f µs\t%.3f\t%.3f–%.3f\n", r.name, r.size, quantile(r.micros[0], 0.5),
 			quantile(r.micros[1], 0.5), quantile(ratios, 0.5), quantile(ratios, 0.25), quantile(ratios, 0.75))
-		if r.name != emptyName {
-			sumOfLogs += math.Log(quantile(ratios, 0.5))
-			count++
+		medians[r.indexes] = append(medians[r.indexes], quantile(ratios, 0.5))
+	}
+	fmt.Fprintln(t)
+	for _, kind := range []indexes{fromMemory, fromLaunch} {
+		if ratios := medians[kind]; len(ratios) > 0 {
+			fmt.Fprintf(t, "Geometric mean where indexes come %s: %.3f\n", kind, geometricMean(ratios))
 		}
 	}
-	if count > 0 {
-		fmt.Fprintf(t, "\nGeometric mean of %g kernels, without the empty one: %.3f\n", count, math.Exp(sumOfLogs/count))
-	}
 	return t.Flush()
+}
+
+func geometricMean(values []float64) float64 {
+	var sumOfLogs float64
+	for _, v := range values {
+		sumOfLogs += math.Log(v)
+	}
+	return math.Exp(sumOfLogs / float64(len(values)))
 }
 
 func quantile(values []float64, q float64) float64 {

@@ -9,10 +9,11 @@ import (
 // Checks describes the checks in one build.
 //
 // A kernel with checks takes these arguments after its own: a buffer of records, the uint
-// number of its [Record] there, and then one for each parameter that it checks. For a pointer
-// that is the ulong size in bytes. For an image it is an int4 of the size and the class of the
-// channels. The device could tell those, but some drivers mix up the formats of a kernel's
-// images, or abort when asked for some sizes.
+// number of its [Record] there, and then one for each parameter that it checks or that is a
+// sampler. For a pointer that is the ulong size in bytes, and for a sampler its [SamplerMode] as
+// a ulong. For an image it is an int4 of the size and the class of the channels. The device could
+// tell those, but some drivers mix up the formats of a kernel's images, or abort when asked for
+// some sizes.
 type Checks struct {
 	// Kernels has an entry for each kernel with checks: the objects that it checks, which may
 	// be none. Any other kernel takes only its own arguments.
@@ -36,6 +37,12 @@ type Site struct {
 	Function string `json:"function,omitempty"`
 	// Dimension is that of a Coordinate.
 	Dimension int `json:"dimension,omitempty"`
+	// Lanes is the length of the vector of a Lane.
+	Lanes int `json:"lanes,omitempty"`
+	// Stride, unless it is 0, says that the check is of a 32-bit index, which may be Unsigned,
+	// into elements of so many bytes.
+	Stride   int  `json:"stride,omitempty"`
+	Unsigned bool `json:"unsigned,omitempty"`
 }
 
 // SamplerMode is what the checks must know of a sampler.
@@ -48,7 +55,7 @@ const (
 	SamplerLinear                             // CLK_FILTER_LINEAR
 )
 
-// SiteKind says what a check compares, and so what a [Record] means.
+// SiteKind says what a check compares, and so what a [Fault] means.
 type SiteKind uint8
 
 // The kinds of check.
@@ -91,9 +98,12 @@ func FunctionFor(function string, class int) string {
 type Record struct {
 	// Site is 0 if nothing was wrong, and otherwise 1 more than an index into Checks.Sites.
 	Site int32
-	// Object is the index of a parameter, FirstVariable more than an index into Checks.Variables,
-	// or negative if the pointer came from no object.
-	Object       int32
+	// Object is the index of a parameter, or FirstVariable plus one into Checks.Variables. It is
+	// negative if the pointer came from no object.
+	Object int32
+	// Offset and Size are those of the [Fault], but Size is set only for a parameter, and Offset
+	// counts elements if the site has a Stride. For a Coordinate, Offset is four times that plus
+	// the dimension. A device may lose the high bits of an offset, but keeps at least 32.
 	Offset, Size int64
 	WorkItem     [3]int64
 }

@@ -35,13 +35,22 @@ func (c *Checks) Fault(k *Kernel, r *Record) (Fault, bool) {
 		WorkItem: [3]int{int(r.WorkItem[0]), int(r.WorkItem[1]), int(r.WorkItem[2])},
 		Offset:   int(r.Offset), Size: int(r.Size), ElementSize: 1,
 	}
+	if site.Unsigned {
+		f.Offset = int(uint32(f.Offset))
+	}
+	f.Offset *= max(site.Stride, 1)
 	switch {
+	case site.Kind == Lane:
+		f.Size = site.Lanes
+	case site.Kind == Coordinate:
+		f.Offset >>= 2
 	case site.Kind != Memory:
 	case r.Object < 0:
 		f.HasNoObject, f.Offset = true, 0
 	default:
 		f.Name, f.ElementSize = objects[object].Name, objects[object].ElementSize
 		f.IsParam = r.Object < FirstVariable
+		f.Size = max(f.Size, objects[object].Size)
 	}
 	return f, true
 }

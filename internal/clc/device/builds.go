@@ -87,6 +87,11 @@ func (s *source) chooseChecks(surveyed *instrument.Kernel, facts *reading.Kernel
 	}
 	params := surveyed.Tree.Params
 	room := cmp.Or(s.input.MaxParameterSize, leastParameterLimit) - sizeOfArguments(params) - recordArgumentsSize
+	for _, param := range params {
+		if param.Type.Name == "sampler_t" { // The checks are told its mode.
+			room -= wordSize
+		}
+	}
 	k.canBeChecked = room >= 0
 	var leftOut []string
 	for _, isUsual := range []bool{true, false} { // What every launch needs comes first.

@@ -16,15 +16,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clbindgen/clbindgen/internal/clc/device"
+	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt"
-	"github.com/clbindgen/clbindgen/rt/check"
-	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
-func TestCheckedModeAgreesWithOclgrind(t *testing.T) {
+func TestChecksAgreeWithOclgrind(t *testing.T) {
 	s := newSimulator(t)
-	m := newCheckedMode(t)
+	m := newCheckedRunner(t)
 	var total struct{ launches, invalid, fits, breaks int }
 	seeds := []int{5049, 5209, 5257} // These write a lane of a vector that is not inside its buffer.
 	for i := range *kernelCount / 3 {
@@ -63,20 +63,20 @@ func TestCheckedModeAgreesWithOclgrind(t *testing.T) {
 	}
 }
 
-// checkedMode launches kernels as a program in checked mode does, in a context of their own.
-type checkedMode struct {
+// checkedRunner launches kernels with all the device's checks, in a context of their own.
+type checkedRunner struct {
 	t        *testing.T
 	queue    *rt.Queue
 	log      *oclgrindLog
 	warnings bytes.Buffer // about what is not checked
 }
 
-func newCheckedMode(t *testing.T) *checkedMode {
+func newCheckedRunner(t *testing.T) *checkedRunner {
 	t.Setenv("CLBINDGEN_CACHE", "off")
-	m := &checkedMode{t: t}
+	m := &checkedRunner{t: t}
 	m.log = logOfContext(t, func() {
 		var err error
-		m.queue, err = rt.Open(check.On())
+		m.queue, err = rt.Open()
 		require.NoError(t, err)
 	})
 	logger := slog.Default()
@@ -90,7 +90,20 @@ func newCheckedMode(t *testing.T) *checkedMode {
 
 var pointerNames = [Pointers]string{"a", "b", "tmp", "keys", "src", "sink"}
 
-// describeProgram says nothing about accesses, so that no launch is refused before it runs.
+// readWithoutProofs leaves every object to the device, so that no launch is refused before it runs.
+func readWithoutProofs(in reading.Input) (reading.Source, error) {
+	s, err := device.Read(in)
+	if err != nil {
+		return nil, err
+	}
+	k := s.Facts().Kernel("k")
+	k.Accesses = ""
+	for i := range k.Objects {
+		k.Objects[i].Unprovable = i < Pointers || k.Objects[i].Size > 0
+	}
+	return s, nil
+}
+
 func describeProgram(source string, like Launch, isOptimized bool) spec.Program {
 	k := spec.Kernel{Name: "k"}
 	for _, name := range pointerNames {
@@ -105,7 +118,7 @@ func describeProgram(source string, like Launch, isOptimized bool) spec.Program 
 	}
 	p := spec.Program{
 		Name: "k", Source: firstLine + source, Lines: []spec.Lines{{Start: 2, File: "k.cl", Line: 1}},
-		Kernels: []spec.Kernel{k}, Options: []string{"-w"},
+		Kernels: []spec.Kernel{k}, Options: []string{"-w"}, Reader: readWithoutProofs,
 	}
 	if !isOptimized {
 		p.Options = append(p.Options, "-cl-opt-disable")
@@ -113,10 +126,10 @@ func describeProgram(source string, like Launch, isOptimized bool) spec.Program 
 	return p
 }
 
-// judge compares each launch in checked mode with one of the plain kernel. An optimiser may
+// judge compares each launch that has checks with one of the plain kernel. An optimiser may
 // change what comes of converting a float that is too large, so its results are not compared.
-func (m *checkedMode) judge(c *testCase, k *Kernel, launches []Launch, isOptimized bool) (results []result) {
-	program := source.Embed(describeProgram(c.source, launches[0], isOptimized))
+func (m *checkedRunner) judge(c *testCase, k *Kernel, launches []Launch, isOptimized bool) (results []result) {
+	program := rt.Embed(describeProgram(c.source, launches[0], isOptimized))
 	defer func() { require.NoError(m.t, program.Close()) }()
 	verdictOn := c.newChecker(launches[0])
 	for _, l := range launches {
@@ -135,15 +148,17 @@ func (m *checkedMode) judge(c *testCase, k *Kernel, launches []Launch, isOptimiz
 		case err != nil && (!errors.As(err, &found) || errors.Is(err, rt.ErrArgument)):
 			r.problem = "it does not run: " + err.Error()
 		case complaint != "":
-			r.problem = "in checked mode Oclgrind complains: " + complaint
+			r.problem = "with checks, Oclgrind complains: " + complaint
 		case len(faults) > 0:
-			r.problem = fmt.Sprintf("in checked mode Oclgrind reports %v", faults[0])
+			r.problem = fmt.Sprintf("with checks, Oclgrind reports %v", faults[0])
 		case found == nil && r.invalid:
-			r.problem = fmt.Sprintf("checked mode misses %v", plain.faults[0])
+			if !c.mayDiscard(plain.faults, l) {
+				r.problem = fmt.Sprintf("the checks miss %v", plain.faults[0])
+			}
 		case found != nil && !plain.confirmsFinding(found, k) && !plain.confirmsVectorWrite(found, k, c.source):
 			r.problem = fmt.Sprintf("none of Oclgrind's %d faults is %v", len(plain.faults), found)
 		case found == nil && !isOptimized && !slices.EqualFunc(memory[:], plain.memory[:], bytes.Equal):
-			r.problem = "checked mode changes the results"
+			r.problem = "the checks change the results"
 		}
 		m.warnings.Reset()
 		results = append(results, r)
@@ -151,8 +166,13 @@ func (m *checkedMode) judge(c *testCase, k *Kernel, launches []Launch, isOptimiz
 	return results
 }
 
+// mayDiscard reports whether some faults are all reads, and what lies past the end of Src changes no result.
+func (c *testCase) mayDiscard(faults []fault, l Launch) bool {
+	return !slices.ContainsFunc(faults, func(f fault) bool { return f.write }) && !c.overrunMatters(l, 1)
+}
+
 // run returns what a launch leaves in its buffers, and the error of the launch or the wait.
-func (m *checkedMode) run(k *rt.Kernel, l Launch) (memory [Pointers][]byte, err error) {
+func (m *checkedRunner) run(k *rt.Kernel, l Launch) (memory [Pointers][]byte, err error) {
 	var args []rt.Arg
 	var buffers [Pointers]*rt.Buffer[byte]
 	for param, size := range l.Sizes {
@@ -199,7 +219,7 @@ func valueArg(value []byte) rt.Arg {
 	return rt.ValueArg((*[24]byte)(value))
 }
 
-// confirmsFinding reports whether what checked mode found is among the faults.
+// confirmsFinding reports whether what the checks found is among the faults.
 func (o outcome) confirmsFinding(e *rt.AccessError, k *Kernel) bool {
 	return slices.ContainsFunc(o.faults, func(f fault) bool {
 		if f.write != e.Write || f.line != e.Line || f.workItem != nil && *f.workItem != e.WorkItem {
@@ -217,7 +237,7 @@ func (o outcome) confirmsFinding(e *rt.AccessError, k *Kernel) bool {
 
 var laneAssignment = regexp.MustCompile(`\.[xzw] ([-+*|&^]?=|\+\+|--) `)
 
-// confirmsVectorWrite is for the write of a lane, which checked mode takes for that of the whole
+// confirmsVectorWrite is for the write of a lane, which the checks take for that of the whole
 // vector, as a compiler may make it. Oclgrind sees only the lane: that is further on, or is
 // inside a buffer that ends within the vector.
 func (o outcome) confirmsVectorWrite(e *rt.AccessError, k *Kernel, source string) bool {

@@ -22,11 +22,9 @@ type accessCase struct {
 }
 
 // readAccessCases pairs the kernels with the "finds" comments, in order.
-func readAccessCases(t *testing.T, file string) (cases []accessCase) {
-	text, err := os.ReadFile("testdata/" + file)
-	require.NoError(t, err)
-	kernels := regexp.MustCompile(`(?m)^KERNEL\((\w+)\)`).FindAllStringSubmatch(string(text), -1)
-	for i, line := range strings.Split(string(text), "\n") {
+func readAccessCases(t *testing.T, text string) (cases []accessCase) {
+	kernels := regexp.MustCompile(`(?m)^KERNEL\((\w+)\)`).FindAllStringSubmatch(text, -1)
+	for i, line := range strings.Split(text, "\n") {
 		if _, finds, ok := strings.Cut(line, "// finds: "); ok {
 			cases = append(cases, accessCase{kernels[len(cases)][1], i + 1, finds})
 		}
@@ -78,13 +76,20 @@ func TestAccesses(t *testing.T) { testAccesses(t, "accesses.cl") }
 
 func TestCornersOfTheLanguage(t *testing.T) { testAccesses(t, "language.cl") }
 
+func TestDiscardedReads(t *testing.T) { testAccesses(t, "discarded.cl") }
+
+func TestCountedLoops(t *testing.T) { testAccesses(t, "loops.cl") }
+
 func testAccesses(t *testing.T, file string) {
 	q, plain := openStrict(t), open(t)
 	program := keep(source.Load(os.DirFS("testdata"), source.Config{}, file))(t)
-	for _, c := range readAccessCases(t, file) {
+	text, err := os.ReadFile("testdata/" + file)
+	require.NoError(t, err)
+	unchecked := load(t, strings.ReplaceAll(string(text), "\nKERNEL(", "\n//clbindgen:unchecked\nKERNEL("))
+	for _, c := range readAccessCases(t, string(text)) {
 		t.Run(c.kernel, func(t *testing.T) {
 			k := program.Kernel(c.kernel)
-			want, err := newArena(t, plain).run(t, k, 3)
+			want, err := newArena(t, plain).run(t, unchecked.Kernel(c.kernel), 3)
 			require.NoError(t, err)
 			require.NotEqual(t, make([]int32, bufferLength), want)
 			got, err := newArena(t, q).run(t, k, 3)

@@ -27,7 +27,7 @@ func open(t *testing.T, options ...rt.QueueOption) *rt.Queue {
 	return keep(rt.Open(options...))(t)
 }
 
-// openStrict returns a checked queue on which anything unchecked fails the test.
+// openStrict returns a queue on which anything unchecked fails the test.
 func openStrict(t *testing.T, options ...rt.QueueOption) *rt.Queue {
 	t.Helper()
 	return rttest.Open(t, options...)

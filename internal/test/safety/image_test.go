@@ -8,16 +8,17 @@ import (
 	"github.com/clbindgen/clbindgen/rt"
 )
 
-const imageSource = `
+// No launch can be proved or refused, since UNKNOWN takes a number through floating point.
+const imageSource = `#define UNKNOWN(n) (int)sqrt(n * n + 0.5f)
 constant sampler_t nearest = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
 void put(write_only image2d_t picture, int2 at, float4 color) { write_imagef(picture, at, color); }
 kernel void shift(write_only image2d_t out, read_only image2d_t in, int by, int holds_integers) {
     int2 at = (int2)(get_global_id(0), get_global_id(1));
-    float4 color = holds_integers ? convert_float4(read_imageui(in, nearest, at)) : read_imagef(in, nearest, at + 9);
-    put(out, at + (int2)(0, by), color);
+    float4 color = UNKNOWN(holds_integers) ? convert_float4(read_imageui(in, nearest, at)) : read_imagef(in, nearest, at + 9);
+    put(out, at + (int2)(0, UNKNOWN(by)), color);
 }
-kernel void layers(write_only image2d_array_t out, int layer) { write_imagef(out, (int4)(0, 0, layer, 0), (float4)1); }
-kernel void no_sampler(global float4 *out, read_only image1d_t in, int x) { out[0] = read_imagef(in, x); }
+kernel void layers(write_only image2d_array_t out, int layer) { write_imagef(out, (int4)(0, 0, UNKNOWN(layer), 0), (float4)1); }
+kernel void no_sampler(global float4 *out, read_only image1d_t in, int x) { out[0] = read_imagef(in, UNKNOWN(x)); }
 `
 
 func TestImages(t *testing.T) {

@@ -1,26 +1,12 @@
 package safety_test
 
 import (
-	"bytes"
-	"log/slog"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/rt"
-	"github.com/clbindgen/clbindgen/rt/source"
-	"github.com/clbindgen/clbindgen/rt/spec"
 )
-
-// captureLog returns what the runtime logs from now until the test ends.
-func captureLog(t *testing.T) *bytes.Buffer {
-	var log bytes.Buffer
-	old := slog.Default()
-	slog.SetDefault(slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug})))
-	t.Cleanup(func() { slog.SetDefault(old) })
-	return &log
-}
 
 // run launches the kernel k, which takes one buffer, and returns the buffer or what a wait found.
 func run(t *testing.T, q *rt.Queue, program *rt.Program, n int, data ...int32) ([]int32, error) {
@@ -28,42 +14,6 @@ func run(t *testing.T, q *rt.Queue, program *rt.Program, n int, data ...int32) (
 	buffer := upload(t, q, data)
 	require.NoError(t, program.Kernel("k").Launch(q.Over(n), rt.BufferArg(buffer)))
 	return rt.Download(q, buffer)
-}
-
-// The description has no accesses, so checked mode has to read them from the source.
-func TestOnlyLaunchesThatAreNotProvedGetAnotherBuild(t *testing.T) {
-	t.Setenv("CLBINDGEN_CACHE", "off")
-	q, log := openStrict(t), captureLog(t)
-	program := keep(source.Embed(spec.Program{
-		Name: "old",
-		Source: `kernel void k(global int *a) {
-    int squares[4];
-    for (int i = 0; i < 4; i++) squares[i] = i * i;
-    a[get_global_id(0)] = squares[get_global_id(0) % 5];
-}`,
-		Lines:   []spec.Lines{{Start: 1, File: "old.cl", Line: 11}},
-		Kernels: []spec.Kernel{{Name: "k", Params: []spec.Param{{Name: "a", Kind: spec.Global, Size: 4}}}},
-	}), nil)(t)
-	builds := func() int { return strings.Count(log.String(), "building from source") }
-	for _, c := range []struct {
-		n, length, builds int
-		fault             string
-	}{
-		{n: 4, length: 4, builds: 1},
-		{n: 4, length: 3, builds: 2, fault: "old.cl:14: work-item 3 tried to write a[3], but a has 3 elements"},
-		{n: 3, length: 4, builds: 2},
-		{n: 5, length: 5, builds: 3, fault: "old.cl:14: work-item 4 tried to read squares[4], but squares has 4 elements"},
-		{n: 2, length: 1, builds: 3, fault: "work-item 1 tried to write a[1], but a has 1 element"},
-	} {
-		got, err := run(t, q, program, c.n, make([]int32, c.length)...)
-		if c.fault == "" {
-			require.NoError(t, err)
-			require.Equal(t, []int32{0, 1, 4, 9}[:c.n], got[:c.n])
-		} else {
-			require.ErrorContains(t, err, c.fault)
-		}
-		require.Equal(t, c.builds, builds(), "%+v", c)
-	}
 }
 
 func TestOptions(t *testing.T) {

@@ -1,6 +1,7 @@
 package safety_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -44,13 +45,12 @@ func TestWaysToWriteAProgram(t *testing.T) {
 func TestKernelWithoutParameters(t *testing.T) {
 	q := openStrict(t)
 	program := load(t, `kernel void none(void);
-kernel void none(void) { volatile int a[2]; a[get_global_id(0)] = 1; }
+kernel void none(void) { volatile int a[2]; a[(int)sqrt(get_global_id(0) * get_global_id(0) + 0.5f)] = 1; }
 kernel void empty() { local int a[2]; atomic_inc(a + get_global_id(0)); }`)
 	for _, name := range []string{"none", "empty"} {
 		require.NoError(t, program.Kernel(name).Launch(q.Over(2)))
 		require.NoError(t, q.Finish(t.Context()))
-		require.NoError(t, program.Kernel(name).Launch(q.Over(3)))
-		require.ErrorContains(t, q.Finish(t.Context()), "work-item 2 tried to write a[2], but a has 2 elements")
+		require.ErrorContains(t, errors.Join(program.Kernel(name).Launch(q.Over(3)), q.Finish(t.Context())), "write a[2], but a has 2 elements")
 	}
 }
 

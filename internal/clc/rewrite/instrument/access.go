@@ -3,7 +3,6 @@ package instrument
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 	"github.com/clbindgen/clbindgen/internal/reading"
@@ -65,95 +64,14 @@ func needsChecks(x syntax.Expr) bool {
 // visitOperands visits the pointers and subscripts in x, which is not itself read.
 func (r *rewriter) visitOperands(x syntax.Expr) {
 	steps, root := pathTo(x)
-	r.visit(root)
+	if syntax.RootVariable(x) == nil {
+		r.visit(root)
+	}
 	for _, step := range steps {
 		if index, ok := step.(*syntax.Index); ok {
 			r.visit(index.I)
 		}
 	}
-}
-
-// guard collects what has to happen before an access.
-type guard struct {
-	*rewriter
-	// setUp evaluates, once, the operands that the checks and the access share.
-	setUp  strings.Builder
-	checks []string
-}
-
-// hold evaluates x, which has been visited, into a new variable, and returns its name.
-func (g *guard) hold(typeName string, x syntax.Expr) string {
-	name := g.newName()
-	fmt.Fprintf(&g.setUp, "%s %s = (%s); ", typeName, name, g.changed(x))
-	return name
-}
-
-func (g *guard) holdInteger(x syntax.Expr) string {
-	g.visit(x)
-	return g.hold("long", x)
-}
-
-// holdPointer visits and holds a pointer, and also returns its span.
-func (g *guard) holdPointer(x syntax.Expr) (pointer, span string) {
-	span = g.spanOf(x)
-	return g.hold(typeOf(g.original(x)), x), span
-}
-
-// operand visits a value that only the access uses, and returns its text. One with effects
-// is evaluated even if the access is left out, and so is one that the operands after it may
-// change. Any other stays in place, where the compiler can still fuse a product with the sum
-// that it goes into.
-func (g *guard) operand(x syntax.Expr, after ...syntax.Expr) string {
-	g.visit(x)
-	if hasEffects(x) || !isNull(x) && slices.ContainsFunc(after, lendsPointer) {
-		return g.hold(typeOf(g.original(x)), x)
-	}
-	return g.changed(x)
-}
-
-// checkMemory adds the check of so many bytes at an address.
-func (g *guard) checkMemory(at syntax.Node, site reading.Site, span, address, size string) {
-	if span == unchecked {
-		return
-	}
-	check := "clbindgen_check"
-	if g.findsPointers {
-		check = "clbindgen_find_and_check"
-	}
-	g.checks = append(g.checks, fmt.Sprintf("%s(%s, %d, %s, %s, %s)", check, state, g.addSite(at, site), span, address, size))
-}
-
-func (g *guard) checkIndex(at syntax.Node, site reading.Site, index, length string) {
-	g.checks = append(g.checks, fmt.Sprintf("clbindgen_check_index(%s, %d, %s, %s)", state, g.addSite(at, site), index, length))
-}
-
-func (g *guard) condition() string { return strings.Join(g.checks, " && ") }
-
-// finish replaces x by an expression that does what access says if the checks pass, and is
-// zero otherwise. sample has the same type as access, and may be shorter.
-func (g *guard) finish(x syntax.Expr, access, sample string) {
-	if len(g.checks) == 0 {
-		g.replaceByBlock(x, access)
-		return
-	}
-	if x.Type().Kind == syntax.Void {
-		g.replaceByBlock(x, "if ("+g.condition()+") "+access)
-		return
-	}
-	t := g.newName()
-	value := fmt.Sprintf("(%s)(%s ? (%s) : (%[1]s)0)", t, g.condition(), access)
-	if x.Type().IsRecord() {
-		value = fmt.Sprintf("%s ? (%s) : (%s){}", g.condition(), access, t)
-	} else if x.Type().Kind == syntax.Opaque { // An event cannot be the value of a conditional.
-		value = fmt.Sprintf("%s %s = 0; if (%s) %[2]s = (%[4]s); %[2]s", t, g.newName(), g.condition(), access)
-	}
-	g.replaceByBlock(x, fmt.Sprintf("typedef %s %s; %s", typeOf(sample), t, value))
-}
-
-// replaceByBlock replaces x by the set-up and some statements. The keyword keeps a cast
-// before it, as in "(float4)vload4(i, p).x", from becoming a vector literal.
-func (g *guard) replaceByBlock(x syntax.Expr, statements string) {
-	g.replace(x, fmt.Sprintf("__extension__ ({ %s%s; })", &g.setUp, statements))
 }
 
 // place adds the checks for reading or writing x, and returns x as text without effects.
@@ -185,16 +103,32 @@ func (g *guard) place(x syntax.Expr, write bool) string {
 			span = g.spanOfTemporary(root, g.address("&"+text, syntax.Private))
 		}
 	}
-	for i, step := range steps {
+	for _, step := range steps[:inMemory] {
 		text = g.applyStep(text, step, write)
-		if i == inMemory-1 && needsSpan {
-			site := reading.Site{Write: write, Operand: g.forMessage(root)}
-			size := "sizeof(" + text + ")"
-			if inMemory < len(steps) && step.Type().Len == 3 { // No lane lies in the padding.
-				size += " / 4 * 3"
-			}
-			g.checkMemory(x, site, span, g.address("&"+text, syntax.SpaceOf(step)), size)
+	}
+	whole, access := text, memoryAccess{span: span}
+	if needsSpan {
+		last := steps[inMemory-1]
+		access.address, access.size = g.address("&"+whole, syntax.SpaceOf(last)), "sizeof("+whole+")"
+		if inMemory < len(steps) && last.Type().Len == 3 { // No lane lies in the padding.
+			access.size += " / 4 * 3"
 		}
+		if index, ok := steps[0].(*syntax.Index); ok && followsPointer(index) && !slices.ContainsFunc(steps[1:inMemory], mayStray) {
+			access.unless = g.hoist(root, index.I, index.T.Size, index.T.Size)
+		}
+		access.mayOverread = !write && g.canOverread(syntax.SpaceOf(last))
+		site := reading.Site{Write: write, Operand: g.forMessage(root)}
+		if inMemory == 1 && g.isElement(last) && !access.mayOverread && (len(steps) == 1 || last.Type().Len != 3) {
+			g.checkElement(last.(*syntax.Index), site, access)
+		} else {
+			access.span = g.checkMemory(x, site, access)
+		}
+	}
+	for _, step := range steps[inMemory:] {
+		text = g.applyStep(text, step, write)
+	}
+	if lanes := text[len(whole):]; access.mayOverread && !slices.ContainsFunc(steps[inMemory:], mayStray) {
+		g.readPartly(access, syntax.SpaceOf(steps[inMemory-1]), typeOf(whole), func(staged string) string { return staged + lanes })
 	}
 	return text
 }
@@ -206,9 +140,10 @@ func (g *guard) applyStep(text string, step syntax.Expr, write bool) string {
 			return text + "[" + g.original(step.I) + "]"
 		}
 		index := g.holdInteger(step.I)
+		g.lastIndex = index
 		if vector := step.X.Type(); vector.Kind == syntax.Vector {
-			site := reading.Site{Kind: reading.Lane, Write: write, Operand: g.forMessage(step.X)}
-			g.checkIndex(step, site, index, fmt.Sprint(vector.Len))
+			site := reading.Site{Kind: reading.Lane, Write: write, Operand: g.forMessage(step.X), Lanes: vector.Len}
+			g.checks = append(g.checks, fmt.Sprintf("clbindgen_check_lane(%s, %d, %s, %d)", g.note, g.addSite(step, site), index, vector.Len))
 		}
 		return text + "[" + index + "]"
 	case *syntax.Member:
@@ -223,13 +158,18 @@ func (g *guard) applyStep(text string, step syntax.Expr, write bool) string {
 }
 
 func (r *rewriter) read(x syntax.Expr) {
-	if x.Type().Kind == syntax.Array || x.Type().Kind == syntax.Void || !needsChecks(x) {
+	if x.Type().Kind == syntax.Array || x.Type().Kind == syntax.Void {
 		r.visitOperands(x)
 		return
 	}
-	g := &guard{rewriter: r}
-	place := g.place(x, false)
-	g.finish(x, place, place)
+	if r.isChecked(x) {
+		g := r.newGuard(x)
+		place := g.place(x, false)
+		g.finish(x, place, place)
+	} else {
+		r.visitOperands(x)
+	}
+	r.passNote(x, syntax.RootVariable(x))
 }
 
 func (r *rewriter) assign(x *syntax.Assign) {
@@ -238,13 +178,17 @@ func (r *rewriter) assign(x *syntax.Assign) {
 		r.replace(x, fmt.Sprintf("(%s = %s, %s = %s, %[1]s)", v.Name, r.changed(x.Y), companion(v, 0), span))
 		return
 	}
-	if !needsChecks(x.X) {
+	if v := variableOf(x.X); v != nil && x.Op == 0 {
+		r.visitNewValue(x.Y, v)
+		return
+	}
+	if !r.isChecked(x.X) {
 		r.visitOperands(x.X)
 		r.visit(x.Y)
 		return
 	}
 	// C leaves the order open. This is Clang's, which programs come to depend on.
-	g := &guard{rewriter: r}
+	g := r.newGuard(x)
 	var place, value string
 	if x.T.IsRecord() {
 		place, value = g.place(x.X, true), g.operand(x.Y)
@@ -255,11 +199,11 @@ func (r *rewriter) assign(x *syntax.Assign) {
 }
 
 func (r *rewriter) incDec(x *syntax.IncDec) {
-	if !needsChecks(x.X) {
+	if !r.isChecked(x.X) {
 		r.visitOperands(x.X)
 		return
 	}
-	g := &guard{rewriter: r}
+	g := r.newGuard(x)
 	place, operator := g.place(x.X, true), r.Set.Spelling(x.Op)
 	if x.Postfix {
 		g.finish(x, place+operator, place)

@@ -26,17 +26,20 @@ func (s *Survey) Build(targets []Target, alone *Kernel) reading.Text {
 	}
 
 	r.out.Kernels = map[string]bounds.ObjectSet{}
+	r.carriers = r.findCarriers(targets)
 	entries := map[*function]Target{}
 	for _, t := range targets {
 		t.Checked = r.checkedBy(t)
 		r.out.Kernels[t.Tree.Name], entries[t.function] = t.Checked, t
+		r.firstVariable = max(r.firstVariable, len(t.Tree.Params))
+		r.overreads = r.overreads || len(s.program.Directives[t.Tree.Name].Overread) > 0
 		r.rewriteLater(t.function)
 	}
 	hasPlainCopy := r.redirectCallsOfKernels(entries, unneeded)
 	r.removeBodies(unneeded)
 	for i := 0; i < len(r.bodies); i++ {
 		r.function, r.findsPointers = r.bodies[i], r.mayHaveToSearch(r.bodies[i].function)
-		r.visit(r.function.Body)
+		r.visitBody()
 	}
 	runsUnchanged := r.functionsThatRunUnchanged(entries, alone)
 	r.hideIdleFunctions(runsUnchanged)
@@ -49,7 +52,7 @@ func (s *Survey) Build(targets []Target, alone *Kernel) reading.Text {
 		}
 	}
 	declaration, definition := r.defineListing()
-	return reading.Text{Source: prelude() + declaration + reading.PreludeEnd + r.String() + definition, Checks: r.out}
+	return reading.Text{Source: r.noteLayout() + prelude() + declaration + reading.PreludeEnd + r.String() + definition, Checks: r.out}
 }
 
 // functionsThatRunUnchanged returns those that a kernel of this build reaches without a copy.
@@ -84,15 +87,36 @@ func (r *rewriter) hideIdleFunctions(runsUnchanged map[*function]bool) {
 	for f := range runsUnchanged {
 		runs[r.Tokens[f.name].Sym] = true
 	}
+	mayBeDeclaredInBlock := r.namesAfterTypes()
 	for name, f := range r.program.Parser.Functions {
 		isDefined := slices.ContainsFunc(f.Headers, func(h *clc.Header) bool { return h.Defines })
-		if f.IsKernel || runs[name] || !isDefined || slices.ContainsFunc(f.Headers, r.hasFixedLinkage) {
+		if f.IsKernel || runs[name] || mayBeDeclaredInBlock[name] || !isDefined || slices.ContainsFunc(f.Headers, r.hasFixedLinkage) {
 			continue
 		}
 		for _, h := range f.Headers {
 			r.insert(h.Start, internalLinkage)
 		}
 	}
+}
+
+// namesAfterTypes returns the names in bodies that may be those of prototypes, as in "int *f(".
+// Such a function cannot get another linkage later.
+func (s *Survey) namesAfterTypes() map[lex.Sym]bool {
+	found, tokens := map[lex.Sym]bool{}, s.plain.Tokens
+	for _, f := range s.program.Parser.Functions {
+		for _, h := range f.Headers {
+			for i, end := h.End+1, s.bodyAfter(h).To; i < end; i++ {
+				if tokens[i].Sym != '(' || tokens[i-1].Kind != lex.Ident {
+					continue
+				}
+				before := tokens[i-2]
+				if before.Sym == '*' || before.Kind == lex.Ident && !slices.Contains([]string{"return", "else", "do"}, s.plain.spelling(i-2)) {
+					found[tokens[i-1].Sym] = true
+				}
+			}
+		}
+	}
+	return found
 }
 
 // hasFixedLinkage reports a header that shares its declaration with another, or that has a word

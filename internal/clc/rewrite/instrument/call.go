@@ -12,41 +12,34 @@ import (
 
 // call checks a call of a built-in function for which isCheckable holds.
 func (r *rewriter) call(x *syntax.Call) {
-	c := &builtinCall{guard: guard{rewriter: r}, Call: x, callee: builtin.Called(x), args: make([]string, len(x.Args))}
-	c.rewrite()
+	c := &builtinCall{guard: r.newGuard(x), Call: x, callee: builtin.Called(x), args: make([]string, len(x.Args))}
+	switch {
+	case c.callee.Is(builtin.VectorAccess):
+		c.vectorAccess(len(x.Args) - 1)
+	case c.callee.Is(builtin.Atomic | builtin.SecondResult):
+		for i, arg := range x.Args {
+			if isPointer(arg.Type()) && (c.callee.ReadsThrough(i) || c.callee.WritesThrough(i)) {
+				c.wholeElement(i)
+			}
+		}
+	case c.callee.Is(builtin.AsyncCopy):
+		c.asyncCopy()
+	case readsEvents(x):
+		c.waitForEvents()
+	default:
+		c.imageAccess()
+	}
+	c.operandsBefore(len(x.Args))
+	c.finish(x, x.Name+"("+strings.Join(c.args, ", ")+")", c.original(x))
 }
 
 // builtinCall is a call of a library function that is being rewritten.
 type builtinCall struct {
-	guard
+	*guard
 	*syntax.Call
 	callee *builtin.Function
 	// args holds the new text of each argument, or "" if it is yet to be visited.
 	args []string
-}
-
-// rewrite reports whether the function is one that needs checks.
-func (c *builtinCall) rewrite() bool {
-	isPointerAt := func(i int) bool { return 0 <= i && i < len(c.Args) && isPointer(c.Args[i].Type()) }
-	switch f, last := c.callee, len(c.Args)-1; {
-	case f.Is(builtin.VectorAccess) && last > 0 && isPointerAt(last):
-		c.vectorAccess(last)
-	case f.Is(builtin.Atomic) && isPointerAt(0), f.Is(builtin.SecondResult) && isPointerAt(last):
-		for i := range c.Args {
-			if isPointerAt(i) && (f.ReadsThrough(i) || f.WritesThrough(i)) {
-				c.wholeElement(i)
-			}
-		}
-	case f.Is(builtin.AsyncCopy) && last >= 3 && isPointerAt(0) && isPointerAt(1):
-		c.asyncCopy()
-	case f.Is(builtin.ImageRead|builtin.ImageWrite) && last > 0 && c.Args[0].Type().Kind == syntax.Image:
-		c.imageAccess()
-	default:
-		return false
-	}
-	c.operandsBefore(len(c.Args))
-	c.finish(c.Call, c.Name+"("+strings.Join(c.args, ", ")+")", c.original(c.Call))
-	return true
 }
 
 // operandsBefore visits the arguments before one, so that all are evaluated from the left.
@@ -73,12 +66,17 @@ func (c *builtinCall) elementSize(pointer int) string { return "sizeof(*" + c.ar
 
 // wholeElement checks the one element that an argument points to.
 func (c *builtinCall) wholeElement(i int) {
-	if address, ok := syntax.Unparen(c.Args[i]).(*syntax.AddressOf); ok && !needsChecks(address.X) {
+	address, isAddress := syntax.Unparen(c.Args[i]).(*syntax.AddressOf)
+	if isAddress && !needsChecks(address.X) {
 		return // It is a variable, or a member of one.
 	}
 	c.operandsBefore(i)
-	address, span := c.pointer(i)
-	c.checkMemory(c.Call, c.site(i), span, address, c.elementSize(i))
+	if isAddress && c.isElement(address.X) && !c.listsWhenAddressed(address) {
+		c.args[i] = "&" + c.place(address.X, c.callee.WritesThrough(i))
+		return
+	}
+	start, span := c.pointer(i)
+	c.checkMemory(c.Call, c.site(i), memoryAccess{span: span, address: start, size: c.elementSize(i)})
 }
 
 // vectorAccess is for vload and vstore, whose last arguments are an offset and a pointer.
@@ -86,9 +84,22 @@ func (c *builtinCall) vectorAccess(last int) {
 	c.operandsBefore(last - 1)
 	c.args[last-1] = c.holdInteger(c.Args[last-1])
 	start, span := c.pointer(last)
-	element := c.Args[last].Type().Elem.Size
-	address := fmt.Sprintf("%s + (ulong)%s * %d", start, c.args[last-1], c.callee.Stride*element)
-	c.checkMemory(c.Call, c.site(last), span, address, strconv.Itoa(c.callee.Lanes*element))
+	pointer, site := c.Args[last], c.site(last)
+	stride, size := c.callee.Stride*pointer.Type().Elem.Size, c.callee.Lanes*pointer.Type().Elem.Size
+	access := memoryAccess{
+		span: span, address: fmt.Sprintf("%s + (ulong)%s * %d", start, c.args[last-1], stride), size: strconv.Itoa(size),
+		unless: c.hoist(pointer, c.Args[last-1], stride, size), mayOverread: !site.Write && c.canOverread(pointer.Type().Space),
+	}
+	access.span = c.checkMemory(c.Call, site, access)
+	if access.mayOverread { // The result is at least as large and as aligned as what it is made from.
+		c.readPartly(access, pointer.Type().Space, typeOf(c.original(c.Call)), func(staged string) string {
+			element := pointer.Type().Elem.String()
+			if !strings.Contains(c.Name, "half") {
+				element = typeOf("*" + c.args[last])
+			}
+			return fmt.Sprintf("%s(0, (__private %s *)&%s)", c.Name, element, staged)
+		})
+	}
 }
 
 // asyncCopy checks both ends of an asynchronous copy. A bad copy cannot be left out, since the
@@ -109,60 +120,36 @@ func (c *builtinCall) asyncCopy() {
 			stride = "1"
 		}
 		size := fmt.Sprintf("clbindgen_copy_size(%s, %s, %s)", count, stride, c.elementSize(i))
-		c.checkMemory(c.Call, c.site(i), spans[i], addresses[i], size)
+		c.checkMemory(c.Call, c.site(i), memoryAccess{span: spans[i], address: addresses[i], size: size})
 	}
-	c.args[2], c.checks = fmt.Sprintf("(%s ? %s : 0)", c.condition(), count), nil
+	c.decideCount(2, count, "0")
 }
 
-// imageAccess checks the image's format and, unless a sampler takes care of them, the
-// coordinates.
-func (c *builtinCall) imageAccess() {
-	shape, write := shapeOf(c.Args[0]), c.callee.Is(builtin.ImageWrite)
-	site := reading.Site{Kind: reading.Format, Write: write, Operand: c.forMessage(c.Args[0]), Function: c.Name}
-	c.checks = append(c.checks, fmt.Sprintf("clbindgen_check_format(%s, %d, %d, %s.s3)",
-		state, c.addSite(c.Call, site), reading.ChannelClass(c.Name), shape))
-
-	hasOnlyCoordinates := write && len(c.Args) == 3 || !write && len(c.Args) == 2
-	if !hasOnlyCoordinates {
-		return
+// decideCount makes the checks choose between two counts for an argument, and not whether to call.
+func (c *builtinCall) decideCount(arg int, count, otherwise string) {
+	if len(c.checks) > 0 {
+		count = fmt.Sprintf("(%s ? %s : %s)", c.condition(), count, otherwise)
 	}
-	c.visit(c.Args[1])
-	count := coordinateCount(c.Args[0].Type().Name)
-	c.args[1] = c.hold([...]string{1: "int", 2: "int2", 3: "int4"}[count], c.Args[1])
-	for dimension := range count {
-		lane := ".s" + strconv.Itoa(dimension)
-		coordinate := c.args[1]
-		if count > 1 {
-			coordinate += lane
-		}
-		site.Kind, site.Dimension = reading.Coordinate, dimension
-		c.checkIndex(c.Call, site, coordinate, shape+lane)
-	}
+	c.args[arg], c.checks = count, nil
 }
 
-// shapeOf returns an int4 with an image's size and the class of its channels. An image can
-// only be a parameter, and the rewritten function has an extra parameter with that int4.
-func shapeOf(image syntax.Expr) string {
-	if name, ok := syntax.Unparen(image).(*syntax.Name); ok {
-		return companion(name.Var, 0)
+// readsEvents reports a call of wait_group_events that could read past its list. The usual
+// call, with 1 and the address of a variable, cannot.
+func readsEvents(x *syntax.Call) bool {
+	if x.Name != "wait_group_events" || len(x.Args) != 2 || !isPointer(x.Args[1].Type()) {
+		return false
 	}
-	return anyShape
+	count, isConstant := syntax.Unparen(x.Args[0]).(*syntax.Const)
+	address, isAddress := syntax.Unparen(x.Args[1]).(*syntax.AddressOf)
+	return !isConstant || count.Int != 1 || !isAddress || needsChecks(address.X)
 }
 
-// anyShape is the shape that any access suits.
-const anyShape = "((int4)(INT_MAX, INT_MAX, INT_MAX, -1))"
-
-// coordinateCount returns how many coordinates a type of image takes, a layer among them.
-func coordinateCount(imageType string) int {
-	count := 1
-	switch {
-	case strings.HasPrefix(imageType, "image2d"):
-		count = 2
-	case strings.HasPrefix(imageType, "image3d"):
-		count = 3
-	}
-	if strings.Contains(imageType, "array") {
-		count++
-	}
-	return count
+// waitForEvents checks the list of such a call, which all work-items of a group must make. After
+// a fault, it waits for the events that there are.
+func (c *builtinCall) waitForEvents() {
+	count := c.holdInteger(c.Args[0])
+	address, span := c.pointer(1)
+	size := fmt.Sprintf("clbindgen_copy_size(%s, 1, %s)", count, c.elementSize(1))
+	span = c.checkMemory(c.Call, c.site(1), memoryAccess{span: span, address: address, size: size})
+	c.decideCount(0, count, fmt.Sprintf("clbindgen_room(%s, %s) / %s", span, address, c.elementSize(1)))
 }

@@ -400,6 +400,7 @@ func (w *follower) call(x *syntax.Call) {
 			w.walk(arg)
 		}
 	}
+	w.findGapsInCall(w.f, x)
 	switch {
 	case x.Func != nil:
 		w.passArguments(x, args)
@@ -468,7 +469,7 @@ func (w *follower) bytesReached(x *syntax.Call, i int) int {
 func isCheckable(x *syntax.Call) bool {
 	isPointerAt := func(i int) bool { return 0 <= i && i < len(x.Args) && isPointer(x.Args[i].Type()) }
 	f, last := builtin.Called(x), len(x.Args)-1
-	return f.Is(builtin.VectorAccess) && last > 0 && isPointerAt(last) ||
+	return readsEvents(x) || f.Is(builtin.VectorAccess) && last > 0 && isPointerAt(last) ||
 		f.Is(builtin.Atomic) && isPointerAt(0) ||
 		f.Is(builtin.SecondResult) && isPointerAt(last) ||
 		f.Is(builtin.AsyncCopy) && last >= 3 && isPointerAt(0) && isPointerAt(1) ||

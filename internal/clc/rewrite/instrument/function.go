@@ -38,8 +38,10 @@ func (r *rewriter) callHelper(x *syntax.Call) (span string) {
 	var args, companions []string
 	for i, arg := range x.Args {
 		switch param := callee.Params[i]; {
+		case isSampler(param.Type):
+			companions = append(companions, r.modeArgument(arg))
 		case !r.hasSpan(callee.pointers[param]):
-			r.visit(arg)
+			r.visitNewValue(arg, r.carriers.arguments[arg])
 		case isPointer(param.Type):
 			companions = append(companions, r.spanOf(arg))
 		case r.hasSpan(r.function.arguments[x][i]):
@@ -54,6 +56,7 @@ func (r *rewriter) callHelper(x *syntax.Call) (span string) {
 		span = r.newSpanVariable()
 		companions = append(companions, "&"+span)
 	}
+	companions = append(companions, r.noteArguments(x)...)
 	// Compilers evaluate arguments from the left, so the spans are ready when they are read.
 	r.replace(x, callCopy(callee, args, companions))
 	return span
@@ -118,6 +121,8 @@ func (r *rewriter) forwardingBody() string {
 	for _, param := range f.Params {
 		args = append(args, param.Name)
 		switch {
+		case isSampler(param.Type):
+			companions = append(companions, handlesAnyCoordinate)
 		case !r.hasSpan(f.pointers[param]):
 		case isPointer(param.Type):
 			companions = append(companions, unchecked)
@@ -188,6 +193,8 @@ func (r *rewriter) copyHeader(f *function) string {
 	}
 	for i, param := range f.Params {
 		switch {
+		case isSampler(param.Type):
+			params = append(params, "int "+companion(param, i))
 		case !r.hasSpan(f.pointers[param]):
 		case isPointer(param.Type):
 			params = append(params, "clbindgen_span "+companion(param, i))
@@ -198,7 +205,7 @@ func (r *rewriter) copyHeader(f *function) string {
 	if r.hasSpan(f.result) {
 		params = append(params, "__private clbindgen_span *"+resultSpan)
 	}
-	return r.headerWith(f, f.copyName(), params...)
+	return r.headerWith(f, f.copyName(), append(params, r.noteParameters(f)...)...)
 }
 
 func (r *rewriter) spanDeclarations() string {
@@ -206,12 +213,12 @@ func (r *rewriter) spanDeclarations() string {
 	for _, name := range r.function.spanVariables {
 		fmt.Fprintf(&b, "clbindgen_span %s = %s; ", name, noObject)
 	}
-	return b.String()
+	return b.String() + r.noteDeclarations()
 }
 
-// declareState declares the state of a work-item, which reports its faults to a record.
-func declareState(record string) string {
-	return fmt.Sprintf("clbindgen_state clbindgen_own = {%s}; __private clbindgen_state *%s = &clbindgen_own;", record, state)
+// declareState declares the state of a work-item. zero is an expression that gives 0.
+func declareState(zero string) string {
+	return fmt.Sprintf("clbindgen_state clbindgen_own = {0, %s}; __private clbindgen_state *%s = &clbindgen_own;", zero, state)
 }
 
 // finishKernel adds the parameters that package reading lists to each declaration of a kernel, and
@@ -242,6 +249,7 @@ func (r *rewriter) finishKernel(t Target, hasPlainCopy bool) {
 		r.insert(f.start, fmt.Sprintf("__attribute__((reqd_work_group_size(%d, %d, %d)))", g[0], g[1], g[2]))
 	}
 	r.startBlock(f.Body, setUp+r.spanDeclarations())
+	r.insert(f.Body.To-1, reportAtExit(t))
 	r.follow(f.Body, copies)
 }
 
@@ -249,11 +257,13 @@ func (r *rewriter) finishKernel(t Target, hasPlainCopy bool) {
 func (r *rewriter) addedParameters(t Target) (params, setUp string) {
 	var list, statements strings.Builder
 	list.WriteString("__global clbindgen_record *clbindgen_records, uint clbindgen_record_number")
-	statements.WriteString(declareState("clbindgen_records + clbindgen_record_number") + " ")
+	statements.WriteString(declareState("clbindgen_record_number >> 31") + " ")
 	spans := make([]string, len(t.Tree.Params))
 	for i, param := range t.Tree.Params {
 		hasSpan, name := r.hasSpan(t.function.pointers[param]), companion(param, i)
 		switch {
+		case isSampler(param.Type):
+			list.WriteString(", ulong " + name)
 		case !t.Checked.Has(i) && !hasSpan:
 		case !t.Checked.Has(i) && isPointer(param.Type):
 			fmt.Fprintf(&statements, "clbindgen_span %s = %s; ", name, unchecked)
@@ -261,10 +271,14 @@ func (r *rewriter) addedParameters(t Target) (params, setUp string) {
 			fmt.Fprintf(&statements, "int4 %s = %s; ", name, anyShape)
 		case !isPointer(param.Type):
 			list.WriteString(", int4 " + name)
+			fmt.Fprintf(&statements, "%s.s3 = (%[1]s.s3 & 3) + %d; ", name, 4*i)
 		default:
-			size := "clbindgen_size_" + strconv.Itoa(i)
-			list.WriteString(", ulong " + size)
-			spans[i] = spanValue(r.address(param.Name, param.Type.Space), size, strconv.Itoa(i))
+			list.WriteString(", ulong " + sizeParameter(i))
+			object := strconv.Itoa(i)
+			if slices.Contains(r.program.Directives[t.Tree.Name].Overread, i) {
+				object += ", .overread = 1"
+			}
+			spans[i] = spanValue(r.address(param.Name, param.Type.Space), sizeParameter(i), object)
 			if hasSpan {
 				fmt.Fprintf(&statements, "clbindgen_span %s = %s; ", name, spans[i])
 			}
@@ -275,3 +289,6 @@ func (r *rewriter) addedParameters(t Target) (params, setUp string) {
 	}
 	return list.String(), statements.String()
 }
+
+// sizeParameter names the parameter that holds the size of another.
+func sizeParameter(param int) string { return "clbindgen_size_" + strconv.Itoa(param) }

@@ -7,7 +7,7 @@
 //
 // An access such as "a[i] = v" becomes a statement expression:
 //
-//	({ long t = i; ... if (clbindgen_check(state, site, span_of_a, address of a[t], size)) a[t] = v; })
+//	({ long t = i; ... if (clbindgen_check(note, site, span_of_a, address of a[t], size)) a[t] = v; })
 //
 // A span is the address and size of the object that a pointer came from: a buffer, or a
 // variable. Each pointer variable that may lead into a checked object gets a second variable for
@@ -40,6 +40,13 @@ type rewriter struct {
 	// findsPointers is set if that has a pointer whose object the device must search for.
 	findsPointers bool
 	names         int
+	// firstVariable is the number in a span for the first of out.Variables. Those below are parameters.
+	firstVariable int
+	// overreads reports that some kernel has //clbindgen:overread.
+	overreads bool
+	carriers  *carriers
+	// hoister is that of the innermost loop, or nil if no check can move out of that.
+	hoister *hoister
 }
 
 // body is a function in one build.
@@ -51,6 +58,9 @@ type body struct {
 	callsToCopies map[*syntax.Call]bool
 	// spanVariables names the variables for spans that its rewritten body must declare.
 	spanVariables []string
+	notes         notes
+	// leavesKernel reports that it is a kernel with a return statement.
+	leavesKernel bool
 }
 
 // rewriteLater returns f in this build, and sees to it that f gets its checks.
@@ -86,7 +96,13 @@ func (r *rewriter) rewriteNode(n syntax.Node) bool {
 	switch n := n.(type) {
 	case *syntax.Decl:
 		r.declaration(n)
+	case *syntax.Name:
+		r.passNote(n, n.Var)
 	case *syntax.Return:
+		if r.function.isKernel {
+			r.leaveKernel(n)
+			break
+		}
 		if n.Value == nil || !r.hasSpan(r.function.result) {
 			return true
 		}
@@ -94,17 +110,17 @@ func (r *rewriter) rewriteNode(n syntax.Node) bool {
 	case *syntax.Loop:
 		r.loop(n)
 	case *syntax.Deref, *syntax.Index, *syntax.Member, *syntax.Swizzle:
-		if !r.isChecked(n.(syntax.Expr)) {
+		if !r.isRewritten(n.(syntax.Expr)) {
 			return true
 		}
 		r.read(n.(syntax.Expr))
 	case *syntax.Assign:
-		if !r.isChecked(n.X) && r.trackedVariable(n.X) == nil {
+		if !r.isRewritten(n.X) && r.trackedVariable(n.X) == nil {
 			return true
 		}
 		r.assign(n)
 	case *syntax.IncDec:
-		if !r.isChecked(n.X) {
+		if !r.isRewritten(n.X) {
 			return true
 		}
 		r.incDec(n)
@@ -115,7 +131,7 @@ func (r *rewriter) rewriteNode(n syntax.Node) bool {
 		r.spanOf(n.(syntax.Expr))
 	case *syntax.Call:
 		switch {
-		case r.goesToCopy(r.function.function, n):
+		case r.goesToCopy(r.function.function, n), r.passesNote(n):
 			r.callHelper(n)
 		case n.IsBuiltin && r.checksArgument(n):
 			r.call(n)
@@ -131,6 +147,11 @@ func (r *rewriter) rewriteNode(n syntax.Node) bool {
 // isChecked reports whether this build checks the reading or writing of x.
 func (r *rewriter) isChecked(x syntax.Expr) bool {
 	return r.hasSpan(r.function.accesses[syntax.Unparen(x)])
+}
+
+// isRewritten reports whether the reading or writing of x needs a check, or concerns a note.
+func (r *rewriter) isRewritten(x syntax.Expr) bool {
+	return r.isChecked(x) || r.carriers.noted[syntax.RootVariable(x)]
 }
 
 // checksArgument reports whether this build checks a pointer or image that a built-in function takes.

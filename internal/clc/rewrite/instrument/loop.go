@@ -8,14 +8,22 @@ import (
 )
 
 // loop visits a loop. One that ends only when memory says so, such as a search or the walk
-// along a list, may never end on the zeros of bad reads. It is left after many faults, unless
+// along a list, may never end on the zeros of bad reads. It is left some rounds after a fault, unless
 // other work-items would then wait for this one. Counted loops stay as they are, since
 // proofs of what follows need their counts.
 func (r *rewriter) loop(s *syntax.Loop) {
 	r.visit(s.Init)
+	outer := r.hoister
+	r.hoister = nil
 	r.visit(s.Cond)
 	r.visit(s.Post)
+	h := r.newHoister(s)
+	r.hoister = h
 	r.visit(s.Body)
+	r.hoister = outer
+	if h != nil && len(h.tests) > 0 {
+		r.copyLoop(h)
+	}
 	if !r.MayLeave[s] {
 		return
 	}

@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
-	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
 // The spans that belong to no object. Every access fails against noObject, and passes against
@@ -97,7 +96,7 @@ func (r *rewriter) spanOf(x syntax.Expr) string {
 			return r.spanOfConditional(x)
 		}
 	case *syntax.Call:
-		if r.goesToCopy(r.function.function, x) {
+		if r.goesToCopy(r.function.function, x) || r.passesNote(x) {
 			return r.callHelper(x)
 		}
 	case *syntax.StmtExpr:
@@ -218,14 +217,14 @@ func (r *rewriter) wholeSpan(v *syntax.Var) string {
 	return spanValue(r.address("&"+v.Name, v.Space), "sizeof("+v.Name+")", r.objectOf(v))
 }
 
-// objectOf returns the number that stands for a variable in a record.
+// objectOf returns the number that stands for a variable in a span.
 func (r *rewriter) objectOf(v *syntax.Var) string {
 	number, ok := r.variableNumbers[v]
 	if !ok {
 		number = len(r.out.Variables)
 		r.variableNumbers[v], r.out.Variables = number, append(r.out.Variables, describeVariable(v))
 	}
-	return strconv.Itoa(reading.FirstVariable + number)
+	return strconv.Itoa(r.firstVariable + number)
 }
 
 func (r *rewriter) declaration(d *syntax.Decl) {
@@ -242,7 +241,7 @@ func (r *rewriter) declaration(d *syntax.Decl) {
 				r.captureSpan(v.Init, span)
 			}
 		default:
-			r.visit(v.Init)
+			r.visitNewValue(v.Init, v.Var)
 		}
 	}
 }

@@ -29,7 +29,7 @@ type Program struct {
 type Survey struct {
 	// Kernels is in source order.
 	Kernels []*Kernel
-	// MayLeave holds the loops that a work-item may give up after many faults; see rewriter.loop.
+	// MayLeave holds the loops that a work-item may give up some rounds after a fault; see rewriter.loop.
 	MayLeave map[*syntax.Loop]bool
 	// HasState reports a variable that keeps its value from one launch to the next. Two builds
 	// of the program would not share it.
@@ -75,6 +75,8 @@ type function struct {
 	// hasJumps reports a goto, or a case label in a loop that is inside its switch.
 	hasJumps bool
 	loops    []*syntax.Loop
+	// samplers holds the initializer of each sampler that it declares.
+	samplers map[*syntax.Var]syntax.Expr
 
 	fromMemory fromMemory
 	// mayLeaveLoop reports that one of its loops is in Survey.MayLeave.
@@ -114,6 +116,7 @@ func (s *Survey) addFunction(tree *syntax.Function) (callees []*syntax.Function)
 	f := &function{
 		Function: tree, header: s.headerOf(headers[slices.IndexFunc(headers, func(h *clc.Header) bool { return h.Tree == tree })]),
 		untracked: map[*syntax.Var]bool{}, unreadNames: map[lex.Sym]bool{}, assignments: map[*syntax.Var]int{},
+		samplers: map[*syntax.Var]syntax.Expr{},
 	}
 	s.callees[tree] = f
 	for _, param := range tree.Params {
@@ -137,6 +140,9 @@ func (s *Survey) noteNode(f *function, n syntax.Node) {
 	case *syntax.Decl:
 		for _, v := range n.Vars {
 			f.noteVariable(v.Var)
+			if isSampler(v.Var.Type) {
+				f.samplers[v.Var] = v.Init
+			}
 		}
 	case *syntax.AddressOf:
 		f.untracked[syntax.RootVariable(n.X)] = true
@@ -224,7 +230,7 @@ func (s *Survey) findLoopsToLeave(f *function) {
 	}
 	f.fromMemory = variablesFromMemory(f.Body)
 	for _, loop := range f.loops {
-		if f.endsByMemory(loop) && !holds(loop, s.synchronizes) {
+		if f.endsByMemory(loop) && s.asCounted(f, loop) == nil && !holds(loop, s.synchronizes) {
 			s.MayLeave[loop], f.mayLeaveLoop = true, true
 		}
 	}

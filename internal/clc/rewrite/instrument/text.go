@@ -205,8 +205,7 @@ func (w *writer) writeBefore(index int) {
 	}
 	inserted := strings.Join(w.insertions[index], " ")
 	for _, d := range w.kept[index] {
-		isStandard := strings.HasPrefix(d.Pragma, "OPENCL ") || strings.HasPrefix(d.Pragma, "STDC ")
-		if inserted != "" && !isStandard {
+		if inserted != "" && !isStandard(d) {
 			w.write(inserted)
 			inserted = ""
 		}
@@ -215,6 +214,10 @@ func (w *writer) writeBefore(index int) {
 	if inserted != "" {
 		w.write(inserted)
 	}
+}
+
+func isStandard(d cpp.KeptDirective) bool {
+	return strings.HasPrefix(d.Pragma, "OPENCL ") || strings.HasPrefix(d.Pragma, "STDC ")
 }
 
 func (w *writer) writeDirective(d cpp.KeptDirective) {

@@ -170,6 +170,13 @@ KERNEL(copy_out) {
     wait_group_events(1, copied);
 }
 
+KERNEL(too_many_events) {
+    event_t copied[1];
+    copied[0] = async_work_group_copy(scratch, in, 4, 0);
+    wait_group_events(k / 100 + 1, copied); // finds: of copied, but
+    out[ID] = k == 3 ? scratch[ID] : 0;
+}
+
 KERNEL(endless_search) {
     int i = k;
     while (in[i] != 1010) i++; // finds: read in[100], but in has 64 elements

@@ -1,0 +1,44 @@
+package safety_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/rt"
+)
+
+// A vector of three has the room of four, which some functions write. Whatever a driver does,
+// the bytes after a buffer stay as they are.
+func TestThreeLanesAtTheEndOfABuffer(t *testing.T) {
+	q := openStrict(t)
+	for _, c := range []struct {
+		access string
+		bytes  int // that it needs
+	}{
+		{"vstore3((float3)1, i, (global float *)p)", 12},
+		{"vstore_half3((float3)1, i, (global half *)p)", 6},
+		{"vstorea_half3((float3)1, i, (global half *)p)", 8},
+		{"vstorea_half3_rtz((float3)1, i, (global half *)p)", 8},
+		{"((global float3 *)p)[i] = 1", 16},
+		{"at[1] = vload3(i, (global float *)p).z", 12},
+		{"at[1] = vload_half3(i, (global half *)p).z", 6},
+		{"at[1] = vloada_half3(i, (global half *)p).z", 6},
+	} {
+		t.Run(c.access, func(t *testing.T) {
+			k := load(t, "kernel void k(global uchar *p, global int *at) { int i = at[0]; "+c.access+"; }").Kernel("k")
+			for _, size := range []int{c.bytes, c.bytes - 1} {
+				before := slices.Repeat([]byte{9}, 32)
+				whole := upload(t, q, before)
+				require.NoError(t, k.Launch(q.Over(1), rt.BufferArg(keep(whole.Sub(0, size))(t)), rt.BufferArg(upload(t, q, []int32{0, 0}))))
+				if err := q.Finish(t.Context()); size == c.bytes {
+					require.NoError(t, err)
+				} else {
+					require.ErrorIs(t, err, rt.ErrOutOfBounds)
+				}
+				require.Equal(t, before[size:], download(t, q, whole)[size:])
+			}
+		})
+	}
+}
