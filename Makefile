@@ -20,7 +20,7 @@ test: opencl
 	CGO_ENABLED=0 go test -count=1 ./rt/...
 	CGO_ENABLED=0 go test -count=1 -tags noasm ./rt/...
 
-# Checked mode must raise no alarm on a correct program.
+# The race detector must raise no alarm on a correct program.
 test-checked: opencl
 	GOFLAGS=-tags=clcheck go test -count=1 -timeout 30m ./rt/... ./examples/... ./internal/test/frozen
 	go test -count=1 -timeout 30m ./cmd/clbindgen -run BindingsRun -device-tags clcheck

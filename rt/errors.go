@@ -18,7 +18,7 @@ var (
 	ErrArgument = errs.ErrArgument
 	// ErrOutOfBounds means that a kernel leaves a buffer. See [AccessError].
 	ErrOutOfBounds = errors.New("out of bounds")
-	// ErrRace means that checked mode refused a command, because it touches the same
+	// ErrRace means that the race detector refused a command, because it touches the same
 	// memory as another, one of them writes, and nothing orders them. Such an error
 	// also matches ErrArgument.
 	ErrRace = errs.ErrRace

@@ -72,7 +72,7 @@ func TestEachCallFailing(t *testing.T) {
 	}
 }
 
-// buildCheckedSampling makes the launch of playSamplers once. In checked mode that builds a
+// buildCheckedSampling makes the launch of playSamplers once. That may build a
 // second program, which the context keeps.
 func buildCheckedSampling(t *testing.T, q *rt.Queue) {
 	row, err := rt.NewImage2D(q, rt.RFloat, 1, 1)

@@ -163,8 +163,8 @@ func TestDeviceOf32BitsChecksEveryAccess(t *testing.T) {
 	rt.PretendAddressBits(t, q.Device(), 32)
 	parent := zeroed[int32](t, q, 4)
 	require.NoError(t, loadBoundsProgram(t).Kernel("strided").Launch(q.Over(2), rt.BufferArg(subBuffer(t, parent, 0, 2))))
-	err := q.Finish(t.Context())
+	got, err := rt.Download(q, parent)
 	require.ErrorIs(t, err, rt.ErrOutOfBounds)
 	require.NotErrorIs(t, err, rt.ErrArgument)
-	require.Equal(t, []int32{1, 0, 0, 0}, download(t, q, parent))
+	require.Equal(t, []int32{1, 0, 0, 0}, got)
 }

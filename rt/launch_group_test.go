@@ -81,5 +81,5 @@ func TestLargePrivateArraysLimitTheGroup(t *testing.T) {
 	require.NoError(t, k.Launch(q.Over(info.MaxGroupSize).Group(info.MaxGroupSize), rt.BufferArg(a)))
 	require.NoError(t, q.Finish(t.Context()))
 
-	refused(t, withArray(1<<27).Launch(q.Over(1), rt.BufferArg(a)), rt.ErrArgument, "536870912 bytes of private arrays")
+	refused(t, withArray(1<<26).Launch(q.Over(1), rt.BufferArg(a)), rt.ErrArgument, "268435456 bytes of private arrays")
 }

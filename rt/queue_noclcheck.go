@@ -4,5 +4,5 @@ package rt
 
 import "github.com/clbindgen/clbindgen/rt/internal/command"
 
-// checkIfTagged does nothing without the build tag clcheck, so that no parser is linked.
+// checkIfTagged does nothing without the build tag clcheck.
 func checkIfTagged(*command.Queue) {}

@@ -39,20 +39,9 @@ func TestDoubtsNameOnlyTheirObjects(t *testing.T) {
 	}
 }
 
-func TestTrialOfGroups(t *testing.T) {
+func TestDependsOnGroup(t *testing.T) {
 	l := launcherFor(t, "a[get_local_id(0)] = b[get_global_id(0)];")
 	require.Equal(t, objects(0), l.checker.DependsOnGroup())
-	l.check(64, 0, 0)
-	first := objects(0)
-	for group, want := range map[int]bool{32: true, 64: true, 128: false} {
-		l.SetRange(&bounds.Range{Dims: 1, Global: [3]int{1024, 1, 1}, Local: [3]int{group, 1, 1}})
-		require.Zero(t, testing.AllocsPerRun(1, func() {
-			if l.checker.StaysInside(first) != want {
-				t.Errorf("in groups of %d, want %v", group, want)
-			}
-		}))
-		require.False(t, l.checker.StaysInside(objects(0, 1)))
-	}
 }
 
 // Each launch uses up some of the credit for searches, unless it is remembered.

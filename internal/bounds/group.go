@@ -14,19 +14,6 @@ func (c *Checker) DependsOnGroup() (objects ObjectSet) {
 	return objects
 }
 
-// StaysInside reports whether the launch surely stays inside some objects, by the accesses
-// that the kernel lists. It allocates nothing, looks for no witness and remembers nothing, so
-// it suits a trial of several groups.
-func (c *Checker) StaysInside(objects ObjectSet) bool {
-	c.startCandidate(c.input)
-	for i := range c.accesses {
-		if a := &c.accesses[i]; objects.Has(a.Param) && !c.fits(a) {
-			return false
-		}
-	}
-	return true
-}
-
 // dependents reports, for each node, whether it is a source or is computed from one.
 func dependents(nodes []Node, isSource func(Ref) bool) []bool {
 	depends := make([]bool, len(nodes))

@@ -45,8 +45,6 @@ type bodyCache struct {
 	fields    map[*syntax.Type]map[string]syntax.Field
 	// queue lists the definitions that are called, and whose bodies are yet to be read.
 	queue []*Header
-	// weakByPragma holds the names that "#pragma weak" applies to.
-	weakByPragma map[lex.Sym]bool
 
 	// These stand in for the parser's own while bodies are read, so that bodies use
 	// up none of the limits of declarations.
@@ -133,11 +131,10 @@ func (p *Parser) readDefinition(h *Header) *syntax.Function {
 
 func (p *Parser) newBodyCache() *bodyCache {
 	return &bodyCache{
-		treeTypes:    map[*TypeNode]*syntax.Type{},
-		typeNodes:    map[*syntax.Type]*TypeNode{},
-		fields:       map[*syntax.Type]map[string]syntax.Field{},
-		weakByPragma: namesWeakByPragma(p.Unit),
-		evaluator:    expr.Evaluator{Cursor: p.Cursor, Set: p.Set, Scope: p, SinglePrecision: p.SinglePrecision},
+		treeTypes: map[*TypeNode]*syntax.Type{},
+		typeNodes: map[*syntax.Type]*TypeNode{},
+		fields:    map[*syntax.Type]map[string]syntax.Field{},
+		evaluator: expr.Evaluator{Cursor: p.Cursor, Set: p.Set, Scope: p, SinglePrecision: p.SinglePrecision},
 	}
 }
 
@@ -166,7 +163,7 @@ func (p *Parser) signature(h *Header) *syntax.Function {
 	name := p.Tokens[h.NameIndex].Sym
 	h.Tree = &syntax.Function{
 		Name: p.Set.Spelling(name), Result: p.treeType(h.Type.Base.TypeNode),
-		FirstToken: h.Start, Weak: h.function.attrs.replaceable || p.bodies.weakByPragma[name],
+		FirstToken: h.Start, Weak: h.function.attrs.replaceable || p.Unit.Weak[name],
 	}
 	if h.Defines && h.function.BodyIndex == h.End {
 		h.params = h.function.Params

@@ -70,8 +70,6 @@ type Object struct {
 	Size int `json:"size,omitempty"`
 	// ElementSize is that of the elements, through all dimensions, or 0 if it has none.
 	ElementSize int `json:"element_size,omitempty"`
-	// IsLocal is set if it lies in local memory.
-	IsLocal bool `json:"local,omitempty"`
 	// Reads and Writes say what the kernel may do to it. Both are set if a pointer to it is
 	// not followed.
 	Reads  bool `json:"reads,omitempty"`
@@ -96,4 +94,4 @@ type Gap struct {
 	Reason string `json:"reason"`
 }
 
-func (g *Gap) Error() string { return g.Place.String() + ": " + g.Reason }
+func (g *Gap) Error() string { return g.String() + ": " + g.Reason }

@@ -8,11 +8,11 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestOnlyProgramsThatAskLinkCheckedMode(t *testing.T) {
-	checkedMode := regexp.MustCompile(`(?m)/clbindgen/(internal/clc|internal/clc/rewrite/instrumented|rt/internal/checked|rt/internal/hazard)$`)
-	for tags, want := range map[string]int{"": 0, "clcheck": 4} {
+func TestOnlyProgramsThatAskLinkTheRaceDetector(t *testing.T) {
+	optional := regexp.MustCompile(`(?m)/clbindgen/(internal/clc|rt/internal/hazard)$`)
+	for tags, want := range map[string]int{"": 0, "clcheck": 1} {
 		out, err := exec.Command("go", "list", "-tags="+tags, "-deps", "github.com/clbindgen/clbindgen/rt").Output()
 		require.NoError(t, err)
-		require.Len(t, checkedMode.FindAll(out, -1), want, "tags %q", tags)
+		require.Len(t, optional.FindAll(out, -1), want, "tags %q", tags)
 	}
 }

@@ -3,6 +3,7 @@ package rttest_test
 import (
 	"context"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/require"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/check"
 	"github.com/clbindgen/clbindgen/rt/rttest"
+	"github.com/clbindgen/clbindgen/rt/source"
 )
 
 func TestQueueIsClosedWithTheTest(t *testing.T) {
@@ -101,4 +103,21 @@ func BenchmarkCheckedLaunch(b *testing.B) {
 		}
 		require.NoError(b, q.Finish(b.Context()))
 	})
+}
+
+func TestKernelThatCannotBeCheckedFailsTheTest(t *testing.T) {
+	const kernel = `kernel void k(global int *a) { if (a[0]) printf("%s", "text" + a[0]); }`
+	run := func(text string) []string {
+		p, err := source.Load(fstest.MapFS{"k.cl": {Data: []byte(text)}}, source.Config{}, "k.cl")
+		require.NoError(t, err)
+		closeLater(t, p)
+		return outcomeOf(t, func(t testing.TB) {
+			q := rttest.Open(t)
+			launch(t, q.Over(1), p.Kernel("k"), buffer[int32](t, q, 1))
+		}).failures
+	}
+	failures := run(kernel)
+	require.Len(t, failures, 1)
+	require.Contains(t, failures[0], "kernel k is not wholly checked: k.cl:1: ")
+	require.Empty(t, run("//clbindgen:unchecked\n"+kernel))
 }

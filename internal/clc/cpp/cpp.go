@@ -76,7 +76,7 @@ func Preprocess(set *lex.Set, cfg Config, preludes, files []string) (*Unit, erro
 }
 
 func newPreprocessor(set *lex.Set, cfg Config) *preprocessor {
-	u := &Unit{Set: set, Histories: make(map[lex.Sym]*MacroHistory, 256)}
+	u := &Unit{Set: set, Histories: make(map[lex.Sym]*MacroHistory, 256), Weak: map[lex.Sym]bool{}}
 	u.p = &preprocessor{
 		Unit: u, cfg: cfg, conditions: expr.Evaluator{Set: set}, files: newLoader(set, cfg),
 		pushed: map[lex.Sym][]savedMacro{}, setByUser: map[lex.Sym]bool{}, guards: map[lex.Sym]*source{},

@@ -37,7 +37,7 @@ func (p *preprocessor) keepPragma(pos lex.Pos, args []lex.Token) {
 		return
 	case "OPENCL":
 		p.device.obey("#pragma "+p.joined(args)+"\n", pos)
-	case "STDC", "weak", "push_macro", "pop_macro":
+	case "STDC", "push_macro", "pop_macro":
 	default:
 		name := 1
 		if (word == "clang" || word == "GCC") && len(args) > 1 {

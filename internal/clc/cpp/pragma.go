@@ -19,7 +19,7 @@ func (p *preprocessor) pragmaOperator(t lex.Token) {
 	p.countMadeText(t.Pos, len(text))
 	text = strings.TrimSpace(unescaper.Replace(text[1 : len(text)-1]))
 	starts := func(word string) bool { return strings.HasPrefix(text, word) }
-	if p.device == nil && !slices.ContainsFunc([]string{"pack", "options", "align", "once", "push_macro", "pop_macro"}, starts) {
+	if p.device == nil && !slices.ContainsFunc([]string{"pack", "options", "align", "once", "push_macro", "pop_macro", "weak"}, starts) {
 		return
 	}
 	p.countDirective(t.Pos)
@@ -43,6 +43,10 @@ func (p *preprocessor) pragma(pos lex.Pos, args []lex.Token) {
 	switch word := p.Set.Spelling(args[0].Sym); word {
 	case "once":
 		p.current.src.obeyedOnce = true
+	case "weak":
+		if operands := p.expandAll(args[1:], false); len(operands) > 0 {
+			p.Weak[operands[0].Sym] = true
+		}
 	case "pack":
 		p.pragmaPack(pos, p.expandAll(args[1:], false))
 	case "options":
@@ -159,32 +163,4 @@ func (p *preprocessor) changePack(pos lex.Pos, action string, label lex.Sym, siz
 		p.pack = size
 	}
 	p.packs = append(p.packs, change[int]{len(p.Tokens), p.pack})
-}
-
-// WeakPragmaOperands returns the identifiers that follow "#pragma weak" in any
-// branch of any file, in no particular order. They are not macro-expanded.
-func (u *Unit) WeakPragmaOperands() []lex.Sym {
-	var names []lex.Sym
-	for _, src := range u.p.files.byFile {
-		if src.err != nil {
-			continue
-		}
-		for line := range src.Directives {
-			word, _, args := src.directive(u.Set, line)
-			if word == "pragma" && len(args) > 1 && u.Set.Spelling(args[0].Sym) == "weak" {
-				names = append(names, args[1].Sym)
-			}
-		}
-	}
-	// Any string could be the operand of _Pragma on some device.
-	for _, text := range u.Set.Spellings() {
-		if !strings.HasPrefix(text, `"`) {
-			continue
-		}
-		words := strings.Fields(strings.Trim(text, `"`))
-		if len(words) > 1 && words[0] == "weak" && u.Set.HasSpelling(words[1]) {
-			names = append(names, u.Set.Intern(words[1]))
-		}
-	}
-	return names
 }

@@ -23,6 +23,8 @@ type Unit struct {
 	BranchEvents []BranchEvent
 	// Histories has an entry for each name that is a macro in any branch.
 	Histories map[lex.Sym]*MacroHistory
+	// Weak holds the names that "#pragma weak" applies to.
+	Weak map[lex.Sym]bool
 	// Kept and Assumed are set only by PreprocessForDevice. Assumed is reading.Facts.Assumed.
 	Kept    []KeptDirective
 	Assumed bool

@@ -39,7 +39,7 @@ func (s *source) analyseKernel(surveyed *instrument.Kernel, analyzer *access.Ana
 	accesses := analyzer.Kernel(tree, surveyed.Variables)
 	for i, use := range accesses.Objects {
 		object := &k.Objects[i]
-		object.IsLocal, object.Reads, object.Writes, object.Unprovable = use.IsLocal, use.Reads, use.Writes, use.Unbounded != nil
+		object.Reads, object.Writes, object.Unprovable = use.Reads, use.Writes, use.Unbounded != nil
 	}
 	if len(accesses.Kernel.Accesses) > 0 {
 		k.Accesses = accesses.Kernel.Encode()

@@ -20,7 +20,7 @@ const (
 	check    stage = "clbindgen check"
 	vet      stage = "clbindgen-vet"
 	plain    stage = "a plain run"
-	checked  stage = "checked mode"
+	checked  stage = "the race detector"
 	oclgrind stage = "rttest on Oclgrind"
 )
 
@@ -39,17 +39,9 @@ func TestMistakes(t *testing.T) {
 			require.Contains(t, printed, rightTotals)
 		}
 	})
-	var silent []string
 	for i, mistake := range table {
-		if len(mistake.caught) == 0 {
-			silent = append(silent, mistake.name)
-		}
 		t.Run(mistake.name, func(t *testing.T) {
-			if len(mistake.caught) == 0 {
-				for _, printed := range m.passAll(t, folderOf(i)) {
-					require.NotContains(t, printed, rightTotals, "it is no mistake")
-				}
-			}
+			require.NotEmpty(t, mistake.caught)
 			for stage, pattern := range mistake.caught {
 				if stage == oclgrind && !withOclgrind {
 					t.Skip("it needs the build tag oclgrind")
@@ -60,7 +52,6 @@ func TestMistakes(t *testing.T) {
 			}
 		})
 	}
-	require.Equal(t, []string{"the number of groups given as the size of a guarded kernel"}, silent)
 }
 
 func folderOf(mistake int) string { return fmt.Sprintf("mistake%02d", mistake) }
@@ -87,7 +78,7 @@ func newModule(t *testing.T) module {
 }
 
 func (m mistake) isRun() bool {
-	return len(m.caught) == 0 || m.caught[plain]+m.caught[checked]+m.caught[oclgrind] != ""
+	return m.caught[plain]+m.caught[checked]+m.caught[oclgrind] != ""
 }
 
 func (m module) generate(t *testing.T, folder string) {

@@ -15,7 +15,6 @@ type mistake struct {
 	file, old, new string
 	stale          bool
 	// caught gives each stage that must catch it, and a pattern for what that prints.
-	// It is empty for a mistake that nothing catches.
 	caught catches
 }
 
@@ -146,19 +145,35 @@ var table = []mistake{
 		old: "a[i] += b[i]", new: "a[i] += b[i + 1]",
 		caught: catches{plain: `kernel add: kernels.cl:3: work-item 255 would read b\[256\], but b has 256 elements`},
 	},
-
-	// Checked mode.
-	{
-		// The driver picks the group, and might pick one that fits, so the launch is not refused.
-		name: "a forgotten Group", file: host,
-		old: "q.Over(n).Group(group)", new: "q.Over(n)",
-		caught: catches{checked: `kernel group_sums: kernels.cl:\d+: work-item \d+ .* (partial has 4|sums has 64) elements`},
-	},
 	{
 		name: "overlapping sub-buffers, one of them written", file: host,
 		old: "whole.Sub(n, n)", new: "whole.Sub(n/2, n)",
-		caught: catches{checked: `kernel add: the launch at .*program.go:\d+ .*bytes 512 to 1023 .* must not overlap`},
+		caught: catches{plain: `kernel add: kernels.cl:3: work-item \d+ would read b\[\d+\], which work-item \d+ writes as a\[\d+\]`},
 	},
+	{
+		name: "one buffer as input and output of a stencil", file: host,
+		old: "Blur(q, src, dst,", new: "Blur(q, src, src,",
+		caught: catches{plain: `kernel blur: kernels.cl:22: work-item .* would read src\[\d+\], which work-item .* writes as dst`},
+	},
+	{
+		name: "read_imagef on an integer image", file: kernels,
+		old: "read_imagei", new: "read_imagef",
+		caught: catches{plain: `kernel first_row: .*read_imagef`},
+	},
+	{
+		name: "the number of groups given as the size of a guarded kernel", file: host,
+		old: "Add(q, a, b, n)", new: "Add(q.Over(n/4).Group(4), a, b, n)",
+		caught: catches{plain: `kernel add: work size 64 .*256`},
+	},
+
+	// The checks on the device.
+	{
+		name: "an index from memory that is too large", file: kernels,
+		old: "a[i] += b[i]", new: "a[i] += b[(int)b[i] * n]",
+		caught: catches{plain: `kernel add: kernels.cl:3: work-item \d+ tried to read b\[256\], but b has 256 elements`},
+	},
+
+	// The race detector.
 	{
 		name: "reading from another queue too early", file: host,
 		old: "other.After(&added)", new: "other",
@@ -169,18 +184,8 @@ var table = []mistake{
 		old: "q.Record(&added)", new: "q",
 		caught: catches{checked: `read buffer at .*program.go:66 .* kernel add \(parameter a\) at .*program.go:65 .* nothing orders the two`},
 	},
-	{
-		name: "read_imagef on an integer image", file: kernels,
-		old: "read_imagei", new: "read_imagef",
-		caught: catches{checked: `kernel first_row: .*read_imagef`},
-	},
 
 	// rttest on Oclgrind.
-	{
-		name: "one buffer as input and output of a stencil", file: host,
-		old: "Blur(q, src, dst,", new: "Blur(q, src, src,",
-		caught: catches{oclgrind: `kernel blur: kernels.cl:22: read-write data race at global memory`},
-	},
 	{
 		name: "a missing barrier", file: kernels,
 		old: "barrier(CLK_LOCAL_MEM_FENCE);", new: "",
@@ -195,11 +200,5 @@ var table = []mistake{
 		name: "an Uninitialized buffer is read", file: host,
 		old: "a := get(rt.NewBuffer[float32](q, n))", new: "a := get(rt.NewBuffer[float32](q, n, rt.Uninitialized()))",
 		caught: catches{oclgrind: `kernel add: kernels.cl:3: uninitialized value written to global memory`},
-	},
-
-	// Silent. A size below the guard's bound is also how a program runs a part of the work.
-	{
-		name: "the number of groups given as the size of a guarded kernel", file: host,
-		old: "Add(q, a, b, n)", new: "Add(q.Over(n/4).Group(4), a, b, n)",
 	},
 }

@@ -61,12 +61,12 @@ func newArena(t *testing.T, q *rt.Queue) *arena {
 	return a
 }
 
-// run returns what is in out after a launch, and the error of the wait. Nothing else may change.
+// run returns what is in out after a launch, and the error of its download. Nothing else may change.
 func (a *arena) run(t *testing.T, k *rt.Kernel, at int32) ([]int32, error) {
 	require.NoError(t, k.Launch(a.q.Over(4).Group(4), rt.BufferArg(a.out), rt.BufferArg(a.in), rt.BufferArg(a.table),
 		rt.LocalArg(rt.Local[int32](16)), rt.BufferArg(upload(t, a.q, []int32{at}))))
-	found := a.q.Finish(t.Context())
-	out, after := download(t, a.q, a.out), download(t, a.q, a.whole)
+	out, found := rt.Download(a.q, a.out)
+	after := download(t, a.q, a.whole)
 	copy(after[spacing:], a.before[spacing:][:bufferLength])
 	require.Equal(t, a.before, after)
 	return out, found

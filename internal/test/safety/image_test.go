@@ -28,7 +28,8 @@ func TestImages(t *testing.T) {
 	integers := keep(rt.UploadImage2D(q, rt.FormatOf(rt.OrderRGBA, rt.ChannelUint8), 1, 2, []uint8{11, 12, 13, 14, 15, 16, 17, 18}))(t)
 	shift := func(in *rt.Image2D, by, holdsIntegers int32) error {
 		require.NoError(t, program.Kernel("shift").Launch(q.Over2D(1, 2), rt.ImageArg(out), rt.ImageArg(in), rt.ValueArg(&by), rt.ValueArg(&holdsIntegers)))
-		return q.Finish(t.Context())
+		_, err := rt.DownloadImage[float32](q, out)
+		return err
 	}
 	pixels := func() []float32 {
 		got, err := rt.DownloadImage[float32](q, out)

@@ -32,12 +32,13 @@ func TestThreeLanesAtTheEndOfABuffer(t *testing.T) {
 				before := slices.Repeat([]byte{9}, 32)
 				whole := upload(t, q, before)
 				require.NoError(t, k.Launch(q.Over(1), rt.BufferArg(keep(whole.Sub(0, size))(t)), rt.BufferArg(upload(t, q, []int32{0, 0}))))
-				if err := q.Finish(t.Context()); size == c.bytes {
+				after, err := rt.Download(q, whole)
+				if size == c.bytes {
 					require.NoError(t, err)
 				} else {
 					require.ErrorIs(t, err, rt.ErrOutOfBounds)
 				}
-				require.Equal(t, before[size:], download(t, q, whole)[size:])
+				require.Equal(t, before[size:], after[size:])
 			}
 		})
 	}

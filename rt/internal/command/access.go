@@ -85,10 +85,12 @@ func (k *Kernel) accesses(yield func(Access) bool) {
 
 // uses reports whether the kernel may read and write through a parameter.
 func (k *Kernel) uses(param int) (reads, writes bool) {
+	access := AccessOf(&k.Spec.Params[param])
+	reads, writes = access != spec.WriteOnly, access != spec.ReadOnly
 	if k.Facts != nil && param < len(k.Facts.Objects) {
 		object := &k.Facts.Objects[param]
-		return object.Reads, object.Writes
+		// Where the analysis has lost track of a pointer, it assumes both.
+		return object.Reads, object.Writes && (writes || !object.Unprovable)
 	}
-	access := AccessOf(&k.Spec.Params[param])
-	return access != spec.WriteOnly, access != spec.ReadOnly
+	return reads, writes
 }

@@ -4,7 +4,7 @@ package device
 
 import "testing"
 
-// allocationsPerRun runs f as often, but counts nothing, since checked mode allocates.
+// allocationsPerRun runs f as often, but counts nothing, since the race detector allocates.
 func allocationsPerRun(runs int, f func()) float64 {
 	testing.AllocsPerRun(runs, f)
 	return 0

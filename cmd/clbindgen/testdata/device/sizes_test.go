@@ -83,6 +83,7 @@ func TestLaunchesAllocateNothing(t *testing.T) {
 	q := open(t)
 	ints, bodies := upload(t, q, make([]int32, 16)...), upload(t, q, make([]Body, 4)...)
 	floats, rows := upload[float32](t, q, 1, 2, 3, 4), upload(t, q, make([][4]float32, 4)...)
+	sums := upload(t, q, make([]float32, 4)...)
 	args := RecordsArgs{C: upload(t, q, Cell{}, Cell{}), W: upload(t, q, Wire{}, Wire{}), U: upload(t, q, Word{}, Word{})}
 	var event rt.Event
 	defer func() { require.NoError(t, event.Close()) }()
@@ -93,7 +94,7 @@ func TestLaunchesAllocateNothing(t *testing.T) {
 		"waiting":    func() error { return Count1(q.After(&event).Group(8), ints, 16) },
 		"directives": func() error { return Tiled(q, ints, 9, 3) },
 		"local":      func() error { return Mirror(q.Over(4).Group(2), bodies, 2) },
-		"void":       func() error { return Pointers(q, floats, rows, floats, ints, floats) },
+		"void":       func() error { return Pointers(q, sums, rows, floats, ints, floats) },
 		"named":      func() error { args.B.Tag++; return args.Launch(q.Group(1)) },
 	} {
 		var err error

@@ -40,7 +40,6 @@ type Result struct {
 
 // Object is what a kernel does with a parameter or variable.
 type Object struct {
-	IsLocal bool
 	// Reads and Writes say what the kernel may do to its memory.
 	Reads, Writes bool
 	// Unbounded is nil unless it is memory whose accesses are not limited by ids, arguments
@@ -104,9 +103,6 @@ func (a *Analyzer) runKernel(f *syntax.Function, variables []*syntax.Var) *machi
 		objects: slices.Concat(f.Params, variables), objectIndex: map[*syntax.Var]int{},
 	}
 	m.found = make([]Object, len(m.objects))
-	for i := range m.objects {
-		m.found[i].IsLocal = m.spaceOf(i) == syntax.Local
-	}
 	for i, v := range variables {
 		m.objectIndex[v] = len(f.Params) + i
 		if v.Type.Size == 0 {

@@ -32,7 +32,7 @@ type actor struct {
 	who         string
 	instruction string // in LLVM's language
 	line        int    // in the text that was built, or 0
-	// inPrelude is set in the functions that checked mode puts before the program.
+	// inPrelude is set in the functions of the checks, which come before the program.
 	inPrelude bool
 }
 
@@ -97,8 +97,8 @@ func (m *message) isHarmlessCopy() bool {
 		strings.Contains(instruction, "%extractVec") // a vector of three, with its fourth lane
 }
 
-// isInChecks reports whether m is about the code of checked mode. The detector has lost track
-// of its status buffer, and an uninitialised index is found again at the access itself.
+// isInChecks reports whether m is about the code of the checks. The detector has lost track
+// of their buffer of records, and an uninitialised index is found again at the access itself.
 func (m *message) isInChecks() bool { return len(m.actors) > 0 && m.actors[0].inPrelude }
 
 // places returns what is the same for all work-items that make one mistake.
