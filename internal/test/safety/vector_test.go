@@ -1,6 +1,7 @@
 package safety_test
 
 import (
+	"errors"
 	"slices"
 	"testing"
 
@@ -33,7 +34,7 @@ func TestThreeLanesAtTheEndOfABuffer(t *testing.T) {
 				whole := upload(t, q, before)
 				require.NoError(t, k.Launch(q.Over(1), rt.BufferArg(keep(whole.Sub(0, size))(t)), rt.BufferArg(upload(t, q, []int32{0, 0}))))
 				after, err := rt.Download(q, whole)
-				if size == c.bytes {
+				if err = errors.Join(err, q.Finish(t.Context())); size == c.bytes {
 					require.NoError(t, err)
 				} else {
 					require.ErrorIs(t, err, rt.ErrOutOfBounds)
