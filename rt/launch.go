@@ -81,7 +81,15 @@ func (k *Kernel) launch(t Target, l *Launch, s *submission, computed *[3]int, ar
 		err = o.checkCoverage(l, computed, args)
 	}
 	if err == nil && o.Launcher.Work.Dims > 0 {
-		err = o.makeSafe(q, args)
+		var doubts bounds.ObjectSet
+		if o.picker != nil && o.Launcher.Work.Local[0] == 0 {
+			doubts, err = o.pickGroupAndCheck()
+		} else {
+			doubts, err = o.checkBounds()
+		}
+		if err == nil && (len(doubts) > 0 || !o.runsPlain) {
+			err = o.chooseInstance(q, args, doubts)
+		}
 	}
 	if err == nil {
 		if s == nil && o.Launcher.Work.Dims > 0 {
@@ -100,21 +108,6 @@ func (k *Kernel) launch(t Target, l *Launch, s *submission, computed *[3]int, ar
 		return k.retry(err, queue, *l, s, computed, args)
 	}
 	return nil
-}
-
-// makeSafe refuses a launch that has been planned and bound, or has it run a build that checks
-// what is not proved.
-func (o *kernelObject) makeSafe(q *queueState, args []Arg) (err error) {
-	var doubts bounds.ObjectSet
-	if o.picker != nil && o.Launcher.Work.Local[0] == 0 {
-		doubts, err = o.pickGroupAndCheck()
-	} else {
-		doubts, err = o.checkBounds()
-	}
-	if err != nil {
-		return err
-	}
-	return o.chooseInstance(q, args, doubts)
 }
 
 // retry starts a launch over once it has the build that it needs, or if it has found the

@@ -23,6 +23,8 @@ type boundArg struct {
 	// key is a small value, a size of local memory, or a resource's id. It is
 	// never a handle: drivers give a freed buffer's handle to the next buffer.
 	key uint64
+	// ifWritten has all bits set if the kernel may write through the parameter, and otherwise none.
+	ifWritten uint64
 }
 
 func newBoundArgs(params []spec.Param) []boundArg {
@@ -64,6 +66,9 @@ func (o *kernelObject) bind(q *queueState, args []Arg) error {
 	o.localFree = o.localRoom
 	o.command.Watchers = o.command.Watchers[:0]
 	scope := &q.owner.Scope
+	// These have a bit for each allocation, by its id. Two may share one, which costs only a closer look.
+	var seen, written, shared uint64
+	o.hasPlainArgs = true
 	for i := range args {
 		arg, bound := &args[i], &o.args[i]
 		if arg.class == bound.class && arg.pointer != nil {
@@ -82,6 +87,9 @@ func (o *kernelObject) bind(q *queueState, args []Arg) error {
 					if bound.update(m.ID()) {
 						o.setMemory(i, m)
 					}
+					bit := uint64(1) << (m.root.ID() % 64)
+					shared |= bit & (written | seen&bound.ifWritten)
+					seen, written = seen|bit, written|bit&bound.ifWritten
 					continue
 				}
 			}
@@ -90,6 +98,7 @@ func (o *kernelObject) bind(q *queueState, args []Arg) error {
 			return o.paramError(i, err)
 		}
 	}
+	o.hasPlainArgs = o.hasPlainArgs && shared == 0
 	runtime.KeepAlive(args) // The collector must not close a buffer before it is borrowed.
 	return nil
 }
@@ -131,6 +140,7 @@ func (o *kernelObject) bindOther(q *queueState, i int, arg *Arg) error {
 		return o.bindSampler(q, i, (*lifetime.Ref[*samplerState])(arg.pointer).State)
 	}
 	m := arg.memory()
+	o.hasPlainArgs = false
 	if err := o.borrow(q, &m.Resource, m.inUse); err != nil {
 		return err
 	}

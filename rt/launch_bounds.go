@@ -1,6 +1,8 @@
 package rt
 
 import (
+	"math"
+
 	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
@@ -41,6 +43,9 @@ func (o *kernelObject) startBoundsChecks(d *Device) error {
 		objects = nil
 	}
 	o.uses = newMemoryUses(o.Spec.Params, objects)
+	for _, param := range o.uses.params[:o.uses.written] {
+		o.args[param].ifWritten = math.MaxUint64
+	}
 	if len(objects) == 0 || o.Facts.Accesses == "" {
 		return nil
 	}
@@ -66,13 +71,22 @@ func (o *kernelObject) checkBounds() (doubts bounds.ObjectSet, err error) {
 	if witness != nil {
 		return nil, o.accessError(witness)
 	}
+	if o.hasPlainArgs {
+		return doubts, nil
+	}
+	return doubts, o.checkUses()
+}
+
+// checkUses refuses a launch that surely reads write-only memory, or races through arguments
+// that overlap.
+func (o *kernelObject) checkUses() error {
 	if err := o.checkWriteOnly(); err != nil {
-		return nil, err
+		return err
 	}
 	if overlaps := o.writtenOverlaps(); len(overlaps) > 0 {
-		return doubts, o.checkOverlaps(overlaps)
+		return o.checkOverlaps(overlaps)
 	}
-	return doubts, nil
+	return nil
 }
 
 //go:noinline

@@ -33,7 +33,8 @@ type instance struct {
 // extraArg is the argument that tells a kernel's checks the size of one of its parameters.
 type extraArg struct {
 	param, index int
-	// key is that of the parameter's boundArg, when the argument was set.
+	// key is the size of the buffer, or else the key of the parameter's boundArg, when the
+	// argument was set.
 	key uint64
 	set bool
 }
@@ -136,6 +137,7 @@ func (o *kernelObject) switchTo(in *instance) {
 		in.launcher.Work = o.Launcher.Work
 	}
 	o.current, o.Launcher, o.Checks, o.Unchecked = in, in.launcher, in.checks, in.unchecked
+	o.runsPlain = in == o.instances[0] && in.checks == nil && len(o.unprovable) == 0
 }
 
 // setExtraArgs gives the launcher those that have changed.
@@ -143,10 +145,14 @@ func (o *kernelObject) setExtraArgs() {
 	for i := range o.current.extras {
 		extra := &o.current.extras[i]
 		bound := &o.args[extra.param]
-		if extra.set && extra.key == bound.key {
+		key := bound.key
+		if bound.class == bufferArg {
+			key = uint64(o.numbers.Size(extra.param))
+		}
+		if extra.set && extra.key == key {
 			continue
 		}
-		extra.set, extra.key = true, bound.key
+		extra.set, extra.key = true, key
 		if bound.class == imageArg {
 			o.Launcher.SetBytes(extra.index, o.numbers.Image(extra.param))
 		} else {

@@ -32,18 +32,27 @@ type kernelObject struct {
 	// in numbers up to date for it.
 	checker *bounds.Checker
 	numbers bounds.Launch
-	uses    memoryUses
+	// hasPlainArgs is set if the launch under way has only plain buffers, and none that it
+	// writes shares memory with another. Nothing in uses then needs a look.
+	hasPlainArgs bool
+	// runsPlain is set if the current instance is the right one for a launch without doubts,
+	// and needs no extra arguments.
+	runsPlain bool
+	picker    *groupPicker // nil if the driver may pick any group
+	planner   worksize.Planner
+	command   command.Command // reused by every launch
+
+	// A proved launch reads none of the rest.
+
+	uses memoryUses
 	// unprovable holds the objects that every launch checks on the device.
 	unprovable bounds.ObjectSet
 	// instances starts with that of the usual build. current is the one that has Launcher.
 	instances []*instance
 	current   *instance
 
-	macros  *tunedMacros
-	planner worksize.Planner
-	picker  *groupPicker    // nil if the driver may pick any group
-	command command.Command // reused by every launch
-	info    KernelInfo
+	macros *tunedMacros
+	info   KernelInfo
 }
 
 // lockObject returns an open queue and its object for k, which it makes if need
@@ -144,12 +153,12 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 	o.Numbers = &o.numbers
 	o.command = command.Command{Kind: command.Launch, Kernel: &o.Kernel}
 	o.instances = []*instance{o.newInstance(handle, b.loaded.Usual())}
-	o.switchTo(o.instances[0])
-	err = k.checkParams(o.current, b.loaded)
+	err = k.checkParams(o.instances[0], b.loaded)
 	if err == nil {
 		err = o.startBoundsChecks(q.device)
 	}
 	if err == nil {
+		o.switchTo(o.instances[0])
 		err = o.startPlanning(k, b, group)
 	}
 	if err != nil {

@@ -22,13 +22,13 @@ type memory struct {
 	// plain means that it is read-write and from no pool, so that a launch has little to check.
 	plain bool
 	size  int // in bytes
+	// A sub-buffer lies at offset in root, which is never itself a sub-buffer. Other
+	// memory is its own root.
+	root *memory
 	lifetime.Resource
 	owner *contextState
 
-	// A sub-buffer lies at offset in root, which is never itself a sub-buffer. Other
-	// memory is its own root.
-	root   *memory
-	offset int
+	offset int // see root
 	// pixels is the buffer that holds an Image1DBuffer, and otherwise nil.
 	pixels *memory
 	// dimensions is an image's size in pixels, and layers if it has any.

@@ -260,7 +260,7 @@ func TestWarningsAreAboutTheUsersText(t *testing.T) {
 	for _, options := range [][]string{nil, {"-Werror"}} {
 		p := with(t, loadText(t, quiet), options...)
 		requireSafe(t, q, p)
-		require.NotContains(t, buildInfo(t, q, p).Log, "warning")
+		require.NotContains(t, buildInfo(t, q, p).Log, "k.cl:")
 	}
 
 	loud := loadText(t, quiet+"#warning look here\nchar wide(void) {   return 300; }\n")

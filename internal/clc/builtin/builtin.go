@@ -15,7 +15,7 @@ import (
 // alike share one, which must not be changed.
 type Function struct {
 	// Lanes is how many elements a [VectorAccess] moves, and Stride how many each unit
-	// of its offset stands for. They differ for vloada_half3.
+	// of its offset stands for. They differ for vloada_half3 and vstorea_half3.
 	Lanes, Stride int
 
 	traits Trait
@@ -131,3 +131,7 @@ func (f *Function) MayAccessData() bool { return f.reads|f.writes != 0 || f.Is(P
 type arguments uint8
 
 func argument(i int) arguments { return 1 << i }
+
+// MayWritePadding reports vstorea_half3, for which PoCL 3.1 and Intel's CPU runtime write four
+// halves. A correct kernel may have room for only three.
+func (f *Function) MayWritePadding() bool { return f.Stride > f.Lanes && f.writes != 0 }

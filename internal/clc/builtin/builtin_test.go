@@ -23,7 +23,7 @@ func TestNamesThatSpellATypeOrAMode(t *testing.T) {
 func TestShapesOfVectorAccesses(t *testing.T) {
 	for name, want := range map[string][2]int{
 		"vload16": {16, 16}, "vstore3": {3, 3}, "vload_half": {1, 1}, "vstore_half3_rtz": {3, 3},
-		"vloada_half3": {3, 4}, "vstorea_half3": {4, 4}, "vstorea_half3_rte": {4, 4}, "vstorea_half8": {8, 8},
+		"vloada_half3": {3, 4}, "vstorea_half3": {3, 4}, "vstorea_half3_rte": {3, 4}, "vstorea_half8": {8, 8},
 	} {
 		f := Lookup(name)
 		assert.Equal(t, want, [2]int{f.Lanes, f.Stride}, name)

@@ -41,10 +41,10 @@ func (t table) addVectorAccesses() {
 		if lanes > 1 {
 			count = strconv.Itoa(lanes)
 			t.addLike(vectorLoad(lanes, lanes, loadedVector(lanes)), "vload"+count)
-			t.addLike(vectorStore(lanes), "vstore"+count)
+			t.addLike(vectorStore(lanes, lanes), "vstore"+count)
 		}
 		// The functions with an "a" take aligned vectors, where three lanes have the room of four.
-		// Drivers write all of that room. They may read it too, which its alignment makes harmless.
+		// Drivers may read all of that room, which its alignment makes harmless.
 		alignedStride := lanes
 		if lanes == 3 {
 			alignedStride = 4
@@ -52,8 +52,8 @@ func (t table) addVectorAccesses() {
 		floats := always(syntax.VectorOf(syntax.FloatType, lanes))
 		t.addLike(vectorLoad(lanes, lanes, floats), "vload_half"+count)
 		t.addLike(vectorLoad(lanes, alignedStride, floats), "vloada_half"+count)
-		t.addRounding(vectorStore(lanes), "vstore_half"+count)
-		t.addRounding(vectorStore(alignedStride), "vstorea_half"+count)
+		t.addRounding(vectorStore(lanes, lanes), "vstore_half"+count)
+		t.addRounding(vectorStore(lanes, alignedStride), "vstorea_half"+count)
 	}
 }
 
@@ -61,6 +61,6 @@ func vectorLoad(lanes, stride int, result resultRule) Function {
 	return Function{traits: VectorAccess, result: result, reads: argument(1), Lanes: lanes, Stride: stride}
 }
 
-func vectorStore(lanes int) Function {
-	return Function{traits: VectorAccess, result: always(syntax.VoidType), writes: argument(2), Lanes: lanes, Stride: lanes}
+func vectorStore(lanes, stride int) Function {
+	return Function{traits: VectorAccess, result: always(syntax.VoidType), writes: argument(2), Lanes: lanes, Stride: stride}
 }

@@ -161,8 +161,7 @@ func (g *generator) halfAccess(p pointer) {
 	if width != "" && p.isParam && g.chance(40) {
 		aligned, halves = "a", p.cast(halves.elem)
 	}
-	// For vstorea_half3, Oclgrind writes three halves where other drivers write four.
-	if g.chance(60) && aligned+width != "a3" {
+	if g.chance(60) {
 		g.line("vstore%s_half%s%s((float%[2]s)(1), %[4]s, %[5]s);", aligned, width, pick(g, "", "_rtz"), g.index(), halves.text)
 		return
 	}

@@ -2,6 +2,7 @@ package safety_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -128,7 +129,7 @@ func TestAccessesThatOnlyLookSafe(t *testing.T) {
 
 func TestAGapLeavesTheOtherChecks(t *testing.T) {
 	testStrays(t, open(t), map[string]strayCase{
-		"not understood": {inKernel(`if (a[0] < 0) { a[1] = _Generic(a[0], int: a[1]); } a[a[0]] = 7;`), "write"},
+		"not understood": {inKernel(`if (a[0] < 0) { a[1] = _Generic(0, int: a[1]); } a[a[0]] = 7;`), "write"},
 		"deep sum":       {"int f(int i) { return i; }" + inKernel("a[a[0]] = 7; int i = "+strings.Repeat("f(", 70)+"0"+strings.Repeat(")", 70)+";"), "write a[9]"},
 		"overloads":      {"__attribute__((overloadable)) int f(long i) { return 7; }" + inKernel("a[a[0]] = f(1);"), "write a[9]"},
 	})
@@ -195,4 +196,36 @@ kernel void has_state(global int *a) { a[1] = 0; }
 	_, err = launchOn(t, q, program.Kernel("step_on"), 9, 0)
 	require.ErrorContains(t, err, "seen[9], but seen has 2 elements")
 	require.EqualValues(t, 2, result("peek"))
+}
+
+// The kernel's checks need more registers than a group of this size leaves on a GPU.
+func TestChecksFitTheLargestGroup(t *testing.T) {
+	q := openStrict(t)
+	const values = 40
+	var body strings.Builder
+	for i := range values {
+		fmt.Fprintf(&body, "int v%d = a[at[i + %[1]d]];\n", i)
+	}
+	body.WriteString("barrier(CLK_GLOBAL_MEM_FENCE);\nout[i] = 0")
+	for i := range values {
+		fmt.Fprintf(&body, " + a[at[v%d]] * v%[1]d", i)
+	}
+	k := load(t, "kernel void k(global int *out, global int *a, global int *at) { int i = get_global_id(0);\n"+body.String()+"; }").Kernel("k")
+	info, err := k.Info(q)
+	require.NoError(t, err)
+	group := info.MaxGroupSize
+	if q.Device().Info().Type == rt.GPU {
+		group = q.Device().Info().MaxGroupSize
+	}
+	for _, index := range []int32{0, 1} {
+		out, at := upload(t, q, make([]int32, group)), upload(t, q, slices.Repeat([]int32{index}, group+values))
+		require.NoError(t, k.Launch(q.Over(group).Group(group), rt.BufferArg(out), rt.BufferArg(upload(t, q, []int32{1})), rt.BufferArg(at)))
+		got, err := rt.Download(q, out)
+		if index == 0 {
+			require.NoError(t, err)
+			require.Equal(t, slices.Repeat([]int32{values}, group), got)
+		} else {
+			require.ErrorIs(t, err, rt.ErrOutOfBounds)
+		}
+	}
 }

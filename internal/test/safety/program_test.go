@@ -26,29 +26,33 @@ func TestOptions(t *testing.T) {
 }
 
 // Where pointers can be generic, one function takes those into any address space.
+// Compilers differ in whether a pointer with no address space may point to global and local memory.
 func TestGenericPointers(t *testing.T) {
-	q := openStrict(t)
-	standard := "-cl-std=CL1.2"
-	if q.Device().Info().Version >= "OpenCL 3.0" {
-		standard = "-cl-std=CL3.0"
-	}
-	program := load(t, `
-#ifdef __opencl_c_generic_address_space
-int get(const int *p, int i) { return p[i]; }
-#else
-#define get(p, i) p[i]
-#endif
+	const text = `
 kernel void k(global int *a) {
     local int shared[2];
     int own[2] = {3, 4};
     shared[0] = 1, shared[1] = 2;
     a[1] = get(a, 0) + get(shared, a[0]) + get(own, a[0]);
-}`, standard)
-	got, err := run(t, q, program, 1, 1, 0)
-	require.NoError(t, err)
-	require.Equal(t, []int32{1, 7}, got)
-	_, err = run(t, q, program, 1, 2, 0)
-	require.ErrorContains(t, err, "read shared[2], but shared has 2 elements")
+}`
+	const generic = "int get(const int *p, int i) { return p[i]; }"
+	const onlyPrivate = "int at(const int *p, int i) { return p[i]; }\n#define get(p, i) at((int[]){p[i]}, 0)"
+	q := openStrict(t)
+	standards := [][]string{nil, {"-cl-std=CL1.1"}, {"-cl-std=CL1.2"}}
+	if q.Device().Info().Version >= "OpenCL 3.0" {
+		standards = append(standards, []string{"-cl-std=CL3.0"})
+	}
+	for _, options := range standards {
+		program := load(t, generic+text, options...)
+		if program.Build(t.Context(), q) != nil {
+			program = load(t, onlyPrivate+text, options...)
+		}
+		got, err := run(t, q, program, 1, 1, 0)
+		require.NoError(t, err, options)
+		require.Equal(t, []int32{1, 7}, got, options)
+		_, err = run(t, q, program, 1, 2, 0)
+		require.ErrorContains(t, err, "read shared[2], but shared has 2 elements", options)
+	}
 }
 
 func TestVectorSubscripts(t *testing.T) {

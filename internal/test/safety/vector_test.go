@@ -20,8 +20,8 @@ func TestThreeLanesAtTheEndOfABuffer(t *testing.T) {
 	}{
 		{"vstore3((float3)1, i, (global float *)p)", 12},
 		{"vstore_half3((float3)1, i, (global half *)p)", 6},
-		{"vstorea_half3((float3)1, i, (global half *)p)", 8},
-		{"vstorea_half3_rtz((float3)1, i, (global half *)p)", 8},
+		{"vstorea_half3((float3)1, i, (global half *)p)", 6},
+		{"vstorea_half3_rtz((float3)1, i, (global half *)p)", 6},
 		{"((global float3 *)p)[i] = 1", 16},
 		{"at[1] = vload3(i, (global float *)p).z", 12},
 		{"at[1] = vload_half3(i, (global half *)p).z", 6},

@@ -68,6 +68,10 @@ func (c *compiler) ask(questions []reading.Question) ([]string, error) {
 	var unknown []reading.Question
 	var indices []int // of the unknown ones
 	for i, q := range questions {
+		if q == reading.GenericPointers && c.program.device.Quirks.AlwaysGenericPointers {
+			answers[i] = reading.Yes
+			continue
+		}
 		if q == reading.GenericPointers && !c.claimsGenericPointers() {
 			q.Expected = reading.No
 		}

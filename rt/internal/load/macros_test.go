@@ -11,6 +11,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/device"
 	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/quirk"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -109,6 +110,7 @@ func TestAnswersAreSaved(t *testing.T) {
 func TestGenericPointersAreAsTheCompilerHasThem(t *testing.T) {
 	t.Setenv("CLBINDGEN_CACHE", "off")
 	d := openDevice(t)
+	d.Quirks = quirk.Of(quirk.Driver{Platform: d.Target.Platform})
 	c := &compiler{program: &Program{input: Input{Spec: &spec.Program{}}, device: d}, flags: probeFlags(nil), mayAssume: true}
 	answers, err := c.ask([]reading.Question{reading.GenericPointers})
 	require.NoError(t, err)

@@ -140,6 +140,11 @@ type Set struct {
 	// queue's commands have ended.
 	FreesQueuedPrograms bool
 
+	// AlwaysGenericPointers: a pointer with no address space takes global and local addresses
+	// in every version of the language, though no macro says so. Seen on NVIDIA 580. The checks
+	// treat such pointers as generic.
+	AlwaysGenericPointers bool
+
 	// KeepsGroupOnStack: the private arrays of a whole group lie on the stack of one thread,
 	// and the process crashes if they do not fit. The driver reports neither their size nor a
 	// lower limit on the group. Seen on PoCL 3.1 and 7.1. Groups are limited to what fits.
@@ -253,6 +258,7 @@ func Of(d Driver) Set {
 	case strings.HasPrefix(d.Platform, "NVIDIA"):
 		s.WriteReturnsEarly = false
 		s.BinariesArePTX = true
+		s.AlwaysGenericPointers = true
 		s.FreesQueuedPrograms = true
 		s.OffsetsAreInt32 = true
 		s.UnderreportsGroupLimit = true

@@ -176,6 +176,7 @@ const (
 	reasonStored     = "the pointer is stored in memory or converted to a number"
 	reasonPassed     = "the pointer is passed to a function that is not followed"
 	reasonNoSize     = "the variable's size is not known"
+	reasonPadding    = "some drivers write four halves for vstorea_half3"
 	reasonSwapped    = "a loop moves a pointer from one buffer to another"
 )
 

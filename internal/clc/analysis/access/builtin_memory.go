@@ -18,6 +18,9 @@ func (m *machine) memoryBuiltin(f *builtin.Function, x *syntax.Call, args []oper
 	case f.Is(builtin.VectorAccess) && f.WritesThrough(2) && len(args) == 3 && isPointer(2):
 		p, e := m.vectorAddress(f, args[1], args[2])
 		m.write(p, args[0].value, e, x.From)
+		if f.MayWritePadding() { // Only a build with checks is sure to write no more.
+			m.escape(p, x.From, reasonPadding)
+		}
 	case f.Is(builtin.Atomic) && isPointer(0):
 		return m.atomic(f, x, args)
 	case f.Is(builtin.AsyncCopy) && len(args) == 4 && isPointer(0) && isPointer(1):

@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -30,7 +31,7 @@ func (r *rewriter) call(x *syntax.Call) {
 		c.imageAccess()
 	}
 	c.operandsBefore(len(x.Args))
-	c.finish(x, x.Name+"("+strings.Join(c.args, ", ")+")", c.original(x))
+	c.finish(x, cmp.Or(c.substitute, x.Name)+"("+strings.Join(c.args, ", ")+")", c.original(x))
 }
 
 // builtinCall is a call of a library function that is being rewritten.
@@ -40,6 +41,8 @@ type builtinCall struct {
 	callee *builtin.Function
 	// args holds the new text of each argument, or "" if it is yet to be visited.
 	args []string
+	// substitute, unless it is empty, is the function to call in its place.
+	substitute string
 }
 
 // operandsBefore visits the arguments before one, so that all are evaluated from the left.
@@ -91,6 +94,10 @@ func (c *builtinCall) vectorAccess(last int) {
 		unless: c.hoist(pointer, c.Args[last-1], stride, size), mayOverread: !site.Write && c.canOverread(pointer.Type().Space),
 	}
 	access.span = c.checkMemory(c.Call, site, access)
+	if c.callee.MayWritePadding() {
+		c.substitute = strings.Replace(c.Name, "vstorea", "vstore", 1)
+		c.args[last-1], c.args[last] = "0", fmt.Sprintf("%s + %s * %d", c.args[last], c.args[last-1], c.callee.Stride)
+	}
 	if access.mayOverread { // The result is at least as large and as aligned as what it is made from.
 		c.readPartly(access, pointer.Type().Space, typeOf(c.original(c.Call)), func(staged string) string {
 			element := pointer.Type().Elem.String()

@@ -43,6 +43,9 @@ type search struct {
 // prepareSearch finds out which pointers can be searched for, and makes gaps of the others.
 func (s *Survey) prepareSearch(functions []*function) {
 	s.surveyFileVariables()
+	if slices.ContainsFunc(s.plain.Set.Spellings(), func(word string) bool { return strings.HasPrefix(word, "__builtin_alloca") }) {
+		s.unlistable |= only(syntax.Private)
+	}
 	for _, f := range functions {
 		if f.hasUnreadCode || f.isRecursive {
 			s.unlistable, s.hidesAddresses = s.unlistable|only(syntax.Private)|only(syntax.Constant), true
