@@ -1,6 +1,7 @@
 package rt_test
 
 import (
+	"slices"
 	"testing"
 	"testing/fstest"
 
@@ -76,7 +77,7 @@ func TestLaunchThatLeavesItsBufferIsRefused(t *testing.T) {
 
 	// A refused launch runs nothing, and leaves no argument behind.
 	require.NoError(t, add(q.Over(0), a, b, 1000))
-	require.NoError(t, add(q.Over(2), a, b, 1000))
+	require.NoError(t, add(q.Over(2).Offset(0), a, b, 1000))
 	require.Equal(t, []float32{21, 42, 33, 44}, download(t, q, a))
 }
 
@@ -167,4 +168,14 @@ func TestDeviceOf32BitsChecksEveryAccess(t *testing.T) {
 	require.ErrorIs(t, err, rt.ErrOutOfBounds)
 	require.NotErrorIs(t, err, rt.ErrArgument)
 	require.Equal(t, []int32{1, 0, 0, 0}, got)
+}
+
+func TestShortSizeIsRefusedByName(t *testing.T) {
+	q, k := open(t), loadBoundsProgram(t).Kernel("vec_add")
+	a, b, n := zeroed[float32](t, q, 64), upload(t, q, slices.Repeat([]float32{1}, 64)), int32(64)
+	args := []rt.Arg{rt.BufferArg(a), rt.BufferArg(b), rt.ValueArg(&n)}
+	refused(t, k.Launch(q.Over(8), args...), rt.ErrArgument, "work size 8 covers only part of the kernel's own, 64", "Offset(0)")
+	require.NoError(t, k.Launch(q.Over(8).Offset(0), args...))
+	require.NoError(t, k.Launch(q.Over(64), args...))
+	require.Equal(t, slices.Concat(slices.Repeat([]float32{2}, 8), slices.Repeat([]float32{1}, 56)), download(t, q, a))
 }

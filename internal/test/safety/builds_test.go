@@ -129,7 +129,7 @@ func TestAccessesThatOnlyLookSafe(t *testing.T) {
 
 func TestAGapLeavesTheOtherChecks(t *testing.T) {
 	testStrays(t, open(t), map[string]strayCase{
-		"not understood": {inKernel(`if (a[0] < 0) { a[1] = _Generic(0, int: a[1]); } a[a[0]] = 7;`), "write"},
+		"not understood": {inKernel(`if (a[0] < 0) { a[1] = _Generic(0, default: a[1]); } a[a[0]] = 7;`), "write"},
 		"deep sum":       {"int f(int i) { return i; }" + inKernel("a[a[0]] = 7; int i = "+strings.Repeat("f(", 70)+"0"+strings.Repeat(")", 70)+";"), "write a[9]"},
 		"overloads":      {"__attribute__((overloadable)) int f(long i) { return 7; }" + inKernel("a[a[0]] = f(1);"), "write a[9]"},
 	})

@@ -299,7 +299,7 @@ func (r *Records) finish(sealed uint64) (lost, err error) {
 	case r.Lost != nil:
 		r.Lost(lost)
 	default: // Few programs look at what Close returns.
-		slog.Error("clbindgen: a kernel had a fault that no call has returned", "error", lost)
+		slog.Error("clbindgen: a kernel had a fault that was still unreported when its queue was closed", "error", lost)
 	}
 	r.mu.Lock()
 	g, unused := r.group, r.stock

@@ -7,12 +7,20 @@ import (
 
 // findWitnesses decides which launches [Planner.CheckCoverage] looks at.
 func (p *Planner) findWitnesses() {
-	switch facts := p.body.Facts; {
-	case facts == nil, p.dims == 0:
+	facts := p.body.Facts
+	if facts == nil {
+		return
+	}
+	p.judgesByGuards = len(facts.Guards) > 0
+	for i := range facts.Guards {
+		p.judgesByGuards = p.judgesByGuards && needsEveryID(facts, &facts.Guards[i])
+	}
+	switch {
+	case p.dims == 0:
 	case p.guard.Size != "":
 		p.judgesCallers = needsEveryID(facts, &p.guard)
 	case p.body.IsForeign:
-		p.judgesBinding = len(facts.Guards) > 0
+		p.judgesBinding = p.judgesByGuards
 	default:
 		p.judgesCallers = p.kernel.SizeFromDirective && facts.IgnoresSize
 	}
@@ -23,46 +31,65 @@ func (p *Planner) MayFallShort(r *Request) bool {
 	if r.Size.Dims == 0 {
 		return p.judgesBinding
 	}
-	return p.judgesCallers
+	return p.judgesCallers || p.judgesByGuards
 }
 
 // CheckCoverage refuses a launch that surely leaves some of the kernel's work undone, unless
 // it has an offset. work is its plan, and computed the size that the binding computed, or nil.
 func (p *Planner) CheckCoverage(work *cl.NDRange, r *Request, computed *[3]int, args Arguments) error {
-	if computed == nil {
+	if r.Size.Dims == 0 {
+		return p.checkForeignGuards(computed, args)
+	}
+	// A size of zero is the way to run nothing.
+	if work.Dims == 0 || r.Offset.Dims > 0 {
+		return nil
+	}
+	if computed == nil || !p.judgesCallers {
+		if needed, isCovered := p.coversAGuard(&work.Global, args); p.judgesByGuards && !isCovered && needed.Dims > 0 {
+			return fallsShort(r.Size, needed, &work.Local, "give that size")
+		}
 		return nil
 	}
 	own := extentOf(computed, p.dims)
-	if r.Size.Dims == 0 {
-		return p.checkForeignGuards(own, args)
-	}
-	// A size of zero is the way to run nothing.
-	if work.Dims == 0 || r.Offset.Dims > 0 || covers(&work.Global, own) {
+	if covers(&work.Global, own) {
 		return nil
 	}
 	// Where an id has several bounds, the caller may have picked another than the binding.
-	for i := range p.body.Facts.Guards {
-		if size, ok := evaluate(p.body.Facts.Guards[i].Size, args); ok && covers(&work.Global, size) {
-			return nil
-		}
+	if _, isCovered := p.coversAGuard(&work.Global, args); isCovered {
+		return nil
 	}
-	return fallsShort(r.Size, own, &work.Local)
+	return fallsShort(r.Size, own, &work.Local, leaveOverOut)
+}
+
+// coversAGuard reports whether a launch over global has all the work-items that one of the body's
+// guards lets through. If not, needed is the size of one, or zero if some cannot be computed.
+func (p *Planner) coversAGuard(global *[3]int, args Arguments) (needed Extent, isCovered bool) {
+	areKnown := true
+	for i := range p.body.Facts.Guards {
+		size, ok := evaluate(p.body.Facts.Guards[i].Size, args)
+		if ok && covers(global, size) {
+			return size, true
+		}
+		needed, areKnown = size, areKnown && ok
+	}
+	if !areKnown {
+		return Extent{}, false
+	}
+	return needed, false
 }
 
 // checkForeignGuards refuses the binding's size if each guard of the other body asks for more.
-func (p *Planner) checkForeignGuards(own Extent, args Arguments) error {
-	facts := p.body.Facts
-	var needed Extent
-	for i := range facts.Guards {
-		g := &facts.Guards[i]
-		size, ok := evaluate(g.Size, args)
-		if !ok || !needsEveryID(facts, g) || covers(&own.Values, size) {
-			return nil
-		}
-		needed = size
+func (p *Planner) checkForeignGuards(computed *[3]int, args Arguments) error {
+	if computed == nil {
+		return nil
+	}
+	own, guards := extentOf(computed, p.dims), p.body.Facts.Guards
+	needed, isCovered := p.coversAGuard(&own.Values, args)
+	if isCovered || needed.Dims == 0 {
+		return nil
 	}
 	return errs.BadArgument("the binding's work size %s covers only part of the %s that the guard at %s lets through; give the size with Over",
-		own, needed, facts.Guards[len(facts.Guards)-1].Place)
+		own, needed, guards[len(guards)-1].Place)
 }
 
 // extentOf returns the first dims numbers of size.
@@ -75,7 +102,10 @@ func covers(global *[3]int, size Extent) bool {
 	return min(x, y, z) <= 0 || global[0] >= x && global[1] >= y && global[2] >= z
 }
 
-func fallsShort(given, own Extent, group *[3]int) error {
+// leaveOverOut is the cure for a size that falls short of the one that a binding computes.
+const leaveOverOut = "leave Over out"
+
+func fallsShort(given, own Extent, group *[3]int, cure string) error {
 	cause := ""
 	switch {
 	case countsGroups(given, own, group):
@@ -83,8 +113,8 @@ func fallsShort(given, own Extent, group *[3]int) error {
 	case given.Dims < own.Dims:
 		cause = ", which has more dimensions"
 	}
-	return errs.BadArgument("work size %s covers only part of the kernel's own, %s%s; leave Over out, or add Offset(0) if a part is meant",
-		given, own, cause)
+	return errs.BadArgument("work size %s covers only part of the kernel's own, %s%s; %s, or add Offset(0) if a part is meant",
+		given, own, cause, cure)
 }
 
 // countsGroups reports whether given is the number of groups in own, rounded either way.

@@ -73,6 +73,9 @@ type Planner struct {
 	// judgesCallers is set if a caller's size that falls short of it surely leaves work undone.
 	// judgesBinding is set if that size itself might, since the body has other guards.
 	judgesCallers, judgesBinding bool
+	// judgesByGuards is set if a size that falls short of all the body's guards does, whatever
+	// the binding computes.
+	judgesByGuards bool
 	// roundsComputed is set if work-items past the size that the binding computes are
 	// idle, and roundsAny if those past any size are.
 	roundsComputed, roundsAny bool
@@ -216,7 +219,7 @@ func (p *Planner) reachesGuard(r *Request, computed *[3]int) bool {
 func (p *Planner) refuseUneven(work *cl.NDRange, r *Request, size Extent, computed *[3]int) error {
 	if p.judgesCallers && computed != nil && r.Offset.Dims == 0 {
 		if own := extentOf(computed, p.dims); !covers(&work.Global, own) && countsGroups(size, own, &work.Local) {
-			return fallsShort(size, own, &work.Local)
+			return fallsShort(size, own, &work.Local, leaveOverOut)
 		}
 	}
 	return p.notAMultiple(size, &work.Local)

@@ -74,7 +74,7 @@ func TestOverWinsOverAnInferredSize(t *testing.T) {
 		"many groups":      {0, 99, func(b hits) error { return FewGroups(q.Over(200).Group(1), b, 99) }},
 		"the same size":    {0, 1199, func(b hits) error { return Quotient(q.Over(1199), b, 2398, 2) }},
 		"and in groups":    {0, 21, func(b hits) error { return OverArea(q.Over(21).Group(8), b, 3, 7) }},
-		"no proof is used": {0, 8, func(b hits) error { return Grouped(q.Over(8), b, 9) }},
+		"no proof is used": {0, 8, func(b hits) error { return Grouped(q.Over(8).Offset(0), b, 9) }},
 	})
 	b := upload(t, q, make([]int32, 200)...)
 	require.ErrorContains(t, FewGroups(q.Group(1), b, 200), "arithmetic on its group's id")
