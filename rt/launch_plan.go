@@ -11,7 +11,7 @@ type Plan struct {
 	// the sizes are 0 too.
 	Dims int
 	// Global and Group are what get_global_size and get_local_size return in the
-	// kernel. Group is all zeros if the driver is left to pick it.
+	// kernel. Group is all zeros if it is left to the driver, or depends on the arguments.
 	Global, Group [3]int
 }
 
