@@ -30,6 +30,10 @@ func modelSource() string {
 	const params = "(global int *out, global const int *in, global const int *x, global const int *index, int check)"
 	return fmt.Sprintf(`kernel void assign%[1]s { int v = in[0]; %[2]s out[0] = v; }
 kernel void update%[1]s { int v = in[0]; %[2]s out[0] ^= v; }
+kernel void exchange(global int *out, global int *in, global const int *x, global const int *index, int check) {
+	int v = in[0]; %[2]s in[0] = out[0]; out[0] = v;
+}
+kernel void proved_exchange(global int *out, global int *in) { int v = in[0]; in[0] = out[0]; out[0] = v; }
 kernel void proved_assign(global int *out, global const int *in) { out[0] = in[0]; }
 kernel void proved_update(global int *out, global const int *in) { out[0] ^= in[0]; }`, params, reads.String())
 }
@@ -174,8 +178,10 @@ func (m *faultModel) step() faultSet {
 	from, n := m.someParts(dst)
 	parts, size := dst.parts[from:][:n], m.partSize
 	switch kind := m.IntN(20); {
+	case kind < 7:
+		m.launch(dst, src, 4)
 	case kind < 9:
-		m.launch(dst, src)
+		m.loop(dst, src)
 	case kind < 12:
 		start := m.IntN(len(src.parts))
 		n = min(n, len(src.parts)-start)
@@ -207,20 +213,36 @@ func (m *faultModel) step() faultSet {
 	return 0
 }
 
-func (m *faultModel) launch(dst, src modelView) {
-	l, name, check := m.target().Over(1), []string{"assign", "update"}[m.IntN(2)], int32(-1)
-	isUpdate, own := name == "update", faultSet(0)
+// loop launches on the same two views again and again, in both directions or in one. A few loops
+// are longer than a buffer of records.
+func (m *faultModel) loop(dst, src modelView) {
+	launches, swaps := 2+m.IntN(8), m.IntN(2) == 0
+	if m.IntN(20) == 0 {
+		launches = 300
+	}
+	for range launches {
+		m.launch(dst, src, 4*launches)
+		if swaps {
+			dst, src = src, dst
+		}
+	}
+}
+
+// launch gives one launch. About one in rarity has a fault, and one in rarity an event.
+func (m *faultModel) launch(dst, src modelView, rarity int) {
+	l, name, check := m.target().Over(1), []string{"assign", "assign", "update", "update", "exchange"}[m.IntN(5)], int32(-1)
+	isUpdate, isExchange, own := name != "assign", name == "exchange", faultSet(0)
 	args := []rt.Arg{rt.BufferArg(dst.Buffer), rt.BufferArg(src.Buffer)}
 	if m.IntN(3) == 0 {
 		name = "proved_" + name
 	} else {
-		if next := bits.OnesCount(uint(m.made)); next < modelChecks && m.IntN(4) == 0 {
+		if next := bits.OnesCount(uint(m.made)); next < modelChecks && m.IntN(rarity) == 0 {
 			check, own = int32(next), 1<<next
 		}
 		args = append(args, rt.BufferArg(m.x), rt.BufferArg(m.index), rt.ValueArg(&check))
 	}
 	var e *rt.Event
-	if m.IntN(4) == 0 {
+	if m.IntN(rarity) == 0 {
 		e = keptEvent(m)
 		l, m.events[e], m.order = l.Record(e), own, append(m.order, e)
 	}
@@ -237,5 +259,10 @@ func (m *faultModel) launch(dst, src modelView) {
 	}
 	for i := range dst.parts {
 		dst.parts[i] = dst.parts[i]&^m.told | inputs
+	}
+	if isExchange {
+		for i := range src.parts {
+			src.parts[i] = inputs
+		}
 	}
 }

@@ -16,12 +16,10 @@ type Access struct {
 	Overwrites bool
 }
 
-// Accesses yields what c may read and write. It allocates nothing.
+// Accesses yields what c, which is not a launch, may read and write. It allocates nothing.
 func (c *Command) Accesses(yield func(Access) bool) {
 	switch c.Kind {
 	case Marker, Barrier:
-	case Launch:
-		c.Kernel.accesses(yield)
 	case MapBuffer:
 		if c.MapFlags&cl.MapRead != 0 {
 			c.yieldPlace(&c.Src, false, yield)
@@ -68,20 +66,6 @@ func (c *Command) yieldPlace(at *Place, writes bool, yield func(Access) bool) bo
 func volume(size [3]int) int { return size[0] * size[1] * size[2] }
 
 func (e Extent) pixelSize() int { return e.Size / volume(e.Pixels) }
-
-func (k *Kernel) accesses(yield func(Access) bool) {
-	for i, m := range k.Memory {
-		if m == nil {
-			continue
-		}
-		a := Access{Memory: m.Extent()}
-		a.From, a.To = a.Memory.Offset, a.Memory.Offset+a.Memory.Size
-		a.Reads, a.Writes = k.uses(i)
-		if a.From < a.To && (a.Reads || a.Writes) && !yield(a) {
-			return
-		}
-	}
-}
 
 // uses reports whether the kernel may read and write through a parameter.
 func (k *Kernel) uses(param int) (reads, writes bool) {

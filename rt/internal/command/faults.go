@@ -2,7 +2,6 @@ package command
 
 import (
 	"context"
-	"unsafe"
 
 	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
@@ -35,34 +34,12 @@ func (c *Checks) ErrorFor(r *reading.Record, dims int) error { return c.Explain(
 // hasDoubts reports whether any memory of q's context may be marked.
 func (q *Queue) hasDoubts() bool { return q.events.Doubts.Load() != 0 }
 
-// submitChecked queues a launch with checks. isHeld says that it may wait for a user event.
-func (q *Queue) submitChecked(c *Command, isHeld bool) (*event.Event, error) {
-	k := c.Kernel
-	flow := &k.Checks.flow
-	defer flow.Reset()
-	launch := fault.Launch{Checks: k.Checks, Dims: k.Launcher.Work.Dims, IsHeld: isHeld, IsRecorded: c.WantsEvent}
-	launch.Outputs = c.describeTo(flow)
-	ticket, done, err := q.records.Submit(launch, func(at fault.Place, needEvent bool) (*event.Event, error) {
-		if k.Checks.batch != at.Batch {
-			k.Checks.batch = at.Batch
-			k.Launcher.SetWord(k.Checks.RecordsIndex, int(unsafe.Sizeof(at.Buffer)), uint64(at.Buffer))
-		}
-		k.Launcher.SetWord(k.Checks.RecordsIndex+1, 4, uint64(at.Record))
-		c.WantsEvent = needEvent
-		return q.submitThroughMonitors(c)
-	})
-	c.WantsEvent = launch.IsRecorded
-	if err != nil {
-		k.Checks.batch = 0
-		return nil, err
-	}
-	flow.Suspect(ticket)
-	flow.Commit()
-	return done, nil
-}
-
 // follow carries marks along a command without checks, which has been queued. done may be nil.
 func (c *Command) follow(done *event.Event) {
+	if c.Kind == Launch {
+		c.Kernel.follow()
+		return
+	}
 	isMarked := false
 	for a := range c.Accesses {
 		isMarked = isMarked || a.Memory.Faults.IsMarked()
@@ -79,26 +56,18 @@ func (c *Command) follow(done *event.Event) {
 	}
 }
 
-// describeTo tells flow what c reads and writes, and returns a hash of the memory that it writes.
-func (c *Command) describeTo(flow *fault.Flow) (outputs uint64) {
+// describeTo tells flow what c, which is not a launch, reads and writes.
+func (c *Command) describeTo(flow *fault.Flow) {
 	for a := range c.Accesses {
-		if a.Reads {
-			flow.Read(a.bytes())
-		}
 		switch {
-		case !a.Writes:
-			continue
+		case a.Reads:
+			flow.Read(a.bytes())
 		case a.Overwrites:
 			flow.Write(a.bytes(), fault.Overwrite)
-		case c.Kind == Launch && !a.Reads:
-			flow.Write(a.bytes(), fault.Recompute)
 		default:
 			flow.Write(a.bytes(), fault.Update)
 		}
-		const prime = 1099511628211 // as in FNV
-		outputs = ((outputs^a.Memory.Allocation)*prime ^ uint64(a.From)) * prime
 	}
-	return outputs
 }
 
 func (a *Access) bytes() fault.Range {

@@ -6,7 +6,6 @@ import (
 	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
-	"github.com/clbindgen/clbindgen/rt/internal/fault"
 	"github.com/clbindgen/clbindgen/rt/internal/load"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -32,6 +31,8 @@ type Kernel struct {
 	// Unchecked says why the launch is not wholly checked. It is empty if it is, or if the kernel
 	// is marked as unchecked.
 	Unchecked []string
+
+	used kernelUses
 }
 
 // Checks describes the checks of one of the driver's kernel objects.
@@ -42,8 +43,7 @@ type Checks struct {
 	// Explain returns the error for a record with a fault, of a launch in so many dimensions.
 	Explain func(r *reading.Record, dims int) error
 
-	batch uint64     // that of the buffer of records which the kernel object holds, or 0
-	flow  fault.Flow // reused by every launch
+	batch uint64 // that of the buffer of records which the kernel object holds, or 0
 }
 
 // ArgumentError is an argument of a launch that the driver refused.

@@ -109,11 +109,19 @@ func (q *Queue) InOrder() bool { return q.flags&cl.QueueOutOfOrder == 0 }
 // returns the command's event, which the caller releases.
 func (q *Queue) Submit(c *Command) (*event.Event, error) {
 	// A launch that nobody needs an event for is the one command whose time counts.
-	if c.Kind != Launch || q.isSpecial || c.WantsEvent || len(c.Waits) > 0 || len(c.Watchers) > 0 ||
-		c.Kernel.Checks != nil || q.hasDoubts() {
+	if c.Kind != Launch || q.isSpecial || c.WantsEvent || len(c.Waits) > 0 || len(c.Watchers) > 0 {
 		return q.submitInFull(c)
 	}
-	return nil, launchError(c.Kernel.Launcher.Enqueue(q.handle, cl.Sync{}))
+	k := c.Kernel
+	if k.Checks != nil {
+		return q.submitChecked(c, true, false)
+	}
+	hasDoubts := q.hasDoubts()
+	err := launchError(k.Launcher.Enqueue(q.handle, cl.Sync{}))
+	if hasDoubts && err == nil {
+		k.follow()
+	}
+	return nil, err
 }
 
 func (q *Queue) submitInFull(c *Command) (done *event.Event, err error) {
@@ -125,7 +133,7 @@ func (q *Queue) submitInFull(c *Command) (done *event.Event, err error) {
 	}
 	switch {
 	case c.Kind == Launch && c.Kernel.Checks != nil:
-		return q.submitChecked(c, isHeld)
+		return q.submitChecked(c, false, isHeld)
 	case isHeld:
 		done, err = q.records.SubmitHeld(func() (*event.Event, error) { return q.submitThroughMonitors(c) })
 	default:

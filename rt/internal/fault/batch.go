@@ -126,7 +126,6 @@ func (s *stock) free() (err error) {
 
 // newBatch returns an empty batch at the next free slot. The caller holds submitMu.
 func (r *Records) newBatch(isSingle bool) (b *batch, err error) {
-	r.makeRoom()
 	r.mu.Lock()
 	if r.group == nil {
 		r.group = pop(&r.stock.groups)

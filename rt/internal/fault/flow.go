@@ -40,15 +40,15 @@ func (f *Flow) Reset() {
 
 // Read adds the marks of memory that the command reads.
 func (f *Flow) Read(r Range) {
-	if r.Trail.IsMarked() {
-		r.visit(f.marks.add)
+	if !r.Trail.IsMarked() {
+		return
 	}
-}
-
-// Suspect adds the command itself, which is a launch with checks.
-func (f *Flow) Suspect(launch Ticket) {
-	s := launch.suspects()
-	f.marks.addSuspects(&s, f.marks.last())
+	if m := r.lockRecent(); m != nil {
+		f.marks.add(m)
+		r.Trail.mu.Unlock()
+		return
+	}
+	r.visit(f.marks.add)
 }
 
 // Write is what a command does to the old contents of memory.
@@ -75,20 +75,24 @@ func (f *Flow) Write(r Range, how Write) {
 // Commit marks the memory that the command writes. It is called once that has been queued.
 func (f *Flow) Commit() {
 	for _, out := range f.outputs {
-		if f.marks.isEmpty() && (out.how == Update || !out.Trail.IsMarked()) {
-			continue
-		}
-		out.change(func(m *marks) {
-			switch out.how {
-			case Update:
-			case Recompute:
-				m.dropFaults(func(old *fault) bool { return old.told.Load() })
-			case Overwrite:
-				m.clear()
-			}
-			m.add(&f.marks)
-		})
+		f.mark(out.Range, out.how)
 	}
+}
+
+func (f *Flow) mark(r Range, how Write) {
+	if f.marks.isEmpty() && (how == Update || !r.Trail.IsMarked()) {
+		return
+	}
+	r.change(func(m *marks) {
+		switch how {
+		case Update:
+		case Recompute:
+			m.dropFaults(func(old *fault) bool { return old.told.Load() })
+		case Overwrite:
+			m.clear()
+		}
+		m.add(&f.marks)
+	})
 }
 
 // Deliver is for a flow whose data has reached the host, and returns its faults.

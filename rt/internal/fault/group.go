@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/bits"
 	"sync/atomic"
+
+	"github.com/clbindgen/clbindgen/rt/internal/event"
 )
 
 // groupSize is how many launches share a group, and so at most one read of their records.
@@ -122,7 +124,7 @@ func (s *suspects) status() (unread, faulty slotSet) {
 	return unread, faulty
 }
 
-// Ticket stands for one launch with checks.
+// Ticket stands for one launch with checks. The zero value stands for none.
 type Ticket struct {
 	group  *group
 	number uint64 // the generation times groupSize, plus the slot
@@ -132,6 +134,9 @@ type Ticket struct {
 func (t Ticket) suspects() suspects {
 	return suspects{t.group, t.number / groupSize, onlySlot(int(t.number % groupSize)), t.asOf}
 }
+
+// ReportTo makes the launch's event report its fault.
+func (t Ticket) ReportTo(done *event.Event) { done.SetFaults(t.group, t.number) }
 
 // Report implements [event.Faults] for the event of a launch. number is that of its ticket.
 func (g *group) Report(ctx context.Context, number uint64) error {

@@ -24,6 +24,16 @@ func (m *marks) clear() {
 	m.suspects, m.faults = m.suspects[:0], m.faults[:0]
 }
 
+// isAllUnread reports true only if m has marks, and all are launches whose records are unread.
+func (m *marks) isAllUnread() bool {
+	for i := range m.suspects {
+		if s := &m.suspects[i]; s.asOf == 0 || s.asOf != s.group.changes.Load() {
+			return false
+		}
+	}
+	return len(m.suspects) > 0 && len(m.faults) == 0
+}
+
 // refresh replaces the suspects whose records have been read with their faults, if any.
 func (m *marks) refresh() {
 	kept := 0
@@ -70,6 +80,22 @@ func (m *marks) add(other *marks) {
 	for _, f := range other.faults {
 		m.addFault(f)
 	}
+}
+
+// addLaunch adds the launch of a ticket, if any.
+func (m *marks) addLaunch(t Ticket) {
+	if t.group == nil {
+		return
+	}
+	if n := len(m.suspects); n > 0 {
+		if s := &m.suspects[n-1]; s.group == t.group && s.generation == t.number/groupSize {
+			s.slots[t.number%groupSize/64] |= 1 << (t.number % 64)
+			s.asOf = min(s.asOf, t.asOf)
+			return
+		}
+	}
+	s := t.suspects()
+	m.addSuspects(&s, 0)
 }
 
 // last returns the index at which the latest launches are most likely to be.

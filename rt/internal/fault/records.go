@@ -47,8 +47,8 @@ type Records struct {
 	queue     Queue
 	allocator Allocator
 
-	unread   atomic.Int32  // counts the launches whose records have not been read
-	isOpen   atomic.Bool   // open is not nil
+	unread   atomic.Int32  // counts the launches whose records have not been read; open counts as one
+	isOpen   atomic.Bool   // open is not nil, or is being made
 	sealed   atomic.Uint64 // the number of the last batch that was sealed
 	isShared atomic.Bool   // see Share
 	wasLent  atomic.Bool   // another library has had the queue, and may have held it up
@@ -56,7 +56,7 @@ type Records struct {
 	// submitMu is held to queue a launch with checks, a read of records, or a command that may
 	// wait for a user event. So none of the last kind comes between a launch and its read.
 	submitMu sync.Mutex
-	open     *batch // takes more launches
+	open     *batch // takes more launches; it is empty only during the first
 	group    *group // has a free slot, or is nil
 
 	// mu is never held while the driver blocks.
@@ -73,8 +73,6 @@ type Launch struct {
 	Dims   int
 	// Outputs is a hash of the memory that it may write.
 	Outputs uint64
-	// IsHeld says that it may wait for a user event, and IsRecorded that the program gets its event.
-	IsHeld, IsRecorded bool
 }
 
 // Init readies r. The zero value will do for a queue that has no launches.
@@ -102,59 +100,59 @@ type Place struct {
 	Record int
 	// Batch is never 0. Launches of one queue that have the same have the same Buffer.
 	Batch uint64
+	// NeedsEvent says that the launch is the last of its batch, and that End takes its event.
+	NeedsEvent bool
 }
 
-// Submit calls enqueue to queue a launch. That returns the launch's event if needEvent is set, and
-// Submit returns it if the launch is recorded.
-func (r *Records) Submit(l Launch, enqueue func(at Place, needEvent bool) (*event.Event, error)) (Ticket, *event.Event, error) {
+// Begin finds a place for a launch. Unless it fails, the caller queues the launch, and then calls
+// End or Cancel. isHeld says that the launch may wait for a user event, and isRecorded that the
+// program gets its event.
+func (r *Records) Begin(isHeld, isRecorded bool) (Place, error) {
 	r.submitMu.Lock()
-	defer r.submitMu.Unlock()
-	if l.IsHeld {
+	isLast := isRecorded
+	if isHeld {
 		r.seal()
 	}
-	isLast := l.IsRecorded || !r.queue.InOrder() || r.isShared.Load()
-	b := r.open
-	if b == nil {
+	if r.open == nil {
+		r.makeRoom()
+		r.isOpen.Store(true) // From here on, Share waits for this launch and seals it.
+		isLast = isLast || !r.queue.InOrder() || r.isShared.Load()
 		var err error
-		if b, err = r.newBatch(isLast); err != nil {
-			return Ticket{}, nil, err
+		if r.open, err = r.newBatch(isLast); err != nil {
+			r.Cancel()
+			return Place{}, err
 		}
 	}
-	done, err := enqueue(Place{b.buffer, b.count, r.sealed.Load() + 1}, isLast)
-	if err != nil {
-		if b != r.open {
-			r.putBack(b)
-		}
-		return Ticket{}, nil, err
-	}
-	ticket := r.note(b, l)
-	b.last = done
-	if l.IsRecorded {
-		done.Retain().SetFaults(ticket.group, ticket.number)
-	} else {
-		done = nil
-	}
-	if isLast || b.group.used == groupSize {
-		r.seal()
-	}
-	return ticket, done, nil
+	return Place{r.open.buffer, r.open.count, r.sealed.Load() + 1, isLast}, nil
 }
 
-// note gives a launch that has been queued the next slot.
-func (r *Records) note(b *batch, l Launch) Ticket {
-	if r.open == nil {
-		r.open = b
-		r.isOpen.Store(true)
+// Cancel is for a launch that could not be queued.
+func (r *Records) Cancel() {
+	if r.open != nil && r.open.count == 0 {
+		r.putBack(r.open)
+		r.open = nil
 	}
+	r.isOpen.Store(r.open != nil)
+	r.submitMu.Unlock()
+}
+
+// End gives a launch that has been queued the next slot. It takes over done, which is nil unless
+// the launch's place needs an event.
+func (r *Records) End(l Launch, done *event.Event) Ticket {
+	b := r.open
 	g := b.group
-	slot := g.used
-	g.page.launches[slot] = l
+	ticket := Ticket{g, g.generation.Load()*groupSize + uint64(g.used), g.version()}
+	g.page.launches[g.used] = l
 	g.used++
-	b.count++
-	if r.unread.Add(1) == 1 {
+	if b.count++; b.count == 1 && r.unread.Add(1) == 1 {
 		r.queue.Events().Doubts.Add(1)
 	}
-	return Ticket{g, g.generation.Load()*groupSize + uint64(slot), g.version()}
+	if done != nil || g.used == groupSize {
+		b.last = done
+		r.seal()
+	}
+	r.submitMu.Unlock()
+	return ticket
 }
 
 // SubmitHeld calls enqueue to queue any other command that may wait for a user event.
@@ -193,6 +191,7 @@ func (r *Records) seal() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	b.number = r.sealed.Add(1)
+	r.unread.Add(int32(b.count - 1))
 	if err == nil {
 		r.pending.push(b)
 	} else {

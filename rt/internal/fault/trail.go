@@ -14,6 +14,7 @@ type Trail struct {
 
 	mu       sync.Mutex
 	segments []segment // in order, and apart
+	recent   int       // the index of the segment that was visited last, or any number
 	marked   int       // counts the segments that have marks
 	spare    []marks   // empty, but with room
 	visits   int       // to segments, since the last sweep
@@ -36,6 +37,21 @@ type Range struct {
 // IsMarked reports false if nothing can have spoilt the allocation. It takes no lock, so queues
 // that read the same clean memory do not take turns. t may be nil.
 func (t *Trail) IsMarked() bool { return t != nil && t.isMarked.Load() }
+
+// lockRecent is a short cut for visit and change. If r is the segment that was visited last, and
+// its marks need no refresh and hold no fault, it returns them with the trail locked. The caller
+// may add to them. Otherwise it returns nil.
+func (r Range) lockRecent() *marks {
+	t := r.Trail
+	t.mu.Lock()
+	if t.recent < len(t.segments) {
+		if s := &t.segments[t.recent]; s.from == r.From && s.to == r.To && s.marks.isAllUnread() {
+			return &s.marks
+		}
+	}
+	t.mu.Unlock()
+	return nil
+}
 
 // visit calls f with the marks of each segment that overlaps r.
 func (r Range) visit(f func(*marks)) {
@@ -109,6 +125,7 @@ func (t *Trail) visitFrom(i, to int, f func(*marks)) {
 		if f(m); !m.isEmpty() {
 			t.marked++
 		}
+		t.recent = i
 		t.visits++
 	}
 	if t.visits++; t.visits > 4*len(t.segments)+64 {
