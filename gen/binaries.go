@@ -99,11 +99,13 @@ func (c *Config) supportOlder(s *spec.Program, b binary) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", b.path, err)
 	}
-	facts := text.FactsForAnyDevice(device.Read)
-	if facts == nil {
+	agreed, err := text.AgreedFacts(device.Read, programtext.MaxReadings)
+	if err != nil {
+		c.notef("until then, launches of %s are neither checked nor rounded up: %v", s.Name, err)
+		s.Facts = append(s.Facts, spec.Facts{Options: b.Options, JSON: "null"})
 		return nil
 	}
-	data, err := json.Marshal(facts)
+	data, err := json.Marshal(agreed.Facts)
 	s.Facts = append(s.Facts, spec.Facts{Options: b.Options, JSON: string(data)})
 	return err
 }

@@ -60,8 +60,9 @@ type BinaryStatus struct {
 	Code, Reason string
 }
 
-// Info describes the program on q's device. It neither starts a build nor waits for one. The first
-// call after a build from source does run the compiler, to get its warnings for Log.
+// Info describes the program on q's device. It does not build the program, nor wait for a build
+// that is running. The first call after a build from source compiles the user's own text to get
+// its warnings for Log, and returns only when that is done.
 func (p *Program) Info(q *Queue) (_ BuildInfo, err error) {
 	defer errs.Annotate(&err, "describe program")
 	program, queue, err := p.acquireOn(q)

@@ -59,7 +59,7 @@ func (b *bodyParser) resolveCall(c *syntax.Call, f *Function) {
 	}
 	c.T = b.signature(headers[0]).Result
 	h := onlyDefinition(headers)
-	if h == nil || len(b.signature(h).Params) != len(c.Args) || h.incomplete {
+	if h == nil || len(b.signature(h).Params) != len(c.Args) || h.incomplete || b.IsLinked && h.Tree.Weak {
 		return
 	}
 	c.Func = b.enqueue(h)

@@ -21,6 +21,10 @@ type Parser struct {
 	Unit  *cpp.Unit
 	Match []int32 // for each bracket, the index of the matching one
 
+	// IsLinked is set if other objects will be linked with the program. Calls of its weak
+	// functions then have no known callee.
+	IsLinked bool
+
 	Builtins  map[string]*TypeNode
 	symbols   map[lex.Sym]*symbol
 	tags      map[lex.Sym]*TypeNode

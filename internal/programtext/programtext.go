@@ -55,11 +55,3 @@ func (t *Text) ReaderInput() reading.Input {
 	}
 	return input
 }
-
-// FactsForAnyDevice reads the text without a device. It returns nil unless the facts hold on all.
-func (t *Text) FactsForAnyDevice(read reading.Reader) *reading.Facts {
-	if source, err := read(t.ReaderInput()); err == nil && !source.Facts().Assumed {
-		return source.Facts()
-	}
-	return nil
-}

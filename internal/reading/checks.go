@@ -18,7 +18,10 @@ type Checks struct {
 	// Kernels has an entry for each kernel with checks: the objects that it checks, which may
 	// be none. Any other kernel takes only its own arguments.
 	Kernels map[string]bounds.ObjectSet `json:"kernels,omitempty"`
-	Sites   []Site                      `json:"sites,omitempty"`
+	// Suffix follows the name of each of those kernels in the build. A linked program has one, as
+	// its objects may call a kernel by the user's name, with only the user's arguments.
+	Suffix string `json:"suffix,omitempty"`
+	Sites  []Site `json:"sites,omitempty"`
 	// Variables lists those that a [Record] can name. Kernels share them, as they share functions.
 	Variables []Object `json:"variables,omitempty"`
 }

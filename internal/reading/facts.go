@@ -8,9 +8,6 @@ import (
 // Facts is what the analyses have found in a program. It holds for each of its builds.
 type Facts struct {
 	Kernels []Kernel `json:"kernels"`
-	// Assumed is set if there was no device to ask, and some conditional or macro depends on the
-	// device's macros. A device may then read the user's text otherwise.
-	Assumed bool `json:"assumed,omitempty"`
 	// HasState reports a variable that keeps its value from one launch to the next. Two builds
 	// would not share it, so every build of the program is the general one.
 	HasState bool `json:"has_state,omitempty"`
@@ -48,6 +45,8 @@ type Kernel struct {
 	// IgnoresSize is set if the kernel is known never to ask for the size of its launch, or for
 	// its number of groups.
 	IgnoresSize bool `json:"ignores_size,omitempty"`
+	// AlwaysChecks is set if it needs checks even when every object is proved, as for a vector's lane.
+	AlwaysChecks bool `json:"always_checks,omitempty"`
 	// Gaps lists what can be neither proved nor checked.
 	Gaps []Gap `json:"gaps,omitempty"`
 	// Recursion is nil unless the kernel reaches a cycle of calls.

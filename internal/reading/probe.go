@@ -169,23 +169,3 @@ func writeQuestions(source *strings.Builder, questions []Question, write func(in
 	}
 	return order
 }
-
-// Assertions returns lines to append to a build. They fail it unless the compiler would give
-// each question its Expected answer.
-func Assertions(questions []Question) string {
-	var failures []string
-	for _, q := range questions {
-		if q.Expected == Yes {
-			failures = append(failures, "!"+q.condition())
-		} else {
-			failures = append(failures, q.condition())
-		}
-	}
-	slices.Sort(failures)
-	const perLine = 32
-	var text strings.Builder
-	for some := range slices.Chunk(slices.Compact(failures), perLine) {
-		text.WriteString("\n#if " + strings.Join(some, " || ") + "\n#error clbindgen must ask this compiler about its macros\n#endif\n")
-	}
-	return text.String()
-}

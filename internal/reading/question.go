@@ -5,6 +5,11 @@ package reading
 // each implement it.
 type AskDevice func([]Question) ([]string, error)
 
+// Suppose stands in for a device that cannot be asked. It is called once for each question that
+// decides how the text is read, in the text's order, with the answer that the generator assumes.
+// It returns the answer to go on with.
+type Suppose func(q Question, assumed string) string
+
 // Question asks a compiler about the macros that it has of its own.
 type Question struct {
 	Kind QuestionKind `json:"kind"`
@@ -16,7 +21,7 @@ type Question struct {
 	// Defines holds lines "#define ..." for the user's macros that Text may use.
 	Defines string `json:"defines,omitempty"`
 	// Expected, unless it is empty, is what nearly every compiler answers: Yes or No. One who
-	// gives that answer without asking must have the compiler check [Assertions].
+	// gives that answer without asking must have the compiler check it, by [Assert].
 	Expected string `json:"expected,omitempty"`
 }
 

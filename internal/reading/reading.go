@@ -28,8 +28,10 @@ type Input struct {
 	// is 0, it counts as the least that a device may allow.
 	MaxParameterSize int
 	// AskDevice tells of the device's macros. If it is nil, the text is read with those that
-	// the generator assumes; see [Facts.Assumed].
+	// the generator assumes.
 	AskDevice AskDevice
+	// Suppose may be set if AskDevice is nil, to read the text as some other device might.
+	Suppose Suppose
 }
 
 // Directives is what the user has said about the checks of one kernel.

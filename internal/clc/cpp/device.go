@@ -1,6 +1,7 @@
 package cpp
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"slices"
@@ -16,6 +17,8 @@ type Device struct {
 	Options []string
 	// Ask may be nil. The compiler then has the macros that the generator assumes.
 	Ask reading.AskDevice
+	// Suppose is that of a reading.Input.
+	Suppose reading.Suppose
 	// IsLanguage reports a keyword, or a type, function or constant that is built in. A driver
 	// may make those out of macros, which keep their meaning, and so are left for it to expand.
 	IsLanguage func(name string) bool
@@ -35,7 +38,9 @@ type interview struct {
 	// assumed has the macros that the generator assumes. The guesses come from it.
 	assumed *preprocessor
 	// tested lists the names that any conditional, even a skipped one, tests for being defined.
-	tested  []lex.Sym
+	tested []lex.Sym
+	// defined holds the names that any #define, even a skipped one, defines.
+	defined map[lex.Sym]bool
 	answers map[reading.Question]string
 	// ofDevice holds the names in code that have turned out to be the device's macros.
 	ofDevice map[lex.Sym]bool
@@ -46,7 +51,7 @@ type interview struct {
 func PreprocessForDevice(set *lex.Set, text string, device Device) (*Unit, error) {
 	v := &interview{
 		Device: device, set: set, assumed: newPreprocessor(set, Config{Options: device.Options, FS: embed.FS{}}),
-		answers: map[reading.Question]string{}, ofDevice: map[lex.Sym]bool{},
+		answers: map[reading.Question]string{}, ofDevice: map[lex.Sym]bool{}, defined: map[lex.Sym]bool{},
 	}
 	if err := v.assumed.predefine(); err != nil {
 		return nil, err
@@ -61,6 +66,11 @@ func PreprocessForDevice(set *lex.Set, text string, device Device) (*Unit, error
 		}
 	}
 	slices.Sort(v.tested)
+	for line := range v.src.Directives {
+		if word, _, args := v.src.directive(set, line); word == "define" && len(args) > 0 {
+			v.defined[args[0].Sym] = true
+		}
+	}
 
 	for range maxPasses {
 		pass := v.newPass()
@@ -201,6 +211,18 @@ func (v *interview) guess(q reading.Question) (answer string) {
 	return yesOrNo(holds)
 }
 
+// suppose has Device.Suppose answer a new question, unless all compilers answer it alike. They do
+// for a standard macro, and for an ordinary name that the text defines somewhere, as it does an
+// include guard or a default.
+func (v *interview) suppose(q reading.Question) {
+	if _, isKnown := v.answers[q]; isKnown || v.Suppose == nil || q.Expected == reading.Yes {
+		return
+	}
+	if q.Expected == "" || !v.defined[v.set.Intern(q.Text)] {
+		v.answers[q] = v.Suppose(q, v.guess(q))
+	}
+}
+
 func yesOrNo(yes bool) string {
 	if yes {
 		return reading.Yes
@@ -226,8 +248,10 @@ func (u *Unit) HasGenericPointers() (bool, error) {
 		return answer == reading.Yes, nil
 	}
 	if v.Ask == nil {
-		u.Assumed = u.Assumed || namesVersion
-		return v.guess(reading.GenericPointers) == reading.Yes, nil
+		if namesVersion {
+			v.suppose(reading.GenericPointers)
+		}
+		return cmp.Or(v.answers[reading.GenericPointers], v.guess(reading.GenericPointers)) == reading.Yes, nil
 	}
 	answers, err := v.Ask([]reading.Question{reading.GenericPointers})
 	if err != nil {

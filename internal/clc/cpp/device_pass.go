@@ -24,8 +24,6 @@ type devicePass struct {
 	spelled map[lex.Sym]bool
 	// inCode holds the question about each name that would change the code if it were a macro.
 	inCode map[lex.Sym]reading.Question
-	// dependsOnDevice is set once a conditional or an expansion has had a question.
-	dependsOnDevice bool
 }
 
 // maxPragmas limits the bytes of OpenCL's own pragmas, which every question carries.
@@ -82,6 +80,12 @@ func (d *devicePass) answer(q reading.Question) string {
 	return d.guesses[q]
 }
 
+// decide is answer for a question that a conditional or an expansion depends on.
+func (d *devicePass) decide(q reading.Question) string {
+	d.suppose(q)
+	return d.answer(q)
+}
+
 // obey notes one of OpenCL's own pragmas.
 func (d *devicePass) obey(line string, pos lex.Pos) {
 	// Only extensions define macros. Saying the same again about one changes nothing.
@@ -105,8 +109,7 @@ func (d *devicePass) defines(name lex.Sym) bool {
 	if isGenerated(d.set.Spelling(name)) {
 		return false
 	}
-	d.dependsOnDevice = true
-	return d.answer(d.interview.isDefined(name, d.pragmas)) == reading.Yes
+	return d.decide(d.interview.isDefined(name, d.pragmas)) == reading.Yes
 }
 
 // holds reports whether the expression of an #if or #elif holds. If it needs the value of one
@@ -158,9 +161,8 @@ func (d *devicePass) holds(args []lex.Token, word string, end lex.Pos) bool {
 	if !needsDevice {
 		return d.evaluate(toks, word, end)
 	}
-	d.dependsOnDevice = true
 	q := reading.Question{Kind: reading.Holds, Text: d.joined(toks), Pragmas: d.pragmas, Defines: d.definitionsFor(operands)}
-	return d.answer(q) == reading.Yes
+	return d.decide(q) == reading.Yes
 }
 
 // definitionsFor returns a #define line for each of the user's macros that some tokens could
@@ -184,8 +186,7 @@ func (d *devicePass) expansion(name lex.Token) []lex.Token {
 		args := d.expandAll(d.arguments(name, &Macro{params: 1, variadic: true})[0].raw, false)
 		invocation = slices.Concat(invocation, []lex.Token{{Sym: '(', Kind: lex.Punct}}, args, []lex.Token{{Sym: ')', Kind: lex.Punct}})
 	}
-	d.dependsOnDevice = true
-	toks := d.tokensOf(d.answer(reading.Question{Kind: reading.Expansion, Text: d.joined(invocation), Pragmas: d.pragmas}))
+	toks := d.tokensOf(d.decide(reading.Question{Kind: reading.Expansion, Text: d.joined(invocation), Pragmas: d.pragmas}))
 	if slices.ContainsFunc(toks, func(t lex.Token) bool { return t.Sym == name.Sym }) {
 		return invocation // The compiler would expand the name a second time.
 	}
@@ -239,12 +240,6 @@ func (d *devicePass) questionCode() {
 
 // finish returns the unit of the last pass.
 func (d *devicePass) finish() *Unit {
-	// An #undef of a name that is no macro would hide from the build's assertions that it is one.
-	d.Kept = slices.DeleteFunc(d.Kept, func(k KeptDirective) bool {
-		q, isInCode := d.inCode[k.Macro]
-		return isInCode && d.Ask != nil && d.answers[q] == reading.No
-	})
-	d.Assumed = d.Ask == nil && d.dependsOnDevice
 	d.Histories, d.macros = map[lex.Sym]*MacroHistory{}, nil
 	return d.Unit
 }

@@ -25,9 +25,8 @@ type Unit struct {
 	Histories map[lex.Sym]*MacroHistory
 	// Weak holds the names that "#pragma weak" applies to.
 	Weak map[lex.Sym]bool
-	// Kept and Assumed are set only by PreprocessForDevice. Assumed is reading.Facts.Assumed.
-	Kept    []KeptDirective
-	Assumed bool
+	// Kept is set only by PreprocessForDevice.
+	Kept []KeptDirective
 
 	packs      []change[int]
 	branches   []change[*Branch]

@@ -85,6 +85,7 @@ func (s *source) chooseChecks(surveyed *instrument.Kernel, facts *reading.Kernel
 	if !k.canBeChecked {
 		return k
 	}
+	facts.AlwaysChecks = surveyed.AlwaysChecks
 	params := surveyed.Tree.Params
 	room := cmp.Or(s.input.MaxParameterSize, leastParameterLimit) - sizeOfArguments(params) - recordArgumentsSize
 	for _, param := range params {

@@ -38,7 +38,6 @@ func Read(in reading.Input) (reading.Source, error) {
 		}
 	}
 	s.analyse(hasGenericPointers)
-	s.facts.Assumed = s.parser.Unit.Assumed
 	return s, nil
 }
 
@@ -71,6 +70,7 @@ func parse(in reading.Input) (*source, error) {
 	if s.parser, failure = clc.ReadDeclarations(u); failure != nil {
 		return nil, s.gapAt(u.Set, failure)
 	}
+	s.parser.IsLinked = in.IsLinked
 	return s, nil
 }
 
@@ -78,6 +78,7 @@ func (s *source) preprocess() (u *cpp.Unit, err error) {
 	device := cpp.Device{
 		Options:    slices.DeleteFunc(slices.Clone(s.input.Flags), func(flag string) bool { return !strings.HasPrefix(flag, "-cl-") }),
 		Ask:        s.input.AskDevice,
+		Suppose:    s.input.Suppose,
 		IsLanguage: languageNames(),
 	}
 	set := lex.NewSet()

@@ -269,7 +269,6 @@ func TestExpansionEqualsTheDevices(t *testing.T) {
 				withMacros := compiler{d, t, plain.flags + driversMacros}
 				source, err := device.Read(inputFor(text, withMacros.ask, flags...))
 				require.NoError(t, err)
-				require.False(t, source.Facts().Assumed)
 
 				want := withMacros.result(text)
 				require.NotEqual(t, make([]byte, len(want)), want)
@@ -303,18 +302,4 @@ func TestErrorDirective(t *testing.T) {
 	require.Equal(t, &reading.Gap{Place: reading.Place{File: "k.cl", Line: 3}, Reason: "#error give a width"}, err)
 	_, err = device.Read(inputFor(text, compiler{d, t, driversMacros}.ask))
 	require.NoError(t, err)
-}
-
-func TestAssumedWithoutADevice(t *testing.T) {
-	for head, isAssumed := range map[string]bool{
-		"": false,
-		"#undef N\n#define N 2\n#if N > INT_MAX\n#endif": false,
-		"#ifdef DEBUG\n#endif":                           true,
-		"#if __has_builtin(x)\n#endif":                   true,
-		"constant int version = __OPENCL_VERSION__;":     true,
-	} {
-		source, err := device.Read(inputFor(head+"\nkernel void k(global float *x) { x[0] = M_PI_F + NAN; }", nil))
-		require.NoError(t, err)
-		require.Equal(t, isAssumed, source.Facts().Assumed, head)
-	}
 }

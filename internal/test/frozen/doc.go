@@ -4,14 +4,15 @@
 // today's tool, and runs the tests at its root on the device that rt.Open picks. Each fixture
 // is in the folder of the format of bindings that its release wrote:
 //
-//	format1/features   release baa9bc7: each kind of parameter
-//	format1/shipped    binaries without source
-//	format1/app        a user's whole program, with binaries from Oclgrind 21.10
-//	format2/adapted    release 3f0c800: binaries with adapted parameters
-//	format2/bounds     the bounds check, with source and without
-//	format2/generic    generic functions
-//	format2/tuned      tuned choices, with binaries from Oclgrind and an H100
-//	format3/checked    binaries of format 3, with facts and checks, and without source
+//	format1/features     release baa9bc7: each kind of parameter
+//	format1/shipped      binaries without source
+//	format1/app          a user's whole program, with binaries from Oclgrind 21.10
+//	format2/adapted      release 3f0c800: binaries with adapted parameters
+//	format2/bounds       the bounds check, with source and without
+//	format2/conditional  binaries without source, of a source with device conditionals
+//	format2/generic      generic functions
+//	format2/tuned        tuned choices, with binaries from Oclgrind and an H100
+//	format3/checked      binaries of format 3, with facts and checks, and without source
 //
 // A fixture's generate.go says how its binaries were made. Never edit its sources, binaries or
 // choices. Where there is a bindings.txtar, that holds the Go that the release generated. It

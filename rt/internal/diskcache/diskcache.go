@@ -41,7 +41,7 @@ func (c Cache) key(id binfile.Identity, target binfile.Target) string {
 
 // ours matches the names that the cache may delete. The folder may hold others.
 var ours = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[0-9a-f]{64}(` + regexp.QuoteMeta(binfile.Extension) + `|\.[0-9]+\.tmp)$`)
+	return regexp.MustCompile(`^[0-9a-f]{64}(` + regexp.QuoteMeta(binfile.Extension) + `|\` + noteExtension + `|\.[0-9]+\.tmp)$`)
 })
 
 // Get returns the build of a program for a target, which must be of some kind. The error is
@@ -63,17 +63,20 @@ func (c Cache) Get(id binfile.Identity, target binfile.Target, kind binfile.Kind
 // recently used to make room. Producing is slow, so it is not tried unless the
 // folder can be written.
 func (c Cache) Put(id binfile.Identity, target binfile.Target, produce func() ([]byte, error)) error {
+	return c.put(c.key(id, target), binfile.Extension, produce)
+}
+
+func (c Cache) put(key, extension string, produce func() ([]byte, error)) error {
 	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
 		return err
 	}
-	key := c.key(id, target)
 	temp, err := os.CreateTemp(c.Dir, key+".*.tmp")
 	if err != nil {
 		return err
 	}
 	err = errors.Join(c.fill(temp, produce), temp.Close())
 	if err == nil {
-		err = os.Rename(temp.Name(), filepath.Join(c.Dir, key+binfile.Extension))
+		err = os.Rename(temp.Name(), filepath.Join(c.Dir, key+extension))
 	}
 	if err != nil {
 		_ = os.Remove(temp.Name()) // If this fails too, trim removes it later.

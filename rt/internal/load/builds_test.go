@@ -111,7 +111,9 @@ func withOlderBinary(t *testing.T, input Input, d Device) Input {
 }
 
 func TestOlderBinaryOnADeviceWithNoCompiler(t *testing.T) {
-	for source, hasFacts := range map[string]bool{scatter: true, "#ifdef __clang_major__\n" + scatter + "\n#endif": false} {
+	for source, hasFacts := range map[string]bool{
+		scatter: true, "#ifdef __clang_major__\n" + scatter + "\n#endif": true, "#ifdef __NO_SUCH_VENDOR\n}\n#endif\n" + scatter: false,
+	} {
 		d := openDevice(t)
 		input := withOlderBinary(t, readInput(source), d)
 		require.NotNil(t, mustLoad(t, input, d).Facts("k"))

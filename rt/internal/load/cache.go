@@ -44,26 +44,32 @@ func (l *loader) sourceVariety() string {
 	return binfile.Hash([]string{how}, binfile.Directives(l.input.Spec.Kernels))
 }
 
-// cacheName is that of the default folder, in the user's cache folder.
-const cacheName = "clbindgen"
-
-func isOff(folder string) bool { return strings.EqualFold(folder, "off") }
-
 var errNoFacts = errors.New("the entry has no facts")
 
+// sharedCache returns the disk cache, whose Dir is "" if it is off, and whether the user has
+// chosen its folder.
+func sharedCache() (cache diskcache.Cache, isChosen bool) {
+	cache.Limit = diskcache.DefaultLimit
+	switch folder := os.Getenv("CLBINDGEN_CACHE"); {
+	case strings.EqualFold(folder, "off"):
+	case folder != "":
+		cache.Dir, isChosen = folder, true
+	default:
+		if user, err := os.UserCacheDir(); err == nil {
+			cache.Dir = filepath.Join(user, "clbindgen")
+		}
+	}
+	return cache, isChosen
+}
+
 func (l *loader) cacheFolder() (cache diskcache.Cache, maxKernels int) {
-	cache = diskcache.Cache{Dir: os.Getenv("CLBINDGEN_CACHE"), Limit: diskcache.DefaultLimit}
-	if isOff(cache.Dir) {
-		return cache, 0
-	}
-	if cache.Dir != "" {
+	cache, isChosen := sharedCache()
+	switch {
+	case isChosen:
 		return cache, math.MaxInt
-	}
-	user, err := os.UserCacheDir()
-	if err != nil || !l.device.Quirks.SlowOwnCache || l.device.hasBuildVariables() {
+	case cache.Dir == "" || !l.device.Quirks.SlowOwnCache || l.device.hasBuildVariables():
 		return cache, 0
 	}
-	cache.Dir = filepath.Join(user, cacheName)
 	return cache, defaultCacheKernels
 }
 
@@ -116,6 +122,8 @@ func (l *loader) saveToCache() {
 		return
 	}
 	names, err := l.kernelNames()
+	// The copies of kernels that checks need are never launched by their own names.
+	names = slices.DeleteFunc(names, func(name string) bool { return strings.Contains(name, "_clbindgen_") })
 	switch {
 	case err != nil:
 		l.debug("could not write to the cache", slog.String("folder", cache.Dir), reason(err))

@@ -3,9 +3,6 @@ package load
 import (
 	"errors"
 	"io/fs"
-	"math"
-	"os"
-	"path/filepath"
 
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/internal/reading"
@@ -20,15 +17,13 @@ const leastCachedText = 16 << 10
 
 // readingCache returns where the program's reading is kept. It reports false if that is nowhere.
 func (l *loader) readingCache() (diskcache.Cache, bool) {
-	cache, maxKernels := l.cacheFolder()
+	cache, isChosen := sharedCache()
 	// A folder of the user's holds the built program instead.
-	if len(l.text.Source) < leastCachedText || maxKernels == math.MaxInt || isOff(cache.Dir) {
+	if len(l.text.Source) < leastCachedText || isChosen || cache.Dir == "" {
 		return cache, false
 	}
-	user, err := os.UserCacheDir()
-	cache.Dir = filepath.Join(user, cacheName)
 	cache.Variety = binfile.Hash([]string{string(binfile.Text), l.sourceVariety()}, l.device.Extensions, driverEnvironment(l.device.Quirks.BuildVariablePrefix))
-	return cache, err == nil
+	return cache, true
 }
 
 // fromCachedReading reports whether the usual build could be made without reading the source.

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/clbindgen/clbindgen/internal/buildlog"
+	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
 )
 
@@ -43,6 +44,8 @@ type compilation struct {
 	program *Program
 	flags   []string
 	parts   []cl.Program // the objects and libraries to link
+	// linesAbove counts the lines of assertions above the program's text.
+	linesAbove int
 	// skipsLog is set if the log matters only for a failure.
 	skipsLog bool
 	// log and messages are what the steps so far have written.
@@ -59,11 +62,24 @@ func (p *Program) compileText(text string) (cl.Program, error) {
 
 // runQuietly is compileText with c.parts. It sets c.flags.
 func (c *compilation) runQuietly(text string) (cl.Program, error) {
-	if c.program.device.Quirks.AlwaysWarns {
-		text = `_Pragma("clang diagnostic ignored \"-Weverything\"") ` + text
-	}
+	c.linesAbove = reading.AssertedLines(text)
 	c.flags = c.program.text.QuietFlags()
-	return c.run(text, Executable)
+	handle, err := c.run(c.program.device.silencer()+text, Executable)
+	if err != nil || c.linesAbove == 0 {
+		return handle, err
+	}
+	if err := checkAssumptions(handle); err != nil {
+		return 0, errors.Join(err, handle.Release())
+	}
+	return handle, nil
+}
+
+// silencer returns what starts a text that is to give no warning, where -w is not enough.
+func (d *Device) silencer() string {
+	if !d.Quirks.AlwaysWarns {
+		return ""
+	}
+	return `_Pragma("clang diagnostic ignored \"-Weverything\"") `
 }
 
 // run makes a product of a text and c.parts. The caller releases it.
@@ -133,6 +149,7 @@ func (c *compilation) finishStep(handle cl.Program, result error) (cl.Program, e
 	}
 	d, positions := &c.program.device, c.program.text.Positions
 	positions.Headers = c.headerNames()
+	positions.Preamble = append(make([]string, c.linesAbove), positions.Preamble...)
 	raw, err := d.buildLog(handle)
 	log, messages := positions.Read(raw)
 	c.logFailure = cmp.Or(c.logFailure, err)

@@ -12,7 +12,11 @@ import (
 // CreateKernel returns a new kernel object, which the caller releases.
 func (b *Build) CreateKernel(name string) (cl.Kernel, error) {
 	p := b.program
-	if err := cmp.Or(p.device.checkKernelName(name), p.checkKernelsForRecursion(name)); err != nil {
+	recursion := p.checkKernelsForRecursion(name)
+	if _, hasChecks := b.Checks.Kernels[name]; hasChecks {
+		name += b.Checks.Suffix
+	}
+	if err := cmp.Or(p.device.checkKernelName(name), recursion); err != nil {
 		return 0, err
 	}
 	kernel, err := b.Handle.CreateKernel(name)

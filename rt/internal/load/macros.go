@@ -16,24 +16,38 @@ import (
 // It sets in.AskDevice. The source is nil if the program could not be read; with any other, the
 // error is build's.
 //
-// build must compile one of the source's texts, and return nil only if the compiler took it.
-// That spares most programs a probe: what nearly every compiler answers is assumed, and each text
-// asserts it. If the text is refused and an assumption was wrong, build is called once more,
-// with another source. If build is nil, nothing is assumed.
+// build must compile one of the source's texts with [compilation.runQuietly], and return any
+// error of that. This spares most programs a probe: what nearly every compiler answers is
+// assumed, and each text asserts it. If an assumption was wrong, build is called again, with
+// another source. If build is nil, nothing is assumed.
 func (p *Program) readAsDevice(in reading.Input, build func(reading.Source) error) (reading.Source, error) {
-	c := &compiler{program: p, flags: probeFlags(in.Flags), mayAssume: build != nil && !hasMacrosInEnvironment()}
-	source, err := c.read(in, build)
-	if err == nil || len(c.assumed) == 0 {
-		return source, err
+	c := &compiler{program: p, flags: probeFlags(in.Flags)}
+	for round := 0; ; round++ {
+		// The second round assumes too. Its text is then the one that a later process writes
+		// from the saved answers, and finds in the driver's cache.
+		c.mayAssume, c.assumed = build != nil && round < 2 && !hasMacrosInEnvironment(), nil
+		source, err := c.read(in, build)
+		if err == nil || len(c.assumed) == 0 {
+			return source, err
+		}
+		c.mayAssume = false
+		answers, failure := c.ask(c.assumed)
+		isRight := func(q reading.Question, answer string) bool { return answer == q.Expected }
+		if failure == nil && slices.EqualFunc(c.assumed, answers, isRight) && !errors.Is(err, errWrongAssumption) {
+			return source, err
+		}
 	}
-	assumed := c.assumed
-	c.mayAssume, c.assumed = false, nil
-	answers, failure := c.ask(assumed)
-	isRight := func(q reading.Question, answer string) bool { return answer == q.Expected }
-	if failure != nil || slices.EqualFunc(assumed, answers, isRight) {
-		return source, err
+}
+
+var errWrongAssumption = errors.New("the compiler has other macros than were assumed")
+
+// checkAssumptions returns errWrongAssumption if the compiler has skipped a text that asserts some.
+func checkAssumptions(built cl.Program) error {
+	names, err := cl.String(built, cl.ProgramKernelNames)
+	if err == nil && slices.Contains(strings.Split(names, ";"), reading.WrongAssumption) {
+		return errWrongAssumption
 	}
-	return c.read(in, build)
+	return err
 }
 
 // probeFlags returns a program's flags, changed so that a probe gives no warning.
@@ -57,7 +71,7 @@ func (c *compiler) read(in reading.Input, build func(reading.Source) error) (rea
 	if err != nil || build == nil {
 		return source, err
 	}
-	source = asserting{source, reading.Assertions(c.assumed)}
+	source = asserting{source, c.assumed}
 	return source, build(source)
 }
 
@@ -133,7 +147,7 @@ func (c *compiler) runProbe(source, kernel string, output []byte) error {
 // withProbe builds a source, and lends the result to use.
 func (c *compiler) withProbe(source string, use func(cl.Program) error) (err error) {
 	device := &c.program.device
-	probe, err := device.Context.CreateProgramWithSource(source)
+	probe, err := device.Context.CreateProgramWithSource(device.silencer() + "\n" + source)
 	if err != nil {
 		return err
 	}
@@ -145,10 +159,10 @@ func (c *compiler) withProbe(source string, use func(cl.Program) error) (err err
 	return use(probe)
 }
 
-// asserting is a source whose texts end with some assertions.
+// asserting is a source whose texts assert some assumptions.
 type asserting struct {
 	reading.Source
-	assertions string
+	assumed []reading.Question
 }
 
 func (a asserting) Usual() reading.Text   { return a.add(a.Source.Usual()) }
@@ -159,6 +173,6 @@ func (a asserting) Kernel(name string, checked bounds.ObjectSet, group [3]int) r
 }
 
 func (a asserting) add(text reading.Text) reading.Text {
-	text.Source += a.assertions
+	text.Source = reading.Assert(a.assumed, text.Source)
 	return text
 }

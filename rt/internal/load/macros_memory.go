@@ -1,17 +1,15 @@
 package load
 
 import (
-	"cmp"
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/clbindgen/clbindgen/internal/format/atomicwrite"
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/internal/reading"
+	"github.com/clbindgen/clbindgen/rt/internal/diskcache"
 	"github.com/clbindgen/clbindgen/rt/internal/quirk"
 )
 
@@ -24,12 +22,13 @@ const (
 // memory holds the answers of one compiler: a device and its driver, under some flags and
 // environment variables.
 type memory struct {
-	// path is the file that keeps answers for later processes, or "" if the cache is off.
-	path string
+	// cache keeps answers for later processes, under key. Its Dir is "" if it is off.
+	cache diskcache.Cache
+	key   string
 
 	mu      sync.Mutex
 	answers map[reading.Question]string
-	// saved lists what the file holds, oldest first.
+	// saved lists what the cache holds, oldest first.
 	saved []savedAnswer
 }
 
@@ -38,14 +37,7 @@ type savedAnswer struct {
 	Answer string `json:"answer"`
 }
 
-// savedAnswers is the content of a file. It is only a cache, so one that is damaged, or that
-// another release wrote in another form, is passed over.
-type savedAnswers struct {
-	Checksum string          `json:"checksum"`
-	Answers  json.RawMessage `json:"answers"`
-}
-
-// memories holds each compiler's memory, by its key and path.
+// memories holds each compiler's memory, by its key and folder.
 var memories = struct {
 	sync.Mutex
 	byName map[string]*memory
@@ -59,35 +51,19 @@ func (c *compiler) memory() *memory {
 		device.Target.Versions(),
 		driverEnvironment(device.Quirks.BuildVariablePrefix),
 	)
-	path := ""
-	if folder := answersFolder(); folder != "" {
-		path = filepath.Join(folder, key+".json")
-	}
+	cache, _ := sharedCache()
 	memories.Lock()
 	defer memories.Unlock()
-	m := memories.byName[key+path]
+	m := memories.byName[key+cache.Dir]
 	if m == nil {
-		m = &memory{path: path, answers: map[reading.Question]string{}, saved: readAnswers(path)}
+		m = &memory{cache: cache, key: key, answers: map[reading.Question]string{}}
+		m.saved = m.load()
 		for _, saved := range m.saved {
 			m.answers[saved.Question] = saved.Answer
 		}
-		memories.byName[key+path] = m
+		memories.byName[key+cache.Dir] = m
 	}
 	return m
-}
-
-// answersFolder returns where answers are saved, or "" if they are not.
-func answersFolder() string {
-	folder := os.Getenv("CLBINDGEN_CACHE")
-	if folder == "" {
-		if user, err := os.UserCacheDir(); err == nil {
-			folder = filepath.Join(user, "clbindgen")
-		}
-	}
-	if folder == "" || strings.EqualFold(folder, "off") {
-		return ""
-	}
-	return filepath.Join(folder, "macros")
 }
 
 // driverEnvironment lists, as NAME=VALUE, the environment variables that may change a compiler's
@@ -110,13 +86,12 @@ func hasMacrosInEnvironment() bool {
 	})
 }
 
-func readAnswers(path string) (answers []savedAnswer) {
-	var file savedAnswers
-	data, err := os.ReadFile(path)
-	if cmp.Or(err, json.Unmarshal(data, &file)) != nil || file.Checksum != binfile.Digest(string(file.Answers)) {
+// load returns the saved answers. Those that are damaged are passed over.
+func (m *memory) load() (answers []savedAnswer) {
+	if m.cache.Dir == "" {
 		return nil
 	}
-	if json.Unmarshal(file.Answers, &answers) != nil {
+	if note, err := m.cache.GetNote(m.key); err != nil || json.Unmarshal(note, &answers) != nil {
 		return nil
 	}
 	return answers
@@ -129,7 +104,7 @@ func (m *memory) recall(q reading.Question) (answer string, isKnown bool) {
 	return answer, isKnown
 }
 
-// remember keeps answers. The file gets only those that could not have been assumed.
+// remember keeps answers. The disk cache gets only those that could not have been assumed.
 func (m *memory) remember(questions []reading.Question, answers []string) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -139,7 +114,7 @@ func (m *memory) remember(questions []reading.Question, answers []string) error 
 	before := len(m.saved)
 	for i, q := range questions {
 		m.answers[q] = answers[i]
-		if m.path != "" && (q.Expected == "" || answers[i] != q.Expected) {
+		if m.cache.Dir != "" && (q.Expected == "" || answers[i] != q.Expected) {
 			m.saved = append(m.saved, savedAnswer{q, answers[i]})
 		}
 	}
@@ -147,20 +122,9 @@ func (m *memory) remember(questions []reading.Question, answers []string) error 
 		return nil
 	}
 	m.saved = m.saved[max(len(m.saved)-maxSaved, 0):]
-	return m.save()
-}
-
-func (m *memory) save() error {
-	answers, err := json.Marshal(m.saved)
+	note, err := json.Marshal(m.saved)
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(savedAnswers{binfile.Digest(string(answers)), answers})
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(m.path), 0o700); err != nil {
-		return err
-	}
-	return atomicwrite.Apply([]atomicwrite.Change{{Path: m.path, After: data}})
+	return m.cache.PutNote(m.key, note)
 }

@@ -42,7 +42,12 @@ func readAndRun(t *testing.T, d Device, body string, flags ...string) (value byt
 		Place:      func(line int) reading.Place { return reading.Place{Line: line} },
 	}, func(source reading.Source) error {
 		cost.builds++
-		return c.withProbe(source.Usual().Source, func(built cl.Program) error { return d.RunOnce(built, "k", nil, output) })
+		return c.withProbe(source.Usual().Source, func(built cl.Program) error {
+			if err := checkAssumptions(built); err != nil {
+				return err
+			}
+			return d.RunOnce(built, "k", nil, output)
+		})
 	})
 	require.NoError(t, err)
 	return output[0], cost
@@ -73,6 +78,21 @@ func TestWrongAssumptionsAreFound(t *testing.T) {
 	}
 }
 
+// Some drivers count a compiler's errors on stderr, so a wrong assumption must cause none.
+func TestWrongAssumptionIsNoErrorAndIsRemembered(t *testing.T) {
+	t.Setenv("CLBINDGEN_CACHE", t.TempDir())
+	d := openDevice(t)
+	c := &compiler{program: &Program{device: d}, flags: probeFlags([]string{"-DWIDTH=4"})}
+	assumed := []reading.Question{{Kind: reading.IsDefined, Text: "WIDTH", Expected: reading.No}}
+	require.ErrorIs(t, c.withProbe(reading.Assert(assumed, "constant int WIDTH = 1;"), checkAssumptions), errWrongAssumption)
+
+	for _, builds := range []int{2, 1} {
+		value, cost := readAndRun(t, d, withDefault, "-DWIDTH=4")
+		require.EqualValues(t, 4, value)
+		require.Equal(t, builds, cost.builds)
+	}
+}
+
 func TestAnswersAreSaved(t *testing.T) {
 	d, folder := openDevice(t), t.TempDir()
 	const body = "#if __OPENCL_VERSION__ >= 100 && defined(__FAST)\nout[0] = 1;\n#else\nout[0] = 2;\n#endif"
@@ -86,7 +106,7 @@ func TestAnswersAreSaved(t *testing.T) {
 	expect(2, 1)
 	expect(2, 0)
 
-	files, err := filepath.Glob(filepath.Join(folder, "macros", "*"))
+	files, err := filepath.Glob(filepath.Join(folder, "*"))
 	require.NoError(t, err)
 	require.Len(t, files, 1)
 	saved, err := os.ReadFile(files[0])
@@ -114,8 +134,8 @@ func TestGenericPointersAreAsTheCompilerHasThem(t *testing.T) {
 	c := &compiler{program: &Program{input: Input{Spec: &spec.Program{}}, device: d}, flags: probeFlags(nil), mayAssume: true}
 	answers, err := c.ask([]reading.Question{reading.GenericPointers})
 	require.NoError(t, err)
-	build := func(text string) error { return c.withProbe(text, func(cl.Program) error { return nil }) }
-	require.NoError(t, build("kernel void k() {}"+reading.Assertions(c.assumed)))
+	build := func(text string) error { return c.withProbe(text, checkAssumptions) }
+	require.NoError(t, build(reading.Assert(c.assumed, "kernel void k() {}")))
 	isGeneric := build("kernel void k(global int *g) { int *p = g; *p = 1; }") == nil
 	require.Equal(t, isGeneric, answers[0] == reading.Yes)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
+	"github.com/clbindgen/clbindgen/internal/programtext"
 	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -15,39 +16,104 @@ import (
 
 const whyOlder = "an earlier clbindgen made its binary, which has no checks; compile it again"
 
+// maxSPIRVReadings is how many readings of the source an older SPIR-V file is worth. More would
+// take longer than building that source.
+const maxSPIRVReadings = 32
+
 // analyseOlder returns what is known about the code in an older file, or why not to use that.
-func (l *loader) analyseOlder(f *binfile.File) (analysis, error) {
-	facts, err := l.factsForAnyDevice()
+func (l *loader) analyseOlder(f *binfile.File) (known analysis, err error) {
 	switch {
 	case !l.canRead():
-		return analysis{facts: facts, whyUnchecked: whyOlder}, err
-	case facts != nil:
+		known.whyUnchecked = whyOlder
+		known.facts, err = l.factsWithoutCompiler()
+		return known, err
+	case l.isLinked():
+		return known, errors.New(whyOlder + ", as a linked program can have only one build")
 	case isSPIRV(f):
-		return analysis{}, errors.New(whyOlder + ", as it was not made with this device's macros")
+		known.facts, err = l.factsOfOlderSPIRV()
 	default:
-		if err := l.readOnce(); isRefusal(err) {
-			return analysis{whyUnchecked: err.Error()}, nil
-		} else if err != nil {
-			return analysis{}, err
+		known.facts, err = l.factsOfOlderBinary()
+	}
+	switch {
+	case isRefusal(err): // The source would run unchecked too.
+		return analysis{whyUnchecked: err.Error()}, nil
+	case err != nil:
+		return known, err
+	case known.facts.HasState:
+		return known, errors.New(whyOlder + ", as a program with global variables can have only one build")
+	}
+	for i := range known.facts.Kernels {
+		if k := &known.facts.Kernels[i]; k.AlwaysChecks {
+			distrust(k)
 		}
-		facts = l.source.Facts()
 	}
-	if facts.HasState || l.isLinked() {
-		return analysis{}, errors.New(whyOlder + ", as a program with variables or linked objects can have only one build")
-	}
-	return analysis{facts: facts}, nil
+	return known, nil
 }
 
-// factsForAnyDevice returns the program's facts if they hold whatever a device's macros are,
-// and otherwise nil.
-func (l *loader) factsForAnyDevice() (facts *reading.Facts, err error) {
+// factsWithoutCompiler returns the facts that hold whatever a device's macros are. They may be nil.
+func (l *loader) factsWithoutCompiler() (facts *reading.Facts, err error) {
 	s := l.input.Spec
 	if s.Reader != nil && HasSource(s) {
-		return l.text.FactsForAnyDevice(s.Reader), nil
+		if agreed, err := l.text.AgreedFacts(s.Reader, programtext.MaxReadings); err == nil {
+			facts = agreed.Facts
+		}
+		return facts, nil
 	}
 	i := slices.IndexFunc(s.Facts, func(f spec.Facts) bool { return slices.Equal(f.Options, l.input.Identity.Options) })
 	if i >= 0 {
 		err = json.Unmarshal([]byte(s.Facts[i].JSON), &facts)
 	}
 	return facts, err
+}
+
+// factsOfOlderBinary is for a file that the device's own compiler made.
+func (l *loader) factsOfOlderBinary() (*reading.Facts, error) {
+	if agreed, err := l.text.AgreedFacts(l.input.Spec.Reader, 1); err == nil { // That spares a probe.
+		return agreed.Facts, nil
+	}
+	if err := l.readOnce(); err != nil {
+		return nil, err
+	}
+	return l.source.Facts(), nil
+}
+
+// factsOfOlderSPIRV is for a file that was made with clang's macros, and not the device's. A
+// kernel that other macros could change gets the device's facts, and always a build of its own.
+func (l *loader) factsOfOlderSPIRV() (*reading.Facts, error) {
+	agreed, err := l.text.AgreedFacts(l.input.Spec.Reader, maxSPIRVReadings)
+	if err != nil {
+		return nil, errors.New(whyOlder + ", as it was not made with this device's macros, and " + err.Error())
+	}
+	if len(agreed.Disputed) == 0 {
+		return agreed.Facts, nil
+	}
+	if err := l.readOnce(); err != nil {
+		return nil, err
+	}
+	for i := range agreed.Facts.Kernels {
+		k := &agreed.Facts.Kernels[i]
+		own := l.source.Facts().Kernel(k.Name)
+		switch {
+		case !agreed.Disputed[k.Name]:
+		case own == nil:
+			k.Gaps = append(k.Gaps, reading.Gap{Place: reading.Place{File: l.input.Spec.Name}, Reason: whyOlder})
+		default:
+			if *k = *own; !distrust(k) {
+				return nil, errors.New(whyOlder + ", as a device's macros change kernel " + k.Name)
+			}
+		}
+	}
+	return agreed.Facts, nil
+}
+
+// distrust makes a kernel's memory unprovable, so that each launch needs a build with checks.
+// It reports whether the kernel has any memory.
+func distrust(k *reading.Kernel) (hasMemory bool) {
+	k.Objects = slices.Clone(k.Objects)
+	for i := range k.Objects {
+		if object := &k.Objects[i]; object.Reads || object.Writes {
+			object.Unprovable, hasMemory = true, true
+		}
+	}
+	return hasMemory
 }

@@ -37,7 +37,7 @@ func isShortage(err error) bool {
 func confirmFailure(step func() error) error {
 	err := step()
 	var refused *CompileError
-	if err == nil || isShortage(err) || errors.As(err, &refused) && slices.ContainsFunc(refused.Messages, isError) {
+	if err == nil || isShortage(err) || errors.Is(err, errWrongAssumption) || errors.As(err, &refused) && slices.ContainsFunc(refused.Messages, isError) {
 		return err
 	}
 	return step()

@@ -439,6 +439,8 @@ func (w *follower) noteUnfollowedCall(x *syntax.Call) {
 	headers := w.headersNamed(x.Name)
 	switch {
 	case x.IsBuiltin && isPointer(x.T): // It only converts a pointer.
+	case w.program.IsLinked && slices.ContainsFunc(headers, func(h *clc.Header) bool { return h.Tree != nil && h.Tree.Weak }):
+		w.addGap(w.f, x, "%s is weak, so a linked object may replace it", x.Name)
 	case !x.IsBuiltin && slices.ContainsFunc(headers, func(h *clc.Header) bool { return h.Defines }):
 		w.unread(x, "it is not known which overload of %s is called", x.Name)
 	case !hasMemoryArgument(x) && !x.IsBuiltin:

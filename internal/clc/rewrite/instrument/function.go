@@ -232,6 +232,9 @@ func (r *rewriter) finishKernel(t Target, hasPlainCopy bool) {
 	if f.isCopied {
 		copies += r.copyHeader(f.function) + " " + r.changedBlock(f.Body, r.startOfCopy())
 	}
+	if r.program.IsLinked {
+		copies += r.keepForObjects(f.function)
+	}
 	params, setUp := r.addedParameters(t)
 	for _, declared := range r.headersNamed(f.Name) {
 		end := r.headerOf(declared).paramsEnd

@@ -45,6 +45,10 @@ func (s *Survey) describe(k *Kernel) {
 		return
 	}
 	k.CanBeChecked = !f.cannotBeCopied()
+	if f.Weak && s.program.IsLinked {
+		k.CanBeChecked = false
+		k.Gaps = append(k.Gaps, reading.Gap{Place: s.placeOf(f.Body), Reason: f.Name + " is weak, so a linked object may replace it"})
+	}
 	if k.Recursion != nil {
 		k.Gaps = append(k.Gaps, reading.Gap{Place: k.Recursion.Place, Reason: k.Recursion.Function + " is recursive, so it may overflow its stack"})
 	}

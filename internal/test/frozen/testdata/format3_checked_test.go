@@ -25,7 +25,7 @@ func checkedFiles(t *testing.T) (files []*binfile.File) {
 func TestFormat3FactsAndChecks(t *testing.T) {
 	for _, f := range checkedFiles(t) {
 		facts := must(f.Verify())(t)
-		require.NotEmpty(t, must(bounds.Decode(facts.Kernel("fill").Accesses, 0))(t).Accesses)
+		require.NotEmpty(t, must(bounds.Decode(facts.Kernel("fill").Accesses))(t).Accesses)
 		require.Equal(t, "table", facts.Kernel("gather").Objects[3].Name)
 		require.Equal(t, 16, facts.Kernel("gather").Objects[3].Size)
 		usual, general := must(f.Checks(&f.Build, facts))(t), must(f.Checks(f.Reading.General, facts))(t)
