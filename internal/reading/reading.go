@@ -24,6 +24,9 @@ type Input struct {
 	Directives map[string]Directives
 	// IsLinked is set if the program will be linked with others, which may call its functions.
 	IsLinked bool
+	// Extensions lists those that the device says it has. The standard gives each a macro, so a
+	// [Question] expects that.
+	Extensions []string
 	// MaxParameterSize is the most bytes that the device allows for a kernel's arguments. If it
 	// is 0, it counts as the least that a device may allow.
 	MaxParameterSize int

@@ -22,6 +22,8 @@ type Device struct {
 	// IsLanguage reports a keyword, or a type, function or constant that is built in. A driver
 	// may make those out of macros, which keep their meaning, and so are left for it to expand.
 	IsLanguage func(name string) bool
+	// Extensions is that of a reading.Input.
+	Extensions []string
 }
 
 // maxPasses limits how often a text is read. One more pass is needed only where an answer
@@ -162,7 +164,7 @@ func (v *interview) isDefined(sym lex.Sym, pragmas string) reading.Question {
 	name := v.set.Spelling(sym)
 	q := reading.Question{Kind: reading.IsDefined, Text: name, Pragmas: pragmas}
 	switch {
-	case name == "__OPENCL_VERSION__", isStandard(name):
+	case name == "__OPENCL_VERSION__", isStandard(name), slices.Contains(v.Extensions, name):
 		q.Expected = reading.Yes
 	case name == "__cplusplus", !v.IsLanguage(name) && !isReserved(name):
 		q.Expected = reading.No

@@ -76,6 +76,7 @@ func parse(in reading.Input) (*source, error) {
 
 func (s *source) preprocess() (u *cpp.Unit, err error) {
 	device := cpp.Device{
+		Extensions: s.input.Extensions,
 		Options:    slices.DeleteFunc(slices.Clone(s.input.Flags), func(flag string) bool { return !strings.HasPrefix(flag, "-cl-") }),
 		Ask:        s.input.AskDevice,
 		Suppose:    s.input.Suppose,

@@ -1,6 +1,8 @@
 package device
 
 import (
+	"sync"
+
 	"github.com/clbindgen/clbindgen/internal/clc/analysis/access"
 	"github.com/clbindgen/clbindgen/internal/clc/analysis/dimension"
 	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrument"
@@ -19,24 +21,29 @@ func (s *source) analyse(hasGenericPointers bool) {
 	s.facts.HasState = s.survey.HasState
 	analyzer := &access.Analyzer{Position: s.position, Spelling: s.parser.SpellingAt, MayLeave: s.survey.MayLeave}
 	synchronizers := newSynchronizers(s.parser)
-	for _, surveyed := range s.survey.Kernels {
-		facts := s.analyseKernel(surveyed, analyzer)
-		facts.Synchronizes = synchronizers.includes(surveyed.Tree)
-		s.kernels = append(s.kernels, s.chooseChecks(surveyed, &facts))
-		s.facts.Kernels = append(s.facts.Kernels, facts)
+	s.facts.Kernels = make([]reading.Kernel, len(s.survey.Kernels))
+	// The parser is not safe for concurrent use. What can do without it runs in the background.
+	var background sync.WaitGroup
+	for i, surveyed := range s.survey.Kernels {
+		tree, k := surveyed.Tree, &s.facts.Kernels[i]
+		*k = reading.Kernel{
+			Name: tree.Name, Dims: dimension.Of(tree), Recursion: surveyed.Recursion, PrivateSize: surveyed.PrivateSize,
+			Synchronizes: synchronizers.includes(tree),
+		}
+		if directives := s.input.Directives[k.Name]; !directives.Unchecked {
+			k.Objects, k.Gaps, analyzer.Overread = surveyed.Objects, surveyed.Gaps, directives.Overread
+			run := analyzer.Run(tree, surveyed.Variables)
+			background.Go(func() { addAccesses(k, run.Result()) })
+		}
 	}
 	s.addGuards()
+	background.Wait()
+	for i, surveyed := range s.survey.Kernels {
+		s.kernels = append(s.kernels, s.chooseChecks(surveyed, &s.facts.Kernels[i]))
+	}
 }
 
-func (s *source) analyseKernel(surveyed *instrument.Kernel, analyzer *access.Analyzer) reading.Kernel {
-	tree := surveyed.Tree
-	k := reading.Kernel{Name: tree.Name, Dims: dimension.Of(tree), Recursion: surveyed.Recursion, PrivateSize: surveyed.PrivateSize}
-	if s.input.Directives[k.Name].Unchecked {
-		return k
-	}
-	k.Objects, k.Gaps = surveyed.Objects, surveyed.Gaps
-	analyzer.Overread = s.input.Directives[k.Name].Overread
-	accesses := analyzer.Kernel(tree, surveyed.Variables)
+func addAccesses(k *reading.Kernel, accesses access.Result) {
 	for i, use := range accesses.Objects {
 		object := &k.Objects[i]
 		object.Reads, object.Writes, object.Unprovable = use.Reads, use.Writes, use.Unbounded != nil
@@ -44,7 +51,6 @@ func (s *source) analyseKernel(surveyed *instrument.Kernel, analyzer *access.Ana
 	if len(accesses.Kernel.Accesses) > 0 {
 		k.Accesses = accesses.Kernel.Encode()
 	}
-	return k
 }
 
 // position returns the place of a token in the user's files.

@@ -66,7 +66,7 @@ type compiler struct {
 }
 
 func (c *compiler) read(in reading.Input, build func(reading.Source) error) (reading.Source, error) {
-	in.AskDevice = c.ask
+	in.AskDevice, in.Extensions = c.ask, c.program.device.Extensions
 	source, err := c.program.input.Spec.Reader(in)
 	if err != nil || build == nil {
 		return source, err

@@ -94,10 +94,18 @@ type machine struct {
 
 // Kernel finds the accesses of a kernel to its objects: its parameters, and then some variables.
 func (a *Analyzer) Kernel(f *syntax.Function, variables []*syntax.Var) Result {
-	return a.runKernel(f, variables).result()
+	return a.Run(f, variables).Result()
 }
 
-func (a *Analyzer) runKernel(f *syntax.Function, variables []*syntax.Var) *machine {
+// Run is a kernel whose accesses have been found, but not yet judged.
+type Run struct {
+	machine   *machine
+	described *bounds.Kernel
+}
+
+// Run is the half of [Analyzer.Kernel] that must take a program's kernels in turn, since they
+// share a limit on work.
+func (a *Analyzer) Run(f *syntax.Function, variables []*syntax.Var) Run {
 	m := &machine{
 		Analyzer: a, graph: newGraph(), kernel: f, accessIndex: map[accessKey]int{}, stored: map[storedAt][]int{},
 		objects: slices.Concat(f.Params, variables), objectIndex: map[*syntax.Var]int{},
@@ -118,7 +126,7 @@ func (a *Analyzer) runKernel(f *syntax.Function, variables []*syntax.Var) *machi
 	}
 	m.run(f, args)
 	a.sharedWork += max(shared-m.workLeft, 0)
-	return m
+	return Run{m, m.describe()}
 }
 
 func (m *machine) describe() *bounds.Kernel {
@@ -132,7 +140,7 @@ func (m *machine) describe() *bounds.Kernel {
 		}
 		k.Accesses = append(k.Accesses, described)
 	}
-	return bounds.NewCopier(m.Nodes, m.definitions).CopyKernel(k)
+	return k
 }
 
 // isUnsized reports whether an object is a variable whose size is not known.
@@ -140,8 +148,11 @@ func (m *machine) isUnsized(object int) bool {
 	return object >= len(m.kernel.Params) && m.objects[object].Type.Size == 0
 }
 
-func (m *machine) result() Result {
-	k := m.describe()
+// Result is the other half. It uses neither the analyzer nor the parser, so another goroutine may
+// call it, once, while those are at work.
+func (r Run) Result() Result {
+	m := r.machine
+	k := bounds.NewCopier(m.Nodes, m.definitions).CopyKernel(r.described)
 	if len(k.Nodes) > bounds.MaxNodes {
 		for _, a := range m.accesses {
 			m.doubt(a.param, m.kernel.Body.From, reasonTooLarge)

@@ -43,10 +43,14 @@ func (s *Survey) Build(targets []Target, alone *Kernel) reading.Text {
 	}
 	runsUnchanged := r.functionsThatRunUnchanged(entries, alone)
 	r.hideIdleFunctions(runsUnchanged)
+	isScalar := r.kernelsNotToVectorize(targets)
 	for _, r.function = range r.bodies {
 		f := r.function.function
 		if t, isEntry := entries[f]; isEntry {
 			r.finishKernel(t, hasPlainCopy[f])
+			if isScalar[f] {
+				r.insert(f.name, notVectorized)
+			}
 		} else {
 			r.finishHelper(runsUnchanged[f])
 		}
