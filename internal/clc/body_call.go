@@ -39,8 +39,21 @@ func (b *bodyParser) call(from, name int) syntax.Expr {
 	}
 	if library := builtin.Lookup(c.Name); library != nil && !declaredInBlock {
 		c.T, c.IsBuiltin = library.Result(&b.bodies.types, c.Args), true
+		b.convertPointers(c, library)
 	}
 	return c
+}
+
+// convertPointers gives the pointers among the arguments of a built-in function the types that it uses.
+func (b *bodyParser) convertPointers(c *syntax.Call, library *builtin.Function) {
+	for i, arg := range c.Args {
+		if t := arg.Type(); t.Kind == syntax.Pointer {
+			if used := library.Pointee(c, i); used != t.Elem {
+				c.Args[i] = implicitCast(arg, b.bodies.types.PointerTo(used, t.Space))
+			}
+		}
+	}
+	c.T = library.Result(&b.bodies.types, c.Args)
 }
 
 // resolveCall gives a call of one of the program's functions its type and, if the

@@ -2,6 +2,7 @@ package reading
 
 import (
 	"strings"
+	"unsafe"
 
 	"github.com/clbindgen/clbindgen/internal/bounds"
 )
@@ -25,6 +26,14 @@ type Checks struct {
 	// Variables lists those that a [Record] can name. Kernels share them, as they share functions.
 	Variables []Object `json:"variables,omitempty"`
 }
+
+// A buffer of records starts with spare memory, where bad accesses may go: SpareSize zeros for
+// reads, and then as many bytes for writes. That is the size of the largest vector. FirstRecord is the
+// number of the first record after them.
+const (
+	SpareSize   = 128
+	FirstRecord = (2*SpareSize-1)/int(unsafe.Sizeof(Record{})) + 1
+)
 
 // FirstVariable is the number in a [Record] for the first of Checks.Variables.
 const FirstVariable = 1 << 20

@@ -104,7 +104,8 @@ func (g *floatKernel) body() string {
 }
 
 // Set CLBINDGEN_TEST_KERNELS to try more kernels for each way to build them. Those leave out
-// -cl-fast-relaxed-math, under which a compiler reorders sums by the code around them.
+// -cl-fast-relaxed-math, under which a compiler reorders sums by the code around them. NVIDIA's
+// compiler fuses a few of them otherwise with checks: about 3 in 100, and 8 with -cl-mad-enable.
 func TestChecksChangeNoBits(t *testing.T) {
 	count := 2
 	if text := os.Getenv("CLBINDGEN_TEST_KERNELS"); text != "" {
@@ -148,6 +149,36 @@ func floatBits(t *testing.T, q *rt.Queue, text, option string, numbers []float32
 	return bits
 }
 
+// NVIDIA's compiler fuses these products with their sums, unless a branch comes between them.
+func TestChecksKeepAProductWithItsSum(t *testing.T) {
+	q := openStrict(t)
+	for name, sum := range map[string]string{
+		"read":         "float sum = product + in[i + zero + 2];",
+		"vector read":  "float sum = product + vload2(i + zero, in).y;",
+		"private read": "float sum = product + own[zero + (i & 1)];",
+		"write":        "out[64 + i + zero] = 1; float sum = product + 0.7f;",
+	} {
+		t.Run(name, func(t *testing.T) {
+			text := `kernel void k(global float *out, global const float *in, constant float *table, global const int *at) {
+    int i = get_global_id(0), zero = at[0];
+    float own[2] = {0.1f, 0.7f}, product = in[i] * in[i + 1];
+    ` + sum + `
+    out[i] = sum;
+}`
+			numbers := sines(4 * floatItems)
+			require.Equal(t, floatBits(t, q, "//clbindgen:unchecked\n"+text, "", numbers), floatBits(t, q, text, "", numbers))
+		})
+	}
+}
+
+func sines(count int) []float32 {
+	numbers := make([]float32, count)
+	for i := range numbers {
+		numbers[i] = float32(math.Sin(float64(i)))
+	}
+	return numbers
+}
+
 // A compiler may vectorize a loop whose count differs between work-items, and reorder its sum.
 func TestChecksKeepTheOrderOfASum(t *testing.T) {
 	const text = `kernel void k(global float *out, global const float *in, constant float *weights, global const int *at) {
@@ -156,10 +187,7 @@ func TestChecksKeepTheOrderOfASum(t *testing.T) {
     for (int i = from; i < to; i++) sum += in[i] * weights[i - from];
     out[x] = sum;
 }`
-	numbers := make([]float32, floatItems)
-	for i := range numbers {
-		numbers[i] = float32(math.Sin(float64(i)))
-	}
+	numbers := sines(floatItems)
 	q := openStrict(t)
 	require.Equal(t, floatBits(t, q, "//clbindgen:unchecked\n"+text, "", numbers), floatBits(t, q, text, "", numbers))
 }

@@ -20,8 +20,8 @@ func FaultOption(cfg fault.Config) Option {
 }
 
 // ReadLater implements [fault.Queue].
-func (q *Queue) ReadLater(from cl.Mem, to []byte, after *event.Event) (*event.Event, error) {
-	c := Command{Kind: ReadBuffer, WantsEvent: true, Src: At(from, 0), Dst: Place{Host: to}}
+func (q *Queue) ReadLater(from cl.Mem, offset int, to []byte, after *event.Event) (*event.Event, error) {
+	c := Command{Kind: ReadBuffer, WantsEvent: true, Src: At(from, offset), Dst: Place{Host: to}}
 	if after != nil {
 		c.Waits = []*event.Event{after}
 	}

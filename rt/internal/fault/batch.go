@@ -9,7 +9,11 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 )
 
-const recordSize = int(unsafe.Sizeof(reading.Record{}))
+const (
+	recordSize = int(unsafe.Sizeof(reading.Record{}))
+	// recordsOffset is where the records start in their buffer.
+	recordsOffset = reading.FirstRecord * recordSize
+)
 
 // page is what a group needs until all its records have been read.
 type page struct {
@@ -138,7 +142,7 @@ func (r *Records) newBatch(isSingle bool) (b *batch, err error) {
 			size = recordSize
 		}
 		b = &batch{isSingle: isSingle}
-		if b.buffer, err = r.allocator.Zeros(size); err != nil {
+		if b.buffer, err = r.allocator.Zeros(recordsOffset + size); err != nil {
 			return nil, err
 		}
 	}

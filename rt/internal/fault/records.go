@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 )
@@ -15,7 +16,7 @@ type Queue interface {
 	// MayBeHeld reports whether a command may be waiting for a user event.
 	MayBeHeld() bool
 	// ReadLater queues a read of the runtime's own, after an event unless that is nil.
-	ReadLater(from cl.Mem, to []byte, after *event.Event) (*event.Event, error)
+	ReadLater(from cl.Mem, offset int, to []byte, after *event.Event) (*event.Event, error)
 }
 
 // Allocator gives [Records] its memory. It is called under a launch lock.
@@ -123,7 +124,7 @@ func (r *Records) Begin(isHeld, isRecorded bool) (Place, error) {
 			return Place{}, err
 		}
 	}
-	return Place{r.open.buffer, r.open.count, r.sealed.Load() + 1, isLast}, nil
+	return Place{r.open.buffer, reading.FirstRecord + r.open.count, r.sealed.Load() + 1, isLast}, nil
 }
 
 // Cancel is for a launch that could not be queued.
@@ -186,7 +187,7 @@ func (r *Records) seal() {
 		after = b.last
 	}
 	var err error
-	b.read, err = r.queue.ReadLater(b.buffer, b.bytes(), after)
+	b.read, err = r.queue.ReadLater(b.buffer, recordsOffset, b.bytes(), after)
 
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -103,8 +103,15 @@ func (g *guard) place(x syntax.Expr, write bool) string {
 			span = g.spanOfTemporary(root, g.address("&"+text, syntax.Private))
 		}
 	}
-	for _, step := range steps[:inMemory] {
-		text = g.applyStep(text, step, write)
+	for i, step := range steps[:inMemory] {
+		before := text
+		if text = g.applyStep(text, step, write); !mayStray(step) {
+			continue
+		}
+		g.element = element{text, g.spareFor(root, steps[:i+1], write)}
+		if _, isArrow := step.(*syntax.Member); isArrow {
+			g.element.text = "(*" + before + ")"
+		}
 	}
 	whole, access := text, memoryAccess{span: span}
 	if needsSpan {
@@ -127,7 +134,9 @@ func (g *guard) place(x syntax.Expr, write bool) string {
 	for _, step := range steps[inMemory:] {
 		text = g.applyStep(text, step, write)
 	}
-	if lanes := text[len(whole):]; access.mayOverread && !slices.ContainsFunc(steps[inMemory:], mayStray) {
+	if slices.ContainsFunc(steps[inMemory:], mayStray) {
+		g.element = element{} // A bad lane lies outside spare memory too.
+	} else if lanes := text[len(whole):]; access.mayOverread {
 		g.readPartly(access, syntax.SpaceOf(steps[inMemory-1]), typeOf(whole), func(staged string) string { return staged + lanes })
 	}
 	return text
@@ -148,7 +157,7 @@ func (g *guard) applyStep(text string, step syntax.Expr, write bool) string {
 		return text + "[" + index + "]"
 	case *syntax.Member:
 		if step.Arrow {
-			return text + "->" + step.Name
+			return "(*" + text + ")." + step.Name
 		}
 		return text + "." + step.Name
 	case *syntax.Swizzle:
@@ -165,7 +174,7 @@ func (r *rewriter) read(x syntax.Expr) {
 	if r.isChecked(x) {
 		g := r.newGuard(x)
 		place := g.place(x, false)
-		g.finish(x, place, place)
+		g.finish(x, g.withoutBranch(place, x.Type()), place)
 	} else {
 		r.visitOperands(x)
 	}
@@ -195,7 +204,7 @@ func (r *rewriter) assign(x *syntax.Assign) {
 	} else {
 		value, place = g.operand(x.Y, x.X), g.place(x.X, true)
 	}
-	g.finish(x, place+" "+r.spelling(x.X.Tokens().To)+" "+value, place)
+	g.finish(x, g.withoutBranch(place, x.T)+" "+r.spelling(x.X.Tokens().To)+" "+value, place)
 }
 
 func (r *rewriter) incDec(x *syntax.IncDec) {
@@ -205,9 +214,9 @@ func (r *rewriter) incDec(x *syntax.IncDec) {
 	}
 	g := r.newGuard(x)
 	place, operator := g.place(x.X, true), r.Set.Spelling(x.Op)
-	if x.Postfix {
-		g.finish(x, place+operator, place)
+	if changed := g.withoutBranch(place, x.T); x.Postfix {
+		g.finish(x, changed+operator, place)
 	} else {
-		g.finish(x, operator+place, place)
+		g.finish(x, operator+changed, place)
 	}
 }

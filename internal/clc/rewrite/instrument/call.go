@@ -49,7 +49,7 @@ type builtinCall struct {
 func (c *builtinCall) operandsBefore(end int) {
 	for i, arg := range c.Args[:end] {
 		if c.args[i] == "" {
-			c.args[i] = c.operand(arg, c.Args[end:]...)
+			c.args[i] = c.operand(arg, c.Args[i+1:]...)
 		}
 	}
 }
@@ -74,8 +74,8 @@ func (c *builtinCall) wholeElement(i int) {
 		return // It is a variable, or a member of one.
 	}
 	c.operandsBefore(i)
-	if isAddress && c.isElement(address.X) && !c.listsWhenAddressed(address) {
-		c.args[i] = "&" + c.place(address.X, c.callee.WritesThrough(i))
+	if isAddress && c.callee.WritesThrough(i) && c.isElement(address.X) && !c.listsWhenAddressed(address) {
+		c.args[i] = "&" + c.place(address.X, true)
 		return
 	}
 	start, span := c.pointer(i)
@@ -106,6 +106,10 @@ func (c *builtinCall) vectorAccess(last int) {
 			}
 			return fmt.Sprintf("%s(0, (__private %s *)&%s)", c.Name, element, staged)
 		})
+	}
+	if spare := c.globalSpare(pointer.Type().Space, site.Write); c.canRedirect(spare) && (c.T.Kind == syntax.Void || c.T.Lane().IsNumber()) {
+		chosen, passed := c.redirect(c.args[last], spare)
+		c.args[last-1], c.args[last] = fmt.Sprintf("%s ? %s : 0", passed, c.args[last-1]), chosen
 	}
 }
 

@@ -31,12 +31,11 @@ func hasEffects(x syntax.Expr) bool {
 	})
 }
 
-// lendsPointer reports whether x calls a function of the program with a pointer, through
-// which that may change what the expression around x reads.
-func lendsPointer(x syntax.Expr) bool {
+// mayChangeOperand reports whether x makes a call that may change what the expression around x reads.
+func mayChangeOperand(x syntax.Expr) bool {
 	return holds(x, func(n syntax.Node) bool {
 		call, ok := n.(*syntax.Call)
-		return ok && !call.IsBuiltin && hasPointerArgument(call)
+		return ok && (!call.IsBuiltin || hasMemoryArgument(call))
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
 // The names that every rewritten function has.
@@ -137,7 +138,7 @@ func (r *rewriter) forwardingBody() string {
 	if f.Result.Kind != syntax.Void {
 		call = "return " + call
 	}
-	return fmt.Sprintf("{ clbindgen_span clbindgen_unused; %s %s; }", declareState("0"), call)
+	return fmt.Sprintf("{ clbindgen_span clbindgen_unused; %s %s; }", declareState("0", "(__global char *)0"), call)
 }
 
 // laterPrototypes declares the copies that the current function calls, and that come after it.
@@ -216,9 +217,11 @@ func (r *rewriter) spanDeclarations() string {
 	return b.String() + r.noteDeclarations()
 }
 
-// declareState declares the state of a work-item. zero is an expression that gives 0.
-func declareState(zero string) string {
-	return fmt.Sprintf("clbindgen_state clbindgen_own = {0, %s}; __private clbindgen_state *%s = &clbindgen_own;", zero, state)
+// declareState declares the state of a work-item. zero is an expression that gives 0, and spare
+// one that points to spare global memory.
+func declareState(zero, spare string) string {
+	return fmt.Sprintf("clbindgen_state clbindgen_own = {0, %s, %s, %[2]s + %d}; __private clbindgen_state *%s = &clbindgen_own;",
+		zero, spare, reading.SpareSize, state)
 }
 
 // finishKernel adds the parameters that package reading lists to each declaration of a kernel, and
@@ -260,7 +263,7 @@ func (r *rewriter) finishKernel(t Target, hasPlainCopy bool) {
 func (r *rewriter) addedParameters(t Target) (params, setUp string) {
 	var list, statements strings.Builder
 	list.WriteString("__global clbindgen_record *clbindgen_records, uint clbindgen_record_number")
-	statements.WriteString(declareState("clbindgen_record_number >> 31") + " ")
+	statements.WriteString(declareState("clbindgen_record_number >> 31", "(__global char *)clbindgen_records") + " ")
 	spans := make([]string, len(t.Tree.Params))
 	for i, param := range t.Tree.Params {
 		hasSpan, name := r.hasSpan(t.function.pointers[param]), companion(param, i)

@@ -22,6 +22,11 @@ type guard struct {
 	partial string
 	// lastIndex names the variable that holds the subscript of the latest step.
 	lastIndex string
+	// element is that of the latest place.
+	element element
+	// zeroUnless, unless it is empty, names a variable that is false if the access has gone to
+	// spare memory, and its value must be replaced by zero.
+	zeroUnless string
 }
 
 func (r *rewriter) newGuard(x syntax.Expr) *guard { return &guard{rewriter: r, note: r.noteFor(x)} }
@@ -34,6 +39,9 @@ func (g *guard) hold(typeName string, x syntax.Expr) string {
 }
 
 func (g *guard) holdInteger(x syntax.Expr) string {
+	if constant, ok := syntax.Unparen(x).(*syntax.Const); ok && x.Tokens().To-x.Tokens().From == 1 && constant.T == syntax.IntType {
+		return g.original(x)
+	}
 	g.visit(x)
 	return g.hold("long", x)
 }
@@ -41,6 +49,17 @@ func (g *guard) holdInteger(x syntax.Expr) string {
 // holdPointer visits and holds a pointer, and also returns its span.
 func (g *guard) holdPointer(x syntax.Expr) (pointer, span string) {
 	span = g.spanOf(x)
+	if v := g.trackedVariable(x); v != nil { // Only an assignment can change it, which C does not allow here.
+		return v.Name, span
+	}
+	if cast, ok := x.(*syntax.Cast); ok && cast.Implicit && isPointer(cast.X.Type()) { // A built-in function uses it as another type.
+		typeName := cast.T.Elem.String() + " *"
+		if cast.T.Space != syntax.Private {
+			typeName = "__" + spaceNames[cast.T.Space] + " " + typeName
+		}
+		g.replace(x, "("+typeName+")("+g.changed(x)+")")
+		return g.hold(typeName, x), span
+	}
 	return g.hold(typeOf(g.original(x)), x), span
 }
 
@@ -49,7 +68,8 @@ func (g *guard) holdPointer(x syntax.Expr) (pointer, span string) {
 // change. So is a floating-point value, which a compiler may round otherwise under a branch.
 func (g *guard) operand(x syntax.Expr, after ...syntax.Expr) string {
 	g.visit(x)
-	if x.Type().Lane().Kind == syntax.Float || hasEffects(x) || !isNull(x) && slices.ContainsFunc(after, lendsPointer) {
+	isValue := x.Type().Kind != syntax.Image && x.Type().Kind != syntax.Opaque && !isNull(x)
+	if x.Type().Lane().Kind == syntax.Float || hasEffects(x) || isValue && slices.ContainsFunc(after, mayChangeOperand) {
 		return g.holdFactors(x)
 	}
 	return g.changed(x)
@@ -155,6 +175,9 @@ func (g *guard) condition() string { return strings.Join(g.checks, " && ") }
 // finish replaces x by an expression that does what access says if the checks pass, and is
 // zero otherwise. sample has the same type as access, and may be shorter.
 func (g *guard) finish(x syntax.Expr, access, sample string) {
+	if g.zeroUnless != "" && x.Type().Kind != syntax.Void {
+		access = fmt.Sprintf("%s %s = (%s); if (!%s) %[2]s = %[5]s->zero; %[2]s", typeOf(sample), g.newName(), access, g.zeroUnless, state)
+	}
 	if len(g.checks) == 0 {
 		g.replaceByBlock(x, access)
 		return

@@ -18,6 +18,10 @@ import (
 // maxHoistedTokens limits the loops that are copied, and so what they add to the time of a build.
 const maxHoistedTokens = 400
 
+// fewRounds is the largest constant bound for which a loop is not copied. A compiler unrolls such a
+// loop, and the branch between two copies would change what it fuses; see spare.go.
+const fewRounds = 4
+
 // hoister collects the tests that go before one loop.
 type hoister struct {
 	*countedLoop
@@ -37,6 +41,9 @@ func (r *rewriter) newHoister(s *syntax.Loop) *hoister {
 	if c == nil || !c.isInvariant(c.bound) && holds(s.Body, c.mayChangeMemory) {
 		return nil
 	}
+	if bound, ok := syntax.Unparen(withoutConversions(c.bound)).(*syntax.Const); ok && bound.Int <= fewRounds {
+		return nil
+	}
 	return &hoister{countedLoop: c, travel: r.newName(), isTested: r.newName()}
 }
 
@@ -48,7 +55,7 @@ func (c *countedLoop) mayChangeMemory(n syntax.Node) bool {
 	}
 	call, ok := n.(*syntax.Call)
 	isLoad := ok && builtin.Called(call).Is(builtin.VectorAccess) && call.T.Kind != syntax.Void
-	return ok && !isLoad && (!call.IsBuiltin || hasPointerArgument(call))
+	return ok && !isLoad && (!call.IsBuiltin || hasPointerArgument(call) || builtin.Called(call).Is(builtin.ImageWrite))
 }
 
 func (r *rewriter) canCopy(body syntax.Stmt) bool {
@@ -121,8 +128,8 @@ func (r *rewriter) copyLoop(h *hoister) {
 	r.insert(s.To, "} }")
 }
 
-// pragmasOfCopy returns those of the loop. If that adds up floats, it also forbids to vectorize
-// the copy, as some compilers then reorder the sum.
+// pragmasOfCopy returns those of the loop, and its attributes. If the loop adds up floats, it also
+// forbids to vectorize the copy, as some compilers then reorder the sum.
 func (r *rewriter) pragmasOfCopy(s *syntax.Loop) (pragmas string) {
 	for _, d := range r.kept[s.From] {
 		if d.Pragma != "" && !isStandard(d) {
@@ -135,6 +142,9 @@ func (r *rewriter) pragmasOfCopy(s *syntax.Loop) (pragmas string) {
 	}
 	if holds(s.Body, setsFloat) && !strings.Contains(pragmas, "vectorize") {
 		pragmas += `_Pragma("clang loop vectorize(disable)") `
+	}
+	for i := s.From; r.spelling(i) != "for"; i++ { // such as __attribute__((opencl_unroll_hint))
+		pragmas += r.spelling(i) + " "
 	}
 	return pragmas
 }

@@ -42,6 +42,8 @@ typedef struct {
     // The value of a bad read. A compiler that knew it to be 0 would move a product with it
     // into the branch of the check, away from the sum that it should be fused with.
     int zero;
+    // Where a bad read and a bad write of global memory go, if their checks do not branch.
+    __global void *zeros, *sink;
     uint rounds_after_fault;
     // The list is empty unless the kernel has a pointer of unknown origin.
     __private clbindgen_candidate *candidates;
