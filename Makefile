@@ -34,7 +34,7 @@ test-ptxas: $(CONDA)/ptxas/installed
 
 # The tests of the runtime and of generated code, for the driver that the
 # environment selects. Those of several devices still use the system's PoCL.
-DRIVER_TESTS = go test -count=1 -timeout 30m ./rt/... ./internal/test/frozen && \
+DRIVER_TESTS = go test -count=1 -timeout 30m ./rt/... ./internal/test/frozen ./internal/test/safety && \
 	go test -count=1 -timeout 30m -run "BindingsRun|Examples" ./cmd/clbindgen ./examples && \
 	CGO_ENABLED=0 go test -count=1 -timeout 30m ./rt/...
 

@@ -128,7 +128,7 @@ func sweepPrograms(t *testing.T, lib *fakecl.Library, q *rt.Queue) {
 			r.Do(p.Build(t.Context(), q))
 			binary = fakecl.Value(p.Binary(t.Context(), q))(r)
 			run(r, p, 1)
-		})
+		}, "clGetProgramBuildInfo") // The log that users get is not that of the text with checks.
 	})
 	t.Run("binary", func(t *testing.T) {
 		f, err := binfile.Decode(binary)
