@@ -13,13 +13,17 @@ import (
 //
 // A carrier holds a value without using it. It is a private variable whose address is not
 // taken, or an argument or the result of one of the program's functions. Arithmetic passes a
-// value on. All else uses it: a store, a branch, a call with effects.
+// value on. All else uses it: a store, a branch, a call with effects. For the exceptions, see discard.go.
 type carriers struct {
 	// into gives the carrier that the value of a read, a variable or a call goes into.
 	into map[syntax.Node]*syntax.Var
 	// arguments and results hold the carriers that are no variables of the program.
 	arguments map[syntax.Expr]*syntax.Var
 	results   map[*syntax.Function]*syntax.Var
+	// operands holds the carriers of those that may be discarded, and adjusted the variables that
+	// an if statement changes, if it does nothing else.
+	operands map[syntax.Expr]*syntax.Var
+	adjusted map[*syntax.If][]*syntax.Var
 	// noted holds the carriers that may get a bad read and then discard it. Each has a note.
 	noted map[*syntax.Var]bool
 }
@@ -40,8 +44,11 @@ type carrierFinder struct {
 // findCarriers follows the values in the functions that some kernels reach.
 func (p *plan) findCarriers(targets []Target) *carriers {
 	g := &carrierFinder{
-		carriers: &carriers{into: map[syntax.Node]*syntax.Var{}, arguments: map[syntax.Expr]*syntax.Var{}, results: map[*syntax.Function]*syntax.Var{}},
-		plan:     p, next: map[*syntax.Var][]*syntax.Var{}, previous: map[*syntax.Var][]*syntax.Var{}, excluded: map[*syntax.Var]bool{nil: true},
+		carriers: &carriers{
+			into: map[syntax.Node]*syntax.Var{}, arguments: map[syntax.Expr]*syntax.Var{}, results: map[*syntax.Function]*syntax.Var{},
+			operands: map[syntax.Expr]*syntax.Var{}, adjusted: map[*syntax.If][]*syntax.Var{},
+		},
+		plan: p, next: map[*syntax.Var][]*syntax.Var{}, previous: map[*syntax.Var][]*syntax.Var{}, excluded: map[*syntax.Var]bool{nil: true},
 	}
 	var kernels []*function
 	for _, t := range targets {
@@ -63,8 +70,8 @@ func (p *plan) findCarriers(targets []Target) *carriers {
 			}
 		}
 	}
-	g.noted = g.reach(g.filled, g.next)
-	mayDiscard := g.reach(g.discarding, g.previous)
+	g.noted = reachVariables(g.filled, g.next, g.excluded)
+	mayDiscard := reachVariables(g.discarding, g.previous, g.excluded)
 	for v := range g.noted {
 		g.noted[v] = mayDiscard[v]
 	}
@@ -82,11 +89,11 @@ func canCarry(t *syntax.Type) bool {
 	return t.IsNumber() || t.IsRecord() || t.Kind == syntax.Vector || t.Kind == syntax.Array && canCarry(t.Elem)
 }
 
-// reach returns the carriers to which edges lead from some, with those.
-func (g *carrierFinder) reach(pending []*syntax.Var, edges map[*syntax.Var][]*syntax.Var) map[*syntax.Var]bool {
+// reachVariables returns those to which edges lead from some, with those. It passes by the excluded.
+func reachVariables(pending []*syntax.Var, edges map[*syntax.Var][]*syntax.Var, excluded map[*syntax.Var]bool) map[*syntax.Var]bool {
 	reached := map[*syntax.Var]bool{}
 	for ; len(pending) > 0; pending = pending[1:] {
-		if v := pending[0]; !reached[v] && !g.excluded[v] {
+		if v := pending[0]; !reached[v] && !excluded[v] {
 			reached[v], pending = true, append(pending, edges[v]...)
 		}
 	}
@@ -124,7 +131,10 @@ func (g *carrierFinder) addFunction() {
 			g.follow(n.Value, g.results[g.f.Function])
 		case *syntax.Call:
 			g.addArguments(n)
+		case *syntax.If:
+			g.addAdjustment(n)
 		}
+		g.addOperands(n)
 		if object, isWrite := syntax.ExposedObject(n); object != nil {
 			g.addChange(n, syntax.RootVariable(object), isWrite && isStatement[n])
 		}
@@ -154,6 +164,11 @@ func (g *carrierFinder) addArguments(call *syntax.Call) {
 // follow records that the value of x, which may be nil, goes into a carrier.
 func (g *carrierFinder) follow(x syntax.Expr, to *syntax.Var) {
 	if x == nil || to == nil || !canCarry(x.Type()) {
+		return
+	}
+	if operands, decider := discardable(x); operands != nil { // addOperands follows those.
+		g.into[x] = to
+		g.follow(decider, to)
 		return
 	}
 	switch x := x.(type) {

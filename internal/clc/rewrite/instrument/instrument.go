@@ -19,6 +19,7 @@
 package instrument
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
@@ -109,6 +110,18 @@ func (r *rewriter) rewriteNode(n syntax.Node) bool {
 		r.captureSpan(n.Value, "*"+resultSpan)
 	case *syntax.Loop:
 		r.loop(n)
+	case *syntax.Goto:
+		r.jump(n)
+	case *syntax.If:
+		if !r.isNoted(n.Cond) {
+			return true
+		}
+		r.adjustment(n)
+	case *syntax.Binary:
+		if !r.isNoted(n.X) {
+			return true
+		}
+		r.logical(n)
 	case *syntax.Deref, *syntax.Index, *syntax.Member, *syntax.Swizzle:
 		if !r.isRewritten(n.(syntax.Expr)) {
 			return true
@@ -135,6 +148,8 @@ func (r *rewriter) rewriteNode(n syntax.Node) bool {
 			r.callHelper(n)
 		case n.IsBuiltin && r.checksArgument(n):
 			r.call(n)
+		case slices.ContainsFunc(n.Args, r.isNoted):
+			r.selection(n)
 		default:
 			return true
 		}

@@ -76,7 +76,7 @@ func (s *Survey) describe(k *Kernel) {
 	}
 	k.Gaps = slices.Compact(k.Gaps)
 	for i, param := range f.Params {
-		if isPointer(param.Type) && k.searches.has(param.Type.Space) {
+		if isPointer(param.Type) && k.searches.has(param.Type.Space) && f.mayBeFound(param) {
 			k.Searched.Add(i)
 		}
 	}

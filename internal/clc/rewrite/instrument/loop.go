@@ -3,14 +3,15 @@ package instrument
 import (
 	"slices"
 
-	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
 
+const goesOn = "clbindgen_goes_on(" + state + ")"
+
 // loop visits a loop. One that ends only when memory says so, such as a search or the walk
 // along a list, may never end on the zeros of bad reads. It is left some rounds after a fault, unless
-// other work-items would then wait for this one. Counted loops stay as they are, since
-// proofs of what follows need their counts.
+// other work-items would then wait for this one. Loops that end anyway stay as they are,
+// since proofs of what follows need their counts.
 func (r *rewriter) loop(s *syntax.Loop) {
 	r.visit(s.Init)
 	outer := r.hoister
@@ -27,7 +28,6 @@ func (r *rewriter) loop(s *syntax.Loop) {
 	if !r.MayLeave[s] {
 		return
 	}
-	const goesOn = "clbindgen_goes_on(" + state + ")"
 	switch {
 	case s.Cond != nil:
 		r.replace(s.Cond, goesOn+" && ("+r.changed(s.Cond)+")")
@@ -38,69 +38,75 @@ func (r *rewriter) loop(s *syntax.Loop) {
 	}
 }
 
+// jump visits a goto. One that closes a loop is passed by some rounds after a fault.
+func (r *rewriter) jump(s *syntax.Goto) {
+	if r.function.mayPassBy[s] {
+		r.replace(s, "{ if ("+goesOn+") "+r.changed(s)+" }")
+	}
+}
+
 func (s *Survey) synchronizes(n syntax.Node) bool {
 	call, ok := n.(*syntax.Call)
 	return mayWaitForOthers(n) || ok && call.Func != nil && s.callees[call.Func].synchronizes
 }
 
-// endsByMemory reports whether the zero that a bad read gives could keep a loop going for ever.
-// That is so if its condition is missing, is always true, or depends on what the loop reads.
-// A condition with no "<" or the like, such as i != end, can also be missed because of a read
-// before the loop.
-func (f *function) endsByMemory(s *syntax.Loop) bool {
+// findLoopsToLeave finds the loops of some functions that a bad read could keep going.
+func (s *Survey) findLoopsToLeave(functions []*function) {
+	o := findOrigins(functions)
+	for _, f := range functions {
+		s.findJumpsBack(f)
+		for _, loop := range f.loops {
+			if o.mayDecideEnd(loop) && !s.endsAnyway(f, loop, o) && !holds(loop, s.synchronizes) {
+				s.MayLeave[loop], f.mayLeaveLoop = true, true
+			}
+		}
+		f.loopsOnArguments = f.mayLeaveLoop && slices.ContainsFunc(f.Params, func(v *syntax.Var) bool { return o.fromMemory[v] })
+	}
+}
+
+// findJumpsBack sets f.mayPassBy to the gotos that lead back, over no wait for other work-items.
+func (s *Survey) findJumpsBack(f *function) {
+	if !f.hasJumps {
+		return
+	}
+	f.mayPassBy = map[*syntax.Goto]bool{}
+	labels := map[string]bool{} // those since the latest wait
+	syntax.Walk(f.Body, func(n syntax.Node) bool {
+		if label, ok := n.(*syntax.Labeled); ok {
+			labels[label.Label] = true
+		} else if jump, ok := n.(*syntax.Goto); ok && labels[jump.Label] {
+			f.mayPassBy[jump], f.mayLeaveLoop = true, true
+		} else if s.synchronizes(n) {
+			labels = map[string]bool{}
+		}
+		return true
+	})
+}
+
+// mayDecideEnd reports whether a value from memory may have a say in when a loop ends.
+func (o *origins) mayDecideEnd(s *syntax.Loop) bool {
 	if s.Cond == nil {
 		return true
 	}
 	if constant, ok := syntax.Unparen(s.Cond).(*syntax.Const); ok {
 		return constant.Int != 0
 	}
-	if !holds(s.Cond, isOrdering) {
-		return holds(s.Cond, f.fromMemory.hasValue)
-	}
-	return holds(s.Cond, variablesFromMemory(s.Body, s.Post).hasValue)
+	return o.usesMemory(s.Cond) || holds(s.Body, isJump) && o.usesMemory(s.Body)
 }
 
-func isOrdering(n syntax.Node) bool {
-	x, ok := n.(*syntax.Binary)
-	return ok && slices.Contains([]lex.Sym{'<', '>', lex.LessEq, lex.GreaterEq}, x.Op)
-}
-
-// fromMemory holds the variables whose values come from checked reads.
-type fromMemory map[*syntax.Var]bool
-
-// hasValue reports whether n is such a read, or such a variable.
-func (variables fromMemory) hasValue(n syntax.Node) bool {
-	switch n := n.(type) {
-	case *syntax.Name:
-		return variables[n.Var]
-	case *syntax.Call:
-		return hasPointerArgument(n)
-	case syntax.Expr:
-		return operandOf(n) != nil && mayStray(n)
-	}
-	return false
-}
-
-// variablesFromMemory returns the variables to which some code assigns a value from memory.
-func variablesFromMemory(code ...syntax.Node) fromMemory {
-	variables := fromMemory{}
-	note := func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.Assign:
-			if v := syntax.RootVariable(n.X); v != nil && holds(n.Y, variables.hasValue) {
-				variables[v] = true
-			}
-		case *syntax.Decl:
-			for _, v := range n.Vars {
-				variables[v.Var] = variables[v.Var] || holds(v.Init, variables.hasValue)
-			}
-		}
+func isJump(n syntax.Node) bool {
+	switch n.(type) {
+	case *syntax.Break, *syntax.Return:
 		return true
 	}
-	for range 2 { // A value can come round from the iteration before.
-		for _, n := range code {
-			syntax.Walk(n, note)
-		}
+	return skipsRest(n)
+}
+
+// skipsRest reports a jump after which a loop may go on without the rest of its body.
+func skipsRest(n syntax.Node) bool {
+	switch n.(type) {
+	case *syntax.Continue, *syntax.Goto:
+		return true
 	}
-	return variables
+	return false
 }

@@ -50,8 +50,11 @@ func (r *rewriter) noteOf(v *syntax.Var) string {
 }
 
 // noteFor returns a pointer to the note that goes with the value of x.
-func (r *rewriter) noteFor(x syntax.Node) string {
-	switch to := r.carriers.into[x]; {
+func (r *rewriter) noteFor(x syntax.Node) string { return r.noteInto(r.carriers.into[x]) }
+
+// noteInto returns a pointer to the note for the values that go into a carrier, which may be nil.
+func (r *rewriter) noteInto(to *syntax.Var) string {
+	switch {
 	case !r.carriers.noted[to]:
 		return faultNote
 	case to == r.carriers.results[r.function.Function]:

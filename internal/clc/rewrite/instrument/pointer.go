@@ -47,6 +47,9 @@ type flow struct {
 	unknownAt map[syntax.Expr]*pointer
 	// hasUnreadCode reports code that could hand any pointer on.
 	hasUnreadCode bool
+	// getsForeignPointers reports that it, or a function that it calls, may get a pointer which the
+	// work-item has not stored itself. It is set only in a program that searches for some pointer.
+	getsForeignPointers bool
 
 	gaps []reading.Gap
 	// hasFindings reports that it, or a function that it calls, adds to a [Kernel].
@@ -106,8 +109,8 @@ func (s *Survey) followPointers() {
 	w := &follower{Survey: s}
 	for _, f := range slices.Backward(followed) {
 		w.followFunction(f)
-		s.findLoopsToLeave(f)
 	}
+	s.findLoopsToLeave(followed)
 	for _, p := range w.accessed {
 		p.spread(func(p *pointer) *bool { return &p.isAccessed }, sources)
 	}

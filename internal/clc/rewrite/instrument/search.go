@@ -74,6 +74,9 @@ func (s *Survey) prepareSearch(functions []*function) {
 			}
 		}
 	}
+	if slices.ContainsFunc(functions, func(f *function) bool { return s.searchedBy(f) != 0 }) {
+		s.findForeignPointers(functions)
+	}
 }
 
 func (s *Survey) surveyFileVariables() {
@@ -177,7 +180,7 @@ func (p *plan) planList(functions []*function) {
 				add(a.variable)
 			}
 		}
-		if f.declaresShared {
+		if f.declaresShared && (f.getsForeignPointers || f.isCalled) {
 			syntax.Walk(f.Body, func(n syntax.Node) bool {
 				if d, ok := n.(*syntax.Decl); ok {
 					for _, v := range d.Vars {

@@ -78,9 +78,11 @@ type function struct {
 	// samplers holds the initializer of each sampler that it declares.
 	samplers map[*syntax.Var]syntax.Expr
 
-	fromMemory fromMemory
-	// mayLeaveLoop reports that one of its loops is in Survey.MayLeave.
-	mayLeaveLoop bool
+	// mayPassBy is Survey.MayLeave for the gotos that close loops.
+	mayPassBy map[*syntax.Goto]bool
+	// mayLeaveLoop reports that one of its loops is in either, and loopsOnArguments that a
+	// caller may also give it the value of a bad read.
+	mayLeaveLoop, loopsOnArguments bool
 	flow
 }
 
@@ -220,19 +222,6 @@ func (s *Survey) finishComponent(component []*syntax.Function) {
 		f := s.callees[tree]
 		f.synchronizes, f.isRecursive, f.recursiveCall = synchronizes, isRecursive, recursiveCall
 		s.functions = append(s.functions, f)
-	}
-}
-
-// findLoopsToLeave adds the loops of f to s.MayLeave, if a bad read could keep them going.
-func (s *Survey) findLoopsToLeave(f *function) {
-	if len(f.loops) == 0 {
-		return
-	}
-	f.fromMemory = variablesFromMemory(f.Body)
-	for _, loop := range f.loops {
-		if f.endsByMemory(loop) && s.asCounted(f, loop) == nil && !holds(loop, s.synchronizes) {
-			s.MayLeave[loop], f.mayLeaveLoop = true, true
-		}
 	}
 }
 
