@@ -14,7 +14,8 @@ import (
 //
 // Spare global memory is at the start of the buffer of records; see reading.SpareSize. A bad read of
 // an array variable goes to its first element. Other accesses branch, since adding local or constant
-// memory could take a correct kernel over its device's limit.
+// memory could take a correct kernel over its device's limit. So do those of private memory: given a
+// choice between two private pointers, Intel's CPU runtime 2026.2 reads another work-item's array.
 
 // These point to the spare global memory. Only the first holds zeros, so the value of a bad access
 // to any other spare memory is replaced.
@@ -53,7 +54,7 @@ func (g *guard) spareFor(root syntax.Expr, steps []syntax.Expr, write bool) stri
 	if t.Size == 0 || t.Size > reading.SpareSize || slices.ContainsFunc(steps[:len(steps)-1], isMember) {
 		return ""
 	}
-	if v := variableOf(root); v != nil && v.Type.Kind == syntax.Array && v.Type.Size > 0 && !write {
+	if v := variableOf(root); v != nil && v.Type.Kind == syntax.Array && v.Type.Size > 0 && v.Space != syntax.Private && !write {
 		return "&" + v.Name
 	}
 	return g.globalSpare(syntax.SpaceOf(last), write)
