@@ -17,6 +17,9 @@ import (
 	"github.com/clbindgen/clbindgen/rt/cl"
 )
 
+// oclgrindMacros makes the preprocessor take the branches of vendorTests that Oclgrind takes.
+var oclgrindMacros = []string{"-D__SPIR64__", "-Ucl_khr_depth_images"}
+
 // testCase is one kernel, as Oclgrind and the bounds check each have it.
 type testCase struct {
 	*simulator
@@ -31,7 +34,7 @@ func (s *simulator) newCase(source string) (*testCase, error) {
 	if err != nil {
 		return nil, err
 	}
-	program, err := clc.ParseFS(fstest.MapFS{"k.cl": {Data: []byte(source)}}, clc.Config{}, "k.cl")
+	program, err := clc.ParseFS(fstest.MapFS{"k.cl": {Data: []byte(source)}}, clc.Config{Options: oclgrindMacros}, "k.cl")
 	require.NoError(s.t, err, source)
 	accesses, err := bounds.Decode(analysis.New(program).Accesses(program.Kernels[0]).Kernel.Encode())
 	require.NoError(s.t, err, source)
