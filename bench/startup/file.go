@@ -97,7 +97,7 @@ func runFilter(q *rt.Queue, k *rt.Kernel, params []spec.Param, written io.Writer
 		}
 	}
 	// Half the image leaves room for the offsets that a filter may add.
-	if err := k.Launch(q.Over2D(imageSide/2, imageSide/2), args...); err != nil {
+	if err := k.Launch(q.Over2D(imageSide/2, imageSide/2).Offset(0, 0), args...); err != nil {
 		return err
 	}
 	for _, image := range images {

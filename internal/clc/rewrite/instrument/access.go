@@ -125,7 +125,9 @@ func (g *guard) place(x syntax.Expr, write bool) string {
 		}
 		access.mayOverread = !write && g.canOverread(syntax.SpaceOf(last))
 		site := reading.Site{Write: write, Operand: g.forMessage(root)}
-		if inMemory == 1 && g.isElement(last) && !access.mayOverread && (len(steps) == 1 || last.Type().Len != 3) {
+		// A read that chooses between two addresses is quicker on a GPU if its check is of the address too.
+		isByIndex := inMemory == 1 && g.isElement(last) && g.element.spare != spareZeros
+		if isByIndex && !access.mayOverread && (len(steps) == 1 || last.Type().Len != 3) {
 			g.checkElement(last.(*syntax.Index), site, access)
 		} else {
 			access.span = g.checkMemory(x, site, access)
