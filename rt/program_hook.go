@@ -6,6 +6,7 @@ import (
 )
 
 func init() {
+	rthook.CanChooseSubscripts = func(d rthook.Device) bool { return !d.(*Device).quirks.MisvectorizesChoices }
 	rthook.Spec = func(p rthook.Program) spec.Program {
 		if r := p.(*Program).reference(); r != nil {
 			return r.State.spec

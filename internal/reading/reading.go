@@ -30,6 +30,9 @@ type Input struct {
 	// MaxParameterSize is the most bytes that the device allows for a kernel's arguments. If it
 	// is 0, it counts as the least that a device may allow.
 	MaxParameterSize int
+	// CanChooseSubscripts is set if the device's compiler is not known to fail on a check that
+	// chooses between two subscripts. Otherwise such a check branches.
+	CanChooseSubscripts bool
 	// AskDevice tells of the device's macros. If it is nil, the text is read with those that
 	// the generator assumes.
 	AskDevice AskDevice

@@ -1,15 +1,26 @@
-// Package rthook gives the tuner and the tool two operations on an rt.Program that users do
+// Package rthook gives the tuner and the tools a few operations of package rt that users do
 // not need. Package rt implements them, and sets them here when it is initialized.
 package rthook
 
-import "github.com/clbindgen/clbindgen/rt/spec"
+import (
+	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
 
 // Program is an *rt.Program. This package cannot name that type, since rt imports it.
 type Program interface {
 	Kernels() []spec.Kernel
 }
 
+// Device is an *rt.Device.
+type Device interface {
+	Handle() cl.Device
+}
+
 var (
+	// CanChooseSubscripts returns that field of the reading.Input that the runtime makes for d.
+	CanChooseSubscripts func(d Device) bool
+
 	// Spec returns the data that p was made from, which is empty for a nil program. The
 	// caller must not change the slices and maps in it.
 	Spec func(p Program) spec.Program

@@ -16,7 +16,7 @@ func (s *source) Facts() *reading.Facts { return &s.facts }
 func (s *source) analyse(hasGenericPointers bool) {
 	s.survey = instrument.NewSurvey(&instrument.Program{
 		Parser: s.parser, HasGenericPointers: hasGenericPointers, IsLinked: s.input.IsLinked,
-		Place: s.input.Place, Directives: s.input.Directives,
+		CanChooseSubscripts: s.input.CanChooseSubscripts, Place: s.input.Place, Directives: s.input.Directives,
 	})
 	s.facts.HasState = s.survey.HasState
 	analyzer := &access.Analyzer{Position: s.position, Spelling: s.parser.SpellingAt, MayLeave: s.survey.MayLeave}

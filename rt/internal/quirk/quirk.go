@@ -145,6 +145,11 @@ type Set struct {
 	// treat such pointers as generic.
 	AlwaysGenericPointers bool
 
+	// MisvectorizesChoices: the compiler crashes on some reads of a private array at a choice
+	// between two subscripts. Given a choice between two private pointers, it reads another
+	// work-item's array. Seen on Intel 2026.2. The checks of variables branch instead.
+	MisvectorizesChoices bool
+
 	// KeepsGroupOnStack: the private arrays of a whole group lie on the stack of one thread,
 	// and the process crashes if they do not fit. The driver reports neither their size nor a
 	// lower limit on the group. Seen on PoCL 3.1 and 7.1. Groups are limited to what fits.
@@ -254,6 +259,9 @@ func Of(d Driver) Set {
 	case d.Platform == "Apple":
 		s.FillNeedsEvent = true
 		s.ProfilesInTicks = strings.HasPrefix(d.Device, "Apple") && !d.CPU
+
+	case strings.HasPrefix(d.Platform, "Intel"):
+		s.MisvectorizesChoices = d.CPU
 
 	case strings.HasPrefix(d.Platform, "NVIDIA"):
 		s.WriteReturnsEarly = false

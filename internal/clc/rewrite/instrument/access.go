@@ -103,15 +103,20 @@ func (g *guard) place(x syntax.Expr, write bool) string {
 			span = g.spanOfTemporary(root, g.address("&"+text, syntax.Private))
 		}
 	}
+	var subscripts []string
 	for i, step := range steps[:inMemory] {
 		before := text
 		if text = g.applyStep(text, step, write); !mayStray(step) {
 			continue
 		}
-		g.element = element{text, g.spareFor(root, steps[:i+1], write)}
+		subscripts = append(subscripts, g.lastIndex)
+		g.element = element{text: text, spare: g.spareFor(steps[:i+1], write)}
 		if _, isArrow := step.(*syntax.Member); isArrow {
 			g.element.text = "(*" + before + ")"
 		}
+	}
+	if !write && !slices.ContainsFunc(steps[:inMemory], func(step syntax.Expr) bool { return mayStray(step) && !startsInside(step) }) {
+		g.element.subscripts = subscripts
 	}
 	whole, access := text, memoryAccess{span: span}
 	if needsSpan {

@@ -12,6 +12,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/device"
 	"github.com/clbindgen/clbindgen/internal/programtext"
 	"github.com/clbindgen/clbindgen/internal/reading"
+	"github.com/clbindgen/clbindgen/internal/rthook"
 	"github.com/clbindgen/clbindgen/rt"
 )
 
@@ -62,7 +63,7 @@ func buildForms(q *rt.Queue, files []File, names []string) (err error) {
 
 	var programs []program
 	for _, f := range files {
-		p, failure := read(driver{device: q.Device().Handle(), context: context}, q.Device().Info().MaxParameterSize, f)
+		p, failure := read(driver{device: q.Device().Handle(), context: context}, q.Device(), f)
 		if failure != nil {
 			err = errors.Join(err, fmt.Errorf("%s: %w", f.Name, failure))
 			continue
@@ -85,7 +86,7 @@ func buildForms(q *rt.Queue, files []File, names []string) (err error) {
 	return err
 }
 
-func read(d driver, maxParameterSize int, f File) (program, error) {
+func read(d driver, target *rt.Device, f File) (program, error) {
 	text, err := programtext.New(f.Spec, f.Spec.Options)
 	if err != nil {
 		return program{}, err
@@ -97,7 +98,8 @@ func read(d driver, maxParameterSize int, f File) (program, error) {
 		return d.runProbe(source, kernel, output)
 	})
 	input := text.ReaderInput()
-	input.AskDevice, input.MaxParameterSize = probe.AskDevice, maxParameterSize
+	input.AskDevice, input.MaxParameterSize = probe.AskDevice, target.Info().MaxParameterSize
+	input.CanChooseSubscripts = rthook.CanChooseSubscripts(target)
 	start := time.Now()
 	source, err := device.Read(input)
 	if err != nil {
