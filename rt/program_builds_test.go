@@ -252,17 +252,15 @@ func TestShortageLeavesNothingUnchecked(t *testing.T) {
 	requireSafe(t, q, p)
 }
 
+// It needs a process of its own, since a driver may apply -Werror to later builds too. A driver's
+// cache may keep no log.
 func TestWarningsAreAboutTheUsersText(t *testing.T) {
-	t.Setenv("CLBINDGEN_CACHE", "off")
+	if !inChild(t, "CLBINDGEN_CACHE=off", "CUDA_CACHE_DISABLE=1") {
+		return
+	}
 	q := open(t)
 	// A compiler warns about these parentheses only where no macro has made them.
 	quiet := threeWays + "#define IS(a, b) (a == b)\nint is_one(int n) { if (IS(n, 1)) return 1; return 0; }\n"
-	for _, options := range [][]string{nil, {"-Werror"}} {
-		p := with(t, loadText(t, quiet), options...)
-		requireSafe(t, q, p)
-		require.NotContains(t, buildInfo(t, q, p).Log, "k.cl:")
-	}
-
 	loud := loadText(t, quiet+"#warning look here\nchar wide(void) {   return 300; }\n")
 	requireSafe(t, q, loud)
 	log := buildInfo(t, q, loud).Log
@@ -270,6 +268,11 @@ func TestWarningsAreAboutTheUsersText(t *testing.T) {
 	require.Contains(t, log, "k.cl:7:28: warning: ")
 	require.Equal(t, log, buildInfo(t, q, loud).Log)
 
+	for _, options := range [][]string{nil, {"-Werror"}} {
+		p := with(t, loadText(t, quiet), options...)
+		requireSafe(t, q, p)
+		require.NotContains(t, buildInfo(t, q, p).Log, "k.cl:")
+	}
 	if !onPlatform(q, "Oclgrind") { // It ignores the option.
 		err := with(t, loud, "-Werror").Build(t.Context(), q)
 		require.ErrorContains(t, buildError(t, err), "k.cl:6:2: error: look here")

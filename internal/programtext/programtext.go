@@ -34,11 +34,10 @@ func New(p *spec.Program, options []string) (Text, error) {
 	}, nil
 }
 
-// QuietFlags returns the flags for text that the user did not write, whose warnings are of
-// no use to them.
-func (t *Text) QuietFlags() []string {
-	flags := slices.DeleteFunc(slices.Clone(t.Flags), func(flag string) bool { return flag == "-Werror" || flag == "-w" })
-	return append(flags, "-w")
+// CodeFlags returns flags without those about warnings. They are for text that the user did
+// not write, whose warnings are of no use to them.
+func CodeFlags(flags []string) []string {
+	return slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return flag == "-Werror" || flag == "-w" })
 }
 
 // ReaderInput returns the text for a [reading.Reader]. It names no device to ask.

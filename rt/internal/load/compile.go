@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/clbindgen/clbindgen/internal/buildlog"
+	"github.com/clbindgen/clbindgen/internal/programtext"
 	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
 )
@@ -63,7 +64,7 @@ func (p *Program) compileText(text string) (cl.Program, error) {
 // runQuietly is compileText with c.parts. It sets c.flags.
 func (c *compilation) runQuietly(text string) (cl.Program, error) {
 	c.linesAbove = reading.AssertedLines(text)
-	c.flags = c.program.text.QuietFlags()
+	c.flags = c.program.device.quiet(c.program.text.Flags)
 	handle, err := c.run(c.program.device.silencer()+text, Executable)
 	if err != nil || c.linesAbove == 0 {
 		return handle, err
@@ -74,9 +75,17 @@ func (c *compilation) runQuietly(text string) (cl.Program, error) {
 	return handle, nil
 }
 
-// silencer returns what starts a text that is to give no warning, where -w is not enough.
+// quiet returns a program's flags, changed for a build that is to give no warning.
+func (d *Device) quiet(flags []string) []string {
+	if d.Quirks.KeepsWarningOptions {
+		return programtext.CodeFlags(flags)
+	}
+	return append(programtext.CodeFlags(flags), "-w")
+}
+
+// silencer returns what starts a text that is to give no warning, where -w will not do.
 func (d *Device) silencer() string {
-	if !d.Quirks.AlwaysWarns {
+	if !d.Quirks.AlwaysWarns && !d.Quirks.KeepsWarningOptions {
 		return ""
 	}
 	return `_Pragma("clang diagnostic ignored \"-Weverything\"") `

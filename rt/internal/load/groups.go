@@ -61,7 +61,7 @@ func (p *Program) plainBecause(kernel, why string) (_ *Build, err error) {
 	p.plain.Lock()
 	defer p.plain.Unlock()
 	if p.plain.handle == 0 {
-		c := compilation{program: p, flags: p.text.QuietFlags()}
+		c := compilation{program: p, flags: p.device.quiet(p.text.Flags)}
 		if p.plain.handle, err = c.run(p.text.Source, Executable); err != nil {
 			return nil, err
 		}

@@ -21,7 +21,7 @@ import (
 // assumed, and each text asserts it. If an assumption was wrong, build is called again, with
 // another source. If build is nil, nothing is assumed.
 func (p *Program) readAsDevice(in reading.Input, build func(reading.Source) error) (reading.Source, error) {
-	c := &compiler{program: p, flags: probeFlags(in.Flags)}
+	c := &compiler{program: p, flags: p.device.probeFlags(in.Flags)}
 	for round := 0; ; round++ {
 		// The second round assumes too. Its text is then the one that a later process writes
 		// from the saved answers, and finds in the driver's cache.
@@ -41,6 +41,9 @@ func (p *Program) readAsDevice(in reading.Input, build func(reading.Source) erro
 
 var errWrongAssumption = errors.New("the compiler has other macros than were assumed")
 
+// probeFlags returns a program's flags, changed so that a probe gives no warning.
+func (d *Device) probeFlags(flags []string) string { return strings.Join(d.quiet(flags), " ") }
+
 // checkAssumptions returns errWrongAssumption if the compiler has skipped a text that asserts some.
 func checkAssumptions(built cl.Program) error {
 	names, err := cl.String(built, cl.ProgramKernelNames)
@@ -48,12 +51,6 @@ func checkAssumptions(built cl.Program) error {
 		return errWrongAssumption
 	}
 	return err
-}
-
-// probeFlags returns a program's flags, changed so that a probe gives no warning.
-func probeFlags(flags []string) string {
-	flags = slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return flag == "-Werror" })
-	return strings.Join(append(flags, "-w"), " ")
 }
 
 // compiler answers questions about the macros of one device under some flags.

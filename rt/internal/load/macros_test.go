@@ -26,7 +26,7 @@ func readAndRun(t *testing.T, d Device, body string, flags ...string) (value byt
 	count := func(in reading.Input) (reading.Source, error) {
 		ask := in.AskDevice
 		in.AskDevice = func(questions []reading.Question) ([]string, error) {
-			m := (&compiler{program: &Program{device: d}, flags: probeFlags(flags)}).memory()
+			m := (&compiler{program: &Program{device: d}, flags: d.probeFlags(flags)}).memory()
 			known := len(m.answers)
 			defer func() { cost.probes += min(len(m.answers)-known, 1) }()
 			return ask(questions)
@@ -34,7 +34,7 @@ func readAndRun(t *testing.T, d Device, body string, flags ...string) (value byt
 		return device.Read(in)
 	}
 	p := &Program{input: Input{Spec: &spec.Program{Name: "test", Reader: count}}, device: d}
-	c := &compiler{program: p, flags: probeFlags(flags)}
+	c := &compiler{program: p, flags: d.probeFlags(flags)}
 	output := make([]byte, 1)
 	_, err := p.readAsDevice(reading.Input{
 		Text: "kernel void k(global char *out) {\n" + body + "\n}\n", Flags: flags,
@@ -82,7 +82,7 @@ func TestWrongAssumptionsAreFound(t *testing.T) {
 func TestWrongAssumptionIsNoErrorAndIsRemembered(t *testing.T) {
 	t.Setenv("CLBINDGEN_CACHE", t.TempDir())
 	d := openDevice(t)
-	c := &compiler{program: &Program{device: d}, flags: probeFlags([]string{"-DWIDTH=4"})}
+	c := &compiler{program: &Program{device: d}, flags: d.probeFlags([]string{"-DWIDTH=4"})}
 	assumed := []reading.Question{{Kind: reading.IsDefined, Text: "WIDTH", Expected: reading.No}}
 	require.ErrorIs(t, c.withProbe(reading.Assert(assumed, "constant int WIDTH = 1;"), checkAssumptions), errWrongAssumption)
 
@@ -131,7 +131,7 @@ func TestGenericPointersAreAsTheCompilerHasThem(t *testing.T) {
 	t.Setenv("CLBINDGEN_CACHE", "off")
 	d := openDevice(t)
 	d.Quirks = quirk.Of(quirk.Driver{Platform: d.Target.Platform})
-	c := &compiler{program: &Program{input: Input{Spec: &spec.Program{}}, device: d}, flags: probeFlags(nil), mayAssume: true}
+	c := &compiler{program: &Program{input: Input{Spec: &spec.Program{}}, device: d}, flags: d.probeFlags(nil), mayAssume: true}
 	answers, err := c.ask([]reading.Question{reading.GenericPointers})
 	require.NoError(t, err)
 	build := func(text string) error { return c.withProbe(text, checkAssumptions) }

@@ -109,6 +109,11 @@ type Set struct {
 	// hides some errors, so the user's own text is built too.
 	AlwaysWarns bool
 
+	// KeepsWarningOptions: -w and -Werror hold for every later build in the process, and -w
+	// wins. Seen on NVIDIA 575 and 580. The runtime adds neither, and starts its own texts with
+	// a pragma that turns warnings off.
+	KeepsWarningOptions bool
+
 	// MaxKernelName is the longest name, in bytes, of a kernel that the driver can
 	// compile, or 0. PoCL 3.1 names a file after the kernel, and aborts if it cannot;
 	// its source shortens the name from 4.0 on. A longer name is refused.
@@ -176,6 +181,11 @@ type Set struct {
 	// although a queued kernel will read it. Seen on PoCL 3.1. The release is put
 	// off until those commands have ended.
 	FreesObjectsInUse bool
+
+	// FreesSubBuffersInOrder: freeing a sub-buffer can crash while a newer one that overlaps it
+	// lives. Seen on NVIDIA 580, once kernels have used them. The older one is released after the
+	// newer, and neither while a command that uses it may be waiting for a user event.
+	FreesSubBuffersInOrder bool
 
 	// MaxFillEnd is how many bytes into a buffer a fill can reach, or 0. NVIDIA 580
 	// hangs on a fill of 2³¹ elements, leaves the end of a longer one unfilled, and
@@ -266,8 +276,10 @@ func Of(d Driver) Set {
 	case strings.HasPrefix(d.Platform, "NVIDIA"):
 		s.WriteReturnsEarly = false
 		s.BinariesArePTX = true
+		s.KeepsWarningOptions = true
 		s.AlwaysGenericPointers = true
 		s.FreesQueuedPrograms = true
+		s.FreesSubBuffersInOrder = true
 		s.OffsetsAreInt32 = true
 		s.UnderreportsGroupLimit = true
 		s.MaxFillEnd = 1 << 30

@@ -91,7 +91,7 @@ func read(d driver, target *rt.Device, f File) (program, error) {
 	if err != nil {
 		return program{}, err
 	}
-	d.flags = text.QuietFlags()
+	d.flags = append(programtext.CodeFlags(text.Flags), "-w")
 	var inDriver time.Duration
 	probe := reading.RunProbe(func(source, kernel string, output []byte) error {
 		defer func(start time.Time) { inDriver += time.Since(start) }(time.Now())
