@@ -4,16 +4,16 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
 // Sub returns a buffer that shares n of b's elements, from offset. The offset
-// in bytes must be a multiple of the devices' [MemoryInfo].Alignment. A kernel
-// must not be given overlapping buffers if it writes to either. Nor may commands
-// that can run at the same time use b and one of its sub-buffers, unless all only read.
+// in bytes must be a multiple of the devices' [MemoryInfo].Alignment. A launch is
+// refused if one work-item would surely read what another writes through an overlapping
+// buffer. Commands that can run at the same time must not use b and one of its
+// sub-buffers, unless all only read.
 func (b *Buffer[T]) Sub(offset, n int) (_ *Buffer[T], err error) {
 	defer errs.Annotate(&err, "create sub-buffer")
 	m, err := b.buffer().Acquire("buffer")
@@ -65,21 +65,38 @@ func View[T any](m Mem, byteOffset, n int) (_ *Buffer[T], err error) {
 // that place offset, as the user did.
 func (m *memory) share(offset, start, size int) (*lifetime.Ref[*memory], error) {
 	start += m.offset
-	var handle cl.Mem
-	if size > 0 {
-		if d := m.owner.strictestAboutAlignment(); start%m.viewAlignment() != 0 {
-			return nil, errs.BadArgument("offset %d is at byte %d, but %s needs a multiple of %d", offset, start, d, m.viewAlignment())
-		}
-		// Sub-buffers do not nest, so each is cut from the root.
-		var err error
-		if handle, err = m.root.handle.CreateSubBuffer(0, start, size); err != nil {
-			return nil, err
-		}
+	if size > 0 && start%m.viewAlignment() != 0 {
+		return nil, errs.BadArgument("offset %d is at byte %d, but %s needs a multiple of %d", offset, start, m.owner.strictestAboutAlignment(), m.viewAlignment())
 	}
-	sub := newMemory(m.owner, spec.Global, handle, size, m.access)
+	// Sub-buffers do not nest, so each is cut from the root.
+	sub, err := m.root.cut(start, size, m.access)
+	if err != nil {
+		return nil, err
+	}
 	sub.root, sub.offset = m.root, start
 	m.root.Retain()
 	return sub.viewRef(), nil
+}
+
+// cut returns memory with the driver's sub-buffer for some bytes of m, which is a root.
+func (m *memory) cut(start, size int, access spec.Access) (*memory, error) {
+	if size == 0 {
+		return newMemory(m.owner, spec.Global, 0, 0, access), nil
+	}
+	if !m.owner.events.Quirks.FreesSubBuffersInOrder {
+		handle, err := m.handle.CreateSubBuffer(0, start, size)
+		if err != nil {
+			return nil, err
+		}
+		return newMemory(m.owner, spec.Global, handle, size, access), nil
+	}
+	shared, err := m.subBuffers.acquire(m.handle, start, size)
+	if err != nil {
+		return nil, err
+	}
+	sub := newMemory(m.owner, spec.Global, shared.handle, size, access)
+	sub.shared, sub.inUse, sub.plain = shared, newUseList(), false
+	return sub, nil
 }
 
 // viewAlignment returns the number of bytes that a sub-buffer of m starts at a multiple of.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"testing/fstest"
@@ -162,4 +163,38 @@ func ExampleView() {
 	exitOn(tokens.Write(q, []uint16{7, 9}))
 	fmt.Println(orExit(rt.Download(q, weights)), orExit(rt.Download(q, tokens)))
 	// Output: [0.5 0.5 0.5] [7 9]
+}
+
+func TestOverlappingViewsCloseInAnyOrder(t *testing.T) {
+	const parts = 6
+	q, random := openApart(t), rand.New(rand.NewPCG(1, 2))
+	step := q.Device().Info().Memory.Alignment / 4
+	type view struct {
+		*rt.Buffer[int32]
+		start int
+	}
+	for round := range 40 {
+		whole, want := zeroed[int32](t, q, parts*step), make([]int32, parts*step)
+		target, complete := q.After(), func() error { return nil }
+		if round >= 20 { // The launches then wait while their views are closed.
+			user := userEvent(t, q)
+			target, complete = q.After(&user.Event), user.Complete
+		}
+		var views []view
+		for value := int32(1); value < 40 || len(views) > 0; value++ {
+			switch action, i := random.IntN(3), random.IntN(max(len(views), 1)); {
+			case value < 40 && (action == 0 || len(views) == 0):
+				from := random.IntN(parts)
+				views = append(views, view{subBuffer(t, whole, from*step, (1+random.IntN(parts-from))*step), from * step})
+			case action == 1:
+				require.NoError(t, views[i].Close())
+				views = slices.Delete(views, i, i+1)
+			default:
+				require.NoError(t, put(target.Over(1), views[i].Buffer, value))
+				want[views[i].start] = value
+			}
+		}
+		require.NoError(t, complete())
+		require.Equal(t, want, download(t, q, whole))
+	}
 }

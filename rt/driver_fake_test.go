@@ -20,13 +20,16 @@ import (
 // These tests have the fake library act out drivers that no test machine has.
 
 // imitate reports whether this process is the one that should run the test's body.
-func imitate(t *testing.T, driver fakecl.Feature) bool {
+func imitate(t *testing.T, driver fakecl.Feature) bool { return loadImitation(t, driver) != nil }
+
+// loadImitation is imitate for a test that needs the library. It returns nil for false.
+func loadImitation(t *testing.T, driver fakecl.Feature) *fakecl.Library {
 	t.Setenv("CLBINDGEN_CACHE", "off")
 	if os.Getenv("RT_TEST_PLATFORM") == "Oclgrind" {
 		// Under another name, its own faults would not be worked around.
 		t.Setenv("OCL_ICD_VENDORS", "")
 	}
-	return fakecl.Load(t, driver) != nil
+	return fakecl.Load(t, driver)
 }
 
 func TestEventOutlivesItsQueueOnAMD(t *testing.T) {
@@ -99,6 +102,48 @@ func TestCopiesNameOnlyTheirSubBuffers(t *testing.T) {
 	require.NoError(t, first.FillAt(q, [3]byte{1, 2, 3}, 1, 1))
 	require.NoError(t, rt.Copy(q, second, first))
 	require.Equal(t, [][3]byte{{}, {1, 2, 3}}, download(t, q, second))
+}
+
+func TestOverlappingViewsOnNVIDIA(t *testing.T) {
+	lib := loadImitation(t, fakecl.LikeNVIDIA)
+	if lib == nil {
+		return
+	}
+	TestOverlappingViewsCloseInAnyOrder(t)
+
+	q := openApart(t)
+	step := q.Device().Info().Memory.Alignment / 4
+	whole := zeroed[int32](t, q, 3*step)
+	require.NoError(t, put(q.Over(1), whole, 0))
+	before := lib.Live()
+
+	// Each window overlaps the next, which is made before it is closed.
+	window := subBuffer(t, whole, 0, 2*step)
+	for i := range 50 {
+		next := subBuffer(t, whole, i%2*step, 2*step)
+		require.NoError(t, window.Close())
+		require.LessOrEqual(t, lib.Live()["clCreateSubBuffer"], 2)
+		window = next
+	}
+	require.NoError(t, window.Close())
+	require.Equal(t, before, lib.Live())
+
+	for name, use := range map[string]func(rt.Command, *rt.Buffer[int32]) error{
+		"launch": func(c rt.Command, b *rt.Buffer[int32]) error { return put(c.Over(1), b, 1) },
+		"fill":   func(c rt.Command, b *rt.Buffer[int32]) error { return b.Fill(c, 1) },
+	} {
+		user, held := userEvent(t, q), subBuffer(t, whole, 0, step)
+		require.NoError(t, errors.Join(use(q.After(&user.Event), held), held.Close()))
+		require.Equal(t, 1, lib.Live()["clCreateSubBuffer"], name)
+		require.NoError(t, errors.Join(user.Complete(), user.Close(), q.Finish(t.Context())))
+		require.Zero(t, lib.Settle(before)["clCreateSubBuffer"], name)
+	}
+}
+
+func TestChecksAreBuiltQuietlyOnNVIDIA(t *testing.T) {
+	if imitate(t, fakecl.LikeNVIDIA) {
+		requireSafe(t, open(t), loadText(t, "#if __has_builtin(__builtin_expect) || defined(__ODD__)\n#endif\n"+threeWays))
+	}
 }
 
 func TestOldPlatformIsRefused(t *testing.T) {

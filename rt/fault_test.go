@@ -38,6 +38,8 @@ func TestEachCallFailing(t *testing.T) {
 	buildCheckedSampling(t, base)
 	g := newGatherer(t, base) // Its first launch builds what the context keeps.
 	require.NoError(t, errors.Join(g.launch(base.Over(2), g.good), base.Finish(t.Context())))
+	// This comes before any user event, after which kernels may be released in the background.
+	t.Run("programs", func(t *testing.T) { sweepPrograms(t, lib, base) })
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
 			lib.Sweep(t, func(r *fakecl.Run) {
@@ -52,7 +54,6 @@ func TestEachCallFailing(t *testing.T) {
 		// Without pinned blocks, a large transfer is left to the driver.
 		lib.Sweep(t, func(r *fakecl.Run) { playContexts(t, r, base.Device()) }, "clCreateBuffer", "clEnqueueMapBuffer")
 	})
-	t.Run("programs", func(t *testing.T) { sweepPrograms(t, lib, base) })
 
 	exempt := []string{
 		"clSVMFree", // cannot fail

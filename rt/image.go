@@ -190,9 +190,6 @@ func (s *submission) useImage(i Image, box Box) (*imagePart, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.inUse != nil {
-		s.watchers = append(s.watchers, m.inUse)
-	}
 	l := i.layout()
 	p := &imagePart{m, l, [3]int{box.X, box.Y, box.Z}, [3]int{box.Width, box.Height, box.Depth}}
 	for d := range p.region {

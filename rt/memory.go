@@ -36,10 +36,13 @@ type memory struct {
 	// channels is the class of an image's channels, such as reading.FloatChannels.
 	channels int
 
-	inUse *event.WatchList // see contextState.watchUses
+	inUse *event.WatchList // see memory.useList
+	// shared is set for a view whose handle belongs to its root's subBuffers.
+	shared *subBuffer
 
-	mappings mappingSet  // of a root
-	faults   fault.Trail // of a root
+	mappings   mappingSet  // of a root
+	faults     fault.Trail // of a root
+	subBuffers subBuffers  // of a root
 
 	block *block // that it lies in, if that is from a pool
 }
@@ -76,7 +79,9 @@ func (m *memory) Extent() command.Extent {
 }
 
 func (m *memory) free() (err error) {
-	if m.handle != 0 {
+	if m.shared != nil {
+		err = m.root.subBuffers.release(m.shared)
+	} else if m.handle != 0 {
 		err = m.handle.Release()
 	}
 	if m.pixels != nil {
@@ -94,7 +99,23 @@ func (c *contextState) watchUses() *event.WatchList {
 	if !c.events.Quirks.FreesObjectsInUse {
 		return nil
 	}
-	return new(event.WatchList)
+	return newUseList()
+}
+
+func newUseList() *event.WatchList { return &event.WatchList{IgnoresFailures: true} }
+
+// useList returns the list that must get the event of a command that uses m, or nil.
+func (m *memory) useList() *event.WatchList {
+	storage := m.storage()
+	if storage.shared == nil {
+		return m.inUse
+	}
+	// The driver keeps a sub-buffer for a command that waits for a user event. It would then
+	// free it later than subBuffers thinks, and perhaps out of order.
+	if m.owner.events.HasUserEvents() {
+		return storage.inUse
+	}
+	return nil
 }
 
 // freeAfterUses calls free once the commands in inUse, which may be nil, have ended.

@@ -107,6 +107,9 @@ func (s *submission) useMemory(r *lifetime.Ref[*memory], kind string) (*memory, 
 	if err != nil {
 		return nil, err
 	}
+	if list := m.useList(); list != nil {
+		s.watchers = append(s.watchers, list)
+	}
 	return m, m.useOn(s.queue)
 }
 

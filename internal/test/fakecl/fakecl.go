@@ -40,7 +40,8 @@ const (
 	BigEndian
 	// LikeNVIDIA has compute capability 8.6 and driver 580.1. Its binaries are those of the
 	// real driver, after some lines of PTX and the line "real:". It takes any text before
-	// that line, but refuses one with the word "refuse".
+	// that line, but refuses one with the word "refuse". It also refuses the option -w, and
+	// aborts if a sub-buffer is released before a newer one that overlaps it.
 	LikeNVIDIA
 )
 

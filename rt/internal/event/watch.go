@@ -16,6 +16,8 @@ type WatchList struct {
 	// Awaited says that the user's program can wait for all the commands. It then also
 	// knows the end of those that the list has dropped. It is set before the first use.
 	Awaited bool
+	// IgnoresFailures says that others report the commands that fail. It too is set before the first use.
+	IgnoresFailures bool
 
 	active atomic.Bool // it has events, or a failure
 
@@ -49,7 +51,7 @@ func (w *WatchList) prune() {
 	pending := w.events[:0]
 	for _, e := range w.events {
 		ended, err := e.Poll()
-		if w.failure == nil {
+		if w.failure == nil && (!ended || !w.IgnoresFailures) {
 			w.failure = err
 		}
 		if !ended {

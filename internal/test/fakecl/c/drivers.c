@@ -1,6 +1,7 @@
 // Faults of drivers that no test machine has, acted out on top of the real one.
 // rt/internal/quirk says where each is known from.
 #define _GNU_SOURCE // for memmem
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +12,7 @@ enum {
 	PLATFORM_VERSION = 0x0901, PLATFORM_NAME = 0x0902,
 	DEVICE_TYPE = 0x1000, DEVICE_ENDIAN_LITTLE = 0x1026, DEVICE_NAME = 0x102B, DEVICE_TYPE_GPU = 4,
 	PROFILING_COMMAND_QUEUED = 0x1280,
-	INVALID_BINARY = -42, DRIVER_VERSION = 0x102D, DEVICE_EXTENSIONS = 0x1030, CAPABILITY_MAJOR = 0x4000, CAPABILITY_MINOR = 0x4001,
+	INVALID_BINARY = -42, INVALID_BUILD_OPTIONS = -43, DRIVER_VERSION = 0x102D, DEVICE_EXTENSIONS = 0x1030, CAPABILITY_MAJOR = 0x4000, CAPABILITY_MINOR = 0x4001,
 	PROGRAM_BINARY_SIZES = 0x1165, PROGRAM_BINARIES = 0x1166,
 };
 
@@ -84,7 +85,45 @@ static word create_from_ptx(word *a) {
 	return forward(ID_clCreateProgramWithBinary, a);
 }
 
+// The sub-buffers that live, the oldest first.
+enum { MAX_SUB_BUFFERS = 1024 };
+static struct sub_buffer {
+	word handle, whole;
+	size_t start, end;
+} sub_buffers[MAX_SUB_BUFFERS];
+static int sub_buffer_count;
+
+static word create_listed_sub_buffer(word *a) {
+	if (sub_buffer_count == MAX_SUB_BUFFERS) return fail_with(a[4], MEM_OBJECT_ALLOCATION_FAILURE);
+	const size_t *region = (size_t *)a[3];
+	word handle = forward(ID_clCreateSubBuffer, a);
+	if (handle) sub_buffers[sub_buffer_count++] = (struct sub_buffer){handle, a[0], region[0], region[0] + region[1]};
+	return handle;
+}
+
+// unlist_sub_buffer aborts, as the driver would crash, if a newer sub-buffer overlaps the given one.
+static void unlist_sub_buffer(word handle) {
+	struct sub_buffer *end = sub_buffers + sub_buffer_count, *old = sub_buffers;
+	while (old < end && old->handle != handle) old++;
+	if (old == end) return;
+	for (struct sub_buffer *newer = old + 1; newer < end; newer++) {
+		if (newer->whole == old->whole && newer->start < old->end && old->start < newer->end) abort();
+	}
+	memmove(old, old + 1, (end - old - 1) * sizeof *old);
+	sub_buffer_count--;
+}
+
 static word like_nvidia(int id, word *a) {
+	if (id == ID_clCreateSubBuffer || id == ID_clReleaseMemObject) {
+		static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+		pthread_mutex_lock(&lock);
+		if (id == ID_clReleaseMemObject) unlist_sub_buffer(a[0]);
+		word result = id == ID_clCreateSubBuffer ? create_listed_sub_buffer(a) : forward(id, a);
+		pthread_mutex_unlock(&lock);
+		return result;
+	}
+	// The real -w would silence every later build too.
+	if (id == ID_clBuildProgram && a[3] && strstr((char *)a[3], "-w")) return (word)INVALID_BUILD_OPTIONS;
 	if (asks(id, a, ID_clGetPlatformInfo, PLATFORM_NAME)) return answer_text(a, "NVIDIA CUDA");
 	if (asks(id, a, ID_clGetDeviceInfo, DRIVER_VERSION)) return answer_text(a, "580.1");
 	if (asks(id, a, ID_clGetDeviceInfo, DEVICE_EXTENSIONS)) return answer_text(a, "cl_nv_device_attribute_query");
