@@ -109,10 +109,10 @@ func playContexts(t *testing.T, r *fakecl.Run, d *rt.Device) {
 }
 
 func sweepPrograms(t *testing.T, lib *fakecl.Library, q *rt.Queue) {
-	out := zeroed[int32](t, q, 1)
 	run := func(r *fakecl.Run, p *rt.Program, want int32) {
 		// A queue keeps the memory for its launches' checks, but not after a failure, so each run has its own.
 		q := fakecl.Value(q.Context().Open(q.Device()))(r)
+		out := fakecl.Value(rt.NewBuffer[int32](q, 1))(r)
 		r.Do(p.Build(t.Context(), q))
 		r.Do(p.Kernel("answer").Launch(q.Over(1), rt.BufferArg(out)))
 		require.Equal(t, []int32{want}, fakecl.Value(rt.Download(q, out))(r))
