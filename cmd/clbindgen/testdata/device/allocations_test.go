@@ -4,4 +4,6 @@ package device
 
 import "testing"
 
+const hasRaceDetector = false
+
 var allocationsPerRun = testing.AllocsPerRun

@@ -108,13 +108,24 @@ func TestOverThatFallsShortIsRefused(t *testing.T) {
 		"a part":                {0, 7, func(b hits) error { return MaybeGuarded(q.Over(7).Offset(0), b, 10) }},
 		"nothing":               {0, 0, func(b hits) error { return MaybeGuarded(q.Over(0), b, 10) }},
 		"whole once rounded":    {0, 10, func(b hits) error { return MaybeGuarded(q.Over(9).Group(4).RoundUp(), b, 10) }},
-		"one row":               {0, 7, func(b hits) error { return Grid(q.Over(7), b, 7, 1) }},
-		"no rows":               {0, 0, func(b hits) error { return Grid(q.Over(3), b, 7, 0) }},
 		"a grid-stride loop":    {0, 10, func(b hits) error { return Striding(q.Over(3), b, 10) }},
 		"it asks for the size":  {0, 10, func(b hits) error { return SharesOut(q.Over(2), b, 10) }},
 		"the other bound":       {0, 5, func(b hits) error { return BothBounds(q.Over(5), b, 10, 5) }},
 		"all before the guard":  {0, 13, func(b hits) error { return Padded(q.Over(13), b, 13) }},
 		"a linked function may": {0, 9, func(b hits) error { return Weakly(q.Over(9), b, 10) }},
+	})
+}
+
+func TestFewerDimensionsMayCoverTheWholeSize(t *testing.T) {
+	q := open(t)
+	if hasRaceDetector { // It refuses every launch with too few dimensions.
+		requireRefused(t, Grid(q.Over(7), upload(t, q, make([]int32, 7)...), 7, 1), "written for 2 dimensions")
+		return
+	}
+	type hits = *rt.Buffer[int32]
+	requireHits(t, q, map[string]hitCase{
+		"one row": {0, 7, func(b hits) error { return Grid(q.Over(7), b, 7, 1) }},
+		"no rows": {0, 0, func(b hits) error { return Grid(q.Over(3), b, 7, 0) }},
 	})
 }
 
