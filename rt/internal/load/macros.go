@@ -22,10 +22,11 @@ import (
 // another source. If build is nil, nothing is assumed.
 func (p *Program) readAsDevice(in reading.Input, build func(reading.Source) error) (reading.Source, error) {
 	c := &compiler{program: p, flags: p.device.probeFlags(in.Flags)}
+	canAssert := build != nil && !hasMacrosInEnvironment() && !p.device.Quirks.ReportsLinesAtRunTime
 	for round := 0; ; round++ {
 		// The second round assumes too. Its text is then the one that a later process writes
 		// from the saved answers, and finds in the driver's cache.
-		c.mayAssume, c.assumed = build != nil && round < 2 && !hasMacrosInEnvironment(), nil
+		c.mayAssume, c.assumed = canAssert && round < 2, nil
 		source, err := c.read(in, build)
 		if err == nil || len(c.assumed) == 0 {
 			return source, err

@@ -109,6 +109,10 @@ type Set struct {
 	// hides some errors, so the user's own text is built too.
 	AlwaysWarns bool
 
+	// ReportsLinesAtRunTime: what the driver finds while a kernel runs names a line of the text that
+	// it built, whatever #line says. Seen on Oclgrind 21.10. No lines are put above a program's text.
+	ReportsLinesAtRunTime bool
+
 	// KeepsWarningOptions: -w and -Werror hold for every later build in the process, and -w
 	// wins. Seen on NVIDIA 575 and 580. The runtime adds neither, and starts its own texts with
 	// a pragma that turns warnings off.
@@ -291,6 +295,7 @@ func Of(d Driver) Set {
 		s.ClaimsEveryDeviceType = true
 		s.NotThreadSafe = true
 		s.AlwaysWarns = true
+		s.ReportsLinesAtRunTime = true
 		s.RecursionBreaksKernel = true
 		s.OptionVariables = "OCLGRIND_BUILD_OPTIONS"
 		s.RunsOnlyWhenWaited = true
