@@ -23,6 +23,8 @@ type block struct {
 	handle cl.Mem
 	age    uint64 // when it last came back, by the pool's count
 
+	subBuffers subBuffers // which may outlive the buffer that they were cut from
+
 	// These serve each buffer in turn, so that taking a block allocates little.
 	watch    lifetime.Watch
 	giveBack func() error
@@ -190,5 +192,5 @@ func (b *block) releaseFences() (err error) {
 
 func (b *block) free() error {
 	b.watch.Drop()
-	return errors.Join(b.releaseFences(), b.handle.Release())
+	return errors.Join(b.releaseFences(), b.subBuffers.releaseAll(), b.handle.Release())
 }

@@ -6,10 +6,11 @@ import (
 	"sync"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/event"
 )
 
-// subBuffers holds the driver's sub-buffers of one buffer, for the quirk FreesSubBuffersInOrder.
-// One whose views are closed is released only after every newer one that overlaps it. Views of
+// subBuffers holds the driver's sub-buffers of one buffer, for the quirks FreesSubBuffersInOrder and
+// ListsSubBuffersUnlocked. One whose views are closed waits until it is safe to release. Views of
 // the same bytes share a sub-buffer, so that those which wait cannot pile up.
 type subBuffers struct {
 	mu   sync.Mutex
@@ -25,6 +26,20 @@ type subBuffer struct {
 
 func (s *subBuffer) overlaps(other *subBuffer) bool {
 	return s.offset < other.offset+other.size && other.offset < s.offset+s.size
+}
+
+// hasOneReference reports whether no command, nor anything else in the driver, holds s.
+func (s *subBuffer) hasOneReference() (bool, error) {
+	references, err := cl.Value[uint32](s.handle, cl.MemReferenceCount)
+	return err == nil && references == 1, err
+}
+
+// subBufferList returns the list for the driver's buffer of m, which is a root.
+func (m *memory) subBufferList() *subBuffers {
+	if m.block != nil {
+		return &m.block.subBuffers
+	}
+	return &m.subBuffers
 }
 
 // acquire returns a sub-buffer of whole for one more view.
@@ -48,15 +63,35 @@ func (s *subBuffers) acquire(whole cl.Mem, offset, size int) (*subBuffer, error)
 }
 
 // release ends one view's use of sub, and releases the sub-buffers that need not wait any longer.
-// With the last view of the buffer, that is all of them.
-func (s *subBuffers) release(sub *subBuffer) (err error) {
+func (s *subBuffers) release(sub *subBuffer, events *event.Context) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	sub.views--
-	for i := slices.Index(s.list, sub); i >= 0; i-- {
-		if next := s.list[i]; next.views == 0 && next.newer == 0 {
-			err = errors.Join(err, next.handle.Release())
-			countAsNewer(next, s.list[:i], -1)
+	if !events.Quirks.ListsSubBuffersUnlocked {
+		return s.releaseUnused(func(sub *subBuffer) (bool, error) { return sub.newer == 0, nil })
+	}
+	// What is passed over goes with a later view, or with the buffer.
+	return events.Guard.BetweenEnqueues(func() error { return s.releaseUnused((*subBuffer).hasOneReference) })
+}
+
+// releaseAll is for a buffer that is about to be released, and so has no views left.
+func (s *subBuffers) releaseAll() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.releaseUnused(func(*subBuffer) (bool, error) { return true, nil })
+}
+
+// releaseUnused releases the sub-buffers without views that isSafe accepts, the newest first.
+func (s *subBuffers) releaseUnused(isSafe func(*subBuffer) (bool, error)) (err error) {
+	for i := len(s.list) - 1; i >= 0; i-- {
+		sub := s.list[i]
+		if sub.views > 0 {
+			continue
+		}
+		safe, failure := isSafe(sub)
+		if err = errors.Join(err, failure); safe {
+			err = errors.Join(err, sub.handle.Release())
+			countAsNewer(sub, s.list[:i], -1)
 			s.list = slices.Delete(s.list, i, i+1)
 		}
 	}

@@ -83,19 +83,23 @@ func (m *memory) cut(start, size int, access spec.Access) (*memory, error) {
 	if size == 0 {
 		return newMemory(m.owner, spec.Global, 0, 0, access), nil
 	}
-	if !m.owner.events.Quirks.FreesSubBuffersInOrder {
+	quirks := m.owner.events.Quirks
+	if !quirks.FreesSubBuffersInOrder && !quirks.ListsSubBuffersUnlocked {
 		handle, err := m.handle.CreateSubBuffer(0, start, size)
 		if err != nil {
 			return nil, err
 		}
 		return newMemory(m.owner, spec.Global, handle, size, access), nil
 	}
-	shared, err := m.subBuffers.acquire(m.handle, start, size)
+	shared, err := m.subBufferList().acquire(m.handle, start, size)
 	if err != nil {
 		return nil, err
 	}
 	sub := newMemory(m.owner, spec.Global, shared.handle, size, access)
-	sub.shared, sub.inUse, sub.plain = shared, newUseList(), false
+	sub.shared = shared
+	if quirks.FreesSubBuffersInOrder {
+		sub.inUse, sub.plain = newUseList(), false
+	}
 	return sub, nil
 }
 

@@ -2,6 +2,7 @@ package rt_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -166,6 +167,10 @@ func ExampleView() {
 }
 
 func TestOverlappingViewsCloseInAnyOrder(t *testing.T) {
+	closeViewsInAnyOrder(t, func(q *rt.Queue, whole *rt.Buffer[int32]) []int32 { return download(t, q, whole) })
+}
+
+func closeViewsInAnyOrder(t *testing.T, read func(*rt.Queue, *rt.Buffer[int32]) []int32) {
 	const parts = 6
 	q, random := openApart(t), rand.New(rand.NewPCG(1, 2))
 	step := q.Device().Info().Memory.Alignment / 4
@@ -195,6 +200,27 @@ func TestOverlappingViewsCloseInAnyOrder(t *testing.T) {
 			}
 		}
 		require.NoError(t, complete())
-		require.Equal(t, want, download(t, q, whole))
+		require.Equal(t, want, read(q, whole))
 	}
+}
+
+// A pool gives each buffer the driver's buffer that the last one's views were cut from.
+func TestViewsCloseWhileTheirPooledMemoryIsReused(t *testing.T) {
+	q := open(t)
+	pool, err := rt.NewPool(q, 1<<20)
+	require.NoError(t, err)
+	step := q.Device().Info().Memory.Alignment / 4
+	for round := range int32(200) {
+		whole, err := rt.NewBuffer[int32](q, 4*step, rt.Pooled(pool))
+		require.NoError(t, err)
+		for i := range 4 {
+			part := subBuffer(t, whole, i*step, step)
+			require.NoError(t, errors.Join(put(q.Over(1), part, round), part.Close()))
+		}
+		if round%10 == 9 {
+			require.Equal(t, round, download(t, q, whole)[3*step])
+		}
+		require.NoError(t, whole.Close())
+	}
+	require.NoError(t, pool.Close())
 }

@@ -109,7 +109,12 @@ func TestOverlappingViewsOnNVIDIA(t *testing.T) {
 	if lib == nil {
 		return
 	}
-	TestOverlappingViewsCloseInAnyOrder(t)
+	// The driver under the imitation may have the quirk ListsSubBuffersUnlocked, which a view is safe from.
+	closeViewsInAnyOrder(t, func(q *rt.Queue, whole *rt.Buffer[int32]) []int32 {
+		all := subBuffer(t, whole, 0, whole.Len())
+		defer func() { require.NoError(t, all.Close()) }()
+		return download(t, q, all)
+	})
 
 	q := openApart(t)
 	step := q.Device().Info().Memory.Alignment / 4

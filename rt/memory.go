@@ -42,7 +42,7 @@ type memory struct {
 
 	mappings   mappingSet  // of a root
 	faults     fault.Trail // of a root
-	subBuffers subBuffers  // of a root
+	subBuffers subBuffers  // of a root; see subBufferList
 
 	block *block // that it lies in, if that is from a pool
 }
@@ -80,9 +80,9 @@ func (m *memory) Extent() command.Extent {
 
 func (m *memory) free() (err error) {
 	if m.shared != nil {
-		err = m.root.subBuffers.release(m.shared)
+		err = m.root.subBufferList().release(m.shared, m.owner.events)
 	} else if m.handle != 0 {
-		err = m.handle.Release()
+		err = errors.Join(m.subBuffers.releaseAll(), m.handle.Release())
 	}
 	if m.pixels != nil {
 		err = errors.Join(err, m.pixels.ReleaseChecked())
@@ -107,7 +107,7 @@ func newUseList() *event.WatchList { return &event.WatchList{IgnoresFailures: tr
 // useList returns the list that must get the event of a command that uses m, or nil.
 func (m *memory) useList() *event.WatchList {
 	storage := m.storage()
-	if storage.shared == nil {
+	if storage.shared == nil || storage.inUse == nil {
 		return m.inUse
 	}
 	// The driver keeps a sub-buffer for a command that waits for a user event. It would then

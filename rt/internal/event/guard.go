@@ -19,7 +19,7 @@ import (
 // enqueue may block until a user event ends.
 type FailureGuard struct {
 	// userEventsMu is held for reading to enqueue, and for writing to add or end a
-	// user event.
+	// user event, or by BetweenEnqueues.
 	userEventsMu sync.RWMutex
 	pending      int  // user events that have not ended
 	anyFailed    bool // whether a user event has failed since none was pending
@@ -45,6 +45,15 @@ func (g *FailureGuard) Enqueue(waits []*Event, enqueue func(needEvent bool) (*Ev
 	}
 	g.keep(done, waits)
 	return done, nil
+}
+
+// BetweenEnqueues calls f while no command is being enqueued. If one is, it does nothing.
+func (g *FailureGuard) BetweenEnqueues(f func() error) error {
+	if !g.userEventsMu.TryLock() {
+		return nil
+	}
+	defer g.userEventsMu.Unlock()
+	return f()
 }
 
 func (g *FailureGuard) keep(done *Event, waits []*Event) {

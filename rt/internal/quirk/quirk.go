@@ -191,6 +191,12 @@ type Set struct {
 	// newer, and neither while a command that uses it may be waiting for a user event.
 	FreesSubBuffersInOrder bool
 
+	// ListsSubBuffersUnlocked: enqueuing a command on a buffer goes through its sub-buffers without a
+	// lock, and crashes if another thread frees one. The driver's own threads do so as commands end. Seen
+	// on PoCL 7.1. A sub-buffer is released between enqueues, once the driver holds no reference to it.
+	// It needs FreesFailedEvents, whose guard sees each enqueue.
+	ListsSubBuffersUnlocked bool
+
 	// MaxFillEnd is how many bytes into a buffer a fill can reach, or 0. NVIDIA 580
 	// hangs on a fill of 2³¹ elements, leaves the end of a longer one unfilled, and
 	// loses the context on one that starts at 2³¹. Such fills are made of copies.
@@ -310,6 +316,7 @@ func Of(d Driver) Set {
 		s.FreesObjectsInUse = true
 		s.ConfusesMappings = true
 		s.MishandlesSubBuffers = poclVersion(d) < 7
+		s.ListsSubBuffersUnlocked = poclVersion(d) >= 7
 		s.RecursionBreaksKernel = poclVersion(d) < 7 && d.CPU
 		if poclVersion(d) < 4 {
 			s.MaxKernelName = 252
