@@ -130,3 +130,29 @@ func TestOverlapInAKernelThatSynchronizes(t *testing.T) {
 	require.NoError(t, launch(header+"atomic_xchg(dst + i, v); }"))
 	refused(t, launch("kernel void other(volatile global int *a) { atomic_inc(a); }\n"+header+"dst[i] = v; }"), rt.ErrArgument, "overlap")
 }
+
+func TestReadsPastAnOverreadParameterAreNotRefused(t *testing.T) {
+	q := open(t)
+	const kernel = "kernel void k(global int *out, global int *in, int at) { out[0] = in[1] + 1; in[at] = 0; }"
+	out, in, at := zeroed[int32](t, q, 1), upload(t, q, []int32{5}), int32(0)
+	launch := func(k *rt.Kernel) error {
+		return k.Launch(q.Over(1), rt.BufferArg(out), rt.BufferArg(in), rt.ValueArg(&at))
+	}
+	refused(t, launch(kernelOf(t, kernel)), rt.ErrOutOfBounds, "but in has 1 element; if the value is harmless, add //clbindgen:overread in")
+	k := kernelOf(t, "//clbindgen:overread in\n"+kernel)
+	require.NoError(t, launch(k))
+	require.Equal(t, []int32{1}, download(t, q, out))
+	at = 1
+	requireOutOfBounds(t, launch(k), "kernel k: k.cl:2: work-item 0 would write in[1], but in has 1 element")
+}
+
+func TestBoundsOfAVariable(t *testing.T) {
+	q := open(t)
+	k := kernelOf(t, "constant int table[3] = {4, 5, 6};\nkernel void k(global int *a, int n) { a[0] = table[n]; }")
+	a, n := zeroed[int32](t, q, 1), int32(2)
+	require.NoError(t, k.Launch(q.Over(1), rt.BufferArg(a), rt.ValueArg(&n)))
+	require.Equal(t, []int32{6}, download(t, q, a))
+	n = 3
+	requireOutOfBounds(t, k.Launch(q.Over(1), rt.BufferArg(a), rt.ValueArg(&n)),
+		"kernel k: k.cl:2: work-item 0 would read table[3], but table has 3 elements")
+}
