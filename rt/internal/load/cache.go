@@ -121,7 +121,7 @@ func (l *loader) saveToCache() {
 		l.writeTo(cache)
 		return
 	}
-	names, err := l.kernelNames()
+	names, err := kernelNames(l.usual.Handle)
 	// The copies of kernels that checks need are never launched by their own names.
 	names = slices.DeleteFunc(names, func(name string) bool { return strings.Contains(name, "_clbindgen_") })
 	switch {

@@ -35,8 +35,8 @@ func (d *Device) checkKernelName(name string) error {
 }
 
 // kernelNames returns the names of all the kernels that the driver has built.
-func (p *Program) kernelNames() ([]string, error) {
-	names, err := cl.String(p.usual.Handle, cl.ProgramKernelNames)
+func kernelNames(built cl.Program) ([]string, error) {
+	names, err := cl.String(built, cl.ProgramKernelNames)
 	return strings.FieldsFunc(names, func(r rune) bool { return r == ';' }), err
 }
 
@@ -45,7 +45,7 @@ func (p *Program) checkKernelNames() error {
 	if p.device.Quirks.MaxKernelName == 0 {
 		return nil
 	}
-	names, err := p.kernelNames()
+	names, err := kernelNames(p.usual.Handle)
 	for _, name := range names {
 		err = cmp.Or(err, p.device.checkKernelName(name))
 	}

@@ -47,8 +47,8 @@ func (d *Device) probeFlags(flags []string) string { return strings.Join(d.quiet
 
 // checkAssumptions returns errWrongAssumption if the compiler has skipped a text that asserts some.
 func checkAssumptions(built cl.Program) error {
-	names, err := cl.String(built, cl.ProgramKernelNames)
-	if err == nil && slices.Contains(strings.Split(names, ";"), reading.WrongAssumption) {
+	names, err := kernelNames(built)
+	if err == nil && slices.Contains(names, reading.WrongAssumption) {
 		return errWrongAssumption
 	}
 	return err
@@ -129,9 +129,8 @@ func (c *compiler) claimsGenericPointers() bool {
 
 // listKernels implements [reading.ListKernels].
 func (c *compiler) listKernels(source string) (names []string, err error) {
-	err = c.withProbe(source, func(probe cl.Program) error {
-		list, err := cl.String(probe, cl.ProgramKernelNames)
-		names = strings.Split(list, ";")
+	err = c.withProbe(source, func(probe cl.Program) (err error) {
+		names, err = kernelNames(probe)
 		return err
 	})
 	return names, err
