@@ -33,8 +33,12 @@ func (s *Survey) asCounted(f *function, loop *syntax.Loop) *countedLoop {
 	if c.counter == nil || c.counter.Type.Kind != syntax.Integer || c.counter.Type.Size < 4 || !s.isPlain(f, c.counter) {
 		return nil
 	}
-	declared := c.countChanges()
-	boundChanges := holds(c.bound, func(n syntax.Node) bool { name, ok := n.(*syntax.Name); return ok && c.changes[name.Var] > 0 })
+	var declared []syntax.VarInit
+	c.changes, declared = countWrites(c.Post, c.Body)
+	for _, v := range declared {
+		c.changes[v.Var]++
+	}
+	boundChanges := namesAny(c.bound, func(v *syntax.Var) bool { return c.changes[v] > 0 })
 	if c.changes[c.counter] != 1 || boundChanges || hasEffects(c.bound) || !c.readStep() {
 		return nil
 	}
@@ -50,23 +54,21 @@ func (s *Survey) asCounted(f *function, loop *syntax.Loop) *countedLoop {
 	return c
 }
 
-// countChanges sets c.changes, and returns the variables that the loop declares.
-func (c *countedLoop) countChanges() (declared []syntax.VarInit) {
-	c.changes = map[*syntax.Var]int{}
-	for _, part := range []syntax.Node{c.Post, c.Body} {
+// countWrites counts the places in some code that write each variable. It also returns the
+// variables that the code declares. A part may be nil.
+func countWrites(parts ...syntax.Node) (writes map[*syntax.Var]int, declared []syntax.VarInit) {
+	writes = map[*syntax.Var]int{}
+	for _, part := range parts {
 		syntax.Walk(part, func(n syntax.Node) bool {
 			if object, isWrite := syntax.ExposedObject(n); isWrite {
-				c.changes[syntax.RootVariable(object)]++
+				writes[syntax.RootVariable(object)]++
 			} else if d, ok := n.(*syntax.Decl); ok {
 				declared = append(declared, d.Vars...)
 			}
 			return true
 		})
 	}
-	for _, v := range declared {
-		c.changes[v.Var]++
-	}
-	return declared
+	return writes, declared
 }
 
 // readStep sets c.step, and reports whether each round adds that to the counter.
@@ -116,6 +118,14 @@ func variableOf(x syntax.Expr) *syntax.Var {
 		return name.Var
 	}
 	return nil
+}
+
+// namesAny reports whether x names a variable for which isWanted holds.
+func namesAny(x syntax.Expr, isWanted func(*syntax.Var) bool) bool {
+	return holds(x, func(n syntax.Node) bool {
+		name, ok := n.(*syntax.Name)
+		return ok && isWanted(name.Var)
+	})
 }
 
 // withoutConversions returns x without the conversions that C makes of it in silence.

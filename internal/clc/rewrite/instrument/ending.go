@@ -20,15 +20,8 @@ type ending struct {
 // endsAnyway reports a loop such as "for (j = start[i]; j < start[i + 1]; j++)", in which a
 // counter reaches its bound even if bad reads gave zeros for both.
 func (s *Survey) endsAnyway(f *function, loop *syntax.Loop, o *origins) bool {
-	e := ending{origins: o, changes: map[*syntax.Var]int{}, steps: map[*syntax.Var]syntax.Expr{}}
-	for _, part := range []syntax.Node{loop.Cond, loop.Post, loop.Body} {
-		syntax.Walk(part, func(n syntax.Node) bool {
-			if object, isWrite := syntax.ExposedObject(n); isWrite {
-				e.changes[syntax.RootVariable(object)]++
-			}
-			return true
-		})
-	}
+	writes, _ := countWrites(loop.Cond, loop.Post, loop.Body)
+	e := ending{origins: o, changes: writes, steps: map[*syntax.Var]syntax.Expr{}}
 	for _, x := range inEachRound(loop) {
 		object, isWrite := syntax.ExposedObject(x)
 		if assign, ok := x.(*syntax.Assign); !isWrite || ok && o.usesMemory(assign.Y) {
@@ -70,7 +63,7 @@ var mirrored = map[lex.Sym]lex.Sym{'<': '>', '>': '<', lex.LessEq: lex.GreaterEq
 // turnsFalse reports whether the steps make a test false at last.
 func (e ending) turnsFalse(test syntax.Expr) bool {
 	if !e.usesMemory(test) {
-		return holds(test, func(n syntax.Node) bool { name, ok := n.(*syntax.Name); return ok && e.steps[name.Var] != nil })
+		return namesAny(test, func(v *syntax.Var) bool { return e.steps[v] != nil })
 	}
 	x, ok := test.(*syntax.Binary)
 	return ok && (e.reaches(x.X, x.Op, x.Y) || e.reaches(x.Y, mirrored[x.Op], x.X))
@@ -82,7 +75,7 @@ func (e ending) reaches(counter syntax.Expr, comparison lex.Sym, bound syntax.Ex
 	if e.steps[v] == nil || !v.Type.IsInteger() && !isPointer(v.Type) || counter.Type().Kind == syntax.Float {
 		return false
 	}
-	if hasEffects(bound) || holds(bound, func(n syntax.Node) bool { name, ok := n.(*syntax.Name); return ok && e.changes[name.Var] > 0 }) {
+	if hasEffects(bound) || namesAny(bound, func(v *syntax.Var) bool { return e.changes[v] > 0 }) {
 		return false
 	}
 	var op lex.Sym

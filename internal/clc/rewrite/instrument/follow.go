@@ -294,12 +294,7 @@ func (w *follower) choose(x syntax.Expr, options ...syntax.Expr) value {
 	return chosen
 }
 
-func (f *function) pointerNamed(x syntax.Expr) *pointer {
-	if name, ok := syntax.Unparen(x).(*syntax.Name); ok {
-		return f.pointers[name.Var]
-	}
-	return nil
-}
+func (f *function) pointerNamed(x syntax.Expr) *pointer { return f.pointers[variableOf(x)] }
 
 // locate follows an expression such as p[i].x, which is not itself read, and returns its
 // address. That of a lane is the vector's. [rewriter.spanAround] mirrors it.

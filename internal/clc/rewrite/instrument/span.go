@@ -167,8 +167,8 @@ func (r *rewriter) isTracked(v *syntax.Var) bool {
 }
 
 func (r *rewriter) trackedVariable(x syntax.Expr) *syntax.Var {
-	if name, ok := syntax.Unparen(x).(*syntax.Name); ok && r.isTracked(name.Var) {
-		return name.Var
+	if v := variableOf(x); v != nil && r.isTracked(v) {
+		return v
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package instrument
 import (
 	"slices"
 
-	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
 
@@ -49,7 +48,7 @@ func (u *unsetFinder) walkNode(n syntax.Node) bool {
 		u.walk(n.Cond)
 		u.eitherOf(n.Then, n.Else)
 	case *syntax.Binary:
-		if n.Op != lex.AndAnd && n.Op != lex.OrOr {
+		if !isLogical(n) {
 			return true
 		}
 		u.walk(n.X)
