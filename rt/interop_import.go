@@ -159,7 +159,9 @@ func (c *contextState) importMemory(handle cl.Mem, want *imageShape) (*memory, e
 		return nil, err
 	}
 	access := map[cl.MemFlag]spec.Access{cl.MemReadOnly: spec.ReadOnly, cl.MemWriteOnly: spec.WriteOnly}[flags&(cl.MemReadOnly|cl.MemWriteOnly)]
-	return newMemory(c, want.kind, handle, size, access), nil
+	m := newMemory(c, want.kind, handle, size, access)
+	m.allocationBits = anyAllocation
+	return m, nil
 }
 
 func (c *contextState) importBuffer(handle cl.Mem) (*memory, error) {

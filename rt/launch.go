@@ -87,7 +87,7 @@ func (k *Kernel) launch(t Target, l *Launch, s *submission, computed *[3]int, ar
 		} else {
 			doubts, err = o.checkBounds()
 		}
-		if err == nil && (len(doubts) > 0 || !o.runsPlain) {
+		if err == nil && (len(doubts) > 0 || !o.runsPlain || o.isInPlace) {
 			err = o.chooseInstance(q, args, doubts)
 		}
 	}

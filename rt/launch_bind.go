@@ -66,7 +66,7 @@ func (o *kernelObject) bind(q *queueState, args []Arg) error {
 	o.localFree = o.localRoom
 	o.command.Watchers = o.command.Watchers[:0]
 	scope := &q.owner.Scope
-	// These have a bit for each allocation, by its id. Two may share one, which costs only a closer look.
+	// These are unions of memory.allocationBits.
 	var seen, written, shared uint64
 	o.hasPlainArgs = true
 	for i := range args {
@@ -87,9 +87,9 @@ func (o *kernelObject) bind(q *queueState, args []Arg) error {
 					if bound.update(m.ID()) {
 						o.setMemory(i, m)
 					}
-					bit := uint64(1) << (m.root.ID() % 64)
-					shared |= bit & (written | seen&bound.ifWritten)
-					seen, written = seen|bit, written|bit&bound.ifWritten
+					bits := m.root.allocationBits
+					shared |= bits & (written | seen&bound.ifWritten)
+					seen, written = seen|bits, written|bits&bound.ifWritten
 					continue
 				}
 			}

@@ -61,17 +61,17 @@ func (o *kernelObject) startBoundsChecks(d *Device) error {
 
 // checkBounds refuses the launch that has been planned and bound, if a work-item would surely
 // misuse its memory. Otherwise it returns the objects that the device must check, besides those
-// that are unprovable.
+// that are unprovable, and sets o.isInPlace.
 func (o *kernelObject) checkBounds() (doubts bounds.ObjectSet, err error) {
-	if o.checker == nil {
-		return nil, nil
-	}
-	o.numbers.SetRange((*bounds.Range)(&o.Launcher.Work))
-	doubts, witness := o.checker.Check()
-	if witness != nil {
-		return nil, o.accessError(witness)
+	if o.checker != nil {
+		o.numbers.SetRange((*bounds.Range)(&o.Launcher.Work))
+		var witness *bounds.Witness
+		if doubts, witness = o.checker.Check(); witness != nil {
+			return nil, o.accessError(witness)
+		}
 	}
 	if o.hasPlainArgs {
+		o.isInPlace = false
 		return doubts, nil
 	}
 	return doubts, o.checkUses()
@@ -80,13 +80,15 @@ func (o *kernelObject) checkBounds() (doubts bounds.ObjectSet, err error) {
 // checkUses refuses a launch that surely reads write-only memory, or races through arguments
 // that overlap.
 func (o *kernelObject) checkUses() error {
-	if err := o.checkWriteOnly(); err != nil {
+	overlaps := o.writtenOverlaps()
+	o.isInPlace = o.Facts != nil && o.Facts.Restrict && (len(overlaps) > 0 || o.uses.hasImportedMemory())
+	if o.checker == nil {
+		return nil
+	}
+	if err := o.checkWriteOnly(); err != nil || len(overlaps) == 0 {
 		return err
 	}
-	if overlaps := o.writtenOverlaps(); len(overlaps) > 0 {
-		return o.checkOverlaps(overlaps)
-	}
-	return nil
+	return o.checkOverlaps(overlaps)
 }
 
 //go:noinline

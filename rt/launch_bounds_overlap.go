@@ -2,6 +2,7 @@ package rt
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
@@ -29,6 +30,12 @@ func (o *kernelObject) writtenOverlaps() []bounds.Overlap {
 		}
 	}
 	return u.overlaps
+}
+
+// hasImportedMemory reports whether writtenOverlaps has met memory that another library made. That
+// may be any other argument's too.
+func (u *memoryUses) hasImportedMemory() bool {
+	return slices.ContainsFunc(u.storage, func(m *memory) bool { return m.size > 0 && m.root.allocationBits == anyAllocation })
 }
 
 // checkOverlaps refuses a launch whose result would surely depend on how its overlapping

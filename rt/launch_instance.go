@@ -17,12 +17,13 @@ type instance struct {
 	// serves holds the objects that a launch on it may leave in doubt. It checks them, unless
 	// no build can.
 	serves bounds.ObjectSet
-	// group is the only one that it runs in, or zeros. tooLarge lists those that it has failed
-	// in, for lack of registers.
-	group    [3]int
+	// variant says which launches it is for. tooLarge lists the groups that it has failed in, for
+	// lack of registers.
+	variant  load.Variant
 	tooLarge [][3]int
-	// unchecked is command.Kernel.Unchecked.
+	// unchecked and build are those of command.Kernel.
 	unchecked []string
+	build     string
 	// extras has an entry for each parameter that it checks.
 	extras   []extraArg
 	checks   *command.Checks // nil if it has none
@@ -45,7 +46,7 @@ const recordArgs = 2
 // newInstance takes over a kernel object from a build.
 func (o *kernelObject) newInstance(handle cl.Kernel, b *load.Build) *instance {
 	checked, hasChecks := b.Checks.Kernels[o.Spec.Name]
-	in := &instance{serves: checked, handle: handle, unchecked: o.Loaded.Unchecked(o.Spec.Name)}
+	in := &instance{serves: checked, handle: handle, unchecked: o.Loaded.Unchecked(o.Spec.Name), build: b.Name()}
 	args := len(o.args)
 	if hasChecks {
 		in.checks = &command.Checks{RecordsIndex: args, Explain: explainer(o.Facts, &b.Checks)}
@@ -83,23 +84,26 @@ func explainer(facts *reading.Kernel, checks *reading.Checks) func(*reading.Reco
 type missingInstance struct {
 	object  *kernelObject
 	checked bounds.ObjectSet
-	group   [3]int // zeros, unless the build is to be for one group
+	variant load.Variant
 }
 
 func (*missingInstance) Error() string { return "the launch needs another build" }
 
 // chooseInstance makes the launch, which has been bound, run the instance with the fewest checks
-// among those that check the objects in doubt.
+// among those that suit its arguments and check the objects in doubt.
 func (o *kernelObject) chooseInstance(q *queueState, args []Arg, doubts bounds.ObjectSet) error {
-	var group [3]int
+	wanted := load.Variant{InPlace: o.isInPlace, Values: o.findValueSet()}
 	for _, in := range o.instances {
+		if in.variant.InPlace != wanted.InPlace || in.variant.Values != wanted.Values {
+			continue
+		}
 		if !in.serves.Contains(doubts) || !in.serves.Contains(o.unprovable) {
 			continue
 		}
-		if local := &o.Launcher.Work.Local; in.group[0] != 0 && in.group != *local {
+		if local := &o.Launcher.Work.Local; in.variant.Group[0] != 0 && in.variant.Group != *local {
 			continue
 		} else if slices.Contains(in.tooLarge, *local) {
-			group = *local
+			wanted.Group = *local
 			continue
 		}
 		if in != o.current {
@@ -111,7 +115,7 @@ func (o *kernelObject) chooseInstance(q *queueState, args []Arg, doubts bounds.O
 		o.setExtraArgs()
 		return nil
 	}
-	return &missingInstance{o, doubts.Union(o.unprovable), group}
+	return &missingInstance{o, doubts.Union(o.unprovable), wanted}
 }
 
 // blameChecks is for a launch that the driver has refused for its group. Checks take registers,
@@ -119,7 +123,7 @@ func (o *kernelObject) chooseInstance(q *queueState, args []Arg, doubts bounds.O
 // try a build for that group, or nil if there is no such hope.
 func (o *kernelObject) blameChecks() error {
 	in, group := o.current, o.Launcher.Work.Local
-	if in.checks == nil || in.group[0] != 0 || group[0] == 0 {
+	if in.checks == nil || in.variant.Group[0] != 0 || group[0] == 0 {
 		return nil
 	}
 	limit, err := cl.Value[int](in.handle.On(o.Loaded.Device().Handle), cl.KernelWorkGroupSize)
@@ -127,7 +131,9 @@ func (o *kernelObject) blameChecks() error {
 		return err
 	}
 	in.tooLarge = append(in.tooLarge, group)
-	return &missingInstance{o, in.serves, group}
+	missing := &missingInstance{o, in.serves, in.variant}
+	missing.variant.Group = group
+	return missing
 }
 
 // switchTo makes launches run an instance. Their arguments must be bound again.
@@ -136,8 +142,8 @@ func (o *kernelObject) switchTo(in *instance) {
 		o.forgetArgs()
 		in.launcher.Work = o.Launcher.Work
 	}
-	o.current, o.Launcher, o.Checks, o.Unchecked = in, in.launcher, in.checks, in.unchecked
-	o.runsPlain = in == o.instances[0] && in.checks == nil && len(o.unprovable) == 0
+	o.current, o.Launcher, o.Checks, o.Unchecked, o.Build = in, in.launcher, in.checks, in.unchecked, in.build
+	o.runsPlain = in == o.instances[0] && in.checks == nil && len(o.unprovable) == 0 && o.valueSets == nil
 }
 
 // setExtraArgs gives the launcher those that have changed.
@@ -171,12 +177,7 @@ func (k *Kernel) addInstance(queue *Queue, missing *missingInstance) error {
 	defer program.Release()
 	defer q.Release()
 	o := missing.object
-	var b *load.Build
-	if missing.group[0] == 0 {
-		b, err = o.Loaded.BuildFor(o.Spec.Name, missing.checked)
-	} else {
-		b, err = o.Loaded.BuildInGroups(o.Spec.Name, missing.checked, missing.group)
-	}
+	b, err := o.Loaded.BuildFor(o.Spec.Name, missing.checked, missing.variant)
 	if err != nil {
 		return err
 	}
@@ -185,11 +186,13 @@ func (k *Kernel) addInstance(queue *Queue, missing *missingInstance) error {
 		return err
 	}
 	in := o.newInstance(handle, b)
-	in.serves, in.group = in.serves.Union(missing.checked), missing.group
+	in.serves, in.variant = in.serves.Union(missing.checked), missing.variant
 
 	q.launchLock.Lock()
 	defer q.launchLock.Unlock()
-	isSame := func(other *instance) bool { return other.group == in.group && slices.Equal(other.serves, in.serves) }
+	isSame := func(other *instance) bool {
+		return other.variant == in.variant && slices.Equal(other.serves, in.serves)
+	}
 	if q.kernels.find(k.state) != o || slices.ContainsFunc(o.instances, isSame) { // Another goroutine came first.
 		return handle.Release()
 	}

@@ -9,10 +9,12 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/clopt"
+	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
+	"github.com/clbindgen/clbindgen/rt/internal/load"
 	"github.com/clbindgen/clbindgen/rt/internal/worksize"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -35,8 +37,11 @@ type kernelObject struct {
 	// hasPlainArgs is set if the launch under way has only plain buffers, and none that it
 	// writes shares memory with another. Nothing in uses then needs a look.
 	hasPlainArgs bool
-	// runsPlain is set if the current instance is the right one for a launch without doubts,
-	// and needs no extra arguments.
+	// isInPlace is set if the buffers of the launch under way overlap, and the usual build
+	// assumes that they do not.
+	isInPlace bool
+	// runsPlain is set if the current instance is the right one for a launch that has no doubts
+	// and is not in place, and needs no extra arguments.
 	runsPlain bool
 	picker    *groupPicker // nil if the driver may pick any group
 	planner   worksize.Planner
@@ -50,6 +55,10 @@ type kernelObject struct {
 	// instances starts with that of the usual build. current is the one that has Launcher.
 	instances []*instance
 	current   *instance
+	// valueSets is nil unless the kernel is specialized. values then has an entry for each such
+	// parameter, and is reused by every launch.
+	valueSets *load.ValueSets
+	values    []reading.Value
 
 	macros *tunedMacros
 	info   KernelInfo
@@ -158,6 +167,7 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 		err = o.startBoundsChecks(q.device)
 	}
 	if err == nil {
+		o.startSpecializing()
 		o.switchTo(o.instances[0])
 		err = o.startPlanning(k, b, group)
 	}
@@ -187,8 +197,15 @@ func (o *kernelObject) startPlanning(k *kernelState, b *build, group [3]int) (er
 		}
 		o.info.MaxGroupSize = min(o.info.MaxGroupSize, limits.MaxGroup)
 	}
-	o.planner = worksize.NewPlanner(&planned, limits, worksize.Body{Facts: o.Facts, IsForeign: k.isForeign})
+	body := worksize.Body{Facts: o.Facts, IsForeign: k.isForeign}
 	o.picker = o.newGroupPicker(limits, fitsStack)
+	if o.checker != nil && o.picker == nil && !o.Facts.Synchronizes {
+		body.IgnoresGroup = true
+		body.Walks = slices.DeleteFunc(o.uses.accesses.Walks(), func(w bounds.Walk) bool {
+			return w.Param >= len(o.args) || o.args[w.Param].class != bufferArg
+		})
+	}
+	o.planner = worksize.NewPlanner(&planned, limits, body)
 	return nil
 }
 
@@ -237,6 +254,7 @@ func (d *Device) limitsFor(kernel *KernelInfo) worksize.Limits {
 		MaxGroupSizes: d.info.MaxGroupSizes,
 		MaxGroup:      kernel.MaxGroupSize,
 		SafeGroup:     kernel.MaxGroupSize,
+		GroupMultiple: kernel.GroupMultiple,
 		MaxGroups:     d.quirks.MaxGroups,
 		Int32Offsets:  d.quirks.OffsetsAreInt32,
 		RequiredGroup: kernel.RequiredGroup,

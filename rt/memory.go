@@ -3,6 +3,7 @@ package rt
 import (
 	"cmp"
 	"errors"
+	"math"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
@@ -25,6 +26,9 @@ type memory struct {
 	// A sub-buffer lies at offset in root, which is never itself a sub-buffer. Other
 	// memory is its own root.
 	root *memory
+	// allocationBits is set for a root. Memory can overlap only if its roots have a bit in common.
+	// Two allocations may share one, which costs a launch only a closer look.
+	allocationBits uint64
 	lifetime.Resource
 	owner *contextState
 
@@ -47,6 +51,9 @@ type memory struct {
 	block *block // that it lies in, if that is from a pool
 }
 
+// anyAllocation is the allocationBits of imported memory, since other handles may lead to its bytes.
+const anyAllocation = math.MaxUint64
+
 // newMemory takes over one reference to handle. The caller is using owner.
 func newMemory(owner *contextState, shape spec.Kind, handle cl.Mem, size int, access spec.Access) *memory {
 	m := &memory{owner: owner, handle: handle, size: size, access: access, shape: shape, plain: access == spec.ReadWrite}
@@ -60,6 +67,7 @@ func newMemory(owner *contextState, shape spec.Kind, handle cl.Mem, size int, ac
 		scope = &owner.Scope
 	}
 	m.InitBorrowable(kind, scope, func() error { return owner.freeAfterUses(m.inUse, m.free) })
+	m.allocationBits = 1 << (m.ID() % 64)
 	return m
 }
 

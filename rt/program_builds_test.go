@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/clc/device"
 	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/internal/rthook"
@@ -132,8 +131,8 @@ func (s editedSource) edited(kernel string, text reading.Text) reading.Text {
 
 func (s editedSource) Usual() reading.Text   { return s.edited("", s.Source.Usual()) }
 func (s editedSource) General() reading.Text { return s.edited("", s.Source.General()) }
-func (s editedSource) Kernel(name string, checked bounds.ObjectSet, group [3]int) reading.Text {
-	return s.edited(name, s.Source.Kernel(name, checked, group))
+func (s editedSource) Kernel(b reading.KernelBuild) reading.Text {
+	return s.edited(b.Name, s.Source.Kernel(b))
 }
 
 func withEditedBuilds(s spec.Program, edit func(kernel string, text *reading.Text)) spec.Program {

@@ -37,6 +37,9 @@ type Span struct {
 	Bytes int
 	// Origin is what a program was built from.
 	Origin Origin
+	// Build says which of its program's builds a launch ran, in words that are meant for people:
+	// "usual", "general", or what one kernel was built for, such as "in place" or "radius=3".
+	Build string
 
 	// Queued is when the command was handed to the driver, and Start when it began to run.
 	// Both are by the host's clock, so the spans of different devices can be compared.
@@ -63,7 +66,7 @@ func Observe(f func(Span)) QueueOption {
 	observer := trace.Observer(func(s trace.Span) {
 		f(Span{
 			Kind: SpanKind(s.Kind), Name: s.Name, Program: s.Program, Size: s.Size, Group: s.Group, Bytes: s.Bytes,
-			Origin: Origin(s.Origin), Queued: s.Queued, Start: s.Start, Duration: s.Duration, Err: s.Err,
+			Origin: Origin(s.Origin), Build: s.Build, Queued: s.Queued, Start: s.Start, Duration: s.Duration, Err: s.Err,
 		})
 	})
 	return QueueOption(command.NewOption(queueTraced, func(q *command.Queue) { trace.Observe(q, &observer) }))

@@ -50,6 +50,7 @@ type traceKey struct {
 	name   string
 	// detail is the program of a launch, the origin of a build, or the error.
 	detail string
+	build  string // that a launch ran. The traces of earlier releases do not say.
 }
 
 const failedKind tracefile.Kind = "failed"
@@ -72,9 +73,9 @@ func (s traceSummary) addFile(path string) error {
 }
 
 func (s traceSummary) add(track *tracefile.Track, span tracefile.Span) {
-	key := traceKey{track.Device, span.Kind, span.Name, cmp.Or(span.Error, span.Program, span.Origin)}
+	key := traceKey{track.Device, span.Kind, span.Name, cmp.Or(span.Error, span.Program, span.Origin), span.Build}
 	if span.Error != "" {
-		key.kind = failedKind
+		key.kind, key.build = failedKind, ""
 	}
 	if s[key] == nil {
 		s[key] = &traceSum{traceKey: key}
@@ -91,9 +92,9 @@ var traceTables = []struct {
 	heading string
 	row     func(s *traceSum, all time.Duration) []string
 }{
-	{tracefile.Launch, "KERNEL\tPROGRAM\tCOUNT\tTOTAL\tMEAN\tSHARE", func(s *traceSum, all time.Duration) []string {
+	{tracefile.Launch, "KERNEL\tPROGRAM\tCOUNT\tTOTAL\tMEAN\tSHARE\tBUILD", func(s *traceSum, all time.Duration) []string {
 		share := fmt.Sprintf("%.1f%%", 100*float64(s.total)/float64(max(all, 1)))
-		return []string{s.detail, fmt.Sprint(s.count), timeText(s.total), s.meanText(), share}
+		return []string{s.detail, fmt.Sprint(s.count), timeText(s.total), s.meanText(), share, cmp.Or(s.build, "-")}
 	}},
 	{tracefile.Transfer, "TRANSFER\tCOUNT\tTOTAL\tMEAN\tSIZE\tBANDWIDTH", func(s *traceSum, _ time.Duration) []string {
 		bandwidth := "-"
@@ -129,7 +130,7 @@ func (s traceSummary) write(w io.Writer) error {
 		fmt.Fprintln(t, "Device", printable(device))
 		sums := byDevice[device]
 		slices.SortFunc(sums, func(a, b *traceSum) int {
-			return cmp.Or(cmp.Compare(b.total, a.total), cmp.Compare(a.name, b.name), cmp.Compare(a.detail, b.detail))
+			return cmp.Or(cmp.Compare(b.total, a.total), cmp.Compare(a.name, b.name), cmp.Compare(a.detail, b.detail), cmp.Compare(a.build, b.build))
 		})
 		writeTraceTables(t, sums)
 	}

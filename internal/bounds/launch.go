@@ -89,6 +89,11 @@ func (l *Launch) SetWord(param int, word uint64) {
 	binary.LittleEndian.PutUint64(l.block[paramsAt+wordSize*param:], word)
 }
 
+// Word returns a value of up to eight bytes, with zeros above its size.
+func (l *Launch) Word(param int) uint64 {
+	return binary.LittleEndian.Uint64(l.block[paramsAt+wordSize*param:])
+}
+
 // SetValue sets a value of any size.
 func (l *Launch) SetValue(param int, value []byte) {
 	copy(l.block[l.values[param]:][:l.valueSizes[param]], value)

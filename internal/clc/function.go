@@ -29,6 +29,8 @@ type Parameter struct {
 	From, To  int       // the indices of its tokens
 	// ThroughTypedef reports that a typedef or __typeof__ names its type.
 	ThroughTypedef bool
+	// IsArray reports a pointer that is declared as an array.
+	IsArray bool
 }
 
 // Pointee returns what a parameter points to, or else its own type.
@@ -103,7 +105,7 @@ func (p *Parser) parameters(f *Function, open int) {
 			delete(p.tags, p.Set.Intern(s.Tag))
 		}
 		d := p.declarator(s, false)
-		param := Parameter{d.QualifiedType, p.TokenAt(d.name), d.name, from, p.Index, s.baseTypedef != nil}
+		param := Parameter{d.QualifiedType, p.TokenAt(d.name), d.name, from, p.Index, s.baseTypedef != nil, d.Kind == Array}
 		isOnly := from == open+1 && p.Peek(0).Sym == ')'
 		switch {
 		case isOnly && d.isVoid() && d.name < 0: // "(void)"

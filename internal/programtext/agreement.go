@@ -71,6 +71,7 @@ func keepAccesses(kept, other *reading.Kernel) bool {
 	kept.PrivateSize = min(kept.PrivateSize, other.PrivateSize)
 	kept.AlwaysChecks = kept.AlwaysChecks || other.AlwaysChecks
 	kept.Synchronizes = kept.Synchronizes || other.Synchronizes
+	kept.Restrict = kept.Restrict || other.Restrict
 	if other.Recursion == nil {
 		kept.Recursion = nil
 	}

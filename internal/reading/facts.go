@@ -36,6 +36,9 @@ type Kernel struct {
 	// Synchronizes is set if its work-items may talk to each other through memory: it has a
 	// barrier, a fence, an atomic, something volatile, or code that is not understood.
 	Synchronizes bool `json:"synchronizes,omitempty"`
+	// Restrict is set if the usual build may assume that memory which the kernel writes overlaps
+	// no other argument, because it or the user has said restrict.
+	Restrict bool `json:"restrict,omitempty"`
 	// Dims is the number of dimensions that the kernel is written for.
 	Dims int `json:"dims,omitempty"`
 	// Guards lists the work sizes that the kernel's guard gives. There are several if an id has

@@ -52,13 +52,34 @@ type Directives struct {
 // not safe for concurrent use.
 type Source interface {
 	Facts() *Facts
-	// Usual returns the whole program, with checks only where no launch can be proved.
+	// Usual returns the whole program, with checks only where no launch can be proved, and
+	// with restrict wherever that is sound for buffers that do not overlap.
 	Usual() Text
-	// General returns the whole program, with all checks.
+	// General returns the whole program, with all checks and no restrict.
 	General() Text
-	// Kernel returns a program of one kernel, with the checks of the usual build and those
-	// of some more objects. Unless group is zero, a kernel with checks then requires that group.
-	Kernel(name string, checked bounds.ObjectSet, group [3]int) Text
+	// Kernel returns a program of one kernel.
+	Kernel(KernelBuild) Text
+}
+
+// KernelBuild says how a build of one kernel differs from the usual build.
+type KernelBuild struct {
+	Name string
+	// Checked holds more objects to check.
+	Checked bounds.ObjectSet
+	// Group, unless it is zero, is the group that the kernel is to require if it has checks.
+	Group [3]int
+	// InPlace is set if memory that the kernel writes may overlap another of its arguments.
+	// The build then has no restrict, not even the user's.
+	InPlace bool
+	// Values lists integer parameters that are to be constants. The kernel still takes them.
+	Values []Value
+}
+
+// Value is the argument for an integer parameter.
+type Value struct {
+	Param int
+	// Bits has zeros above the parameter's size, whatever its sign.
+	Bits uint64
 }
 
 // Text is what to give a compiler. Each token of the input has stayed on its line.

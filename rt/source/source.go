@@ -43,7 +43,7 @@ type Config struct {
 // A fault that the parser finds is a [*parser.Error]; one in a kernel's body is
 // an [*rt.BuildError] when the program is built. Kernels that could have no
 // binding are left out, with a warning through log/slog. Directives are ignored,
-// except for //clbindgen:unchecked and //clbindgen:overread.
+// except for //clbindgen:unchecked, //clbindgen:overread and //clbindgen:specialize.
 func Load(fsys fs.FS, cfg Config, files ...string) (*rt.Program, error) {
 	options := slices.Clone(cfg.Options)
 	model, err := parse(fsys, clc.Config{IncludeDirs: cfg.IncludeDirs, Options: options}, files)

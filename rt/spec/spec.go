@@ -159,6 +159,8 @@ type Param struct {
 	Optional bool
 	// Overread is set for a pointer past whose buffer a read gives zero, and is no fault.
 	Overread bool
+	// Specialized is set for an integer for whose values the kernel gets builds of its own.
+	Specialized bool
 }
 
 // Kind is a sort of kernel parameter.

@@ -189,7 +189,7 @@ func (b *binder) readKernel(in *clc.Kernel) {
 		b.applyGroup(k)
 	}
 	b.applyOptional(k)
-	b.checkOverread(k)
+	b.checkMarks(k)
 	for i := faultsBefore; i < len(b.faults); i++ {
 		b.faults[i] = k.Explain(b.faults[i])
 	}

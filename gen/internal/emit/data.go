@@ -147,6 +147,9 @@ func paramSpecs(params []spec.Param, specPackage string) []string {
 		if p.Overread {
 			text += ", Overread: true"
 		}
+		if p.Specialized {
+			text += ", Specialized: true"
+		}
 		literals[i] = text + "}"
 	}
 	return literals

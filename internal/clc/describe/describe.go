@@ -51,12 +51,8 @@ func Program(name string, options []string, model *analysis.Program, kernels []*
 			}
 			described.Params = append(described.Params, param)
 		}
-		overread, faults := Overread(k)
-		if len(faults) > 0 {
+		if faults := MarkParams(k, described.Params); len(faults) > 0 {
 			return spec.Program{}, errors.Join(faults...)
-		}
-		for _, i := range overread {
-			described.Params[i].Overread = true
 		}
 		described.Unchecked = slices.ContainsFunc(k.Directives, isUnchecked)
 		program.Kernels = append(program.Kernels, described)

@@ -11,13 +11,15 @@ import (
 	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
-// kernel says what the builds check in one kernel.
+// kernel says what the builds change in one kernel.
 type kernel struct {
 	*instrument.Kernel
 	// canBeChecked is false if it runs as it was written, in every build.
 	canBeChecked bool
 	// usual holds the objects that every build checks, and general those that any can.
 	usual, general bounds.ObjectSet
+	// getsRestrict is set if its pointers get restrict in the builds for buffers that do not overlap.
+	getsRestrict bool
 }
 
 // Usual implements [reading.Source].
@@ -25,40 +27,46 @@ func (s *source) Usual() reading.Text {
 	if s.facts.HasState {
 		return s.General()
 	}
-	var targets []instrument.Target
+	var changes instrument.Changes
 	for _, k := range s.kernels {
-		targets = k.appendTarget(targets, k.usual)
+		changes.Targets = k.appendTarget(changes.Targets, k.usual)
+		if k.getsRestrict {
+			changes.Restricted = append(changes.Restricted, k.Kernel)
+		}
 	}
-	return s.survey.Build(targets, nil)
+	return s.survey.Build(changes)
 }
 
 // General implements [reading.Source].
 func (s *source) General() reading.Text {
-	var targets []instrument.Target
+	changes := instrument.Changes{DropsRestrict: true}
 	for _, k := range s.kernels {
-		targets = k.appendTarget(targets, k.general)
+		changes.Targets = k.appendTarget(changes.Targets, k.general)
 	}
-	return s.survey.Build(targets, nil)
+	return s.survey.Build(changes)
 }
 
 // Kernel implements [reading.Source].
-func (s *source) Kernel(name string, checked bounds.ObjectSet, group [3]int) reading.Text {
-	index := slices.IndexFunc(s.kernels, func(k kernel) bool { return k.Tree.Name == name })
+func (s *source) Kernel(b reading.KernelBuild) reading.Text {
+	index := slices.IndexFunc(s.kernels, func(k kernel) bool { return k.Tree.Name == b.Name })
 	if index < 0 || s.facts.HasState {
 		return s.General()
 	}
 	k := s.kernels[index]
 	objects := slices.Clone(k.usual)
 	for i := range k.Objects {
-		if checked.Has(i) && k.general.Has(i) {
+		if b.Checked.Has(i) && k.general.Has(i) {
 			objects.Add(i)
 		}
 	}
-	targets := k.appendTarget(nil, objects)
-	if len(targets) > 0 {
-		targets[0].Group = group
+	changes := instrument.Changes{Targets: k.appendTarget(nil, objects), DropsRestrict: b.InPlace, Alone: k.Kernel, Values: b.Values}
+	if len(changes.Targets) > 0 {
+		changes.Targets[0].Group = b.Group
 	}
-	return s.survey.Build(targets, k.Kernel)
+	if k.getsRestrict && !b.InPlace {
+		changes.Restricted = []*instrument.Kernel{k.Kernel}
+	}
+	return s.survey.Build(changes)
 }
 
 // appendTarget adds k to the kernels with checks, unless it would have none.

@@ -48,9 +48,9 @@ kernel void marked(global int *out) { *out = at(out, *out); }
 kernel void nothing(int n) {}`)
 	require.Equal(t, map[string]string{"gather": "in", "maybe": ""}, checkedNames(program, program.Usual()))
 	require.Equal(t, map[string]string{"copy": "out in", "gather": "out in index", "maybe": "out"}, checkedNames(program, program.General()))
-	require.Equal(t, map[string]string{"gather": "out in"}, checkedNames(program, program.Kernel("gather", bounds.ObjectSet{1}, [3]int{})))
-	require.Equal(t, map[string]string{"copy": "in"}, checkedNames(program, program.Kernel("copy", bounds.ObjectSet{0b110}, [3]int{})))
-	require.Empty(t, program.Kernel("marked", bounds.ObjectSet{1}, [3]int{}).Checks.Kernels)
+	require.Equal(t, map[string]string{"gather": "out in"}, checkedNames(program, program.Kernel(reading.KernelBuild{Name: "gather", Checked: bounds.ObjectSet{1}})))
+	require.Equal(t, map[string]string{"copy": "in"}, checkedNames(program, program.Kernel(reading.KernelBuild{Name: "copy", Checked: bounds.ObjectSet{0b110}})))
+	require.Empty(t, program.Kernel(reading.KernelBuild{Name: "marked", Checked: bounds.ObjectSet{1}}).Checks.Kernels)
 }
 
 func TestAProgramWithStateHasOneBuild(t *testing.T) {
@@ -61,7 +61,7 @@ kernel void other(global int *a) { *a = 1; }`, "-cl-std=CL2.0")
 	require.Empty(t, program.Facts().Kernel("count").Gaps)
 	require.Equal(t, map[string]string{"count": "a counts", "other": "a"}, checkedNames(program, program.General()))
 	require.Equal(t, program.General(), program.Usual())
-	require.Equal(t, program.General(), program.Kernel("other", nil, [3]int{}))
+	require.Equal(t, program.General(), program.Kernel(reading.KernelBuild{Name: "other"}))
 }
 
 func TestAccessesThatAreSafeInAnyLaunch(t *testing.T) {

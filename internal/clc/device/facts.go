@@ -20,7 +20,7 @@ func (s *source) analyse(hasGenericPointers bool) {
 	})
 	s.facts.HasState = s.survey.HasState
 	analyzer := &access.Analyzer{Position: s.position, Spelling: s.parser.SpellingAt, MayLeave: s.survey.MayLeave}
-	synchronizers := newSynchronizers(s.parser)
+	synchronizers := newFinder(s.parser, "volatile", maySynchronize)
 	s.facts.Kernels = make([]reading.Kernel, len(s.survey.Kernels))
 	// The parser is not safe for concurrent use. What can do without it runs in the background.
 	var background sync.WaitGroup
@@ -28,7 +28,7 @@ func (s *source) analyse(hasGenericPointers bool) {
 		tree, k := surveyed.Tree, &s.facts.Kernels[i]
 		*k = reading.Kernel{
 			Name: tree.Name, Dims: dimension.Of(tree), Recursion: surveyed.Recursion, PrivateSize: surveyed.PrivateSize,
-			Synchronizes: synchronizers.includes(tree),
+			Synchronizes: synchronizers.finds(tree),
 		}
 		if directives := s.input.Directives[k.Name]; !directives.Unchecked {
 			k.Objects, k.Gaps, analyzer.Overread = surveyed.Objects, surveyed.Gaps, directives.Overread
@@ -41,6 +41,7 @@ func (s *source) analyse(hasGenericPointers bool) {
 	for i, surveyed := range s.survey.Kernels {
 		s.kernels = append(s.kernels, s.chooseChecks(surveyed, &s.facts.Kernels[i]))
 	}
+	s.chooseRestrict()
 }
 
 func addAccesses(k *reading.Kernel, accesses access.Result) {

@@ -40,6 +40,7 @@ type Details struct {
 	Group   [3]int `json:"group,omitzero"`
 	Bytes   int64  `json:"bytes,omitempty"`
 	Origin  string `json:"origin,omitempty"`
+	Build   string `json:"build,omitempty"`
 	// Waited is the microseconds from when a command was queued until it started.
 	Waited float64 `json:"waited_us,omitempty"`
 	// Error says why a build failed, or why a command has no times.

@@ -1,6 +1,7 @@
 package safety_test
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -103,16 +104,17 @@ func (g *floatKernel) body() string {
 	return b.String()
 }
 
-// Set CLBINDGEN_TEST_KERNELS to try more kernels for each way to build them. Those leave out
-// -cl-fast-relaxed-math, under which a compiler reorders sums by the code around them. NVIDIA's
-// compiler fuses a few of them otherwise with checks: about 3 in 100, and 8 with -cl-mad-enable.
+// kernelCount returns how many random kernels a test tries. Set CLBINDGEN_TEST_KERNELS for more.
+func kernelCount(t *testing.T, usual int) int {
+	count, err := strconv.Atoi(cmp.Or(os.Getenv("CLBINDGEN_TEST_KERNELS"), strconv.Itoa(usual)))
+	require.NoError(t, err)
+	return count
+}
+
+// The ways to build leave out -cl-fast-relaxed-math, under which a compiler reorders sums by the code
+// around them. NVIDIA's compiler fuses a few kernels otherwise with checks: about 3 in 100, and 8 with
+// -cl-mad-enable.
 func TestChecksChangeNoBits(t *testing.T) {
-	count := 2
-	if text := os.Getenv("CLBINDGEN_TEST_KERNELS"); text != "" {
-		var err error
-		count, err = strconv.Atoi(text)
-		require.NoError(t, err)
-	}
 	q := openStrict(t)
 	for way, c := range []struct{ name, pragma, option string }{
 		{name: "default"},
@@ -120,7 +122,7 @@ func TestChecksChangeNoBits(t *testing.T) {
 		{name: "mad", option: "-cl-mad-enable"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			for seed := range count {
+			for seed := range kernelCount(t, 2) {
 				random := rand.New(rand.NewPCG(uint64(seed), uint64(way)))
 				body := (&floatKernel{Rand: random}).body()
 				text := c.pragma + floatHelpers + fmt.Sprintf(floatKernelText, body)
@@ -136,11 +138,15 @@ func TestChecksChangeNoBits(t *testing.T) {
 	}
 }
 
-func floatBits(t *testing.T, q *rt.Queue, text, option string, numbers []float32) (bits []uint32) {
+func floatBits(t *testing.T, q *rt.Queue, text, option string, numbers []float32) []uint32 {
 	out, in, at := upload(t, q, numbers), upload(t, q, numbers), upload(t, q, []int32{0, 4, 3})
 	k := load(t, text, strings.Fields(option)...).Kernel("k")
 	require.NoError(t, k.Launch(q.Over(floatItems).Group(floatItems), rt.BufferArg(out), rt.BufferArg(in), rt.BufferArg(in), rt.BufferArg(at)))
-	for _, v := range download(t, q, out) {
+	return bitsOf(download(t, q, out))
+}
+
+func bitsOf(numbers []float32) (bits []uint32) {
+	for _, v := range numbers {
 		if v != v {
 			v = float32(math.NaN()) // A compiler may give any of them.
 		}

@@ -31,6 +31,8 @@ type Kernel struct {
 	// Unchecked says why the launch is not wholly checked. It is empty if it is, or if the kernel
 	// is marked as unchecked.
 	Unchecked []string
+	// Build is the name of the build that Launcher's kernel is from.
+	Build string
 
 	used kernelUses
 }

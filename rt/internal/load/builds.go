@@ -17,7 +17,28 @@ type Build struct {
 	// Unchecked, unless it is empty, says why the build has fewer checks than were asked for.
 	Unchecked string
 
+	name    string // empty for the usual build
 	program *Program
+}
+
+// The names of the builds of a whole program.
+const (
+	usualName   = "usual"
+	generalName = "general"
+	ownTextName = "as written"
+)
+
+// Name says, for a person, which of its program's builds b is.
+func (b *Build) Name() string {
+	switch p := b.program; {
+	case b.name != "":
+		return b.name
+	case p.analysis.whyUnchecked != "":
+		return ownTextName
+	case p.hasOneBuild():
+		return generalName
+	}
+	return usualName
 }
 
 // analysis is what is known about the code of the usual build.

@@ -47,30 +47,30 @@ func describe(t *testing.T, b *Build) (args uint32, group [3]int) {
 
 func TestBuildInGroups(t *testing.T) {
 	p, both := mustLoad(t, readInput(scatter), openDevice(t)), bounds.ObjectSet{3}
-	b, err := p.BuildInGroups("k", both, [3]int{4, 2, 1})
+	b, err := p.BuildFor("k", both, Variant{Group: [3]int{4, 2, 1}})
 	require.NoError(t, err)
 	args, group := describe(t, b)
 	require.EqualValues(t, 6, args)
 	require.Equal(t, [3]int{4, 2, 1}, group)
-	again, err := p.BuildInGroups("k", nil, group)
+	again, err := p.BuildFor("k", nil, Variant{Group: group})
 	require.NoError(t, err)
 	require.Same(t, b, again)
 	require.Empty(t, p.Unchecked("k"))
 
 	for n := 1; n < maxGroupBuilds; n++ {
-		_, err = p.BuildInGroups("k", both, [3]int{n, 1, 1})
+		_, err = p.BuildFor("k", both, Variant{Group: [3]int{n, 1, 1}})
 		require.NoError(t, err)
 	}
-	_, err = p.BuildInGroups("k", both, [3]int{1, 1, 2})
+	_, err = p.BuildFor("k", both, Variant{Group: [3]int{1, 1, 2}})
 	require.ErrorIs(t, err, errs.ErrArgument)
 }
 
 // refusingGroups is a source whose builds for a group do not compile.
 type refusingGroups struct{ reading.Source }
 
-func (s refusingGroups) Kernel(name string, checked bounds.ObjectSet, group [3]int) reading.Text {
-	text := s.Source.Kernel(name, checked, group)
-	if group != [3]int{} {
+func (s refusingGroups) Kernel(b reading.KernelBuild) reading.Text {
+	text := s.Source.Kernel(b)
+	if b.Group != [3]int{} {
 		text.Source += "no such thing;"
 	}
 	return text
@@ -83,14 +83,14 @@ func TestOwnTextRunsInGroupsThatChecksDoNotFit(t *testing.T) {
 		return refusingGroups{source}, err
 	}
 	p := mustLoad(t, input, openDevice(t))
-	b, err := p.BuildInGroups("k", nil, [3]int{4, 1, 1})
+	b, err := p.BuildFor("k", nil, Variant{Group: [3]int{4, 1, 1}})
 	require.NoError(t, err)
 	args, _ := describe(t, b)
 	require.EqualValues(t, 2, args)
 	require.Empty(t, b.Checks.Kernels)
 	require.Equal(t, []string{b.Unchecked}, p.Unchecked("k"))
 
-	b, err = p.BuildFor("k", bounds.ObjectSet{3})
+	b, err = p.BuildFor("k", bounds.ObjectSet{3}, Variant{})
 	require.NoError(t, err)
 	require.Empty(t, b.Unchecked, "other groups keep their checks")
 }
@@ -121,7 +121,7 @@ func TestOlderBinaryOnADeviceWithNoCompiler(t *testing.T) {
 		d.HasCompiler = false
 		p := mustLoad(t, input, d)
 		require.Equal(t, hasFacts, p.Facts("k") != nil)
-		b, err := p.BuildFor("k", bounds.ObjectSet{1})
+		b, err := p.BuildFor("k", bounds.ObjectSet{1}, Variant{})
 		require.NoError(t, err)
 		require.Equal(t, p.Usual().Handle, b.Handle)
 		require.Equal(t, []string{whyOlder}, p.Unchecked("k"))
@@ -144,7 +144,7 @@ func TestProgramWithStateHasOneBuild(t *testing.T) {
 	p := mustLoad(t, withOlderBinary(t, input, d), d)
 	require.Equal(t, FromSource, p.Origin)
 	require.ErrorContains(t, p.Binaries[0].Err, "only one build")
-	b, err := p.BuildFor("k", bounds.ObjectSet{3})
+	b, err := p.BuildFor("k", bounds.ObjectSet{3}, Variant{})
 	require.NoError(t, err)
 	require.Same(t, p.Usual(), b)
 	require.Equal(t, bounds.ObjectSet{3}, b.Checks.Kernels["k"])

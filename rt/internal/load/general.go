@@ -48,6 +48,8 @@ func (p *Program) findGeneral() (_ *Build, isNew bool, _ error) {
 	}
 	if isRefusal(err) {
 		g.refusal = err
+	} else if err == nil && g.build != &p.usual {
+		g.build.name = generalName
 	}
 	return g.build, true, err
 }

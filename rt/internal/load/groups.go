@@ -2,9 +2,9 @@ package load
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
-	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
@@ -18,21 +18,16 @@ type plain struct {
 	handle cl.Program
 }
 
-// BuildInGroups is [Program.BuildFor] for a kernel whose checks take too many registers for a
-// group, which has 1 in unused dimensions. The build requires that group, so that the compiler
-// makes the kernel fit. If there can be none, the result has no checks where that is possible,
-// and says why. It is the usual build for a program that can have only one.
-func (p *Program) BuildInGroups(kernel string, checked bounds.ObjectSet, group [3]int) (*Build, error) {
-	if p.hasOneBuild() {
-		return p.usualBecause(p.analysis.whyUnchecked), nil
+// admitGroup counts the group of a [Variant] against that limit.
+func (own *kernelBuilds) admitGroup(group [3]int) error {
+	if group == [3]int{} || slices.Contains(own.groups, group) {
+		return nil
 	}
-	own := p.buildsOf(kernel)
-	own.Lock()
-	defer own.Unlock()
-	if len(own.byGroup[group]) == 0 && len(own.byGroup) > maxGroupBuilds {
-		return nil, errs.BadArgument("its checks need a build for each size of group that is this large, and it has had %d; use smaller groups, or fewer sizes", maxGroupBuilds)
+	if len(own.groups) == maxGroupBuilds {
+		return errs.BadArgument("its checks need a build for each size of group that is this large, and it has had %d; use smaller groups, or fewer sizes", maxGroupBuilds)
 	}
-	return p.kernelBuild(own, request{kernel, checked, group})
+	own.groups = append(own.groups, group)
+	return nil
 }
 
 // checkGroup refuses a build if the driver says that a kernel of it cannot run in some groups.
@@ -53,11 +48,8 @@ func (b *Build) checkGroup(name string, group [3]int) error {
 	return err
 }
 
-// plainBecause returns a build in which a kernel has no checks, or the usual one if there can be none.
-func (p *Program) plainBecause(kernel, why string) (_ *Build, err error) {
-	if _, hasChecks := p.usual.Checks.Kernels[kernel]; !hasChecks || !p.canRead() {
-		return p.usualBecause(why), nil
-	}
+// plainBecause returns a build of the user's own text.
+func (p *Program) plainBecause(why string) (_ *Build, err error) {
 	p.plain.Lock()
 	defer p.plain.Unlock()
 	if p.plain.handle == 0 {
@@ -67,5 +59,5 @@ func (p *Program) plainBecause(kernel, why string) (_ *Build, err error) {
 		}
 		p.keep(p.plain.handle)
 	}
-	return &Build{Handle: p.plain.handle, Unchecked: why, program: p}, nil
+	return &Build{Handle: p.plain.handle, Unchecked: why, name: ownTextName, program: p}, nil
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
 )
@@ -165,9 +164,7 @@ type asserting struct {
 func (a asserting) Usual() reading.Text   { return a.add(a.Source.Usual()) }
 func (a asserting) General() reading.Text { return a.add(a.Source.General()) }
 
-func (a asserting) Kernel(name string, checked bounds.ObjectSet, group [3]int) reading.Text {
-	return a.add(a.Source.Kernel(name, checked, group))
-}
+func (a asserting) Kernel(b reading.KernelBuild) reading.Text { return a.add(a.Source.Kernel(b)) }
 
 func (a asserting) add(text reading.Text) reading.Text {
 	text.Source = reading.Assert(a.assumed, text.Source)

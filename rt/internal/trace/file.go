@@ -110,7 +110,7 @@ func (t *track) write(spans []Span) {
 		stored[i] = tracefile.Span{
 			Kind: s.Kind, Name: s.Name, Start: s.Start.Sub(t.file.created), Duration: s.Duration,
 			Details: tracefile.Details{Program: s.Program, Size: s.Size, Group: s.Group, Bytes: int64(s.Bytes),
-				Origin: s.Origin, Waited: tracefile.Microseconds(s.Start.Sub(s.Queued))},
+				Origin: s.Origin, Build: s.Build, Waited: tracefile.Microseconds(s.Start.Sub(s.Queued))},
 		}
 		if s.Err != nil {
 			stored[i].Error, _, _ = strings.Cut(s.Err.Error(), "\n") // A build's error goes on with its log.

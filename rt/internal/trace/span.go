@@ -20,7 +20,7 @@ type Span struct {
 	Name, Program string
 	Size, Group   [3]int
 	Bytes         int
-	Origin        string
+	Origin, Build string
 	Queued, Start time.Time
 	Duration      time.Duration
 	Err           error
@@ -32,7 +32,7 @@ func describe(c *command.Command) (s Span, err error) {
 	switch c.Kind {
 	case command.Launch:
 		work := &c.Kernel.Launcher.Work
-		s.Kind, s.Program = tracefile.Launch, c.Kernel.Program.Name
+		s.Kind, s.Program, s.Build = tracefile.Launch, c.Kernel.Program.Name, c.Kernel.Build
 		s.Size, s.Group = extent(work.Global, work.Dims), extent(work.Local, work.Dims)
 	case command.Marker, command.Barrier:
 		s.Kind = tracefile.Marker

@@ -5,7 +5,7 @@ package worksize
 // ExactGroup returns the group to try first for such a size. It divides the size, and is about
 // as long in each dimension.
 func (l *Limits) ExactGroup(size *[3]int) [3]int {
-	room := max(min(l.SafeGroup, groupShapes[1][0]), 1)
+	room := max(min(l.SafeGroup, standardItems), 1)
 	var group [3]int
 	for i, n := range size {
 		group[i] = largestDivisor(n, min(room, l.MaxGroupSizes[i]))

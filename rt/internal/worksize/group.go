@@ -1,10 +1,6 @@
 package worksize
 
-import (
-	"math/bits"
-
-	"github.com/clbindgen/clbindgen/rt/internal/errs"
-)
+import "github.com/clbindgen/clbindgen/rt/internal/errs"
 
 // fixGroup stores the group that the caller or the kernel asks for, if the
 // device can run it over a size of so many dimensions.
@@ -37,55 +33,6 @@ func (l *Limits) checkGroup(group [3]int, dims int) error {
 		return errs.BadArgument("group %s exceeds the %d work-items that the kernel can run on %s", Format(group, dims), l.MaxGroup, l.Device)
 	}
 	return nil
-}
-
-// wideDimensions returns a bit for each dimension that is long enough to spread
-// a group along. In a shorter one, most of the group would be idle.
-func wideDimensions(x, y, z int) int { return isWide(x) | isWide(y)<<1 | isWide(z)<<2 }
-
-func isWide(size int) int {
-	if size >= 4 {
-		return 1
-	}
-	return 0
-}
-
-// groupShapes holds the preferred group for one, two and three wide dimensions.
-// There are few, because a driver may compile a kernel again for each.
-var groupShapes = [...][3]int{1: {256}, 2: {32, 8}, 3: {16, 4, 4}}
-
-// chooseGroup picks a group for sizes that may be rounded up, and that have
-// those wideDimensions.
-func (l *Limits) chooseGroup(wide int) [3]int {
-	wide = max(wide, 1)
-	if l.suitsTunedGroup(wide) {
-		return l.TunedGroup
-	}
-	shape := groupShapes[bits.OnesCount(uint(wide))]
-	group, next := [3]int{1, 1, 1}, 0
-	for i := range group {
-		if wide>>i&1 != 0 {
-			group[i] = max(min(shape[next], l.MaxGroupSizes[i]), 1)
-			next++
-		}
-	}
-	for i := 2; i >= 0; i-- {
-		for group[i] > 1 && group[0]*group[1]*group[2] > max(l.SafeGroup, 1) {
-			group[i] /= 2
-		}
-	}
-	return group
-}
-
-// suitsTunedGroup reports whether there is one, the device allows it, and it is spread only
-// along wide dimensions.
-func (l *Limits) suitsTunedGroup(wide int) bool {
-	for i, n := range l.TunedGroup {
-		if n < 1 || n > 1 && wide>>i&1 == 0 {
-			return false
-		}
-	}
-	return l.checkGroup(l.TunedGroup, 3) == nil
 }
 
 // largestDividingGroup returns a group that divides size, and that is as long as

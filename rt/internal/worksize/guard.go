@@ -3,6 +3,7 @@ package worksize
 import (
 	"fmt"
 
+	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
@@ -13,6 +14,10 @@ type Body struct {
 	Facts *reading.Kernel
 	// IsForeign is set if the binding was generated from other source, as under Using.
 	IsForeign bool
+	// IgnoresGroup is set if the kernel is known not to synchronise, and to make the same
+	// accesses in groups of any size. Walks then has those to buffers.
+	IgnoresGroup bool
+	Walks        []bounds.Walk
 }
 
 // chooseGuard sets p.guard to the binding's guard, as the device has it. If the device does

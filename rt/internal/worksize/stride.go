@@ -17,7 +17,7 @@ func (p *Planner) planStrided(work *cl.NDRange, callersGroup *Extent, iterations
 	if err := checkRange(size, Extent{}); err != nil {
 		return err
 	}
-	group := p.chosen[1]
+	group := *p.groupFor(max(iterations, 1), 1, 1)
 	groupIsFixed := callersGroup.Dims > 0 || p.hasGroup
 	if groupIsFixed {
 		if err := p.fixGroup(&group, callersGroup, 1); err != nil {

@@ -58,6 +58,7 @@ type Limits struct {
 	MaxGroupSizes [3]int // along each dimension of a group
 	MaxGroup      int    // work-items in a group that the caller asks for
 	SafeGroup     int    // work-items in a group that the runtime picks
+	GroupMultiple int    // the driver's preferred multiple of those, or 0
 	MaxGroups     uint64 // in one launch, or 0 for any number
 	Int32Offsets  bool   // the driver has the quirk OffsetsAreInt32
 	UnevenGroups  bool   // a driver that picks the group may make the last one smaller
@@ -82,8 +83,10 @@ type Planner struct {
 	hasGroup                  bool // the binding or the kernel names a group
 	// smallSize is so small that sizes up to it overflow nothing.
 	smallSize int
-	// chosen holds the group that the runtime picks, by wideDimensions.
-	chosen [8][3]int
+	// fitsGroups is set if the runtime fits the group to each launch; see [Limits.fitGroup].
+	fitsGroups bool
+	// choices holds the groups that it has picked lately, by a hash of their class.
+	choices [16]choice
 
 	kernel *spec.Kernel
 	limits Limits
@@ -107,9 +110,7 @@ func NewPlanner(k *spec.Kernel, limits Limits, body Body) Planner {
 	p.roundsAny = k.RoundUp && (p.dims == 0 || k.Inferred)
 	p.findWitnesses()
 	p.smallSize = p.findSmallSize()
-	for wide := range p.chosen {
-		p.chosen[wide] = limits.chooseGroup(wide)
-	}
+	p.fitsGroups = !limits.IsCPU && body.IgnoresGroup
 	return p
 }
 
@@ -162,11 +163,14 @@ func (p *Planner) Plan(work *cl.NDRange, r *Request, callersGroup *Extent, compu
 			return err
 		}
 	case mayRoundUp:
-		*group = p.chosen[wideDimensions(x, y, z)]
+		*group = *p.groupFor(x, y, z)
 	case p.kernel.RoundUp && p.reachesGuard(r, computed):
-		mayRoundUp, isComputed, *group = true, true, p.chosen[wideDimensions(x, y, z)]
+		mayRoundUp, isComputed, *group = true, true, *p.groupFor(x, y, z)
 	default:
 		*group = [3]int{} // The driver picks one.
+		if p.fitsGroups {
+			p.tryGroup(group, x, y, z)
+		}
 	}
 	if min(x, y, z) == 0 {
 		return nil

@@ -11,17 +11,38 @@ import (
 	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
-// Build returns the program with checks in some kernels. The others keep their signatures, and
-// run the code that the user wrote. If alone is not nil, the program has only what that kernel needs.
-func (s *Survey) Build(targets []Target, alone *Kernel) reading.Text {
+// Changes says how a build differs from the user's text.
+type Changes struct {
+	// Targets lists the kernels that get checks. The others keep their signatures.
+	Targets []Target
+	// Restricted lists the kernels whose pointers to global memory get restrict.
+	Restricted []*Kernel
+	// DropsRestrict takes the user's own restrict out.
+	DropsRestrict bool
+	// Alone, unless it is nil, is the only kernel that the build needs. Values then lists
+	// those of its parameters that become constants.
+	Alone  *Kernel
+	Values []reading.Value
+}
+
+// Build returns the program with some changes.
+func (s *Survey) Build(c Changes) reading.Text {
+	targets, alone := c.Targets, c.Alone
 	r := &rewriter{text: s.plain.fresh(), variableNumbers: map[*syntax.Var]int{}, bodyOf: map[*function]*body{}}
 	r.plan = s.newPlan(targets)
+	if c.DropsRestrict {
+		r.dropRestrict()
+	}
+	for _, k := range c.Restricted {
+		r.addRestrict(k)
+	}
 	unneeded := map[*clc.Function]bool{}
 	if alone != nil {
 		unneeded = s.unneededBy(alone)
 	}
 	if len(targets) == 0 {
 		r.removeBodies(unneeded)
+		r.specialize(alone, c.Values)
 		return reading.Text{Source: r.String()}
 	}
 
@@ -55,6 +76,7 @@ func (s *Survey) Build(targets []Target, alone *Kernel) reading.Text {
 			r.finishHelper(runsUnchanged[f])
 		}
 	}
+	r.specialize(alone, c.Values)
 	declaration, definition := r.defineListing()
 	return reading.Text{Source: r.noteLayout() + prelude() + declaration + reading.PreludeEnd + r.String() + definition, Checks: r.out}
 }

@@ -19,6 +19,9 @@ type Kernel struct {
 
 	// CanBeChecked reports that a build may give it checks.
 	CanBeChecked bool
+	// CanBeRestricted reports that it reaches buffers only through its parameters, and gets
+	// those only from a launch.
+	CanBeRestricted bool
 	// Objects holds the parameters, and then Variables: those of which some access may need a check.
 	Objects   []reading.Object
 	Variables []*syntax.Var

@@ -109,6 +109,7 @@ func NewSurvey(p *Program) *Survey {
 	for _, k := range s.Kernels {
 		s.describe(k)
 	}
+	s.findRestrictable()
 	return s
 }
 

@@ -47,7 +47,8 @@ func kernelJobs(p program) (jobs []job) {
 		for i := range p.source.Facts().Kernel(name).Objects {
 			all.Add(i)
 		}
-		jobs = append(jobs, job{p.Name + " " + name, p.source.Kernel(name, all, [3]int{}), []string{name}, p.driver})
+		text := p.source.Kernel(reading.KernelBuild{Name: name, Checked: all})
+		jobs = append(jobs, job{p.Name + " " + name, text, []string{name}, p.driver})
 	}
 	return jobs
 }

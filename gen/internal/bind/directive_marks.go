@@ -1,0 +1,16 @@
+package bind
+
+import (
+	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/describe"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// readMarks reads //clbindgen:overread and //clbindgen:specialize, which name parameters. Package
+// describe applies them, since they also hold for source that is read at run time.
+func readMarks(*binder, *Kernel, clc.Directive) {}
+
+// checkMarks reports the names in those directives that are not parameters of the right kind.
+func (b *binder) checkMarks(k *Kernel) {
+	b.faults = append(b.faults, describe.MarkParams(k.Kernel, make([]spec.Param, len(k.Kernel.Params)))...)
+}

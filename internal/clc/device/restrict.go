@@ -1,0 +1,43 @@
+package device
+
+import (
+	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+	"github.com/clbindgen/clbindgen/internal/reading"
+)
+
+// A compiler must store and reload out[i] in each round of "out[i] += a[k] * b[k]", because the
+// pointers might overlap. A launch knows whether they do, so the usual build says restrict, and
+// a launch in place runs another.
+
+// chooseRestrict decides which kernels get restrict, and notes in the facts which have any.
+func (s *source) chooseRestrict() {
+	if s.facts.HasState || s.input.IsLinked { // Their only build is the general one.
+		return
+	}
+	usersOwn := newFinder(s.parser, "restrict", func(syntax.Node) bool { return false })
+	hasAny := usersOwn.hasQualifier(syntax.Span{To: len(s.parser.Tokens)})
+	usersOwn.isWanted = func(n syntax.Node) bool { return hasAny && isUnread(n) } // That may call any function.
+	for i := range s.kernels {
+		k, facts := &s.kernels[i], &s.facts.Kernels[i]
+		if !mayOverlap(k.Tree, facts.Objects) {
+			continue
+		}
+		// Under restrict a compiler may keep in a register what another work-item changes.
+		k.getsRestrict = k.CanBeRestricted && !facts.Synchronizes && len(facts.Gaps) == 0
+		facts.Restrict = k.getsRestrict || usersOwn.finds(k.Tree)
+	}
+}
+
+// mayOverlap reports whether a kernel uses two buffers or images, and writes to one. objects is
+// empty for a kernel that is marked as unchecked.
+func mayOverlap(kernel *syntax.Function, objects []reading.Object) bool {
+	used, writes := 0, false
+	for i, object := range objects[:min(len(objects), len(kernel.Params))] {
+		t := kernel.Params[i].Type
+		isBuffer := t.Kind == syntax.Pointer && t.Space != syntax.Local
+		if (isBuffer || t.Kind == syntax.Image) && (object.Reads || object.Writes) {
+			used, writes = used+1, writes || object.Writes
+		}
+	}
+	return used > 1 && writes
+}

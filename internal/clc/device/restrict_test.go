@@ -1,0 +1,91 @@
+package device_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/internal/reading"
+)
+
+var restrictedName = regexp.MustCompile(`(\w+) \[ \w*restrict\w*|\w*restrict\w* (\w+)`)
+
+// restricted lists the names that a build declares with restrict.
+func restricted(build reading.Text) string {
+	_, program, hasPrelude := strings.Cut(build.Source, reading.PreludeEnd)
+	if !hasPrelude {
+		program = build.Source
+	}
+	var names []string
+	for _, match := range restrictedName.FindAllStringSubmatch(program, -1) {
+		names = append(names, match[1]+match[2])
+	}
+	return strings.Join(names, " ")
+}
+
+func TestWhichKernelsGetRestrict(t *testing.T) {
+	const header = "kernel void k(global int *a, global const int *b) "
+	for name, c := range map[string]struct{ text, want string }{
+		"plain":           {header + "{ *a = *b; }", "a b"},
+		"with checks":     {header + "{ a[*b] = 1; }", "a b"},
+		"through helper":  {"void f(global int *p, global const int *q) { *p = *q; }" + header + "{ f(a, b); }", "a b"},
+		"private pointer": {header + "{ int t = *b, *all[1] = {&t}; *a = *all[0]; }", "a b"},
+		"other spaces":    {"kernel void k(global int *a, constant int *b, local int *c) { *a = *c = *b; }", "a"},
+		"declarators": {
+			"typedef global int *ptr; typedef int row[2];" +
+				"kernel void k(global int a[], ptr b, global int (*c)[2], global row d, global int *(e)) { *a = *b + **c + *d + *e; }",
+			"a b c",
+		},
+
+		"one buffer":     {header + "{ *a = 1; }", ""},
+		"nothing stored": {header + "{ int t = *a + *b; }", ""},
+		"barrier":        {header + "{ *a = *b; barrier(CLK_GLOBAL_MEM_FENCE); }", ""},
+		"fence":          {"void f(void) { mem_fence(CLK_GLOBAL_MEM_FENCE); }" + header + "{ *a = *b; f(); }", ""},
+		"atomic":         {header + "{ atomic_add(a, *b); }", ""},
+		"volatile":       {header + "{ *(volatile global int *)a = *b; }", ""},
+		"volatile type":  {"typedef __volatile__ int flag;" + header + "{ *(global flag *)a = *b; }", ""},
+		"sub-group":      {header + "{ *a = sub_group_broadcast(*b, 0); }", ""},
+		"stored pointer": {header + "{ *a = *(global int *)*(global const ulong *)b; }", ""},
+		"vendor's":       {header + "{ *a = *b + vendor_magic(); }", ""},
+		"assembly":       {header + `{ *a = *b; __asm__("nop"); }`, ""},
+		"is called":      {header + "{ *a = *b; } kernel void twice(global int *p) { k(p, p); }", ""},
+		"may be called":  {header + "{ *a = *b; } kernel void twice(global int *p) { _Generic(0, default: k)(p, p); }", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			program := readProgram(t, c.text)
+			require.Equal(t, c.want, restricted(program.Usual()))
+			require.Equal(t, c.want, restricted(program.Kernel(reading.KernelBuild{Name: "k"})))
+			require.Equal(t, c.want != "", program.Facts().Kernel("k").Restrict)
+			require.Empty(t, restricted(program.Kernel(reading.KernelBuild{Name: "k", InPlace: true})))
+			require.Empty(t, restricted(program.General()))
+		})
+	}
+}
+
+func TestTheUsersRestrictIsLeftOutInPlace(t *testing.T) {
+	const wait = "barrier(CLK_GLOBAL_MEM_FENCE);"
+	for name, text := range map[string]string{
+		"parameter": "kernel void k(global int *restrict own, global int *b) { *own = *b;" + wait + "}",
+		"array":     "kernel void k(global int own[restrict], global int *b) { *own = *b;" + wait + "}",
+		"variable":  "kernel void k(global int *a, global int *b) { global int *__restrict__ own = a; *own = *b;" + wait + "}",
+		"typedef":   "typedef global int *__restrict own; kernel void k(own a, global int *b) { *a = *b;" + wait + "}",
+		"helper":    "void f(global int *restrict own) { *own = 1; } kernel void k(global int *a, global int *b) { f(a); *b = 2;" + wait + "}",
+	} {
+		t.Run(name, func(t *testing.T) {
+			program := readProgram(t, text)
+			require.True(t, program.Facts().Kernel("k").Restrict)
+			require.Equal(t, "own", restricted(program.Usual()))
+			require.Empty(t, restricted(program.Kernel(reading.KernelBuild{Name: "k", InPlace: true})))
+			require.Empty(t, restricted(program.General()))
+		})
+	}
+}
+
+func TestAKernelMarkedUncheckedKeepsItsText(t *testing.T) {
+	program := readProgram(t, "kernel void marked(global int *restrict a, global int *b) { *a = *b; }")
+	require.False(t, program.Facts().Kernel("marked").Restrict)
+	require.Equal(t, "a", restricted(program.Usual()))
+	require.Equal(t, "a", restricted(program.General()))
+}
