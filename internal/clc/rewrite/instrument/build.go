@@ -39,6 +39,7 @@ func (s *Survey) Build(c Changes) reading.Text {
 	unneeded := map[*clc.Function]bool{}
 	if alone != nil {
 		unneeded = s.unneededBy(alone)
+		c.Values = r.keepSensitiveUses(alone, c.Values)
 	}
 	if len(targets) == 0 {
 		r.removeBodies(unneeded)

@@ -128,9 +128,11 @@ func (t *text) original(n syntax.Node) string {
 	return strings.Join(words, " ")
 }
 
-// forMessage is original with the spaces that a person would write, more or less.
+// forMessage is original with the user's names, and more or less the spaces that a person would write.
 func (t *text) forMessage(n syntax.Node) string {
-	return closeGaps.Replace(t.original(n))
+	without := *t
+	without.renamed = nil
+	return closeGaps.Replace(without.original(n))
 }
 
 var closeGaps = strings.NewReplacer(" [ ", "[", " ]", "]", " . ", ".", " -> ", "->", "( ", "(", " )", ")", " ,", ",")
