@@ -47,6 +47,7 @@ test-oclgrind:
 	@mkdir -p build/oclgrind && echo "$(OCLGRIND)" >build/oclgrind/oclgrind.icd
 	go test -count=1 ./rt/... ./internal/test/frozen
 	go test -count=1 -run SmallGroupLimit ./examples
+	go test -count=1 -run "Restrict|InPlace|ThroughMemory|Specializ" ./internal/test/safety
 	go test -count=1 -tags oclgrind ./internal/test/oracle
 	CLBINDGEN_DEVICE=oclgrind go test -count=1 -tags oclgrind ./rt/rttest
 	env -u OCL_ICD_VENDORS go test -count=1 -tags oclgrind ./internal/test/mistakes

@@ -62,3 +62,17 @@ func TestLaunchInPlaceAllocatesNothing(t *testing.T) {
 		}))
 	}
 }
+
+func TestSpecializedLaunchAllocatesNothing(t *testing.T) {
+	q := open(t)
+	k := kernelOf(t, "//clbindgen:specialize n\nkernel void k(global int *a, int n) { *a = n; }")
+	a, n := zeroed[int32](t, q, 1), int32(0)
+	launchBoth := func() {
+		for n = range 2 {
+			if err := k.Launch(q.Over(1), rt.BufferArg(a), rt.ValueArg(&n)); err != nil {
+				t.Error(err)
+			}
+		}
+	}
+	require.Zero(t, testing.AllocsPerRun(20, launchBoth))
+}

@@ -60,7 +60,7 @@ func TestObserverSeesALaunchAndItsBuild(t *testing.T) {
 	require.Len(t, launches, 1)
 	got := launches[0]
 	require.Equal(t, rt.Span{Kind: rt.SpanLaunch, Name: "put", Program: "basic", Size: [3]int{4096, 1, 1}, Group: [3]int{32, 1, 1},
-		Queued: got.Queued, Start: got.Start, Duration: got.Duration}, got)
+		Build: "usual", Queued: got.Queued, Start: got.Start, Duration: got.Duration}, got)
 	require.Positive(t, got.Duration)
 	require.NotEmpty(t, builds)
 	require.Equal(t, "basic", builds[0].Name)
