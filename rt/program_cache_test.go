@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -62,7 +63,7 @@ func TestCache(t *testing.T) {
 func useDefaultCache(t *testing.T) {
 	home := t.TempDir()
 	for _, pair := range os.Environ() {
-		if name, _, _ := strings.Cut(pair, "="); strings.HasPrefix(name, "POCL_") || name == "CLBINDGEN_CACHE" {
+		if name, _, _ := strings.Cut(pair, "="); strings.HasPrefix(name, "POCL_") || strings.HasPrefix(name, "CL_CONFIG_") || name == "CLBINDGEN_CACHE" {
 			t.Setenv(name, "") // to have it restored
 			require.NoError(t, os.Unsetenv(name))
 		}
@@ -77,17 +78,40 @@ func TestCacheByDefault(t *testing.T) {
 	useDefaultCache(t)
 	require.NoError(t, embedProgram(t, basicSpec(nil)).Build(t.Context(), q))
 	require.Equal(t, rt.OriginSource, originOfAnswer(t, q))
-	if !onPlatform(q, "Portable") {
-		require.Equal(t, rt.OriginSource, originOfAnswer(t, q))
-		return
+	large := embedProgram(t, basicSpec(nil))
+	require.NoError(t, large.Build(t.Context(), q))
+	switch {
+	case onPlatform(q, "Portable"):
+		require.Equal(t, rt.OriginCache, originOfAnswer(t, q))
+		require.Equal(t, rt.OriginSource, buildInfo(t, q, large).Origin)
+		t.Setenv("POCL_EXTRA_BUILD_FLAGS", "")
+	case onPlatform(q, "Intel"):
+		require.Equal(t, rt.OriginCache, originOfAnswer(t, q))
+		require.Equal(t, rt.OriginCache, buildInfo(t, q, large).Origin)
+		t.Setenv("CL_CONFIG_USE_VECTORIZER", "True")
 	}
-	require.Equal(t, rt.OriginCache, originOfAnswer(t, q))
-	user, err := os.UserCacheDir()
-	require.NoError(t, err)
-	onlyEntry(t, filepath.Join(user, "clbindgen")) // the program with many kernels is left out
-
-	t.Setenv("POCL_EXTRA_BUILD_FLAGS", "")
 	require.Equal(t, rt.OriginSource, originOfAnswer(t, q))
+}
+
+func TestCacheKeepsTheBuildsOfOneKernel(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("CLBINDGEN_CACHE", dir)
+	run := func() []string {
+		q, builds := openCountingBuilds(t)
+		requireSums(t, q, loadText(t, specializedSum))
+		return builds()
+	}
+	// These are the usual build, and the specialized ones for buffers apart and in place.
+	require.Equal(t, slices.Repeat([]string{"k from source"}, 3), run())
+	require.Equal(t, slices.Repeat([]string{"k from cache"}, 3), run())
+
+	entries, err := filepath.Glob(filepath.Join(dir, "*"+binfile.Extension))
+	require.NoError(t, err)
+	for _, entry := range entries {
+		require.NoError(t, os.Truncate(entry, 100))
+	}
+	require.Equal(t, slices.Repeat([]string{"k from source"}, 3), run())
+	require.Equal(t, slices.Repeat([]string{"k from cache"}, 3), run())
 }
 
 func TestCacheThatCannotBeWritten(t *testing.T) {

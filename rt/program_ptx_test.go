@@ -5,6 +5,7 @@ package rt_test
 import (
 	"bytes"
 	"fmt"
+	"os"
 	"slices"
 	"testing"
 
@@ -30,6 +31,15 @@ func usedBinary(t *testing.T, q *rt.Queue, files ...[]byte) (int, rt.BinaryStatu
 	return i, info.Binaries[i]
 }
 
+// fakePTX and fakeCubin return code for the fake driver, which obeys words and runs the real payload.
+func fakePTX(c ptx.Capability, words string, payload []byte) binfile.Code {
+	return binfile.Code{Form: binfile.PTX, Capability: c, Bytes: fmt.Appendf(nil, "\n.target sm_%d\n%s\nreal:\n%s", c, words, payload)}
+}
+
+func fakeCubin(c ptx.Capability, words string, payload []byte) binfile.Code {
+	return binfile.Code{Form: binfile.MachineCode, Capability: c, Bytes: fmt.Appendf(nil, "%s\nreal:\n%s", words, payload)}
+}
+
 func TestBinariesAreChosenByCapability(t *testing.T) {
 	if !imitate(t, fakecl.LikeNVIDIA) {
 		return
@@ -42,12 +52,8 @@ func TestBinariesAreChosenByCapability(t *testing.T) {
 	require.NoError(t, err)
 	_, payload, _ := bytes.Cut(text, []byte("\nreal:\n"))
 
-	assembly := func(c ptx.Capability, words string) binfile.Code {
-		return binfile.Code{Form: binfile.PTX, Capability: c, Bytes: fmt.Appendf(nil, "\n.target sm_%d\n%s\nreal:\n%s", c, words, payload)}
-	}
-	cubin := func(c ptx.Capability, words string) binfile.Code {
-		return binfile.Code{Form: binfile.MachineCode, Capability: c, Bytes: fmt.Appendf(nil, "%s\nreal:\n%s", words, payload)}
-	}
+	assembly := func(c ptx.Capability, words string) binfile.Code { return fakePTX(c, words, payload) }
+	cubin := func(c ptx.Capability, words string) binfile.Code { return fakeCubin(c, words, payload) }
 	file := func(driver string, code ...binfile.Code) []byte {
 		return edited(t, made, func(f *binfile.File) {
 			f.Target.Device, f.Target.Driver, f.NoMachineCode = "another model", driver, ""
@@ -89,6 +95,34 @@ func TestBinariesAreChosenByCapability(t *testing.T) {
 	require.NoError(t, embedProgram(t, shipped(true, unfit...)).Build(t.Context(), q))
 }
 
+func TestCacheLoadsMachineCodeOrElsePTX(t *testing.T) {
+	if !imitate(t, fakecl.LikeNVIDIA) {
+		return
+	}
+	q, dir := open(t), t.TempDir()
+	t.Setenv("CLBINDGEN_CACHE", dir)
+	origin := func() rt.Origin {
+		p := embedProgram(t, shipped(true))
+		require.NoError(t, p.Build(t.Context(), q))
+		return buildInfo(t, q, p).Origin
+	}
+	require.Equal(t, rt.OriginSource, origin())
+	entry := onlyEntry(t, dir)
+	good, err := os.ReadFile(entry)
+	require.NoError(t, err)
+	text, err := decoded(t, good).UnpackPart(0)
+	require.NoError(t, err)
+	_, payload, _ := bytes.Cut(text, []byte("\nreal:\n"))
+	for words, want := range map[[2]string]rt.Origin{
+		{"refuse", ""}: rt.OriginCache, {"", "refuse"}: rt.OriginCache, {"refuse", "refuse"}: rt.OriginSource,
+	} {
+		require.NoError(t, os.WriteFile(entry, edited(t, good, func(f *binfile.File) {
+			require.NoError(t, f.Pack([]binfile.Code{fakePTX(86, words[0], payload), fakeCubin(86, words[1], payload)}))
+		}), 0o600))
+		require.Equal(t, want, origin(), words)
+	}
+}
+
 func TestMachineCode(t *testing.T) {
 	q := open(t)
 	if !onPlatform(q, "NVIDIA") {
@@ -115,4 +149,12 @@ func TestMachineCode(t *testing.T) {
 	info, err := prints.Info(q)
 	require.NoError(t, err)
 	require.Contains(t, info.Binaries[0].Reason, "it calls printf")
+
+	dir := t.TempDir()
+	t.Setenv("CLBINDGEN_CACHE", dir)
+	require.Equal(t, rt.OriginSource, originOfAnswer(t, q))
+	entry, err := binfile.Read(onlyEntry(t, dir))
+	require.NoError(t, err)
+	require.Len(t, entry.Parts, 2)
+	require.Equal(t, rt.OriginCache, originOfAnswer(t, q))
 }

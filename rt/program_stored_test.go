@@ -207,8 +207,9 @@ func TestLargeProgramIsReadOnce(t *testing.T) {
 	require.NoError(t, err)
 	entries, err := filepath.Glob(filepath.Join(user, "clbindgen", "*"+binfile.Extension))
 	require.NoError(t, err)
-	require.Len(t, entries, 1)
-	require.NoError(t, os.Truncate(entries[0], 100))
+	for _, entry := range entries {
+		require.NoError(t, os.Truncate(entry, 100))
+	}
 	start(3)
 	start(3)
 	t.Setenv("CLBINDGEN_CACHE", "off")

@@ -33,6 +33,8 @@ type Input struct {
 	// CanChooseSubscripts is set if the device's compiler is not known to fail on a check that
 	// chooses between two subscripts. Otherwise such a check branches.
 	CanChooseSubscripts bool
+	// DropsRestrict takes the user's own restrict out of every build.
+	DropsRestrict bool
 	// AskDevice tells of the device's macros. If it is nil, the text is read with those that
 	// the generator assumes.
 	AskDevice AskDevice

@@ -27,7 +27,7 @@ func (s *source) Usual() reading.Text {
 	if s.facts.HasState {
 		return s.General()
 	}
-	var changes instrument.Changes
+	changes := instrument.Changes{DropsRestrict: s.input.DropsRestrict}
 	for _, k := range s.kernels {
 		changes.Targets = k.appendTarget(changes.Targets, k.usual)
 		if k.getsRestrict {
@@ -59,7 +59,9 @@ func (s *source) Kernel(b reading.KernelBuild) reading.Text {
 			objects.Add(i)
 		}
 	}
-	changes := instrument.Changes{Targets: k.appendTarget(nil, objects), DropsRestrict: b.InPlace, Alone: k.Kernel, Values: b.Values}
+	changes := instrument.Changes{
+		Targets: k.appendTarget(nil, objects), DropsRestrict: b.InPlace || s.input.DropsRestrict, Alone: k.Kernel, Values: b.Values,
+	}
 	if len(changes.Targets) > 0 {
 		changes.Targets[0].Group = b.Group
 	}

@@ -17,31 +17,34 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/diskcache"
 )
 
-// defaultCacheKernels is the most kernels that a program may have to be cached by
-// default. By bench/startup, each kernel adds to the first run about what two to
-// four later runs save.
-const defaultCacheKernels = 4
+// The most kernels that a program may have to be cached.
+const (
+	// defaultCacheKernels is for a driver with a slow cache of its own. By bench/startup, each
+	// kernel adds to the first run about what two to four later runs save.
+	defaultCacheKernels = 4
+	anyKernels          = math.MaxInt
+)
 
 // cache returns the device's disk cache, and the most kernels that a program in it may
 // have, which is 0 if the cache is off. spirv is the file that the program is built from, or
 // nil for its source.
-func (l *loader) cache(spirv *binfile.File) (cache diskcache.Cache, maxKernels int) {
-	cache, maxKernels = l.cacheFolder()
+func (p *Program) cache(spirv *binfile.File) (cache diskcache.Cache, maxKernels int) {
+	cache, maxKernels = p.cacheFolder()
 	switch {
 	case maxKernels == 0:
 	case spirv != nil:
 		cache.Variety = binfile.Digest(string(spirv.Code))
 	default:
-		cache.Variety = l.sourceVariety()
+		cache.Variety = p.sourceVariety()
 	}
 	return cache, maxKernels
 }
 
 // sourceVariety covers what decides a build from source, but is not in its identity. That
 // includes the release, since another may find better facts or write other checks.
-func (l *loader) sourceVariety() string {
-	how := fmt.Sprint(diskcache.Release(), l.input.ForbidsOverrides, l.input.Spec.Reader != nil)
-	return binfile.Hash([]string{how}, binfile.Directives(l.input.Spec.Kernels))
+func (p *Program) sourceVariety() string {
+	how := fmt.Sprint(diskcache.Release(), p.input.ForbidsOverrides, p.input.Spec.Reader != nil)
+	return binfile.Hash([]string{how}, binfile.Directives(p.input.Spec.Kernels))
 }
 
 var errNoFacts = errors.New("the entry has no facts")
@@ -62,15 +65,19 @@ func sharedCache() (cache diskcache.Cache, isChosen bool) {
 	return cache, isChosen
 }
 
-func (l *loader) cacheFolder() (cache diskcache.Cache, maxKernels int) {
+func (p *Program) cacheFolder() (cache diskcache.Cache, maxKernels int) {
 	cache, isChosen := sharedCache()
 	switch {
 	case isChosen:
-		return cache, math.MaxInt
-	case cache.Dir == "" || !l.device.Quirks.SlowOwnCache || l.device.hasBuildVariables():
+		return cache, anyKernels
+	case cache.Dir == "" || p.device.hasBuildVariables():
 		return cache, 0
+	case p.device.Quirks.NoOwnCache:
+		return cache, anyKernels
+	case p.device.Quirks.SlowOwnCache:
+		return cache, defaultCacheKernels
 	}
-	return cache, defaultCacheKernels
+	return cache, 0
 }
 
 // hasBuildVariables reports whether the environment changes what d's compiler builds.
@@ -92,7 +99,7 @@ func (l *loader) fromCache(spirv *binfile.File) bool {
 		err = errNoFacts
 	}
 	if err == nil {
-		err = l.fromFile(cmp.Or(spirv, entry), entry, 0, FromCache)
+		err = l.tryParts(entry, &entry.Build, func(part int) error { return l.fromFile(cmp.Or(spirv, entry), entry, part, FromCache) })
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		l.debug("not in the cache", slog.String("folder", cache.Dir))
@@ -110,15 +117,15 @@ type unsaved struct {
 	launched map[string]bool // the kernels that have been
 }
 
-// saveToCache puts the program in the cache: now if the user has asked for one,
+// saveToCache puts the program in the cache: now if that takes every program,
 // and otherwise in NoteLaunch. A failure to do so fails no build.
 func (l *loader) saveToCache() {
 	cache, maxKernels := l.cache(l.file)
 	switch maxKernels {
 	case 0:
 		return
-	case math.MaxInt:
-		l.writeTo(cache)
+	case anyKernels:
+		l.writeTo(cache, l.usualFile)
 		return
 	}
 	names, err := kernelNames(l.usual.Handle)
@@ -148,12 +155,20 @@ func (p *Program) NoteLaunch(kernel string) {
 	u.launched[kernel] = true
 	if len(u.launched) == u.kernels {
 		u.kernels = 0
-		p.writeTo(u.cache)
+		p.writeTo(u.cache, p.usualFile)
 	}
 }
 
-func (p *Program) writeTo(cache diskcache.Cache) {
-	if err := cache.Put(p.input.Identity, p.device.Target, p.encodeForCache); err != nil {
+// writeTo puts in a cache the file that produce returns.
+func (p *Program) writeTo(cache diskcache.Cache, produce func() (*binfile.File, error)) {
+	err := cache.Put(p.input.Identity, p.device.Target, func() ([]byte, error) {
+		f, err := produce()
+		if err != nil {
+			return nil, err
+		}
+		return p.encodeFile(f)
+	})
+	if err != nil {
 		p.debug("could not write to the cache", slog.String("folder", cache.Dir), reason(err))
 	} else {
 		p.debug("wrote to the cache", slog.String("folder", cache.Dir))

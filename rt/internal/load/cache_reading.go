@@ -17,9 +17,9 @@ const leastCachedText = 16 << 10
 
 // readingCache returns where the program's reading is kept. It reports false if that is nowhere.
 func (l *loader) readingCache() (diskcache.Cache, bool) {
-	cache, isChosen := sharedCache()
-	// A folder of the user's holds the built program instead.
-	if len(l.text.Source) < leastCachedText || isChosen || cache.Dir == "" {
+	cache, maxKernels := l.cacheFolder()
+	// A cache that takes every program holds the built one instead.
+	if len(l.text.Source) < leastCachedText || maxKernels == anyKernels || cache.Dir == "" {
 		return cache, false
 	}
 	cache.Variety = binfile.Hash([]string{string(binfile.Text), l.sourceVariety()}, l.device.Extensions, driverEnvironment(l.device.Quirks.BuildVariablePrefix))

@@ -23,6 +23,11 @@ func (p *Program) Encode() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return p.encodeFile(f)
+}
+
+// encodeFile adds to f any machine code that the driver makes apart, and encodes it.
+func (p *Program) encodeFile(f *binfile.File) ([]byte, error) {
 	if p.device.Quirks.BinariesArePTX && f.Target == p.device.Target {
 		for _, b := range f.Builds() {
 			if err := addMachineCode(b, f.Options); err != nil {
@@ -43,15 +48,6 @@ func (p *Program) encodeFromSource() (_ []byte, err error) {
 		return nil, err
 	}
 	return fresh.Encode()
-}
-
-// encodeForCache is Encode without the time that the general build and machine code take.
-func (p *Program) encodeForCache() ([]byte, error) {
-	f, err := p.usualFile()
-	if err != nil {
-		return nil, err
-	}
-	return f.Encode()
 }
 
 // usualFile returns a file of the driver's, which the caller may change. It has a general

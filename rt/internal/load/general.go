@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
@@ -70,24 +69,13 @@ func (p *Program) compileGeneral() (*Build, error) {
 	return p.compileBuild(text)
 }
 
-// loadGeneral loads the one in p's file, from the fastest form that the driver accepts.
+// loadGeneral loads the one in p's file.
 func (p *Program) loadGeneral() (*Build, error) {
 	stored := p.file.Reading.General
 	checks, err := p.file.Checks(stored, p.analysis.facts)
 	if err != nil {
 		return nil, fmt.Errorf("its binary is %w; delete it, and run clbindgen compile", err)
 	}
-	parts := append(p.suitableParts(p.file, stored, binfile.MachineCode), 0) // Part 0 is the PTX, or the only code.
-	b := &Build{Checks: checks, program: p}
-	for _, part := range parts {
-		err = confirmFailure(func() (err error) {
-			b.Handle, _, err = p.loadCode(p.file.Kind, stored, part)
-			return err
-		})
-		if err == nil {
-			p.keep(b.Handle)
-			return b, nil
-		}
-	}
-	return nil, refuse("its binary's general build cannot be used", err)
+	b, err := p.loadBuild(p.file, stored, checks)
+	return b, refuse("its binary's general build cannot be used", err)
 }

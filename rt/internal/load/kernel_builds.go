@@ -144,7 +144,8 @@ func (p *Program) compileKernel(r *request, checksEverything bool) (b *Build, er
 	if !p.canRead() {
 		return nil, p.whyNoSource()
 	}
-	defer func(began time.Time) { p.report(r.kernel, FromSource, began, err) }(time.Now())
+	origin := FromSource
+	defer func(began time.Time) { p.report(r.kernel, origin, began, err) }(time.Now())
 	facts := p.Facts(r.kernel)
 	text, err := p.writeText(func(source reading.Source) (reading.Text, error) {
 		if !hasSameObjects(facts, source.Facts().Kernel(r.kernel)) {
@@ -162,7 +163,7 @@ func (p *Program) compileKernel(r *request, checksEverything bool) (b *Build, er
 	if err != nil {
 		return nil, err
 	}
-	if b, err = p.compileBuild(text); err != nil {
+	if b, origin, err = p.compileThroughCache(text); err != nil {
 		return nil, err
 	}
 	b.name = p.nameOf(r, b)

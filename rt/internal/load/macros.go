@@ -15,7 +15,7 @@ import (
 // It sets in.AskDevice. The source is nil if the program could not be read; with any other, the
 // error is build's.
 //
-// build must compile one of the source's texts with [compilation.runQuietly], and return any
+// build must compile the usual or the general text with [compilation.runQuietly], and return any
 // error of that. This spares most programs a probe: what nearly every compiler answers is
 // assumed, and each text asserts it. If an assumption was wrong, build is called again, with
 // another source. If build is nil, nothing is assumed.
@@ -155,7 +155,8 @@ func (c *compiler) withProbe(source string, use func(cl.Program) error) (err err
 	return use(probe)
 }
 
-// asserting is a source whose texts assert some assumptions.
+// asserting is a source whose texts of the whole program assert some assumptions. A kernel's build
+// comes after one of those has passed.
 type asserting struct {
 	reading.Source
 	assumed []reading.Question
@@ -163,8 +164,6 @@ type asserting struct {
 
 func (a asserting) Usual() reading.Text   { return a.add(a.Source.Usual()) }
 func (a asserting) General() reading.Text { return a.add(a.Source.General()) }
-
-func (a asserting) Kernel(b reading.KernelBuild) reading.Text { return a.add(a.Source.Kernel(b)) }
 
 func (a asserting) add(text reading.Text) reading.Text {
 	text.Source = reading.Assert(a.assumed, text.Source)

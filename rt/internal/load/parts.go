@@ -9,6 +9,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/internal/format/ptx"
+	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/quirk/cuda"
 )
@@ -16,9 +17,9 @@ import (
 // On a driver with the quirk BinariesArePTX, a file is chosen by compute capability and not
 // by the device's name. It may have machine code beside its PTX.
 
-// readCapability sets l.capability, if there are binaries to choose by it.
+// readCapability sets l.capability, if binaries are chosen by it.
 func (l *loader) readCapability() error {
-	if !l.device.Quirks.BinariesArePTX || len(l.input.Spec.Binaries) == 0 {
+	if !l.device.Quirks.BinariesArePTX {
 		return nil
 	}
 	const deviceMajor, deviceMinor = 0x4000, 0x4001 // of cl_nv_device_attribute_query
@@ -63,6 +64,32 @@ func (p *Program) suitableParts(f *binfile.File, b *binfile.Build, form binfile.
 	}
 	slices.SortStableFunc(indexes, func(i, j int) int { return cmp.Compare(parts[j].Capability, parts[i].Capability) })
 	return indexes
+}
+
+// tryParts calls load with the parts of one of f's builds, the fastest first, until one succeeds.
+func (p *Program) tryParts(f *binfile.File, b *binfile.Build, load func(part int) error) error {
+	for _, part := range p.suitableParts(f, b, binfile.MachineCode) {
+		if load(part) == nil {
+			return nil
+		}
+	}
+	return load(0) // the PTX, or the only code
+}
+
+// loadBuild returns one of f's builds, from the fastest form that the driver accepts.
+func (p *Program) loadBuild(f *binfile.File, stored *binfile.Build, checks reading.Checks) (*Build, error) {
+	b := &Build{Checks: checks, program: p}
+	err := p.tryParts(f, stored, func(part int) error {
+		return confirmFailure(func() (err error) {
+			b.Handle, _, err = p.loadCode(f.Kind, stored, part)
+			return err
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	p.keep(b.Handle)
+	return b, nil
 }
 
 // choice is one part of one of the loader's files.

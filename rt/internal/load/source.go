@@ -125,7 +125,7 @@ func (p *Program) readOnce() error {
 func (p *Program) read(build func(reading.Source) error) (err error) {
 	input := p.text.ReaderInput()
 	input.IsLinked, input.MaxParameterSize = p.isLinked(), p.device.MaxParameterSize
-	input.CanChooseSubscripts = !p.device.Quirks.MisvectorizesChoices
+	input.CanChooseSubscripts, input.DropsRestrict = !p.device.Quirks.MisvectorizesChoices, p.device.Quirks.FailsOnInlinedRestrict
 	p.source, err = p.readAsDevice(input, build)
 	if p.source == nil && !isShortage(err) && !errors.As(err, new(*reading.Gap)) { // A signal may have ended a probe.
 		p.source, err = p.readAsDevice(input, build)

@@ -79,6 +79,11 @@ type Set struct {
 	// bench/startup. Small programs go into the runtime's disk cache by default.
 	SlowOwnCache bool
 
+	// NoOwnCache: every process compiles a program anew, and its binary then costs little to
+	// fetch. Measured on Intel 2026.2 with bench/startup. Every program goes into the runtime's
+	// disk cache by default.
+	NoOwnCache bool
+
 	// BinariesArePTX: a binary is PTX, which takes half as long to load as the source does
 	// to build, and runs on later GPUs and drivers. The driver also loads machine code, over
 	// 100 times faster, but crashes if that calls printf. Seen on NVIDIA 580. Binary files
@@ -158,6 +163,10 @@ type Set struct {
 	// between two subscripts. Given a choice between two private pointers, it reads another
 	// work-item's array. Seen on Intel 2026.2. The checks of variables branch instead.
 	MisvectorizesChoices bool
+
+	// FailsOnInlinedRestrict: a kernel cannot be created if the compiler has inlined a function
+	// with a restrict parameter. Seen on Oclgrind 21.10. Builds leave the user's restrict out.
+	FailsOnInlinedRestrict bool
 
 	// KeepsGroupOnStack: the private arrays of a whole group lie on the stack of one thread,
 	// and the process crashes if they do not fit. The driver reports neither their size nor a
@@ -281,7 +290,11 @@ func Of(d Driver) Set {
 		s.ProfilesInTicks = strings.HasPrefix(d.Device, "Apple") && !d.CPU
 
 	case strings.HasPrefix(d.Platform, "Intel"):
-		s.MisvectorizesChoices = d.CPU
+		if d.CPU {
+			s.MisvectorizesChoices = true
+			s.NoOwnCache = true
+			s.BuildVariablePrefix = "CL_CONFIG_"
+		}
 
 	case strings.HasPrefix(d.Platform, "NVIDIA"):
 		s.WriteReturnsEarly = false
@@ -302,6 +315,7 @@ func Of(d Driver) Set {
 		s.NotThreadSafe = true
 		s.AlwaysWarns = true
 		s.ReportsLinesAtRunTime = true
+		s.FailsOnInlinedRestrict = true
 		s.RecursionBreaksKernel = true
 		s.OptionVariables = "OCLGRIND_BUILD_OPTIONS"
 		s.RunsOnlyWhenWaited = true
