@@ -18,6 +18,8 @@ type sample struct {
 	Device                           string
 	Origin                           rt.Origin
 	Open, Build, FirstResult, Launch time.Duration
+	// CPU is the processor time of the whole process, which a busy machine disturbs less.
+	CPU time.Duration
 	// Code is the part of a binary that was used.
 	Code string
 	// Filters, Results and Faulty are from runFilters.

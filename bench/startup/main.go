@@ -138,6 +138,7 @@ func (s scenario) process(caches string, step step) (got sample, err error) {
 	if err := json.Unmarshal(out, &got); err != nil {
 		return got, err
 	}
+	got.CPU = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	if got.Origin != step.origin {
 		return got, fmt.Errorf("built from %s, not from %s", got.Origin, step.origin)
 	}
@@ -157,10 +158,10 @@ func summary(samples []sample, figure func(sample) time.Duration) (float64, stri
 func report(samples map[string][]sample) error {
 	build, result := map[string]float64{}, map[string]float64{}
 	t := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(t, "\tbuild\tbuild and first result\trt.Open, before those\ta later launch")
+	fmt.Fprintln(t, "\tbuild\tbuild and first result\trt.Open, before those\ta later launch\tprocessor time of the process")
 	for _, s := range scenarios {
 		for _, step := range s.steps {
-			var cells [4]string
+			var cells [5]string
 			row := samples[step.name]
 			build[step.name], cells[0] = summary(row, func(s sample) time.Duration { return s.Build })
 			result[step.name], cells[1] = summary(row, func(s sample) time.Duration { return s.FirstResult })
@@ -168,6 +169,7 @@ func report(samples map[string][]sample) error {
 			if cells[3] = "not timed"; *sourceFile == "" {
 				_, cells[3] = summary(row, func(s sample) time.Duration { return s.Launch })
 			}
+			_, cells[4] = summary(row, func(s sample) time.Duration { return s.CPU })
 			fmt.Fprintf(t, "%s\t%s\n", step.name, strings.Join(cells[:], "\t"))
 		}
 	}
