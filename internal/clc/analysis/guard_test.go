@@ -55,7 +55,8 @@ func guardOf(t *testing.T, source string, options ...string) string {
 	for _, r := range proof.Requires {
 		parts = append(parts, r.String())
 	}
-	limits := strings.NewReplacer("-2147483648", "INT_MIN", "2147483647", "INT_MAX", "4294967295", "UINT_MAX")
+	limits := strings.NewReplacer("-2147483648", "INT_MIN", "2147483647", "INT_MAX", "4294967295", "UINT_MAX",
+		"1073741823", "INT_MAX/2")
 	return limits.Replace(strings.Join(parts, "; "))
 }
 
@@ -109,6 +110,16 @@ func TestGuardLimitsScaledIDs(t *testing.T) {
 	found, err := prove(t, "kernel void k(global int *a, int n) { int i = 3 * get_global_id(0) + 2; if (i < n) a[i] = 1; }")
 	require.NoError(t, err)
 	require.EqualValues(t, (math.MaxInt32-2)/3, found.MaxID[0])
+}
+
+// The largest id plus the largest shift still fits the variable.
+func TestGuardLimitsShiftedIDs(t *testing.T) {
+	for shift, want := range map[string]int{"wide": math.MaxInt32 - math.MaxInt32/2, "narrow": math.MaxInt32 - math.MaxUint16} {
+		found, err := prove(t, "kernel void k(global int *a, int n, int wide, ushort narrow) {"+
+			"int i = get_global_id(0) + "+shift+"; if (i < n) a[i] = 1; }")
+		require.NoError(t, err)
+		assert.EqualValues(t, want, found.MaxID[0], shift)
+	}
 }
 
 // From OpenCL C 2.0, a pointer with no address space can point to a buffer.

@@ -131,7 +131,10 @@ func (v value) onEveryDevice() *formula {
 // operands the other way round.
 func (p *prover) workItemBinary(op lex.Sym, x, y value) value {
 	if x.kind == globalID && y.kind == number {
-		return scaleID(op, x, y.formula.settled())
+		if v := scaleID(op, x, y.formula.settled()); v.kind != unknown && x.shift == nil {
+			return v
+		}
+		return shiftID(op, x, y)
 	}
 	var v value
 	switch {
@@ -175,10 +178,12 @@ func scaleID(op lex.Sym, id value, n *formula) value {
 // defined only for operands that fit in 24 bits.
 func (v value) as24Bits(t *syntax.Type) value {
 	const largest = 1<<23 - 1
-	switch v.kind {
-	case number:
+	switch {
+	case v.kind == number:
 		return numberOf(v.formula.settled().within(integer.OfType(24, t.Signed)))
-	case globalID:
+	case v.shift != nil:
+		return v.forget()
+	case v.kind == globalID:
 		return v.fitting(largest)
 	}
 	return v.workItemFitting(largest)

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
@@ -21,13 +22,30 @@ const (
 // best, as nothing can go wrong in computing it.
 var choices = [...]choice{firstDirect, leastOfAll, firstOfAny}
 
+// rounds holds the values of prover.isExtended, in order of preference. Only the second round
+// takes a bound from an id with a shift.
+//
+// Bindings and binaries know a guard by its size, so a kernel that has a size must keep it. A new
+// kind of guard therefore belongs in the second round, where it cannot change a size from the first.
+var rounds = [...]bool{false, true}
+
 // Prove returns the work size for a kernel's binding, or else why there is none.
+func (program *Program) Prove(f *clc.Function) (proof *Proof, failure *lex.Error) {
+	for _, isExtended := range rounds {
+		if proof, failure = program.bestChoice(f, isExtended); proof != nil {
+			break
+		}
+	}
+	return proof, failure
+}
+
+// bestChoice is one round of [Program.Prove].
 //
 // Further bounds only make the launch smaller. So they are left out where they would cost the
 // proof or its rounding, or would make it depend on a macro that a build may change.
-func (program *Program) Prove(f *clc.Function) (best *Proof, failure *lex.Error) {
+func (program *Program) bestChoice(f *clc.Function, isExtended bool) (best *Proof, failure *lex.Error) {
 	for _, c := range choices {
-		p := program.newProver(f, program.parser.Body(f), c)
+		p := program.newProver(f, program.parser.Body(f), c, isExtended)
 		proof, err := p.try()
 		failure = cmp.Or(err, p.dependence)
 		if failure == nil && !proof.IsDirect() {
@@ -52,10 +70,15 @@ func (program *Program) Prove(f *clc.Function) (best *Proof, failure *lex.Error)
 // ProveAll returns each size that [Program.Prove] could choose, and also those that are right
 // only for a launch of exactly that size. If there is none, it says why. tree is the body of f.
 func (program *Program) ProveAll(f *clc.Function, tree *syntax.Function) (proofs []*Proof, failure *lex.Error) {
-	for _, c := range choices {
-		var proof *Proof
-		if proof, failure = program.newProver(f, tree, c).try(); failure == nil {
-			proofs = append(proofs, proof)
+	for _, isExtended := range rounds {
+		for _, c := range choices {
+			var proof *Proof
+			if proof, failure = program.newProver(f, tree, c, isExtended).try(); failure == nil {
+				proofs = append(proofs, proof)
+			}
+		}
+		if slices.ContainsFunc(proofs, func(p *Proof) bool { return p.Idle }) {
+			break // Prove would not go on to the next round either.
 		}
 	}
 	if proofs != nil {

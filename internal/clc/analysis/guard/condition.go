@@ -120,7 +120,7 @@ func (p *prover) vectorCondition(call *syntax.Call, continuesIfTrue bool) bool {
 // compareValues records the bound that c sets, if it sets one, given the values of its operands.
 func (p *prover) compareValues(c comparison, id, n value) {
 	var size *formula
-	if id.kind == globalID && n.kind == number {
+	if id = id.settled(); id.kind == globalID && n.kind == number && (id.shift == nil || p.isExtended) {
 		size = idsBelow(id, n.formula.settled(), c.orEqual)
 	}
 	switch {
@@ -147,15 +147,24 @@ func isDirect(id value, size *formula) bool {
 	return isParameter(e) && len(requires) == 0 && id.groupLimit == 0
 }
 
-// idsBelow returns the number of global ids for which id, which may be a multiple
-// of the global id plus a constant, is below n. It returns nil if n is nil.
+// idsBelow returns the number of global ids for which id, which may be a multiple of the
+// global id plus a number, is below n. Both must be settled. It returns nil if n is nil.
 func idsBelow(id value, n *formula, orEqual bool) *formula {
-	if n.isConstant() && n.Low > math.MaxInt64-maxScale {
-		return nil
-	}
 	add := id.scale - 1 - id.offset
 	if orEqual {
 		add++
+	}
+	switch {
+	case id.shift == nil:
+	case !id.shift.isConstant():
+		n = exactly('-', n, id.shift)
+	case id.shift.Low < -maxScale || id.shift.Low > maxScale:
+		return nil
+	default:
+		add -= id.shift.Low
+	}
+	if n.isConstant() && n.Low > math.MaxInt64-max(add, maxScale) {
+		return nil
 	}
 	size := n
 	if add > 0 {

@@ -54,6 +54,8 @@ type prover struct {
 	*Program
 	kernel kernel
 	choice choice
+	// isExtended allows the further kinds of guard, as [rounds] explains.
+	isExtended bool
 
 	// values holds the parameters and variables in scope. The prover never leaves a
 	// block, so a name's latest declaration is the one that counts.
@@ -100,8 +102,8 @@ type observations struct {
 	doubt *lex.Error
 }
 
-func (program *Program) newProver(f *clc.Function, tree *syntax.Function, c choice) *prover {
-	return &prover{Program: program, kernel: kernel{tree, f}, choice: c}
+func (program *Program) newProver(f *clc.Function, tree *syntax.Function, c choice, isExtended bool) *prover {
+	return &prover{Program: program, kernel: kernel{tree, f}, choice: c, isExtended: isExtended}
 }
 
 // try returns the size that the kernel's guard gives, or else why there is none.

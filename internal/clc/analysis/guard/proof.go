@@ -36,13 +36,17 @@ type Proof struct {
 	// UsesMacros reports that the code up to the end of the guard has a conditional, or a macro
 	// that a build may change. Only then is another build likely to have another guard.
 	UsesMacros bool
+
+	// isExtended reports that only the second of the [rounds] gives the proof.
+	isExtended bool
 }
 
 // IsDirect reports whether the guard only compares each global id with a parameter, as
 // "if (i < n)" does, and uses no macros. Size then holds those parameters, each a [*launchexpr.Arg].
 func (p *Proof) IsDirect() bool {
 	isComputed := func(e launchexpr.Expr) bool { return !isParameter(e) }
-	return !p.Strided && !p.UsesMacros && p.MaxGroupID == 0 && len(p.Requires) == 0 && !slices.ContainsFunc(p.Size, isComputed)
+	return !p.isExtended && !p.Strided && !p.UsesMacros && p.MaxGroupID == 0 && len(p.Requires) == 0 &&
+		!slices.ContainsFunc(p.Size, isComputed)
 }
 
 func isParameter(e launchexpr.Expr) bool {
@@ -72,7 +76,7 @@ func (r Requirement) equals(other Requirement) bool {
 // proof puts together the bounds that have been found.
 func (p *prover) proof() *Proof {
 	proof := &Proof{
-		Pos: p.token(p.guardStart).Pos, Strided: p.loop != nil,
+		Pos: p.token(p.guardStart).Pos, Strided: p.loop != nil, isExtended: p.isExtended,
 		Idle:       !p.seen.mayFault && p.seen.doubt == nil && p.dependence == nil,
 		UsesMacros: p.seen.usesMacros || !p.parser.Variation.Invariant(p.kernel.Body.From, p.guardEnd),
 	}

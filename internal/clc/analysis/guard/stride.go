@@ -35,7 +35,7 @@ func (p *prover) strideLoop(s *syntax.Loop, isLast bool) {
 	}
 	loop := p.matchLoop(s)
 	id, n := p.evaluate(loop.test.less), p.evaluate(loop.test.greater)
-	if id.kind != globalID || id.scale != 1 || id.offset != 0 {
+	if id.kind != globalID || id.scale != 1 || id.offset != 0 || id.shift != nil {
 		p.fail(s.From, effectBeforeGuard)
 	}
 	p.nearMiss = nil // This loop is the best candidate, so its fault is the one to report.

@@ -23,8 +23,10 @@ type value struct {
 	// groupLimit is set if the value is computed from the size of the work-item's
 	// group, and is the largest group id for which that computation is right.
 	groupLimit uint64
-	// A globalID stands for the id times scale, plus offset.
+	// A globalID stands for the id times scale, plus either offset or shift. An offset is a
+	// small constant that is not negative. A shift is any other number, and has the value's type.
 	scale, offset int64
+	shift         *formula
 	// pointerSized reports that the value's type may have only 32 bits on a device.
 	pointerSized bool
 
@@ -110,14 +112,19 @@ func (v value) convert(t *declaredType) value {
 func (v value) convertInteger(t *declaredType) value {
 	largest := maxValue(t.Type)
 	isWritten := t.End != 0
-	v.declared = nil
-	v.pointerSized = t.PointerSized || v.pointerSized && !isWritten && t.Size == 8
+	pointerSized := t.PointerSized || v.pointerSized && !isWritten && t.Size == 8
+	if v.shift != nil && (t.Size > v.shift.typ.Size || t.Size == 8 && v.pointerSized && !pointerSized) {
+		v = v.settled() // The new type is wider, at least on some devices.
+	}
+	v.declared, v.pointerSized = nil, pointerSized
 	switch v.kind {
+	case unknown:
 	case number:
 		if v.formula = v.formula.convert(t.Type); v.formula == nil {
 			return value{}
 		}
 	case globalID:
+		v.shift = v.shift.withType(t.Type)
 		return v.fitting(largest)
 	default:
 		return v.workItemFitting(largest)
