@@ -23,7 +23,7 @@ const (
 var choices = [...]choice{firstDirect, leastOfAll, firstOfAny}
 
 // rounds holds the values of prover.isExtended, in order of preference. Only the second round
-// takes a bound from an id with a shift.
+// takes a bound from an id with a shift, or from a test for equality.
 //
 // Bindings and binaries know a guard by its size, so a kernel that has a size must keep it. A new
 // kind of guard therefore belongs in the second round, where it cannot change a size from the first.

@@ -45,10 +45,18 @@ func (p *prover) condition(x syntax.Expr, continuesIfTrue bool) {
 			p.compareValues(c, p.evaluate(c.less), p.evaluate(c.greater))
 			return
 		}
+		if p.isExtended && isEquality(x, continuesIfTrue) {
+			p.requireEqual(x, p.evaluate(x.X), p.evaluate(x.Y))
+			return
+		}
 	case *syntax.Call:
 		if p.vectorCondition(x, continuesIfTrue) {
 			return
 		}
+	}
+	if p.isExtended && !continuesIfTrue { // as in "if (i) return;"
+		p.requireEqual(x, p.evaluate(p.unwrap(x)), numberOf(constant(0)))
+		return
 	}
 	p.otherTest(x, p.evaluate(x).dependsOn)
 }
@@ -119,26 +127,53 @@ func (p *prover) vectorCondition(call *syntax.Call, continuesIfTrue bool) bool {
 
 // compareValues records the bound that c sets, if it sets one, given the values of its operands.
 func (p *prover) compareValues(c comparison, id, n value) {
-	var size *formula
-	if id = id.settled(); id.kind == globalID && n.kind == number && (id.shift == nil || p.isExtended) {
-		size = idsBelow(id, n.formula.settled(), c.orEqual)
+	b := p.boundOf(id, n, c.orEqual)
+	if b == nil {
+		p.noteNearMiss(c, id.settled(), n)
 	}
+	if !p.addBound(c.Binary, b) {
+		p.otherTest(c, id.dependsOn|n.dependsOn)
+	}
+}
+
+// boundOf returns the bound that "id < n" sets, or "id <= n" if orEqual is set. It is nil if there is none.
+func (p *prover) boundOf(id, n value, orEqual bool) *bound {
+	if id = id.settled(); id.kind != globalID || n.kind != number || id.shift != nil && !p.isExtended {
+		return nil
+	}
+	if size := idsBelow(id, n.formula.settled(), orEqual); size != nil {
+		return &bound{id: id, size: size}
+	}
+	return nil
+}
+
+// addBound records the bound that a test sets, if it suits the prover's choice, and reports
+// whether it did. b may be nil.
+func (p *prover) addBound(test syntax.Expr, b *bound) bool {
 	switch {
-	case size == nil:
-		p.noteNearMiss(c, id, n)
-	case p.choice == firstDirect && !isDirect(id, size):
-	case p.bounds[id.dim] == nil:
-		p.recordBound(c, &bound{id: id, size: size})
-		return
+	case b == nil, p.choice == firstDirect && !isDirect(b.id, b.size):
+		return false
+	case p.bounds[b.id.dim] == nil:
 	case p.choice == leastOfAll && p.boundCount < maxBounds:
-		first := p.bounds[id.dim]
-		if size = extreme("min", first.size, size); size != nil {
-			id.limit, id.groupLimit = min(id.limit, first.id.limit), leastLimit(id.groupLimit, first.id.groupLimit)
-			p.recordBound(c, &bound{id: id, size: size})
-			return
+		if b = p.bounds[b.id.dim].combine("min", b); b == nil {
+			return false
 		}
+	default:
+		return false
 	}
-	p.otherTest(c, id.dependsOn|n.dependsOn)
+	p.recordBound(test, b)
+	return true
+}
+
+// combine returns a bound whose size is the "min" or "max" of two in one dimension, or nil if that
+// is too long a formula. It holds for the ids for which both do.
+func (b *bound) combine(function string, other *bound) *bound {
+	size, id := extreme(function, b.size, other.size), other.id
+	if size == nil {
+		return nil
+	}
+	id.limit, id.groupLimit = min(id.limit, b.id.limit), leastLimit(id.groupLimit, b.id.groupLimit)
+	return &bound{id: id, size: size}
 }
 
 // isDirect reports whether a bound suits a proof that [Proof.IsDirect].
@@ -197,14 +232,14 @@ func (p *prover) otherTest(x syntax.Node, on dependence) {
 	p.seen.testsID = p.seen.testsID || on&onID != 0
 }
 
-func (p *prover) recordBound(c comparison, b *bound) {
+func (p *prover) recordBound(test syntax.Expr, b *bound) {
 	if p.boundCount == 0 {
-		p.guardStart = c.From
+		p.guardStart = test.Tokens().From
 	}
 	p.bounds[b.id.dim] = b
-	p.seen.usesMacros = p.seen.usesMacros || p.namesMacroConstant(c.Binary)
+	p.seen.usesMacros = p.seen.usesMacros || p.namesMacroConstant(test)
 	p.boundCount++
-	p.guardEnd, p.seenByGuard = c.To, p.seen
+	p.guardEnd, p.seenByGuard = test.Tokens().To, p.seen
 	p.groupVariables = p.variablesThatDepend(onGroup)
 }
 

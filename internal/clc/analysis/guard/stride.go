@@ -60,7 +60,7 @@ func (p *prover) strideLoop(s *syntax.Loop, isLast bool) {
 	delete(loop.workItemVariables, p.sym(loop.index.Index))
 	id.limit, id.groupLimit = min(id.limit, stride.limit), leastLimit(id.groupLimit, stride.groupLimit)
 	p.loop = loop
-	p.recordBound(loop.test, &bound{id: id, size: size})
+	p.recordBound(loop.test.Binary, &bound{id: id, size: size})
 }
 
 // matchLoop finds the parts of a loop that compares a variable with a bound, and that
