@@ -29,6 +29,7 @@ func TestBindingsRun(t *testing.T) {
 	random["layouts.cl"], random["layouts_test.go"] = randomLayouts(*deviceSeed, *layoutCount)
 	random["conditions.cl"], random["conditions_test.go"] = randomConditions(*deviceSeed, 150)
 	random["guards.cl"], random["guards_test.go"] = randomGuards(*deviceSeed, *guardCount)
+	random["shapes.cl"], random["shapes_test.go"] = randomShapes(t, *deviceSeed, *guardCount)
 	for name, text := range random {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), text, 0o666))
 	}

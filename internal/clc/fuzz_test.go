@@ -28,7 +28,7 @@ func FuzzParse(f *testing.F) {
 		require.NoError(f, err)
 		f.Add(string(source))
 	}
-	for _, file := range []string{"proved", "exact", "doubted", "inferred", "uninferred"} {
+	for _, file := range []string{"proved", "exact", "doubted", "inferred", "uninferred", "branches"} {
 		for _, source := range clctest.GuardCases(f, "analysis/testdata/guard/"+file+".txtar") {
 			f.Add(source)
 		}

@@ -89,7 +89,7 @@ func keepGuards(kept, other *reading.Kernel) bool {
 			kept.NoGuard = &reading.Gap{Place: g.Place, Reason: "it depends on a device's macros, which an older binary does not record"}
 			continue
 		}
-		g.Idle = g.Idle && match.Idle
+		g.Idle, g.Loose = g.Idle && match.Idle, g.Loose || match.Loose
 		guards = append(guards, g)
 	}
 	if kept.Guards = guards; len(guards) > 0 {

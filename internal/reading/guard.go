@@ -26,6 +26,9 @@ type Guard struct {
 	// Idle is set if work-items past Size do nothing, and the others do the same in a launch of
 	// any size, in groups of any size.
 	Idle bool `json:"idle,omitempty"`
+	// Loose is set if Size is the greatest of the bounds of several branches. A launch may take
+	// only some of them, so a smaller size may still do all the work.
+	Loose bool `json:"loose,omitempty"`
 }
 
 // Within is the word that takes a number and the two ends of a range. The guard has no size

@@ -49,6 +49,9 @@ func guardOf(t *testing.T, source string, options ...string) string {
 	if proof.Strided {
 		parts = append(parts, "strided")
 	}
+	if proof.Loose {
+		parts = append(parts, "loose")
+	}
 	if proof.MaxGroupID != 0 {
 		parts = append(parts, fmt.Sprint("groups /", bits.Len64(proof.MaxGroupID)))
 	}
@@ -61,7 +64,7 @@ func guardOf(t *testing.T, source string, options ...string) string {
 }
 
 func TestGuardProved(t *testing.T) {
-	for _, file := range []string{"proved", "inferred"} {
+	for _, file := range []string{"proved", "inferred", "branches"} {
 		for name, source := range guardCases(t, file) {
 			_, want, _ := strings.Cut(name, ": ")
 			assert.Equal(t, want, guardOf(t, source), name)

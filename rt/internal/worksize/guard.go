@@ -51,5 +51,5 @@ func whyNoSize(facts *reading.Kernel) string {
 // needsEveryID reports whether a kernel surely leaves undone the work of each id that passes a
 // guard, but that a launch leaves out.
 func needsEveryID(facts *reading.Kernel, g *reading.Guard) bool {
-	return !g.Strided && (g.Idle || facts.IgnoresSize)
+	return !g.Strided && !g.Loose && (g.Idle || facts.IgnoresSize)
 }

@@ -111,6 +111,7 @@ func TestOverThatFallsShortIsRefused(t *testing.T) {
 		"a grid-stride loop":    {0, 10, func(b hits) error { return Striding(q.Over(3), b, 10) }},
 		"it asks for the size":  {0, 10, func(b hits) error { return SharesOut(q.Over(2), b, 10) }},
 		"the other bound":       {0, 5, func(b hits) error { return BothBounds(q.Over(5), b, 10, 5) }},
+		"the branch that runs":  {0, 5, func(b hits) error { return EitherLength(q.Over(5), b, 0, 10, 5) }},
 		"all before the guard":  {0, 13, func(b hits) error { return Padded(q.Over(13), b, 13) }},
 		"a linked function may": {0, 9, func(b hits) error { return Weakly(q.Over(9), b, 10) }},
 	})

@@ -43,6 +43,25 @@ kernel void in_parts(global int *hits, int n, int part, int most) {
     hits[i]++;
 }
 
+kernel void after_pivot(global int *hits, int pivot, int n) {
+    int i = get_global_id(0) + (pivot + 1);
+    if (i < n) hits[i]++;
+}
+
+kernel void only_at(global int *hits, int at) {
+    int i = get_global_id(0);
+    if (i == at) hits[i]++;
+}
+
+kernel void either_length(global int *hits, int first, int n, int m) {
+    int i = get_global_id(0);
+    if (first) {
+        if (i < n) hits[i]++;
+    } else if (i < m) {
+        hits[i]++;
+    }
+}
+
 typedef struct __attribute__((packed)) {
     char tag;
     int2 size;

@@ -53,6 +53,10 @@ func TestInferredSizes(t *testing.T) {
 		"just id 0":     {1, line, func(q rt.Target, b hits) error { return InParts(q, b, -2, 3, 99) }},
 		"fields":        {37 * 11, plane, func(q rt.Target, b hits) error { return OverFields(q, b, r, rt.Vec8[uint16]{5: 11}) }},
 		"shift":         {512, line, func(q rt.Target, b hits) error { return PowerOfTwo(q, b, 9) }},
+		"rest of a row": {1009 - 300, line, func(q rt.Target, b hits) error { return AfterPivot(q, b, 299, 1009) }},
+		"one item":      {1, line, func(q rt.Target, b hits) error { return OnlyAt(q, b, 700) }},
+		"longer arm":    {1009, line, func(q rt.Target, b hits) error { return EitherLength(q, b, 1, 1009, 5) }},
+		"shorter arm":   {5, line, func(q rt.Target, b hits) error { return EitherLength(q, b, 0, 1009, 5) }},
 		"conditional":   {1009, line, func(q rt.Target, b hits) error { return OptionallyBiased(q, 1009, b) }},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -122,8 +126,25 @@ func TestInferredLaunchesAllocateNothing(t *testing.T) {
 	require.NoError(t, q.Finish(t.Context()))
 }
 
+// guardedKernel is the binding of a random kernel that has a work size.
+type guardedKernel = func(q rt.Target, hits *rt.Buffer[int32], c int8, s uint16, i int32, u uint32, l int64, ul uint64) error
+
+// withRandomArguments returns a launch of a kernel, and its arguments. Most are small.
+func withRandomArguments(random *rand.Rand, kernel guardedKernel) (hitter, []int64) {
+	number := func() int64 {
+		edges := []int64{-1, -7, math.MaxInt32, math.MinInt32, math.MaxUint32, 1 << 32, math.MaxInt64, 255}
+		if random.IntN(6) == 0 {
+			return edges[random.IntN(len(edges))]
+		}
+		return random.Int64N(40)
+	}
+	c, s, i, u, l, ul := int8(number()), uint16(number()), int32(number()), uint32(number()), number(), uint64(number())
+	launch := func(q rt.Target, hits *rt.Buffer[int32]) error { return kernel(q, hits, c, s, i, u, l, ul) }
+	return launch, []int64{int64(c), int64(s), int64(i), int64(u), l, int64(ul)}
+}
+
 type randomGuard struct {
-	launch func(q rt.Target, hits *rt.Buffer[int32], c int8, s uint16, i int32, u uint32, l int64, ul uint64) error
+	launch guardedKernel
 	text   string
 }
 
@@ -132,26 +153,51 @@ type randomGuard struct {
 func TestRandomGuards(t *testing.T) {
 	q := open(t)
 	random := rand.New(rand.NewPCG(1, 2))
-	number := func() int64 {
-		edges := []int64{-1, -7, math.MaxInt32, math.MinInt32, math.MaxUint32, 1 << 32, math.MaxInt64, 255}
-		if random.IntN(6) == 0 {
-			return edges[random.IntN(len(edges))]
-		}
-		return random.Int64N(40)
-	}
 	launched := 0
 	for _, guard := range randomGuards {
 		for range 30 {
-			c, s, i, u, l, ul := int8(number()), uint16(number()), int32(number()), uint32(number()), number(), uint64(number())
-			launch := func(q rt.Target, hits *rt.Buffer[int32]) error { return guard.launch(q, hits, c, s, i, u, l, ul) }
+			launch, args := withRandomArguments(random, guard.launch)
 			hits := upload(t, q, make([]int32, 64)...)
 			if err := launch(q.Group(1), hits); err != nil {
 				require.ErrorContains(t, err, "work size", guard.text)
 				continue
 			}
 			launched++
-			require.Equal(t, hitsOf(t, q, q.Over(64).Group(1), 64, launch), download(t, q, hits), "%s with %v", guard.text, []int64{int64(c), int64(s), int64(i), int64(u), l, int64(ul)})
+			require.Equal(t, hitsOf(t, q, q.Over(64).Group(1), 64, launch), download(t, q, hits), "%s with %v", guard.text, args)
 		}
 	}
 	require.Greater(t, launched, 10*len(randomGuards))
+}
+
+type randomShape struct {
+	launch guardedKernel
+	dims   int
+	text   string
+}
+
+// Whatever the shape of a guard, its size has the result of a size that is surely large enough.
+func TestRandomShapes(t *testing.T) {
+	const side = 48
+	q := open(t)
+	random := rand.New(rand.NewPCG(1, 3))
+	worked := 0
+	for _, shape := range randomShapes {
+		own, all := q.Group(1), q.Over(side).Group(1)
+		if shape.dims == 2 {
+			own, all = q.Group(1, 1), q.Over2D(side, side).Group(1, 1)
+		}
+		for range 30 {
+			launch, args := withRandomArguments(random, shape.launch)
+			hits := upload(t, q, make([]int32, side*side)...)
+			if err := launch(own, hits); err != nil {
+				require.ErrorContains(t, err, "work size", shape.text)
+				continue
+			}
+			want := hitsOf(t, q, all, side*side, launch)
+			require.Equal(t, want, download(t, q, hits), "%s with %v", shape.text, args)
+			worked += min(sum(want), 1)
+		}
+	}
+	t.Logf("%d launches of %d kernels did some work", worked, len(randomShapes))
+	require.Greater(t, worked, 2*len(randomShapes))
 }

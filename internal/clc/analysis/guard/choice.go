@@ -23,7 +23,7 @@ const (
 var choices = [...]choice{firstDirect, leastOfAll, firstOfAny}
 
 // rounds holds the values of prover.isExtended, in order of preference. Only the second round
-// takes a bound from an id with a shift, or from a test for equality.
+// takes a bound from an id with a shift or from a test for equality, and follows branches.
 //
 // Bindings and binaries know a guard by its size, so a kernel that has a size must keep it. A new
 // kind of guard therefore belongs in the second round, where it cannot change a size from the first.
@@ -52,6 +52,9 @@ func (program *Program) bestChoice(f *clc.Function, isExtended bool) (best *Proo
 			// In doubt, a parameter is still the size that the kernel was written for. What is
 			// computed from one might not be.
 			failure = p.seen.doubt
+		}
+		if failure == nil && proof.Loose && p.seen.mayFault {
+			failure = lex.Errorf(proof.Pos, "the branches have different bounds, and work-items that pass none of them read memory or divide")
 		}
 		switch {
 		case failure != nil, p.seen.mayFault && c != firstOfAny:

@@ -11,22 +11,14 @@ import (
 // maxBounds limits the comparisons that make up one guard.
 const maxBounds = 8
 
-// bound is the limit that a guard sets in one dimension.
-type bound struct {
-	// id is the value that is compared.
-	id value
-	// size is the number of ids that pass, or a negative number if none does.
-	size *formula
-}
-
 // condition records the bounds in a condition, and fails where that may have an
 // effect. continuesIfTrue says which result lets a work-item go on to the kernel's work.
 func (p *prover) condition(x syntax.Expr, continuesIfTrue bool) {
 	p.enter(x)
 	defer p.leave()
-	connective := lex.OrOr
+	connective, alternative := lex.OrOr, lex.AndAnd
 	if continuesIfTrue {
-		connective = lex.AndAnd
+		connective, alternative = alternative, connective
 	}
 	switch x := p.unwrap(x).(type) {
 	case *syntax.Unary:
@@ -39,6 +31,10 @@ func (p *prover) condition(x syntax.Expr, continuesIfTrue bool) {
 			for _, operand := range chain(x) {
 				p.condition(operand, continuesIfTrue)
 			}
+			return
+		}
+		if x.Op == alternative && p.mayBranch() {
+			p.alternatives(x, continuesIfTrue)
 			return
 		}
 		if c, ok := asComparison(x, continuesIfTrue); ok {
@@ -165,17 +161,6 @@ func (p *prover) addBound(test syntax.Expr, b *bound) bool {
 	return true
 }
 
-// combine returns a bound whose size is the "min" or "max" of two in one dimension, or nil if that
-// is too long a formula. It holds for the ids for which both do.
-func (b *bound) combine(function string, other *bound) *bound {
-	size, id := extreme(function, b.size, other.size), other.id
-	if size == nil {
-		return nil
-	}
-	id.limit, id.groupLimit = min(id.limit, b.id.limit), leastLimit(id.groupLimit, b.id.groupLimit)
-	return &bound{id: id, size: size}
-}
-
 // isDirect reports whether a bound suits a proof that [Proof.IsDirect].
 func isDirect(id value, size *formula) bool {
 	e, requires := size.asWorkSize()
@@ -239,7 +224,12 @@ func (p *prover) recordBound(test syntax.Expr, b *bound) {
 	p.bounds[b.id.dim] = b
 	p.seen.usesMacros = p.seen.usesMacros || p.namesMacroConstant(test)
 	p.boundCount++
-	p.guardEnd, p.seenByGuard = test.Tokens().To, p.seen
+	p.endGuard(test.Tokens().To)
+}
+
+// endGuard notes that extra work-items may run all that has been read, which ends before an index.
+func (p *prover) endGuard(index int) {
+	p.guardEnd, p.seenByGuard = index, p.seen
 	p.groupVariables = p.variablesThatDepend(onGroup)
 }
 

@@ -18,7 +18,7 @@ func (p *Proof) Facts() reading.Guard {
 	for _, size := range p.Size {
 		words = appendPostfix(words, size)
 	}
-	return reading.Guard{Size: strings.Join(words, " "), MaxID: p.MaxID, MaxGroupID: p.MaxGroupID, Strided: p.Strided, Idle: p.Idle}
+	return reading.Guard{Size: strings.Join(words, " "), MaxID: p.MaxID, MaxGroupID: p.MaxGroupID, Strided: p.Strided, Idle: p.Idle, Loose: p.Loose}
 }
 
 // appendPostfix appends the words of an expression that the prover has built.

@@ -3,7 +3,8 @@
 // A guard is a test such as "if (i >= n) return;" that makes every work-item past a
 // bound do nothing. The prover reads a body from the top, tracking what each variable
 // holds, until it meets a statement that may have an effect. It then checks that
-// the rest of the kernel does not depend on the size of the launch.
+// the rest of the kernel does not depend on the size of the launch. Where the arms of an if have
+// guards of their own, it does that for each, and the size is the greatest.
 //
 // It reads one text: the generator's, for a binding's signature, or a device's, for its launches.
 package guard
@@ -57,15 +58,19 @@ type prover struct {
 	// isExtended allows the further kinds of guard, as [rounds] explains.
 	isExtended bool
 
-	// values holds the parameters and variables in scope. The prover never leaves a
-	// block, so a name's latest declaration is the one that counts.
+	// values holds the parameters and variables in scope. A name's latest declaration is the one
+	// that counts. The only blocks that the prover leaves are arms of an if, which get a copy.
 	values map[lex.Sym]value
 	// seen is about all that has been read, and seenByGuard about that up to guardEnd.
 	seen, seenByGuard observations
 
-	bounds [3]*bound // by dimension
-	// guardStart is the index of the first comparison that gave a bound, and guardEnd
-	// the index after the last. boundCount counts them.
+	// bounds holds the work-items that may reach the code that is being read. Once the search has
+	// ended, it holds those that may do any work.
+	bounds region
+	// works holds each part of the kernel that may have an effect.
+	works []work
+	// guardStart is the index of the first comparison that gave a bound, and guardEnd the index
+	// after the last, or after the branch that holds it. boundCount counts them.
 	guardStart, guardEnd, boundCount int
 	// groupVariables holds the variables that depend, at guardEnd, on the size of
 	// the groups or of the launch.
@@ -80,6 +85,7 @@ type prover struct {
 	nearMiss *lex.Error
 
 	depth       int // counts against expr.MaxDepth
+	branchCount int // counts against maxBranches
 	helperSteps int // counts against maxHelperSteps
 }
 
@@ -123,9 +129,14 @@ func (p *prover) try() (*Proof, *lex.Error) {
 func (p *prover) findBounds() {
 	p.declareParams()
 	// What ends the search is no failure. The bounds found before it stand.
-	stop := lex.Try(func() { p.statements(p.kernel.Body.List) })
+	stop := lex.Try(func() { p.statements(p.kernel.Body.List, true) })
 	p.depth = 0
-	if p.boundCount == 0 {
+	if stop != nil || p.works == nil {
+		p.addWork(p.kernel.Body.To)
+	} else {
+		p.endGuard(p.kernel.Body.To) // All the work is in branches, and extra work-items run the rest.
+	}
+	if p.bounds = p.workingItems(); p.bounds == (region{}) {
 		for _, reason := range []*lex.Error{p.nearMiss, stop} {
 			if reason != nil {
 				panic(reason)
@@ -133,9 +144,9 @@ func (p *prover) findBounds() {
 		}
 		p.fail(p.kernel.declared.NameIndex, "the kernel has no guard")
 	}
-	p.seen = p.seenByGuard // What has been read past the guard does not count.
 	p.checkDimensions()
 	p.checkPointers()
+	p.checkJumps()
 }
 
 func (p *prover) declareParams() {
@@ -154,18 +165,9 @@ func (p *prover) declareParams() {
 	}
 }
 
-// dimensions counts the dimensions that have a bound, from the first.
-func (p *prover) dimensions() int {
-	dims := 0
-	for dims < len(p.bounds) && p.bounds[dims] != nil {
-		dims++
-	}
-	return dims
-}
-
 // checkDimensions fails if a dimension is skipped, or if an id was read that has no bound.
 func (p *prover) checkDimensions() {
-	dims := p.dimensions()
+	dims := p.bounds.dimensions()
 	for dim := dims; dim < len(p.bounds); dim++ {
 		if p.bounds[dim] != nil || p.seen.idsRead[dim] {
 			p.fail(p.guardStart, "the guard has no bound for dimension %d", dims)

@@ -33,6 +33,9 @@ type Proof struct {
 	// Idle reports that work-items past Size do nothing, up to MaxID. Otherwise they might change
 	// the result, as when the kernel calls a weak function, and it must run over exactly its size.
 	Idle bool
+	// Loose reports that Size is the greatest of the bounds of several branches. A launch may
+	// take only some of them, so a smaller size may still do all the work.
+	Loose bool
 	// UsesMacros reports that the code up to the end of the guard has a conditional, or a macro
 	// that a build may change. Only then is another build likely to have another guard.
 	UsesMacros bool
@@ -80,12 +83,13 @@ func (p *prover) proof() *Proof {
 		Idle:       !p.seen.mayFault && p.seen.doubt == nil && p.dependence == nil,
 		UsesMacros: p.seen.usesMacros || !p.parser.Variation.Invariant(p.kernel.Body.From, p.guardEnd),
 	}
-	for dim, b := range p.bounds[:p.dimensions()] {
+	for dim, b := range p.bounds[:p.bounds.dimensions()] {
 		size, requires := b.size.asWorkSize()
 		proof.Size = append(proof.Size, size)
 		proof.Requires = union(proof.Requires, requires, Requirement.equals)
 		proof.MaxGroupID = leastLimit(proof.MaxGroupID, b.id.groupLimit)
 		proof.MaxID[dim] = b.id.limit
+		proof.Loose = proof.Loose || b.isLoose
 	}
 	return proof
 }

@@ -10,7 +10,8 @@ import (
 const effectBeforeGuard = "this may have an effect, and no guard comes before it"
 
 // statements reads the statements of a block. It fails at the first that may have an effect.
-func (p *prover) statements(list []syntax.Stmt) {
+// endsKernel says that no code follows the block.
+func (p *prover) statements(list []syntax.Stmt, endsKernel bool) {
 	if len(list) == 0 {
 		return
 	}
@@ -21,16 +22,13 @@ func (p *prover) statements(list []syntax.Stmt) {
 	for idle > 0 && isIdle(list[idle-1]) {
 		idle--
 	}
-	for i, s := range list {
-		isLast := i+1 >= idle
+	for i, s := range list[:idle] {
+		isLast := endsKernel && i+1 == idle
 		switch s := s.(type) {
 		case *syntax.If:
-			if !p.ifStatement(s, isLast) {
-				return
-			}
+			p.ifStatement(s, isLast)
 		case *syntax.Loop:
 			p.strideLoop(s, isLast)
-			return
 		default:
 			p.simpleStatement(s)
 		}
@@ -68,32 +66,36 @@ func (p *prover) simpleStatement(s syntax.Stmt) {
 }
 
 // ifStatement reads an if statement. A guard has one of two forms: "if (condition) return;",
-// or an if around all the rest of the block. isLast says that no code follows it in its block.
-// It reports whether the statements after it should be read too.
-func (p *prover) ifStatement(s *syntax.If, isLast bool) bool {
-	then := s.Then.Tokens()
+// or an if around all the rest of the kernel. isLast says that no code follows it.
+func (p *prover) ifStatement(s *syntax.If, isLast bool) {
 	if p.word(s.From) != "if" {
 		p.fail(s.From, "the statement has an attribute")
 	}
-	list := []syntax.Stmt{s.Then}
-	if block, ok := s.Then.(*syntax.Block); ok && p.sym(then.From) == '{' {
-		list = block.List
-	}
+	list, elseIndex := p.statementsOf(s.Then), s.Then.Tokens().To
 	switch returns := onlyReturns(list); {
-	case s.Else != nil && !returns:
-		p.fail(then.To, "this else runs where the condition fails, so its if is no guard")
+	case s.Else == nil && returns:
+		p.condition(s.Cond, false)
+	case s.Else == nil && isLast:
+		p.condition(s.Cond, true)
+		p.statements(list, true)
+	case p.mayBranch():
+		p.branch(s)
 	case returns:
 		p.condition(s.Cond, false)
-		if s.Else != nil {
-			p.fail(then.To, effectBeforeGuard)
-		}
-		return true
-	case !isLast:
+		p.fail(elseIndex, effectBeforeGuard)
+	case s.Else != nil:
+		p.fail(elseIndex, "this else runs where the condition fails, so its if is no guard")
+	default:
 		p.fail(s.From, "this if is no guard: it does more than return, and code follows it")
 	}
-	p.condition(s.Cond, true)
-	p.statements(list)
-	return false
+}
+
+// statementsOf returns the statements in an arm of an if.
+func (p *prover) statementsOf(arm syntax.Stmt) []syntax.Stmt {
+	if block, ok := arm.(*syntax.Block); ok && p.sym(block.From) == '{' {
+		return block.List
+	}
+	return []syntax.Stmt{arm}
 }
 
 // onlyReturns reports whether a list starts with "return;", and has no other code.

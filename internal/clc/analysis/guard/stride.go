@@ -45,7 +45,7 @@ func (p *prover) strideLoop(s *syntax.Loop, isLast bool) {
 	switch {
 	case size == nil:
 		p.noteNearMiss(loop.test, id, n)
-		return
+		p.fail(s.From, effectBeforeGuard)
 	case stride.kind != globalSize || stride.dim != id.dim:
 		p.fail(loop.step.From, "the loop's stride is not known to be the global size")
 	case id.dim != 0 || p.seen.idsRead[1] || p.seen.idsRead[2]:

@@ -5,6 +5,31 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
 
+// work is a part of a kernel that follows a guard, and may have an effect.
+type work struct {
+	tokens syntax.Span
+	// items holds the work-items that may run it.
+	items region
+	// groupVariables holds the variables that depend, where it starts, on the size of the
+	// groups or of the launch.
+	groupVariables map[lex.Sym]bool
+}
+
+// addWork notes that the code from the end of the guard to an index may have an effect.
+func (p *prover) addWork(end int) {
+	p.works = append(p.works, work{syntax.Span{From: p.guardEnd, To: end}, p.bounds, p.groupVariables})
+	p.seen = p.seenByGuard // What has been read past the guard does not count.
+}
+
+// workingItems returns a region that holds every work-item that may have an effect.
+func (p *prover) workingItems() region {
+	var regions []region
+	for _, w := range p.works {
+		regions = append(regions, w.items)
+	}
+	return enclosing(regions)
+}
+
 // checkPointers fails if a variable may depend on the group, and a pointer could let code
 // use it without naming it.
 func (p *prover) checkPointers() {
@@ -13,14 +38,34 @@ func (p *prover) checkPointers() {
 	}
 }
 
+// checkJumps fails if a goto could lead from one guarded part into another. Each part is checked
+// only against what the variables hold when a work-item comes to it from above.
+func (p *prover) checkJumps() {
+	if len(p.works) < 2 {
+		return
+	}
+	for i := p.kernel.Body.From; i < p.kernel.Body.To; i++ {
+		if p.word(i) == "goto" {
+			p.fail(i, "this goto may lead from the code under one guard to that under another")
+		}
+	}
+}
+
 // checkWork fails unless the code after the guard does the same in a launch of any size, in
 // groups of any size. It notes a doubt if a linked object could change that.
 func (p *prover) checkWork() {
-	work, forbidden := syntax.Span{From: p.guardEnd, To: p.kernel.Body.To}, p.groupVariables
 	if p.loop != nil {
-		work, forbidden = p.loop.work, p.loop.workItemVariables
 		p.checkIterations(p.loop)
+		p.checkSpan(p.loop.work, p.loop.workItemVariables)
+		return
 	}
+	for _, w := range p.works {
+		p.checkSpan(w.tokens, w.groupVariables)
+	}
+}
+
+// checkSpan is checkWork for some tokens, which must not name certain variables.
+func (p *prover) checkSpan(work syntax.Span, forbidden map[lex.Sym]bool) {
 	syntax.Walk(p.kernel.Body, func(n syntax.Node) bool {
 		span := n.Tokens()
 		if span.To <= work.From || span.From >= work.To {
@@ -60,7 +105,7 @@ func (p *prover) readsBoundedID(n syntax.Node) bool {
 	}
 	// Only a literal will do, since the prover has not followed the variables this far.
 	dim, ok := p.unwrap(call.Args[0]).(*syntax.Const)
-	return ok && p.token(dim.From).Kind == lex.Number && dim.T.Kind == syntax.Integer && uint64(dim.Int) < uint64(p.dimensions())
+	return ok && p.token(dim.From).Kind == lex.Number && dim.T.Kind == syntax.Integer && uint64(dim.Int) < uint64(p.bounds.dimensions())
 }
 
 // checkShadowing notes a doubt if an enum in a cast or sizeof may shadow an id or a bound.
