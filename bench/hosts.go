@@ -1,15 +1,15 @@
 package main
 
 import (
-	"bufio"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/clbindgen/clbindgen/bench/internal/host"
 )
 
 // The hosts' files, beside this program.
@@ -25,13 +25,7 @@ type hosts struct {
 	dir     string
 	python  string // empty without PyOpenCL
 	device  string // the first line of every host
-	running map[string]*process
-}
-
-type process struct {
-	cmd *exec.Cmd
-	in  io.WriteCloser
-	out *bufio.Reader
+	running map[string]*host.Process
 }
 
 func newHosts(dir, python string) *hosts {
@@ -39,12 +33,12 @@ func newHosts(dir, python string) *hosts {
 		fmt.Fprintf(os.Stderr, "bench: %s has no PyOpenCL, so its rows are left out\n", python)
 		python = ""
 	}
-	return &hosts{dir: dir, python: python, running: map[string]*process{}}
+	return &hosts{dir: dir, python: python, running: map[string]*host.Process{}}
 }
 
 func (h *hosts) has(name string) bool { return name != pythonHost || h.python != "" }
 
-func (h *hosts) get(name string) (p *process, err error) {
+func (h *hosts) get(name string) (p *host.Process, err error) {
 	if h.running[name] != nil {
 		return h.running[name], nil
 	}
@@ -58,33 +52,16 @@ func (h *hosts) get(name string) (p *process, err error) {
 	if name == pythonHost {
 		args = append([]string{h.python}, args...)
 	}
-	p = &process{cmd: exec.Command(args[0], args[1:]...)}
-	p.cmd.Stderr = os.Stderr
-	if p.in, err = p.cmd.StdinPipe(); err != nil {
+	if p, err = host.Start(args[0], args[1:]...); err != nil {
 		return nil, err
 	}
-	out, err := p.cmd.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	if err := p.cmd.Start(); err != nil {
-		return nil, err
-	}
-	p.out, h.running[name] = bufio.NewReader(out), p
-	device, err := p.line()
+	h.running[name] = p
+	device, err := p.Line()
 	if err == nil && h.device != "" && device != h.device {
 		err = fmt.Errorf("%s opened device %s, not %s", name, device, h.device)
 	}
 	h.device = device
 	return p, err
-}
-
-func (p *process) line() (string, error) {
-	line, err := p.out.ReadString('\n')
-	if err != nil {
-		return "", fmt.Errorf("%s stopped: %w", p.cmd.Path, err)
-	}
-	return strings.TrimSpace(line), nil
 }
 
 // time has a side's host do its job count times.
@@ -93,10 +70,10 @@ func (h *hosts) time(s *side, count int) (time.Duration, error) {
 	if err != nil {
 		return 0, err
 	}
-	if _, err := fmt.Fprintln(p.in, s.job, s.size, count); err != nil {
+	if _, err := fmt.Fprintln(p, s.job, s.size, count); err != nil {
 		return 0, err
 	}
-	line, err := p.line()
+	line, err := p.Line()
 	if err != nil {
 		return 0, err
 	}
@@ -104,11 +81,10 @@ func (h *hosts) time(s *side, count int) (time.Duration, error) {
 	return time.Duration(nanoseconds), err
 }
 
-// stop ends the hosts. One that fails has said why on standard error.
+// stop ends the hosts.
 func (h *hosts) stop() {
 	for _, p := range h.running {
-		_ = p.in.Close()
-		_ = p.cmd.Wait()
+		p.Stop()
 	}
 	clear(h.running)
 }

@@ -18,6 +18,8 @@ import (
 	"slices"
 	"text/tabwriter"
 	"time"
+
+	"github.com/clbindgen/clbindgen/bench/internal/stats"
 )
 
 func main() {
@@ -61,12 +63,8 @@ func run(only, python string, starts, rounds int, turn time.Duration) error {
 	t := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(t, "ROW\tTIME\tAGAINST\tTIME\tRATIO\tSPREAD")
 	for _, r := range selected {
-		fmt.Fprintf(t, "%s\t%.2f µs\t%s\t%.2f µs\t%.3f\t%.3f–%.3f\n", r.name, quantile(r.subject.micros, 0.5), r.against,
-			quantile(r.baseline.micros, 0.5), quantile(r.ratios, 0.5), quantile(r.ratios, 0.25), quantile(r.ratios, 0.75))
+		fmt.Fprintf(t, "%s\t%.2f µs\t%s\t%.2f µs\t%.3f\t%.3f–%.3f\n", r.name, stats.Quantile(r.subject.micros, 0.5), r.against,
+			stats.Quantile(r.baseline.micros, 0.5), stats.Quantile(r.ratios, 0.5), stats.Quantile(r.ratios, 0.25), stats.Quantile(r.ratios, 0.75))
 	}
 	return t.Flush()
-}
-
-func quantile(values []float64, q float64) float64 {
-	return slices.Sorted(slices.Values(values))[int(q*float64(len(values)-1)+0.5)]
 }

@@ -18,7 +18,6 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -26,6 +25,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/clbindgen/clbindgen/bench/internal/stats"
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/source"
 )
@@ -127,35 +127,23 @@ func report(out io.Writer, rows []row, sides []side) error {
 	if len(sides) == 1 {
 		fmt.Fprintln(t, "KERNEL\tSIZE\tplain")
 		for _, r := range rows {
-			fmt.Fprintf(t, "%s\t%s\t%.2f µs\n", r.name, r.size, quantile(r.micros[0], 0.5))
+			fmt.Fprintf(t, "%s\t%s\t%.2f µs\n", r.name, r.size, stats.Quantile(r.micros[0], 0.5))
 		}
 		return t.Flush()
 	}
 	fmt.Fprintf(t, "KERNEL\tSIZE\t%s\t%s\tRATIO\tMIDDLE HALF\n", sides[0].name, sides[1].name)
 	medians := map[indexes][]float64{}
 	for _, r := range rows {
-		ratios := r.ratios()
-		fmt.Fprintf(t, "%s\t%s\t%.2f µs\t%.2f µs\t%.3f\t%.3f–%.3f\n", r.name, r.size, quantile(r.micros[0], 0.5),
-			quantile(r.micros[1], 0.5), quantile(ratios, 0.5), quantile(ratios, 0.25), quantile(ratios, 0.75))
-		medians[r.indexes] = append(medians[r.indexes], quantile(ratios, 0.5))
+		ratios := stats.Ratios(r.micros[1], r.micros[0])
+		fmt.Fprintf(t, "%s\t%s\t%.2f µs\t%.2f µs\t%.3f\t%.3f–%.3f\n", r.name, r.size, stats.Quantile(r.micros[0], 0.5),
+			stats.Quantile(r.micros[1], 0.5), stats.Quantile(ratios, 0.5), stats.Quantile(ratios, 0.25), stats.Quantile(ratios, 0.75))
+		medians[r.indexes] = append(medians[r.indexes], stats.Quantile(ratios, 0.5))
 	}
 	fmt.Fprintln(t)
 	for _, kind := range []indexes{fromMemory, fromLaunch} {
 		if ratios := medians[kind]; len(ratios) > 0 {
-			fmt.Fprintf(t, "Geometric mean where indexes come %s: %.3f\n", kind, geometricMean(ratios))
+			fmt.Fprintf(t, "Geometric mean where indexes come %s: %.3f\n", kind, stats.GeometricMean(ratios))
 		}
 	}
 	return t.Flush()
-}
-
-func geometricMean(values []float64) float64 {
-	var sumOfLogs float64
-	for _, v := range values {
-		sumOfLogs += math.Log(v)
-	}
-	return math.Exp(sumOfLogs / float64(len(values)))
-}
-
-func quantile(values []float64, q float64) float64 {
-	return slices.Sorted(slices.Values(values))[int(q*float64(len(values)-1)+0.5)]
 }

@@ -25,15 +25,6 @@ type row struct {
 	micros [2][]float64 // of one launch, for each side and turn
 }
 
-// ratios returns the second side's time over the first's, for each pair of turns.
-func (r row) ratios() []float64 {
-	ratios := slices.Clone(r.micros[1])
-	for i, first := range r.micros[0] {
-		ratios[i] /= first
-	}
-	return ratios
-}
-
 // measure has the sides take turns, in which each goes first as often.
 func measure(w workload, sides []side, s settings) (_ row, err error) {
 	data := newData(sides[0].queue, s.scale)

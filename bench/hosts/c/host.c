@@ -1,14 +1,13 @@
 // The benchmark's plain C host: host-c DEVICE_INDEX KERNELS.cl
 // bench/main.go describes what it reads and prints.
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
+#include "device.h"
+
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-#define CHECK(call) check(call, __LINE__)
 #define SET(kernel, index, value) CHECK(clSetKernelArg(kernel, index, sizeof(value), &(value)))
 
 enum { LARGEST = 256 << 20, MAX_LANES = 8 };
@@ -16,12 +15,6 @@ enum { LARGEST = 256 << 20, MAX_LANES = 8 };
 static cl_device_id device;
 static cl_context context;
 static cl_program program;
-
-static void check(long status, int line) {
-    if (status == 0) return;
-    fprintf(stderr, "host-c: line %d: status %ld\n", line, status);
-    exit(1);
-}
 
 static long long now(void) {
     struct timespec t;
@@ -209,14 +202,7 @@ static long long vec_add(size_t size, int count) {
 }
 
 static void open_device(cl_uint index, const char *path) {
-    cl_platform_id platforms[16];
-    cl_device_id devices[256];
-    cl_uint platform_count, total = 0, found;
-    CHECK(clGetPlatformIDs(16, platforms, &platform_count));
-    for (cl_uint p = 0; p < platform_count && p < 16 && total < 256; p++)
-        if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, 256 - total, devices + total, &found) == CL_SUCCESS) total += found;
-    CHECK(index >= total || index >= 256);
-    device = devices[index];
+    device = find_device(index);
 
     static char text[1 << 16];
     const char *source = text;
@@ -229,8 +215,6 @@ static void open_device(cl_uint index, const char *path) {
     CHECK(status);
     CHECK(clBuildProgram(program, 1, &device, "", NULL, NULL));
     open_lane(0);
-    CHECK(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof text, text, NULL));
-    printf("%u %s\n", index, text);
 }
 
 static long long run(const char *job, size_t size, int count) {
