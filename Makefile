@@ -7,14 +7,14 @@ MESA ?= build/_mesa
 SOURCES = $(filter-out build/ dist/,$(wildcard */))
 OCLGRIND ?= /usr/lib/oclgrind/liboclgrind-rt-icd.so
 
-.PHONY: demo test test-checked test-race test-ptxas test-oclgrind test-pocl7 test-intel test-mesa lint api corpus spirv remote bench bench-build bench-generate bench-startup dist tool opencl clean
+.PHONY: demo test test-checked test-race test-ptxas test-oclgrind test-pocl7 test-intel test-mesa lint api corpus spirv remote bench bench-build bench-headers bench-generate bench-startup dist tool opencl clean
 
 demo: opencl
 	go generate ./examples/kernels
 	go run ./examples/vecadd
 
 # Go's test cache cannot see a change of driver, hence -count=1.
-test: opencl
+test: opencl bench-headers
 	@command -v cc >/dev/null && command -v clinfo >/dev/null || scripts/install.sh gcc libc6-dev clinfo
 	go test -count=1 -timeout 30m ./...
 	CGO_ENABLED=0 go test -count=1 ./rt/...
@@ -100,18 +100,23 @@ $(CONDA)/%/installed:
 	@touch "$@"
 
 bench: bench-build opencl
+	build/bench/plain $(PLAIN_FLAGS)
 	build/bench/bench $(FLAGS)
 	build/bench/checked $(CHECKED_FLAGS)
 	build/bench/checked -mode traced $(CHECKED_FLAGS)
 
 # build/bench also runs on a machine without Go.
-bench-build:
-	@echo '#include <CL/cl.h>' | $(CC) -E - >/dev/null 2>&1 || scripts/install.sh gcc opencl-c-headers ocl-icd-opencl-dev
-	go build -o build/bench/ ./bench ./bench/checked ./bench/startup
+bench-build: bench-headers
+	go build -o build/bench/ ./bench ./bench/checked ./bench/plain ./bench/startup
 	go build -o build/bench/host-go ./bench/hosts/gohost
 	CGO_ENABLED=0 go build -o build/bench/host-go-nocgo ./bench/hosts/gohost
 	$(CC) -O2 -Wall -Wextra -o build/bench/host-c bench/hosts/c/host.c -lOpenCL -lpthread
-	cp bench/hosts/python/host.py bench/hosts/gohost/kernels.cl build/bench/
+	$(CC) -O2 -Wall -Wextra -o build/bench/host-plain bench/plain/host/host.c -lOpenCL
+	cp -R bench/hosts/python/host.py bench/hosts/gohost/kernels.cl bench/plain/workloads build/bench/
+
+# The C hosts need OpenCL's headers. The tests of bench/plain compile one too.
+bench-headers:
+	@echo '#include <CL/cl.h>' | $(CC) -E - >/dev/null 2>&1 || scripts/install.sh gcc libc6-dev opencl-c-headers ocl-icd-opencl-dev
 
 bench-startup: opencl
 	go run ./bench/startup
