@@ -169,7 +169,7 @@ func TestWorkSizes(t *testing.T) {
 		"exact":               {kernel: plain, target: q.Over(7), want: []int32{7, 1, 1}},
 		"3-D with offset":     {kernel: plain, target: q.Over3D(4, 2, 6).Group(2, 1, 3).Offset(5, 6), want: []int32{4, 2, 6, 2, 1, 3, 5, 6, 0}},
 		"round up":            {kernel: plain, target: q.Over(7).Group(4).RoundUp(), want: []int32{8, 1, 1, 4}},
-		"round up, no group":  {kernel: plain, target: q.Over(300).RoundUp(), want: []int32{512, 1, 1, 256}},
+		"round up, no group":  {kernel: plain, target: q.Over(1<<20 - 200).RoundUp(), want: []int32{1 << 20, 1, 1, 256}},
 		"largest group":       {kernel: plain, target: q.Over(most).Group(most), want: []int32{int32(most), 1, 1, int32(most)}},
 		"default group":       {kernel: grouped, target: q, size: [3]int{8}, want: []int32{8, 1, 1, 4}},
 		"caller's group wins": {kernel: grouped, target: q.Group(2), size: [3]int{8}, want: []int32{8, 1, 1, 2}},

@@ -57,7 +57,7 @@ func TestBinariesRunInPlace(t *testing.T) {
 func TestLaunchInPlaceIsRefusedIfNoBuildAllowsIt(t *testing.T) {
 	t.Setenv("CLBINDGEN_CACHE", "off")
 	q := open(t)
-	file := edited(t, binaryOf(t, q, loadText(t, repeatedSum, "-DRESTRICT=")), func(f *binfile.File) {
+	file := edited(t, binaryOf(t, q, loadText(t, repeatedSum, "-DRESTRICT=restrict")), func(f *binfile.File) {
 		f.Reading.General, f.Reading.NoGeneral = nil, "the driver refuses it"
 	})
 	p := loadBinaries(t, file)
@@ -68,16 +68,21 @@ func TestLaunchInPlaceIsRefusedIfNoBuildAllowsIt(t *testing.T) {
 	require.EqualValues(t, 6, got)
 }
 
-const specializedSum = "#define RESTRICT\n//clbindgen:specialize rounds\n" + repeatedSum
+const specializedSum = "#define RESTRICT restrict\n//clbindgen:specialize rounds\n" + repeatedSum
 
-func TestRefusedVariantsStillGiveTheRightSums(t *testing.T) {
+func TestRefusedVariantsGiveNoWrongSum(t *testing.T) {
 	t.Setenv("CLBINDGEN_CACHE", "off")
-	logSteps(t, nil)
-	requireSums(t, open(t), embedAsIs(t, withEditedBuilds(specOfText(t, specializedSum), func(kernel string, text *reading.Text) {
-		if kernel != "" {
-			text.Source += "no such thing;"
-		}
-	})))
+	q, _ := open(t), logSteps(t, nil)
+	refusingVariants := func(text string) *rt.Program {
+		return embedAsIs(t, withEditedBuilds(specOfText(t, text), func(kernel string, build *reading.Text) {
+			if kernel != "" {
+				build.Source += "no such thing;"
+			}
+		}))
+	}
+	requireSums(t, q, refusingVariants(strings.ReplaceAll(specializedSum, "restrict", "")))
+	_, err := sumRepeatedly(t, q, refusingVariants(specializedSum), true, 5)
+	require.ErrorContains(t, err, "its buffers overlap")
 }
 
 func TestSpecializedKernelRunsWithoutSource(t *testing.T) {

@@ -33,8 +33,9 @@ type Input struct {
 	// CanChooseSubscripts is set if the device's compiler is not known to fail on a check that
 	// chooses between two subscripts. Otherwise such a check branches.
 	CanChooseSubscripts bool
-	// DropsRestrict takes the user's own restrict out of every build.
-	DropsRestrict bool
+	// AddsNoRestrict leaves pointers as the user declared them, and DropsRestrict takes the
+	// user's own restrict out of every build.
+	AddsNoRestrict, DropsRestrict bool
 	// AskDevice tells of the device's macros. If it is nil, the text is read with those that
 	// the generator assumes.
 	AskDevice AskDevice

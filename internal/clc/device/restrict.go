@@ -23,7 +23,7 @@ func (s *source) chooseRestrict() {
 			continue
 		}
 		// Under restrict a compiler may keep in a register what another work-item changes.
-		k.getsRestrict = k.CanBeRestricted && !facts.Synchronizes && len(facts.Gaps) == 0
+		k.getsRestrict = !s.input.AddsNoRestrict && k.CanBeRestricted && !facts.Synchronizes && len(facts.Gaps) == 0
 		facts.Restrict = k.getsRestrict || usersOwn.finds(k.Tree)
 	}
 }

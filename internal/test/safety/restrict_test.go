@@ -146,6 +146,10 @@ func TestOnlyALaunchInPlaceRunsAnotherBuild(t *testing.T) {
 		q, builds := openNamingBuilds(t)
 		k := load(t, repeatedSum, "-DRESTRICT="+usersOwn).Kernel("k")
 		arena, zero := upload(t, q, make([]int32, 2*columns)), upload(t, q, []int32{0})
+		inPlace := "in place"
+		if usersOwn == "" && strings.HasPrefix(q.Device().Info().Platform.Name, "Intel") { // It gets no restrict.
+			inPlace = "usual"
+		}
 		first, second := keep(arena.Sub(0, columns))(t), keep(arena.Sub(columns, columns))(t)
 		handle, err := arena.Export()
 		require.NoError(t, err)
@@ -157,10 +161,10 @@ func TestOnlyALaunchInPlaceRunsAnotherBuild(t *testing.T) {
 			build           string
 		}{
 			{first, second, zero, 6, "usual"},
-			{first, first, zero, 32, "in place"},
+			{first, first, zero, 32, inPlace},
 			{first, second, second, 11, "usual"},
-			{first, arena, zero, 32, "in place"},
-			{arena, imported, zero, 32, "in place"},
+			{first, arena, zero, 32, inPlace},
+			{arena, imported, zero, 32, inPlace},
 			{first, second, zero, 6, "usual"},
 		} {
 			require.NoError(t, arena.Fill(q, 1))

@@ -36,7 +36,7 @@ kernel void k(global long *out, const char c, ushort us, int i, long l, ulong ul
 func TestSpecializedBuildsKeepTheirChecks(t *testing.T) {
 	q, builds := openNamingBuilds(t)
 	k := load(t, `//clbindgen:specialize at
-kernel void k(global int *a, global const int *on, int at) { if (*on) a[at] = *on; a[0] += *on; }`).Kernel("k")
+kernel void k(global int *restrict a, global const int *on, int at) { if (*on) a[at] = *on; a[0] += *on; }`).Kernel("k")
 	a, one := upload(t, q, []int32{1, 0}), upload(t, q, []int32{1})
 	launch := func(on *rt.Buffer[int32], at int32) {
 		require.NoError(t, k.Launch(q.Over(1), rt.BufferArg(a), rt.BufferArg(on), rt.ValueArg(&at)))

@@ -127,7 +127,8 @@ func (p *Program) nextBest(own *kernelBuilds, r request, refused error) (*Build,
 		r.Values = nil
 		return p.findBuild(own, r)
 	}
-	if r.InPlace && !p.canRead() {
+	// The user's own text can run in place, unless it says restrict itself.
+	if r.InPlace && (!p.canRead() || strings.Contains(p.text.Source, "restrict")) {
 		return nil, errs.BadArgument("its buffers overlap, which its usual build does not allow, and %v", refused)
 	}
 	why := refused.Error()

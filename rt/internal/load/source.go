@@ -125,7 +125,9 @@ func (p *Program) readOnce() error {
 func (p *Program) read(build func(reading.Source) error) (err error) {
 	input := p.text.ReaderInput()
 	input.IsLinked, input.MaxParameterSize = p.isLinked(), p.device.MaxParameterSize
-	input.CanChooseSubscripts, input.DropsRestrict = !p.device.Quirks.MisvectorizesChoices, p.device.Quirks.FailsOnInlinedRestrict
+	quirks := &p.device.Quirks
+	input.CanChooseSubscripts = !quirks.MisvectorizesChoices
+	input.AddsNoRestrict, input.DropsRestrict = quirks.WorseWithRestrict, quirks.FailsOnInlinedRestrict
 	p.source, err = p.readAsDevice(input, build)
 	if p.source == nil && !isShortage(err) && !errors.As(err, new(*reading.Gap)) { // A signal may have ended a probe.
 		p.source, err = p.readAsDevice(input, build)

@@ -87,7 +87,7 @@ func TestRoundUpWithAProvedSize(t *testing.T) {
 	requireHits(t, q, map[string]hitCase{
 		"inferred, any Over":        {0, 16, func(b hits) error { return RoundedArea(q.Over(13).Offset(0).Group(8), b, 10, 10) }},
 		"inferred, with an offset":  {2, 18, func(b hits) error { return RoundedArea(q.Over(13).Offset(2).Group(8), b, 10, 10) }},
-		"inferred, without a group": {0, 10, func(b hits) error { return RoundedArea(q.Over(3), b, 2, 5) }},
+		"inferred, without a group": {0, 10, func(b hits) error { return RoundedArea(q.Over(9), b, 2, 5) }},
 		"inferred, its own group":   {0, 16, func(b hits) error { return RoundedGroups(q.Over(13).Offset(0), b, 100) }},
 		"inferred, its own size":    {0, 13, func(b hits) error { return RoundedGroups(q, b, 13) }},
 		"direct, a part":            {0, 3, func(b hits) error { return RoundedCount(q.Over(3).Offset(0), b, 10) }},
