@@ -12,5 +12,5 @@ func readMarks(*binder, *Kernel, clc.Directive) {}
 
 // checkMarks reports the names in those directives that are not parameters of the right kind.
 func (b *binder) checkMarks(k *Kernel) {
-	b.faults = append(b.faults, describe.MarkParams(k.Kernel, make([]spec.Param, len(k.Kernel.Params)))...)
+	b.faults = append(b.faults, describe.MarkParams(k.Kernel, make([]spec.Param, len(k.Params)))...)
 }
