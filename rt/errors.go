@@ -16,7 +16,8 @@ var (
 	ErrClosed = errs.ErrClosed
 	// ErrArgument means that a call was refused before the driver saw it.
 	ErrArgument = errs.ErrArgument
-	// ErrOutOfBounds means that a kernel leaves a buffer. See [AccessError].
+	// ErrOutOfBounds means that a kernel leaves a buffer, or gives a function such as an
+	// atomic an address that is not aligned. See [AccessError].
 	ErrOutOfBounds = errors.New("out of bounds")
 	// ErrRace means that the race detector refused a command, because it touches the same
 	// memory as another, one of them writes, and nothing orders them. Such an error

@@ -103,6 +103,8 @@ func (o *kernelObject) accessError(w *bounds.Witness) error {
 		f.Kind, f.ElementSize, f.IsParam = reading.Memory, object.ElementSize, w.Param < len(o.args)
 	case bounds.Coordinate:
 		f.Kind = reading.Coordinate
+	case bounds.Alignment:
+		f.Kind, f.Multiple = reading.Alignment, w.Size
 	case bounds.Format:
 		f.Kind, f.Offset = reading.Format, o.numbers.Channels(w.Param)
 	}

@@ -7,9 +7,10 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
 
-// AccessError is a kernel's read or write outside its memory. A launch returns one if it
-// can tell beforehand. The device finds the others, which come from the launch's event, from a
-// transfer of its results, or from [Queue.Finish].
+// AccessError is a kernel's read or write outside its memory, or one that needs an aligned
+// address and has none, such as an atomic. A launch returns one if it can tell beforehand. The
+// device finds the others, which come from the launch's event, from a transfer of its results, or
+// from [Queue.Finish].
 //
 // It matches [ErrOutOfBounds] and, if the launch was refused before it ran, [ErrArgument].
 type AccessError struct {
@@ -24,7 +25,8 @@ type AccessError struct {
 	// Index is that of the first element outside the buffer that the access touches, and
 	// Length is the buffer's. Both count what Param points to, or bytes if that is void or
 	// if Param is no array. An array of arrays counts as one long array. For an image, they
-	// are the coordinate that is outside, and the size in that dimension.
+	// are the coordinate that is outside, and the size in that dimension. For an address that
+	// is not aligned, they are its offset and the buffer's size, in bytes.
 	Index, Length int
 	// Write is false for a read.
 	Write bool
@@ -69,6 +71,9 @@ func newAccessError(kernel string, dims int, hasRun bool, f reading.Fault) error
 		e.what = fmt.Sprintf("image %s at %s = %d, but its size in %[2]s is %[4]d", f.Name, coordinateNames[f.Dimension], f.Offset, f.Size)
 	case f.HasNoObject:
 		e.what = fmt.Sprintf("through %s, which is null or points to no buffer", f.Name)
+	case f.Kind == reading.Alignment:
+		e.Index, e.Length, e.mayOverread = f.Offset, f.Size, false
+		e.what = fmt.Sprintf("at byte %d of %s, but that address is not aligned to the %d bytes that %s needs", f.Offset, f.Name, f.Multiple, f.Function)
 	}
 	return e
 }

@@ -213,7 +213,9 @@ func (c *Checker) currentNeed(a *checkedAccess) int64 {
 	switch {
 	case c.ranges.values[a.inRange.reached] == never:
 		return 0
-	case offsets.lo < 0 || offsets.hi > math.MaxInt64-size:
+	case a.Kind == Alignment && offsets == point(0):
+		return 0
+	case a.Kind == Alignment, offsets.lo < 0 || offsets.hi > math.MaxInt64-size:
 		return math.MaxInt64
 	}
 	return offsets.hi + size

@@ -27,7 +27,7 @@ type Kernel struct {
 }
 
 // Access is one read or write in the source. It is good if the Size units from Offset all
-// lie between 0 and the object's limit. Its Kind says what those count.
+// lie between 0 and the object's limit. Its Kind says what those count. An Alignment is the exception.
 type Access struct {
 	// Param is the number of the object.
 	Param int
@@ -50,7 +50,7 @@ type Access struct {
 
 	File string
 	Line int
-	// Function is the built-in function that accesses an image.
+	// Function is the built-in function that accesses an image, or that needs an alignment.
 	Function string
 }
 
@@ -58,16 +58,20 @@ type Access struct {
 type Kind uint8
 
 // The kinds of access. A call of an image function makes a Format access, and one for each
-// coordinate that no sampler keeps inside the image.
+// coordinate that no sampler keeps inside the image. An Alignment touches no memory. It comes with
+// the Memory access that goes through the pointer in question.
 const (
 	Memory     Kind = iota // bytes, up to the size of a buffer or variable
 	Coordinate             // pixels, up to the image's size in one dimension
 	Format                 // Offset is 0 if the function suits the image's channels, and otherwise -1
+	Alignment              // Offset is a pointer's, and is good if it is a multiple of Size
 )
+
+func (k Kind) isOfImage() bool { return k == Coordinate || k == Format }
 
 // limit returns the input that holds the limit of a's object.
 func (a *Access) limit() *Node {
-	if a.Kind == Memory {
+	if !a.Kind.isOfImage() {
 		return &Node{Op: BufferSize, Type: Int64, Param: int32(a.Param)}
 	}
 	size := ImageSize(a.Param, a.Dimension)
@@ -163,6 +167,9 @@ const (
 	// unlessOverflow is Y if the signed number X is surely no result of an overflow, and
 	// otherwise anything. It too is never stored.
 	unlessOverflow
+
+	// lowBits is an input that is never stored: the lowest N % 8 bits of byte N / 8 of the value of Param.
+	lowBits
 )
 
 // FirstLoop is the least N of a loop's Index node.
@@ -172,7 +179,7 @@ const FirstLoop = 3
 func (n *Node) Operands() []Ref {
 	all := []Ref{n.X, n.Y, n.Z}
 	switch {
-	case n.Op < Index:
+	case n.Op < Index, n.Op == lowBits:
 		return nil
 	case n.Op < Add:
 		return all[:1]
@@ -191,7 +198,7 @@ func (n Node) WithOperands(replace func(Ref) Ref) Node {
 	return n
 }
 
-func (op Op) isInput() bool { return Argument <= op && op <= GroupSize }
+func (op Op) isInput() bool { return Argument <= op && op <= GroupSize || op == lowBits }
 
 // Type is an integer type. The numbers are part of the stored form.
 //

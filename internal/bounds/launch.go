@@ -1,6 +1,7 @@
 package bounds
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 )
@@ -124,6 +125,19 @@ func (l *Launch) number(at int) int { return int(binary.LittleEndian.Uint64(l.bl
 type field struct {
 	at int
 	t  Type
+	// bits, unless it is 0, says that only so many of the lowest bits belong to it.
+	bits uint8
+}
+
+// width returns the number of bits in f.
+func (f field) width() int { return cmp.Or(int(f.bits), 8*f.t.Size()) }
+
+// limits returns the values that f can have.
+func (f field) limits() interval {
+	if f.bits != 0 {
+		return interval{0, 1<<f.bits - 1}
+	}
+	return typeLimits[f.t]
 }
 
 // fieldOf returns where the value of an input node lies.
@@ -131,20 +145,28 @@ func (l *Launch) fieldOf(input *Node) field {
 	dimension := wordSize * int(input.N)
 	switch input.Op {
 	case Argument:
-		return field{l.values[input.Param] + int(input.N), input.Type}
+		return field{at: l.values[input.Param] + int(input.N), t: input.Type}
+	case lowBits:
+		return field{l.values[input.Param] + int(input.N/8), input.Type, uint8(input.N % 8)}
 	case BufferSize:
-		return field{l.values[input.Param], Int64}
+		return field{at: l.values[input.Param], t: Int64}
 	case GlobalSize:
-		return field{globalAt + dimension, Int64}
+		return field{at: globalAt + dimension, t: Int64}
 	case GlobalOffset:
-		return field{offsetAt + dimension, Int64}
+		return field{at: offsetAt + dimension, t: Int64}
 	case GroupSize:
-		return field{localAt + dimension, Int64}
+		return field{at: localAt + dimension, t: Int64}
 	}
-	return field{dimsAt, Int64}
+	return field{at: dimsAt, t: Int64}
 }
 
-func (l *Launch) read(f field) interval { return point(f.t.truncate(int64(l.number(f.at)))) }
+func (l *Launch) read(f field) interval {
+	n := f.t.truncate(int64(l.number(f.at)))
+	if f.bits != 0 {
+		n &= f.limits().hi
+	}
+	return point(n)
+}
 
 // suits reports whether k is for a kernel with the parameters of l.
 func (l *Launch) suits(k *Kernel) bool {
@@ -155,7 +177,7 @@ func (l *Launch) suits(k *Kernel) bool {
 	}
 	for i := range k.Accesses {
 		a := &k.Accesses[i]
-		if !l.has(a.limit()) || a.Kind != Memory && l.valueSizes[a.Param] != ImageValueSize {
+		if !l.has(a.limit()) || a.Kind.isOfImage() && l.valueSizes[a.Param] != ImageValueSize {
 			return false
 		}
 	}

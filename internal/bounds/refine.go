@@ -23,6 +23,8 @@ type refiner struct {
 	limitsOverflow []bool
 	// relateWorkLeft limits the terms that relate visits.
 	relateWorkLeft int
+	// multiples holds the results of isMultiple.
+	multiples map[multiple]Ref
 }
 
 // context is a list of conditions that are known to hold.
@@ -46,7 +48,8 @@ type assumption struct {
 	holds bool
 }
 
-// refinedAccess is an Access with its conditions applied.
+// refinedAccess is an Access with its conditions applied. The offset of an Alignment is 0 if the
+// pointer is surely aligned, and may otherwise be 1.
 type refinedAccess struct{ offset, reached Ref }
 
 // refine returns a list of nodes that starts with those of k, and k's accesses in it.
@@ -64,7 +67,11 @@ func refine(k *Kernel) (*Builder, []refinedAccess) {
 	accesses := make([]refinedAccess, len(k.Accesses))
 	for i, a := range k.Accesses {
 		c := r.assume(r.root, a.Reached, true)
-		accesses[i] = refinedAccess{r.refined(c, a.Offset), c.reached}
+		if a.Kind == Alignment {
+			accesses[i] = refinedAccess{r.Not(r.isAligned(&a)), c.reached}
+		} else {
+			accesses[i] = refinedAccess{r.refined(c, a.Offset), c.reached}
+		}
 	}
 	return r.Builder, accesses
 }

@@ -31,7 +31,7 @@ func newRegion(fields int, l *Launch) region {
 // prepareTests makes r.tests agree with r.intervals.
 func (r *region) prepareTests(fields []field) {
 	for i, f := range fields {
-		x, shift := r.intervals[i].clip(typeLimits[f.t]), uint32(64-8*f.t.Size())
+		x, shift := r.intervals[i].clip(f.limits()), uint32(64-f.width())
 		r.tests[i] = fieldTest{uint32(f.at), shift, uint64(x.lo) << shift, uint64(x.hi-x.lo) << shift}
 	}
 }

@@ -162,6 +162,9 @@ func (s *searcher) seeks(offsets interval) bool {
 		return offsets.lo <= s.target.offsets.hi && s.target.offsets.lo <= offsets.hi
 	}
 	limit, size := s.launch.read(s.limit).lo, int64(s.access.Size)
+	if s.access.Kind == Alignment {
+		return !offsets.isPoint() || offsets.lo%size != 0
+	}
 	if s.access.Partial && limit > 0 {
 		return offsets.lo <= -size || offsets.hi >= limit
 	}

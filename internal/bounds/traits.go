@@ -106,7 +106,7 @@ func (k *Kernel) Bounded(sizes []int) []bool {
 		offset, size := refined[i].offset, sizes[a.Param]
 		isHopeless := size > 0 && usesUnknown[offset] && !usesInput[offset] &&
 			!(interval{0, int64(size - a.Size)}).contains(b.ranges[offset])
-		bounded[i] = limited[offset].both() && !isHopeless
+		bounded[i] = limited[offset].both() && !isHopeless || a.Kind == Alignment
 	}
 	return bounded
 }
@@ -128,7 +128,7 @@ func (k *Kernel) Pruned() *Kernel {
 		}
 		if k.isMoot(&a) {
 			key := use{a.Param, a.Write, a.Updates, a.Reached}
-			if isKept[key] || !sure[a.Reached].ofTrue {
+			if a.Kind == Alignment || isKept[key] || !sure[a.Reached].ofTrue {
 				continue
 			}
 			a.Offset, isKept[key] = Zero, true
@@ -147,7 +147,7 @@ func (k *Kernel) Forbidding(object int, writes bool) *Kernel {
 	c := NewCopier(append(k.Nodes[:len(k.Nodes):len(k.Nodes)], constant(-1)), nil)
 	forbidden := &Kernel{Loops: k.Loops}
 	for _, a := range k.Accesses {
-		if a.Param == object && (writes && a.Write || !writes && a.reads()) {
+		if a.Param == object && a.Kind != Alignment && (writes && a.Write || !writes && a.reads()) {
 			a.Offset, a.Matters, a.Partial = Ref(len(k.Nodes)), True, false
 			forbidden.Accesses = append(forbidden.Accesses, a)
 		}

@@ -1,6 +1,8 @@
 package clc
 
 import (
+	"cmp"
+
 	"github.com/clbindgen/clbindgen/internal/clc/builtin"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
@@ -112,7 +114,7 @@ func (b *bodyParser) localVariable(s *specifiers, d declarator) syntax.VarInit {
 	if (s.static || s.extern) && v.Space == syntax.Private {
 		v.Space = syntax.Global
 	}
-	v.Shared = v.Space != syntax.Private
+	v.Shared, v.Align = v.Space != syntax.Private, cmp.Or(d.attrs.align, d.Align)
 	sym := &symbol{name: d.name, err: errNotConstant, variable: v}
 	b.declare(name, sym)
 	if !b.Accept('=') {
@@ -165,6 +167,7 @@ func (b *bodyParser) variableOf(sym *symbol) *syntax.Var {
 	}
 	v := &syntax.Var{
 		Name: b.Set.Spelling(b.Tokens[sym.name].Sym), Index: sym.name, Type: b.treeType(n), Space: treeSpaces[sym.Space], Shared: true,
+		Align: cmp.Or(sym.align, n.Align),
 	}
 	if v.Space == syntax.Private {
 		v.Space = syntax.Global

@@ -14,6 +14,7 @@ var modelSpaces = [...]Space{syntax.Private: Private, syntax.Global: Global, syn
 
 // treeType returns the type that trees have for n.
 func (p *Parser) treeType(n *TypeNode) *syntax.Type {
+	declared := n.Align
 	n = n.Unaligned()
 	if t, ok := n.arithmetic(); ok {
 		return numberType(t)
@@ -33,6 +34,9 @@ func (p *Parser) treeType(n *TypeNode) *syntax.Type {
 		for i, f := range n.Fields {
 			t.Fields[i] = syntax.Field{Name: f.Name, Offset: f.Offset, Type: p.treeType(n.FieldTypes[i])}
 		}
+	}
+	if t.IsRecord() { // All typedefs of it share t, which gets the strictest alignment that an array can keep.
+		t.Align = max(t.Align, n.Align, min(declared, n.Size&-n.Size))
 	}
 	return t
 }

@@ -27,6 +27,8 @@ type symbol struct {
 	unsized *TypeNode
 	// replaceable reports a variable that a linked object may define instead.
 	replaceable bool
+	// align is the alignment that an attribute gives a variable at file scope, or 0.
+	align int
 	// variable stands for a variable in the trees of function bodies.
 	variable *syntax.Var
 }
@@ -189,7 +191,7 @@ func (t QualifiedType) recordSpelling(name string) {
 }
 
 func (p *Parser) declareVariable(d declarator) *symbol {
-	sym := &symbol{QualifiedType: d.QualifiedType, name: d.name, err: errNotConstant, replaceable: d.attrs.replaceable}
+	sym := &symbol{QualifiedType: d.QualifiedType, name: d.name, err: errNotConstant, replaceable: d.attrs.replaceable, align: d.attrs.align}
 	if !p.Accept('=') {
 		return sym
 	}

@@ -51,6 +51,8 @@ type Site struct {
 	Dimension int `json:"dimension,omitempty"`
 	// Lanes is the length of the vector of a Lane.
 	Lanes int `json:"lanes,omitempty"`
+	// Multiple is what the address of an Alignment must be a multiple of.
+	Multiple int `json:"multiple,omitempty"`
 	// Stride, unless it is 0, says that the check is of a 32-bit index, which may be Unsigned,
 	// into elements of so many bytes.
 	Stride   int  `json:"stride,omitempty"`
@@ -76,6 +78,7 @@ const (
 	Lane                       // Offset is the subscript of a vector, and Size its lanes
 	Coordinate                 // Offset is a coordinate in an image, and Size the image's
 	Format                     // Offset is the class of an image's channels
+	Alignment                  // as Memory, but the address is inside Object, and is not aligned
 )
 
 // The classes of an image's channels.

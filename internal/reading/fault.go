@@ -14,9 +14,9 @@ type Fault struct {
 	Write    bool
 	// Offset and Size mean what Kind says. ElementSize is 0 if the object has no elements.
 	Offset, Size, ElementSize int
-	// Function and Dimension are those of the [Site].
-	Function  string
-	Dimension int
+	// Function, Dimension and Multiple are those of the [Site].
+	Function            string
+	Dimension, Multiple int
 }
 
 // Fault explains a record that a launch of k has left. It reports false if that is damaged,
@@ -33,7 +33,7 @@ func (c *Checks) Fault(k *Kernel, r *Record) (Fault, bool) {
 	f := Fault{
 		Kind: site.Kind, Place: site.Place, Name: site.Operand, Write: site.Write, Function: site.Function, Dimension: site.Dimension,
 		WorkItem: [3]int{int(r.WorkItem[0]), int(r.WorkItem[1]), int(r.WorkItem[2])},
-		Offset:   int(r.Offset), Size: int(r.Size), ElementSize: 1,
+		Offset:   int(r.Offset), Size: int(r.Size), ElementSize: 1, Multiple: site.Multiple,
 	}
 	if site.Unsigned {
 		f.Offset = int(uint32(f.Offset))
@@ -44,7 +44,7 @@ func (c *Checks) Fault(k *Kernel, r *Record) (Fault, bool) {
 		f.Size = site.Lanes
 	case site.Kind == Coordinate:
 		f.Offset >>= 2
-	case site.Kind != Memory:
+	case site.Kind == Format:
 	case r.Object < 0:
 		f.HasNoObject, f.Offset = true, 0
 	default:

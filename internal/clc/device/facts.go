@@ -19,7 +19,10 @@ func (s *source) analyse(hasGenericPointers bool) {
 		CanChooseSubscripts: s.input.CanChooseSubscripts, Place: s.input.Place, Directives: s.input.Directives,
 	})
 	s.facts.HasState = s.survey.HasState
-	analyzer := &access.Analyzer{Position: s.position, Spelling: s.parser.SpellingAt, MayLeave: s.survey.MayLeave}
+	analyzer := &access.Analyzer{
+		Position: s.position, Spelling: s.parser.SpellingAt, MayLeave: s.survey.MayLeave,
+		Misaligned: s.survey.Misaligned, AlignmentOf: s.survey.AlignmentOf,
+	}
 	synchronizers := newFinder(s.parser, "volatile", maySynchronize)
 	s.facts.Kernels = make([]reading.Kernel, len(s.survey.Kernels))
 	// The parser is not safe for concurrent use. What can do without it runs in the background.

@@ -84,6 +84,18 @@ func (t *Type) IsNumber() bool { return t.IsInteger() || t.Kind == Float }
 // IsRecord reports a struct or a union.
 func (t *Type) IsRecord() bool { return t.Kind == Struct || t.Kind == Union }
 
+// Alignment returns the bytes that a compiler takes the address of a t to be a multiple of. It is 1
+// if that is not known. Only for a struct or union does a typedef's attribute count.
+func (t *Type) Alignment() int {
+	switch t.Kind {
+	case Array:
+		return t.Elem.Alignment()
+	case Struct, Union:
+		return max(t.Align, 1)
+	}
+	return max(t.Size, 1)
+}
+
 // Lane returns the element of a vector, and any other type itself.
 func (t *Type) Lane() *Type {
 	if t.Kind == Vector {

@@ -40,6 +40,8 @@ type Var struct {
 	Type *Type
 	// Space is where the variable itself lies.
 	Space Space
+	// Align is the alignment in bytes that its declaration gives it. It is 0 for a parameter.
+	Align int
 	// Shared reports a variable that outlives a call, or that other work-items see:
 	// one at file scope, or one that is static or not in private memory.
 	Shared bool

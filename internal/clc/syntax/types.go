@@ -18,6 +18,8 @@ type Type struct {
 	Space Space
 	// Fields lists the members of a Struct or Union.
 	Fields []Field
+	// Align is the alignment in bytes of a Struct or Union; see [Type.Alignment].
+	Align int
 	// Name is that of an Image or Opaque type, such as "image2d_t".
 	Name string
 }

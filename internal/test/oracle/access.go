@@ -47,6 +47,11 @@ func (g *generator) somePointer() pointer {
 	if newest := g.pointers[len(g.pointers)-1]; newest.canMove && g.chance(50) {
 		p = newest
 	}
+	if g.misaligns && g.chance(30) {
+		bytes := p.cast(byteElem)
+		bytes.text = fmt.Sprintf("(%s + %s)", bytes.text, arithmetic(g.index(), "*", constant(pick(g, 1, 2, 4, 8))))
+		return bytes.cast(pick(g, elemTypes...))
+	}
 	switch n := g.IntN(20); {
 	case n < 2:
 		if elem := pick(g, elemTypes...); p.isParam || elem.align <= p.elem.align {

@@ -13,7 +13,9 @@ uint look_up(constant uint *table, long i) { return table[i]; }
 
 // NewKernelWithArrays is NewKernel for the checks on the device. The kernel also declares private, local
 // and constant arrays, which it may leave, and more of its indices come from memory.
-func NewKernelWithArrays(r *rand.Rand) *Kernel { return newKernel(r, true) }
+func NewKernelWithArrays(r *rand.Rand) *Kernel {
+	return newKernel(&generator{Rand: r, usesArrays: true})
+}
 
 // declareArray declares an array in an address space, and puts it in scope as a pointer.
 func (g *generator) declareArray(space string) {

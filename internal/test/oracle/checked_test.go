@@ -75,8 +75,12 @@ func newCheckedRunner(t *testing.T) *checkedRunner {
 	t.Setenv("CLBINDGEN_CACHE", "off")
 	m := &checkedRunner{t: t}
 	m.log = logOfContext(t, func() {
-		var err error
-		m.queue, err = rt.Open()
+		devices, err := rt.Devices()
+		require.NoError(t, err)
+		own, err := rt.NewContext(devices[0]) // The shared one of rt.Open would keep an earlier test's log.
+		require.NoError(t, err)
+		t.Cleanup(func() { require.NoError(t, own.Close()) })
+		m.queue, err = own.Open(devices[0])
 		require.NoError(t, err)
 	})
 	logger := slog.Default()

@@ -11,8 +11,11 @@
 //   - it makes no invalid access itself;
 //   - a correct launch leaves the same bytes.
 //
+// A third launches kernels with misaligned pointers as a program would. Whichever build
+// runs, it makes no misaligned access, and a launch without an error leaves the same bytes.
+//
 // The package knows nothing of how the checks work. Its kernels have no undefined
-// behaviour but leaving a buffer or array, and their loops end.
+// behaviour but that and leaving a buffer or array, and their loops end.
 //
 // "make test-oclgrind" runs a fixed set. For more, with Oclgrind as the driver:
 //

@@ -73,7 +73,7 @@ type generator struct {
 
 	dims                   int
 	usesMemory, usesVendor bool
-	usesArrays             bool
+	usesArrays, misaligns  bool
 	names, flows           int // how many have been made
 	budget                 int // how many more statements may have others inside them
 }
@@ -94,16 +94,21 @@ type scope struct {
 }
 
 // NewKernel returns a random kernel.
-func NewKernel(r *rand.Rand) *Kernel { return newKernel(r, false) }
+func NewKernel(r *rand.Rand) *Kernel { return newKernel(&generator{Rand: r}) }
 
-func newKernel(r *rand.Rand, usesArrays bool) *Kernel {
-	g := &generator{Rand: r, body: &strings.Builder{}, usesArrays: usesArrays}
+// NewMisalignedKernel is [NewKernelWithArrays] for a kernel whose pointers may not be aligned.
+func NewMisalignedKernel(r *rand.Rand) *Kernel {
+	return newKernel(&generator{Rand: r, usesArrays: true, misaligns: true})
+}
+
+func newKernel(g *generator) *Kernel {
+	g.body = &strings.Builder{}
 	g.dims, g.budget = pick(g, 1, 1, 1, 2, 2, 3), 1+g.IntN(5)
 	g.usesMemory, g.usesVendor = g.chance(30), g.chance(6)
 	k := &Kernel{dims: g.dims}
 	g.open("kernel void k(%s) {", g.parameters(k))
 	for _, space := range []string{"local", "private"} {
-		if usesArrays && g.chance(35) {
+		if g.usesArrays && g.chance(35) {
 			g.declareArray(space)
 		}
 	}
@@ -128,7 +133,7 @@ func newKernel(r *rand.Rand, usesArrays bool) *Kernel {
 	g.close("}")
 
 	k.Source = prelude
-	if usesArrays {
+	if g.usesArrays {
 		k.Source += constantPrelude
 	}
 	if g.usesVendor {

@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	kernelCount = flag.Int("kernels", 150, "how many kernels to try; the checks on the device get a third as many")
+	kernelCount = flag.Int("kernels", 150, "how many kernels to try; the tests of the checks on the device get a third as many each")
 	firstSeed   = flag.Int("seed", 0, "the seed of the first kernel; each of the others takes the next")
 	missCount   = flag.Int("misses", 0, "log so many kernels that make a bad write whatever is in memory, and are not refused")
 )

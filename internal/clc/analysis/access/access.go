@@ -61,6 +61,11 @@ type Analyzer struct {
 	Spelling func(index int) string
 	// MayLeave holds the loops that the device's checks can end at any test of their condition.
 	MayLeave map[*syntax.Loop]bool
+	// Misaligned holds the pointers that an access may go through although they are not aligned, and
+	// the alignment that each needs. AlignmentOf returns the alignment of a variable, or of what a
+	// kernel's parameter points to. Both may be nil.
+	Misaligned  map[syntax.Expr]int
+	AlignmentOf func(v *syntax.Var, isKernelParam bool) int
 	// Overread lists the parameters of the next kernel for which no read refuses a launch.
 	Overread []int
 
@@ -135,7 +140,7 @@ func (m *machine) describe() *bounds.Kernel {
 	slices.SortStableFunc(m.accesses, func(a, b access) int { return cmp.Compare(a.rank(), b.rank()) })
 	for _, a := range m.accesses {
 		described := a.describe(m.Position)
-		if !a.write && slices.Contains(m.Overread, a.param) || m.isUnsized(a.param) {
+		if !a.write && a.kind != bounds.Alignment && slices.Contains(m.Overread, a.param) || m.isUnsized(a.param) {
 			described.Matters = bounds.False
 		}
 		k.Accesses = append(k.Accesses, described)
@@ -188,6 +193,7 @@ const (
 	reasonPassed     = "the pointer is passed to a function that is not followed"
 	reasonNoSize     = "the variable's size is not known"
 	reasonPadding    = "some drivers write four halves for vstorea_half3"
+	reasonMisaligned = "the memory is not aligned for the type that it is used as"
 	reasonSwapped    = "a loop moves a pointer from one buffer to another"
 )
 

@@ -9,6 +9,7 @@ import (
 // memoryBuiltin evaluates a call of a library function that reads or writes memory. It
 // returns nil for any other.
 func (m *machine) memoryBuiltin(f *builtin.Function, x *syntax.Call, args []operand) *value {
+	m.noteAlignmentOfArguments(f, x, args)
 	isPointer := func(i int) bool { return i < len(args) && args[i].t.Kind == syntax.Pointer }
 	switch last := len(args) - 1; {
 	case f.Is(builtin.Prefetch | builtin.Prints):

@@ -8,15 +8,6 @@ import (
 	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
-// imageUse holds what an access to an image has beyond one to memory.
-type imageUse struct {
-	kind      bounds.Kind
-	dimension int
-	function  string
-	// hasHostSampler is set if the access is made only if a sampler argument lets it leave the image.
-	hasHostSampler bool
-}
-
 // onePixel is the extent of an access to an image.
 var onePixel = extent{size: 1}
 
@@ -27,7 +18,7 @@ func (m *machine) writeImage(x *syntax.Call, image, coordinates operand, v *valu
 	for _, t := range image.targets {
 		isInside := t.cond
 		for dimension, coordinate := range at {
-			use := imageUse{kind: bounds.Coordinate, dimension: dimension, function: x.Name}
+			use := specialUse{kind: bounds.Coordinate, dimension: dimension, function: x.Name}
 			m.addAccess(accessKey{t.param, coordinate, m.And(m.path.all, t.cond), onePixel, true, use}, x.From)
 			isInside = m.And(isInside, m.Binary(bounds.Less, bounds.Uint64, coordinate, m.Add(bounds.ImageSize(t.param, dimension))))
 		}
@@ -50,7 +41,7 @@ func (m *machine) readImage(x *syntax.Call, args []operand) *value {
 	m.recordFormat(x, image, false)
 	var reads []flow
 	for dimension, coordinate := range m.coordinatesOf(image.t, coordinates) {
-		use := imageUse{bounds.Coordinate, dimension, x.Name, s.isFromHost}
+		use := specialUse{bounds.Coordinate, dimension, x.Name, s.isFromHost}
 		// The specification clamps the layer of an array, so a bad one refuses no launch. Only
 		// a read with no sampler leaves that to the device's check.
 		isLayer := isArray(image.t) && dimension == coordinateCount(image.t)-1
@@ -73,7 +64,7 @@ func (m *machine) recordFormat(x *syntax.Call, image operand, write bool) {
 	for _, t := range image.targets {
 		suits := m.Binary(bounds.Equal, bounds.Int64, m.Add(bounds.ImageChannels(t.param)), wanted)
 		offset := m.Select(bounds.Int64, suits, bounds.Zero, m.Const(-1))
-		use := imageUse{kind: bounds.Format, function: x.Name}
+		use := specialUse{kind: bounds.Format, function: x.Name}
 		m.addAccess(accessKey{t.param, offset, m.And(m.path.all, t.cond), onePixel, write, use}, x.From)
 	}
 }

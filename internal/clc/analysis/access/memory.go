@@ -22,7 +22,16 @@ type accessKey struct {
 	offset, reached bounds.Ref
 	extent
 	write bool
-	imageUse
+	specialUse
+}
+
+// specialUse describes an access to an image, or a test of alignment. It is zero for an access to memory.
+type specialUse struct {
+	kind      bounds.Kind
+	dimension int
+	function  string
+	// hasHostSampler is set if the access is made only if a sampler argument lets it leave the image.
+	hasHostSampler bool
 }
 
 // extent is the size of an access. If partial is set, the device may touch only some
@@ -57,6 +66,8 @@ func (a *access) describe(position func(int) (string, int)) bounds.Access {
 	}
 	out.File, out.Line = position(a.index)
 	switch {
+	case a.kind == bounds.Alignment:
+		out.Matters = boolConst(a.function != "")
 	case a.write, a.kind == bounds.Format:
 		out.Matters = bounds.True
 	case a.uses.cond != bounds.False:
@@ -88,8 +99,9 @@ func (m *machine) addAccess(key accessKey, index int) []flow {
 	if key.param < 0 || key.reached == bounds.False {
 		return nil
 	}
-	found := &m.found[key.param]
-	found.Reads, found.Writes = found.Reads || !key.write, found.Writes || key.write
+	if found := &m.found[key.param]; key.kind != bounds.Alignment {
+		found.Reads, found.Writes = found.Reads || !key.write, found.Writes || key.write
+	}
 	i, ok := m.accessIndex[key]
 	if !ok {
 		i = len(m.accesses)

@@ -46,7 +46,7 @@ func (m *machine) locate(x syntax.Expr) *place {
 			p.kind, p.slot = inVariable, slot
 		}
 	case *syntax.Deref:
-		p.kind, p.value = inMemory, m.eval(x.X)
+		p.kind, p.value = inMemory, m.evalFollowed(x.X)
 	case *syntax.Member:
 		p.kind, p.offset = inRecord, x.Offset
 		p.whole = m.locateOrFollow(x.X)
@@ -66,7 +66,7 @@ func (m *machine) locate(x syntax.Expr) *place {
 // locateOrFollow is locate, except that a pointer stands for what it points to.
 func (m *machine) locateOrFollow(x syntax.Expr) *place {
 	if t := x.Type(); t.Kind == syntax.Pointer {
-		return &place{kind: inMemory, t: t.Elem, index: x.Tokens().From, value: m.eval(x)}
+		return &place{kind: inMemory, t: t.Elem, index: x.Tokens().From, value: m.evalFollowed(x)}
 	}
 	return m.locate(x)
 }

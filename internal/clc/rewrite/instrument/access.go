@@ -103,6 +103,7 @@ func (g *guard) place(x syntax.Expr, write bool) string {
 			span = g.spanOfTemporary(root, g.address("&"+text, syntax.Private))
 		}
 	}
+	start := text
 	var subscripts []string
 	for i, step := range steps[:inMemory] {
 		before := text
@@ -146,6 +147,10 @@ func (g *guard) place(x syntax.Expr, write bool) string {
 	} else if lanes := text[len(whole):]; access.mayOverread {
 		g.readPartly(access, syntax.SpaceOf(steps[inMemory-1]), typeOf(whole), func(staged string) string { return staged + lanes })
 	}
+	if needed, ok := g.Misaligned[root]; ok {
+		g.isAligned = isAligned(g.address(start, root.Type().Space), needed)
+		g.anywhere = g.unaligned(whole, root.Type().Space, steps[inMemory:], text[len(whole):])
+	}
 	return text
 }
 
@@ -173,6 +178,15 @@ func (g *guard) applyStep(text string, step syntax.Expr, write bool) string {
 	return "(*" + text + ")"
 }
 
+// finishPlace is [guard.finish] for an access that is a place between two texts, such as "" and " += 1".
+func (g *guard) finishPlace(x syntax.Expr, before, place, after string) {
+	if g.isAligned == "" {
+		g.finish(x, before+g.withoutBranch(place, x.Type())+after, place)
+		return
+	}
+	g.finish(x, g.byAlignment(before+place+after, before+g.anywhere+after), place)
+}
+
 func (r *rewriter) read(x syntax.Expr) {
 	if x.Type().Kind == syntax.Array || x.Type().Kind == syntax.Void {
 		r.visitOperands(x)
@@ -181,7 +195,7 @@ func (r *rewriter) read(x syntax.Expr) {
 	if r.isChecked(x) {
 		g := r.newGuard(x)
 		place := g.place(x, false)
-		g.finish(x, g.withoutBranch(place, x.Type()), place)
+		g.finishPlace(x, "", place, "")
 	} else {
 		r.visitOperands(x)
 	}
@@ -211,7 +225,7 @@ func (r *rewriter) assign(x *syntax.Assign) {
 	} else {
 		value, place = g.operand(x.Y, x.X), g.place(x.X, true)
 	}
-	g.finish(x, g.withoutBranch(place, x.T)+" "+r.spelling(x.X.Tokens().To)+" "+value, place)
+	g.finishPlace(x, "", place, " "+r.spelling(x.X.Tokens().To)+" "+value)
 }
 
 func (r *rewriter) incDec(x *syntax.IncDec) {
@@ -221,9 +235,9 @@ func (r *rewriter) incDec(x *syntax.IncDec) {
 	}
 	g := r.newGuard(x)
 	place, operator := g.place(x.X, true), r.Set.Spelling(x.Op)
-	if changed := g.withoutBranch(place, x.T); x.Postfix {
-		g.finish(x, changed+operator, place)
+	if x.Postfix {
+		g.finishPlace(x, "", place, operator)
 	} else {
-		g.finish(x, operator+changed, place)
+		g.finishPlace(x, operator, place, "")
 	}
 }

@@ -31,7 +31,11 @@ func (r *rewriter) call(x *syntax.Call) {
 		c.imageAccess()
 	}
 	c.operandsBefore(len(x.Args))
-	c.finish(x, cmp.Or(c.substitute, x.Name)+"("+strings.Join(c.args, ", ")+")", c.original(x))
+	call := c.callWith(c.args)
+	if c.isAligned != "" {
+		call = c.byAlignment(call, c.anywhere)
+	}
+	c.finish(x, call, c.original(x))
 }
 
 // builtinCall is a call of a library function that is being rewritten.
@@ -43,6 +47,10 @@ type builtinCall struct {
 	args []string
 	// substitute, unless it is empty, is the function to call in its place.
 	substitute string
+}
+
+func (c *builtinCall) callWith(args []string) string {
+	return cmp.Or(c.substitute, c.Name) + "(" + strings.Join(args, ", ") + ")"
 }
 
 // operandsBefore visits the arguments before one, so that all are evaluated from the left.
@@ -70,6 +78,9 @@ func (c *builtinCall) elementSize(pointer int) string { return "sizeof(*" + c.ar
 // wholeElement checks the one element that an argument points to.
 func (c *builtinCall) wholeElement(i int) {
 	address, isAddress := syntax.Unparen(c.Args[i]).(*syntax.AddressOf)
+	if _, mayBeMisaligned := c.Misaligned[c.Args[i]]; mayBeMisaligned {
+		isAddress = false // Only the general check below tests that.
+	}
 	if isAddress && !needsChecks(address.X) {
 		return // It is a variable, or a member of one.
 	}
@@ -79,7 +90,8 @@ func (c *builtinCall) wholeElement(i int) {
 		return
 	}
 	start, span := c.pointer(i)
-	c.checkMemory(c.Call, c.site(i), memoryAccess{span: span, address: start, size: c.elementSize(i)})
+	span = c.checkMemory(c.Call, c.site(i), memoryAccess{span: span, address: start, size: c.elementSize(i)})
+	c.checkAlignment(i, span, start, "")
 }
 
 // vectorAccess is for vload and vstore, whose last arguments are an offset and a pointer.
@@ -94,23 +106,30 @@ func (c *builtinCall) vectorAccess(last int) {
 		unless: c.hoist(pointer, c.Args[last-1], stride, size), mayOverread: !site.Write && c.canOverread(pointer.Type().Space),
 	}
 	access.span = c.checkMemory(c.Call, site, access)
+	if needed, ok := c.Misaligned[pointer]; ok {
+		c.isAligned, c.anywhere = isAligned(start, needed), c.throughCopy(last, size)
+	}
 	if c.callee.MayWritePadding() {
 		c.substitute = strings.Replace(c.Name, "vstorea", "vstore", 1)
 		c.args[last-1], c.args[last] = "0", fmt.Sprintf("%s + %s * %d", c.args[last], c.args[last-1], c.callee.Stride)
 	}
 	if access.mayOverread { // The result is at least as large and as aligned as what it is made from.
 		c.readPartly(access, pointer.Type().Space, typeOf(c.original(c.Call)), func(staged string) string {
-			element := pointer.Type().Elem.String()
-			if !strings.Contains(c.Name, "half") {
-				element = typeOf("*" + c.args[last])
-			}
-			return fmt.Sprintf("%s(0, (__private %s *)&%s)", c.Name, element, staged)
+			return fmt.Sprintf("%s(0, (__private %s *)&%s)", c.Name, c.elementType(last), staged)
 		})
 	}
-	if spare := c.globalSpare(pointer.Type().Space, site.Write); c.canRedirect(spare) && (c.T.Kind == syntax.Void || c.T.Lane().IsNumber()) {
+	if spare := c.globalSpare(pointer.Type().Space, site.Write); c.isAligned == "" && c.canRedirect(spare) && (c.T.Kind == syntax.Void || c.T.Lane().IsNumber()) {
 		chosen, passed := c.redirect(c.args[last], spare)
 		c.args[last-1], c.args[last] = fmt.Sprintf("%s ? %s : 0", passed, c.args[last-1]), chosen
 	}
+}
+
+// elementType spells what the pointer of a vload or vstore, which has been held, points to.
+func (c *builtinCall) elementType(pointer int) string {
+	if strings.Contains(c.Name, "half") { // Without cl_khr_fp16, no expression may have that type.
+		return c.Args[pointer].Type().Elem.String()
+	}
+	return typeOf("*" + c.args[pointer])
 }
 
 // asyncCopy checks both ends of an asynchronous copy. A bad copy cannot be left out, since the
@@ -131,7 +150,8 @@ func (c *builtinCall) asyncCopy() {
 			stride = "1"
 		}
 		size := fmt.Sprintf("clbindgen_copy_size(%s, %s, %s)", count, stride, c.elementSize(i))
-		c.checkMemory(c.Call, c.site(i), memoryAccess{span: spans[i], address: addresses[i], size: size})
+		span := c.checkMemory(c.Call, c.site(i), memoryAccess{span: spans[i], address: addresses[i], size: size})
+		c.checkAlignment(i, span, addresses[i], count+" == 0 || ")
 	}
 	c.decideCount(2, count, "0")
 }

@@ -14,6 +14,8 @@ type follower struct {
 	f *function
 	// accessed and escaped list the nodes from which those marks will spread.
 	accessed, escaped []*pointer
+	// uses lists the places that need a pointer to be aligned.
+	uses []alignedUse
 	// mayBeUnset holds the pointer variables of f that may be read before they are set.
 	mayBeUnset map[*syntax.Var]bool
 	known      knownValues
@@ -24,6 +26,16 @@ type value struct {
 	*pointer
 	// room is the number of bytes, from where it points, that surely lie inside its object.
 	room int
+	// skew is that of what has been added to it since it left its node.
+	skew skew
+}
+
+// leadTo records that v can become the value of a node, which may be nil.
+func (v value) leadTo(other *pointer) {
+	if other != nil {
+		v.pointer.leadTo(other)
+		other.skew |= v.skew
+	}
 }
 
 func (w *follower) followFunction(f *function) {
@@ -50,7 +62,7 @@ func (w *follower) walkNode(n syntax.Node) bool {
 	}
 	if x, ok := n.(syntax.Expr); ok {
 		if isPointer(x.Type()) {
-			w.escape(w.follow(x))
+			w.escape(x, w.follow(x))
 			return false
 		}
 		return w.walkExpression(x)
@@ -133,9 +145,11 @@ func (w *follower) discard(x syntax.Expr) {
 	}
 }
 
-func (w *follower) escape(v value) {
+// escape records that v, the value of x, goes where the graph ends.
+func (w *follower) escape(x syntax.Expr, v value) {
 	if v.pointer != nil {
 		w.escaped = append(w.escaped, v.pointer)
+		w.noteUse(alignedUse{value: v, expression: x})
 	}
 }
 
@@ -169,7 +183,7 @@ func (w *follower) declare(d syntax.VarInit) {
 	default:
 		w.walk(d.Init)
 		if isSetOnce && v.Type.IsInteger() {
-			w.known.learn(v, knowledge{values: w.known.rangeOf(d.Init)})
+			w.known.learn(v, knowledge{values: w.known.rangeOf(d.Init), factor: w.known.factorOf(d.Init)})
 		}
 	}
 }
@@ -182,7 +196,7 @@ func (w *follower) loop(s *syntax.Loop) {
 	w.discard(s.Post)
 	counter, values := w.known.counterOf(s)
 	if counter != nil && w.isFollowed(w.f, counter) && w.f.assignments[counter] == 1 && !w.f.hasJumps {
-		w.known.learn(counter, knowledge{values: values}) // Its scope ends with the body.
+		w.known.learn(counter, knowledge{values: values, factor: w.known.factorOfCounter(s, counter)}) // Its scope ends with the body.
 	}
 	w.walk(s.Body)
 	if s.TestsLast {
@@ -205,7 +219,7 @@ func (w *follower) follow(x syntax.Expr) value {
 		return w.follow(x.X)
 	case *syntax.Name:
 		if p := f.pointers[x.Var]; p != nil {
-			return value{p, w.known.of[x.Var].room}
+			return value{pointer: p, room: w.known.of[x.Var].room}
 		}
 	case *syntax.AddressOf:
 		return w.locate(x.X)
@@ -220,6 +234,7 @@ func (w *follower) follow(x syntax.Expr) value {
 		return w.followBinary(x)
 	case *syntax.IncDec:
 		if p := f.pointerNamed(x.X); p != nil {
+			p.skew |= skewOf(1, x.T.Elem)
 			return value{pointer: p}
 		}
 	case *syntax.Assign:
@@ -228,6 +243,7 @@ func (w *follower) follow(x syntax.Expr) value {
 				w.follow(x.Y).leadTo(p)
 			} else {
 				w.walk(x.Y)
+				p.skew |= skewOf(w.known.factorOf(x.Y), x.T.Elem)
 			}
 			return value{pointer: p}
 		}
@@ -263,8 +279,11 @@ func (w *follower) followBinary(x *syntax.Binary) value {
 	}
 	w.discard(count)
 	v := w.follow(start)
+	if isPointer(x.T) {
+		v.skew |= skewOf(w.known.factorOf(count), x.T.Elem)
+	}
 	if x.Op != '+' || !isPointer(x.T) {
-		return value{pointer: v.pointer}
+		return value{pointer: v.pointer, skew: v.skew}
 	}
 	return v.advance(w.known.rangeOf(count), x.T.Elem.Size)
 }
@@ -276,6 +295,7 @@ func (w *follower) followUnknown(x syntax.Expr) value {
 		syntax.Walk(x, func(n syntax.Node) bool { return n == x || w.walkNode(n) })
 	}
 	p := w.newPointer()
+	p.skew = skewOfUnknown(x)
 	w.f.unknowns, w.f.unknownAt[x] = append(w.f.unknowns, unknown{p, x}), p
 	return value{pointer: p}
 }
@@ -298,13 +318,18 @@ func (f *function) pointerNamed(x syntax.Expr) *pointer { return f.pointers[vari
 
 // locate follows an expression such as p[i].x, which is not itself read, and returns its
 // address. That of a lane is the vector's. [rewriter.spanAround] mirrors it.
-func (w *follower) locate(x syntax.Expr) (v value) {
+func (w *follower) locate(x syntax.Expr) value {
 	steps, root := pathTo(x)
+	return w.takeSteps(w.locateRoot(steps, root), steps)
+}
+
+// locateRoot returns the address from which the steps of a path start.
+func (w *follower) locateRoot(steps []syntax.Expr, root syntax.Expr) value {
 	switch name, isVariable := root.(*syntax.Name); {
 	case len(steps) > 0 && followsPointer(steps[0]):
-		v = w.follow(root)
+		return w.follow(root)
 	case isVariable:
-		v = w.addressOf(name.Var)
+		return w.addressOf(name.Var)
 	case isLiteral(root):
 		w.walk(root)
 		space := syntax.SpaceOf(root)
@@ -312,11 +337,9 @@ func (w *follower) locate(x syntax.Expr) (v value) {
 			w.f.literals[space] = w.newPointer()
 			w.f.stray.leadTo(w.f.literals[space])
 		}
-		v = value{w.f.literals[space], root.Type().Size}
-	default: // a value that lies in no variable
-		v = w.followUnknown(root)
+		return value{w.f.literals[space], root.Type().Size, skew(root.Type().Alignment())}
 	}
-	return w.takeSteps(v, steps)
+	return w.followUnknown(root) // a value that lies in no variable
 }
 
 // takeSteps follows the subscripts of some steps, and moves an address along them.
@@ -327,9 +350,11 @@ func (w *follower) takeSteps(v value, steps []syntax.Expr) value {
 			w.walk(step.I)
 			if step.X.Type().Kind != syntax.Vector {
 				v = v.advance(w.known.rangeOf(step.I), step.T.Size)
+				v.skew |= skewOf(w.known.factorOf(step.I), step.T)
 			}
 		case *syntax.Member:
 			v = v.advance(integer.Only(int64(step.Offset)), 1)
+			v.skew |= skew(step.Offset)
 		}
 	}
 	return v
@@ -339,9 +364,12 @@ func (w *follower) addressOf(v *syntax.Var) value {
 	p := w.f.addressOf[v]
 	if p == nil {
 		p = w.newPointer()
+		if !w.canRealign(v) {
+			p.skew = skew(declaredAlignment(v))
+		}
 		w.f.addresses, w.f.addressOf[v] = append(w.f.addresses, address{p, v}), p
 	}
-	return value{p, v.Type.Size}
+	return value{pointer: p, room: v.Type.Size}
 }
 
 // access follows an expression such as p[i].x, which is read or written.
@@ -358,11 +386,17 @@ func (w *follower) access(x syntax.Expr) {
 
 	var v value
 	switch {
-	case followsPointer(steps[0]), needsSpan && (isVariable || isLiteral(root)):
+	case followsPointer(steps[0]):
+		start := w.follow(root)
+		if isReached {
+			w.noteUse(alignedUse{value: start, expression: root, access: x})
+		}
+		v = w.takeSteps(start, steps)
+	case needsSpan && (isVariable || isLiteral(root)):
 		v = w.locate(x)
 	default:
 		w.walk(root)
-		v = w.takeSteps(value{w.f.stray, root.Type().Size}, steps)
+		v = w.takeSteps(value{pointer: w.f.stray, room: root.Type().Size}, steps)
 	}
 	if needsSpan && !v.holds(steps[inMemory-1].Type().Size) {
 		w.f.accesses[x] = w.markAccessed(v.pointer)

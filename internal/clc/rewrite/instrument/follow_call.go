@@ -27,11 +27,12 @@ func (w *follower) call(x *syntax.Call) {
 			if arg.pointer != nil && !arg.holds(w.bytesReached(x, i)) {
 				w.f.arguments[x] = append(w.f.arguments[x], w.markAccessed(arg.pointer))
 			}
+			w.noteUse(alignedUse{value: arg, expression: x.Args[i], access: x})
 		}
 	case x.IsBuiltin && !builtin.Called(x).MayAccessData() && !isPointer(x.T) && !hasUnknownImage(x):
 	default:
-		for _, arg := range args {
-			w.escape(arg)
+		for i, arg := range args {
+			w.escape(x.Args[i], arg)
 		}
 		w.noteUnfollowedCall(x)
 	}
@@ -42,7 +43,7 @@ func (w *follower) passArguments(x *syntax.Call, args []value) {
 	for i, arg := range args {
 		param := callee.pointers[callee.Params[i]]
 		if param == nil {
-			w.escape(arg)
+			w.escape(x.Args[i], arg)
 			continue
 		}
 		if w.f.arguments[x] == nil {

@@ -27,6 +27,9 @@ type guard struct {
 	// zeroUnless, unless it is empty, names a variable that is false if the access has gone to
 	// spare memory, and its value must be replaced by zero.
 	zeroUnless string
+	// isAligned, unless it is empty, tests a pointer that may be misaligned. anywhere is then the
+	// latest place, in a form that works at any address.
+	isAligned, anywhere string
 }
 
 func (r *rewriter) newGuard(x syntax.Expr) *guard { return &guard{rewriter: r, note: r.noteFor(x)} }
@@ -55,7 +58,7 @@ func (g *guard) holdPointer(x syntax.Expr) (pointer, span string) {
 	if cast, ok := x.(*syntax.Cast); ok && cast.Implicit && isPointer(cast.X.Type()) { // A built-in function uses it as another type.
 		typeName := cast.T.Elem.String() + " *"
 		if cast.T.Space != syntax.Private {
-			typeName = "__" + spaceNames[cast.T.Space] + " " + typeName
+			typeName = qualifierOf(cast.T.Space) + " " + typeName
 		}
 		g.replace(x, "("+typeName+")("+g.changed(x)+")")
 		return g.hold(typeName, x), span

@@ -19,9 +19,10 @@ type knownValues struct {
 	sinceSwitch int
 }
 
-// knowledge is the values of an integer, or the room of a pointer.
+// knowledge is the values and the factor of an integer, or the room of a pointer.
 type knowledge struct {
 	values integer.Range
+	factor int // see factorOf
 	room   int
 }
 
@@ -31,9 +32,9 @@ var smallOffsets = integer.Range{High: math.MaxInt32}
 // advance returns v moved by any of some numbers of elements.
 func (v value) advance(counts integer.Range, elementSize int) value {
 	if !smallOffsets.Contains(counts) || elementSize == 0 || elementSize > math.MaxInt32 {
-		return value{pointer: v.pointer}
+		return value{pointer: v.pointer, skew: v.skew}
 	}
-	return value{v.pointer, max(v.room-int(counts.High)*elementSize, 0)}
+	return value{v.pointer, max(v.room-int(counts.High)*elementSize, 0), v.skew}
 }
 
 // holds reports whether so many bytes surely lie in the object of v. A size of 0 is not known.
@@ -142,7 +143,7 @@ func (k *knownValues) counterOf(s *syntax.Loop) (*syntax.Var, integer.Range) {
 		return nil, integer.Any
 	}
 	counter := decl.Vars[0].Var
-	first, limit, step := k.rangeOf(decl.Vars[0].Init), k.rangeOf(test.Y), k.stepOf(s.Post, counter)
+	first, limit, step := k.rangeOf(decl.Vars[0].Init), k.rangeOf(test.Y), k.rangeOfStep(s.Post, counter)
 	if !names(test.X, counter) || !smallOffsets.Contains(first) || !smallOffsets.Contains(limit) || !smallOffsets.Contains(step) {
 		return nil, integer.Any
 	}
@@ -159,23 +160,30 @@ func (k *knownValues) counterOf(s *syntax.Loop) (*syntax.Var, integer.Range) {
 	return counter, integer.Range{Low: first.Low, High: max(last, first.Low)}
 }
 
-// stepOf returns what an expression, which may be nil, adds to a counter.
-func (k *knownValues) stepOf(x syntax.Expr, counter *syntax.Var) integer.Range {
+func (k *knownValues) rangeOfStep(x syntax.Expr, counter *syntax.Var) integer.Range {
+	if step := stepOf(x, counter); step != nil {
+		return k.rangeOf(step)
+	}
+	return integer.Any
+}
+
+// stepOf returns what an expression, which may be nil, adds to a counter. It returns nil if that is not known.
+func stepOf(x syntax.Expr, counter *syntax.Var) syntax.Expr {
 	switch x := x.(type) {
 	case *syntax.IncDec:
 		if x.Op == lex.Inc && names(x.X, counter) {
-			return integer.Only(1)
+			return &syntax.Const{Typed: syntax.Typed{T: syntax.IntType}, Int: 1}
 		}
 	case *syntax.Assign:
 		if x.Op == '+' && names(x.X, counter) {
-			return k.rangeOf(x.Y)
+			return x.Y
 		}
 	case *syntax.Binary:
 		if x.Op == ',' {
-			return k.stepOf(x.X, counter)
+			return stepOf(x.X, counter)
 		}
 	}
-	return integer.Any
+	return nil
 }
 
 // names reports whether x is a variable, or that as an integer of no fewer bits.

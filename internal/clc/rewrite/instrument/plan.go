@@ -35,7 +35,7 @@ type plan struct {
 
 func (s *Survey) newPlan(targets []Target) *plan {
 	p := &plan{
-		Survey: s, isInDoubt: make([]bool, s.pointerCount), mayBeUnknown: make([]bool, s.pointerCount),
+		Survey: s, isInDoubt: make([]bool, len(s.pointers)), mayBeUnknown: make([]bool, len(s.pointers)),
 		checkedVariables: map[*syntax.Var]bool{}, hasOwnChecks: map[*function]bool{}, listed: map[*syntax.Var]int{},
 	}
 	var kernels []*function

@@ -16,6 +16,8 @@ type pointer struct {
 	from, to []*pointer
 	// room is the number of bytes, from where it points, that surely lie inside its object.
 	room int
+	// skew is that of all its values together.
+	skew skew
 	// isAccessed reports that it leads to an access which may need a check, and escapes that it
 	// leads to where the graph ends: into memory, a number, or a function that is not followed.
 	isAccessed, escapes bool
@@ -67,8 +69,9 @@ type unknown struct {
 }
 
 func (s *Survey) newPointer() *pointer {
-	s.pointerCount++
-	return &pointer{number: s.pointerCount - 1}
+	p := &pointer{number: len(s.pointers)}
+	s.pointers = append(s.pointers, p)
+	return p
 }
 
 // leadTo records that the value of p, which may be nil, can become that of another.
@@ -111,6 +114,7 @@ func (s *Survey) followPointers() {
 		w.followFunction(f)
 	}
 	s.findLoopsToLeave(followed)
+	w.findMisaligned(followed)
 	for _, p := range w.accessed {
 		p.spread(func(p *pointer) *bool { return &p.isAccessed }, sources)
 	}
@@ -136,6 +140,9 @@ func (s *Survey) startFlow(f *function) {
 	for _, param := range f.Params {
 		if param.Type.Kind == syntax.Image || isPointer(param.Type) && s.isFollowed(f, param) {
 			f.pointers[param] = s.newPointer()
+			if f.isKernel && isPointer(param.Type) {
+				f.pointers[param].skew = skew(argumentAlignment(param.Type))
+			}
 			if !f.isKernel && !f.isRecursive && f.assignments[param] == 0 {
 				f.pointers[param].room = math.MaxInt32
 			}

@@ -47,11 +47,7 @@ func (h pointerHolders) mayGiveForeignPointer(n syntax.Node) bool {
 	case *syntax.Name:
 		return x.Var.Shared && h.has(t)
 	case *syntax.Member:
-		whole := x.X.Type()
-		if x.Arrow {
-			whole = whole.Elem
-		}
-		return h.has(t) && mayOverlap(whole)
+		return h.isInUnion(x)
 	case *syntax.Call:
 		return x.Func == nil && (isPointer(t) && !x.IsBuiltin || slices.ContainsFunc(x.Args, func(arg syntax.Expr) bool { return h.hasTargetOf(arg.Type()) }))
 	case *syntax.Cast:
@@ -65,6 +61,15 @@ func (h pointerHolders) mayGiveForeignPointer(n syntax.Node) bool {
 		return isPointer(t) || h.hasTargetOf(from) && t.IsInteger()
 	}
 	return false
+}
+
+// isInUnion reports a member that holds a pointer, and that may share its bytes with another.
+func (h pointerHolders) isInUnion(x *syntax.Member) bool {
+	whole := x.X.Type()
+	if x.Arrow {
+		whole = whole.Elem
+	}
+	return h.has(x.T) && mayOverlap(whole)
 }
 
 // mayOverlap reports a union, or a struct whose members share bytes through a union with no name.

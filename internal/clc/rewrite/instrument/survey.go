@@ -41,9 +41,10 @@ type Survey struct {
 	// functions lists those that the kernels reach, each after those that it calls. callees finds them.
 	functions []*function
 	callees   map[*syntax.Function]*function
-	// pointerCount is the number of nodes in the graph of pointers.
-	pointerCount int
+	// pointers holds the nodes of the graph of pointers, by their numbers.
+	pointers []*pointer
 	search
+	alignments
 }
 
 // function is a kernel, or a function that one reaches.

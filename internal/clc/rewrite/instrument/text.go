@@ -43,7 +43,7 @@ func newText(u *cpp.Unit) *text {
 	return t.fresh()
 }
 
-// fresh returns the same text with no changes.
+// fresh returns the same text with no changes but its new spellings.
 func (t *text) fresh() *text {
 	fresh := &text{
 		Unit: t.Unit, kept: t.kept, replacements: map[int]replacement{}, insertions: map[int][]string{}, renamed: map[int]string{},
@@ -51,6 +51,9 @@ func (t *text) fresh() *text {
 	}
 	for index := range t.kept {
 		fresh.isMarked[index] = true
+	}
+	for index, spelling := range t.renamed {
+		fresh.rename(index, spelling)
 	}
 	return fresh
 }
