@@ -98,20 +98,20 @@ func TestCacheKeepsTheBuildsOfOneKernel(t *testing.T) {
 	t.Setenv("CLBINDGEN_CACHE", dir)
 	run := func() []string {
 		q, builds := openCountingBuilds(t)
-		requireSums(t, q, loadText(t, specializedSum))
+		requireSums(t, q, loadText(t, repeatedSum, "-DRESTRICT=restrict"))
 		return builds()
 	}
-	// These are the usual build, and the specialized ones for buffers apart and in place.
-	require.Equal(t, slices.Repeat([]string{"k from source"}, 3), run())
-	require.Equal(t, slices.Repeat([]string{"k from cache"}, 3), run())
+	// These are the usual build, and the one for a launch in place.
+	require.Equal(t, slices.Repeat([]string{"k from source"}, 2), run())
+	require.Equal(t, slices.Repeat([]string{"k from cache"}, 2), run())
 
 	entries, err := filepath.Glob(filepath.Join(dir, "*"+binfile.Extension))
 	require.NoError(t, err)
 	for _, entry := range entries {
 		require.NoError(t, os.Truncate(entry, 100))
 	}
-	require.Equal(t, slices.Repeat([]string{"k from source"}, 3), run())
-	require.Equal(t, slices.Repeat([]string{"k from cache"}, 3), run())
+	require.Equal(t, slices.Repeat([]string{"k from source"}, 2), run())
+	require.Equal(t, slices.Repeat([]string{"k from cache"}, 2), run())
 }
 
 func TestCacheThatCannotBeWritten(t *testing.T) {

@@ -114,5 +114,9 @@ func TestSpecializedBuildsAreBoundedAndShared(t *testing.T) {
 		})
 	}
 	group.Wait()
-	require.Equal(t, load.MaxValueSets, written)
+	want := load.MaxValueSets
+	if onPlatform(open(t), "Intel") { // It gets no constants.
+		want = 0
+	}
+	require.Equal(t, want, written)
 }

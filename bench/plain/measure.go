@@ -89,7 +89,8 @@ func (r *row) compareAndTime(sides [sideCount]side, args []argument, s settings)
 	var micros [sideCount][]float64
 	for round := range s.rounds {
 		for i := range sides {
-			k := (round + i) % sideCount // Each side goes first as often.
+			// Each side goes first as often, and follows each other side as often.
+			k := (round + i*(1+round%2)) % sideCount
 			median, err := takeTurn(sides, k, count)
 			if err != nil {
 				return err

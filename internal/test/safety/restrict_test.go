@@ -35,6 +35,11 @@ func openNamingBuilds(t *testing.T) (*rt.Queue, func() []string) {
 	}
 }
 
+// isToldNoMore reports a driver on which builds get neither restrict nor constants.
+func isToldNoMore(q *rt.Queue) bool {
+	return strings.HasPrefix(q.Device().Info().Platform.Name, "Intel")
+}
+
 // asWritten marks each kernel of a text as unchecked, so that it is built as a C program would build it.
 func asWritten(text string) string {
 	return strings.ReplaceAll(text, "kernel void", "\n//clbindgen:unchecked\nkernel void")
@@ -147,7 +152,7 @@ func TestOnlyALaunchInPlaceRunsAnotherBuild(t *testing.T) {
 		k := load(t, repeatedSum, "-DRESTRICT="+usersOwn).Kernel("k")
 		arena, zero := upload(t, q, make([]int32, 2*columns)), upload(t, q, []int32{0})
 		inPlace := "in place"
-		if usersOwn == "" && strings.HasPrefix(q.Device().Info().Platform.Name, "Intel") { // It gets no restrict.
+		if usersOwn == "" && isToldNoMore(q) {
 			inPlace = "usual"
 		}
 		first, second := keep(arena.Sub(0, columns))(t), keep(arena.Sub(columns, columns))(t)

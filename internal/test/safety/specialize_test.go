@@ -14,6 +14,17 @@ import (
 	"github.com/clbindgen/clbindgen/rt"
 )
 
+// requireBuilds compares the names of the builds that ran with those that name their values, or on
+// a driver that gets no constants, with the plain ones.
+func requireBuilds(t *testing.T, q *rt.Queue, ran, specialized []string, plain ...string) {
+	t.Helper()
+	if isToldNoMore(q) {
+		require.Equal(t, plain, ran)
+	} else {
+		require.Equal(t, specialized, ran)
+	}
+}
+
 func TestEachKindOfIntegerIsSpecialized(t *testing.T) {
 	q, builds := openNamingBuilds(t)
 	k := load(t, `typedef enum { LOW, HIGH } level;
@@ -30,7 +41,7 @@ kernel void k(global long *out, const char c, ushort us, int i, long l, ulong ul
 	require.NoError(t, k.Launch(q.Over(1), rt.BufferArg(out),
 		rt.ValueArg(&c), rt.ValueArg(&us), rt.ValueArg(&i), rt.ValueArg(&l), rt.ValueArg(&ul), rt.ValueArg(&e)))
 	require.Equal(t, []int64{-3, 0, math.MinInt32 + 2, math.MinInt64, math.MaxInt64, 1, 3}, download(t, q, out))
-	require.Equal(t, []string{"c=-3, us=65535, i=-2147483648, l=-9223372036854775808, ul=18446744073709551615, e=1"}, builds())
+	requireBuilds(t, q, builds(), []string{"c=-3, us=65535, i=-2147483648, l=-9223372036854775808, ul=18446744073709551615, e=1"}, "usual")
 }
 
 func TestSpecializedBuildsKeepTheirChecks(t *testing.T) {
@@ -44,11 +55,11 @@ kernel void k(global int *restrict a, global const int *on, int at) { if (*on) a
 	launch(one, 1)
 	launch(a, 1)
 	require.Equal(t, []int32{4, 2}, download(t, q, a))
-	require.Equal(t, []string{"at=1", "in place; at=1"}, builds())
+	requireBuilds(t, q, builds(), []string{"at=1", "in place; at=1"}, "usual", "in place")
 	launch(one, 9)
 	_, err := rt.Download(q, a)
 	require.ErrorContains(t, err, "write a[9]")
-	require.Equal(t, []string{"at=9; checks a"}, builds())
+	requireBuilds(t, q, builds(), []string{"at=9; checks a"}, "checks a")
 }
 
 // A compiler works out at once what it can, and may round that otherwise than the device would.

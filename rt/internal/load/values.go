@@ -36,9 +36,9 @@ type ValueSets struct {
 	all atomic.Pointer[[]*ValueSet]
 }
 
-// ValueSets returns those of a kernel, or nil if it can have no builds of its own.
+// ValueSets returns those of a kernel, or nil if it is not to be specialized.
 func (p *Program) ValueSets(kernel string) *ValueSets {
-	if p.hasOneBuild() || !p.canRead() {
+	if p.hasOneBuild() || !p.canRead() || p.device.Quirks.WorseWhenToldMore {
 		return nil
 	}
 	return &p.buildsOf(kernel).valueSets

@@ -164,9 +164,10 @@ type Set struct {
 	// work-item's array. Seen on Intel 2026.2. The checks of variables branch instead.
 	MisvectorizesChoices bool
 
-	// WorseWithRestrict: restrict makes plain kernels up to three times as slow, and changes which
-	// products are fused. Measured on Intel 2026.2 with bench/plain. Builds add none.
-	WorseWithRestrict bool
+	// WorseWhenToldMore: restrict, or a constant in the place of an argument, changes which products
+	// are fused, and makes plain kernels up to five times as slow. Measured on Intel 2026.2 with
+	// bench/plain. Builds add no restrict, and kernels are not specialized.
+	WorseWhenToldMore bool
 
 	// FailsOnInlinedRestrict: a kernel cannot be created if the compiler has inlined a function
 	// with a restrict parameter. Seen on Oclgrind 21.10. Builds leave the user's restrict out.
@@ -296,7 +297,7 @@ func Of(d Driver) Set {
 	case strings.HasPrefix(d.Platform, "Intel"):
 		if d.CPU {
 			s.MisvectorizesChoices = true
-			s.WorseWithRestrict = true
+			s.WorseWhenToldMore = true
 			s.NoOwnCache = true
 			s.BuildVariablePrefix = "CL_CONFIG_"
 		}

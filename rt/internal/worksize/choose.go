@@ -74,7 +74,7 @@ const standardItems = 256
 
 // standardShapes holds the groups for one, two and three wide dimensions. There are few, because
 // a driver for a CPU may compile a kernel again for each.
-var standardShapes = [...][3]int{1: {standardItems}, 2: {32, 8}, 3: {16, 4, 4}}
+var standardShapes = [...][3]int{1: {standardItems}, 2: {32, 8}, 3: {32, 8, 1}}
 
 // standardGroup returns one that depends only on which dimensions are wide.
 func (l *Limits) standardGroup(class sizeClass) [3]int {
