@@ -123,13 +123,13 @@ func (s scenario) process(caches string, step step) (got sample, err error) {
 	if err := os.MkdirAll(caches, 0o700); err != nil {
 		return got, err
 	}
-	ours := "" // the default, which keeps a compiler's macros, and no program beside POCL_CACHE_DIR
+	ours := "" // the default, which keeps a compiler's macros, and no program beside the variables for PoCL and Intel below
 	if s.cache {
 		ours = filepath.Join(caches, "clbindgen")
 	}
 	cmd := exec.Command(self, "-child", s.mode, "-file", *file, "-kernels", strconv.Itoa(*kernels), "-source", *sourceFile, "-skip", *skip)
 	cmd.Env = append(os.Environ(), "CLBINDGEN_CACHE="+ours, "XDG_CACHE_HOME="+caches,
-		"POCL_CACHE_DIR="+filepath.Join(caches, "pocl"), "CUDA_CACHE_PATH="+filepath.Join(caches, "nvidia"))
+		"POCL_CACHE_DIR="+filepath.Join(caches, "pocl"), "CUDA_CACHE_PATH="+filepath.Join(caches, "nvidia"), "CL_CONFIG_USE_VECTORIZER=True")
 	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()
 	if err != nil {
