@@ -36,6 +36,9 @@ func TestMisalignedAccessesWork(t *testing.T) {
 		program := load(t, string(text), "-DK="+offset)
 		for _, c := range cases {
 			t.Run(offset+"/"+c[1], func(t *testing.T) {
+				if onPlatform(q, "rusticl") && strings.HasPrefix(c[1], "local_") {
+					t.Skip("Mesa rounds a misaligned address in local memory down")
+				}
 				size, err := strconv.Atoi(c[2])
 				require.NoError(t, err)
 				for _, k := range []int32{32, 1, 2, 4, 8, 16, 0} {

@@ -2,6 +2,7 @@ package safety_test
 
 import (
 	"io"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -31,6 +32,10 @@ func open(t *testing.T, options ...rt.QueueOption) *rt.Queue {
 func openStrict(t *testing.T, options ...rt.QueueOption) *rt.Queue {
 	t.Helper()
 	return rttest.Open(t, options...)
+}
+
+func onPlatform(q *rt.Queue, prefix string) bool {
+	return strings.HasPrefix(q.Device().Info().Platform.Name, prefix)
 }
 
 func upload[T any](t *testing.T, q *rt.Queue, src []T) *rt.Buffer[T] {

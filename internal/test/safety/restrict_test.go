@@ -36,9 +36,7 @@ func openNamingBuilds(t *testing.T) (*rt.Queue, func() []string) {
 }
 
 // isToldNoMore reports a driver on which builds get neither restrict nor constants.
-func isToldNoMore(q *rt.Queue) bool {
-	return strings.HasPrefix(q.Device().Info().Platform.Name, "Intel")
-}
+func isToldNoMore(q *rt.Queue) bool { return onPlatform(q, "Intel") }
 
 // asWritten marks each kernel of a text as unchecked, so that it is built as a C program would build it.
 func asWritten(text string) string {

@@ -182,6 +182,11 @@ func (r *rewriter) headerWith(f *function, name string, more ...string) string {
 	if f.copiesAreKernels() {
 		linkage = "__kernel"
 	}
+	// On a CPU, Mesa drops the image accesses of a function that it has not inlined, and
+	// checks can make one too long for that.
+	if slices.ContainsFunc(f.Params, func(param *syntax.Var) bool { return param.Type.Kind == syntax.Image }) {
+		linkage += " __attribute__((always_inline))"
+	}
 	return linkage + " " + r.declareAsResult(f, name, "("+strings.Join(more, ", ")+")")
 }
 
