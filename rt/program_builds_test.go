@@ -254,10 +254,13 @@ func TestShortageLeavesNothingUnchecked(t *testing.T) {
 // It needs a process of its own, since a driver may apply -Werror to later builds too. A driver's
 // cache may keep no log.
 func TestWarningsAreAboutTheUsersText(t *testing.T) {
+	q := open(t)
+	if onPlatform(q, "rusticl") {
+		t.Skip("Mesa gives no log for a build that succeeds")
+	}
 	if !inChild(t, "CLBINDGEN_CACHE=off", "CUDA_CACHE_DISABLE=1") {
 		return
 	}
-	q := open(t)
 	// A compiler warns about these parentheses only where no macro has made them.
 	quiet := threeWays + "#define IS(a, b) (a == b)\nint is_one(int n) { if (IS(n, 1)) return 1; return 0; }\n"
 	loud := loadText(t, quiet+"#warning look here\nchar wide(void) {   return 300; }\n")

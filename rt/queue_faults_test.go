@@ -346,6 +346,9 @@ func TestAFailedCommandDoesNotHideAnEarlierFault(t *testing.T) {
 		if onPlatform(q, "Intel") && strings.HasSuffix(t.Name(), "out_of_order") {
 			t.Skip("clFinish crashes there once any command of such a queue has failed")
 		}
+		if onPlatform(q, "rusticl") {
+			t.Skip("there Finish gives only the command's failure, and a later call the fault")
+		}
 		g, dropped := newGatherer(t, q), newGatherer(t, q)
 		start, done := kept(rt.NewUserEvent(q))(t), keptEvent(t)
 		require.NoError(t, g.launch(q.Over(2), g.bad))
