@@ -2,27 +2,22 @@ package rt_test
 
 import (
 	"testing"
-	"testing/fstest"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/rt"
-	"github.com/clbindgen/clbindgen/rt/source"
 )
 
 func TestMisalignedAtomicIsRefused(t *testing.T) {
 	const text = "kernel void count(global int *a, int pitch) { atomic_inc((global int *)((global char *)a + get_global_id(0) * pitch)); }"
-	p, err := source.Load(fstest.MapFS{"k.cl": {Data: []byte(text)}}, source.Config{}, "k.cl")
-	require.NoError(t, err)
-	closeLater(t, p)
-	q := open(t)
+	p, q := loadText(t, text), open(t)
 	a := zeroed[int32](t, q, 4)
 	count := func(pitch int32) error {
 		return p.Kernel("count").Launch(q.Over(2), rt.BufferArg(a), rt.ValueArg(&pitch))
 	}
 	require.NoError(t, count(8))
 
-	err = count(6)
+	err := count(6)
 	requireOutOfBounds(t, err, "kernel count: k.cl:1: work-item 1 would write at byte 6 of a, but that address is not aligned to the 4 bytes that atomic_inc needs")
 	var e *rt.AccessError
 	require.ErrorAs(t, err, &e)

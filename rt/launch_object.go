@@ -199,8 +199,8 @@ func (o *kernelObject) startPlanning(k *kernelState, b *build, group [3]int) (er
 	}
 	body := worksize.Body{Facts: o.Facts, IsForeign: k.isForeign}
 	o.picker = o.newGroupPicker(limits, fitsStack)
-	if o.checker != nil && o.picker == nil && !o.Facts.Synchronizes {
-		body.IgnoresGroup = true
+	body.IgnoresGroup = o.checker != nil && o.picker == nil && !o.Facts.Synchronizes
+	if body.FitsGroupsOn(&limits) {
 		body.Walks = slices.DeleteFunc(o.uses.accesses.Walks(), func(w bounds.Walk) bool {
 			return w.Param >= len(o.args) || o.args[w.Param].class != bufferArg
 		})

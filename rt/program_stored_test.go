@@ -207,6 +207,11 @@ func TestLargeProgramIsReadOnce(t *testing.T) {
 	require.NoError(t, err)
 	entries, err := filepath.Glob(filepath.Join(user, "clbindgen", "*"+binfile.Extension))
 	require.NoError(t, err)
+	wantEntries := 1
+	if onPlatform(q, "Intel") { // The build for the launch in doubt is cached too.
+		wantEntries = 2
+	}
+	require.Len(t, entries, wantEntries)
 	for _, entry := range entries {
 		require.NoError(t, os.Truncate(entry, 100))
 	}

@@ -69,8 +69,7 @@ func laneOf(t *clc.Type) *clc.Type {
 	return t
 }
 
-func isInteger(t *clc.Type) bool { return clc.Char <= t.Kind && t.Kind <= clc.ULong }
-func isFloat(t *clc.Type) bool   { return clc.Half <= t.Kind && t.Kind <= clc.Double }
+func isFloat(t *clc.Type) bool { return clc.Half <= t.Kind && t.Kind <= clc.Double }
 
 func checkFits(t *clc.Type, n int64) error {
 	isSigned := t.Kind == clc.Char || t.Kind == clc.Short || t.Kind == clc.Int || t.Kind == clc.Long
@@ -88,7 +87,7 @@ func valueBytes(t *clc.Type, d definition) ([]byte, error) {
 		bits = floatBits(lane, d.float)
 	case isFloat(lane):
 		bits = floatBits(lane, float64(d.integer))
-	case isInteger(lane) && d.kind == integerValue:
+	case clc.IsInteger(lane.Kind) && d.kind == integerValue:
 		if err := checkFits(lane, d.integer); err != nil {
 			return nil, err
 		}
@@ -106,7 +105,7 @@ func randomBytes(lane *clc.Type, size int, limits []int64, random *rand.Rand) ([
 	switch {
 	case isFloat(lane):
 		high, next = 1, func() uint64 { return floatBits(lane, float64(low)+random.Float64()*float64(high-low)) }
-	case isInteger(lane):
+	case clc.IsInteger(lane.Kind):
 		high, next = 100, func() uint64 { return uint64(low + random.Int64N(high-low)) }
 	default:
 		return nil, fmt.Errorf("the type %s has no random values; use zeros", lane)
@@ -114,7 +113,7 @@ func randomBytes(lane *clc.Type, size int, limits []int64, random *rand.Rand) ([
 	if len(limits) > 0 {
 		low, high = limits[0], limits[1]
 	}
-	if isInteger(lane) {
+	if clc.IsInteger(lane.Kind) {
 		if err := errors.Join(checkFits(lane, low), checkFits(lane, high-1)); err != nil {
 			return nil, err
 		}

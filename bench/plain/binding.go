@@ -79,7 +79,7 @@ func (b *binding) paramsToSpecialize() []string {
 	}
 	var names []string
 	for _, p := range b.kernel.Params {
-		if !p.Pointer && isInteger(p.Type) {
+		if !p.Pointer && clc.IsInteger(p.Type.Kind) {
 			names = append(names, p.Name)
 		}
 	}

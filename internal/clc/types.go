@@ -88,7 +88,10 @@ type TypeNode struct {
 	layoutUnknown bool
 }
 
-func (n *TypeNode) isInteger() bool { return n.Form == PlainForm && Char <= n.Kind && n.Kind <= ULong }
+// IsInteger reports the kinds from char to ulong. An enum is not among them.
+func IsInteger(k Kind) bool { return Char <= k && k <= ULong }
+
+func (n *TypeNode) isInteger() bool { return n.Form == PlainForm && IsInteger(n.Kind) }
 
 // IsScalar reports an integer or floating-point type, other than bool.
 func (n *TypeNode) IsScalar() bool { return n.Form == PlainForm && Char <= n.Kind && n.Kind <= Double }

@@ -56,7 +56,7 @@ func (l *launcher) needsDoc() string {
 func (l *launcher) inputName(input bounds.Node) string {
 	switch input.Op {
 	case bounds.Argument:
-		if kind := l.Params[input.Param].Type.Kind; clc.Char <= kind && kind <= clc.ULong {
+		if clc.IsInteger(l.Params[input.Param].Type.Kind) {
 			return l.paramNames[input.Param]
 		}
 	case bounds.GlobalSize:

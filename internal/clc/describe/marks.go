@@ -26,12 +26,10 @@ var marks = map[string]mark{
 	},
 	"specialize": {
 		participle: "specialized", kind: "an integer",
-		suits: func(p *clc.Param) bool { return !p.Pointer && isInteger(p.Type.Kind) },
+		suits: func(p *clc.Param) bool { return !p.Pointer && (clc.IsInteger(p.Type.Kind) || p.Type.Kind == clc.Enum) },
 		set:   func(p *spec.Param) { p.Specialized = true },
 	},
 }
-
-func isInteger(k clc.Kind) bool { return clc.Char <= k && k <= clc.ULong || k == clc.Enum }
 
 // MarkParams applies a kernel's //clbindgen:overread and //clbindgen:specialize to params, which
 // has an entry for each of its parameters. It returns a [*clc.Error] for each fault in them.

@@ -20,10 +20,9 @@ import (
 // floatKernel writes the body of a random kernel that is correct, and that no launch can be
 // proved to be, since every index has a part that comes from memory.
 type floatKernel struct {
-	*rand.Rand
+	randomKernel
 	// hasCalled is set once the statement has a call with an effect, as C allows any order of two.
 	hasCalled bool
-	inLoop    bool
 }
 
 const (
@@ -47,8 +46,6 @@ float bump(global float *p) { return *p += 0.3f; }
 }
 `
 )
-
-func (g *floatKernel) pick(choices ...string) string { return choices[g.IntN(len(choices))] }
 
 func (g *floatKernel) index(limit int) string {
 	if g.inLoop && g.IntN(2) == 0 {
@@ -85,9 +82,7 @@ func (g *floatKernel) statement() string {
 	g.hasCalled = false
 	switch kind := g.IntN(8); {
 	case kind == 0 && !g.inLoop:
-		g.inLoop = true
-		defer func() { g.inLoop = false }()
-		return "for (int k = 0; k < " + g.pick("rounds", "at[1]", "3") + "; k++) { " + g.statement() + " " + g.statement() + " }"
+		return g.loop(g.pick("rounds", "at[1]", "3"), g.statement)
 	case kind == 1:
 		return "if (i % 3) " + g.statement()
 	case kind == 2:
@@ -124,7 +119,7 @@ func TestChecksChangeNoBits(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			for seed := range kernelCount(t, 2) {
 				random := rand.New(rand.NewPCG(uint64(seed), uint64(way)))
-				body := (&floatKernel{Rand: random}).body()
+				body := (&floatKernel{randomKernel: randomKernel{Rand: random}}).body()
 				text := c.pragma + floatHelpers + fmt.Sprintf(floatKernelText, body)
 				unchecked := strings.Replace(text, "kernel void", "//clbindgen:unchecked\nkernel void", 1)
 				numbers := make([]float32, floatItems*floatsPerItem)

@@ -51,10 +51,7 @@ const (
 )
 
 // overlapKernel writes a random kernel whose results depend on how its three buffers overlap.
-type overlapKernel struct {
-	*rand.Rand
-	inLoop bool
-}
+type overlapKernel struct{ randomKernel }
 
 const overlapKernelText = `
 void add_to(global float *RESTRICT to, global const float *RESTRICT from) { *to += *from; *to *= *from; }
@@ -65,8 +62,6 @@ kernel void k(global float *RESTRICT a, global float *RESTRICT b, global const f
 %s    a[i] += s;
 }
 `
-
-func (g *overlapKernel) pick(choices ...string) string { return choices[g.IntN(len(choices))] }
 
 func (g *overlapKernel) element(buffers ...string) string {
 	row := fmt.Sprint(g.IntN(bufferRows))
@@ -84,9 +79,7 @@ func (g *overlapKernel) value() string {
 func (g *overlapKernel) statement() string {
 	switch kind := g.IntN(8); {
 	case kind < 2 && !g.inLoop:
-		g.inLoop = true
-		defer func() { g.inLoop = false }()
-		return "for (int k = 0; k < rows; k++) { " + g.statement() + " " + g.statement() + " }"
+		return g.loop("rows", g.statement)
 	case kind == 2:
 		return "if (i % 3) " + g.statement()
 	case kind == 3:
@@ -114,7 +107,7 @@ func TestRestrictChangesNoBits(t *testing.T) {
 	q := open(t)
 	for seed := range kernelCount(t, 4) {
 		random := rand.New(rand.NewPCG(uint64(seed), 7))
-		text := (&overlapKernel{Rand: random}).text()
+		text := (&overlapKernel{randomKernel{Rand: random}}).text()
 		usersOwn := "-DRESTRICT=" + []string{"", "restrict"}[seed%2]
 		rewritten, reference := load(t, text, usersOwn).Kernel("k"), load(t, asWritten(text), "-DRESTRICT=").Kernel("k")
 		numbers := make([]float32, 3*bufferRows*columns)

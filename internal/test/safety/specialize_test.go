@@ -75,12 +75,7 @@ kernel void k(global float *out, global const float *in, int n, uint m) {
 `
 
 // specializedKernel writes a random kernel that computes with its specialized integers.
-type specializedKernel struct {
-	*rand.Rand
-	inLoop bool
-}
-
-func (g *specializedKernel) pick(choices ...string) string { return choices[g.IntN(len(choices))] }
+type specializedKernel struct{ randomKernel }
 
 func (g *specializedKernel) integer() string {
 	if g.inLoop && g.IntN(2) == 0 {
@@ -103,9 +98,7 @@ func (g *specializedKernel) value(depth int) string {
 func (g *specializedKernel) statement() string {
 	switch kind := g.IntN(6); {
 	case kind == 0 && !g.inLoop:
-		g.inLoop = true
-		defer func() { g.inLoop = false }()
-		return "for (int k = 0; k < " + g.pick("n", "m", "3") + "; k++) { " + g.statement() + " " + g.statement() + " }"
+		return g.loop(g.pick("n", "m", "3"), g.statement)
 	case kind == 1:
 		return "if (" + g.integer() + " & 1) " + g.statement()
 	case kind == 2 && !g.inLoop:
@@ -118,7 +111,7 @@ func TestSpecializingChangesNoBits(t *testing.T) {
 	q := open(t)
 	in := upload(t, q, sines(floatItems))
 	for seed := range kernelCount(t, 4) {
-		g := &specializedKernel{Rand: rand.New(rand.NewPCG(uint64(seed), 9))}
+		g := &specializedKernel{randomKernel{Rand: rand.New(rand.NewPCG(uint64(seed), 9))}}
 		var body strings.Builder
 		for range 3 + g.IntN(4) {
 			body.WriteString("    " + g.statement() + "\n")

@@ -28,14 +28,14 @@ const (
 // cache returns the device's disk cache, and the most kernels that a program in it may
 // have, which is 0 if the cache is off. spirv is the file that the program is built from, or
 // nil for its source.
-func (p *Program) cache(spirv *binfile.File) (cache diskcache.Cache, maxKernels int) {
-	cache, maxKernels = p.cacheFolder()
+func (l *loader) cache(spirv *binfile.File) (cache diskcache.Cache, maxKernels int) {
+	cache, maxKernels = l.cacheFolder()
 	switch {
 	case maxKernels == 0:
 	case spirv != nil:
 		cache.Variety = binfile.Digest(string(spirv.Code))
 	default:
-		cache.Variety = p.sourceVariety()
+		cache.Variety = l.sourceVariety()
 	}
 	return cache, maxKernels
 }

@@ -72,11 +72,8 @@ func (c sizeClass) wideDimensions() [3]bool {
 // standardItems is the work-items in a group for a large launch.
 const standardItems = 256
 
-// standardShapes holds the groups for one, two and three wide dimensions. There are few, because
-// a driver for a CPU may compile a kernel again for each.
-var standardShapes = [...][3]int{1: {standardItems}, 2: {32, 8}, 3: {32, 8, 1}}
-
-// standardGroup returns one that depends only on which dimensions are wide.
+// standardGroup returns one that depends only on which dimensions are wide: it lies along the first
+// two of those. There are few such groups, because a driver for a CPU may compile a kernel again for each.
 func (l *Limits) standardGroup(class sizeClass) [3]int {
 	wide := make([]int, 0, 3)
 	for dim, isWide := range class.wideDimensions() {
@@ -84,9 +81,13 @@ func (l *Limits) standardGroup(class sizeClass) [3]int {
 			wide = append(wide, dim)
 		}
 	}
+	sides := []int{32, 8}
+	if len(wide) == 1 {
+		sides = []int{standardItems}
+	}
 	group := [3]int{1, 1, 1}
-	for i, dim := range wide {
-		group[dim] = max(min(standardShapes[len(wide)][i], l.MaxGroupSizes[dim]), 1)
+	for i, side := range sides {
+		group[wide[i]] = max(min(side, l.MaxGroupSizes[wide[i]]), 1)
 	}
 	shrinkTo(&group, max(l.SafeGroup, 1))
 	return group

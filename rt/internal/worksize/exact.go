@@ -10,7 +10,7 @@ func (l *Limits) ExactGroup(size *[3]int) [3]int {
 	for i, n := range size {
 		group[i] = largestDivisor(n, min(room, l.MaxGroupSizes[i]))
 	}
-	for group[0]*group[1]*group[2] > room {
+	for volume(&group) > room {
 		ShrinkGroup(&group, size)
 	}
 	return group

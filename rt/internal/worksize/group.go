@@ -29,7 +29,7 @@ func (l *Limits) checkGroup(group [3]int, dims int) error {
 			return errs.BadArgument("group %s exceeds %s, the limit for each dimension on %s", Format(group, dims), Format(l.MaxGroupSizes, dims), l.Device)
 		}
 	}
-	if group[0]*group[1]*group[2] > l.MaxGroup {
+	if volume(&group) > l.MaxGroup {
 		return errs.BadArgument("group %s exceeds the %d work-items that the kernel can run on %s", Format(group, dims), l.MaxGroup, l.Device)
 	}
 	return nil

@@ -15,10 +15,14 @@ type Body struct {
 	// IsForeign is set if the binding was generated from other source, as under Using.
 	IsForeign bool
 	// IgnoresGroup is set if the kernel is known not to synchronise, and to make the same
-	// accesses in groups of any size. Walks then has those to buffers.
+	// accesses in groups of any size.
 	IgnoresGroup bool
-	Walks        []bounds.Walk
+	// Walks has the accesses to buffers. It is needed only where [Body.FitsGroupsOn] holds.
+	Walks []bounds.Walk
 }
+
+// FitsGroupsOn reports whether the runtime fits the group to each launch on a device.
+func (b *Body) FitsGroupsOn(device *Limits) bool { return b.IgnoresGroup && !device.IsCPU }
 
 // chooseGuard sets p.guard to the binding's guard, as the device has it. If the device does
 // not, the binding's size may be wrong there, and p.noSize says why.

@@ -85,7 +85,7 @@ func (p *Planner) checkGroupCount(work *cl.NDRange, size Extent) error {
 	if work.Local[0] == 0 {
 		work.Local = p.limits.largestDividingGroup(global)
 	}
-	if groups := items / uint64(work.Local[0]*work.Local[1]*work.Local[2]); groups > most {
+	if groups := items / uint64(volume(&work.Local)); groups > most {
 		return errs.BadArgument("work size %s in groups of %s makes %d groups, but %s can run %d; use a larger group",
 			size, Format(work.Local, size.Dims), groups, p.limits.Device, most)
 	}

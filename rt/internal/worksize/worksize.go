@@ -110,7 +110,7 @@ func NewPlanner(k *spec.Kernel, limits Limits, body Body) Planner {
 	p.roundsAny = k.RoundUp && (p.dims == 0 || k.Inferred)
 	p.findWitnesses()
 	p.smallSize = p.findSmallSize()
-	p.fitsGroups = !limits.IsCPU && body.IgnoresGroup
+	p.fitsGroups = body.FitsGroupsOn(&limits)
 	return p
 }
 

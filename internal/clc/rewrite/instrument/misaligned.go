@@ -10,7 +10,7 @@ import (
 
 // Many kernels read and write at addresses that are not aligned, and work on the devices that they
 // were written for. So in a build with checks such an access is no fault: it takes a slower way that
-// works on every device. Only atomics, async copies and second results have no such way.
+// needs no alignment. Only atomics, async copies and second results have no such way.
 
 // isAligned returns a test of whether an address is a multiple of so many bytes.
 func isAligned(address string, bytes int) string {
