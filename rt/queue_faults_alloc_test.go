@@ -29,16 +29,16 @@ func TestLaunchWithChecksAllocatesNothing(t *testing.T) {
 		"event":   func() error { return errors.Join(g.launch(q.Over(2).Record(done), g.good), done.Wait(ctx)) },
 	} {
 		var err error
-		// Each run is long enough to use up several buffers of records.
-		allocations := testing.AllocsPerRun(2, func() {
+		// Each run is long enough to use up several buffers of records. Only a backlog that is
+		// longer than any before needs new ones.
+		allocations := steadyAllocations(1, func() {
 			for range 600 {
 				err = errors.Join(err, g.launch(q.Over(2), g.good), then())
 			}
 			err = errors.Join(err, q.Finish(ctx))
 		})
 		require.NoError(t, err, name)
-		// A backlog that is longer than any before needs more records, and a collection empties pools.
-		require.Less(t, allocations, 20.0, name)
+		require.Zero(t, allocations, name)
 	}
 }
 
