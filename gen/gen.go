@@ -131,13 +131,20 @@ func (b *Bindings) prepare() error {
 // makeFolder creates the package's folder if it is missing, so that there is one
 // to lock. A run that fails should leave no folder, so it tries generating first.
 func (b *Bindings) makeFolder() error {
-	if _, err := os.Stat(b.cfg.dir()); !errors.Is(err, fs.ErrNotExist) {
+	if !isMissing(b.cfg.dir()) {
 		return nil
 	}
-	if _, err := b.plan(); err != nil {
+	// If another run has made the folder meanwhile, the trial may have seen it half
+	// written. Then only the plan that is made under the lock counts.
+	if _, err := b.plan(); err != nil && isMissing(b.cfg.dir()) {
 		return err
 	}
 	return os.MkdirAll(b.cfg.dir(), 0o777)
+}
+
+func isMissing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // A plan is the result of generating in memory.
