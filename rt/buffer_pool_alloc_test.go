@@ -17,7 +17,7 @@ func TestPooledScratchAllocatesTwice(t *testing.T) {
 	q := openApart(t)
 	p := pool(t, q, 1<<30)
 	var failures error
-	allocations := steadyAllocations(200, func() {
+	allocations := testing.AllocsPerRun(200, func() {
 		b, err := rt.NewBuffer[int32](q, 1<<20, rt.Pooled(p), rt.Uninitialized())
 		failures = errors.Join(failures, err, put(q.Over(1), b, 1), b.Close())
 	})

@@ -13,16 +13,6 @@ import (
 	"github.com/clbindgen/clbindgen/rt"
 )
 
-// steadyAllocations is the least of several results of [testing.AllocsPerRun]. That counts for the whole
-// process, so one result may include the cleanups of other tests' objects, or a pool that a collection has emptied.
-func steadyAllocations(runs int, f func()) float64 {
-	least := testing.AllocsPerRun(runs, f)
-	for try := 1; try < 20 && least > 0; try++ {
-		least = min(least, testing.AllocsPerRun(runs, f))
-	}
-	return least
-}
-
 func TestLaunchAllocatesNothing(t *testing.T) {
 	// In a context that has had a user event, a command that waits keeps its own
 	// event until it ends, so a backlog needs new ones.
@@ -49,7 +39,7 @@ func TestLaunchAllocatesNothing(t *testing.T) {
 		"wait":   func() error { return before.Wait(context.Background()) },
 	} {
 		var err error
-		allocations := steadyAllocations(100, func() {
+		allocations := testing.AllocsPerRun(100, func() {
 			if e := launch(); e != nil {
 				err = e
 			}
@@ -65,7 +55,7 @@ func TestLaunchInPlaceAllocatesNothing(t *testing.T) {
 	k := kernelOf(t, "kernel void k(global int *dst, global const int *src, int m) { dst[get_global_id(0)] = src[get_global_id(0) + m]; }")
 	a, b, m := zeroed[int32](t, q, 64), zeroed[int32](t, q, 64), int32(0)
 	for _, src := range []*rt.Buffer[int32]{b, a} {
-		require.Zero(t, steadyAllocations(20, func() {
+		require.Zero(t, testing.AllocsPerRun(20, func() {
 			if err := k.Launch(q.Over(64), rt.BufferArg(a), rt.BufferArg(src), rt.ValueArg(&m)); err != nil {
 				t.Error(err)
 			}
@@ -84,5 +74,15 @@ func TestSpecializedLaunchAllocatesNothing(t *testing.T) {
 			}
 		}
 	}
-	require.Zero(t, steadyAllocations(20, launchBoth))
+	require.Zero(t, testing.AllocsPerRun(20, launchBoth))
+}
+
+// The garbage collector closes every buffer again, so this is part of what each one costs.
+func TestClosingAgainAllocatesNothing(t *testing.T) {
+	b := zeroed[int32](t, open(t), 1)
+	require.Zero(t, testing.AllocsPerRun(100, func() {
+		if err := b.Close(); err != nil {
+			t.Error(err)
+		}
+	}))
 }

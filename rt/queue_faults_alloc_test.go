@@ -17,6 +17,16 @@ import (
 	"github.com/clbindgen/clbindgen/rt"
 )
 
+// steadyAllocations is the least that f allocates in up to 20 tries. A backlog that is longer than
+// any before needs more records, and the scheduler decides in which try that happens.
+func steadyAllocations(f func()) float64 {
+	least := testing.AllocsPerRun(1, f)
+	for try := 1; try < 20 && least > 0; try++ {
+		least = min(least, testing.AllocsPerRun(1, f))
+	}
+	return least
+}
+
 func TestLaunchWithChecksAllocatesNothing(t *testing.T) {
 	q := openApart(t)
 	g, sum, done, host := newGatherer(t, q), zeroed[int32](t, q, 2), keptEvent(t), make([]int32, 2)
@@ -29,9 +39,8 @@ func TestLaunchWithChecksAllocatesNothing(t *testing.T) {
 		"event":   func() error { return errors.Join(g.launch(q.Over(2).Record(done), g.good), done.Wait(ctx)) },
 	} {
 		var err error
-		// Each run is long enough to use up several buffers of records. Only a backlog that is
-		// longer than any before needs new ones.
-		allocations := steadyAllocations(1, func() {
+		// Each run is long enough to use up several buffers of records.
+		allocations := steadyAllocations(func() {
 			for range 600 {
 				err = errors.Join(err, g.launch(q.Over(2), g.good), then())
 			}

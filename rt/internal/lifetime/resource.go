@@ -112,7 +112,8 @@ func (r *Resource) ReleaseChecked() (err error) {
 
 // Close refuses new users, and destroys r now if it has none. Later calls do nothing.
 func (r *Resource) Close() error {
-	if r.Acquire() != nil {
+	// The garbage collector's cleanups come here for every closed resource, and Acquire would allocate an error.
+	if r.Closed() || r.Acquire() != nil {
 		return nil
 	}
 	wasOpen := r.state.Or(closedBit)&closedBit == 0

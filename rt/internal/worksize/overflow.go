@@ -78,7 +78,7 @@ func (p *Planner) checkInt32Offsets(work *cl.NDRange, size Extent) error {
 // driver was to pick the group, it could pick too small a one, so this does.
 func (p *Planner) checkGroupCount(work *cl.NDRange, size Extent) error {
 	global, most := &work.Global, p.limits.MaxGroups
-	items := uint64(global[0] * global[1] * global[2])
+	items := uint64(volume(global))
 	if most == 0 || items <= most {
 		return nil
 	}
