@@ -96,10 +96,8 @@ func (s *goSide) run(count int) (times []time.Duration, err error) {
 			err = errors.Join(err, events[i].Close())
 		}
 	}()
-	for i := range events {
-		if err := s.binding.launch(s.kernel, s.queue.Record(&events[i]), s.args); err != nil {
-			return nil, err
-		}
+	if err := s.launchTogether(events); err != nil {
+		return nil, err
 	}
 	if err := s.queue.Finish(context.Background()); err != nil {
 		return nil, err
@@ -112,6 +110,20 @@ func (s *goSide) run(count int) (times []time.Duration, err error) {
 		times = append(times, profile.Run)
 	}
 	return times, nil
+}
+
+// launchTogether launches once for each event. None starts before all are queued.
+func (s *goSide) launchTogether(events []rt.Event) error {
+	gate, err := rt.NewUserEvent(s.queue)
+	if err != nil {
+		return err
+	}
+	on := s.queue.After(&gate.Event)
+	for i := 0; i < len(events) && err == nil; i++ {
+		err = s.binding.launch(s.kernel, on.Record(&events[i]), s.args)
+		on = s.queue.After()
+	}
+	return errors.Join(err, gate.Complete(), gate.Close())
 }
 
 func (s *goSide) restore() error {

@@ -85,10 +85,15 @@ static void run(cl_uint count) {
         if (b->size) CHECK(clEnqueueCopyBuffer(queue, b->initial, b->live, 0, 0, b->size, 0, NULL, NULL));
     CHECK(clFinish(queue));
 
-    cl_event events[count];
+    // No launch starts before all are queued.
+    cl_int status;
+    cl_event events[count], gate = clCreateUserEvent(context, &status);
+    CHECK(status);
     for (cl_uint i = 0; i < count; i++)
-        CHECK(clEnqueueNDRangeKernel(queue, kernel, dims, NULL, global, local[0] ? local : NULL, 0, NULL, &events[i]));
+        CHECK(clEnqueueNDRangeKernel(queue, kernel, dims, NULL, global, local[0] ? local : NULL, i == 0, i == 0 ? &gate : NULL, &events[i]));
+    CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
     CHECK(clFinish(queue));
+    CHECK(clReleaseEvent(gate));
     for (cl_uint i = 0; i < count; i++) {
         cl_ulong start, end;
         CHECK(clGetEventProfilingInfo(events[i], CL_PROFILING_COMMAND_START, sizeof start, &start, NULL));
