@@ -1,11 +1,9 @@
 package rt
 
 import (
-	"context"
 	"errors"
 	"runtime"
 	"sync"
-	"sync/atomic"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
@@ -14,19 +12,21 @@ import (
 
 // Given ordinary memory, a discrete GPU's driver copies it through a pinned
 // block of its own on one thread, which is several times slower than the bus.
-// Several goroutines with a pinned block each come close to the bus's speed,
-// and one alone beats the driver at reading. The sizes were tuned with
+// Several goroutines with pinned blocks of their own come close to the bus's
+// speed, and one alone beats the driver at reading. The sizes were tuned with
 // make bench, on the GPU that docs/performance.md names.
 const (
 	soloReadMin, soloReadMax = 32 << 10, 1 << 20  // reads that one goroutine stages
 	readShare, writeShare    = 512 << 10, 1 << 20 // the least that is worth a goroutine
 	minWorkers, maxWorkers   = 4, 12
+	blocksPerWorker          = 2 // one to copy while the device transfers the other
 )
 
 // These are variables so that tests can stage on any device.
 var (
 	stagingChunk  = 2 << 20 // bytes in a block
 	stagingAlways = false
+	alwaysWorkers = maxWorkers // the most goroutines, under stagingAlways
 )
 
 // staging holds one device's pinned blocks, which one transfer uses at a time.
@@ -46,7 +46,7 @@ func (s *staging) free() (err error) {
 // leave it to the driver.
 func (s *submission) stagingWorkers(dir direction, size int) int {
 	if stagingAlways {
-		return min((size+stagingChunk-1)/stagingChunk, maxWorkers)
+		return min((size+stagingChunk-1)/stagingChunk, alwaysWorkers)
 	}
 	if info := &s.queue.device.info; size < soloReadMin || info.Type == CPU || info.Memory.Unified {
 		return 0
@@ -78,7 +78,9 @@ func (s *submission) stage(dir direction, at span, host []byte, workers int) (st
 	}
 	pool := &service.staging
 	defer pool.mu.Unlock()
-	for len(pool.blocks) < workers {
+	pieceSize := min(stagingChunk, (len(host)+workers-1)/workers)
+	blocks := min((len(host)+pieceSize-1)/pieceSize, blocksPerWorker*workers)
+	for len(pool.blocks) < blocks {
 		block, err := q.owner.pin(q.device, stagingChunk)
 		if err != nil {
 			return false, nil
@@ -86,7 +88,7 @@ func (s *submission) stage(dir direction, at span, host []byte, workers int) (st
 		pool.blocks = append(pool.blocks, block)
 	}
 
-	if workers == 1 && dir == toHost {
+	if blocks == 1 && dir == toHost {
 		block := pool.blocks[0].bytes[:len(host)]
 		if err = s.transferDirectly(dir, at, block); err == nil || fault.Is(err) {
 			copy(host, block)
@@ -96,55 +98,12 @@ func (s *submission) stage(dir direction, at span, host []byte, workers int) (st
 
 	whole := dir.bufferCommand(at.place(), command.Place{Host: host})
 	err = q.RunInPieces(&whole, func() error {
-		stageErr := q.stageInParallel(dir, at, host, pool.blocks[:workers])
+		pieces := stagedTransfer{queue: q, dir: dir, at: at, host: host, pieceSize: pieceSize}
+		stageErr := pieces.run(workers, pool.blocks[:blocks])
 		return errors.Join(q.TakeFailure(), stageErr)
 	})
 	if err != nil && !fault.Is(err) {
 		return true, err
 	}
 	return true, errors.Join(err, s.enqueueNothing())
-}
-
-// stageInParallel starts a goroutine for each block. They take the next piece of
-// host until none is left.
-func (q *queueState) stageInParallel(dir direction, at span, host []byte, blocks []*pinnedBlock) error {
-	var taken atomic.Int64 // bytes of host
-	var group sync.WaitGroup
-	failures := make([]error, len(blocks))
-	share := (len(host) + len(blocks) - 1) / len(blocks)
-	for i, block := range blocks {
-		size := min(len(block.bytes), share)
-		group.Go(func() {
-			for failures[i] == nil {
-				start := int(taken.Add(int64(size))) - size
-				if start >= len(host) {
-					return
-				}
-				piece := host[start:min(start+size, len(host))]
-				failures[i] = q.stagePiece(dir, command.At(at.buffer.handle, at.start+start), piece, block.bytes)
-			}
-		})
-	}
-	group.Wait()
-	return errors.Join(failures...)
-}
-
-func (q *queueState) stagePiece(dir direction, at command.Place, piece, block []byte) error {
-	block = block[:len(piece)]
-	if dir == toDevice {
-		copy(block, piece)
-	}
-	c := dir.bufferCommand(at, command.Place{Host: block})
-	c.WantsEvent = true
-	done, err := q.submitRetrying(&c)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(command.Await(context.Background(), done), done.ReleaseChecked()); err != nil {
-		return err
-	}
-	if dir == toHost {
-		copy(piece, block)
-	}
-	return nil
 }

@@ -195,7 +195,7 @@ func TestStagedTransfers(t *testing.T) {
 	const chunk = 4096
 	rt.StageAlways(t, chunk)
 	for _, q := range []*rt.Queue{openApart(t), openApart(t, rt.OutOfOrder())} {
-		for _, n := range []int{1, chunk, 4*chunk - 1, 4 * chunk, 50*chunk + 13} {
+		for _, n := range []int{1, chunk, 4*chunk - 1, 4 * chunk, 12 * chunk, 12*chunk + 1, 24 * chunk, 24*chunk + 1, 50*chunk + 13} {
 			b, want := zeroed[byte](t, q, n+10), append(append(make([]byte, 3), noise(n)...), 9, 9, 9, 9, 9, 9, 9)
 			var filled, written rt.Event
 			require.NoError(t, b.FillAt(q.Record(&filled), 9, 3, n+7))

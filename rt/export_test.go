@@ -13,6 +13,13 @@ func StageAlways(t *testing.T, chunk int) {
 	t.Cleanup(func() { stagingChunk, stagingAlways = old, false })
 }
 
+// StageOnOneGoroutine is StageAlways for a test that needs the pieces in order.
+func StageOnOneGoroutine(t *testing.T, chunk int) {
+	StageAlways(t, chunk)
+	alwaysWorkers = 1
+	t.Cleanup(func() { alwaysWorkers = maxWorkers })
+}
+
 // Choose returns the index of the device that Open would pick among such devices.
 func Choose(wish string, infos ...DeviceInfo) (int, error) {
 	var devices []*Device

@@ -240,14 +240,22 @@ func (q *Queue) run(c *Command) (*event.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = Await(context.Background(), done); err != nil {
-		if ended, _ := done.Poll(); !ended {
-			// The wait failed and not the command, which may still use host memory.
-			err = errors.Join(err, q.handle.Finish())
-		}
-	}
+	err = q.AwaitEnd(done)
 	runtime.KeepAlive(c) // Package cl has moved its host memory to the heap.
 	return done, cmp.Or(q.TakeFailure(), err)
+}
+
+// AwaitEnd is [Await] for a command of q that uses host memory. If the wait fails and not the
+// command, that may still be running, so AwaitEnd then waits for the whole queue.
+func (q *Queue) AwaitEnd(done *event.Event) error {
+	err := Await(context.Background(), done)
+	if err == nil {
+		return nil
+	}
+	if ended, _ := done.Poll(); !ended {
+		return errors.Join(err, q.handle.Finish())
+	}
+	return err
 }
 
 // RunPlain is Run for a ReadBuffer or WriteBuffer that needs no event. It takes far fewer
