@@ -316,3 +316,30 @@ func BenchmarkPooledBuffer(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkPooledArgument times taking a block, a launch on it and giving it back, beside a launch
+// on buffers that are kept. The launches have no work, which leaves the driver's time out.
+func BenchmarkPooledArgument(b *testing.B) {
+	q := openApart(b)
+	from := rt.Pooled(pool(b, q, 1<<30))
+	kept := [2]*rt.Buffer[int32]{zeroed[int32](b, q, 1), zeroed[int32](b, q, 1)}
+	require.NoError(b, add(q, kept[0], kept[1], 0))
+	b.Run("kept", func(b *testing.B) {
+		for i := 0; b.Loop(); i++ {
+			if err := add(q, kept[i&1], kept[1-i&1], 0); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+	b.Run("pooled", func(b *testing.B) {
+		for i := 0; b.Loop(); i++ {
+			scratch, err := rt.NewBuffer[int32](q, 1<<20, from, rt.Uninitialized())
+			if err == nil {
+				err = add(q, scratch, kept[i&1], 0)
+			}
+			if closeErr := scratch.Close(); err != nil || closeErr != nil {
+				b.Fatal(err, closeErr)
+			}
+		}
+	})
+}

@@ -22,13 +22,21 @@ func elementsOf[T any](b []byte) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(&b[0])), len(b)/sizeOf[T]())
 }
 
-// plainTypes remembers the types that passed checkElement.
+// plainTypes remembers the types that passed checkType.
 var plainTypes sync.Map
 
 // checkElement refuses a type whose bytes cannot go to a device and back. No
 // constraint can say "a struct without pointers", hence reflection.
 func checkElement[T any]() error {
 	t := reflect.TypeFor[T]()
+	if isSizedScalar(t.Kind()) {
+		return nil
+	}
+	return checkType(t)
+}
+
+// checkType is checkElement for the types that take more than a glance.
+func checkType(t reflect.Type) error {
 	if _, ok := plainTypes.Load(t); ok {
 		return nil
 	}
@@ -42,13 +50,23 @@ func checkElement[T any]() error {
 	return nil
 }
 
-// whyNotPlain says why t is more than plain bytes, or returns "".
-func whyNotPlain(t reflect.Type) string {
-	switch t.Kind() {
+// isSizedScalar reports whether a kind is a bool, or a number of the same size on every platform.
+func isSizedScalar(kind reflect.Kind) bool {
+	switch kind {
 	case reflect.Bool, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64,
 		reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64,
 		reflect.Float32, reflect.Float64, reflect.Complex64, reflect.Complex128:
+		return true
+	}
+	return false
+}
+
+// whyNotPlain says why t is more than plain bytes, or returns "".
+func whyNotPlain(t reflect.Type) string {
+	if isSizedScalar(t.Kind()) {
 		return ""
+	}
+	switch t.Kind() {
 	case reflect.Int, reflect.Uint, reflect.Uintptr:
 		return fmt.Sprintf("the size of %s depends on the platform; use a type such as int32", t.Kind())
 	case reflect.Array:

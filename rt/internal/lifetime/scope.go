@@ -16,8 +16,9 @@ type Scope struct {
 
 	mu    sync.Mutex
 	locks map[*BorrowLock]struct{}
-	// lockList holds the keys of locks, or is nil. It is replaced, and never changed.
-	lockList []*BorrowLock
+	// lockList holds the keys of locks, or is nil. It is replaced under mu and never changed,
+	// so Close reads it without a lock.
+	lockList atomic.Pointer[[]*BorrowLock]
 }
 
 // Postpone keeps a failure to free something, which no caller is waiting to hear
@@ -57,7 +58,8 @@ func (s *Scope) AddLock(l *BorrowLock) {
 	if s.locks == nil {
 		s.locks = map[*BorrowLock]struct{}{}
 	}
-	s.locks[l], s.lockList = struct{}{}, nil
+	s.locks[l] = struct{}{}
+	s.lockList.Store(nil)
 }
 
 // RemoveLock undoes AddLock.
@@ -65,14 +67,20 @@ func (s *Scope) RemoveLock(l *BorrowLock) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.locks, l)
-	s.lockList = nil
+	s.lockList.Store(nil)
 }
 
 func (s *Scope) borrowLocks() []*BorrowLock {
+	if list := s.lockList.Load(); list != nil {
+		return *list
+	}
+	return s.listLocks()
+}
+
+func (s *Scope) listLocks() []*BorrowLock {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.lockList == nil {
-		s.lockList = slices.Collect(maps.Keys(s.locks))
-	}
-	return s.lockList
+	list := slices.Collect(maps.Keys(s.locks))
+	s.lockList.Store(&list)
+	return list
 }
