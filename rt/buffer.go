@@ -61,7 +61,7 @@ func NewBuffer[T any](q *Queue, n int, options ...MemOption) (_ *Buffer[T], err 
 		ref    lifetime.Ref[*memory]
 	})
 	both.buffer.ref = &both.ref
-	m.initRef(&both.ref, state.device)
+	both.ref.InitCharged(m, &state.device.budget, size)
 	return &both.buffer, nil
 }
 

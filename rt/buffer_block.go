@@ -26,8 +26,8 @@ type block struct {
 	subBuffers subBuffers // which may outlive the buffer that they were cut from
 
 	// These serve each buffer in turn, so that taking a block allocates little.
-	watch    lifetime.Watch
-	giveBack func() error
+	series  lifetime.Series
+	details *memoryDetails
 
 	// mu guards the rest while a buffer has the block. Otherwise the pool's lock does.
 	mu sync.Mutex
@@ -41,15 +41,18 @@ type block struct {
 
 func newBlock(pool *poolState, class poolClass, home *idleList, handle cl.Mem) *block {
 	b := &block{pool: pool, class: class, home: home, handle: handle}
-	b.giveBack = func() error { return pool.put(b) }
+	b.series.Init("buffer", &pool.owner.Scope, func() error { return pool.put(b) })
 	return b
 }
 
 // newMemory returns a buffer's memory in b. Closing it gives b back.
 func (b *block) newMemory(size int, access spec.Access) *memory {
-	m := &memory{owner: b.pool.owner, handle: b.handle, size: size, access: access, shape: spec.Global, block: b}
+	if b.details == nil || !b.details.faults.IsUnused() { // An earlier buffer's faults are not this one's.
+		b.details = &memoryDetails{block: b}
+	}
+	m := &memory{owner: b.pool.owner, handle: b.handle, size: size, access: access, shape: spec.Global, memoryDetails: b.details}
 	m.root = m
-	m.InitBorrowable("buffer", &m.owner.Scope, b.giveBack)
+	m.InitNext(&b.series)
 	return m
 }
 
@@ -191,6 +194,5 @@ func (b *block) releaseFences() (err error) {
 }
 
 func (b *block) free() error {
-	b.watch.Drop()
-	return errors.Join(b.releaseFences(), b.subBuffers.releaseAll(), b.handle.Release())
+	return errors.Join(b.releaseFences(), b.subBuffers.releaseAll(), b.handle.Release(), b.series.End())
 }

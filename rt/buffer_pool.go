@@ -119,7 +119,10 @@ func (p *Pool) take(q *queueState, flags cl.MemFlag, size int) (*block, error) {
 	}
 	if b == nil {
 		handle, err := q.owner.createBuffer(flags, class.size, nil)
-		return newBlock(state, class, home, handle), err
+		if err != nil {
+			return nil, err
+		}
+		return newBlock(state, class, home, handle), nil
 	}
 	if err := b.handTo(q, own); err != nil {
 		return nil, errors.Join(err, b.free())
@@ -177,7 +180,6 @@ func (p *poolState) put(b *block) error {
 	if fenced, err := b.fence(); !fenced {
 		return errors.Join(err, b.free())
 	}
-	b.watch.Keep()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.returned++

@@ -282,6 +282,18 @@ func TestForgottenBufferReturnsToItsPool(t *testing.T) {
 	}
 }
 
+func TestFaultDoesNotOutlastItsPooledBuffer(t *testing.T) {
+	q := openApart(t)
+	g, p := newGatherer(t, q), pool(t, q, 1<<10)
+	g.out = zeroed[int32](t, q, 2, rt.Pooled(p))
+	require.NoError(t, errors.Join(g.launch(q.Over(2), g.bad), g.out.Close()))
+
+	next := zeroed[int32](t, q, 2, rt.Pooled(p), rt.Uninitialized())
+	require.Zero(t, p.Unused())
+	download(t, q, next)
+	requireFault(t, q.Finish(t.Context()))
+}
+
 func TestWithBuffers(t *testing.T) {
 	q := openApart(t)
 	p := pool(t, q, 1<<10)

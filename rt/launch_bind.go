@@ -111,7 +111,7 @@ func wrongArgumentCount(want, given int) error {
 func (a *Arg) memory() *memory { return (*lifetime.Ref[*memory])(a.pointer).State }
 
 // noMemory stands for a nil buffer. No real resource has its id, which is 0.
-var noMemory memory
+var noMemory = memory{memoryDetails: new(memoryDetails)}
 
 const handleSize = int(unsafe.Sizeof(uintptr(0)))
 

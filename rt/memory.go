@@ -9,14 +9,14 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
-	"github.com/clbindgen/clbindgen/rt/internal/fault"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
 // memory is a buffer or an image.
 type memory struct {
-	// What a launch reads comes first, within one cache line.
+	// What a launch reads comes first. Each buffer from a pool allocates this struct, so what few
+	// buffers need belongs in memoryDetails.
 	handle cl.Mem // 0 for an empty buffer, which drivers cannot make
 	access spec.Access
 	shape  spec.Kind // Global for a buffer
@@ -31,24 +31,7 @@ type memory struct {
 	allocationBits uint64
 	lifetime.Resource
 	owner *contextState
-
-	offset int // see root
-	// pixels is the buffer that holds an Image1DBuffer, and otherwise nil.
-	pixels *memory
-	// dimensions is an image's size in pixels, and layers if it has any.
-	dimensions [3]int
-	// channels is the class of an image's channels, such as reading.FloatChannels.
-	channels int
-
-	inUse *event.WatchList // see memory.useList
-	// shared is set for a view whose handle belongs to its root's subBuffers.
-	shared *subBuffer
-
-	mappings   mappingSet  // of a root
-	faults     fault.Trail // of a root
-	subBuffers subBuffers  // of a root; see subBufferList
-
-	block *block // that it lies in, if that is from a pool
+	*memoryDetails
 }
 
 // anyAllocation is the allocationBits of imported memory, since other handles may lead to its bytes.
@@ -57,7 +40,7 @@ const anyAllocation = math.MaxUint64
 // newMemory takes over one reference to handle. The caller is using owner.
 func newMemory(owner *contextState, shape spec.Kind, handle cl.Mem, size int, access spec.Access) *memory {
 	m := &memory{owner: owner, handle: handle, size: size, access: access, shape: shape, plain: access == spec.ReadWrite}
-	m.root = m
+	m.root, m.memoryDetails = m, new(memoryDetails)
 	kind := "image"
 	if shape == spec.Global {
 		kind = "buffer"

@@ -59,15 +59,6 @@ func (m *memory) refOn(d *Device) *lifetime.Ref[*memory] {
 	return lifetime.NewChargedRef(m, &d.budget, m.size)
 }
 
-// initRef is refOn in place, for memory that may be from a pool.
-func (m *memory) initRef(ref *lifetime.Ref[*memory], d *Device) {
-	watch := new(lifetime.Watch)
-	if m.block != nil {
-		watch = &m.block.watch
-	}
-	ref.InitCharged(m, &d.budget, m.size, watch)
-}
-
 // viewRef returns the program's reference to m, which lies in other memory.
 func (m *memory) viewRef() *lifetime.Ref[*memory] {
 	if m.block = m.storage().root.block; m.block != nil {

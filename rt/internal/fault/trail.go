@@ -11,6 +11,7 @@ import (
 // that nothing has.
 type Trail struct {
 	isMarked atomic.Bool // marked is not 0
+	isUsed   atomic.Bool // it has ever had a segment
 
 	mu       sync.Mutex
 	segments []segment // in order, and apart
@@ -37,6 +38,10 @@ type Range struct {
 // IsMarked reports false if nothing can have spoilt the allocation. It takes no lock, so queues
 // that read the same clean memory do not take turns. t may be nil.
 func (t *Trail) IsMarked() bool { return t != nil && t.isMarked.Load() }
+
+// IsUnused reports whether t is as good as new: it has never had a mark, so no delivery that is
+// still to come refers to it.
+func (t *Trail) IsUnused() bool { return !t.isUsed.Load() }
 
 // lockRecent is a short cut for visit and change. If r is the segment that was visited last, and
 // its marks need no refresh and hold no fault, it returns them with the trail locked. The caller
@@ -97,6 +102,7 @@ func (t *Trail) cover(from, to int) int {
 }
 
 func (t *Trail) insert(i, from, to int) {
+	t.isUsed.Store(true)
 	s := segment{from: from, to: to}
 	if n := len(t.spare); n > 0 {
 		s.marks, t.spare = t.spare[n-1], t.spare[:n-1]

@@ -144,3 +144,38 @@ func TestClosingMemoryCausesNoCollection(t *testing.T) {
 	debug.ReadGCStats(&after)
 	require.Equal(t, before.NumGC, after.NumGC)
 }
+
+func TestSeries(t *testing.T) {
+	scope, scopeDestroyed := newScope()
+	var series lifetime.Series
+	var destroyed atomic.Int32
+	series.Init("object", scope, func() error {
+		destroyed.Add(1)
+		return nil
+	})
+	require.NoError(t, scope.Close())
+	next := func() *lifetime.Ref[*object] {
+		o := new(object)
+		o.InitNext(&series)
+		return lifetime.NewChargedRef(o, nil, 0)
+	}
+
+	first := next()
+	require.NoError(t, first.Close())
+	second := next()
+	require.NoError(t, first.Close())
+	lifetime.CloseForgotten()
+	require.ErrorIs(t, first.State.Acquire(), errs.ErrClosed)
+	require.False(t, second.State.Closed())
+	require.NoError(t, second.Close())
+
+	next()
+	lifetime.CloseForgotten()
+	require.EqualValues(t, 3, destroyed.Load(), "closed references do not keep a later resource alive")
+	runtime.KeepAlive(first)
+	runtime.KeepAlive(second)
+
+	require.False(t, scopeDestroyed.Load())
+	require.NoError(t, series.End())
+	require.True(t, scopeDestroyed.Load())
+}

@@ -2,7 +2,6 @@ package lifetime
 
 import (
 	"runtime"
-	"sync/atomic"
 
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 )
@@ -18,7 +17,7 @@ type State interface {
 // to the state, and never to the Ref.
 type Ref[S State] struct {
 	State  S
-	anchor atomic.Pointer[anchor] // of a charged resource, until it is closed
+	anchor *anchor // of a charged resource, until it is closed
 }
 
 // NewRef returns the reference to state.
@@ -50,9 +49,15 @@ func (r *Ref[S]) Close() error {
 	if r == nil {
 		return nil
 	}
-	err := r.State.resource().Close()
-	r.anchor.Store(nil) // It may serve another resource by now.
-	return err
+	resource := r.State.resource()
+	if !resource.startClosing() {
+		return nil
+	}
+	if resource.inSeries {
+		resource.spare = r.anchor
+	}
+	r.anchor = nil
+	return resource.finishClosing()
 }
 
 // ResourceOf returns the Resource that state embeds.

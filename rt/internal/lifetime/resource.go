@@ -5,7 +5,7 @@
 // is using. A [Ref] closes a resource that the program has forgotten, a [Scope]
 // is the context that resources belong to, and a [BorrowLock] lets a launch use
 // resources without counting. A [Budget] makes the collector run when a device
-// fills up.
+// fills up, and a [Series] makes resources cheap that follow one another.
 package lifetime
 
 import (
@@ -20,12 +20,19 @@ type Resource struct {
 	state atomic.Int64 // users*oneUser, plus closedBit
 	id    uint64
 	scope *Scope // nil for a resource that suits every context
+	*traits
+}
 
-	kind       string
-	destroy    func() error
-	budget     *Budget // which counts so many bytes for it
-	charged    int
+// traits is the part of a resource that those of a [Series] share.
+type traits struct {
+	kind    string
+	destroy func() error
+	budget  *Budget // which counts so many bytes for it
+	charged int
+	// spare is a series' anchor, from when the program closes one resource until it gets the next.
+	spare      *anchor
 	borrowable bool
+	inSeries   bool
 }
 
 const (
@@ -39,7 +46,7 @@ var lastID atomic.Uint64
 // messages, as in "buffer". The caller must be using scope, which then lives as
 // long as r. It may be nil.
 func (r *Resource) Init(kind string, scope *Scope, destroy func() error) {
-	r.kind, r.id, r.scope, r.destroy = kind, lastID.Add(1), scope, destroy
+	r.id, r.scope, r.traits = lastID.Add(1), scope, &traits{kind: kind, destroy: destroy}
 	if scope != nil {
 		scope.Retain()
 	}
@@ -97,11 +104,12 @@ func (r *Resource) ReleaseChecked() (err error) {
 	if r.state.Add(-oneUser) != closedBit {
 		return nil
 	}
-	err = r.destroy()
-	if r.charged > 0 {
+	if r.charged > 0 { // After destroy, the charge may be that of the next in a series.
 		r.budget.add(-r.charged)
+		r.charged = 0
 	}
-	if r.scope != nil {
+	err = r.destroy()
+	if r.scope != nil && !r.inSeries {
 		err = errors.Join(err, r.scope.ReleaseChecked())
 	}
 	if err != nil {
@@ -112,12 +120,28 @@ func (r *Resource) ReleaseChecked() (err error) {
 
 // Close refuses new users, and destroys r now if it has none. Later calls do nothing.
 func (r *Resource) Close() error {
-	// The garbage collector's cleanups come here for every closed resource, and Acquire would allocate an error.
-	if r.Closed() || r.Acquire() != nil {
+	if !r.startClosing() {
 		return nil
 	}
-	wasOpen := r.state.Or(closedBit)&closedBit == 0
-	if wasOpen && r.borrowable {
+	return r.finishClosing()
+}
+
+// startClosing marks r as closed, and adds a user for finishClosing to release. It reports false,
+// having done nothing, if r was closed already.
+func (r *Resource) startClosing() bool {
+	for {
+		state := r.state.Load()
+		if state&closedBit != 0 {
+			return false
+		}
+		if r.state.CompareAndSwap(state, state+oneUser+closedBit) {
+			return true
+		}
+	}
+}
+
+func (r *Resource) finishClosing() error {
+	if r.borrowable {
 		for _, l := range r.scope.borrowLocks() {
 			l.deferRelease(r)
 		}

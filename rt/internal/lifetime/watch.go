@@ -9,17 +9,8 @@ import (
 	"weak"
 )
 
-// Watch notices that the program has forgotten a resource that holds device memory.
-// Setting one up takes longer than a launch, so it can serve one resource after another.
-// The zero value is ready.
-type Watch struct {
-	anchor weak.Pointer[anchor]
-	// kept is the anchor, between one resource and the next.
-	kept *anchor
-}
-
-// anchor is what the garbage collector watches. While it serves a resource, only the
-// program's Ref points to it.
+// anchor is what the garbage collector watches, to notice that the program has forgotten a resource
+// that holds device memory. While it serves a resource, only the program's Ref points to it.
 type anchor struct{ watched *watched }
 
 // watched is the resource that an anchor serves, or served last.
@@ -60,32 +51,24 @@ func (w *watched) close() {
 // budget, which may be nil if size is 0.
 func NewChargedRef[S State](state S, budget *Budget, size int) *Ref[S] {
 	ref := new(Ref[S])
-	ref.InitCharged(state, budget, size, new(Watch))
+	ref.InitCharged(state, budget, size)
 	return ref
 }
 
-// InitCharged is [NewChargedRef] in place, with a watch that serves no other resource.
-func (r *Ref[S]) InitCharged(state S, budget *Budget, size int, w *Watch) {
-	a := w.kept
+// InitCharged is [NewChargedRef] in place.
+func (r *Ref[S]) InitCharged(state S, budget *Budget, size int) {
+	resource := state.resource()
+	a := resource.spare
 	if a == nil {
 		a = newAnchor()
 	}
-	w.anchor, w.kept = a.watched.anchor, nil
-	resource := state.resource()
-	resource.budget, resource.charged = budget, size
+	resource.budget, resource.charged, resource.spare = budget, size, nil
 	if size > 0 {
 		budget.add(size)
 	}
 	a.watched.resource.Store(resource)
-	r.State = state
-	r.anchor.Store(a)
+	r.State, r.anchor = state, a
 }
-
-// Keep readies w for another resource, once the last one is closed.
-func (w *Watch) Keep() { w.kept = w.anchor.Value() }
-
-// Drop undoes Keep. Without it, a watch that its last resource points to is never collected.
-func (w *Watch) Drop() { w.kept = nil }
 
 // CloseForgotten collects garbage, and closes the charged resources that the
 // program can no longer reach. Unlike the collector's own cleanups, it has done so

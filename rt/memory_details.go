@@ -1,0 +1,29 @@
+package rt
+
+import (
+	"github.com/clbindgen/clbindgen/rt/internal/event"
+	"github.com/clbindgen/clbindgen/rt/internal/fault"
+)
+
+// memoryDetails is the part of a [memory] that a plain launch does not read. The buffers that
+// take a pool's block in turn share one, so that each allocates little. So nothing in it may
+// differ between those buffers, or outlast one of them; see block.newMemory.
+type memoryDetails struct {
+	block *block // that it lies in, if that is from a pool
+
+	faults     fault.Trail // of a root
+	mappings   mappingSet  // of a root
+	subBuffers subBuffers  // of a root; see subBufferList
+
+	offset int // see memory.root
+	// pixels is the buffer that holds an Image1DBuffer, and otherwise nil.
+	pixels *memory
+	// dimensions is an image's size in pixels, and layers if it has any.
+	dimensions [3]int
+	// channels is the class of an image's channels, such as reading.FloatChannels.
+	channels int
+
+	inUse *event.WatchList // see memory.useList
+	// shared is set for a view whose handle belongs to its root's subBuffers.
+	shared *subBuffer
+}
