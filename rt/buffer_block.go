@@ -53,6 +53,10 @@ func (b *block) newMemory(size int, access spec.Access) *memory {
 	m := &memory{owner: b.pool.owner, handle: b.handle, size: size, access: access, shape: spec.Global, memoryDetails: b.details}
 	m.root = m
 	m.InitNext(&b.series)
+	m.allocationBits = 1 << (m.ID() % 64)
+	if len(b.users) > 0 && access == spec.ReadWrite {
+		m.plainOn = b.users[0].ID()
+	}
 	return m
 }
 
@@ -163,6 +167,11 @@ func (b *block) runBehind(q *queueState, commands []command.Command) error {
 // buffer. It reports false if such a queue has been closed: its commands may still be running,
 // but no fence can tell.
 func (b *block) fence() (fenced bool, err error) {
+	// A block that was taken busy has its fence on its first user.
+	if len(b.fences) == 1 && len(b.users) == 1 && !b.untraceable && b.fences[0].Advance() {
+		b.users[0], b.users = nil, b.users[:0]
+		return true, nil
+	}
 	if err := b.releaseFences(); err != nil || b.untraceable {
 		return false, err
 	}

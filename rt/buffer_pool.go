@@ -3,7 +3,7 @@ package rt
 import (
 	"errors"
 	"math/bits"
-	"slices"
+	"runtime"
 	"sync"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
@@ -27,10 +27,13 @@ type poolState struct {
 	owner *contextState
 	limit int
 
+	// Closing the pool empties it under mu. So whoever holds mu and finds the pool open may
+	// add a block, and need not count as a user.
 	mu       sync.Mutex
 	idle     map[poolClass]*idleList
-	bytes    int    // in idle
-	returned uint64 // counts the blocks that have come back
+	recent   *idleList // the one that was asked for last, or nil
+	bytes    int       // in idle
+	returned uint64    // counts the blocks that have come back
 }
 
 // poolClass is what a buffer asks of a block. There are at most a few hundred.
@@ -40,7 +43,10 @@ type poolClass struct {
 }
 
 // idleList holds the unused blocks of one class, oldest first.
-type idleList struct{ blocks []*block }
+type idleList struct {
+	class  poolClass
+	blocks []*block
+}
 
 // NewPool returns a pool for the queues of q's context that keeps at most
 // limit bytes unused, and frees the oldest first.
@@ -98,11 +104,13 @@ func classSize(size int) int {
 
 // take returns a block of at least size bytes, for a new buffer on q.
 func (p *Pool) take(q *queueState, flags cl.MemFlag, size int) (*block, error) {
-	state, err := p.reference().Acquire("pool")
-	if err != nil {
-		return nil, err
+	if p.reference() == nil {
+		return nil, errs.BadArgument("pool is nil")
 	}
-	defer state.Release()
+	state := p.ref.State
+	if state.Closed() {
+		return nil, errs.Closed("pool")
+	}
 	if err := state.CheckScope(&q.owner.Scope); err != nil {
 		return nil, err
 	}
@@ -114,6 +122,7 @@ func (p *Pool) take(q *queueState, flags cl.MemFlag, size int) (*block, error) {
 	}
 	class := poolClass{flags, min(classSize(size), q.device.info.Memory.MaxBuffer)}
 	b, home, err := state.reuse(class, own)
+	runtime.KeepAlive(p) // The collector must not empty the pool first.
 	if err != nil {
 		return nil, err
 	}
@@ -139,18 +148,17 @@ const maxSearch = 64
 func (p *poolState) reuse(class poolClass, own *command.Queue) (*block, *idleList, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	list := p.idle[class]
-	if list == nil {
-		list = new(idleList)
-		p.idle[class] = list
+	if p.recent == nil || p.recent.class != class {
+		p.recent = p.listFor(class)
 	}
+	list := p.recent
 	count := len(list.blocks)
 	if count == 0 {
 		return nil, list, nil
 	}
 	for i := count - 1; i >= max(count-maxSearch, 0); i-- {
 		if b := list.blocks[i]; b.isFreeFor(own) {
-			list.blocks, p.bytes = slices.Delete(list.blocks, i, i+1), p.bytes-class.size
+			p.remove(list, i)
 			return b, list, nil
 		}
 	}
@@ -164,6 +172,24 @@ func (p *poolState) reuse(class poolClass, own *command.Queue) (*block, *idleLis
 	}
 }
 
+func (p *poolState) listFor(class poolClass) *idleList {
+	if p.idle[class] == nil {
+		p.idle[class] = &idleList{class: class}
+	}
+	return p.idle[class]
+}
+
+// remove takes a block out of a list. It is mostly the last, for which the calls in slices.Delete
+// would show in make bench.
+func (p *poolState) remove(list *idleList, i int) {
+	last := len(list.blocks) - 1
+	for ; i < last; i++ {
+		list.blocks[i] = list.blocks[i+1]
+	}
+	list.blocks[last] = nil
+	list.blocks, p.bytes = list.blocks[:last], p.bytes-list.class.size
+}
+
 func (p *poolState) removeOldest(list *idleList) *block {
 	oldest := list.blocks[0]
 	list.blocks[0] = nil
@@ -173,19 +199,23 @@ func (p *poolState) removeOldest(list *idleList) *block {
 
 // put keeps or frees a block whose buffer is closed.
 func (p *poolState) put(b *block) error {
-	if b.class.size > p.limit || p.Acquire() != nil {
+	if b.class.size > p.limit || p.Closed() {
 		return b.free()
 	}
-	defer p.Release()
 	if fenced, err := b.fence(); !fenced {
 		return errors.Join(err, b.free())
 	}
 	p.mu.Lock()
-	defer p.mu.Unlock()
+	if p.Closed() {
+		p.mu.Unlock()
+		return b.free()
+	}
 	p.returned++
 	b.age = p.returned
 	b.home.blocks, p.bytes = append(b.home.blocks, b), p.bytes+b.class.size
-	return p.trim(p.limit)
+	err := p.trim(p.limit)
+	p.mu.Unlock()
+	return err
 }
 
 // trim frees the oldest blocks until limit bytes are left. The caller holds p.mu.

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -279,6 +280,50 @@ func TestForgottenBufferReturnsToItsPool(t *testing.T) {
 		runtime.GC()
 		require.NoError(t, forgotten.Fill(q, 1), "closing the earlier buffer again leaves this one open")
 		require.Eventually(t, func() bool { runtime.GC(); return p.Unused() == 16 }, 20*time.Second, time.Millisecond)
+	}
+}
+
+// A launch checks least about a busy block on the queue that took it.
+func TestLaunchOnABusyBlockIsChecked(t *testing.T) {
+	q := openApart(t)
+	p, other := pool(t, q, 1<<10), zeroed[int32](t, q, 4)
+	blur := overlapping(t, q, "dst[i] = src[max(i - 1, 0)] + src[i];")
+	b := busyBlock(t, q, p)
+	require.NoError(t, blur(b, other, 4, 0))
+	refused(t, blur(b, b, 4, 0), rt.ErrArgument, "does not overlap")
+	view := subBuffer(t, b, 0, 4)
+	refused(t, blur(b, view, 4, 0), rt.ErrArgument, "does not overlap")
+	require.NoError(t, errors.Join(view.Close(), b.Close()))
+
+	next := zeroed[int32](t, q, 4, rt.Pooled(p), rt.Uninitialized())
+	require.NoError(t, put(q.Over(4), next, 1))
+	refused(t, put(q.Over(4), b, 1), rt.ErrClosed)
+
+	p = pool(t, q, 1<<10)
+	old := zeroed[int32](t, q, 4, rt.Pooled(p), rt.ReadOnly())
+	require.NoError(t, errors.Join(add(q, other, old, 4), old.Close()))
+	refused(t, put(q.Over(4), zeroed[int32](t, q, 4, rt.Pooled(p), rt.ReadOnly()), 1), rt.ErrArgument, "read-only")
+}
+
+func TestPoolClosesWhileInUse(t *testing.T) {
+	q := openApart(t)
+	for range 50 {
+		p := pool(t, q, 1<<10)
+		var group sync.WaitGroup
+		for range 3 {
+			group.Go(func() {
+				for range 20 {
+					b, err := rt.NewBuffer[int32](q, 4, rt.Pooled(p), rt.Uninitialized())
+					if errors.Is(err, rt.ErrClosed) {
+						return
+					}
+					assert.NoError(t, errors.Join(err, put(q.Over(4), b, 1), b.Close()))
+				}
+			})
+		}
+		require.NoError(t, errors.Join(q.Finish(t.Context()), p.Close()))
+		group.Wait()
+		require.Zero(t, p.Unused())
 	}
 }
 

@@ -83,7 +83,7 @@ func (o *kernelObject) bind(q *queueState, args []Arg) error {
 			}
 			// A plain buffer for a global pointer.
 			if bound.global {
-				if m := arg.memory(); m.OpenIn(scope) && m.plain {
+				if m := arg.memory(); m.OpenIn(scope) && (m.plain || m.plainOn == q.ID()) {
 					if bound.update(m.ID()) {
 						o.setMemory(i, m)
 					}

@@ -23,6 +23,9 @@ type memory struct {
 	// plain means that it is read-write and from no pool, so that a launch has little to check.
 	plain bool
 	size  int // in bytes
+	// plainOn is the id of a queue on which it counts as plain although it is from a pool, or 0.
+	// Its block already lists that queue as a user, so useOn would have nothing to do.
+	plainOn uint64
 	// A sub-buffer lies at offset in root, which is never itself a sub-buffer. Other
 	// memory is its own root.
 	root *memory

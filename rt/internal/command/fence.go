@@ -52,6 +52,19 @@ func (q *Queue) NewFence() Fence {
 	return Fence{q, f.made.Add(1), f.next}
 }
 
+// Advance makes f stand for its queue's commands so far, which costs less than a new fence. It
+// reports false, having done nothing, if f's marker has been queued or the queue is closed.
+func (f *Fence) Advance() bool {
+	fences := &f.queue.fences
+	fences.mu.Lock()
+	ok := f.marker == fences.next && !f.queue.Closed()
+	if ok {
+		f.number = fences.made.Add(1)
+	}
+	fences.mu.Unlock()
+	return ok
+}
+
 // MayBeHeld reports whether q may have a command that waits for a user event which is
 // pending or has failed.
 func (q *Queue) MayBeHeld() bool {
