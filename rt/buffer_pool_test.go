@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -282,6 +283,62 @@ func TestForgottenBufferReturnsToItsPool(t *testing.T) {
 	}
 }
 
+// A launch checks least about a busy block on the queue that took it.
+func TestLaunchOnABusyBlockIsChecked(t *testing.T) {
+	q := openApart(t)
+	p, other := pool(t, q, 1<<10), zeroed[int32](t, q, 4)
+	blur := overlapping(t, q, "dst[i] = src[max(i - 1, 0)] + src[i];")
+	b := busyBlock(t, q, p)
+	require.NoError(t, blur(b, other, 4, 0))
+	refused(t, blur(b, b, 4, 0), rt.ErrArgument, "does not overlap")
+	view := subBuffer(t, b, 0, 4)
+	refused(t, blur(b, view, 4, 0), rt.ErrArgument, "does not overlap")
+	require.NoError(t, errors.Join(view.Close(), b.Close()))
+
+	next := zeroed[int32](t, q, 4, rt.Pooled(p), rt.Uninitialized())
+	require.NoError(t, put(q.Over(4), next, 1))
+	refused(t, put(q.Over(4), b, 1), rt.ErrClosed)
+
+	p = pool(t, q, 1<<10)
+	old := zeroed[int32](t, q, 4, rt.Pooled(p), rt.ReadOnly())
+	require.NoError(t, errors.Join(add(q, other, old, 4), old.Close()))
+	refused(t, put(q.Over(4), zeroed[int32](t, q, 4, rt.Pooled(p), rt.ReadOnly()), 1), rt.ErrArgument, "read-only")
+}
+
+func TestPoolClosesWhileInUse(t *testing.T) {
+	q := openApart(t)
+	for range 50 {
+		p := pool(t, q, 1<<10)
+		var group sync.WaitGroup
+		for range 3 {
+			group.Go(func() {
+				for range 20 {
+					b, err := rt.NewBuffer[int32](q, 4, rt.Pooled(p), rt.Uninitialized())
+					if errors.Is(err, rt.ErrClosed) {
+						return
+					}
+					assert.NoError(t, errors.Join(err, put(q.Over(4), b, 1), b.Close()))
+				}
+			})
+		}
+		require.NoError(t, errors.Join(q.Finish(t.Context()), p.Close()))
+		group.Wait()
+		require.Zero(t, p.Unused())
+	}
+}
+
+func TestFaultDoesNotOutlastItsPooledBuffer(t *testing.T) {
+	q := openApart(t)
+	g, p := newGatherer(t, q), pool(t, q, 1<<10)
+	g.out = zeroed[int32](t, q, 2, rt.Pooled(p))
+	require.NoError(t, errors.Join(g.launch(q.Over(2), g.bad), g.out.Close()))
+
+	next := zeroed[int32](t, q, 2, rt.Pooled(p), rt.Uninitialized())
+	require.Zero(t, p.Unused())
+	download(t, q, next)
+	requireFault(t, q.Finish(t.Context()))
+}
+
 func TestWithBuffers(t *testing.T) {
 	q := openApart(t)
 	p := pool(t, q, 1<<10)
@@ -315,4 +372,31 @@ func BenchmarkPooledBuffer(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
+}
+
+// BenchmarkPooledArgument times taking a block, a launch on it and giving it back, beside a launch
+// on buffers that are kept. The launches have no work, which leaves the driver's time out.
+func BenchmarkPooledArgument(b *testing.B) {
+	q := openApart(b)
+	from := rt.Pooled(pool(b, q, 1<<30))
+	kept := [2]*rt.Buffer[int32]{zeroed[int32](b, q, 1), zeroed[int32](b, q, 1)}
+	require.NoError(b, add(q, kept[0], kept[1], 0))
+	b.Run("kept", func(b *testing.B) {
+		for i := 0; b.Loop(); i++ {
+			if err := add(q, kept[i&1], kept[1-i&1], 0); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+	b.Run("pooled", func(b *testing.B) {
+		for i := 0; b.Loop(); i++ {
+			scratch, err := rt.NewBuffer[int32](q, 1<<20, from, rt.Uninitialized())
+			if err == nil {
+				err = add(q, scratch, kept[i&1], 0)
+			}
+			if closeErr := scratch.Close(); err != nil || closeErr != nil {
+				b.Fatal(err, closeErr)
+			}
+		}
+	})
 }

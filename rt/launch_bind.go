@@ -83,7 +83,7 @@ func (o *kernelObject) bind(q *queueState, args []Arg) error {
 			}
 			// A plain buffer for a global pointer.
 			if bound.global {
-				if m := arg.memory(); m.OpenIn(scope) && m.plain {
+				if m := arg.memory(); m.OpenIn(scope) && (m.plain || m.plainOn == q.ID()) {
 					if bound.update(m.ID()) {
 						o.setMemory(i, m)
 					}
@@ -111,7 +111,7 @@ func wrongArgumentCount(want, given int) error {
 func (a *Arg) memory() *memory { return (*lifetime.Ref[*memory])(a.pointer).State }
 
 // noMemory stands for a nil buffer. No real resource has its id, which is 0.
-var noMemory memory
+var noMemory = memory{memoryDetails: new(memoryDetails)}
 
 const handleSize = int(unsafe.Sizeof(uintptr(0)))
 
