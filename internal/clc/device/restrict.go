@@ -1,6 +1,9 @@
 package device
 
 import (
+	"slices"
+
+	"github.com/clbindgen/clbindgen/internal/clc/analysis/rounding"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 	"github.com/clbindgen/clbindgen/internal/reading"
 )
@@ -17,15 +20,26 @@ func (s *source) chooseRestrict() {
 	usersOwn := newFinder(s.parser, "restrict", func(syntax.Node) bool { return false })
 	hasAny := usersOwn.hasQualifier(syntax.Span{To: len(s.parser.Tokens)})
 	usersOwn.isWanted = func(n syntax.Node) bool { return hasAny && isUnread(n) } // That may call any function.
+	program := rounding.Program{IsRelaxed: slices.ContainsFunc(s.input.Flags, relaxesMath)}
 	for i := range s.kernels {
 		k, facts := &s.kernels[i], &s.facts.Kernels[i]
 		if !mayOverlap(k.Tree, facts.Objects) {
 			continue
 		}
 		// Under restrict a compiler may keep in a register what another work-item changes.
-		k.getsRestrict = !s.input.AddsNoRestrict && k.CanBeRestricted && !facts.Synchronizes && len(facts.Gaps) == 0
+		k.getsRestrict = !s.input.AddsNoRestrict && k.CanBeRestricted && !facts.Synchronizes && len(facts.Gaps) == 0 &&
+			program.AllowsRestrict(k.Tree)
 		facts.Restrict = k.getsRestrict || usersOwn.finds(k.Tree)
 	}
+}
+
+// relaxesMath reports an option under which a compiler may rearrange floating-point arithmetic.
+func relaxesMath(option string) bool {
+	switch option {
+	case "-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations", "-cl-finite-math-only", "-cl-no-signed-zeros":
+		return true
+	}
+	return false
 }
 
 // mayOverlap reports whether a kernel uses two buffers or images, and writes to one. objects is

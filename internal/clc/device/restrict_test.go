@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/internal/reading"
@@ -61,6 +62,48 @@ func TestWhichKernelsGetRestrict(t *testing.T) {
 			require.Empty(t, restricted(program.Kernel(reading.KernelBuild{Name: "k", InPlace: true})))
 			require.Empty(t, restricted(program.General()))
 		})
+	}
+}
+
+func TestRestrictIsLeftOutWhereItCouldChangeARounding(t *testing.T) {
+	const (
+		helpers = "float twice(float x) { return x + x; } void halve(global float *p) { *p /= 2; }"
+		loop    = "for (int k = 0; k < 9; k++) "
+	)
+	getsRestrict := func(body string, flags ...string) bool {
+		text := helpers + "kernel void k(global float *a, global float *b, float f) { " + body + " }"
+		return readProgram(t, text, flags...).Facts().Kernel("k").Restrict
+	}
+	for name, body := range map[string]string{
+		"products":            "*a *= f;" + loop + "*a += f * b[k] * b[k];",
+		"two products":        "*a = f * b[0] + b[1] * b[2];",
+		"literal factors":     "*a = 0.3f * b[0] + 0.7f * b[1];",
+		"mean":                "*a = 0;" + loop + "*a += b[k]; *a /= f;",
+		"product of a sum":    "*a = f * (*a + *b);",
+		"a later constant":    "*a = sqrt(*a / *b); if (*a < f) *a = 1;",
+		"function of product": "*a = exp(*b * f);",
+		"comparison":          "*a = *b + (*b * f > 1);",
+	} {
+		assert.True(t, getsRestrict(body), name)
+		assert.False(t, getsRestrict(body, "-cl-fast-relaxed-math"), name)
+	}
+	assert.True(t, getsRestrict("*a = *b;", "-cl-fast-relaxed-math"))
+	for name, body := range map[string]string{
+		"through memory":       "*a *= f; *b = 0; *a += b[1];",
+		"through a pointer":    "global float *p = a; *p *= f; *b = *a + f;",
+		"through a variable":   "float t = *b * f;" + loop + "a[k] += t;",
+		"to the next round":    loop + "{ *a += b[k]; *a *= f; }",
+		"to an earlier label":  "again: *a += *b; *a *= f; if (*a < 1) goto again;",
+		"into a helper":        "*a = twice(*b * f);",
+		"out of a helper":      "halve(a); *a += *b;",
+		"quotient":             loop + "a[k] += *b / f;",
+		"function":             "*a += sin(*b);",
+		"into a function":      "*a = log1p(*b * f);",
+		"negated":              "*a += -(*b * f);",
+		"a factor of one":      "*a *= f; *a += 1.0f * *b;",
+		"a constant in memory": "*a = 3; b[0] = f; b[1] /= *a;",
+	} {
+		assert.False(t, getsRestrict(body), name)
 	}
 }
 

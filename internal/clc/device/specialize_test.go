@@ -29,6 +29,7 @@ void set(float *p) { *p = 0.3f; }
 		"exact":              "a[i] = fmax(b[i], (float)n) + n;",
 		"helper's subscript": "a[i] = at(b, n) * b[0];",
 		"outer condition":    "if (i < n) { float w = 0.3f; w += 1; a[i] = w * b[i]; }",
+		"later constant":     "a[i] /= b[n]; if (n > 3) a[i] = 0.3f;",
 		"early return":       "if (i >= n) return; float w = 0.3f; a[i] = w * b[i];",
 
 		"mean":              "float s = 0; for (int k = 0; k < n; k++) s += b[k]; a[i] = s / N;",
@@ -36,7 +37,7 @@ void set(float *p) { *p = 0.3f; }
 		"power":             "a[n] = pown(b[0], N);",
 		"variable":          "int j = N + 2; a[n] = b[0] * j;",
 		"cancelled id":      "for (int x = i - N; x <= i + N; x++) a[i] += b[x] * (x - i);",
-		"unrolled weights":  "for (int k = 0; k < N; k++) a[n] += b[k] * exp(-0.1f * k);",
+		"unrolled weights":  "for (int k = 0; k < N; k++) a[n] *= exp(-0.1f * k);",
 		"sum from one":      "float s = 1; for (int k = 0; k < N; k++) s += b[k]; a[n] = s * b[0];",
 		"function of a sum": "float s = 0; for (int k = 0; k < N; k++) s += b[k]; a[n] = acos(s);",
 		"choice":            "a[n] = b[0] / (N > 3 ? 0.7f : 1.9f);",
@@ -68,6 +69,7 @@ func TestSomeParametersStayArguments(t *testing.T) {
 		"assigned and rounded":  "n++; a[0] = b[0] / n;",
 		"exposed and rounded":   "int *p = &n; a[0] = b[0] / *p;",
 		"code that is not read": `a[0] = n; __asm__("nop");`,
+		"fuses freely":          "float s = b[0]; for (int k = 0; k < n; k++) { s += b[k]; s *= b[1]; } a[0] = s;",
 		"recursion":             "if (n > 0) marked(a, b, n - 1);",
 	} {
 		t.Run(name, func(t *testing.T) { require.NotContains(t, specializedBody(t, "", body), "clbindgen_given") })

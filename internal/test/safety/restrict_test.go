@@ -103,11 +103,22 @@ var overlaps = [][3]int{
 	{0, 1, 8}, {3, 0, 8}, {0, 4, 2}, {2, 8, 0}, {0, 1, 2}, {2, 1, 0}, // in part
 }
 
+// Under restrict, NVIDIA's compiler may fuse other products with the sums of these.
+var freelyFusedBodies = []string{
+	"for (int k = 0; k < rows; k++) add_to(&a[i], &b[i]);",
+	"for (int k = 0; k < rows; k++) b[k * width + i] -= c[i] * a[i] / c[width + i];",
+	"b[i] *= s; a[i] = c[i]; b[i] -= c[width + i];",
+}
+
 func TestRestrictChangesNoBits(t *testing.T) {
 	q := open(t)
-	for seed := range kernelCount(t, 4) {
+	count := kernelCount(t, 4)
+	for seed := range count + len(freelyFusedBodies) {
 		random := rand.New(rand.NewPCG(uint64(seed), 7))
 		text := (&overlapKernel{randomKernel{Rand: random}}).text()
+		if seed >= count {
+			text = fmt.Sprintf(overlapKernelText, freelyFusedBodies[seed-count])
+		}
 		usersOwn := "-DRESTRICT=" + []string{"", "restrict"}[seed%2]
 		rewritten, reference := load(t, text, usersOwn).Kernel("k"), load(t, asWritten(text), "-DRESTRICT=").Kernel("k")
 		numbers := make([]float32, 3*bufferRows*columns)

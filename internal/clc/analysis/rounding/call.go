@@ -42,18 +42,24 @@ func (r *reader) builtinResult(x *syntax.Call, args []*value) *value {
 	case callee.Is(builtin.Conversion | builtin.Reinterpretation):
 		return r.derived(choice, args...)
 	case callee != nil && !isFloat(x.T):
-		return r.source(constant, args...)
+		return r.integerFrom(args...)
 	}
 	switch builtin.Operation(x.Name) {
 	case "fabs", "fmin", "fmax", "min", "max", "clamp", "floor", "ceil", "trunc", "round", "rint":
 		return r.derived(choice, args...)
 	case "mad", "fma":
-		r.round(constant, args[:min(2, len(args))]...)
-		return r.derived(sum, args...)
+		if len(args) == 3 {
+			r.round(constant, args[:2]...)
+			r.multiplyAdds = append(r.multiplyAdds, multiplyAdd{args[0], args[1], args[2]})
+			return r.derived(sum, args...)
+		}
 	case "sqrt", "dot", "length":
 		r.round(constant, args...)
-		return r.derived(product, args...)
+		return r.productOf(product, args...)
+	case "rsqrt", "exp", "exp2", "log", "log2", "sin", "cos":
+	default: // It may start by adding to an argument.
+		r.addends = append(r.addends, args...)
 	}
 	r.round(zero, args...)
-	return r.derived(formula, args...)
+	return r.productOf(formula, args...)
 }

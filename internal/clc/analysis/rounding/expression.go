@@ -1,6 +1,8 @@
 package rounding
 
 import (
+	"math"
+
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
@@ -16,12 +18,16 @@ func (r *reader) expression(x syntax.Expr) *value {
 		if x.Int == 0 && x.Float == 0 {
 			return r.source(zero)
 		}
+		literal := r.source(constant)
+		literal.isNotOne = math.Abs(float64(x.Int)+x.Float) != 1
+		return literal
 	case *syntax.Name, *syntax.Index, *syntax.Member, *syntax.Swizzle, *syntax.Deref:
 		_, loaded := r.object(x)
 		return loaded
 	case *syntax.AddressOf:
 		object, loaded := r.object(x.X)
 		object.addOperand(loaded)
+		loaded.readAt = always
 		return loaded
 	case *syntax.Paren:
 		return r.expression(x.X)
@@ -31,12 +37,12 @@ func (r *reader) expression(x syntax.Expr) *value {
 		if isFloat(x.T) {
 			return r.expression(x.X)
 		}
-		return r.source(constant, r.expression(x.X))
+		return r.integerFrom(r.expression(x.X))
 	case *syntax.Binary:
 		return r.binary(x)
 	case *syntax.IncDec:
 		object, loaded := r.object(x.X)
-		changed := r.operation('+', x.T, loaded, r.source(constant))
+		changed := r.operation('+', x.T, operand{value: loaded}, operand{value: r.source(constant)})
 		r.store(object, changed, x.T)
 		return changed
 	case *syntax.Assign:
@@ -90,6 +96,9 @@ func (r *reader) object(x syntax.Expr) (object variable, loaded *value) {
 	}
 	loaded = r.derived(choice)
 	pass(object.addControls(subscripts...), loaded, x.Type())
+	if !mayHoldPointer(x.Type()) && r.inBody == 0 {
+		loaded.readAt = len(r.values)
+	}
 	if name, ok := x.(*syntax.Name); ok && r.params[name.Var] {
 		loaded.level, r.uses[loaded] = constant, name
 	}
@@ -98,31 +107,43 @@ func (r *reader) object(x syntax.Expr) (object variable, loaded *value) {
 
 func (r *reader) variable(v *syntax.Var) variable {
 	if _, isDeclared := r.variables[v]; !isDeclared { // It is at file scope, as a table is.
-		r.variables[v] = variable{value: r.source(constant)}
+		r.variables[v] = variable{value: r.derived(choice, r.table)}
 	}
 	return r.variables[v]
 }
 
 func (r *reader) assign(x *syntax.Assign) *value {
 	object, loaded := r.object(x.X)
-	stored := r.expression(x.Y)
+	right := r.operand(x.Y)
+	stored := right.value
 	if x.Op != 0 {
-		stored = r.operation(x.Op, x.Common, loaded, stored)
+		stored = r.operation(x.Op, x.Common, operand{value: loaded}, right)
 	}
 	r.store(object, stored, x.T)
 	return stored
 }
 
+// operand is that of an operator.
+type operand struct {
+	*value
+	isMultiplication bool // as it is written
+}
+
+func (r *reader) operand(x syntax.Expr) operand {
+	b, ok := syntax.Unparen(x).(*syntax.Binary)
+	return operand{r.expression(x), ok && b.Op == '*'}
+}
+
 func (r *reader) binary(x *syntax.Binary) *value {
-	var right *value
-	left := r.expression(x.X)
+	var right operand
+	left := r.operand(x.X)
 	switch x.Op {
 	case ',':
 		return r.expression(x.Y)
 	case lex.AndAnd, lex.OrOr:
-		r.under(left, func() { right = r.expression(x.Y) })
+		r.under(left.value, func() { right = r.operand(x.Y) })
 	default:
-		right = r.expression(x.Y)
+		right = r.operand(x.Y)
 	}
 	if x.Y.Type().Kind == syntax.Pointer {
 		left, right = right, left
@@ -131,18 +152,23 @@ func (r *reader) binary(x *syntax.Binary) *value {
 }
 
 // operation returns the result, of some type, of an operator. A pointer is the left operand.
-func (r *reader) operation(op lex.Sym, t *syntax.Type, left, right *value) *value {
+func (r *reader) operation(op lex.Sym, t *syntax.Type, left, right operand) *value {
 	switch {
 	case t.Kind == syntax.Pointer:
-		return left.addControls(right)
+		return left.addControls(right.value)
 	case isFloat(t) && (op == '*' || op == '/'):
-		r.round(constant, left, right)
-		return r.derived(product, left, right)
-	case isFloat(t) || op == '+':
-		return r.derived(sum, left, right)
+		r.round(constant, left.value, right.value)
+		return r.productOf(product, left.value, right.value)
+	case isFloat(t) && left.isMultiplication:
+		r.multiplyAdds = append(r.multiplyAdds, multiplyAdd{left.operands[0], left.operands[1], right.value})
+	case isFloat(t) && right.isMultiplication:
+		r.multiplyAdds = append(r.multiplyAdds, multiplyAdd{right.operands[0], right.operands[1], left.value})
+	case isFloat(t):
+		r.addends = append(r.addends, left.value, right.value)
+	case op != '+':
+		return r.integerFrom(left.value, right.value)
 	}
-	// Compilers simplify integers freely: they know x % 1, and (x + 3) - x.
-	return r.source(constant, left, right)
+	return r.derived(sum, left.value, right.value)
 }
 
 func (r *reader) conditional(x *syntax.Conditional) *value {

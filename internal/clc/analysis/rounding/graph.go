@@ -1,5 +1,7 @@
 package rounding
 
+import "math"
+
 // level says the most that a compiler might come to know of a value.
 type level uint8
 
@@ -25,6 +27,9 @@ const (
 	product
 	// formula may be any constant once one operand is known, as pow(x, 0) is.
 	formula
+	// integer is the result of arithmetic on integers, or of a comparison. Compilers simplify those
+	// freely: they know x % 1, and (x + 3) - x.
+	integer
 )
 
 // value is a node of the graph: an expression, a variable, some memory or a condition.
@@ -34,7 +39,18 @@ type value struct {
 	operands, users []*value
 	// controls holds the conditions and subscripts that decide which operand counts, and how often.
 	controls []*value
+	// readAt is the time of a load, and otherwise [always]. What arises later does not reach it.
+	readAt time
+	// isProduct is set if a multiplication may be the last step in computing it.
+	isProduct bool
+	// isNotOne is set for a literal other than 1 and -1.
+	isNotOne bool
 }
+
+// time orders the steps of the kernel's own body. It is an index in [graph.values].
+type time = int
+
+const always time = math.MaxInt
 
 // rounded is an operand of a floating-point operation, whose result may change once the operand
 // has some level.
@@ -44,8 +60,15 @@ type rounded struct {
 }
 
 type graph struct {
+	// values starts with those of the kernel's own body. The rest, from index inBody on, belong to
+	// functions that may run at any time.
 	values  []*value
+	inBody  int
 	rounded []rounded
+	// addends holds the operands of sums that are not written with a product, and multiplyAdds
+	// the sums that are.
+	addends      []*value
+	multiplyAdds []multiplyAdd
 }
 
 // source adds a value that has at least some level, whatever its operands have.
@@ -57,7 +80,7 @@ func (g *graph) source(l level, operands ...*value) *value {
 
 // derived adds a value whose level follows from its operands.
 func (g *graph) derived(r rule, operands ...*value) *value {
-	v := &value{rule: r}
+	v := &value{rule: r, readAt: always}
 	for _, operand := range operands {
 		v.addOperand(operand)
 	}
@@ -81,15 +104,41 @@ func (g *graph) round(from level, operands ...*value) {
 	}
 }
 
-// settle gives each value its level. A level rises at most twice, so that takes linear time.
-func (g *graph) settle() {
-	for pending := g.values; len(pending) > 0; pending = pending[1:] {
-		for _, user := range pending[0].users {
-			if l := user.levelAfter(pending[0]); l > user.level {
-				user.level, pending = l, append(pending, user)
+// integerFrom adds the result of an operation that involves no rounding.
+func (g *graph) integerFrom(operands ...*value) *value {
+	v := g.derived(integer, operands...)
+	v.level = constant
+	return v
+}
+
+// spread passes what is known of each value on to its users, the earliest value first. update
+// reports whether it has changed the user.
+func (g *graph) spread(update func(user, operand *value) bool) {
+	var pending []*value
+	from := func(now time, start ...*value) {
+		for pending = append(pending, start...); len(pending) > 0; {
+			v := pending[len(pending)-1]
+			pending = pending[:len(pending)-1]
+			for _, user := range v.users {
+				if now <= user.readAt && update(user, v) {
+					pending = append(pending, user)
+				}
 			}
 		}
 	}
+	from(0, g.values[g.inBody:]...)
+	for now, v := range g.values[:g.inBody] {
+		from(now, v)
+	}
+}
+
+// settle gives each value its level. A level rises at most twice, so that takes linear time.
+func (g *graph) settle() {
+	g.spread(func(user, operand *value) bool {
+		before := user.level
+		user.level = max(before, user.levelAfter(operand))
+		return user.level > before
+	})
 }
 
 // levelAfter returns the level that v has at least, now that an operand's has risen.

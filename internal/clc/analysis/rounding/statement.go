@@ -13,6 +13,9 @@ type reader struct {
 	functions  map[*syntax.Function]*function
 	unread     []*function
 	sawBadCode bool
+	sawGoto    bool
+	// table stands for what the variables at file scope hold.
+	table *value
 
 	current *function
 	// conditions holds those around the code that is being read, starting with current.runs.
@@ -84,6 +87,7 @@ func (r *reader) statement(s syntax.Stmt) {
 	case *syntax.Labeled:
 		r.statement(s.Body)
 	case *syntax.Goto:
+		r.sawGoto = true
 		r.current.jumps.addControls(r.current.allConditions)
 		r.current.runs.addControls(r.current.allConditions)
 	case *syntax.Break, *syntax.Continue:
@@ -98,14 +102,23 @@ func (r *reader) statement(s syntax.Stmt) {
 
 func (r *reader) loop(s *syntax.Loop) {
 	r.statement(s.Init)
-	outer, goesOn := r.loopDepth, r.source(constant)
+	start, outer, goesOn := len(r.values), r.loopDepth, r.source(constant)
 	r.loopDepth = len(r.conditions)
 	r.under(goesOn, func() {
 		goesOn.addControls(r.expression(s.Cond))
 		r.statement(s.Body)
 		r.expression(s.Post)
 	})
-	r.loopDepth = outer
+	if r.loopDepth = outer; outer == 0 {
+		r.repeatFrom(start)
+	}
+}
+
+// repeatFrom notes that the code since some time may run again, so that its loads see all of its stores.
+func (r *reader) repeatFrom(start time) {
+	for _, v := range r.values[start:] {
+		v.readAt = max(v.readAt, len(r.values))
+	}
 }
 
 // under calls read for code that runs only as a value decides.
@@ -135,7 +148,9 @@ func (r *reader) store(to variable, v *value, t *syntax.Type) {
 // through the copy also shows through the original.
 func pass(from, to *value, t *syntax.Type) {
 	to.addOperand(from)
-	if !t.IsNumber() && t.Kind != syntax.Vector {
+	if mayHoldPointer(t) {
 		from.addOperand(to)
 	}
 }
+
+func mayHoldPointer(t *syntax.Type) bool { return !t.IsNumber() && t.Kind != syntax.Vector }
