@@ -1,7 +1,9 @@
 package worksize
 
 import (
+	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/clbindgen/clbindgen/internal/bounds"
 )
@@ -13,6 +15,15 @@ type sizeClass [3]uint8
 
 // side returns the least length that a dimension can have, which is a power of two.
 func (c sizeClass) side(dim int) int { return 1 << (max(c[dim], 1) - 1) }
+
+// items returns the work-items in a size from the middle of the class, up to 2³⁰.
+func (c sizeClass) items() int {
+	all := 1.0
+	for dim := range c {
+		all *= float64(c.side(dim) + c.side(dim)/2)
+	}
+	return int(math.Min(all, 1<<30))
+}
 
 // isWide reports whether a dimension is long enough to spread a group along. In a shorter one,
 // most of the group would be idle.
@@ -114,7 +125,7 @@ func (l *Limits) fitGroup(class sizeClass, walks []bounds.Walk) [3]int {
 	for dim := range longest {
 		longest[dim] = min(class.side(dim), floorPowerOfTwo(l.MaxGroupSizes[dim]))
 	}
-	items := l.itemsInGroup(class)
+	items := l.itemsInGroup(class, walks)
 	group := shapeWarp(min(l.warpSize(), items), &longest, walks)
 	// To lengthen an earlier side would change the shape of the warps.
 	last := 2
@@ -138,28 +149,34 @@ func (l *Limits) fitGroup(class sizeClass, walks []bounds.Walk) [3]int {
 
 func floorPowerOfTwo(n int) int { return 1 << (bits.Len(uint(max(n, 1))) - 1) }
 
-// leastItems is the smallest group for a launch that has more work-items. With floats, it fills
-// the 32 bytes that a GPU reads at least.
-const leastItems = 8
-
 func (l *Limits) warpSize() int {
-	if l.GroupMultiple < leastItems { // The driver does not say.
+	if l.GroupMultiple < 8 { // The driver does not say.
 		return 32
 	}
 	return floorPowerOfTwo(l.GroupMultiple)
 }
 
+// lineSize is the bytes in a line of a GPU's cache.
+const lineSize = 128
+
 // itemsInGroup returns how many work-items a group of [Limits.fitGroup] should have.
-func (l *Limits) itemsInGroup(class sizeClass) int {
+func (l *Limits) itemsInGroup(class sizeClass, walks []bounds.Walk) int {
 	// With several groups for each unit, it matters little that some units get one more.
 	const groupsPerUnit = 4
-	all := 1 << min(class[0]+class[1]+class[2]-3, 30)
-	items := min(standardItems, floorPowerOfTwo(l.SafeGroup))
+	all, items := class.items(), min(standardItems, floorPowerOfTwo(l.SafeGroup))
 	for items > l.warpSize() && all/items < groupsPerUnit*l.ComputeUnits {
 		items /= 2
 	}
-	// Part of a warp takes as long as a whole one, unless memory holds it up. So it is for idle units only.
-	for items > leastItems && 2*all/items <= l.ComputeUnits {
+	// Part of a warp mostly takes as long as a whole one, so it is for idle units only. It still has
+	// 8 work-items, whose floats fill the 32 bytes that a GPU reads at least.
+	leastItems, mostGroups := 8, 3*l.ComputeUnits/2
+	// But a warp waits for each line of the cache in turn. Where each work-item goes through
+	// lines of its own, smaller warps end sooner, and a unit runs four of them at once.
+	isScattered := func(w bounds.Walk) bool { return w.InLoop && w.Strides[0] >= lineSize }
+	if class.wideDimensions() == [3]bool{true} && slices.ContainsFunc(walks, isScattered) {
+		leastItems, mostGroups = 4, 4*mostGroups
+	}
+	for items > leastItems && 2*all/items <= mostGroups {
 		items /= 2
 	}
 	return items
@@ -183,10 +200,7 @@ func shapeWarp(items int, longest *[3]int, walks []bounds.Walk) (best [3]int) {
 
 // costOf counts the lines of the cache that a warp of some shape touches.
 func costOf(shape *[3]int, walks []bounds.Walk) (cost int) {
-	const (
-		lineSize   = 128
-		iterations = 16 // a guess, for any loop
-	)
+	const iterations = 16 // a guess, for any loop
 	for _, walk := range walks {
 		rows, rowSize := 1, walk.Size
 		for dim, stride := range walk.Strides {
