@@ -3,6 +3,7 @@ package rt
 import (
 	"errors"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
@@ -29,15 +30,28 @@ var (
 	alwaysWorkers = maxWorkers // the most goroutines, under stagingAlways
 )
 
-// staging holds one device's pinned blocks, which one transfer uses at a time.
+// staging holds one device's pinned blocks, which one transfer uses at a time. They lie in one
+// buffer, because each mapped buffer slows all later reads on NVIDIA.
 type staging struct {
 	mu     sync.Mutex
-	blocks []*pinnedBlock
+	pinned *pinnedBlock // or nil
+}
+
+// room returns the memory of so many blocks. The caller holds s.mu.
+func (s *staging) room(q *queueState, blocks int) (_ []byte, err error) {
+	size := blocks * stagingChunk
+	if s.pinned == nil || len(s.pinned.bytes) < size {
+		q.owner.Postpone(s.free())
+		if s.pinned, err = q.owner.pin(q.device, size); err != nil {
+			return nil, err
+		}
+	}
+	return s.pinned.bytes[:size], nil
 }
 
 func (s *staging) free() (err error) {
-	for _, b := range s.blocks {
-		err = errors.Join(err, b.free())
+	if s.pinned != nil {
+		err, s.pinned = s.pinned.free(), nil
 	}
 	return err
 }
@@ -80,16 +94,13 @@ func (s *submission) stage(dir direction, at span, host []byte, workers int) (st
 	defer pool.mu.Unlock()
 	pieceSize := min(stagingChunk, (len(host)+workers-1)/workers)
 	blocks := min((len(host)+pieceSize-1)/pieceSize, blocksPerWorker*workers)
-	for len(pool.blocks) < blocks {
-		block, err := q.owner.pin(q.device, stagingChunk)
-		if err != nil {
-			return false, nil
-		}
-		pool.blocks = append(pool.blocks, block)
+	room, err := pool.room(q, blocks)
+	if err != nil {
+		return false, nil
 	}
 
 	if blocks == 1 && dir == toHost {
-		block := pool.blocks[0].bytes[:len(host)]
+		block := room[:len(host)]
 		if err = s.transferDirectly(dir, at, block); err == nil || fault.Is(err) {
 			copy(host, block)
 		}
@@ -99,7 +110,7 @@ func (s *submission) stage(dir direction, at span, host []byte, workers int) (st
 	whole := dir.bufferCommand(at.place(), command.Place{Host: host})
 	err = q.RunInPieces(&whole, func() error {
 		pieces := stagedTransfer{queue: q, dir: dir, at: at, host: host, pieceSize: pieceSize}
-		stageErr := pieces.run(workers, pool.blocks[:blocks])
+		stageErr := pieces.run(workers, slices.Collect(slices.Chunk(room, stagingChunk)))
 		return errors.Join(q.TakeFailure(), stageErr)
 	})
 	if err != nil && !fault.Is(err) {
