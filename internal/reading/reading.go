@@ -33,6 +33,9 @@ type Input struct {
 	// CanChooseSubscripts is set if the device's compiler is not known to fail on a check that
 	// chooses between two subscripts. Otherwise such a check branches.
 	CanChooseSubscripts bool
+	// RoundsLocalAddresses is set if the device may round a misaligned address in local memory down.
+	// The builds then move single bytes there.
+	RoundsLocalAddresses bool
 	// AddsNoRestrict leaves pointers as the user declared them, and DropsRestrict takes the
 	// user's own restrict out of every build.
 	AddsNoRestrict, DropsRestrict bool

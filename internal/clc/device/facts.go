@@ -16,7 +16,8 @@ func (s *source) Facts() *reading.Facts { return &s.facts }
 func (s *source) analyse(hasGenericPointers bool) {
 	s.survey = instrument.NewSurvey(&instrument.Program{
 		Parser: s.parser, HasGenericPointers: hasGenericPointers, IsLinked: s.input.IsLinked,
-		CanChooseSubscripts: s.input.CanChooseSubscripts, Place: s.input.Place, Directives: s.input.Directives,
+		CanChooseSubscripts: s.input.CanChooseSubscripts, RoundsLocalAddresses: s.input.RoundsLocalAddresses,
+		Place: s.input.Place, Directives: s.input.Directives,
 	})
 	s.facts.HasState = s.survey.HasState
 	analyzer := &access.Analyzer{
@@ -31,7 +32,7 @@ func (s *source) analyse(hasGenericPointers bool) {
 		tree, k := surveyed.Tree, &s.facts.Kernels[i]
 		*k = reading.Kernel{
 			Name: tree.Name, Dims: dimension.Of(tree), Recursion: surveyed.Recursion, PrivateSize: surveyed.PrivateSize,
-			Synchronizes: synchronizers.finds(tree),
+			Synchronizes: synchronizers.finds(tree), MayBeRounded: surveyed.MayBeRounded,
 		}
 		if directives := s.input.Directives[k.Name]; !directives.Unchecked {
 			k.Objects, k.Gaps, analyzer.Overread = surveyed.Objects, surveyed.Gaps, directives.Overread

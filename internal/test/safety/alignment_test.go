@@ -24,21 +24,27 @@ func countingBytes(n int) []byte {
 	return data
 }
 
-func TestMisalignedAccessesWork(t *testing.T) {
-	text, err := os.ReadFile("testdata/misaligned.cl")
+func TestMisalignedAccessesWork(t *testing.T) { requireCopies(t, "testdata/misaligned.cl") }
+
+func TestMisalignedAccessesOfArraysWork(t *testing.T) {
+	for _, space := range []string{"local", "private"} {
+		t.Run(space, func(t *testing.T) { requireCopies(t, "testdata/misaligned_arrays.cl", "-DSPACE="+space) })
+	}
+}
+
+// requireCopies runs each kernel of a file such as misaligned.cl at several offsets.
+func requireCopies(t *testing.T, file string, options ...string) {
+	text, err := os.ReadFile(file)
 	require.NoError(t, err)
-	cases := regexp.MustCompile(`(?m)^KERNEL\((\w+)\).*// copies (\d+)$`).FindAllStringSubmatch(string(text), -1)
+	cases := regexp.MustCompile(`(?m)^KERNEL\((\w+).*// copies (\d+)$`).FindAllStringSubmatch(string(text), -1)
 	require.Len(t, cases, strings.Count(string(text), "\nKERNEL("))
 	q := openStrict(t)
 	data := countingBytes(128)
 	in := upload(t, q, data)
 	for _, offset := range []string{"given", "at[0]"} {
-		program := load(t, string(text), "-DK="+offset)
+		program := load(t, string(text), append(options, "-DK="+offset)...)
 		for _, c := range cases {
 			t.Run(offset+"/"+c[1], func(t *testing.T) {
-				if onPlatform(q, "rusticl") && strings.HasPrefix(c[1], "local_") {
-					t.Skip("Mesa rounds a misaligned address in local memory down")
-				}
 				size, err := strconv.Atoi(c[2])
 				require.NoError(t, err)
 				for _, k := range []int32{32, 1, 2, 4, 8, 16, 0} {

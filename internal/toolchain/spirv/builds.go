@@ -19,7 +19,7 @@ func Compile(p spec.Program) (usual binfile.Build, stored *binfile.Reading, err 
 	}
 	input := c.text.ReaderInput()
 	input.AskDevice = reading.Preprocess(c.preprocess).AskDevice
-	input.AddsNoRestrict = true // The file may run on a driver for which that is worse.
+	input.AddsNoRestrict, input.RoundsLocalAddresses = true, true // The file may run on any driver.
 	source, err := p.Reader(input)
 	if err != nil {
 		return c.ownText(nil, "it cannot be read: ", err)

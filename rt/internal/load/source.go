@@ -126,7 +126,7 @@ func (p *Program) read(build func(reading.Source) error) (err error) {
 	input := p.text.ReaderInput()
 	input.IsLinked, input.MaxParameterSize = p.isLinked(), p.device.MaxParameterSize
 	quirks := &p.device.Quirks
-	input.CanChooseSubscripts = !quirks.MisvectorizesChoices
+	input.CanChooseSubscripts, input.RoundsLocalAddresses = !quirks.MisvectorizesChoices, quirks.RoundsLocalAddresses
 	input.AddsNoRestrict, input.DropsRestrict = quirks.WorseWhenToldMore, quirks.FailsOnInlinedRestrict
 	p.source, err = p.readAsDevice(input, build)
 	if p.source == nil && !isShortage(err) && !errors.As(err, new(*reading.Gap)) { // A signal may have ended a probe.

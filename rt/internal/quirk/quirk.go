@@ -164,6 +164,11 @@ type Set struct {
 	// work-item's array. Seen on Intel 2026.2. The checks of variables branch instead.
 	MisvectorizesChoices bool
 
+	// RoundsLocalAddresses: an address in local memory is rounded down to a multiple of the size of
+	// the number that is moved, even for a packed member or in the copy of a struct of bytes. Seen on
+	// Mesa 25's CPU device. Such accesses move one byte at a time.
+	RoundsLocalAddresses bool
+
 	// WorseWhenToldMore: restrict, or a constant in the place of an argument, changes which products
 	// are fused, and makes plain kernels up to five times as slow. Measured on Intel 2026.2 with
 	// bench/plain. Builds add no restrict, and kernels are not specialized.
@@ -355,6 +360,7 @@ func Of(d Driver) Set {
 		s.EnablingVariable = "RUSTICL_ENABLE"
 		s.LinksOneSPIRVVersion = true
 		s.RecursionCrashesBuild = true
+		s.RoundsLocalAddresses = d.CPU
 		s.MishandlesSubBuffers = true
 		s.MiscopiesImageArrays = true
 		s.MisplacesImageInBuffer = true

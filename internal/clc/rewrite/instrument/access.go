@@ -147,7 +147,14 @@ func (g *guard) place(x syntax.Expr, write bool) string {
 	} else if lanes := text[len(whole):]; access.mayOverread {
 		g.readPartly(access, syntax.SpaceOf(steps[inMemory-1]), typeOf(whole), func(staged string) string { return staged + lanes })
 	}
-	if needed, ok := g.Misaligned[root]; ok {
+	needed, mayBeMisaligned := g.Misaligned[root]
+	switch rounds := g.program.RoundsLocalAddresses; {
+	case rounds && mayBeRounded(steps[:inMemory], root):
+		g.bytewise = g.newBytewisePlace(whole, steps[inMemory:], text[len(whole):])
+	case mayBeMisaligned && rounds && root.Type().Space == syntax.Local:
+		g.isAligned = isAligned(g.address(start, syntax.Local), needed)
+		g.bytewise = g.newBytewisePlace(whole, steps[inMemory:], text[len(whole):])
+	case mayBeMisaligned:
 		g.isAligned = isAligned(g.address(start, root.Type().Space), needed)
 		g.anywhere = g.unaligned(whole, root.Type().Space, steps[inMemory:], text[len(whole):])
 	}
@@ -180,11 +187,18 @@ func (g *guard) applyStep(text string, step syntax.Expr, write bool) string {
 
 // finishPlace is [guard.finish] for an access that is a place between two texts, such as "" and " += 1".
 func (g *guard) finishPlace(x syntax.Expr, before, place, after string) {
-	if g.isAligned == "" {
-		g.finish(x, before+g.withoutBranch(place, x.Type())+after, place)
-		return
+	var access string
+	switch {
+	case g.bytewise != nil && g.isAligned == "":
+		access = g.bytewiseAccess(before, after)
+	case g.bytewise != nil:
+		access = g.byAlignment(before+place+after, g.bytewiseAccess(before, after))
+	case g.isAligned != "":
+		access = g.byAlignment(before+place+after, before+g.anywhere+after)
+	default:
+		access = before + g.withoutBranch(place, x.Type()) + after
 	}
-	g.finish(x, g.byAlignment(before+place+after, before+g.anywhere+after), place)
+	g.finish(x, access, place)
 }
 
 func (r *rewriter) read(x syntax.Expr) {

@@ -23,6 +23,8 @@ type alignments struct {
 	Misaligned map[syntax.Expr]int
 	// realigned holds the variables that every build aligns better than their declarations do.
 	realigned map[*syntax.Var]int
+	// hiddenCasts holds those that every build rewrites; see [rewriter.hideCast].
+	hiddenCasts map[syntax.Node]bool
 }
 
 // bufferAlignment is the size of a long16, to which OpenCL aligns every buffer and sub-buffer.
@@ -119,6 +121,7 @@ func (w *follower) findMisaligned(functions []*function) {
 			u.f.accesses[u.access] = u.pointer
 		}
 	}
+	w.findCastsToHide()
 	w.realignVariables(functions)
 }
 

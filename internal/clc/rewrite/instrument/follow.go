@@ -16,6 +16,8 @@ type follower struct {
 	accessed, escaped []*pointer
 	// uses lists the places that need a pointer to be aligned.
 	uses []alignedUse
+	// narrowings lists the casts that noteNarrowing has kept.
+	narrowings []alignedUse
 	// mayBeUnset holds the pointer variables of f that may be read before they are set.
 	mayBeUnset map[*syntax.Var]bool
 	known      knownValues
@@ -160,6 +162,7 @@ func (w *follower) unread(n syntax.Node, format string, args ...any) {
 
 func (w *follower) declare(d syntax.VarInit) {
 	v, f := d.Var, w.f
+	w.alignAgainstRounding(v)
 	isSetOnce := d.Init != nil && f.assignments[v] == 0 && !f.hasJumps
 	switch {
 	case !w.isFollowed(f, v):
@@ -228,7 +231,9 @@ func (w *follower) follow(x syntax.Expr) value {
 			return w.locate(x.X)
 		}
 		if isPointer(x.X.Type()) {
-			return w.follow(x.X)
+			v := w.follow(x.X)
+			w.noteNarrowing(x, v)
+			return v
 		}
 	case *syntax.Binary:
 		return w.followBinary(x)
@@ -403,6 +408,9 @@ func (w *follower) access(x syntax.Expr) {
 	}
 	if slices.ContainsFunc(steps[inMemory:], w.mayMissLane) {
 		w.f.accesses[x] = w.markAccessed(w.f.stray)
+	}
+	if isReached && mayBeRounded(steps[:inMemory], root) {
+		w.noteRounding(x)
 	}
 }
 

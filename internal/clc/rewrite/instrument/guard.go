@@ -30,6 +30,8 @@ type guard struct {
 	// isAligned, unless it is empty, tests a pointer that may be misaligned. anywhere is then the
 	// latest place, in a form that works at any address.
 	isAligned, anywhere string
+	// bytewise, unless it is nil, takes the place of anywhere. If there is no test, it is the only form.
+	bytewise *bytewisePlace
 }
 
 func (r *rewriter) newGuard(x syntax.Expr) *guard { return &guard{rewriter: r, note: r.noteFor(x)} }

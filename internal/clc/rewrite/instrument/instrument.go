@@ -138,7 +138,7 @@ func (r *rewriter) rewriteNode(n syntax.Node) bool {
 		}
 		r.incDec(n)
 	case *syntax.AddressOf, *syntax.Cast:
-		if !r.listsWhenAddressed(n.(syntax.Expr)) {
+		if !r.listsWhenAddressed(n.(syntax.Expr)) && !r.hiddenCasts[n] {
 			return true
 		}
 		r.spanOf(n.(syntax.Expr))

@@ -57,7 +57,7 @@ func qualifierOf(space syntax.Space) string {
 func (c *builtinCall) throughCopy(last, size int) string {
 	t := c.Args[last].Type()
 	stride, staged, i := c.callee.Stride*t.Elem.Size, c.newName(), c.newName()
-	inMemory := fmt.Sprintf("((volatile %s uchar *)(%s + %s * %d))[%s]", qualifierOf(t.Space), c.args[last], c.args[last-1], c.callee.Stride, i)
+	inMemory := fmt.Sprintf("((volatile %s uchar *)(%s + %s * %d))[%s]", qualifierOf(t.Space), c.args[last], c.args[last-1], c.callee.Stride, c.byteSubscript(i))
 	inCopy, eachByte := staged+"["+i+"]", fmt.Sprintf("for (int %s = 0; %[1]s < %d; %[1]s++)", i, size)
 	call := c.callWith(slices.Concat(c.args[:last-1], []string{"0", fmt.Sprintf("(__private %s *)%s", c.elementType(last), staged)}))
 	statements := fmt.Sprintf("%s %s = %s; %s", eachByte, inCopy, inMemory, call)

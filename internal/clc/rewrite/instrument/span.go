@@ -73,7 +73,9 @@ func (r *rewriter) spanOf(x syntax.Expr) string {
 			return r.spanOfAddress(x, x.X)
 		}
 		if isPointer(x.X.Type()) {
-			return r.spanOf(x.X)
+			span := r.spanOf(x.X)
+			r.hideCast(x)
+			return span
 		}
 	case *syntax.Binary:
 		pointer, other := x.X, x.Y

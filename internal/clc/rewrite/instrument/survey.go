@@ -17,8 +17,8 @@ type Program struct {
 	Parser *clc.Parser
 	// HasGenericPointers is cpp.Unit.HasGenericPointers, for the device.
 	HasGenericPointers bool
-	// IsLinked and CanChooseSubscripts are those of the reading.Input.
-	IsLinked, CanChooseSubscripts bool
+	// IsLinked, CanChooseSubscripts and RoundsLocalAddresses are those of the reading.Input.
+	IsLinked, CanChooseSubscripts, RoundsLocalAddresses bool
 	// Place returns where a line of the program came from.
 	Place func(line int) reading.Place
 	// Directives holds, by a kernel's name, what the user has said about its checks.
