@@ -173,7 +173,7 @@ func (p *Parser) signature(h *Header) *syntax.Function {
 	vars := make([]syntax.Var, len(h.params))
 	h.Tree.Params = make([]*syntax.Var, len(h.params))
 	for i, param := range h.params {
-		vars[i] = syntax.Var{Name: p.Set.Spelling(param.name.Sym), Index: param.nameIndex, Type: p.treeType(param.TypeNode)}
+		vars[i] = syntax.Var{Name: p.Set.Spelling(param.name.Sym), Index: param.nameIndex, Type: p.treeType(param.TypeNode), TypedefAlign: typedefAlign(param.TypeNode)}
 		h.Tree.Params[i] = &vars[i]
 	}
 	return h.Tree

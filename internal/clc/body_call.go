@@ -63,6 +63,9 @@ func (b *bodyParser) resolveCall(c *syntax.Call, f *Function) {
 		return
 	}
 	headers := f.Headers
+	for _, h := range headers {
+		c.TypedefAlign = max(c.TypedefAlign, typedefAlign(h.Type.Base.TypeNode))
+	}
 	if f.attrs.overloadable {
 		headers = b.matchingOverloads(c, f)
 	}

@@ -115,6 +115,7 @@ func (b *bodyParser) localVariable(s *specifiers, d declarator) syntax.VarInit {
 		v.Space = syntax.Global
 	}
 	v.Shared, v.Align = v.Space != syntax.Private, cmp.Or(d.attrs.align, d.Align)
+	v.TypedefAlign = typedefAlign(d.TypeNode)
 	sym := &symbol{name: d.name, err: errNotConstant, variable: v}
 	b.declare(name, sym)
 	if !b.Accept('=') {
@@ -167,7 +168,7 @@ func (b *bodyParser) variableOf(sym *symbol) *syntax.Var {
 	}
 	v := &syntax.Var{
 		Name: b.Set.Spelling(b.Tokens[sym.name].Sym), Index: sym.name, Type: b.treeType(n), Space: treeSpaces[sym.Space], Shared: true,
-		Align: cmp.Or(sym.align, n.Align),
+		Align: cmp.Or(sym.align, n.Align), TypedefAlign: typedefAlign(n),
 	}
 	if v.Space == syntax.Private {
 		v.Space = syntax.Global

@@ -143,7 +143,7 @@ func (b *bodyParser) cast() syntax.Expr {
 		return b.postfix(b.vectorLiteral(from, t))
 	}
 	x := b.decay(b.unary())
-	return &syntax.Cast{Typed: b.typedFrom(from, t), X: x}
+	return &syntax.Cast{Typed: b.typedFrom(from, t), X: x, TypedefAlign: typedefAlign(n.TypeNode)}
 }
 
 // vectorLiteral reads the parentheses after a vector type. A single vector in them

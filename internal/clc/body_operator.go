@@ -244,7 +244,7 @@ func (b *bodyParser) selectMember(x syntax.Expr, name string, arrow bool) syntax
 	switch {
 	case t.IsRecord():
 		if f, ok := b.field(t, name); ok {
-			return &syntax.Member{Typed: b.typedFrom(from, f.Type), X: x, Name: name, Offset: f.Offset, Arrow: arrow}
+			return &syntax.Member{Typed: b.typedFrom(from, f.Type), X: x, Name: name, Offset: f.Offset, Arrow: arrow, TypedefAlign: f.TypedefAlign}
 		}
 	case t.Kind == syntax.Vector:
 		lanes := syntax.SwizzleLanes(name, t.Len)

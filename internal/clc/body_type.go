@@ -32,13 +32,26 @@ func (p *Parser) treeType(n *TypeNode) *syntax.Type {
 	if t.IsRecord() && t.Fields == nil && n.IsRecord() && !n.layoutUnknown {
 		t.Size, t.Fields = n.Size, make([]syntax.Field, len(n.Fields))
 		for i, f := range n.Fields {
-			t.Fields[i] = syntax.Field{Name: f.Name, Offset: f.Offset, Type: p.treeType(n.FieldTypes[i])}
+			t.Fields[i] = syntax.Field{Name: f.Name, Offset: f.Offset, Type: p.treeType(n.FieldTypes[i]), TypedefAlign: typedefAlign(n.FieldTypes[i])}
 		}
 	}
 	if t.IsRecord() { // All typedefs of it share t, which gets the strictest alignment that an array can keep.
 		t.Align = max(t.Align, n.Align, min(declared, n.Size&-n.Size))
 	}
 	return t
+}
+
+// typedefAlign returns what trees keep beside the type for n; see [syntax.TypedefAlignment].
+func typedefAlign(n *TypeNode) (align int) {
+	for ; ; n = n.Base.TypeNode {
+		align = max(align, n.operandAlign)
+		if n.Align > n.Unaligned().Align || n.Size > 0 && n.Align > n.Size {
+			align = max(align, n.Align)
+		}
+		if n.Form != PointerForm && n.Kind != Array {
+			return align
+		}
+	}
 }
 
 // makeTreeType translates a type that is no number. It leaves out the members of
@@ -144,5 +157,10 @@ func (b *bodyParser) operandType() QualifiedType {
 	} else {
 		x = b.unary()
 	}
-	return QualifiedType{b.typeNodeOf(x.Type()), qualifiers{Space: modelSpaces[syntax.SpaceOf(x)]}}
+	n := b.typeNodeOf(x.Type())
+	if align := syntax.TypedefAlignment(x); align != 0 {
+		n = n.alignedCopy(n.Align)
+		n.operandAlign = align
+	}
+	return QualifiedType{n, qualifiers{Space: modelSpaces[syntax.SpaceOf(x)]}}
 }

@@ -80,6 +80,8 @@ type TypeNode struct {
 	defining bool        // its body is being read
 	Original *TypeNode   // for a result of alignedCopy, the type that was copied
 	copies   []*TypeNode // the aligned copies made while the type was incomplete
+	// operandAlign is, for the type of a __typeof__, the syntax.TypedefAlignment of its operand.
+	operandAlign int
 
 	// err says why no kernel can take the type, and ByValueErr why none can take
 	// it by value. An error at position 0 is reported where the type is used.

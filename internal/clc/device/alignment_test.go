@@ -9,6 +9,7 @@ import (
 
 const alignmentTypes = `typedef struct __attribute__((packed)) { char tag; int count; float4 v[2]; } tagged;
 typedef struct { float4 v; global float4 *p; } record;
+typedef float strict __attribute__((aligned(16)));
 float4 first(global float4 *p) { return *p; }
 `
 
@@ -26,6 +27,10 @@ func TestWhichAccessesMayBeMisaligned(t *testing.T) {
 		"record r = {0, (global float4 *)a}; r.p[n] = 1;":                                  false,
 		"char bytes[64]; ((float4 *)bytes)[n] = 1; a[0] = bytes[n];":                       false,
 		"a[0] = (global float4 *)(a + n) - (global float4 *)a;":                            false,
+		"((global strict *)a)[n] = *(a + n);":                                              false,
+		"global strict *p = a; *(p + 4 * n) = vload2(0, p + 1).x;":                         false,
+		"global strict *p = a; *(p + n) = 1;":                                              true,
+		"global strict *p = a; *(n ? &p[1] : p) = 1;":                                      true,
 		"*(global float4 *)(a + 2 * n) = 1;":                                               true,
 		"for (int i = 0; i < 64; i += 2) *(global float4 *)(a + i) = 1;":                   true,
 		"global float *p = a; p--; a[0] = first((global float4 *)p).x;":                    true,

@@ -107,8 +107,9 @@ type (
 	// into a pointer to its first element, or a scalar into a vector.
 	Cast struct {
 		Typed
-		X        Expr
-		Implicit bool
+		X            Expr
+		Implicit     bool
+		TypedefAlign int // see [TypedefAlignment]
 	}
 
 	// Index is X[I], or I[X]. X is a pointer, an array or a vector. An array is
@@ -122,10 +123,11 @@ type (
 	// Offset is in bytes, through any anonymous members.
 	Member struct {
 		Typed
-		X      Expr
-		Name   string
-		Offset int
-		Arrow  bool
+		X            Expr
+		Name         string
+		Offset       int
+		Arrow        bool
+		TypedefAlign int // see [TypedefAlignment]
 	}
 
 	// Swizzle selects lanes of the vector X, as X.xy, X.s3 and X.hi do. X->x is a
@@ -146,8 +148,9 @@ type (
 		Func      *Function
 		IsBuiltin bool
 		// IsDeclared reports that the program has declared a function of that name.
-		IsDeclared bool
-		Args       []Expr
+		IsDeclared   bool
+		Args         []Expr
+		TypedefAlign int // of the result; see [TypedefAlignment]
 	}
 
 	// VectorLiteral is (float4)(a, b, c), or a vector's initializer in braces. Each

@@ -42,6 +42,8 @@ type Var struct {
 	Space Space
 	// Align is the alignment in bytes that its declaration gives it. It is 0 for a parameter.
 	Align int
+	// TypedefAlign is for [TypedefAlignment].
+	TypedefAlign int
 	// Shared reports a variable that outlives a call, or that other work-items see:
 	// one at file scope, or one that is static or not in private memory.
 	Shared bool

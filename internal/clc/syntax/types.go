@@ -45,9 +45,10 @@ const (
 
 // Field is a member of a struct or union.
 type Field struct {
-	Name   string // empty for an anonymous struct or union
-	Offset int    // in bytes
-	Type   *Type
+	Name         string // empty for an anonymous struct or union
+	Offset       int    // in bytes
+	Type         *Type
+	TypedefAlign int // see [TypedefAlignment]
 }
 
 // Space is an address space.

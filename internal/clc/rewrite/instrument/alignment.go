@@ -13,8 +13,8 @@ import (
 )
 
 // A compiler takes a pointer to be aligned for what it points to, and a device may crash if it is not.
-// Only a cast, or the address of a packed member, can make such a pointer. This file finds the accesses
-// that one may reach, and misaligned.go rewrites them.
+// Only a cast, the address of a packed member, or a typedef with more alignment than size can make such
+// a pointer. This file finds the accesses that one may reach, and misaligned.go rewrites them.
 
 // alignments is what a [Survey] knows about the alignment of pointers and variables.
 type alignments struct {
@@ -33,18 +33,23 @@ const bufferAlignment = 128
 // AlignmentOf returns the alignment in bytes of a variable, or of what a kernel's parameter points to.
 func (a *alignments) AlignmentOf(v *syntax.Var, isKernelParam bool) int {
 	if isKernelParam {
-		return argumentAlignment(v.Type)
+		return argumentAlignment(v)
 	}
 	return cmp.Or(a.realigned[v], declaredAlignment(v))
 }
 
 // argumentAlignment returns the alignment of a pointer that a kernel is launched with. For local
 // memory, OpenCL promises no more than its type needs.
-func argumentAlignment(pointer *syntax.Type) int {
-	if pointer.Space == syntax.Local {
-		return pointer.Elem.Alignment()
+func argumentAlignment(param *syntax.Var) int {
+	if param.Type.Space == syntax.Local {
+		return alignmentOfTarget(param)
 	}
-	return max(pointer.Elem.Alignment(), bufferAlignment)
+	return max(alignmentOfTarget(param), bufferAlignment)
+}
+
+// alignmentOfTarget returns the alignment that a pointer's declaration gives what it points to.
+func alignmentOfTarget(pointer *syntax.Var) int {
+	return max(pointer.Type.Elem.Alignment(), pointer.TypedefAlign)
 }
 
 func declaredAlignment(v *syntax.Var) int { return cmp.Or(v.Align, v.Type.Alignment()) }
@@ -82,8 +87,15 @@ func (w *follower) noteUse(u alignedUse) {
 		return
 	}
 	u.f, u.needed = w.f, t.Elem.Alignment()
-	if call, ok := u.access.(*syntax.Call); ok && needsAlignedVector(call) {
-		u.needed *= builtin.Called(call).Stride
+	switch access := u.access.(type) {
+	case nil:
+	case *syntax.Call: // A built-in function goes by its own types.
+		if needsAlignedVector(access) {
+			u.needed *= builtin.Called(access).Stride
+		}
+	default:
+		// No instruction needs more alignment than a buffer has.
+		u.needed = max(u.needed, min(syntax.TypedefAlignment(u.expression), bufferAlignment))
 	}
 	if u.needed > 1 {
 		w.uses = append(w.uses, u)

@@ -144,7 +144,7 @@ func (s *Survey) startFlow(f *function) {
 		if param.Type.Kind == syntax.Image || isPointer(param.Type) && s.isFollowed(f, param) {
 			f.pointers[param] = s.newPointer()
 			if f.isKernel && isPointer(param.Type) {
-				f.pointers[param].skew = skew(argumentAlignment(param.Type))
+				f.pointers[param].skew = skew(argumentAlignment(param))
 			}
 			if !f.isKernel && !f.isRecursive && f.assignments[param] == 0 {
 				f.pointers[param].room = math.MaxInt32

@@ -56,6 +56,9 @@ func (g *guard) spareFor(steps []syntax.Expr, write bool) string {
 	if t.Size == 0 || t.Size > reading.SpareSize || slices.ContainsFunc(steps[:len(steps)-1], isMember) {
 		return ""
 	}
+	if syntax.TypedefAlignment(last) > t.Alignment() { // Its address would claim more alignment than it has.
+		return ""
+	}
 	return g.globalSpare(syntax.SpaceOf(last), write)
 }
 

@@ -111,3 +111,23 @@ KERNEL(in_union) { // copies 16
 }
 
 KERNEL(from_number) { *(global float4 *)((ulong)out + K) = *FROM(float4); } // copies 16
+
+// Only their typedefs ask for the alignment of these. A compiler may join neighbours into one vector.
+typedef float strict __attribute__((aligned(16)));
+typedef float4 strict4 __attribute__((aligned(32)));
+typedef float strict_row[4] __attribute__((aligned(16)));
+typedef struct { float a, b; } strict_pair __attribute__((aligned(16)));
+typedef global strict *strict_pointer;
+#define COPY4(to, from) { float a = (from)[0], b = (from)[1], c = (from)[2], d = (from)[3]; (to)[0] = a; (to)[1] = b; (to)[2] = c; (to)[3] = d; }
+KERNEL(strict_number) COPY4(TO(strict), FROM(strict)) // copies 16
+KERNEL(strict_elements) { global strict *p = (global strict *)out + K / 16 * 4; int i = K % 16 / 4; if (K % 4 == 0) COPY4(p + i, FROM(float)) else EACH(16) out[K + i] = in[K + i]; } // copies 16
+KERNEL(strict_vector) { float4 a = FROM(strict4)[0], b = FROM(strict4)[1]; TO(strict4)[0] = a; TO(strict4)[1] = b; } // copies 32
+KERNEL(strict_array) COPY4(*TO(strict_row), *FROM(strict_row)) // copies 16
+KERNEL(strict_struct) { strict_pair a = FROM(strict_pair)[0], b = FROM(strict_pair)[1]; TO(strict_pair)[0] = a; TO(strict_pair)[1] = b; } // copies 16
+KERNEL(strict_variable) { strict_pointer p = (global void *)(out + K); __typeof__(*p) *q = p; COPY4(q, FROM(float)) } // copies 16
+KERNEL(strict_member) { struct { strict_pointer p; } s = {(global void *)(out + K)}; COPY4(s.p, FROM(float)) } // copies 16
+
+void move_strictly(global strict *to, global const float *from) COPY4(to, from)
+strict_pointer as_strict(global void *p) { return p; }
+KERNEL(strict_parameter) { move_strictly((global void *)(out + K), FROM(float)); } // copies 16
+KERNEL(strict_result) COPY4(as_strict(out + K), FROM(float)) // copies 16
