@@ -52,7 +52,7 @@ type kernelObject struct {
 	uses memoryUses
 	// unprovable holds the objects that every launch checks on the device.
 	unprovable bounds.ObjectSet
-	// instances starts with that of the usual build. current is the one that has Launcher.
+	// instances starts with that of load.Program.FirstBuild. current is the one that has Launcher.
 	instances []*instance
 	current   *instance
 	// valueSets is nil unless the kernel is specialized. values then has an entry for each such
@@ -141,7 +141,11 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	handle, err := b.loaded.Usual().CreateKernel(k.spec.Name)
+	first, err := b.loaded.FirstBuild(k.spec.Name)
+	if err != nil {
+		return nil, nil, err
+	}
+	handle, err := first.CreateKernel(k.spec.Name)
 	if errors.Is(err, cl.InvalidKernelName) {
 		return nil, nil, k.missingError(q.device, err)
 	}
@@ -161,7 +165,7 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 	}
 	o.Numbers = &o.numbers
 	o.command = command.Command{Kind: command.Launch, Kernel: &o.Kernel}
-	o.instances = []*instance{o.newInstance(handle, b.loaded.Usual())}
+	o.instances = []*instance{o.newInstance(handle, first)}
 	err = k.checkParams(o.instances[0], b.loaded)
 	if err == nil {
 		err = o.startBoundsChecks(q.device)

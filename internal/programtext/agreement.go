@@ -70,6 +70,7 @@ func keepAccesses(kept, other *reading.Kernel) bool {
 	kept.Gaps = slices.DeleteFunc(kept.Gaps, func(gap reading.Gap) bool { return !slices.Contains(other.Gaps, gap) })
 	kept.PrivateSize = min(kept.PrivateSize, other.PrivateSize)
 	kept.AlwaysChecks = kept.AlwaysChecks || other.AlwaysChecks
+	kept.Realigns = kept.Realigns || other.Realigns
 	kept.MayBeRounded = kept.MayBeRounded || other.MayBeRounded
 	kept.Synchronizes = kept.Synchronizes || other.Synchronizes
 	kept.Restrict = kept.Restrict || other.Restrict

@@ -50,6 +50,9 @@ type Kernel struct {
 	IgnoresSize bool `json:"ignores_size,omitempty"`
 	// AlwaysChecks is set if it needs checks even when every object is proved, as for a vector's lane.
 	AlwaysChecks bool `json:"always_checks,omitempty"`
+	// Realigns is set if it uses a variable as a type that needs more alignment than the variable's
+	// own. Every build gives it that, but the user's own text does not.
+	Realigns bool `json:"realigns,omitempty"`
 	// MayBeRounded is set if even a proved launch of the user's own text may go wrong on a device that
 	// rounds addresses in local memory, as when it has a packed struct there.
 	MayBeRounded bool `json:"may_be_rounded,omitempty"`

@@ -32,7 +32,7 @@ func (s *source) analyse(hasGenericPointers bool) {
 		tree, k := surveyed.Tree, &s.facts.Kernels[i]
 		*k = reading.Kernel{
 			Name: tree.Name, Dims: dimension.Of(tree), Recursion: surveyed.Recursion, PrivateSize: surveyed.PrivateSize,
-			Synchronizes: synchronizers.finds(tree), MayBeRounded: surveyed.MayBeRounded,
+			Synchronizes: synchronizers.finds(tree), Realigns: surveyed.Realigns, MayBeRounded: surveyed.MayBeRounded,
 		}
 		if directives := s.input.Directives[k.Name]; !directives.Unchecked {
 			k.Objects, k.Gaps, analyzer.Overread = surveyed.Objects, surveyed.Gaps, directives.Overread

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"errors"
 	"log/slog"
 	"slices"
@@ -194,7 +195,7 @@ func (p *Program) nameOf(r *request, b *Build) string {
 	if r.Group != [3]int{} {
 		parts = append(parts, "group "+worksize.Format(r.Group, 3))
 	}
-	return strings.Join(parts, "; ")
+	return cmp.Or(strings.Join(parts, "; "), "aligned") // Only FirstBuild asks for none of those.
 }
 
 // hasSameObjects reports whether two readings of a kernel number its objects alike.

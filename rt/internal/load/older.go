@@ -50,6 +50,22 @@ func (l *loader) analyseOlder(f *binfile.File) (known analysis, err error) {
 	return known, nil
 }
 
+// FirstBuild returns the build for those of a kernel's launches that need no more than the usual one
+// should have. That is the usual one, unless it is from an older file and may misalign the kernel's accesses.
+func (p *Program) FirstBuild(kernel string) (*Build, error) {
+	if p.file == nil || !p.file.IsOlder() || p.hasOneBuild() {
+		return &p.usual, nil
+	}
+	k := p.Facts(kernel)
+	if mayMisalign := k != nil && (k.Realigns || k.MayBeRounded && p.device.Quirks.RoundsLocalAddresses); !mayMisalign {
+		return &p.usual, nil
+	}
+	own := p.buildsOf(kernel)
+	own.Lock()
+	defer own.Unlock()
+	return p.kernelBuild(own, request{kernel: kernel})
+}
+
 // factsWithoutCompiler returns the facts that hold whatever a device's macros are. They may be nil.
 func (l *loader) factsWithoutCompiler() (facts *reading.Facts, err error) {
 	s := l.input.Spec

@@ -204,8 +204,8 @@ func (w *follower) realignVariables(functions []*function) {
 	w.realigned = map[*syntax.Var]int{}
 	for _, f := range functions {
 		for _, a := range f.addresses {
-			if v := a.variable; w.canRealign(v) && needed[a.number] > w.AlignmentOf(v, false) {
-				w.realigned[v] = needed[a.number]
+			if v := a.variable; w.canRealign(v) && needed[a.number] > declaredAlignment(v) {
+				w.realigned[v], f.realigns = max(w.realigned[v], needed[a.number]), true
 			}
 		}
 	}

@@ -28,8 +28,8 @@ type Kernel struct {
 	Gaps      []reading.Gap
 	// AlwaysChecks reports checks that are needed even if every object is proved.
 	AlwaysChecks bool
-	// MayBeRounded is that of reading.Kernel.
-	MayBeRounded bool
+	// Realigns and MayBeRounded are those of reading.Kernel.
+	Realigns, MayBeRounded bool
 	// Searched holds the parameters that a pointer of unknown origin may lead into. Each build
 	// must check them.
 	Searched bounds.ObjectSet
@@ -68,7 +68,7 @@ func (s *Survey) describe(k *Kernel) {
 	for _, reached := range s.reach([]*function{f}, func(f *function) bool { return f.hasFindings }) {
 		k.Gaps, k.searches = append(k.Gaps, reached.gaps...), k.searches|s.searchedBy(reached)
 		k.AlwaysChecks = k.AlwaysChecks || reached.stray.isAccessed || k.searches != 0
-		k.MayBeRounded = k.MayBeRounded || reached.mayBeRounded
+		k.Realigns, k.MayBeRounded = k.Realigns || reached.realigns, k.MayBeRounded || reached.mayBeRounded
 		for _, a := range reached.addresses {
 			switch {
 			case !a.isAccessed || isListed[a.variable] || s.isUnsized[a.variable]:

@@ -53,8 +53,8 @@ type flow struct {
 	// work-item has not stored itself. It is set only in a program that searches for some pointer.
 	getsForeignPointers bool
 
-	// mayBeRounded is reading.Kernel.MayBeRounded for its own code.
-	mayBeRounded bool
+	// realigns and mayBeRounded are those of reading.Kernel, for its own code.
+	realigns, mayBeRounded bool
 
 	gaps []reading.Gap
 	// hasFindings reports that it, or a function that it calls, adds to a [Kernel].
@@ -126,7 +126,7 @@ func (s *Survey) followPointers() {
 	}
 	s.prepareSearch(followed)
 	for _, f := range followed {
-		f.hasFindings = f.isRecursive || len(f.gaps) > 0 || len(f.unknowns) > 0 || f.stray.isAccessed || f.mayBeRounded ||
+		f.hasFindings = f.isRecursive || len(f.gaps) > 0 || len(f.unknowns) > 0 || f.stray.isAccessed || f.realigns || f.mayBeRounded ||
 			slices.ContainsFunc(f.addresses, func(a address) bool { return a.isAccessed }) ||
 			slices.ContainsFunc(f.calls, func(call *syntax.Call) bool { return s.callees[call.Func].hasFindings })
 	}
