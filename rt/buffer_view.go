@@ -73,9 +73,15 @@ func (m *memory) share(offset, start, size int) (*lifetime.Ref[*memory], error) 
 	if err != nil {
 		return nil, err
 	}
-	sub.root, sub.offset = m.root, start
-	m.root.Retain()
+	sub.placeIn(m.root, start)
 	return sub.viewRef(), nil
+}
+
+// placeIn makes m a sub-buffer of root, at an offset.
+func (m *memory) placeIn(root *memory, offset int) {
+	m.root, m.offset = root, offset
+	m.plain = m.plain && root.misalignment == 0
+	root.Retain()
 }
 
 // cut returns memory with the driver's sub-buffer for some bytes of m, which is a root.

@@ -85,6 +85,9 @@ func NewImage1DBuffer(q *Queue, format ImageFormat, b Mem) (_ *Image1DBuffer, er
 	if pixels.size%each != 0 {
 		return nil, errs.BadArgument("the buffer's %d bytes are no whole number of %s pixels", pixels.size, format)
 	}
+	if err := pixels.checkHoldsPixels(each); err != nil {
+		return nil, err
+	}
 	l := imageLayout{shape: shapeOf(spec.Image1DBuffer), format: format, size: [3]int{pixels.size / each, 1, 1}}
 	bits := map[spec.Access]optionBits{spec.ReadOnly: readOnly, spec.WriteOnly: writeOnly}[pixels.access]
 	m, err := state.createImage(&l, bits, pixels.handle)
@@ -93,6 +96,15 @@ func NewImage1DBuffer(q *Queue, format ImageFormat, b Mem) (_ *Image1DBuffer, er
 	}
 	m.viewOf(pixels)
 	return &Image1DBuffer{ref: m.viewRef(), about: l}, nil
+}
+
+// checkHoldsPixels refuses an imported buffer that is not aligned for pixels of some size. Drivers
+// read those where they lie, and crash.
+func (m *memory) checkHoldsPixels(pixelSize int) error {
+	if needed := largestPowerOfTwoIn(pixelSize); !m.isAlignedTo(needed) {
+		return errs.BadArgument("the buffer lies in host memory that is not aligned to the %d bytes that its pixels need; copy it to a new buffer", needed)
+	}
+	return nil
 }
 
 // viewOf makes m an image over a buffer that the caller is using.

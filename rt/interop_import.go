@@ -173,10 +173,9 @@ func (c *contextState) importBuffer(handle cl.Mem) (*memory, error) {
 	property(&err, handle, cl.MemAssociatedMemobject, &parent)
 	property(&err, handle, cl.MemOffset, &m.offset)
 	if err == nil && parent != 0 {
-		err = c.withBuffer(parent, func(root *memory) {
-			m.root = root
-			root.Retain()
-		})
+		err = c.withBuffer(parent, func(root *memory) { m.placeIn(root, m.offset) })
+	} else if err == nil {
+		err = m.findMisalignment()
 	}
 	if err != nil {
 		return nil, errors.Join(err, m.Close())
@@ -241,7 +240,10 @@ func (m *memory) describeImage(l *imageLayout) (err error) {
 	case l.format.Order().isDepth() != l.shape.depth:
 		return errs.BadArgument("the handle is no %s: its format is %s", l.shape.name, l.format)
 	case buffer != 0:
-		return m.owner.withBuffer(buffer, m.viewOf)
+		if err := m.owner.withBuffer(buffer, m.viewOf); err != nil {
+			return err
+		}
+		return m.pixels.checkHoldsPixels(l.pixelSize)
 	}
 	return nil
 }

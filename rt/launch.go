@@ -92,10 +92,10 @@ func (k *Kernel) launch(t Target, l *Launch, s *submission, computed *[3]int, ar
 		}
 	}
 	if err == nil {
-		if s == nil && o.Launcher.Work.Dims > 0 {
+		if s == nil && o.Launcher.Work.Dims > 0 && !o.needsCopies {
 			_, err = q.Submit(&o.command)
 		} else {
-			err = o.submitTo(s)
+			err = o.submitTo(q, s, args)
 		}
 	}
 	if err != nil {
@@ -129,8 +129,11 @@ func (k *Kernel) retry(err error, queue *lifetime.Ref[*queueState], l Launch, s 
 	return k.launch(nil, &l, s, computed, args)
 }
 
-// submitTo queues a launch that has events, or no work. s may be nil.
-func (o *kernelObject) submitTo(s *submission) error {
+// submitTo queues a launch that has events, misaligned buffers or no work. s may be nil.
+func (o *kernelObject) submitTo(q *queueState, s *submission, args []Arg) error {
+	if o.Launcher.Work.Dims > 0 && o.needsCopies {
+		return o.submitOnCopies(q, s, args)
+	}
 	if o.Launcher.Work.Dims > 0 {
 		_, err := s.submit(&o.command)
 		o.command.Waits, o.command.WantsEvent = nil, false

@@ -68,7 +68,7 @@ func (o *kernelObject) bind(q *queueState, args []Arg) error {
 	scope := &q.owner.Scope
 	// These are unions of memory.allocationBits.
 	var seen, written, shared uint64
-	o.hasPlainArgs = true
+	o.hasPlainArgs, o.needsCopies = true, false
 	for i := range args {
 		arg, bound := &args[i], &o.args[i]
 		if arg.class == bound.class && arg.pointer != nil {
@@ -122,7 +122,8 @@ func (o *kernelObject) setMemory(i int, m *memory) {
 }
 
 func (o *kernelObject) bindOther(q *queueState, i int, arg *Arg) error {
-	switch class := o.args[i].class; {
+	class := o.args[i].class
+	switch {
 	case arg.class != class:
 		return errs.BadArgument("takes %s, but was given %s", class, arg.class)
 	case class == valueArg:
@@ -153,6 +154,7 @@ func (o *kernelObject) bindOther(q *queueState, i int, arg *Arg) error {
 			return err
 		}
 	}
+	o.needsCopies = o.needsCopies || class == bufferArg && o.isMisaligned(i)
 	return m.checkParam(&o.Spec.Params[i], q.device)
 }
 

@@ -37,6 +37,8 @@ type kernelObject struct {
 	// hasPlainArgs is set if the launch under way has only plain buffers, and none that it
 	// writes shares memory with another. Nothing in uses then needs a look.
 	hasPlainArgs bool
+	// needsCopies is set if it has a buffer that is not aligned for the kernel; see launch_aligned.go.
+	needsCopies bool
 	// isInPlace is set if the buffers of the launch under way overlap, and the usual build
 	// assumes that they do not.
 	isInPlace bool

@@ -78,6 +78,9 @@ func (m *memory) free() (err error) {
 	} else if m.handle != 0 {
 		err = errors.Join(m.subBuffers.releaseAll(), m.handle.Release())
 	}
+	if copied := m.alignedCopy.Load(); copied != nil {
+		err = errors.Join(err, copied.Close())
+	}
 	if m.pixels != nil {
 		err = errors.Join(err, m.pixels.ReleaseChecked())
 	}

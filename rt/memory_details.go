@@ -1,6 +1,8 @@
 package rt
 
 import (
+	"sync/atomic"
+
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 	"github.com/clbindgen/clbindgen/rt/internal/fault"
 )
@@ -26,4 +28,10 @@ type memoryDetails struct {
 	inUse *event.WatchList // see memory.useList
 	// shared is set for a view whose handle belongs to its root's subBuffers.
 	shared *subBuffer
+
+	// misalignment is, for an imported root that kernels may use where it lies in host memory, the
+	// bytes by which that is past a multiple of bufferAlignment. It is then not plain, nor are its parts.
+	misalignment int
+	// alignedCopy is nil until a launch needs one of such a root.
+	alignedCopy atomic.Pointer[memory]
 }

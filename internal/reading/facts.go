@@ -78,6 +78,9 @@ type Object struct {
 	Size int `json:"size,omitempty"`
 	// ElementSize is that of the elements, through all dimensions, or 0 if it has none.
 	ElementSize int `json:"element_size,omitempty"`
+	// Alignment is the most bytes that the kernel takes a buffer's start to be a multiple of. It is 0
+	// for any other object, and if that is not known.
+	Alignment int `json:"alignment,omitempty"`
 	// Reads and Writes say what the kernel may do to it. Both are set if a pointer to it is
 	// not followed.
 	Reads  bool `json:"reads,omitempty"`

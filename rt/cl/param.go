@@ -102,6 +102,7 @@ const (
 	MemType                Param = 0x1100
 	MemFlags               Param = 0x1101
 	MemSize                Param = 0x1102
+	MemHostPtr             Param = 0x1103
 	MemReferenceCount      Param = 0x1105
 	MemContext             Param = 0x1106
 	MemAssociatedMemobject Param = 0x1107

@@ -73,6 +73,8 @@ type Command struct {
 	Pattern  []byte
 	Color    [4]uint32
 	MapFlags cl.MapFlag
+	// Copies is nil unless a launch works on copies of some arguments. WantsEvent must then be set.
+	Copies *Copies
 }
 
 // Place is where a command's data starts: in a buffer or an image, or on the host.

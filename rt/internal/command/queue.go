@@ -160,6 +160,9 @@ func (q *Queue) submitThroughMonitors(c *Command) (*event.Event, error) {
 func (q *Queue) SubmitOwn(c *Command) (*event.Event, error) { return q.submitToDriver(c) }
 
 func (q *Queue) submitToDriver(c *Command) (done *event.Event, err error) {
+	if c.Copies != nil {
+		return q.submitWithCopies(c)
+	}
 	if q.guard == nil {
 		done, err = q.enqueue(c, false)
 	} else {

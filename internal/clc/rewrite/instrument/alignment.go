@@ -134,6 +134,7 @@ func (w *follower) findMisaligned(functions []*function) {
 		}
 	}
 	w.findCastsToHide()
+	w.spreadNeeds()
 	w.realignVariables(functions)
 }
 
@@ -183,14 +184,12 @@ func (w *follower) canRealign(v *syntax.Var) bool {
 	return v.Align != 0 && (!w.program.IsLinked || !v.Shared || v.Space == syntax.Local)
 }
 
-// realignVariables aligns each variable for the strictest type that it is used as. A compiler need
-// not do so: it may put an array of char at an odd address, although all accesses are of float4.
-func (w *follower) realignVariables(functions []*function) {
-	needed := make([]int, len(w.pointers))
+// spreadNeeds gives each node the strictest alignment among the uses that it leads to.
+func (w *follower) spreadNeeds() {
 	var pending []*pointer
 	raise := func(p *pointer, alignment int) {
-		if alignment > needed[p.number] {
-			needed[p.number], pending = alignment, append(pending, p)
+		if alignment > p.needed {
+			p.needed, pending = alignment, append(pending, p)
 		}
 	}
 	for _, u := range w.uses {
@@ -198,14 +197,28 @@ func (w *follower) realignVariables(functions []*function) {
 	}
 	for ; len(pending) > 0; pending = pending[1:] {
 		for _, source := range pending[0].from {
-			raise(source, needed[pending[0].number])
+			raise(source, pending[0].needed)
 		}
 	}
+}
+
+// neededOfBuffer returns reading.Object.Alignment for a kernel's pointer to global or constant memory.
+func (f *function) neededOfBuffer(param *syntax.Var) int {
+	needed := alignmentOfTarget(param)
+	if p := f.pointers[param]; p != nil { // Otherwise it comes from memory, and the device tests any wider use.
+		needed = max(needed, p.needed)
+	}
+	return min(needed, bufferAlignment)
+}
+
+// realignVariables aligns each variable for the strictest type that it is used as. A compiler need
+// not do so: it may put an array of char at an odd address, although all accesses are of float4.
+func (w *follower) realignVariables(functions []*function) {
 	w.realigned = map[*syntax.Var]int{}
 	for _, f := range functions {
 		for _, a := range f.addresses {
-			if v := a.variable; w.canRealign(v) && needed[a.number] > declaredAlignment(v) {
-				w.realigned[v], f.realigns = max(w.realigned[v], needed[a.number]), true
+			if v := a.variable; w.canRealign(v) && a.needed > declaredAlignment(v) {
+				w.realigned[v], f.realigns = max(w.realigned[v], a.needed), true
 			}
 		}
 	}

@@ -85,6 +85,9 @@ func (s *Survey) describe(k *Kernel) {
 		if isPointer(param.Type) && k.searches.has(param.Type.Space) && f.mayBeFound(param) {
 			k.Searched.Add(i)
 		}
+		if isPointer(param.Type) && param.Type.Space != syntax.Local && len(k.Gaps) == 0 {
+			k.Objects[i].Alignment = f.neededOfBuffer(param)
+		}
 	}
 }
 

@@ -18,6 +18,8 @@ type pointer struct {
 	room int
 	// skew is that of all its values together.
 	skew skew
+	// needed is the strictest alignment that any use of its values needs.
+	needed int
 	// isAccessed reports that it leads to an access which may need a check, and escapes that it
 	// leads to where the graph ends: into memory, a number, or a function that is not followed.
 	isAccessed, escapes bool
