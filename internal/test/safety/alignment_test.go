@@ -69,6 +69,14 @@ func TestLanesOfOverlappingVectors(t *testing.T) {
 	require.Equal(t, []float32{0, 1, 2, 3, 0, 5, 6, 7, 0, 0, 0}, download(t, q, p))
 }
 
+func TestPairsOfLanesOfOverlappingVectors(t *testing.T) {
+	q := openStrict(t)
+	k := load(t, "kernel void k(global float *p) { int i = get_global_id(0); ((global float4 *)(p + 1 + 2 * i))->yx = (float2)(i, -1); }").Kernel("k")
+	p := upload(t, q, make([]float32, 11))
+	require.NoError(t, k.Launch(q.Over(4), rt.BufferArg(p)))
+	require.Equal(t, []float32{0, -1, 0, -1, 1, -1, 2, -1, 3, 0, 0}, download(t, q, p))
+}
+
 func TestMisalignedAccessesStayInside(t *testing.T) {
 	q := openStrict(t)
 	for access, size := range map[string]int{

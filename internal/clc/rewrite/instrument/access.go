@@ -147,16 +147,18 @@ func (g *guard) place(x syntax.Expr, write bool) string {
 	} else if lanes := text[len(whole):]; access.mayOverread {
 		g.readPartly(access, syntax.SpaceOf(steps[inMemory-1]), typeOf(whole), func(staged string) string { return staged + lanes })
 	}
-	needed, mayBeMisaligned := g.Misaligned[root]
-	switch rounds := g.program.RoundsLocalAddresses; {
-	case rounds && mayBeRounded(steps[:inMemory], root):
-		g.bytewise = g.newBytewisePlace(whole, steps[inMemory:], text[len(whole):])
-	case mayBeMisaligned && rounds && root.Type().Space == syntax.Local:
-		g.isAligned = isAligned(g.address(start, syntax.Local), needed)
-		g.bytewise = g.newBytewisePlace(whole, steps[inMemory:], text[len(whole):])
-	case mayBeMisaligned:
-		g.isAligned = isAligned(g.address(start, root.Type().Space), needed)
-		g.anywhere = g.unaligned(whole, root.Type().Space, steps[inMemory:], text[len(whole):])
+	intoVector, lanes, rounds := steps[inMemory:], text[len(whole):], g.program.RoundsLocalAddresses
+	if rounds && mayBeRounded(steps[:inMemory], root) {
+		g.bytewise = g.newBytewisePlace(whole, syntax.Local, intoVector, lanes)
+	} else if needed, ok := g.Misaligned[root]; ok {
+		space := root.Type().Space
+		g.isAligned = isAligned(g.address(start, space), needed)
+		// Given the whole vector, a compiler would write its other lanes too, or take each lane to be aligned.
+		if rounds && space == syntax.Local || write && len(intoVector) > 0 && !isOneLane(intoVector) {
+			g.bytewise = g.newBytewisePlace(whole, space, intoVector, lanes)
+		} else {
+			g.anywhere = g.unaligned(whole, space, intoVector, lanes)
+		}
 	}
 	return text
 }

@@ -25,7 +25,7 @@ func (g *guard) byAlignment(usual, otherwise string) string {
 // unaligned spells a place so that the compiler assumes no alignment. whole is the part that has an
 // address, such as p[i] in p[i].xy. steps selects lanes of it, if it is a vector, and lanes is their text.
 func (g *guard) unaligned(whole string, space syntax.Space, steps []syntax.Expr, lanes string) string {
-	if len(steps) != 1 || steps[0].Type().Kind == syntax.Vector {
+	if !isOneLane(steps) {
 		return "(*" + g.holdUnaligned("__typeof__("+whole+")", "", whole) + ")" + lanes
 	}
 	// One lane is reached alone. Misaligned vectors may overlap, and others may be writing the rest.
@@ -33,6 +33,11 @@ func (g *guard) unaligned(whole string, space syntax.Space, steps []syntax.Expr,
 		lanes = fmt.Sprintf("[%d]", swizzle.Lanes[0])
 	}
 	return g.holdUnaligned(steps[0].Type().String(), qualifierOf(space), whole) + lanes
+}
+
+// isOneLane reports whether the steps into a vector are just one, which selects one lane.
+func isOneLane(steps []syntax.Expr) bool {
+	return len(steps) == 1 && steps[0].Type().Kind != syntax.Vector
 }
 
 // holdUnaligned holds the address of a place as a pointer to a type, less its alignment. It is
