@@ -3,7 +3,6 @@ package rt
 import (
 	"errors"
 	"runtime"
-	"slices"
 	"sync"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
@@ -30,28 +29,15 @@ var (
 	alwaysWorkers = maxWorkers // the most goroutines, under stagingAlways
 )
 
-// staging holds one device's pinned blocks, which one transfer uses at a time. They lie in one
-// buffer, because each mapped buffer slows all later reads on NVIDIA.
+// staging holds one device's pinned blocks, which one transfer uses at a time.
 type staging struct {
 	mu     sync.Mutex
-	pinned *pinnedBlock // or nil
-}
-
-// room returns the memory of so many blocks. The caller holds s.mu.
-func (s *staging) room(q *queueState, blocks int) (_ []byte, err error) {
-	size := blocks * stagingChunk
-	if s.pinned == nil || len(s.pinned.bytes) < size {
-		q.owner.Postpone(s.free())
-		if s.pinned, err = q.owner.pin(q.device, size); err != nil {
-			return nil, err
-		}
-	}
-	return s.pinned.bytes[:size], nil
+	blocks []*pinnedBlock
 }
 
 func (s *staging) free() (err error) {
-	if s.pinned != nil {
-		err, s.pinned = s.pinned.free(), nil
+	for _, b := range s.blocks {
+		err = errors.Join(err, b.free())
 	}
 	return err
 }
@@ -94,13 +80,16 @@ func (s *submission) stage(dir direction, at span, host []byte, workers int) (st
 	defer pool.mu.Unlock()
 	pieceSize := min(stagingChunk, (len(host)+workers-1)/workers)
 	blocks := min((len(host)+pieceSize-1)/pieceSize, blocksPerWorker*workers)
-	room, err := pool.room(q, blocks)
-	if err != nil {
-		return false, nil
+	for len(pool.blocks) < blocks {
+		block, err := q.owner.pin(q.device, stagingChunk)
+		if err != nil {
+			return false, nil
+		}
+		pool.blocks = append(pool.blocks, block)
 	}
 
 	if blocks == 1 && dir == toHost {
-		block := room[:len(host)]
+		block := pool.blocks[0].bytes[:len(host)]
 		if err = s.transferDirectly(dir, at, block); err == nil || fault.Is(err) {
 			copy(host, block)
 		}
@@ -110,7 +99,7 @@ func (s *submission) stage(dir direction, at span, host []byte, workers int) (st
 	whole := dir.bufferCommand(at.place(), command.Place{Host: host})
 	err = q.RunInPieces(&whole, func() error {
 		pieces := stagedTransfer{queue: q, dir: dir, at: at, host: host, pieceSize: pieceSize}
-		stageErr := pieces.run(workers, slices.Collect(slices.Chunk(room, stagingChunk)))
+		stageErr := pieces.run(workers, pool.blocks[:blocks])
 		return errors.Join(q.TakeFailure(), stageErr)
 	})
 	if err != nil && !fault.Is(err) {

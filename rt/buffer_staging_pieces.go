@@ -17,9 +17,7 @@ type stagedTransfer struct {
 	at        span
 	host      []byte
 	pieceSize int
-	// ramp is the bytes of host over which pieces grow to that size, or 0.
-	ramp  int
-	taken atomic.Int64 // bytes of host
+	taken     atomic.Int64 // bytes of host
 }
 
 // stagingSlot is a pinned block, and the piece that is passing through it.
@@ -31,17 +29,14 @@ type stagingSlot struct {
 
 // run deals the blocks out to so many goroutines, and waits for them. Even if it fails, no
 // command is using a block when it returns.
-func (t *stagedTransfer) run(workers int, blocks [][]byte) error {
-	if len(blocks) == blocksPerWorker*workers {
-		t.ramp = workers * t.pieceSize
-	}
+func (t *stagedTransfer) run(workers int, blocks []*pinnedBlock) error {
 	var group sync.WaitGroup
 	failures := make([]error, min(workers, len(blocks)))
 	for worker := range failures {
 		group.Go(func() {
 			slots := make([]stagingSlot, 0, blocksPerWorker)
 			for i := worker; i < len(blocks); i += workers {
-				slots = append(slots, stagingSlot{block: blocks[i]})
+				slots = append(slots, stagingSlot{block: blocks[i].bytes})
 			}
 			failures[worker] = t.work(slots)
 		})
@@ -58,12 +53,11 @@ func (t *stagedTransfer) work(slots []stagingSlot) (err error) {
 		if err = t.finishPiece(slot); err != nil {
 			break
 		}
-		size := t.sizeOfPiece(int(t.taken.Load()))
-		start := int(t.taken.Add(int64(size))) - size
+		start := int(t.taken.Add(int64(t.pieceSize))) - t.pieceSize
 		if start >= len(t.host) {
 			break
 		}
-		if err = t.startPiece(slot, start, size); err == nil && len(slots) > 1 {
+		if err = t.startPiece(slot, start); err == nil && len(slots) > 1 {
 			err = slot.done.Flush() // A driver may otherwise hold the command back until it is waited for.
 		}
 	}
@@ -73,23 +67,9 @@ func (t *stagedTransfer) work(slots []stagingSlot) (err error) {
 	return err
 }
 
-// sizeOfPiece returns that of a piece near some byte of t.host. The bus is idle while the first
-// pieces of a write are copied, or the last of a read, so those are smaller.
-func (t *stagedTransfer) sizeOfPiece(at int) int {
-	if t.dir == toHost {
-		at = len(t.host) - at
-	}
-	if t.ramp == 0 || at >= t.ramp {
-		return t.pieceSize
-	}
-	const steps = 8
-	step := 1 + steps*max(at, 0)/t.ramp
-	return max(t.pieceSize*step/steps, 1)
-}
-
-// startPiece queues the command for some bytes of t.host. slot is free.
-func (t *stagedTransfer) startPiece(slot *stagingSlot, start, size int) (err error) {
-	slot.piece = t.host[start:min(start+size, len(t.host))]
+// startPiece queues the command for the piece that starts at a byte of t.host. slot is free.
+func (t *stagedTransfer) startPiece(slot *stagingSlot, start int) (err error) {
+	slot.piece = t.host[start:min(start+t.pieceSize, len(t.host))]
 	block := slot.block[:len(slot.piece)]
 	if t.dir == toDevice {
 		copy(block, slot.piece)

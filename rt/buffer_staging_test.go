@@ -12,7 +12,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt"
 )
 
-func TestStagingMapsOneBuffer(t *testing.T) {
+func TestStagingPinsOnlyWhatItUses(t *testing.T) {
 	lib := fakecl.Load(t, 0)
 	if lib == nil {
 		return
@@ -20,10 +20,10 @@ func TestStagingMapsOneBuffer(t *testing.T) {
 	const chunk = 256
 	rt.StageAlways(t, chunk)
 	q := openApart(t)
-	for _, pieces := range []int{1, 5, 13, 2, 24, 100} {
-		data := noise(pieces * chunk)
+	for _, c := range []struct{ pieces, blocks int }{{1, 1}, {5, 5}, {12, 12}, {13, 13}, {24, 24}, {100, 24}} {
+		data := noise(c.pieces * chunk)
 		require.Equal(t, data, download(t, q, upload(t, q, data)))
-		require.Equal(t, 1, lib.Live()["clEnqueueMapBuffer"], "for %d pieces", pieces)
+		require.Equal(t, c.blocks, lib.Live()["clEnqueueMapBuffer"], "for %d pieces", c.pieces)
 	}
 }
 
