@@ -42,13 +42,42 @@ func (s *staging) free() (err error) {
 	return err
 }
 
+// lock returns true with s locked, if it is free and can have so many blocks of some size.
+func (s *staging) lock(q *queueState, blocks, size int) bool {
+	if !s.mu.TryLock() {
+		return false
+	}
+	for len(s.blocks) < blocks {
+		block, err := q.owner.pin(q.device, size)
+		if err != nil {
+			s.mu.Unlock()
+			return false
+		}
+		s.blocks = append(s.blocks, block)
+	}
+	return true
+}
+
+// lockSmallBlock returns the locked staging for reads of less than soloReadMin bytes, or nil. It
+// is apart from the other, because such a read often waits long for a kernel.
+func (q *queueState) lockSmallBlock() *staging {
+	if service, err := q.owner.service(q.device); err == nil && service.smallStaging.lock(q, 1, soloReadMin) {
+		return &service.smallStaging
+	}
+	return nil
+}
+
+func (d *Device) gainsFromStaging() bool {
+	return d.info.Type != CPU && !d.info.Memory.Unified || stagingAlways
+}
+
 // stagingWorkers returns how many goroutines should share a transfer, or 0 to
 // leave it to the driver.
 func (s *submission) stagingWorkers(dir direction, size int) int {
 	if stagingAlways {
 		return min((size+stagingChunk-1)/stagingChunk, alwaysWorkers)
 	}
-	if info := &s.queue.device.info; size < soloReadMin || info.Type == CPU || info.Memory.Unified {
+	if size < soloReadMin || !s.queue.device.gainsFromStaging() {
 		return 0
 	}
 	share := writeShare
@@ -72,21 +101,14 @@ func (s *submission) stage(dir direction, at span, host []byte, workers int) (st
 		return true, err
 	}
 	q := s.queue
+	pieceSize := min(stagingChunk, (len(host)+workers-1)/workers)
+	blocks := min((len(host)+pieceSize-1)/pieceSize, blocksPerWorker*workers)
 	service, err := q.owner.service(q.device)
-	if err != nil || !service.staging.mu.TryLock() {
+	if err != nil || !service.staging.lock(q, blocks, stagingChunk) {
 		return false, nil
 	}
 	pool := &service.staging
 	defer pool.mu.Unlock()
-	pieceSize := min(stagingChunk, (len(host)+workers-1)/workers)
-	blocks := min((len(host)+pieceSize-1)/pieceSize, blocksPerWorker*workers)
-	for len(pool.blocks) < blocks {
-		block, err := q.owner.pin(q.device, stagingChunk)
-		if err != nil {
-			return false, nil
-		}
-		pool.blocks = append(pool.blocks, block)
-	}
 
 	if blocks == 1 && dir == toHost {
 		block := pool.blocks[0].bytes[:len(host)]

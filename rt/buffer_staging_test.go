@@ -27,6 +27,23 @@ func TestStagingPinsOnlyWhatItUses(t *testing.T) {
 	}
 }
 
+func TestSmallReadsShareOnePinnedBlock(t *testing.T) {
+	lib := fakecl.Load(t, 0)
+	if lib == nil {
+		return
+	}
+	rt.StageAlways(t, 1<<20)
+	q, data := openApart(t), noise(5000)
+	b := upload(t, q, data)
+	before := lib.Live()["clEnqueueMapBuffer"]
+	for _, offset := range []int{0, 4999, 77} {
+		got := make([]byte, len(data)-offset)
+		require.NoError(t, b.ReadAt(q, got, offset))
+		require.Equal(t, data[offset:], got)
+		require.Equal(t, before+1, lib.Live()["clEnqueueMapBuffer"])
+	}
+}
+
 // A piece cannot end before the command that is ahead of it on the queue. So if that is still
 // running when a transfer has failed, the transfer has left a piece behind.
 func TestFailedStagingLeavesNoPieceQueued(t *testing.T) {

@@ -39,11 +39,11 @@ func (d direction) order(device, host command.Place) (src, dst command.Place) {
 }
 
 // transferSmall is the short way for a transfer on a bare queue, whose range has been
-// checked, and which is too small to be staged. The driver's work evicts the runtime's code
+// checked, and which is smaller than [soloReadMin]. The driver's work evicts the runtime's code
 // and data from the processor's caches, so there each call, pool and copy shows in make
 // bench. It reports false for all that is unusual, which then goes the long way.
 func transferSmall(queue *lifetime.Ref[*queueState], dir direction, buffer *lifetime.Ref[*memory], offset int, host []byte) (done bool, err error) {
-	if queue == nil || len(host) == 0 || len(host) >= soloReadMin || stagingAlways {
+	if queue == nil || len(host) == 0 || len(host) >= min(soloReadMin, stagingChunk) {
 		return false, nil
 	}
 	q, m := queue.State, buffer.State
@@ -52,7 +52,7 @@ func transferSmall(queue *lifetime.Ref[*queueState], dir direction, buffer *life
 	}
 	if m.Acquire() == nil {
 		if err = m.useOn(q); err == nil {
-			done, err = q.RunPlain(dir.bufferKind(), m.handle, &m.root.faults, offset, host)
+			done, err = q.runSmall(dir, m, offset, host)
 		}
 		m.Release()
 	}
@@ -67,6 +67,22 @@ func transferSmall(queue *lifetime.Ref[*queueState], dir direction, buffer *life
 		return true, fmt.Errorf("%s: %w", dir.bufferKind(), err)
 	}
 	return done, nil
+}
+
+// runSmall gives the driver a small transfer. A discrete GPU reads sooner into pinned memory,
+// so a read goes through the device's small block if that is free.
+func (q *queueState) runSmall(dir direction, m *memory, offset int, host []byte) (done bool, err error) {
+	if dir == toHost && q.device.gainsFromStaging() {
+		if small := q.lockSmallBlock(); small != nil {
+			defer small.mu.Unlock()
+			block := small.blocks[0].bytes[:len(host)]
+			if done, err = q.RunPlain(command.ReadBuffer, m.handle, &m.root.faults, offset, block); done && err == nil {
+				copy(host, block)
+			}
+			return done, err
+		}
+	}
+	return q.RunPlain(dir.bufferKind(), m.handle, &m.root.faults, offset, host)
 }
 
 // transfer copies between a buffer and Go memory, and waits.

@@ -9,8 +9,8 @@ import (
 // service is the runtime's own queue on a device. Work such as clearing a new
 // buffer goes there, so that it never waits behind the user's commands.
 type service struct {
-	queue   *command.Queue
-	staging staging
+	queue                 *command.Queue
+	staging, smallStaging staging
 }
 
 func (c *contextState) service(d *Device) (*service, error) {
@@ -36,7 +36,9 @@ func (s *service) run(commands ...command.Command) error {
 	return s.queue.Handle().Finish()
 }
 
-func (s *service) free() error { return errors.Join(s.staging.free(), s.queue.Free()) }
+func (s *service) free() error {
+	return errors.Join(s.staging.free(), s.smallStaging.free(), s.queue.Free())
+}
 
 // runOnService runs commands on the service queue of q's device, and waits for them.
 func (q *queueState) runOnService(commands ...command.Command) error {
