@@ -39,6 +39,8 @@ type Input struct {
 	// AddsNoRestrict leaves pointers as the user declared them, and DropsRestrict takes the
 	// user's own restrict out of every build.
 	AddsNoRestrict, DropsRestrict bool
+	// WidensAlignedLoads is set if a build with constants should tell the compiler that buffers are aligned.
+	WidensAlignedLoads bool
 	// AskDevice tells of the device's macros. If it is nil, the text is read with those that
 	// the generator assumes.
 	AskDevice AskDevice

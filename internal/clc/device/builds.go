@@ -18,8 +18,8 @@ type kernel struct {
 	canBeChecked bool
 	// usual holds the objects that every build checks, and general those that any can.
 	usual, general bounds.ObjectSet
-	// getsRestrict is set if its pointers get restrict in the builds for buffers that do not overlap.
-	getsRestrict bool
+	// restricted lists the parameters that get restrict in the builds for buffers that do not overlap.
+	restricted []int
 }
 
 // Usual implements [reading.Source].
@@ -27,12 +27,10 @@ func (s *source) Usual() reading.Text {
 	if s.facts.HasState {
 		return s.General()
 	}
-	changes := instrument.Changes{DropsRestrict: s.input.DropsRestrict}
+	changes := instrument.Changes{DropsRestrict: s.input.DropsRestrict, Restricted: map[*instrument.Kernel][]int{}}
 	for _, k := range s.kernels {
 		changes.Targets = k.appendTarget(changes.Targets, k.usual)
-		if k.getsRestrict {
-			changes.Restricted = append(changes.Restricted, k.Kernel)
-		}
+		changes.Restricted[k.Kernel] = k.restricted
 	}
 	return s.survey.Build(changes)
 }
@@ -65,10 +63,25 @@ func (s *source) Kernel(b reading.KernelBuild) reading.Text {
 	if len(changes.Targets) > 0 {
 		changes.Targets[0].Group = b.Group
 	}
-	if k.getsRestrict && !b.InPlace {
-		changes.Restricted = []*instrument.Kernel{k.Kernel}
+	if !b.InPlace {
+		changes.Restricted = map[*instrument.Kernel][]int{k.Kernel: k.restricted}
+	}
+	if s.input.WidensAlignedLoads && len(b.Values) > 0 {
+		changes.Aligned = k.plainInputs(s.facts.Kernels[index].Objects)
 	}
 	return s.survey.Build(changes)
+}
+
+// plainInputs lists the buffers that a kernel with added restrict only reads, and that get none
+// themselves. A compiler that is told of an input's alignment no longer loads it early.
+func (k kernel) plainInputs(objects []reading.Object) (params []int) {
+	for i, param := range k.Tree.Params {
+		isBuffer := param.Type.Kind == syntax.Pointer && param.Type.Space == syntax.Global
+		if isBuffer && len(k.restricted) > 0 && objects[i].Reads && !slices.Contains(k.restricted, i) {
+			params = append(params, i)
+		}
+	}
+	return params
 }
 
 // appendTarget adds k to the kernels with checks, unless it would have none.

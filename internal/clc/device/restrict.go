@@ -3,6 +3,7 @@ package device
 import (
 	"slices"
 
+	"github.com/clbindgen/clbindgen/internal/clc/analysis/loads"
 	"github.com/clbindgen/clbindgen/internal/clc/analysis/rounding"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 	"github.com/clbindgen/clbindgen/internal/reading"
@@ -27,10 +28,26 @@ func (s *source) chooseRestrict() {
 			continue
 		}
 		// Under restrict a compiler may keep in a register what another work-item changes.
-		k.getsRestrict = !s.input.AddsNoRestrict && k.CanBeRestricted && !facts.Synchronizes && len(facts.Gaps) == 0 &&
-			program.AllowsRestrict(k.Tree)
-		facts.Restrict = k.getsRestrict || usersOwn.finds(k.Tree)
+		isSound := k.CanBeRestricted && !facts.Synchronizes && len(facts.Gaps) == 0
+		if isSound && !s.input.AddsNoRestrict && program.AllowsRestrict(k.Tree) {
+			k.restricted = paramsToRestrict(k.Tree, facts.Objects)
+		}
+		facts.Restrict = len(k.restricted) > 0 || usersOwn.finds(k.Tree)
 	}
+}
+
+// paramsToRestrict lists the parameters that a kernel writes through, and the rest too if that is
+// safe and pays. To keep a result in a register, a compiler needs only the first kind.
+func paramsToRestrict(kernel *syntax.Function, objects []reading.Object) (params []int) {
+	objects = objects[:len(kernel.Params)]
+	readsBack := slices.ContainsFunc(objects, func(o reading.Object) bool { return o.Reads && o.Writes })
+	withInputs := loads.PassStores(kernel) && (!readsBack || !loads.MayMerge(kernel))
+	for i, object := range objects {
+		if t := kernel.Params[i].Type; t.Kind == syntax.Pointer && t.Space == syntax.Global && (object.Writes || withInputs) {
+			params = append(params, i)
+		}
+	}
+	return params
 }
 
 // relaxesMath reports an option under which a compiler may rearrange floating-point arithmetic.

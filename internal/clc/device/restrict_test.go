@@ -29,14 +29,14 @@ func restricted(build reading.Text) string {
 func TestWhichKernelsGetRestrict(t *testing.T) {
 	const header = "kernel void k(global int *a, global const int *b) "
 	for name, c := range map[string]struct{ text, want string }{
-		"plain":           {header + "{ *a = *b; }", "a b"},
-		"with checks":     {header + "{ a[*b] = 1; }", "a b"},
-		"through helper":  {"void f(global int *p, global const int *q) { *p = *q; }" + header + "{ f(a, b); }", "a b"},
-		"private pointer": {header + "{ int t = *b, *all[1] = {&t}; *a = *all[0]; }", "a b"},
+		"plain":           {header + "{ *a = *b; }", "a"},
+		"with checks":     {header + "{ a[*b] = 1; }", "a"},
+		"through helper":  {"void f(global int *p, global const int *q) { *p = *q; }" + header + "{ f(a, b); }", "a"},
+		"private pointer": {header + "{ int t = *b, *all[1] = {&t}; *a = *all[0]; }", "a"},
 		"other spaces":    {"kernel void k(global int *a, constant int *b, local int *c) { *a = *c = *b; }", "a"},
 		"declarators": {
 			"typedef global int *ptr; typedef int row[2];" +
-				"kernel void k(global int a[], ptr b, global int (*c)[2], global row d, global int *(e)) { *a = *b + **c + *d + *e; }",
+				"kernel void k(global int a[], ptr b, global int (*c)[2], global row d, global int *(e)) { *a = *b = **c = *d = *e = 1; }",
 			"a b c",
 		},
 
@@ -62,6 +62,37 @@ func TestWhichKernelsGetRestrict(t *testing.T) {
 			require.Empty(t, restricted(program.Kernel(reading.KernelBuild{Name: "k", InPlace: true})))
 			require.Empty(t, restricted(program.General()))
 		})
+	}
+}
+
+func TestWhichInputsGetRestrict(t *testing.T) {
+	const loop = "for (int k = 1; k < n; k++) "
+	for want, bodies := range map[string][]string{
+		"out in": {
+			loop + "out[k] = k & 1 ? in[k] : in[0];",
+			loop + "vstore4(vload4(k, in), k, out);",
+			"if (n < 2) return; *out = *in;" + loop + "out[k] = out[k - 1] + in[k];",
+			"if (n > 1) { global int *p = out;" + loop + "*p++ += in[k]; }",
+		},
+		"out": {
+			"out[0] = in[0]; out[1] = in[1];",
+			loop + "*out += in[k];",
+			loop + "out[k] = k & 1 ? in[k] : out[0];",
+			loop + "if (k & 1) out[k] += in[0]; else out[k] += out[0];",
+			loop + "{ int x = in[k], y = out[0]; out[k] += k & 1 ? x : y; }",
+			loop + "{ int x = in[k], y = out[0]; if (k & 1) x = y; out[k] += x; }",
+			loop + "out[k] += select(in[k], out[0], k & 1);",
+			loop + "out[k] += *(k & 1 ? in : out);",
+			loop + "out[k] += pick(k, in, out);",
+			"int last = *out;" + loop + "{ out[k] += last; last = in[k]; }",
+			"*out = *in;" + loop + "{ out[k] += *out; *out = out[k]; }",
+		},
+	} {
+		for _, body := range bodies {
+			program := readProgram(t, "int pick(int k, global const int *p, global int *q) { return k & 1 ? *p : *q; }"+
+				"kernel void k(global int *out, global const int *in, int n) { "+body+" }")
+			assert.Equal(t, want, restricted(program.Usual()), body)
+		}
 	}
 }
 

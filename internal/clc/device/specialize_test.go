@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/clbindgen/clbindgen/internal/clc/device"
 	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
@@ -74,6 +75,21 @@ func TestSomeParametersStayArguments(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { require.NotContains(t, specializedBody(t, "", body), "clbindgen_given") })
 	}
+}
+
+func TestSpecializedInputsAreDeclaredAligned(t *testing.T) {
+	aligned := func(body string, widens bool) []string {
+		program, err := device.Read(reading.Input{
+			Text:  "kernel void k(global float *a, global const float *b, int n) { for (int k = 0; k < n; k++) " + body + " }",
+			Place: func(line int) reading.Place { return reading.Place{Line: line} }, WidensAlignedLoads: widens,
+		})
+		require.NoError(t, err)
+		build := program.Kernel(reading.KernelBuild{Name: "k", Values: []reading.Value{{Param: 2, Bits: 8}}})
+		return regexp.MustCompile(`\w+ & 15`).FindAllString(build.Source, -1)
+	}
+	require.Equal(t, []string{"b & 15"}, aligned("*a += b[k];", true))
+	require.Empty(t, aligned("*a += b[k];", false))
+	require.Empty(t, aligned("a[k] += b[k];", true))
 }
 
 // specializedBody returns the build for n = 5 of a kernel that has no checks.

@@ -103,8 +103,12 @@ var overlaps = [][3]int{
 	{0, 1, 8}, {3, 0, 8}, {0, 4, 2}, {2, 8, 0}, {0, 1, 2}, {2, 1, 0}, // in part
 }
 
-// Under restrict, NVIDIA's compiler may fuse other products with the sums of these.
-var freelyFusedBodies = []string{
+// trickyBodies give other results on NVIDIA if all their pointers say restrict.
+var trickyBodies = []string{
+	// It reads an old value of a.
+	"a[i] -= s * b[i]; b[i] = b[i] > 0 ? a[i] : c[i];",
+	"for (int k = 0; k < rows; k++) { a[k * width + i] += 1; b[k * width + i] = b[i] > 0 ? a[k * width + i] : c[i]; }",
+	// It may fuse other products with the sums.
 	"for (int k = 0; k < rows; k++) add_to(&a[i], &b[i]);",
 	"for (int k = 0; k < rows; k++) b[k * width + i] -= c[i] * a[i] / c[width + i];",
 	"b[i] *= s; a[i] = c[i]; b[i] -= c[width + i];",
@@ -113,11 +117,11 @@ var freelyFusedBodies = []string{
 func TestRestrictChangesNoBits(t *testing.T) {
 	q := open(t)
 	count := kernelCount(t, 4)
-	for seed := range count + len(freelyFusedBodies) {
+	for seed := range count + len(trickyBodies) {
 		random := rand.New(rand.NewPCG(uint64(seed), 7))
 		text := (&overlapKernel{randomKernel{Rand: random}}).text()
 		if seed >= count {
-			text = fmt.Sprintf(overlapKernelText, freelyFusedBodies[seed-count])
+			text = fmt.Sprintf(overlapKernelText, trickyBodies[seed-count])
 		}
 		usersOwn := "-DRESTRICT=" + []string{"", "restrict"}[seed%2]
 		rewritten, reference := load(t, text, usersOwn).Kernel("k"), load(t, asWritten(text), "-DRESTRICT=").Kernel("k")

@@ -90,6 +90,11 @@ type Set struct {
 	// hold both, and are chosen by compute capability.
 	BinariesArePTX bool
 
+	// WidensAlignedLoads: the compiler loads four floats at once where it knows their address to be
+	// aligned, but does not know that of a buffer. Measured on NVIDIA 580 with bench/plain. A build
+	// with specialized values says so with __builtin_assume.
+	WidensAlignedLoads bool
+
 	// BuildVariablePrefix starts the names of environment variables that change
 	// what the compiler builds, such as PoCL's POCL_EXTRA_BUILD_FLAGS. They are in
 	// no cache key, so the disk cache is off by default while one is set.
@@ -310,6 +315,7 @@ func Of(d Driver) Set {
 	case strings.HasPrefix(d.Platform, "NVIDIA"):
 		s.WriteReturnsEarly = false
 		s.BinariesArePTX = true
+		s.WidensAlignedLoads = true
 		s.KeepsWarningOptions = true
 		s.AlwaysGenericPointers = true
 		s.FreesQueuedPrograms = true

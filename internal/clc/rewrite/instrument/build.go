@@ -15,14 +15,15 @@ import (
 type Changes struct {
 	// Targets lists the kernels that get checks. The others keep their signatures.
 	Targets []Target
-	// Restricted lists the kernels whose pointers to global memory get restrict.
-	Restricted []*Kernel
+	// Restricted lists, for some kernels, the pointers to global memory that get restrict.
+	Restricted map[*Kernel][]int
 	// DropsRestrict takes the user's own restrict out.
 	DropsRestrict bool
 	// Alone, unless it is nil, is the only kernel that the build needs. Values then lists
-	// those of its parameters that become constants.
-	Alone  *Kernel
-	Values []reading.Value
+	// those of its parameters that become constants, and Aligned those that are declared to be aligned.
+	Alone   *Kernel
+	Values  []reading.Value
+	Aligned []int
 }
 
 // Build returns the program with some changes.
@@ -33,8 +34,8 @@ func (s *Survey) Build(c Changes) reading.Text {
 	if c.DropsRestrict {
 		r.dropRestrict()
 	}
-	for _, k := range c.Restricted {
-		r.addRestrict(k)
+	for k, params := range c.Restricted {
+		r.addRestrict(k, params)
 	}
 	unneeded := map[*clc.Function]bool{}
 	if alone != nil {
@@ -43,7 +44,7 @@ func (s *Survey) Build(c Changes) reading.Text {
 	}
 	if len(targets) == 0 {
 		r.removeBodies(unneeded)
-		r.specialize(alone, c.Values)
+		r.specialize(alone, c.Values, c.Aligned)
 		return reading.Text{Source: r.String()}
 	}
 
@@ -77,7 +78,7 @@ func (s *Survey) Build(c Changes) reading.Text {
 			r.finishHelper(runsUnchanged[f])
 		}
 	}
-	r.specialize(alone, c.Values)
+	r.specialize(alone, c.Values, c.Aligned)
 	declaration, definition := r.defineListing()
 	return reading.Text{Source: r.noteLayout() + prelude() + declaration + reading.PreludeEnd + r.String() + definition, Checks: r.out}
 }

@@ -20,14 +20,14 @@ func (s *Survey) findRestrictable() {
 	}
 }
 
-// addRestrict qualifies each pointer to global memory among a kernel's parameters. It passes over
+// addRestrict qualifies some of a kernel's parameters, which are pointers. It passes over
 // the rare declarations with no place for that: a typedef of an array, and a name in parentheses.
-func (r *rewriter) addRestrict(k *Kernel) {
+func (r *rewriter) addRestrict(k *Kernel, params []int) {
 	const restrict = "__restrict" // C++ for OpenCL has only this spelling.
 	declared := r.program.Parser.Functions[r.Tokens[k.function.name].Sym].Params
-	for i, param := range k.Tree.Params {
-		switch name := param.Index; {
-		case !isPointer(param.Type) || param.Type.Space != syntax.Global || name < 0:
+	for _, i := range params {
+		switch name := k.Tree.Params[i].Index; {
+		case name < 0:
 		case r.Tokens[name+1].Sym == '[':
 			r.insert(name+2, restrict)
 		case !declared[i].IsArray && r.Tokens[name-1].Sym != '(':

@@ -44,7 +44,15 @@ func (r *rewriter) keepSensitiveUses(k *Kernel, values []reading.Value) (special
 
 // specialize makes some of a kernel's parameters constants. Each gets another name, and a variable
 // of its type takes its place, so that the kernel may still assign to it.
-func (r *rewriter) specialize(k *Kernel, values []reading.Value) {
+//
+// With constant strides, a compiler can load four neighbours at once from the buffers that it
+// knows to be aligned.
+func (r *rewriter) specialize(k *Kernel, values []reading.Value, aligned []int) {
+	for _, i := range aligned {
+		if param := k.Tree.Params[i]; len(values) > 0 && param.Index >= 0 {
+			r.startBlock(k.Tree.Body, fmt.Sprintf("__builtin_assume(((size_t)%s & 15) == 0);", r.spelling(param.Index)))
+		}
+	}
 	for _, v := range values {
 		param, argument := k.Tree.Params[v.Param], givenName(v.Param)
 		r.replace(syntax.Span{From: param.Index, To: param.Index + 1}, argument)
