@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/reading"
@@ -21,9 +22,9 @@ type instance struct {
 	// lack of registers.
 	variant  load.Variant
 	tooLarge [][3]int
-	// unchecked and build are those of command.Kernel.
-	unchecked []string
-	build     string
+	// unchecked, build and checked are those of command.Kernel.
+	unchecked      []string
+	build, checked string
 	// extras has an entry for each parameter that it checks.
 	extras   []extraArg
 	checks   *command.Checks // nil if it has none
@@ -50,6 +51,7 @@ func (o *kernelObject) newInstance(handle cl.Kernel, b *load.Build) *instance {
 	args := len(o.args)
 	if hasChecks {
 		in.checks = &command.Checks{RecordsIndex: args, Explain: explainer(o.Facts, &b.Checks)}
+		in.checked = strings.Join(o.Facts.Names(checked), ", ")
 		args += recordArgs
 	}
 	for i := range o.args {
@@ -142,7 +144,8 @@ func (o *kernelObject) switchTo(in *instance) {
 		o.forgetArgs()
 		in.launcher.Work = o.Launcher.Work
 	}
-	o.current, o.Launcher, o.Checks, o.Unchecked, o.Build = in, in.launcher, in.checks, in.unchecked, in.build
+	o.current, o.Launcher, o.Checks = in, in.launcher, in.checks
+	o.Unchecked, o.Build, o.Checked = in.unchecked, in.build, in.checked
 	o.runsPlain = in == o.instances[0] && in.checks == nil && len(o.unprovable) == 0 && o.valueSets == nil
 }
 

@@ -40,6 +40,9 @@ type Span struct {
 	// Build says which of its program's builds a launch ran, in words that are meant for people:
 	// "usual", "general", or what one kernel was built for, such as "in place" or "radius=3".
 	Build string
+	// Checked names the parameters and variables whose accesses the device checked in a launch, as
+	// in "x, tile". Even the usual build checks those that no launch can prove.
+	Checked string
 
 	// Queued is when the command was handed to the driver, and Start when it began to run.
 	// Both are by the host's clock, so the spans of different devices can be compared.
@@ -66,7 +69,8 @@ func Observe(f func(Span)) QueueOption {
 	observer := trace.Observer(func(s trace.Span) {
 		f(Span{
 			Kind: SpanKind(s.Kind), Name: s.Name, Program: s.Program, Size: s.Size, Group: s.Group, Bytes: s.Bytes,
-			Origin: Origin(s.Origin), Build: s.Build, Queued: s.Queued, Start: s.Start, Duration: s.Duration, Err: s.Err,
+			Origin: Origin(s.Origin), Build: s.Build, Checked: s.Checked,
+			Queued: s.Queued, Start: s.Start, Duration: s.Duration, Err: s.Err,
 		})
 	})
 	return QueueOption(command.NewOption(queueTraced, func(q *command.Queue) { trace.Observe(q, &observer) }))

@@ -3,6 +3,8 @@ package reading
 import (
 	"fmt"
 	"slices"
+
+	"github.com/clbindgen/clbindgen/internal/bounds"
 )
 
 // Facts is what the analyses have found in a program. It holds for each of its builds.
@@ -62,6 +64,16 @@ type Kernel struct {
 	Recursion *Recursion `json:"recursion,omitempty"`
 	// PrivateSize is the bytes of private arrays and structs along the chain of calls that has most.
 	PrivateSize int `json:"private_size,omitempty"`
+}
+
+// Names returns those of some of the kernel's objects. k may be nil.
+func (k *Kernel) Names(objects bounds.ObjectSet) (names []string) {
+	for i := 0; k != nil && i < len(k.Objects); i++ {
+		if objects.Has(i) {
+			names = append(names, k.Objects[i].Name)
+		}
+	}
+	return names
 }
 
 // Recursion is a call that is part of a cycle. OpenCL C forbids those, and some drivers crash on them.

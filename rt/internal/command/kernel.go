@@ -31,8 +31,9 @@ type Kernel struct {
 	// Unchecked says why the launch is not wholly checked. It is empty if it is, or if the kernel
 	// is marked as unchecked.
 	Unchecked []string
-	// Build is the name of the build that Launcher's kernel is from.
-	Build string
+	// Build is the name of the build that Launcher's kernel is from, and Checked the names of the
+	// objects that it checks there.
+	Build, Checked string
 
 	used kernelUses
 }

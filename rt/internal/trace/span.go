@@ -21,6 +21,7 @@ type Span struct {
 	Size, Group   [3]int
 	Bytes         int
 	Origin, Build string
+	Checked       string
 	Queued, Start time.Time
 	Duration      time.Duration
 	Err           error
@@ -32,7 +33,7 @@ func describe(c *command.Command) (s Span, err error) {
 	switch c.Kind {
 	case command.Launch:
 		work := &c.Kernel.Launcher.Work
-		s.Kind, s.Program, s.Build = tracefile.Launch, c.Kernel.Program.Name, c.Kernel.Build
+		s.Kind, s.Program, s.Build, s.Checked = tracefile.Launch, c.Kernel.Program.Name, c.Kernel.Build, c.Kernel.Checked
 		s.Size, s.Group = extent(work.Global, work.Dims), extent(work.Local, work.Dims)
 	case command.Marker, command.Barrier:
 		s.Kind = tracefile.Marker
