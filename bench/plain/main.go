@@ -12,6 +12,7 @@
 //
 // After one launch, the results are compared. They are the "same" if they have C's bits, and "close"
 // if each float is within 0.0001 times the largest in its buffer. Anything else is an error.
+// The column CHECKED names the memory that the default side's launch did not prove, and so checks on the device.
 //
 // Then the sides take turns. A turn restores the buffers and launches several times, and its result
 // is the median of the launches' times by the device's clock. So the host's work for a launch is not

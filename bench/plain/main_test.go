@@ -36,7 +36,7 @@ func TestBuiltInKernelsAgreeWithC(t *testing.T) {
 
 func TestOneKernelsFailureLeavesTheOthers(t *testing.T) {
 	table, err := runOnce(t, cases, "")
-	assert.Regexp(t, `\nreverse +64 +8 +8 \(no guard\) .* same\nkept +64 +8 +8 \(kept\) .* same\n`, table)
+	assert.Regexp(t, `\nreverse +64 +8 +8 \(no guard\) +nothing .* same\nkept +64 +8 +8 \(kept\) .* same\n`, table)
 	assert.Regexp(t, `\nshort_in_c .* DIFFER\nidle .* FAILED\noverrun .* FAILED\nmistyped .* FAILED\n`, table)
 	assert.ErrorContains(t, err, "short_in_c: a[56] has the bytes")
 	assert.ErrorContains(t, err, "idle: the kernel changes no buffer")

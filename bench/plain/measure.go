@@ -33,6 +33,7 @@ type row struct {
 	*workload
 	goGroup    [3]int // on the default side; zeros if the driver picked it
 	whyNotBare string // see binding.whyNotBare
+	checked    string // on the default side; see rt.Span.Checked
 	results    agreement
 	// micros holds the time of one launch, for each side and round. It is empty after a failure.
 	micros [sideCount][]float64
@@ -66,7 +67,7 @@ func measure(w *workload, q *rt.Queue, c *cHost, s settings) (r row, err error) 
 	if err != nil {
 		return r, err
 	}
-	r.goGroup, r.whyNotBare = launch.Group, b.whyNotBare()
+	r.goGroup, r.whyNotBare, r.checked = launch.Group, b.whyNotBare(), launch.Checked
 
 	if err = c.load(w, args); err == nil {
 		err = r.compareAndTime([sideCount]side{c, plain, special}, args, s)

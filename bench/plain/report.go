@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -15,17 +16,17 @@ import (
 func report(out io.Writer, rows []row) error {
 	fmt.Fprint(out, "A speed-up is C's time divided by Go's, so higher is better. The middle half of the turns is in brackets.\n\n")
 	t := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(t, "KERNEL\tSIZE\tC'S GROUP\tGO'S GROUP\tC\tDEFAULT\tSPEED-UP\tSPECIALIZED\tSPEED-UP\tRESULTS")
+	fmt.Fprintln(t, "KERNEL\tSIZE\tC'S GROUP\tGO'S GROUP\tCHECKED\tC\tDEFAULT\tSPEED-UP\tSPECIALIZED\tSPEED-UP\tRESULTS")
 	var labels []string
 	var medians [sideCount][]float64
 	for _, r := range rows {
 		fmt.Fprintf(t, "%s\t%s\t%s\t", r.label, extentText(r.global), extentText(r.group))
 		if len(r.micros[inC]) == 0 {
-			fmt.Fprintln(t, "\t\t\t\t\t\tFAILED")
+			fmt.Fprintln(t, "\t\t\t\t\t\t\tFAILED")
 			continue
 		}
 		labels = append(labels, r.label)
-		fmt.Fprintf(t, "%s\t%.2f µs\t", r.goGroupText(), stats.Quantile(r.micros[inC], 0.5))
+		fmt.Fprintf(t, "%s\t%s\t%.2f µs\t", r.goGroupText(), cmp.Or(r.checked, "nothing"), stats.Quantile(r.micros[inC], 0.5))
 		for k := byDefault; k < sideCount; k++ {
 			speedUps := stats.Ratios(r.micros[inC], r.micros[k])
 			median := stats.Quantile(speedUps, 0.5)
