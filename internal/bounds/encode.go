@@ -106,7 +106,7 @@ func Decode(text string) (*Kernel, error) {
 	}
 	file := ""
 	for range d.number(0, int64(len(d.data))) {
-		a := Access{Param: int(d.number(0, maxParam)), Kind: Kind(d.number(0, int64(Alignment))), Dimension: int(d.number(0, 2))}
+		a := Access{Param: int(d.number(0, maxParam)), Kind: Kind(d.number(0, int64(Assumption))), Dimension: int(d.number(0, 2))}
 		d.flags(&a.Write, &a.Updates, &a.Partial)
 		a.Offset, a.Size, a.Reached, a.Matters = ref(), int(d.number(1, math.MaxInt64)), ref(), ref()
 		a.Line, a.Function = int(d.number(math.MinInt32, math.MaxInt32)), d.text()

@@ -27,7 +27,8 @@ type Kernel struct {
 }
 
 // Access is one read or write in the source. It is good if the Size units from Offset all
-// lie between 0 and the object's limit. Its Kind says what those count. An Alignment is the exception.
+// lie between 0 and the object's limit. Its Kind says what those count. An Alignment and an
+// Assumption are the exceptions.
 type Access struct {
 	// Param is the number of the object.
 	Param int
@@ -60,17 +61,27 @@ type Kind uint8
 // The kinds of access. A call of an image function makes a Format access, and one for each
 // coordinate that no sampler keeps inside the image. An Alignment touches no memory. It comes with
 // the Memory access that goes through the pointer in question.
+//
+// An Assumption touches none either. It is reached where something that the kernel has told its
+// compiler is false, and then puts its object in doubt, so that a build with checks runs.
 const (
 	Memory     Kind = iota // bytes, up to the size of a buffer or variable
 	Coordinate             // pixels, up to the image's size in one dimension
 	Format                 // Offset is 0 if the function suits the image's channels, and otherwise -1
 	Alignment              // Offset is a pointer's, and is good if it is a multiple of Size
+	Assumption             // is good only if it is not reached
 )
+
+// touchesObject reports whether an access of this kind stands for a read or a write.
+func (k Kind) touchesObject() bool { return k != Alignment && k != Assumption }
 
 func (k Kind) isOfImage() bool { return k == Coordinate || k == Format }
 
 // limit returns the input that holds the limit of a's object.
 func (a *Access) limit() *Node {
+	if a.Kind == Assumption { // It has no limit, so any input will do that every launch has.
+		return &Node{Op: WorkDims, Type: Int64}
+	}
 	if !a.Kind.isOfImage() {
 		return &Node{Op: BufferSize, Type: Int64, Param: int32(a.Param)}
 	}

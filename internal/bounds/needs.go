@@ -18,6 +18,9 @@ func (k *Kernel) Needs(elementSizes []int, name func(input Node) string) map[int
 	f := &formulas{Builder: b, name: name, known: map[Ref]polynomial{}}
 	needs, failed := map[int]polynomial{}, map[int]bool{}
 	for i, a := range k.Accesses {
+		if a.Kind == Assumption {
+			continue
+		}
 		need := f.need(&a, refined[i], elementSizes[a.Param])
 		if earlier := needs[a.Param]; earlier != nil && need != nil {
 			need = greater(earlier, need)

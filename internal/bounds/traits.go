@@ -128,7 +128,7 @@ func (k *Kernel) Pruned() *Kernel {
 		}
 		if k.isMoot(&a) {
 			key := use{a.Param, a.Write, a.Updates, a.Reached}
-			if a.Kind == Alignment || isKept[key] || !sure[a.Reached].ofTrue {
+			if !a.Kind.touchesObject() || isKept[key] || !sure[a.Reached].ofTrue {
 				continue
 			}
 			a.Offset, isKept[key] = Zero, true
@@ -138,8 +138,11 @@ func (k *Kernel) Pruned() *Kernel {
 	return NewCopier(k.Nodes, nil).CopyKernel(&pruned)
 }
 
-// isMoot reports whether the offset of an access can neither prove nor refuse a launch.
-func (k *Kernel) isMoot(a *Access) bool { return a.Matters == False && k.Unprovable.Has(a.Param) }
+// isMoot reports whether the offset of an access can neither prove nor refuse a launch. An
+// Assumption is moot if every launch has checks anyway.
+func (k *Kernel) isMoot(a *Access) bool {
+	return a.Matters == False && (k.Unprovable.Has(a.Param) || a.Kind == Assumption && len(k.Unprovable) > 0)
+}
 
 // Forbidding returns a kernel whose only accesses are k's writes to an object, or its reads of
 // it, each made a bad one. So a witness of that kernel is a work-item that surely makes one.
@@ -147,7 +150,7 @@ func (k *Kernel) Forbidding(object int, writes bool) *Kernel {
 	c := NewCopier(append(k.Nodes[:len(k.Nodes):len(k.Nodes)], constant(-1)), nil)
 	forbidden := &Kernel{Loops: k.Loops}
 	for _, a := range k.Accesses {
-		if a.Param == object && a.Kind != Alignment && (writes && a.Write || !writes && a.reads()) {
+		if a.Param == object && a.Kind.touchesObject() && (writes && a.Write || !writes && a.reads()) {
 			a.Offset, a.Matters, a.Partial = Ref(len(k.Nodes)), True, false
 			forbidden.Accesses = append(forbidden.Accesses, a)
 		}

@@ -69,6 +69,9 @@ const (
 	Prefetch
 	// Prints writes to the host's standard output.
 	Prints
+	// Assumes lets the compiler take its argument to be true. Without an argument, it says that no
+	// work-item gets to the call.
+	Assumes
 
 	// ImageRead, ImageWrite and ImageQuery read a pixel of the image that is their first
 	// argument, write one, or ask for the image's size or format.

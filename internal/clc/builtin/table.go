@@ -26,6 +26,7 @@ var functions = sync.OnceValue(func() table {
 	t.addEnqueueFunctions()
 	t.add(Prints, always(syntax.IntType), `printf`)
 	t.add(Pure, always(syntax.LongType), `__builtin_expect`)
+	t.add(Assumes|unclassified, always(syntax.VoidType), `__builtin_assume __builtin_unreachable`)
 	return t
 })
 

@@ -70,6 +70,7 @@ type Analyzer struct {
 	Overread []int
 
 	layouts    map[*syntax.Function]*layout
+	assuming   map[*syntax.Function]bool // see assumes
 	sharedWork int
 }
 
@@ -92,6 +93,8 @@ type machine struct {
 	stored map[storedAt][]int
 	loops  []bounds.Loop
 	found  []Object // for each of objects
+	// assumptions lists what the kernel tells its compiler.
+	assumptions []assumption
 	// carriedReads counts the stand-ins that loops have made; see carriedVariable.standIn.
 	carriedReads int
 	workLeft     int
@@ -130,6 +133,7 @@ func (a *Analyzer) Run(f *syntax.Function, variables []*syntax.Var) Run {
 		args[i] = m.argument(i, 0, param.Type)
 	}
 	m.run(f, args)
+	m.addAssumptions()
 	a.sharedWork += max(shared-m.workLeft, 0)
 	return Run{m, m.describe()}
 }

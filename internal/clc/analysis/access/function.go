@@ -1,6 +1,10 @@
 package access
 
-import "github.com/clbindgen/clbindgen/internal/clc/syntax"
+import (
+	"github.com/clbindgen/clbindgen/internal/bounds"
+	"github.com/clbindgen/clbindgen/internal/clc/builtin"
+	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+)
 
 // layout gives a slot to each variable of a function that is followed. Those whose
 // address is taken are not, since any pointer could change them.
@@ -76,8 +80,11 @@ func (m *machine) run(f *syntax.Function, args []*value) *value {
 }
 
 // escapeArgs is for code that is not followed. It can reach what its arguments point to,
-// and any variable that it names.
+// and any variable that it names. It may also hold one of the kernel's assumptions.
 func (m *machine) escapeArgs(args []*value, index int, reason string) {
+	if m.assumes(m.kernel) {
+		m.noteAssumption(bounds.False, index)
+	}
 	for i := len(m.kernel.Params); i < len(m.objects) && m.running(); i++ {
 		m.lose(i, index, reason)
 	}
@@ -130,6 +137,10 @@ func (m *machine) enter(n syntax.Node) bool {
 }
 
 func (m *machine) call(x *syntax.Call) *value {
+	if builtin.Called(x).Is(builtin.Assumes) {
+		m.assume(x)
+		return m.unknown(x.T, fromOther)
+	}
 	operands, args := make([]operand, len(x.Args)), make([]*value, len(x.Args))
 	for i, arg := range x.Args {
 		operands[i] = m.operand(arg)
@@ -142,7 +153,7 @@ func (m *machine) call(x *syntax.Call) *value {
 	case f != nil && len(m.layoutOf(f).types) > slotsPerWork*m.workLeft:
 		m.escapeArgs(args, x.From, reasonTooLarge)
 	case f != nil && len(args) == len(f.Params) && m.canRun(f):
-		if len(m.objectIndex) > 0 || isWorthRunning(f, args) {
+		if len(m.objectIndex) > 0 || isWorthRunning(f, args) || m.assumes(f) {
 			return m.run(f, args)
 		}
 	default:

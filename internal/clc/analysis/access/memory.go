@@ -25,7 +25,8 @@ type accessKey struct {
 	specialUse
 }
 
-// specialUse describes an access to an image, or a test of alignment. It is zero for an access to memory.
+// specialUse describes an access to an image, or a test of an alignment or an assumption. It is zero
+// for an access to memory.
 type specialUse struct {
 	kind      bounds.Kind
 	dimension int
@@ -68,6 +69,8 @@ func (a *access) describe(position func(int) (string, int)) bounds.Access {
 	switch {
 	case a.kind == bounds.Alignment:
 		out.Matters = boolConst(a.function != "")
+	case a.kind == bounds.Assumption:
+		out.Matters = bounds.False
 	case a.write, a.kind == bounds.Format:
 		out.Matters = bounds.True
 	case a.uses.cond != bounds.False:
@@ -99,7 +102,7 @@ func (m *machine) addAccess(key accessKey, index int) []flow {
 	if key.param < 0 || key.reached == bounds.False {
 		return nil
 	}
-	if found := &m.found[key.param]; key.kind != bounds.Alignment {
+	if found := &m.found[key.param]; key.kind != bounds.Alignment && key.kind != bounds.Assumption {
 		found.Reads, found.Writes = found.Reads || !key.write, found.Writes || key.write
 	}
 	i, ok := m.accessIndex[key]

@@ -22,6 +22,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/clbindgen/clbindgen/internal/clc/builtin"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 	"github.com/clbindgen/clbindgen/internal/reading"
 )
@@ -144,6 +145,8 @@ func (r *rewriter) rewriteNode(n syntax.Node) bool {
 		r.spanOf(n.(syntax.Expr))
 	case *syntax.Call:
 		switch {
+		case builtin.Called(n).Is(builtin.Assumes): // If it were false, the compiler could drop a check.
+			r.replace(n, "((void)0)")
 		case r.goesToCopy(r.function.function, n), r.passesNote(n):
 			r.callHelper(n)
 		case n.IsBuiltin && r.checksArgument(n):

@@ -55,7 +55,7 @@ func (s *Survey) newPlan(targets []Target) *plan {
 		p.planList(reached)
 	}
 	for _, f := range reached {
-		p.hasOwnChecks[f] = p.doubtOwnPointers(f) || f.loopsOnArguments
+		p.hasOwnChecks[f] = p.doubtOwnPointers(f) || f.loopsOnArguments || f.assumes
 	}
 	for _, f := range s.functions { // Callees come first.
 		p.hasOwnChecks[f] = p.hasOwnChecks[f] || f.isRecursive ||

@@ -7,6 +7,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/analysis/recursion"
+	"github.com/clbindgen/clbindgen/internal/clc/builtin"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 	"github.com/clbindgen/clbindgen/internal/reading"
@@ -59,6 +60,8 @@ type function struct {
 	declaresShared, declaresStatic bool
 	// isRecursive reports that it is in a cycle of calls.
 	isRecursive bool
+	// assumes reports a call such as __builtin_assume, which a kernel with checks must not reach.
+	assumes bool
 
 	// These hold for it and the functions that it calls.
 	synchronizes  bool // it waits for other work-items
@@ -158,6 +161,7 @@ func (s *Survey) noteNode(f *function, n syntax.Node) {
 		if n.Func != nil {
 			f.calls = append(f.calls, n)
 		}
+		f.assumes = f.assumes || builtin.Called(n).Is(builtin.Assumes)
 	case *syntax.Loop:
 		f.loops = append(f.loops, n)
 		f.hasJumps = f.hasJumps || hasOwnCase(n)
