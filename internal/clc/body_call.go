@@ -37,6 +37,7 @@ func (b *bodyParser) call(from, name int) syntax.Expr {
 		b.doubt(from)
 		return c
 	}
+	c.IsForeign = f == nil && !declaredInBlock && builtin.Lookup(c.Name) == nil
 	if library := builtin.Lookup(c.Name); library != nil && !declaredInBlock {
 		c.T, c.IsBuiltin = library.Result(&b.bodies.types, c.Args), true
 		b.convertPointers(c, library)

@@ -53,6 +53,23 @@ kernel void nothing(int n) {}`)
 	require.Empty(t, program.Kernel(reading.KernelBuild{Name: "marked", Checked: bounds.ObjectSet{1}}).Checks.Kernels)
 }
 
+func TestAVendorsFunctionReachesOnlyItsArguments(t *testing.T) {
+	const own = `__attribute__((overloadable)) int at(long i) { int u[2] = {0}; return u[i]; }
+int later(int i);
+`
+	for statement, want := range map[string]map[string]string{
+		"*out = vendor_swap(t[n]);":   {},
+		"vendor_fill(s, t[n]);":       {"k": "s"},
+		"vendor_fill(&t[n], 0);":      {"k": "t"},
+		"*out = t[vendor_swap(n)];":   {"k": "t"},
+		"*out = t[n] + at(n) + s[n];": {"k": "s t"},
+		"*out = t[n] + later(n);":     {"k": "s t"},
+	} {
+		program := readProgram(t, own+"kernel void k(global int *out, int n) { local int s[4], t[4]; s[n] = t[n];"+statement+"}")
+		require.Equal(t, want, checkedNames(program, program.Usual()), statement)
+	}
+}
+
 func TestAProgramWithStateHasOneBuild(t *testing.T) {
 	program := readProgram(t, `global int counts[4];
 kernel void count(global int *a, int i) { *a = counts[i]++; }

@@ -147,6 +147,9 @@ type (
 		Name      string
 		Func      *Function
 		IsBuiltin bool
+		// IsForeign reports a name that neither the program nor OpenCL C has anywhere, such as that of a
+		// vendor's built-in function.
+		IsForeign bool
 		// IsDeclared reports that the program has declared a function of that name.
 		IsDeclared   bool
 		Args         []Expr

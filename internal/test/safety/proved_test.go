@@ -82,3 +82,17 @@ func TestAFalseAssumptionRemovesNoCheck(t *testing.T) {
 		"in a loop":   {inKernel(start + "for (uint j = 0; j < i; j++) { __builtin_assume(i < 2); a[1] = t[j + 1]; }"), "read t["},
 	})
 }
+
+func TestArraysBesideACompilersOwnFunction(t *testing.T) {
+	// The function's result has a type that the front end does not know. n is a[0].
+	const start, n = "int s[2] = {0, 7}, t[2] = {0, 7};", "__builtin_abs(a[0])"
+	testStrays(t, open(t), map[string]strayCase{
+		"index":         {inKernel(start + "a[1] = t[" + n + "];"), "read t[9]"},
+		"by a variable": {inKernel(start + "int i = " + n + "; a[1] = t[i];"), "read t[9]"},
+		"sum":           {inKernel(start + "a[1] = *(t + " + n + ");"), "read t[9]"},
+		"sum reversed":  {inKernel(start + "a[1] = *(" + n + " + t);"), "read t[9]"},
+		"address":       {inKernel(start + "int *p = &t[" + n + "]; a[1] = *p;"), "read t[9]"},
+		"choice":        {inKernel(start + "a[1] = (" + n + " ? t : s)[a[0]];"), "read t[9]"},
+		"argument":      {inKernel(start + "a[1] = __builtin_abs(t[a[0]]);"), "read t[9]"},
+	})
+}

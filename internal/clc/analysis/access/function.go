@@ -150,6 +150,10 @@ func (m *machine) call(x *syntax.Call) *value {
 	case !m.running():
 	case x.IsBuiltin:
 		return m.builtin(x, operands)
+	case x.IsForeign: // It is not in the source, so it can name none of the variables.
+		for _, arg := range args {
+			m.escape(arg, x.From, reasonPassed)
+		}
 	case f != nil && len(m.layoutOf(f).types) > slotsPerWork*m.workLeft:
 		m.escapeArgs(args, x.From, reasonTooLarge)
 	case f != nil && len(args) == len(f.Params) && m.canRun(f):
