@@ -34,8 +34,16 @@ func TestASpanNamesWhatWasChecked(t *testing.T) {
 	}
 }
 
+func needAssumptions(t *testing.T, q *rt.Queue) {
+	t.Helper()
+	if onPlatform(q, "Oclgrind") {
+		t.Skip("Oclgrind cannot create a kernel that has an assumption")
+	}
+}
+
 func TestAssumptionsThatHoldCostNoChecks(t *testing.T) {
 	q, checked := openNamingChecks(t)
+	needAssumptions(t, q)
 	k := load(t, `kernel void k(global int *out, int n) {
     __builtin_assume(n % 4 == 0);
     local int tile[4];
@@ -62,6 +70,7 @@ func TestAssumptionsThatHoldCostNoChecks(t *testing.T) {
 
 func TestAFalseAssumptionRemovesNoGuard(t *testing.T) {
 	q := openStrict(t)
+	needAssumptions(t, q)
 	const helper = "void below(int i, int n) { __builtin_assume(i < n); }"
 	for _, assumption := range []string{"__builtin_assume(i < n);", "if (i >= n) __builtin_unreachable();", "below(i, n);"} {
 		k := load(t, helper+"kernel void k(global int *a, int n) { int i = get_global_id(0);"+assumption+"if (i < n) a[i] = 7; }").Kernel("k")
@@ -85,7 +94,7 @@ func TestAFalseAssumptionRemovesNoCheck(t *testing.T) {
 
 func TestArraysBesideACompilersOwnFunction(t *testing.T) {
 	// The function's result has a type that the front end does not know. n is a[0].
-	const start, n = "int s[2] = {0, 7}, t[2] = {0, 7};", "__builtin_abs(a[0])"
+	const start, n = "int s[2] = {0, 7}, t[2] = {0, 7};", "(a[0] + __builtin_popcount(0))"
 	testStrays(t, open(t), map[string]strayCase{
 		"index":         {inKernel(start + "a[1] = t[" + n + "];"), "read t[9]"},
 		"by a variable": {inKernel(start + "int i = " + n + "; a[1] = t[i];"), "read t[9]"},
@@ -93,6 +102,6 @@ func TestArraysBesideACompilersOwnFunction(t *testing.T) {
 		"sum reversed":  {inKernel(start + "a[1] = *(" + n + " + t);"), "read t[9]"},
 		"address":       {inKernel(start + "int *p = &t[" + n + "]; a[1] = *p;"), "read t[9]"},
 		"choice":        {inKernel(start + "a[1] = (" + n + " ? t : s)[a[0]];"), "read t[9]"},
-		"argument":      {inKernel(start + "a[1] = __builtin_abs(t[a[0]]);"), "read t[9]"},
+		"argument":      {inKernel(start + "a[1] = __builtin_expect_with_probability(t[a[0]], 7, 0.5);"), "read t[9]"},
 	})
 }
