@@ -58,6 +58,24 @@ func TestLinkWithAndWithoutSignedArithmetic(t *testing.T) {
 	}
 }
 
+// A device may ignore -cl-denorms-are-zero, but linking must not change what it does.
+func TestLinkKeepsTheTreatmentOfDenormals(t *testing.T) {
+	t.Setenv("CLBINDGEN_CACHE", "off")
+	const doublesDenormal = "kernel void answer(global int *out, int add) { *out = as_int(as_float(add + 3) * 2.0f); }"
+	q := open(t)
+	if onPlatform(q, "Portable Computing Language") {
+		t.Skip("PoCL forgets the option when it links, and its linker refuses it")
+	}
+	for _, options := range [][]string{nil, {"-cl-denorms-are-zero"}} {
+		alone := embedProgram(t, answerSpec(doublesDenormal, options...))
+		linked := embedProgram(t, answerSpec(doublesDenormal, options...))
+		require.NoError(t, linked.Link(scaler(t, "3")))
+		want := answer(t, q, alone)
+		require.Equal(t, want, answer(t, q, linked), "with %q", options)
+		require.Equal(t, want, answer(t, q, loadBinaries(t, binaryOf(t, q, linked))), "from a binary with %q", options)
+	}
+}
+
 func TestLinkedPartsAreInTheCacheKey(t *testing.T) {
 	t.Setenv("CLBINDGEN_CACHE", t.TempDir())
 	q := open(t)

@@ -111,7 +111,17 @@ func (c *compilation) run(text string, product Product) (cl.Program, error) {
 		return handle, err
 	}
 	defer func() { d.Scope.Postpone(handle.Release()) }() // What was linked is good either way.
-	return c.link("", append([]cl.Program{handle}, c.parts...))
+	return c.link(c.linkerOptions(), append([]cl.Program{handle}, c.parts...))
+}
+
+// linkerOptions returns the options for linking an executable. The other math options that a
+// linker takes are left out, since they would loosen objects that were compiled without them.
+func (c *compilation) linkerOptions() string {
+	const flushDenormals = "-cl-denorms-are-zero"
+	if c.program.device.Quirks.LinkerDecidesDenormals && slices.Contains(c.flags, flushDenormals) {
+		return flushDenormals
+	}
+	return ""
 }
 
 var signedFunctions atomic.Uint64

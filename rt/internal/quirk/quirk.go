@@ -109,6 +109,11 @@ type Set struct {
 	// 1.4. Seen on Mesa 25. Every object gets a function that has some.
 	LinksOneSPIRVVersion bool
 
+	// LinkerDecidesDenormals: a linked program obeys -cl-denorms-are-zero only if the linker gets
+	// that option, whatever its parts were compiled with. Seen on Intel 2026.2. The program's
+	// option is given to the linker too. That is no cure on PoCL 3.1 and 7.1, whose linker refuses it.
+	LinkerDecidesDenormals bool
+
 	// AlwaysWarns: the option -w is ignored, and the count of warnings goes to stderr. Seen on
 	// Oclgrind 21.10. A text with checks starts with a pragma that turns them off. That also
 	// hides some errors, so the user's own text is built too.
@@ -299,6 +304,7 @@ func Of(d Driver) Set {
 			s.MisvectorizesChoices = true
 			s.WorseWhenToldMore = true
 			s.NoOwnCache = true
+			s.LinkerDecidesDenormals = true
 			s.BuildVariablePrefix = "CL_CONFIG_"
 		}
 
