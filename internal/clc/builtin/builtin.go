@@ -135,6 +135,6 @@ type arguments uint8
 
 func argument(i int) arguments { return 1 << i }
 
-// MayWritePadding reports vstorea_half3, for which PoCL 3.1 and Intel's CPU runtime write four
-// halves. A correct kernel may have room for only three.
-func (f *Function) MayWritePadding() bool { return f.Stride > f.Lanes && f.writes != 0 }
+// MayTouchPadding reports vstorea_half3 and vloada_half3. PoCL 3.1 moves four halves for both, and
+// Intel's CPU runtime for the first. A correct kernel may have room for only three.
+func (f *Function) MayTouchPadding() bool { return f.Stride > f.Lanes }

@@ -44,3 +44,17 @@ func TestThreeLanesAtTheEndOfABuffer(t *testing.T) {
 		})
 	}
 }
+
+// The fourth lane of a float3 is stored with the rest, and would show what lies past the buffer.
+func TestThreeHalvesBringNoFourth(t *testing.T) {
+	q := open(t)
+	k := load(t, `kernel void k(global float3 *out, global const half *in) {
+    *out = vloada_half3(get_global_id(0), in);
+}`).Kernel("k")
+	whole := upload(t, q, []rt.Half{rt.NewHalf(1), rt.NewHalf(2), rt.NewHalf(3), rt.NewHalf(77)})
+	out := upload(t, q, make([]float32, 4))
+	require.NoError(t, k.Launch(q.Over(1), rt.BufferArg(out), rt.BufferArg(keep(whole.Sub(0, 3))(t))))
+	got := download(t, q, out)
+	require.Equal(t, []float32{1, 2, 3}, got[:3])
+	require.NotEqual(t, float32(77), got[3])
+}

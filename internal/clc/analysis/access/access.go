@@ -196,7 +196,7 @@ const (
 	reasonStored     = "the pointer is stored in memory or converted to a number"
 	reasonPassed     = "the pointer is passed to a function that is not followed"
 	reasonNoSize     = "the variable's size is not known"
-	reasonPadding    = "some drivers write four halves for vstorea_half3"
+	reasonPadding    = "some drivers move four halves for vloada_half3 and vstorea_half3"
 	reasonMisaligned = "the memory is not aligned for the type that it is used as"
 	reasonSwapped    = "a loop moves a pointer from one buffer to another"
 )

@@ -15,13 +15,12 @@ func (m *machine) memoryBuiltin(f *builtin.Function, x *syntax.Call, args []oper
 	case f.Is(builtin.Prefetch | builtin.Prints):
 	case f.Is(builtin.VectorAccess) && f.ReadsThrough(1) && len(args) == 2 && isPointer(1):
 		p, e := m.vectorAddress(f, args[0], args[1])
+		m.doubtPadding(f, p, x.From)
 		return m.read(p, x.T, e, x.From)
 	case f.Is(builtin.VectorAccess) && f.WritesThrough(2) && len(args) == 3 && isPointer(2):
 		p, e := m.vectorAddress(f, args[1], args[2])
 		m.write(p, args[0].value, e, x.From)
-		if f.MayWritePadding() { // Only a build with checks is sure to write no more.
-			m.escape(p, x.From, reasonPadding)
-		}
+		m.doubtPadding(f, p, x.From)
 	case f.Is(builtin.Atomic) && isPointer(0):
 		return m.atomic(f, x, args)
 	case f.Is(builtin.AsyncCopy) && len(args) == 4 && isPointer(0) && isPointer(1):
@@ -38,6 +37,18 @@ func (m *machine) memoryBuiltin(f *builtin.Function, x *syntax.Call, args []oper
 		return nil
 	}
 	return m.unknown(x.T, fromFloat)
+}
+
+// doubtPadding puts what p points into in doubt, if only a build with checks is sure that f keeps to its lanes.
+func (m *machine) doubtPadding(f *builtin.Function, p *value, index int) {
+	if !f.MayTouchPadding() || p == nil || !m.running() {
+		return
+	}
+	for _, t := range p.targets {
+		if t.param >= 0 {
+			m.doubt(t.param, index, reasonPadding)
+		}
+	}
 }
 
 // vectorAddress returns where a function such as vload4 or vstorea_half3_rte reads or writes.

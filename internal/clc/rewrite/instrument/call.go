@@ -109,8 +109,8 @@ func (c *builtinCall) vectorAccess(last int) {
 	if needed, ok := c.Misaligned[pointer]; ok {
 		c.isAligned, c.anywhere = isAligned(start, needed), c.throughCopy(last, size)
 	}
-	if c.callee.MayWritePadding() {
-		c.substitute = strings.Replace(c.Name, "vstorea", "vstore", 1)
+	if c.callee.MayTouchPadding() {
+		c.substitute = strings.Replace(c.Name, "a_half", "_half", 1)
 		c.args[last-1], c.args[last] = "0", fmt.Sprintf("%s + %s * %d", c.args[last], c.args[last-1], c.callee.Stride)
 	}
 	if access.mayOverread { // The result is at least as large and as aligned as what it is made from.
