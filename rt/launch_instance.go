@@ -95,6 +95,10 @@ func (*missingInstance) Error() string { return "the launch needs another build"
 // among those that suit its arguments and check the objects in doubt.
 func (o *kernelObject) chooseInstance(q *queueState, args []Arg, doubts bounds.ObjectSet) error {
 	wanted := load.Variant{InPlace: o.isInPlace, Values: o.findValueSet()}
+	loneImage, hasLoneImage := o.findLoneImage()
+	if hasLoneImage {
+		doubts = withObject(doubts, loneImage)
+	}
 	for _, in := range o.instances {
 		if in.variant.InPlace != wanted.InPlace || in.variant.Values != wanted.Values {
 			continue
@@ -107,6 +111,9 @@ func (o *kernelObject) chooseInstance(q *queueState, args []Arg, doubts bounds.O
 		} else if slices.Contains(in.tooLarge, *local) {
 			wanted.Group = *local
 			continue
+		}
+		if hasLoneImage && in.checks == nil {
+			return o.loneImageError(loneImage, q.device)
 		}
 		if in != o.current {
 			o.switchTo(in)
@@ -146,7 +153,7 @@ func (o *kernelObject) switchTo(in *instance) {
 	}
 	o.current, o.Launcher, o.Checks = in, in.launcher, in.checks
 	o.Unchecked, o.Build, o.Checked = in.unchecked, in.build, in.checked
-	o.runsPlain = in == o.instances[0] && in.checks == nil && len(o.unprovable) == 0 && o.valueSets == nil
+	o.runsPlain = in == o.instances[0] && in.checks == nil && len(o.unprovable) == 0 && o.valueSets == nil && !o.mayHaveLoneImage
 }
 
 // setExtraArgs gives the launcher those that have changed.

@@ -54,6 +54,9 @@ type kernelObject struct {
 	uses memoryUses
 	// unprovable holds the objects that every launch checks on the device.
 	unprovable bounds.ObjectSet
+	// mayHaveLoneImage is set if launches must be looked at for an image that would crash the
+	// driver; see launch_lone_image.go.
+	mayHaveLoneImage bool
 	// instances starts with that of load.Program.FirstBuild. current is the one that has Launcher.
 	instances []*instance
 	current   *instance
@@ -166,6 +169,7 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 		macros:     macros,
 	}
 	o.Numbers = &o.numbers
+	o.mayHaveLoneImage = q.device.quirks.CrashesOnLoneBufferImage && slices.ContainsFunc(params, isBufferImage)
 	o.command = command.Command{Kind: command.Launch, Kernel: &o.Kernel}
 	o.instances = []*instance{o.newInstance(handle, first)}
 	err = k.checkParams(o.instances[0], b.loaded)

@@ -215,6 +215,12 @@ type Set struct {
 	// off until those commands have ended.
 	FreesObjectsInUse bool
 
+	// CrashesOnLoneBufferImage: a launch crashes if its only memory is one image over a buffer. The
+	// driver puts the buffer in the image's place only when a command has several memory objects. Seen
+	// on PoCL 3.1, and read in pocl_util.c up to 6.0. Such a launch runs a build with checks, whose
+	// records are a second object. If there can be no such build, it is refused.
+	CrashesOnLoneBufferImage bool
+
 	// FreesSubBuffersInOrder: freeing a sub-buffer can crash while a newer one that overlaps it
 	// lives. Seen on NVIDIA 580, once kernels have used them. The older one is released after the
 	// newer, and neither while a command that uses it may be waiting for a user event.
@@ -353,6 +359,7 @@ func Of(d Driver) Set {
 		s.FreesObjectsInUse = true
 		s.ConfusesMappings = true
 		s.MishandlesSubBuffers = poclVersion(d) < 7
+		s.CrashesOnLoneBufferImage = poclVersion(d) < 7
 		s.ListsSubBuffersUnlocked = poclVersion(d) >= 7
 		s.RecursionBreaksKernel = poclVersion(d) < 7 && d.CPU
 		if poclVersion(d) < 4 {
