@@ -9,9 +9,9 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 )
 
-// subBuffers holds the driver's sub-buffers of one buffer, for the quirks FreesSubBuffersInOrder and
-// ListsSubBuffersUnlocked. One whose views are closed waits until it is safe to release. Views of
-// the same bytes share a sub-buffer, so that those which wait cannot pile up.
+// subBuffers holds the driver's sub-buffers of one buffer, for the quirks FreesSubBuffersInOrder,
+// ListsSubBuffersUnlocked and FreesGapsInUse. One whose views are closed waits until it is safe to
+// release. Views of the same bytes share a sub-buffer, so that those which wait cannot pile up.
 type subBuffers struct {
 	mu   sync.Mutex
 	list []*subBuffer // the oldest first
@@ -22,6 +22,8 @@ type subBuffer struct {
 	offset, size int
 	views        int // that have not been freed
 	newer        int // sub-buffers in the list that overlap it
+	// isCover is set if it spans the buffer for the quirk FreesGapsInUse. It outlives all the others.
+	isCover bool
 }
 
 func (s *subBuffer) overlaps(other *subBuffer) bool {
@@ -42,10 +44,20 @@ func (m *memory) subBufferList() *subBuffers {
 	return &m.subBuffers
 }
 
+// needsCovers reports whether each buffer's first sub-buffer must span all of it.
+func (c *contextState) needsCovers() bool {
+	return !slices.ContainsFunc(c.devices, func(d *Device) bool { return !d.quirks.FreesGapsInUse })
+}
+
 // acquire returns a sub-buffer of whole for one more view.
-func (s *subBuffers) acquire(whole cl.Mem, offset, size int) (*subBuffer, error) {
+func (s *subBuffers) acquire(whole cl.Mem, offset, size int, needsCover bool) (*subBuffer, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if needsCover && len(s.list) == 0 {
+		if err := s.addCover(whole); err != nil {
+			return nil, err
+		}
+	}
 	for _, sub := range s.list {
 		if sub.offset == offset && sub.size == size {
 			sub.views++
@@ -60,6 +72,20 @@ func (s *subBuffers) acquire(whole cl.Mem, offset, size int) (*subBuffer, error)
 	countAsNewer(sub, s.list, 1)
 	s.list = append(s.list, sub)
 	return sub, nil
+}
+
+// addCover starts the list with a sub-buffer that spans whole, and has no views.
+func (s *subBuffers) addCover(whole cl.Mem) error {
+	size, err := cl.Value[int](whole, cl.MemSize) // A pool's block may be longer than its buffer.
+	if err != nil {
+		return err
+	}
+	handle, err := whole.CreateSubBuffer(0, 0, size)
+	if err != nil {
+		return err
+	}
+	s.list = append(s.list, &subBuffer{handle: handle, size: size, isCover: true})
+	return nil
 }
 
 // release ends one view's use of sub, and releases the sub-buffers that need not wait any longer.
@@ -85,7 +111,7 @@ func (s *subBuffers) releaseAll() error {
 func (s *subBuffers) releaseUnused(isSafe func(*subBuffer) (bool, error)) (err error) {
 	for i := len(s.list) - 1; i >= 0; i-- {
 		sub := s.list[i]
-		if sub.views > 0 {
+		if sub.views > 0 || sub.isCover && sub.newer > 0 {
 			continue
 		}
 		safe, failure := isSafe(sub)

@@ -97,7 +97,7 @@ func (m *memory) cut(start, size int, access spec.Access) (*memory, error) {
 		}
 		return newMemory(m.owner, spec.Global, handle, size, access), nil
 	}
-	shared, err := m.subBufferList().acquire(m.handle, start, size)
+	shared, err := m.subBufferList().acquire(m.handle, start, size, m.owner.needsCovers())
 	if err != nil {
 		return nil, err
 	}

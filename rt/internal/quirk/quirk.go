@@ -232,6 +232,13 @@ type Set struct {
 	// It needs FreesFailedEvents, whose guard sees each enqueue.
 	ListsSubBuffersUnlocked bool
 
+	// FreesGapsInUse: a command on a buffer that has sub-buffers holds those, and hidden ones for the
+	// gaps between them, but not the buffer. As it ends, releasing the last of the former can free the
+	// buffer with the hidden ones, which it then releases too. Seen on PoCL 7.1. A buffer's first
+	// sub-buffer covers all of it, so that there are no gaps. It needs ListsSubBuffersUnlocked, and is set
+	// only for devices in the host's memory: moving the cover to another could overwrite a newer part.
+	FreesGapsInUse bool
+
 	// MaxFillEnd is how many bytes into a buffer a fill can reach, or 0. NVIDIA 580
 	// hangs on a fill of 2³¹ elements, leaves the end of a longer one unfilled, and
 	// loses the context on one that starts at 2³¹. Such fills are made of copies.
@@ -369,6 +376,7 @@ func Of(d Driver) Set {
 		if d.CPU && !strings.Contains(d.DeviceVersion, "pocl-remote") {
 			s.RunsSystemLinker = runtime.GOOS == "linux"
 			s.KeepsGroupOnStack = true
+			s.FreesGapsInUse = poclVersion(d) >= 7
 		}
 		if d.CPU {
 			s.SlowOwnCache = true
