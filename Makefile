@@ -90,6 +90,8 @@ remote: $(CONDA)/pocl/installed
 	@command -v ip >/dev/null || scripts/install.sh iproute2
 	go build -o build/devices ./examples/devices
 	scripts/remote.sh "$(abspath $(CONDA))/pocl" build/devices
+	go test -c -o build/rt.test ./rt
+	scripts/remote.sh "$(abspath $(CONDA))/pocl" build/rt.test -test.run TestViewOfWrittenBufferWorksOrIsRefused
 
 $(CONDA)/pocl/installed: PACKAGES = pocl-cpu=7.1 pocl-remote=7.1
 $(CONDA)/intel/installed: PACKAGES = intel-opencl-rt=2026.2.0

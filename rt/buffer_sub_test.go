@@ -2,6 +2,7 @@ package rt_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -60,4 +61,20 @@ func TestBufferAndItsViewsCloseWhileInUse(t *testing.T) {
 			require.Equal(t, want, download(t, q, total))
 		})
 	}
+}
+
+// "make remote" runs this on a remote device.
+func TestViewOfWrittenBufferWorksOrIsRefused(t *testing.T) {
+	q := open(t)
+	whole := upload(t, q, count(0, 8))
+	part, err := whole.Sub(0, 2)
+	if strings.Contains(q.Device().Info().Version, "pocl-remote") {
+		refused(t, err, errors.ErrUnsupported, "use separate buffers")
+		refused(t, errorOf(rt.View[byte](whole, 0, 2)), errors.ErrUnsupported, "use separate buffers")
+	} else {
+		require.NoError(t, err)
+		closeLater(t, part)
+		require.Equal(t, count(0, 2), download(t, q, part))
+	}
+	require.Equal(t, count(0, 8), download(t, q, whole))
 }

@@ -89,6 +89,11 @@ func (m *memory) cut(start, size int, access spec.Access) (*memory, error) {
 	if size == 0 {
 		return newMemory(m.owner, spec.Global, 0, 0, access), nil
 	}
+	for _, d := range m.owner.devices {
+		if d.quirks.LosesSubBufferContents {
+			return nil, errs.Unsupported(d, "views and sub-buffers, on which its driver crashes; use separate buffers")
+		}
+	}
 	quirks := m.owner.events.Quirks
 	if !quirks.FreesSubBuffersInOrder && !quirks.ListsSubBuffersUnlocked {
 		handle, err := m.handle.CreateSubBuffer(0, start, size)

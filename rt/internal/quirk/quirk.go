@@ -239,6 +239,11 @@ type Set struct {
 	// only for devices in the host's memory: moving the cover to another could overwrite a newer part.
 	FreesGapsInUse bool
 
+	// LosesSubBufferContents: a sub-buffer of a buffer that the device has written has its contents
+	// nowhere, by the driver's records, and the first command on either crashes. Seen on PoCL-Remote
+	// 7.1, which also has no cure for the fault of FreesGapsInUse. Sub-buffers are refused.
+	LosesSubBufferContents bool
+
 	// MaxFillEnd is how many bytes into a buffer a fill can reach, or 0. NVIDIA 580
 	// hangs on a fill of 2³¹ elements, leaves the end of a longer one unfilled, and
 	// loses the context on one that starts at 2³¹. Such fills are made of copies.
@@ -373,7 +378,9 @@ func Of(d Driver) Set {
 			s.MaxKernelName = 252
 		}
 		// A remote device is compiled for, and run, on its server.
-		if d.CPU && !strings.Contains(d.DeviceVersion, "pocl-remote") {
+		isRemote := strings.Contains(d.DeviceVersion, "pocl-remote")
+		s.LosesSubBufferContents = isRemote && poclVersion(d) >= 7
+		if d.CPU && !isRemote {
 			s.RunsSystemLinker = runtime.GOOS == "linux"
 			s.KeepsGroupOnStack = true
 			s.FreesGapsInUse = poclVersion(d) >= 7
