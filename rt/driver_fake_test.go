@@ -203,8 +203,12 @@ func forgetBuffersOnSmallDevice(t *testing.T) {
 	}
 
 	// Memory that is really in use stays, and the error comes through.
-	for range 3 {
+	// The device has room for four buffers, and on a GPU the block for small reads is one.
+	for range 2 {
 		zeroed[int32](t, q, 1)
+	}
+	if last, err := rt.NewBuffer[int32](q, 1); err == nil {
+		defer last.Close()
 	}
 	require.ErrorIs(t, createFault[int32](q, 1), cl.MemObjectAllocationFailure)
 	require.Equal(t, []int32{5}, download(t, q, kept))

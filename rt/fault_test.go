@@ -122,6 +122,7 @@ func sweepPrograms(t *testing.T, lib *fakecl.Library, q *rt.Queue) {
 			r.Do(errors.New(log))
 		}
 	}
+	download(t, q, zeroed[int32](t, q, 1)) // On a GPU, the first small read pins a block that stays.
 	var binary []byte
 	t.Run("source", func(t *testing.T) {
 		lib.Sweep(t, func(r *fakecl.Run) {

@@ -141,5 +141,10 @@ func fillAndCompare[T any](t *testing.T, q *rt.Queue, b *rt.Buffer[int32], value
 func TestImageOverMisalignedImportIsRefused(t *testing.T) {
 	q := open(t)
 	b, _ := importAt(t, q, 4, count(0, 64))
-	refused(t, errorOf(rt.NewImage1DBuffer(q, rt.RGBAFloat, b)), rt.ErrArgument, "not aligned to the 16 bytes")
+	image, err := rt.NewImage1DBuffer(q, rt.RGBAFloat, b)
+	if info := q.Device().Info(); info.Type != rt.CPU && !info.Memory.Unified { // It has an aligned copy of its own.
+		require.NoError(t, errors.Join(err, image.Close()))
+		return
+	}
+	refused(t, err, rt.ErrArgument, "not aligned to the 16 bytes")
 }

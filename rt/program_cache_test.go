@@ -41,7 +41,7 @@ func TestCache(t *testing.T) {
 	good, err := os.ReadFile(entry)
 	require.NoError(t, err)
 	for _, bad := range append(damaged(good, 4), nil,
-		edited(t, good, func(f *binfile.File) { f.Code = bytes.Repeat([]byte("not code "), 100) }),
+		edited(t, good, func(f *binfile.File) { f.Code, f.Parts = bytes.Repeat([]byte("not code "), 100), nil }),
 		edited(t, good, func(f *binfile.File) { f.Options = []string{"-DANSWER=0"} })) {
 		require.NoError(t, os.WriteFile(entry, bad, 0o600))
 		require.Equal(t, rt.OriginSource, originOfAnswer(t, q))

@@ -102,6 +102,6 @@ func TestArraysBesideACompilersOwnFunction(t *testing.T) {
 		"sum reversed":  {inKernel(start + "a[1] = *(" + n + " + t);"), "read t[9]"},
 		"address":       {inKernel(start + "int *p = &t[" + n + "]; a[1] = *p;"), "read t[9]"},
 		"choice":        {inKernel(start + "a[1] = (" + n + " ? t : s)[a[0]];"), "read t[9]"},
-		"argument":      {inKernel(start + "a[1] = __builtin_expect_with_probability(t[a[0]], 7, 0.5);"), "read t[9]"},
+		"argument":      {inKernel(start + "a[1] = 4 + __builtin_popcount(t[a[0]]);"), "read t[9]"},
 	})
 }

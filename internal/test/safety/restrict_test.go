@@ -115,22 +115,29 @@ var trickyBodies = []string{
 }
 
 func TestRestrictChangesNoBits(t *testing.T) {
-	q := open(t)
+	q, builds := openNamingBuilds(t)
 	count := kernelCount(t, 4)
 	for seed := range count + len(trickyBodies) {
 		random := rand.New(rand.NewPCG(uint64(seed), 7))
 		text := (&overlapKernel{randomKernel{Rand: random}}).text()
-		if seed >= count {
-			text = fmt.Sprintf(overlapKernelText, trickyBodies[seed-count])
-		}
 		usersOwn := "-DRESTRICT=" + []string{"", "restrict"}[seed%2]
-		rewritten, reference := load(t, text, usersOwn).Kernel("k"), load(t, asWritten(text), "-DRESTRICT=").Kernel("k")
+		if seed >= count {
+			text, usersOwn = fmt.Sprintf(overlapKernelText, trickyBodies[seed-count]), "-DRESTRICT="
+		}
+		rewritten := load(t, text, usersOwn).Kernel("k")
+		apart, inPlace := load(t, asWritten(text), usersOwn).Kernel("k"), load(t, asWritten(text), "-DRESTRICT=").Kernel("k")
 		numbers := make([]float32, 3*bufferRows*columns)
 		for i := range numbers {
 			numbers[i] = 2*random.Float32() - 1
 		}
 		for _, rows := range overlaps {
-			want, got := bitsInArena(t, q, reference, numbers, rows), bitsInArena(t, q, rewritten, numbers, rows)
+			// The user's own restrict may change the bits, and stays where the buffers allow it.
+			got := bitsInArena(t, q, rewritten, numbers, rows)
+			build, reference := builds(), apart
+			if strings.HasPrefix(build[len(build)-1], "in place") {
+				reference = inPlace
+			}
+			want := bitsInArena(t, q, reference, numbers, rows)
 			assert.True(t, slices.Equal(want, got), "seed %d gives other bits with buffers at rows %v:\n%s", seed, rows, text)
 		}
 	}

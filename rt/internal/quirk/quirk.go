@@ -115,7 +115,7 @@ type Set struct {
 	LinksOneSPIRVVersion bool
 
 	// LinkerDecidesDenormals: a linked program obeys -cl-denorms-are-zero only if the linker gets
-	// that option, whatever its parts were compiled with. Seen on Intel 2026.2. The program's
+	// that option, whatever its parts were compiled with. Seen on Intel 2026.2 and NVIDIA 580. The program's
 	// option is given to the linker too. That is no cure on PoCL 3.1 and 7.1, whose linker refuses it.
 	LinkerDecidesDenormals bool
 
@@ -340,6 +340,7 @@ func Of(d Driver) Set {
 		s.WriteReturnsEarly = false
 		s.BinariesArePTX = true
 		s.WidensAlignedLoads = true
+		s.LinkerDecidesDenormals = true
 		s.KeepsWarningOptions = true
 		s.AlwaysGenericPointers = true
 		s.FreesQueuedPrograms = true

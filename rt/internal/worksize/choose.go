@@ -201,20 +201,27 @@ func shapeWarp(items int, longest *[3]int, walks []bounds.Walk) (best [3]int) {
 // costOf counts the lines of the cache that a warp of some shape touches.
 func costOf(shape *[3]int, walks []bounds.Walk) (cost int) {
 	const iterations = 16 // a guess, for any loop
+	// Four loads of a loop may be joined into a wide one, which is served 8 work-items at a time.
+	eight := *shape
+	shrinkTo(&eight, 8)
 	for _, walk := range walks {
-		rows, rowSize := 1, walk.Size
-		for dim, stride := range walk.Strides {
-			if stride >= lineSize {
-				rows *= shape[dim]
-			} else {
-				rowSize += stride * (shape[dim] - 1)
-			}
-		}
-		lines := rows * ((rowSize + lineSize - 1) / lineSize)
 		if walk.InLoop {
-			lines *= iterations
+			cost += iterations*linesOf(shape, &walk) + iterations/4*linesOf(&eight, &walk)
+		} else {
+			cost += linesOf(shape, &walk)
 		}
-		cost += lines
 	}
 	return cost
+}
+
+func linesOf(shape *[3]int, walk *bounds.Walk) int {
+	rows, rowSize := 1, walk.Size
+	for dim, stride := range walk.Strides {
+		if stride >= lineSize {
+			rows *= shape[dim]
+		} else {
+			rowSize += stride * (shape[dim] - 1)
+		}
+	}
+	return rows * ((rowSize + lineSize - 1) / lineSize)
 }

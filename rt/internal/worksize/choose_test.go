@@ -25,8 +25,8 @@ func floats(x, y, z int) bounds.Walk { return bounds.Walk{Size: 4, Strides: [3]i
 
 func TestGroupFollowsTheSizeAndTheAccesses(t *testing.T) {
 	const far = bounds.FarStride
-	inLoop := floats(far, 4, 0)
-	inLoop.InLoop = true
+	inLoop, byX, byY := floats(far, 4, 0), floats(far, 0, 0), floats(0, far, 0)
+	inLoop.InLoop, byX.InLoop, byY.InLoop = true, true, true
 	cpu, tuned := gpu(), gpu()
 	cpu.IsCPU, tuned.TunedGroup = true, [3]int{16, 16, 1}
 	for name, c := range map[string]struct {
@@ -43,6 +43,7 @@ func TestGroupFollowsTheSizeAndTheAccesses(t *testing.T) {
 		"along columns":    {fitting(gpu(), floats(far, 4, 0)), [3]int{2048, 2048, 1}, [3]int{1, 256, 1}},
 		"transposition":    {fitting(gpu(), floats(4, far, 0), floats(far, 4, 0)), [3]int{2048, 2048, 1}, [3]int{8, 32, 1}},
 		"loops count most": {fitting(gpu(), floats(4, far, 0), inLoop, inLoop), [3]int{2048, 2048, 1}, [3]int{1, 256, 1}},
+		"two rows each":    {fitting(gpu(), byX, byY, floats(4, far, 0)), [3]int{2048, 2048, 1}, [3]int{4, 64, 1}},
 		"short rows":       {fitting(gpu(), floats(4, far, 0)), [3]int{4, 1 << 20, 1}, [3]int{4, 64, 1}},
 		"on a CPU":         {fitting(cpu, floats(far, 4, 0)), [3]int{64, 64, 1}, [3]int{32, 8, 1}},
 		"tuned":            {fitting(tuned, floats(far, 4, 0)), [3]int{2048, 2048, 1}, [3]int{16, 16, 1}},
