@@ -208,7 +208,7 @@ func forgetBuffersOnSmallDevice(t *testing.T) {
 		zeroed[int32](t, q, 1)
 	}
 	if last, err := rt.NewBuffer[int32](q, 1); err == nil {
-		defer last.Close()
+		defer func() { require.NoError(t, last.Close()) }()
 	}
 	require.ErrorIs(t, createFault[int32](q, 1), cl.MemObjectAllocationFailure)
 	require.Equal(t, []int32{5}, download(t, q, kept))

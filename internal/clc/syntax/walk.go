@@ -102,13 +102,19 @@ func IsHigherThan(n Node, levels int) bool {
 	return higher
 }
 
-// Mentions reports whether n names a variable.
-func Mentions(n Node, v *Var) bool {
-	found := false
+// Holds reports whether a test is true of n, which may be nil, or of a node within it.
+func Holds(n Node, test func(Node) bool) (found bool) {
 	Walk(n, func(n Node) bool {
-		name, ok := n.(*Name)
-		found = found || ok && name.Var == v
+		found = found || test(n)
 		return !found
 	})
 	return found
+}
+
+// Mentions reports whether n names a variable.
+func Mentions(n Node, v *Var) bool {
+	return Holds(n, func(n Node) bool {
+		name, ok := n.(*Name)
+		return ok && name.Var == v
+	})
 }

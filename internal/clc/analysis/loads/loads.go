@@ -33,15 +33,6 @@ func pointerOf(n syntax.Node) syntax.Expr {
 	return nil
 }
 
-// contains reports whether n, or a node under it, is wanted.
-func contains(n syntax.Node, isWanted func(syntax.Node) bool) (found bool) {
-	syntax.Walk(n, func(n syntax.Node) bool {
-		found = found || isWanted(n)
-		return !found
-	})
-	return found
-}
-
 func isLoop(n syntax.Node) bool {
 	_, ok := n.(*syntax.Loop)
 	return ok
@@ -50,9 +41,9 @@ func isLoop(n syntax.Node) bool {
 // PassStores reports whether an innermost loop of the kernel's own body stores to global memory at an
 // address that moves. Loads from inputs then gain by passing those stores.
 func PassStores(kernel *syntax.Function) bool {
-	return contains(kernel.Body, func(n syntax.Node) bool {
+	return syntax.Holds(kernel.Body, func(n syntax.Node) bool {
 		loop, ok := n.(*syntax.Loop)
-		return ok && !contains(loop.Body, isLoop) && storesAsItGoes(loop)
+		return ok && !syntax.Holds(loop.Body, isLoop) && storesAsItGoes(loop)
 	})
 }
 
@@ -76,7 +67,7 @@ func storesAsItGoes(loop *syntax.Loop) bool {
 		return true
 	})
 	for _, store := range stores {
-		if contains(store, func(n syntax.Node) bool { name, ok := n.(*syntax.Name); return ok && changes[name.Var] }) {
+		if syntax.Holds(store, func(n syntax.Node) bool { name, ok := n.(*syntax.Name); return ok && changes[name.Var] }) {
 			return true
 		}
 	}

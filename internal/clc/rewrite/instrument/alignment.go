@@ -162,7 +162,7 @@ func (w *follower) mayLoadMisaligned(functions []*function) bool {
 	}
 	return slices.ContainsFunc(w.uses, func(u alignedUse) bool { return u.access == nil && u.mayBeMisaligned() }) ||
 		slices.ContainsFunc(w.fileVariables, mayStartWithCast) ||
-		slices.ContainsFunc(functions, func(f *function) bool { return holds(f.Body, h.reinterpretsPointer) })
+		slices.ContainsFunc(functions, func(f *function) bool { return syntax.Holds(f.Body, h.reinterpretsPointer) })
 }
 
 // reinterpretsPointer reports an expression through which a stored pointer may get another type, or

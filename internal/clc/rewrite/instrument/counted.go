@@ -89,7 +89,7 @@ func (c *countedLoop) readStep() bool {
 // isInvariant reports whether x has the same value before the loop as in each round, and is
 // harmless to compute there. It is made of integers and pointers alone.
 func (c *countedLoop) isInvariant(x syntax.Expr) bool {
-	return !holds(x, func(n syntax.Node) bool { return !c.isInvariantNode(n) })
+	return !syntax.Holds(x, func(n syntax.Node) bool { return !c.isInvariantNode(n) })
 }
 
 func (c *countedLoop) isInvariantNode(n syntax.Node) bool {
@@ -122,7 +122,7 @@ func variableOf(x syntax.Expr) *syntax.Var {
 
 // namesAny reports whether x names a variable for which isWanted holds.
 func namesAny(x syntax.Expr, isWanted func(*syntax.Var) bool) bool {
-	return holds(x, func(n syntax.Node) bool {
+	return syntax.Holds(x, func(n syntax.Node) bool {
 		name, ok := n.(*syntax.Name)
 		return ok && isWanted(name.Var)
 	})

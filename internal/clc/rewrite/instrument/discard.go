@@ -35,7 +35,7 @@ func discardable(x syntax.Node) (operands []syntax.Expr, decider syntax.Expr) {
 
 // isHarmless reports whether x may be evaluated where the program would skip it.
 func isHarmless(x syntax.Expr) bool {
-	return !hasEffects(x) && !holds(x, func(n syntax.Node) bool {
+	return !hasEffects(x) && !syntax.Holds(x, func(n syntax.Node) bool {
 		binary, ok := n.(*syntax.Binary)
 		return isRead(n) || ok && (binary.Op == '/' || binary.Op == '%')
 	})
@@ -76,7 +76,7 @@ func (g *carrierFinder) addAdjustment(s *syntax.If) {
 		}
 		return true
 	}
-	if holds(s.Then, doesMore) || holds(s.Else, doesMore) {
+	if syntax.Holds(s.Then, doesMore) || syntax.Holds(s.Else, doesMore) {
 		return
 	}
 	carrier := &syntax.Var{}

@@ -7,18 +7,9 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
 )
 
-// holds reports whether a test is true of n, which may be nil, or of a node within it.
-func holds(n syntax.Node, test func(syntax.Node) bool) (found bool) {
-	syntax.Walk(n, func(n syntax.Node) bool {
-		found = found || test(n)
-		return !found
-	})
-	return found
-}
-
 // hasEffects reports whether leaving x out could change more than its value.
 func hasEffects(x syntax.Expr) bool {
-	return holds(x, func(n syntax.Node) bool {
+	return syntax.Holds(x, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Assign, *syntax.IncDec, *syntax.StmtExpr:
 			return true
@@ -33,7 +24,7 @@ func hasEffects(x syntax.Expr) bool {
 
 // mayChangeOperand reports whether x makes a call that may change what the expression around x reads.
 func mayChangeOperand(x syntax.Expr) bool {
-	return holds(x, func(n syntax.Node) bool {
+	return syntax.Holds(x, func(n syntax.Node) bool {
 		call, ok := n.(*syntax.Call)
 		return ok && (!call.IsBuiltin || hasMemoryArgument(call))
 	})

@@ -37,7 +37,7 @@ func (s *Survey) endsAnyway(f *function, loop *syntax.Loop, o *origins) bool {
 // inEachRound returns the expressions that a loop evaluates between any two tests of its condition.
 func inEachRound(loop *syntax.Loop) []syntax.Expr {
 	list := appendOperands(nil, loop.Post, ',')
-	if block, ok := loop.Body.(*syntax.Block); ok && !holds(block, skipsRest) {
+	if block, ok := loop.Body.(*syntax.Block); ok && !syntax.Holds(block, skipsRest) {
 		for _, s := range block.List {
 			if statement, ok := s.(*syntax.ExprStmt); ok {
 				list = appendOperands(list, statement.X, ',')

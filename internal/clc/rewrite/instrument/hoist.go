@@ -38,7 +38,7 @@ func (r *rewriter) newHoister(s *syntax.Loop) *hoister {
 		return nil
 	}
 	c := r.asCounted(r.function.function, s)
-	if c == nil || !c.isInvariant(c.bound) && holds(s.Body, c.mayChangeMemory) {
+	if c == nil || !c.isInvariant(c.bound) && syntax.Holds(s.Body, c.mayChangeMemory) {
 		return nil
 	}
 	if bound, ok := syntax.Unparen(withoutConversions(c.bound)).(*syntax.Const); ok && bound.Int <= fewRounds {
@@ -59,7 +59,7 @@ func (c *countedLoop) mayChangeMemory(n syntax.Node) bool {
 }
 
 func (r *rewriter) canCopy(body syntax.Stmt) bool {
-	return !holds(body, func(n syntax.Node) bool {
+	return !syntax.Holds(body, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Loop, *syntax.Labeled, *syntax.Case:
 			return true
@@ -140,7 +140,7 @@ func (r *rewriter) pragmasOfCopy(s *syntax.Loop) (pragmas string) {
 		assign, ok := n.(*syntax.Assign)
 		return ok && assign.T.Lane().Kind == syntax.Float && syntax.RootVariable(assign.X) != nil
 	}
-	if holds(s.Body, setsFloat) && !strings.Contains(pragmas, "vectorize") {
+	if syntax.Holds(s.Body, setsFloat) && !strings.Contains(pragmas, "vectorize") {
 		pragmas += `_Pragma("clang loop vectorize(disable)") `
 	}
 	for i := s.From; r.spelling(i) != "for"; i++ { // such as __attribute__((opencl_unroll_hint))

@@ -56,7 +56,7 @@ func (s *Survey) findLoopsToLeave(functions []*function) {
 	for _, f := range functions {
 		s.findJumpsBack(f)
 		for _, loop := range f.loops {
-			if o.mayDecideEnd(loop) && !s.endsAnyway(f, loop, o) && !holds(loop, s.synchronizes) {
+			if o.mayDecideEnd(loop) && !s.endsAnyway(f, loop, o) && !syntax.Holds(loop, s.synchronizes) {
 				s.MayLeave[loop], f.mayLeaveLoop = true, true
 			}
 		}
@@ -91,7 +91,7 @@ func (o *origins) mayDecideEnd(s *syntax.Loop) bool {
 	if constant, ok := syntax.Unparen(s.Cond).(*syntax.Const); ok {
 		return constant.Int != 0
 	}
-	return o.usesMemory(s.Cond) || holds(s.Body, isJump) && o.usesMemory(s.Body)
+	return o.usesMemory(s.Cond) || syntax.Holds(s.Body, isJump) && o.usesMemory(s.Body)
 }
 
 func isJump(n syntax.Node) bool {

@@ -140,7 +140,7 @@ func (r *rewriter) captureSpan(x syntax.Expr, variable string) {
 		return
 	}
 	pointerType := typeOf(r.original(x))
-	if holds(x, isLiteral) { // A block around it would end its life.
+	if syntax.Holds(x, isLiteral) { // A block around it would end its life.
 		kept := r.newSpanVariable() + ".start"
 		r.replace(x, fmt.Sprintf("(%s = %s, %s = %s, %s)", kept, r.address(r.changed(x), x.Type().Space), variable, span, r.pointer(pointerType, kept, x.Type().Space)))
 		return

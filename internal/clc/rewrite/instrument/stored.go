@@ -16,7 +16,7 @@ func (s *Survey) findForeignPointers(functions []*function) {
 		f.getsForeignPointers = f.hasUnreadCode || f.isRecursive ||
 			slices.ContainsFunc(f.calls, func(call *syntax.Call) bool { return s.callees[call.Func].getsForeignPointers }) ||
 			f.isKernel && slices.ContainsFunc(f.Params, func(v *syntax.Var) bool { return v.Type.IsRecord() && h.has(v.Type) }) ||
-			holds(f.Body, h.mayGiveForeignPointer)
+			syntax.Holds(f.Body, h.mayGiveForeignPointer)
 	}
 }
 

@@ -29,7 +29,7 @@ func (p *plan) kernelsNotToVectorize(targets []Target) map[*function]bool {
 	// The vector forms of floating-point functions may round otherwise.
 	usesFloats := map[*function]bool{}
 	for _, f := range p.functions { // Callees come first.
-		usesFloats[f] = holds(f.Body, func(n syntax.Node) bool {
+		usesFloats[f] = syntax.Holds(f.Body, func(n syntax.Node) bool {
 			call, isCall := n.(*syntax.Call)
 			x, isExpression := n.(syntax.Expr)
 			return isExpression && x.Type().Lane().Kind == syntax.Float || isCall && usesFloats[p.callees[call.Func]]
@@ -48,7 +48,7 @@ func (p *plan) countPrivateChecks() map[*function]int {
 	for _, f := range p.functions { // Callees come first.
 		count, mayDiffer := 0, f.mayDifferBetweenWorkItems()
 		for x, through := range f.accesses {
-			if p.hasSpan(through) && syntax.SpaceOf(x) == syntax.Private && holds(x, mayDiffer) {
+			if p.hasSpan(through) && syntax.SpaceOf(x) == syntax.Private && syntax.Holds(x, mayDiffer) {
 				count++
 			}
 		}
@@ -68,7 +68,7 @@ func (p *plan) countPrivateChecks() map[*function]int {
 func (f *function) mayDifferBetweenWorkItems() func(syntax.Node) bool {
 	isCounter := map[*syntax.Var]bool{}
 	for _, loop := range f.loops {
-		if test, ok := syntax.Unparen(loop.Cond).(*syntax.Binary); ok && !holds(test.Y, isVariable) {
+		if test, ok := syntax.Unparen(loop.Cond).(*syntax.Binary); ok && !syntax.Holds(test.Y, isVariable) {
 			isCounter[variableOf(withoutConversions(test.X))] = true
 		}
 	}
