@@ -30,6 +30,9 @@ func TestImageOverABufferAsTheOnlyMemory(t *testing.T) {
 			if !q.Device().Info().SVM.CoarseBuffer {
 				t.Skip("the device has no shared virtual memory")
 			}
+			if onPlatform(q, "NVIDIA") {
+				t.Skip("NVIDIA refuses to launch on an image over shared virtual memory")
+			}
 			return upload(t, q, count(0, n), rt.SVM())
 		},
 		"imported": func(t *testing.T) *rt.Buffer[int32] {

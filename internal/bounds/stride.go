@@ -8,8 +8,9 @@ type Walk struct {
 	Param, Size int
 	// Strides has the bytes between neighbours in each dimension, and is at most FarStride.
 	Strides [3]int
-	// InLoop is set if it also moves from one iteration of a loop to the next.
+	// InLoop is set if each iteration of a loop makes it anew.
 	InLoop bool
+	Write  bool
 }
 
 // FarStride stands for any long stride, such as the length of a row.
@@ -20,24 +21,37 @@ const FarStride = 1 << 10
 //
 // A stride that is an argument counts as far, as in a[y * width + x]. But that takes a constant
 // stride beside it: in a[y * yStride + x * xStride], either may be the short one.
-func (k *Kernel) Walks() (walks []Walk) {
+//
+// With restrict, a compiler takes out of a loop the accesses that do not move in it.
+func (k *Kernel) Walks(hasRestrict bool) (walks []Walk) {
 	var along [3][]stride
 	for dim := range along {
 		along[dim] = strides(k.Nodes, func(index int64) bool { return index == int64(dim) })
 	}
 	alongLoops := strides(k.Nodes, func(index int64) bool { return index >= FirstLoop })
+	onLoops := dependOnLoops(k.Nodes)
 	for _, a := range k.Accesses {
 		all := []stride{along[0][a.Offset], along[1][a.Offset], along[2][a.Offset], alongLoops[a.Offset]}
 		if a.Kind != Memory || slices.Contains(all[:3], unknownStride) || !slices.ContainsFunc(all, stride.isShort) {
 			continue
 		}
-		walk := Walk{Param: a.Param, Size: a.Size, InLoop: alongLoops[a.Offset] != 0}
+		inLoop := alongLoops[a.Offset] != 0 || !hasRestrict && onLoops[a.Reached]
+		walk := Walk{Param: a.Param, Size: a.Size, InLoop: inLoop, Write: a.Write}
 		for dim := range walk.Strides {
 			walk.Strides[dim] = int(all[dim].magnitude())
 		}
 		walks = append(walks, walk)
 	}
 	return walks
+}
+
+// dependOnLoops reports, for each node, whether it depends on the iteration of some loop.
+func dependOnLoops(nodes []Node) []bool {
+	all := make([]bool, len(nodes))
+	for i, n := range nodes {
+		all[i] = n.Op == Index && n.N >= FirstLoop || all[n.X] || all[n.Y] || all[n.Z]
+	}
+	return all
 }
 
 // stride is about how much a node changes when an index grows by one.

@@ -205,10 +205,13 @@ func costOf(shape *[3]int, walks []bounds.Walk) (cost int) {
 	eight := *shape
 	shrinkTo(&eight, 8)
 	for _, walk := range walks {
-		if walk.InLoop {
-			cost += iterations*linesOf(shape, &walk) + iterations/4*linesOf(&eight, &walk)
-		} else {
-			cost += linesOf(shape, &walk)
+		switch lines := linesOf(shape, &walk); {
+		case walk.InLoop && walk.Write: // Each store goes on to the next level of the cache.
+			cost += 8 * iterations * lines
+		case walk.InLoop:
+			cost += iterations*lines + iterations/4*linesOf(&eight, &walk)
+		default:
+			cost += lines
 		}
 	}
 	return cost

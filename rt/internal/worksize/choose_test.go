@@ -27,6 +27,8 @@ func TestGroupFollowsTheSizeAndTheAccesses(t *testing.T) {
 	const far = bounds.FarStride
 	inLoop, byX, byY := floats(far, 4, 0), floats(far, 0, 0), floats(0, far, 0)
 	inLoop.InLoop, byX.InLoop, byY.InLoop = true, true, true
+	stored := floats(4, far, 0)
+	stored.InLoop, stored.Write = true, true
 	cpu, tuned := gpu(), gpu()
 	cpu.IsCPU, tuned.TunedGroup = true, [3]int{16, 16, 1}
 	for name, c := range map[string]struct {
@@ -44,6 +46,7 @@ func TestGroupFollowsTheSizeAndTheAccesses(t *testing.T) {
 		"transposition":    {fitting(gpu(), floats(4, far, 0), floats(far, 4, 0)), [3]int{2048, 2048, 1}, [3]int{8, 32, 1}},
 		"loops count most": {fitting(gpu(), floats(4, far, 0), inLoop, inLoop), [3]int{2048, 2048, 1}, [3]int{1, 256, 1}},
 		"two rows each":    {fitting(gpu(), byX, byY, floats(4, far, 0)), [3]int{2048, 2048, 1}, [3]int{4, 64, 1}},
+		"stores in a loop": {fitting(gpu(), byX, byX, byY, byY, stored), [3]int{2048, 2048, 1}, [3]int{16, 16, 1}},
 		"short rows":       {fitting(gpu(), floats(4, far, 0)), [3]int{4, 1 << 20, 1}, [3]int{4, 64, 1}},
 		"on a CPU":         {fitting(cpu, floats(far, 4, 0)), [3]int{64, 64, 1}, [3]int{32, 8, 1}},
 		"tuned":            {fitting(tuned, floats(far, 4, 0)), [3]int{2048, 2048, 1}, [3]int{16, 16, 1}},
