@@ -32,9 +32,10 @@ var scenarios = []struct {
 	{name: "launches", play: playLaunches},
 	{name: "launches with checks", play: playCheckedLaunches},
 	{name: "events", play: playEvents},
-	{name: "user events", play: playUserEvents},
 	{name: "images", play: playImages},
 	{name: "samplers", play: playSamplers},
+	// From here on, NVIDIA's kernels are released in the background, whose waits may fail unreported.
+	{name: "user events", play: playUserEvents},
 	{name: "interop", play: playInterop},
 	{name: "interop with images", play: playImageInterop},
 }

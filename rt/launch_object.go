@@ -210,7 +210,7 @@ func (o *kernelObject) startPlanning(k *kernelState, b *build, group [3]int) (er
 	body := worksize.Body{Facts: o.Facts, IsForeign: k.isForeign}
 	o.picker = o.newGroupPicker(limits, fitsStack)
 	body.IgnoresGroup = o.checker != nil && o.picker == nil && !o.Facts.Synchronizes
-	if body.FitsGroupsOn(&limits) {
+	if body.IgnoresGroup {
 		body.Walks = slices.DeleteFunc(o.uses.accesses.Walks(o.Facts.Restrict), func(w bounds.Walk) bool {
 			return w.Param >= len(o.args) || o.args[w.Param].class != bufferArg
 		})

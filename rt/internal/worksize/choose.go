@@ -59,7 +59,7 @@ func (p *Planner) chooseGroup(class sizeClass) [3]int {
 	case p.fitsGroups:
 		return p.limits.fitGroup(class, p.body.Walks)
 	}
-	return p.limits.standardGroup(class)
+	return p.limits.standardGroup(class, p.body.Walks)
 }
 
 // suitsTunedGroup reports whether there is one, the device allows it, and it is spread only
@@ -83,9 +83,12 @@ func (c sizeClass) wideDimensions() [3]bool {
 // standardItems is the work-items in a group for a large launch.
 const standardItems = 256
 
-// standardGroup returns one that depends only on which dimensions are wide: it lies along the first
-// two of those. There are few such groups, because a driver for a CPU may compile a kernel again for each.
-func (l *Limits) standardGroup(class sizeClass) [3]int {
+// groupsPerUnit is enough that it matters little if some compute units get one more.
+const groupsPerUnit = 4
+
+// standardGroup returns one that lies along the first two dimensions that are wide. There are few
+// such groups, because a driver for a CPU may compile a kernel again for each.
+func (l *Limits) standardGroup(class sizeClass, walks []bounds.Walk) [3]int {
 	wide := make([]int, 0, 3)
 	for dim, isWide := range class.wideDimensions() {
 		if isWide {
@@ -93,8 +96,15 @@ func (l *Limits) standardGroup(class sizeClass) [3]int {
 		}
 	}
 	sides := []int{32, 8}
-	if len(wide) == 1 {
+	loops := slices.ContainsFunc(walks, func(w bounds.Walk) bool { return w.InLoop })
+	isAlongRows := len(walks) > 0 && !slices.ContainsFunc(walks, func(w bounds.Walk) bool { return w.Strides[0] >= lineSize })
+	switch {
+	case len(wide) == 1 && loops && class.items() < groupsPerUnit*standardItems*l.ComputeUnits:
+		sides = []int{32} // Few work-items have much to do, and each core should get some.
+	case len(wide) == 1:
 		sides = []int{standardItems}
+	case isAlongRows && !loops && class.side(0) >= 2*standardItems:
+		sides = []int{standardItems, 1} // A core is fastest on long runs of memory.
 	}
 	group := [3]int{1, 1, 1}
 	for i, side := range sides {
@@ -161,8 +171,6 @@ const lineSize = 128
 
 // itemsInGroup returns how many work-items a group of [Limits.fitGroup] should have.
 func (l *Limits) itemsInGroup(class sizeClass, walks []bounds.Walk) int {
-	// With several groups for each unit, it matters little that some units get one more.
-	const groupsPerUnit = 4
 	all, items := class.items(), min(standardItems, floorPowerOfTwo(l.SafeGroup))
 	for items > l.warpSize() && all/items < groupsPerUnit*l.ComputeUnits {
 		items /= 2

@@ -17,12 +17,9 @@ type Body struct {
 	// IgnoresGroup is set if the kernel is known not to synchronise, and to make the same
 	// accesses in groups of any size.
 	IgnoresGroup bool
-	// Walks has the accesses to buffers. It is needed only where [Body.FitsGroupsOn] holds.
+	// Walks has the accesses to buffers. It is needed only with IgnoresGroup.
 	Walks []bounds.Walk
 }
-
-// FitsGroupsOn reports whether the runtime fits the group to each launch on a device.
-func (b *Body) FitsGroupsOn(device *Limits) bool { return b.IgnoresGroup && !device.IsCPU }
 
 // chooseGuard sets p.guard to the binding's guard, as the device has it. If the device does
 // not, the binding's size may be wrong there, and p.noSize says why.

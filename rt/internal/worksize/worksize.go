@@ -110,7 +110,7 @@ func NewPlanner(k *spec.Kernel, limits Limits, body Body) Planner {
 	p.roundsAny = k.RoundUp && (p.dims == 0 || k.Inferred)
 	p.findWitnesses()
 	p.smallSize = p.findSmallSize()
-	p.fitsGroups = body.FitsGroupsOn(&limits)
+	p.fitsGroups = body.IgnoresGroup && !limits.IsCPU
 	return p
 }
 
