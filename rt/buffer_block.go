@@ -53,7 +53,7 @@ func (b *block) newMemory(size int, access spec.Access) *memory {
 	m := &memory{owner: b.pool.owner, handle: b.handle, size: size, access: access, shape: spec.Global, memoryDetails: b.details}
 	m.root = m
 	m.InitNext(&b.series)
-	m.allocationBits = 1 << (m.ID() % 64)
+	m.allocationBits = allocationBit(m.ID())
 	if len(b.users) > 0 && access == spec.ReadWrite {
 		m.plainOn = b.users[0].ID()
 	}

@@ -67,9 +67,7 @@ func (q *queueState) lockSmallBlock() *staging {
 	return nil
 }
 
-func (d *Device) gainsFromStaging() bool {
-	return d.info.Type != CPU && !d.info.Memory.Unified || stagingAlways
-}
+func (d *Device) gainsFromStaging() bool { return !d.sharesHostMemory() || stagingAlways }
 
 // stagingWorkers returns how many goroutines should share a transfer, or 0 to
 // leave it to the driver.

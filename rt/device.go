@@ -153,3 +153,5 @@ func (d *Device) String() string {
 	}
 	return fmt.Sprintf("%s (%s)", d.info.Name, d.info.Platform.Name)
 }
+
+func (d *Device) sharesHostMemory() bool { return d.info.Type == CPU || d.info.Memory.Unified }

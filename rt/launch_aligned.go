@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
@@ -15,18 +16,14 @@ import (
 // address to a kernel. A compiler takes each buffer to be aligned, so no check on the device can help.
 // A launch whose kernel needs more alignment than such a buffer has works on a copy instead.
 
-// bufferAlignment is what OpenCL aligns its own buffers to, and the most that a kernel can need.
-const bufferAlignment = 128
-
 // findMisalignment sets that of an imported buffer, which must be a root.
 func (m *memory) findMisalignment() (err error) {
-	sharesMemory := func(d *Device) bool { return d.info.Type == CPU || d.info.Memory.Unified }
 	var flags cl.MemFlag
 	property(&err, m.handle, cl.MemFlags, &flags)
-	if flags&cl.MemUseHostPtr != 0 && slices.ContainsFunc(m.owner.devices, sharesMemory) {
+	if flags&cl.MemUseHostPtr != 0 && slices.ContainsFunc(m.owner.devices, (*Device).sharesHostMemory) {
 		var address uintptr
 		property(&err, m.handle, cl.MemHostPtr, &address)
-		m.misalignment = int(address % bufferAlignment)
+		m.misalignment = int(address % reading.BufferAlignment)
 		m.plain = m.plain && m.misalignment == 0
 	}
 	return err
@@ -42,7 +39,7 @@ func (o *kernelObject) isMisaligned(param int) bool {
 		return false
 	}
 	object := &o.Facts.Objects[param]
-	return (object.Reads || object.Writes) && !m.isAlignedTo(cmp.Or(object.Alignment, bufferAlignment))
+	return (object.Reads || object.Writes) && !m.isAlignedTo(cmp.Or(object.Alignment, reading.BufferAlignment))
 }
 
 // alignedCopies is the memory that one launch works on in the place of some of its arguments.

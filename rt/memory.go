@@ -40,6 +40,9 @@ type memory struct {
 // anyAllocation is the allocationBits of imported memory, since other handles may lead to its bytes.
 const anyAllocation = math.MaxUint64
 
+// allocationBit returns the allocationBits of any other root, from its id.
+func allocationBit(id uint64) uint64 { return 1 << (id % 64) }
+
 // newMemory takes over one reference to handle. The caller is using owner.
 func newMemory(owner *contextState, shape spec.Kind, handle cl.Mem, size int, access spec.Access) *memory {
 	m := &memory{owner: owner, handle: handle, size: size, access: access, shape: shape, plain: access == spec.ReadWrite}
@@ -53,7 +56,7 @@ func newMemory(owner *contextState, shape spec.Kind, handle cl.Mem, size int, ac
 		scope = &owner.Scope
 	}
 	m.InitBorrowable(kind, scope, func() error { return owner.freeAfterUses(m.inUse, m.free) })
-	m.allocationBits = 1 << (m.ID() % 64)
+	m.allocationBits = allocationBit(m.ID())
 	return m
 }
 

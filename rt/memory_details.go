@@ -30,7 +30,7 @@ type memoryDetails struct {
 	shared *subBuffer
 
 	// misalignment is, for an imported root that kernels may use where it lies in host memory, the
-	// bytes by which that is past a multiple of bufferAlignment. It is then not plain, nor are its parts.
+	// bytes by which that is past a multiple of reading.BufferAlignment. It is then not plain, nor are its parts.
 	misalignment int
 	// alignedCopy is nil until a launch needs one of such a root.
 	alignedCopy atomic.Pointer[memory]

@@ -17,7 +17,8 @@
 // Then the sides take turns. A turn restores the buffers and launches several times, and its result
 // is the median of the launches' times by the device's clock. So the host's work for a launch is not
 // counted. A user event holds the launches back until all are queued, since a GPU that has to wait for
-// the host reports a longer time for a short kernel. The speed-up is the median, over the rounds, of C's time divided by the other side's.
+// the host reports a longer time for a short kernel. The speed-up is the median, over the rounds, of
+// C's time divided by the other side's.
 //
 // # Workloads
 //

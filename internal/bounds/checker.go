@@ -215,7 +215,7 @@ func (c *Checker) currentNeed(a *checkedAccess) int64 {
 		return 0
 	case a.Kind == Alignment && offsets == point(0):
 		return 0
-	case !a.Kind.touchesObject(), offsets.lo < 0 || offsets.hi > math.MaxInt64-size:
+	case !a.Kind.TouchesObject(), offsets.lo < 0 || offsets.hi > math.MaxInt64-size:
 		return math.MaxInt64
 	}
 	return offsets.hi + size

@@ -72,8 +72,8 @@ const (
 	Assumption             // is good only if it is not reached
 )
 
-// touchesObject reports whether an access of this kind stands for a read or a write.
-func (k Kind) touchesObject() bool { return k != Alignment && k != Assumption }
+// TouchesObject reports whether an access of this kind stands for a read or a write.
+func (k Kind) TouchesObject() bool { return k != Alignment && k != Assumption }
 
 func (k Kind) isOfImage() bool { return k == Coordinate || k == Format }
 

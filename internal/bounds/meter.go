@@ -49,7 +49,7 @@ func (m *Meter) Measure(footprints []Footprint) {
 	m.ranges.setInputs(m.inputs)
 	m.ranges.run(m.ranges.computed)
 	for i, a := range m.accesses {
-		if !a.Kind.touchesObject() || m.ranges.values[m.inRange[i].reached] == never {
+		if !a.Kind.TouchesObject() || m.ranges.values[m.inRange[i].reached] == never {
 			continue
 		}
 		offsets, touched := m.ranges.values[m.inRange[i].offset], AllBytes

@@ -29,7 +29,7 @@ func (k *Kernel) Walks(hasRestrict bool) (walks []Walk) {
 		along[dim] = strides(k.Nodes, func(index int64) bool { return index == int64(dim) })
 	}
 	alongLoops := strides(k.Nodes, func(index int64) bool { return index >= FirstLoop })
-	onLoops := dependOnLoops(k.Nodes)
+	onLoops := dependents(k.Nodes, func(r Ref) bool { return k.Nodes[r].Op == Index && k.Nodes[r].N >= FirstLoop })
 	for _, a := range k.Accesses {
 		all := []stride{along[0][a.Offset], along[1][a.Offset], along[2][a.Offset], alongLoops[a.Offset]}
 		if a.Kind != Memory || slices.Contains(all[:3], unknownStride) || !slices.ContainsFunc(all, stride.isShort) {
@@ -43,15 +43,6 @@ func (k *Kernel) Walks(hasRestrict bool) (walks []Walk) {
 		walks = append(walks, walk)
 	}
 	return walks
-}
-
-// dependOnLoops reports, for each node, whether it depends on the iteration of some loop.
-func dependOnLoops(nodes []Node) []bool {
-	all := make([]bool, len(nodes))
-	for i, n := range nodes {
-		all[i] = n.Op == Index && n.N >= FirstLoop || all[n.X] || all[n.Y] || all[n.Z]
-	}
-	return all
 }
 
 // stride is about how much a node changes when an index grows by one.

@@ -128,7 +128,7 @@ func (k *Kernel) Pruned() *Kernel {
 		}
 		if k.isMoot(&a) {
 			key := use{a.Param, a.Write, a.Updates, a.Reached}
-			if !a.Kind.touchesObject() || isKept[key] || !sure[a.Reached].ofTrue {
+			if !a.Kind.TouchesObject() || isKept[key] || !sure[a.Reached].ofTrue {
 				continue
 			}
 			a.Offset, isKept[key] = Zero, true
@@ -150,7 +150,7 @@ func (k *Kernel) Forbidding(object int, writes bool) *Kernel {
 	c := NewCopier(append(k.Nodes[:len(k.Nodes):len(k.Nodes)], constant(-1)), nil)
 	forbidden := &Kernel{Loops: k.Loops}
 	for _, a := range k.Accesses {
-		if a.Param == object && a.Kind.touchesObject() && (writes && a.Write || !writes && a.reads()) {
+		if a.Param == object && a.Kind.TouchesObject() && (writes && a.Write || !writes && a.reads()) {
 			a.Offset, a.Matters, a.Partial = Ref(len(k.Nodes)), True, false
 			forbidden.Accesses = append(forbidden.Accesses, a)
 		}

@@ -76,6 +76,10 @@ func (k *Kernel) Names(objects bounds.ObjectSet) (names []string) {
 	return names
 }
 
+// BufferAlignment is the size of a long16, to which OpenCL aligns its own buffers and sub-buffers.
+// No kernel needs more.
+const BufferAlignment = 128
+
 // Recursion is a call that is part of a cycle. OpenCL C forbids those, and some drivers crash on them.
 type Recursion struct {
 	// Function is the one that is called.

@@ -111,10 +111,15 @@ func Holds(n Node, test func(Node) bool) (found bool) {
 	return found
 }
 
-// Mentions reports whether n names a variable.
-func Mentions(n Node, v *Var) bool {
+// NamesAny reports whether n names a variable for which isWanted holds.
+func NamesAny(n Node, isWanted func(*Var) bool) bool {
 	return Holds(n, func(n Node) bool {
 		name, ok := n.(*Name)
-		return ok && name.Var == v
+		return ok && isWanted(name.Var)
 	})
+}
+
+// Mentions reports whether n names a variable.
+func Mentions(n Node, v *Var) bool {
+	return NamesAny(n, func(named *Var) bool { return named == v })
 }

@@ -1,7 +1,6 @@
 package worksize
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 
@@ -22,7 +21,7 @@ func (c sizeClass) items() int {
 	for dim := range c {
 		all *= float64(c.side(dim) + c.side(dim)/2)
 	}
-	return int(math.Min(all, 1<<30))
+	return int(min(all, 1<<30))
 }
 
 // isWide reports whether a dimension is long enough to spread a group along. In a shorter one,

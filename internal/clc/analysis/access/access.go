@@ -217,12 +217,17 @@ func (m *machine) lose(param, index int, reason string) {
 // escape gives up on the parameters that v may point into. Every way to lose track of
 // a pointer passes through here, so accesses through unknown pointers can be ignored.
 func (m *machine) escape(v *value, index int, reason string) {
+	m.eachTarget(v, func(param int) { m.lose(param, index, reason) })
+}
+
+// eachTarget visits the objects that v, which may be nil, may point into, if this code can run.
+func (m *machine) eachTarget(v *value, visit func(param int)) {
 	if v == nil || !m.running() {
 		return
 	}
 	for _, t := range v.targets {
 		if t.param >= 0 {
-			m.lose(t.param, index, reason)
+			visit(t.param)
 		}
 	}
 }

@@ -59,11 +59,9 @@ func (a *Analyzer) assumes(f *syntax.Function) bool {
 		a.assuming = map[*syntax.Function]bool{}
 	}
 	a.assuming[f] = false // for a call of itself
-	syntax.Walk(f.Body, func(n syntax.Node) bool {
-		if call, ok := n.(*syntax.Call); ok {
-			found = found || builtin.Called(call).Is(builtin.Assumes) || call.Func != nil && a.assumes(call.Func)
-		}
-		return !found
+	found = syntax.Holds(f.Body, func(n syntax.Node) bool {
+		call, ok := n.(*syntax.Call)
+		return ok && (builtin.Called(call).Is(builtin.Assumes) || call.Func != nil && a.assumes(call.Func))
 	})
 	a.assuming[f] = found
 	return found

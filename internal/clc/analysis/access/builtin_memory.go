@@ -41,13 +41,8 @@ func (m *machine) memoryBuiltin(f *builtin.Function, x *syntax.Call, args []oper
 
 // doubtPadding puts what p points into in doubt, if only a build with checks is sure that f keeps to its lanes.
 func (m *machine) doubtPadding(f *builtin.Function, p *value, index int) {
-	if !f.MayTouchPadding() || p == nil || !m.running() {
-		return
-	}
-	for _, t := range p.targets {
-		if t.param >= 0 {
-			m.doubt(t.param, index, reasonPadding)
-		}
+	if f.MayTouchPadding() {
+		m.eachTarget(p, func(param int) { m.doubt(param, index, reasonPadding) })
 	}
 }
 

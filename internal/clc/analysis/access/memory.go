@@ -102,7 +102,7 @@ func (m *machine) addAccess(key accessKey, index int) []flow {
 	if key.param < 0 || key.reached == bounds.False {
 		return nil
 	}
-	if found := &m.found[key.param]; key.kind != bounds.Alignment && key.kind != bounds.Assumption {
+	if found := &m.found[key.param]; key.kind.TouchesObject() {
 		found.Reads, found.Writes = found.Reads || !key.write, found.Writes || key.write
 	}
 	i, ok := m.accessIndex[key]

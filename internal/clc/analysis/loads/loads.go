@@ -67,7 +67,7 @@ func storesAsItGoes(loop *syntax.Loop) bool {
 		return true
 	})
 	for _, store := range stores {
-		if syntax.Holds(store, func(n syntax.Node) bool { name, ok := n.(*syntax.Name); return ok && changes[name.Var] }) {
+		if syntax.NamesAny(store, func(v *syntax.Var) bool { return changes[v] }) {
 			return true
 		}
 	}

@@ -86,6 +86,6 @@ func isUpdate(a *syntax.Assign) bool {
 		v := syntax.RootVariable(target)
 		return v != nil && syntax.Mentions(a.Y, v)
 	default:
-		return !syntax.Holds(a.Y, func(n syntax.Node) bool { _, ok := n.(*syntax.Name); return ok })
+		return !syntax.NamesAny(a.Y, func(*syntax.Var) bool { return true })
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc/builtin"
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
 	"github.com/clbindgen/clbindgen/internal/clc/syntax"
+	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
 // A compiler takes a pointer to be aligned for what it points to, and a device may crash if it is not.
@@ -27,9 +28,6 @@ type alignments struct {
 	hiddenCasts map[syntax.Node]bool
 }
 
-// bufferAlignment is the size of a long16, to which OpenCL aligns every buffer and sub-buffer.
-const bufferAlignment = 128
-
 // AlignmentOf returns the alignment in bytes of a variable, or of what a kernel's parameter points to.
 func (a *alignments) AlignmentOf(v *syntax.Var, isKernelParam bool) int {
 	if isKernelParam {
@@ -44,7 +42,7 @@ func argumentAlignment(param *syntax.Var) int {
 	if param.Type.Space == syntax.Local {
 		return alignmentOfTarget(param)
 	}
-	return max(alignmentOfTarget(param), bufferAlignment)
+	return max(alignmentOfTarget(param), reading.BufferAlignment)
 }
 
 // alignmentOfTarget returns the alignment that a pointer's declaration gives what it points to.
@@ -95,7 +93,7 @@ func (w *follower) noteUse(u alignedUse) {
 		}
 	default:
 		// No instruction needs more alignment than a buffer has.
-		u.needed = max(u.needed, min(syntax.TypedefAlignment(u.expression), bufferAlignment))
+		u.needed = max(u.needed, min(syntax.TypedefAlignment(u.expression), reading.BufferAlignment))
 	}
 	if u.needed > 1 {
 		w.uses = append(w.uses, u)
@@ -208,7 +206,7 @@ func (f *function) neededOfBuffer(param *syntax.Var) int {
 	if p := f.pointers[param]; p != nil { // Otherwise it comes from memory, and the device tests any wider use.
 		needed = max(needed, p.needed)
 	}
-	return min(needed, bufferAlignment)
+	return min(needed, reading.BufferAlignment)
 }
 
 // realignVariables aligns each variable for the strictest type that it is used as. A compiler need

@@ -38,7 +38,7 @@ func (s *Survey) asCounted(f *function, loop *syntax.Loop) *countedLoop {
 	for _, v := range declared {
 		c.changes[v.Var]++
 	}
-	boundChanges := namesAny(c.bound, func(v *syntax.Var) bool { return c.changes[v] > 0 })
+	boundChanges := syntax.NamesAny(c.bound, func(v *syntax.Var) bool { return c.changes[v] > 0 })
 	if c.changes[c.counter] != 1 || boundChanges || hasEffects(c.bound) || !c.readStep() {
 		return nil
 	}
@@ -118,14 +118,6 @@ func variableOf(x syntax.Expr) *syntax.Var {
 		return name.Var
 	}
 	return nil
-}
-
-// namesAny reports whether x names a variable for which isWanted holds.
-func namesAny(x syntax.Expr, isWanted func(*syntax.Var) bool) bool {
-	return syntax.Holds(x, func(n syntax.Node) bool {
-		name, ok := n.(*syntax.Name)
-		return ok && isWanted(name.Var)
-	})
 }
 
 // withoutConversions returns x without the conversions that C makes of it in silence.

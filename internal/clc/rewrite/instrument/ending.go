@@ -63,7 +63,7 @@ var mirrored = map[lex.Sym]lex.Sym{'<': '>', '>': '<', lex.LessEq: lex.GreaterEq
 // turnsFalse reports whether the steps make a test false at last.
 func (e ending) turnsFalse(test syntax.Expr) bool {
 	if !e.usesMemory(test) {
-		return namesAny(test, func(v *syntax.Var) bool { return e.steps[v] != nil })
+		return syntax.NamesAny(test, func(v *syntax.Var) bool { return e.steps[v] != nil })
 	}
 	x, ok := test.(*syntax.Binary)
 	return ok && (e.reaches(x.X, x.Op, x.Y) || e.reaches(x.Y, mirrored[x.Op], x.X))
@@ -75,7 +75,7 @@ func (e ending) reaches(counter syntax.Expr, comparison lex.Sym, bound syntax.Ex
 	if e.steps[v] == nil || !v.Type.IsInteger() && !isPointer(v.Type) || counter.Type().Kind == syntax.Float {
 		return false
 	}
-	if hasEffects(bound) || namesAny(bound, func(v *syntax.Var) bool { return e.changes[v] > 0 }) {
+	if hasEffects(bound) || syntax.NamesAny(bound, func(v *syntax.Var) bool { return e.changes[v] > 0 }) {
 		return false
 	}
 	var op lex.Sym

@@ -84,7 +84,7 @@ func (r *rewriter) visitNewValue(x syntax.Expr, v *syntax.Var) {
 		return
 	}
 	reset := r.noteOf(v) + " = 0"
-	if namesAny(x, func(other *syntax.Var) bool { return other == v }) {
+	if syntax.Mentions(x, v) {
 		r.function.notes.before[v] = r.newNoteVariable()
 		reset = r.function.notes.before[v] + " = " + r.noteOf(v) + ", " + reset
 	}
