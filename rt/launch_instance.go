@@ -99,8 +99,9 @@ func (o *kernelObject) chooseInstance(q *queueState, args []Arg, doubts bounds.O
 	if hasLoneImage {
 		doubts = withObject(doubts, loneImage)
 	}
+	wanted.Unrolled = len(doubts) == 0 && !wanted.InPlace && o.paysToUnroll(q.device)
 	for _, in := range o.instances {
-		if in.variant.InPlace != wanted.InPlace || in.variant.Values != wanted.Values {
+		if in.variant.InPlace != wanted.InPlace || in.variant.Values != wanted.Values || in.variant.Unrolled != wanted.Unrolled {
 			continue
 		}
 		if !in.serves.Contains(doubts) || !in.serves.Contains(o.unprovable) {
@@ -153,7 +154,8 @@ func (o *kernelObject) switchTo(in *instance) {
 	}
 	o.current, o.Launcher, o.Checks = in, in.launcher, in.checks
 	o.Unchecked, o.Build, o.Checked = in.unchecked, in.build, in.checked
-	o.runsPlain = in == o.instances[0] && in.checks == nil && len(o.unprovable) == 0 && o.valueSets == nil && !o.mayHaveLoneImage
+	o.runsPlain = in == o.instances[0] && in.checks == nil && len(o.unprovable) == 0 &&
+		o.valueSets == nil && !o.canUnroll && !o.mayHaveLoneImage
 }
 
 // setExtraArgs gives the launcher those that have changed.

@@ -64,6 +64,8 @@ type kernelObject struct {
 	// parameter, and is reused by every launch.
 	valueSets *load.ValueSets
 	values    []reading.Value
+	// canUnroll is set if some launches run an unrolled build; see launch_unrolled.go.
+	canUnroll bool
 
 	macros *tunedMacros
 	info   KernelInfo
@@ -178,6 +180,7 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 	}
 	if err == nil {
 		o.startSpecializing()
+		o.canUnroll = b.loaded.CanUnroll(k.spec.Name)
 		o.switchTo(o.instances[0])
 		err = o.startPlanning(k, b, group)
 	}

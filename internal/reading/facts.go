@@ -41,6 +41,8 @@ type Kernel struct {
 	// Restrict is set if the usual build may assume that memory which the kernel writes overlaps
 	// no other argument, because it or the user has said restrict.
 	Restrict bool `json:"restrict,omitempty"`
+	// Unrollable is nil unless the kernel has an unrolled build; see [KernelBuild].
+	Unrollable *Unrollable `json:"unrollable,omitempty"`
 	// Dims is the number of dimensions that the kernel is written for.
 	Dims int `json:"dims,omitempty"`
 	// Guards lists the work sizes that the kernel's guard gives. There are several if an id has
@@ -75,6 +77,17 @@ func (k *Kernel) Names(objects bounds.ObjectSet) (names []string) {
 	}
 	return names
 }
+
+// Unrollable tells in which launches the loops that a kernel's unrolled build changes are long.
+type Unrollable struct {
+	// Bounds lists the parameters that their bounds are computed from.
+	Bounds []int `json:"bounds,omitempty"`
+	// IsAlwaysLong is set if one of them has at least LongLoop rounds, whatever the arguments.
+	IsAlwaysLong bool `json:"is_always_long,omitempty"`
+}
+
+// LongLoop is the number of rounds from which a loop is worth another build.
+const LongLoop = 256
 
 // BufferAlignment is the size of a long16, to which OpenCL aligns its own buffers and sub-buffers.
 // No kernel needs more.

@@ -39,6 +39,10 @@ type Input struct {
 	// AddsNoRestrict leaves pointers as the user declared them, and DropsRestrict takes the
 	// user's own restrict out of every build.
 	AddsNoRestrict, DropsRestrict bool
+	// MergesLoadsWrongly takes the user's restrict from the inputs where it could give an old value.
+	MergesLoadsWrongly bool
+	// Unrolls is set if the device gains from unrolled builds.
+	Unrolls bool
 	// WidensAlignedLoads is set if a build with constants should tell the compiler that buffers are aligned.
 	WidensAlignedLoads bool
 	// AskDevice tells of the device's macros. If it is nil, the text is read with those that
@@ -81,6 +85,9 @@ type KernelBuild struct {
 	InPlace bool
 	// Values lists integer parameters that are to be constants. The kernel still takes them.
 	Values []Value
+	// Unrolled unrolls the kernel's long loops, unless it has checks. That is for a launch with
+	// few work-items.
+	Unrolled bool
 }
 
 // Value is the argument for an integer parameter.

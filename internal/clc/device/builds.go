@@ -20,6 +20,10 @@ type kernel struct {
 	usual, general bounds.ObjectSet
 	// restricted lists the parameters that get restrict in the builds for buffers that do not overlap.
 	restricted []int
+	// unrestricted lists those that lose the user's own restrict in every build.
+	unrestricted []int
+	// longLoops lists those that its unrolled build changes.
+	longLoops []instrument.LongLoop
 }
 
 // Usual implements [reading.Source].
@@ -27,10 +31,12 @@ func (s *source) Usual() reading.Text {
 	if s.facts.HasState {
 		return s.General()
 	}
-	changes := instrument.Changes{DropsRestrict: s.input.DropsRestrict, Restricted: map[*instrument.Kernel][]int{}}
+	changes := instrument.Changes{
+		DropsRestrict: s.input.DropsRestrict, Restricted: map[*instrument.Kernel][]int{}, Unrestricted: map[*instrument.Kernel][]int{},
+	}
 	for _, k := range s.kernels {
 		changes.Targets = k.appendTarget(changes.Targets, k.usual)
-		changes.Restricted[k.Kernel] = k.restricted
+		k.addRestrictTo(&changes)
 	}
 	return s.survey.Build(changes)
 }
@@ -59,12 +65,15 @@ func (s *source) Kernel(b reading.KernelBuild) reading.Text {
 	}
 	changes := instrument.Changes{
 		Targets: k.appendTarget(nil, objects), DropsRestrict: b.InPlace || s.input.DropsRestrict, Alone: k.Kernel, Values: b.Values,
+		Restricted: map[*instrument.Kernel][]int{}, Unrestricted: map[*instrument.Kernel][]int{},
 	}
 	if len(changes.Targets) > 0 {
 		changes.Targets[0].Group = b.Group
+	} else if b.Unrolled {
+		changes.Unrolled = k.longLoops
 	}
 	if !b.InPlace {
-		changes.Restricted = map[*instrument.Kernel][]int{k.Kernel: k.restricted}
+		k.addRestrictTo(&changes)
 	}
 	if s.input.WidensAlignedLoads && len(b.Values) > 0 {
 		changes.Aligned = k.plainInputs(s.facts.Kernels[index].Objects)
@@ -72,12 +81,19 @@ func (s *source) Kernel(b reading.KernelBuild) reading.Text {
 	return s.survey.Build(changes)
 }
 
+// addRestrictTo notes where k gains and loses restrict in a build for buffers that do not overlap.
+func (k kernel) addRestrictTo(changes *instrument.Changes) {
+	changes.Restricted[k.Kernel] = k.restricted
+	if len(k.unrestricted) > 0 {
+		changes.Unrestricted[k.Kernel] = k.unrestricted
+	}
+}
+
 // plainInputs lists the buffers that a kernel with added restrict only reads, and that get none
 // themselves. A compiler that is told of an input's alignment no longer loads it early.
 func (k kernel) plainInputs(objects []reading.Object) (params []int) {
 	for i, param := range k.Tree.Params {
-		isBuffer := param.Type.Kind == syntax.Pointer && param.Type.Space == syntax.Global
-		if isBuffer && len(k.restricted) > 0 && objects[i].Reads && !slices.Contains(k.restricted, i) {
+		if isGlobalPointer(param) && len(k.restricted) > 0 && objects[i].Reads && !slices.Contains(k.restricted, i) {
 			params = append(params, i)
 		}
 	}

@@ -13,11 +13,13 @@ import (
 	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
+func placeInFile(line int) reading.Place { return reading.Place{File: "k.cl", Line: line} }
+
 func readProgram(t *testing.T, text string, flags ...string) reading.Source {
 	t.Helper()
 	program, err := device.Read(reading.Input{
 		Text: text, Flags: flags, Directives: map[string]reading.Directives{"marked": {Unchecked: true}},
-		Place: func(line int) reading.Place { return reading.Place{File: "k.cl", Line: line} },
+		Place: placeInFile,
 	})
 	require.NoError(t, err)
 	return program

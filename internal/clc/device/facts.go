@@ -1,10 +1,12 @@
 package device
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/clbindgen/clbindgen/internal/clc/analysis/access"
 	"github.com/clbindgen/clbindgen/internal/clc/analysis/dimension"
+	"github.com/clbindgen/clbindgen/internal/clc/analysis/rounding"
 	"github.com/clbindgen/clbindgen/internal/clc/rewrite/instrument"
 	"github.com/clbindgen/clbindgen/internal/reading"
 )
@@ -45,7 +47,14 @@ func (s *source) analyse(hasGenericPointers bool) {
 	for i, surveyed := range s.survey.Kernels {
 		s.kernels = append(s.kernels, s.chooseChecks(surveyed, &s.facts.Kernels[i]))
 	}
-	s.chooseRestrict()
+	if s.facts.HasState || s.input.IsLinked { // Their only build is the general one.
+		return
+	}
+	program := &rounding.Program{IsRelaxed: slices.ContainsFunc(s.input.Flags, relaxesMath)}
+	s.chooseRestrict(program)
+	if s.input.Unrolls {
+		s.chooseUnrolling(program)
+	}
 }
 
 func addAccesses(k *reading.Kernel, accesses access.Result) {

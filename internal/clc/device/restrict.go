@@ -14,14 +14,10 @@ import (
 // a launch in place runs another.
 
 // chooseRestrict decides which kernels get restrict, and notes in the facts which have any.
-func (s *source) chooseRestrict() {
-	if s.facts.HasState || s.input.IsLinked { // Their only build is the general one.
-		return
-	}
+func (s *source) chooseRestrict(program *rounding.Program) {
 	usersOwn := newFinder(s.parser, "restrict", func(syntax.Node) bool { return false })
 	hasAny := usersOwn.hasQualifier(syntax.Span{To: len(s.parser.Tokens)})
 	usersOwn.isWanted = func(n syntax.Node) bool { return hasAny && isUnread(n) } // That may call any function.
-	program := rounding.Program{IsRelaxed: slices.ContainsFunc(s.input.Flags, relaxesMath)}
 	for i := range s.kernels {
 		k, facts := &s.kernels[i], &s.facts.Kernels[i]
 		if !mayOverlap(k.Tree, facts.Objects) {
@@ -32,22 +28,45 @@ func (s *source) chooseRestrict() {
 		if isSound && !s.input.AddsNoRestrict && program.AllowsRestrict(k.Tree) {
 			k.restricted = paramsToRestrict(k.Tree, facts.Objects)
 		}
-		facts.Restrict = len(k.restricted) > 0 || usersOwn.finds(k.Tree)
+		hasOwn := usersOwn.finds(k.Tree)
+		if hasOwn && s.input.MergesLoadsWrongly {
+			k.unrestricted = hazardousParams(k.Tree, facts.Objects)
+		}
+		facts.Restrict = len(k.restricted) > 0 || hasOwn
 	}
 }
 
 // paramsToRestrict lists the parameters that a kernel writes through, and the rest too if that is
 // safe and pays. To keep a result in a register, a compiler needs only the first kind.
 func paramsToRestrict(kernel *syntax.Function, objects []reading.Object) (params []int) {
-	objects = objects[:len(kernel.Params)]
-	readsBack := slices.ContainsFunc(objects, func(o reading.Object) bool { return o.Reads && o.Writes })
-	withInputs := loads.PassStores(kernel) && (!readsBack || !loads.MayMerge(kernel))
-	for i, object := range objects {
-		if t := kernel.Params[i].Type; t.Kind == syntax.Pointer && t.Space == syntax.Global && (object.Writes || withInputs) {
+	withInputs, hazardous := loads.PassStores(kernel), hazardousParams(kernel, objects)
+	for i, param := range kernel.Params {
+		if isGlobalPointer(param) && (objects[i].Writes || withInputs && len(hazardous) == 0) && !slices.Contains(hazardous, i) {
 			params = append(params, i)
 		}
 	}
 	return params
+}
+
+// hazardousParams lists the parameters whose loads a compiler might merge with those of another,
+// which the kernel also writes. Package loads says why they must not have restrict. A parameter that
+// is written is no exception, since a compiler may find that its stores never run.
+func hazardousParams(kernel *syntax.Function, objects []reading.Object) (params []int) {
+	var read, mayBeStale []int
+	for i, param := range kernel.Params {
+		if !isGlobalPointer(param) || !objects[i].Reads {
+			continue
+		}
+		read = append(read, i)
+		if len(mayBeStale) < 2 && objects[i].Writes && loads.MayMerge(kernel, param) {
+			mayBeStale = append(mayBeStale, i)
+		}
+	}
+	return slices.DeleteFunc(read, func(i int) bool { return len(mayBeStale) == 0 || slices.Equal(mayBeStale, []int{i}) })
+}
+
+func isGlobalPointer(v *syntax.Var) bool {
+	return v.Type.Kind == syntax.Pointer && v.Type.Space == syntax.Global
 }
 
 // relaxesMath reports an option under which a compiler may rearrange floating-point arithmetic.

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/clbindgen/clbindgen/internal/clc/device"
 	"github.com/clbindgen/clbindgen/internal/reading"
 )
 
@@ -93,6 +94,30 @@ func TestWhichInputsGetRestrict(t *testing.T) {
 				"kernel void k(global int *out, global const int *in, int n) { "+body+" }")
 			assert.Equal(t, want, restricted(program.Usual()), body)
 		}
+	}
+}
+
+func TestUsersRestrictIsTakenFromHazardousInputs(t *testing.T) {
+	const (
+		header = "kernel void k(global int *restrict out, global int (*restrict in), int n) "
+		choice = "{ *out += 1; out[1] = n ? *out : *in; barrier(CLK_GLOBAL_MEM_FENCE); }"
+		other  = "kernel void other(global int *a, global int *restrict b) { *a += *b; }"
+	)
+	for _, c := range []struct{ text, want string }{
+		{header + "{ *out += *in; barrier(CLK_GLOBAL_MEM_FENCE); }", "out in"},
+		{header + "{ *out = n ? in[0] : in[1]; barrier(CLK_GLOBAL_MEM_FENCE); }", "out in"},
+		{header + choice, "out"},
+		{header + "{ *in = 1; " + choice + "}", ""},
+		{"typedef global int *restrict ints; kernel void k(global int *out, ints in, int n)" + choice, ""},
+		{"void f(global int *restrict out, global int *restrict in, int n)" + choice + header + "{ f(out, in, n); }", "out in out"},
+		{header + "{ int x = n ? in[0] : in[1]; barrier(CLK_GLOBAL_MEM_FENCE); for (int k = 0; k < n; k++) { int y = out[k]; out[k] = x + y; } }", "out in"},
+		{header + "{ barrier(CLK_GLOBAL_MEM_FENCE); int x = *in; for (int k = 0; k < n; k++) x = out[k]++; out[n] = x; }", "out"},
+		{header + "{ barrier(CLK_GLOBAL_MEM_FENCE); if (n) { (void)*in; return; } *out += 1; }", "out"},
+		{header + choice + other, "out a b"},
+	} {
+		program, err := device.Read(reading.Input{Text: c.text, MergesLoadsWrongly: true, Place: placeInFile})
+		require.NoError(t, err)
+		assert.Equal(t, c.want, restricted(program.Usual()), c.text)
 	}
 }
 

@@ -3,6 +3,7 @@ package safety_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -114,6 +115,8 @@ var trickyBodies = []string{
 	"b[i] *= s; a[i] = c[i]; b[i] -= c[width + i];",
 }
 
+var restrictedParam = regexp.MustCompile(`RESTRICT ([abc],)`)
+
 func TestRestrictChangesNoBits(t *testing.T) {
 	q, builds := openNamingBuilds(t)
 	count := kernelCount(t, 4)
@@ -125,7 +128,11 @@ func TestRestrictChangesNoBits(t *testing.T) {
 			text, usersOwn = fmt.Sprintf(overlapKernelText, trickyBodies[seed-count]), "-DRESTRICT="
 		}
 		rewritten := load(t, text, usersOwn).Kernel("k")
-		apart, inPlace := load(t, asWritten(text), usersOwn).Kernel("k"), load(t, asWritten(text), "-DRESTRICT=").Kernel("k")
+		apart := []*rt.Kernel{load(t, asWritten(text), usersOwn).Kernel("k")}
+		inPlace := []*rt.Kernel{load(t, asWritten(text), "-DRESTRICT=").Kernel("k")}
+		if onPlatform(q, "NVIDIA") && seed%2 == 1 { // The user's own is taken from parameters where it could give an old value.
+			apart = append(apart, load(t, asWritten(restrictedParam.ReplaceAllString(text, "$1")), usersOwn).Kernel("k"))
+		}
 		numbers := make([]float32, 3*bufferRows*columns)
 		for i := range numbers {
 			numbers[i] = 2*random.Float32() - 1
@@ -133,13 +140,36 @@ func TestRestrictChangesNoBits(t *testing.T) {
 		for _, rows := range overlaps {
 			// The user's own restrict may change the bits, and stays where the buffers allow it.
 			got := bitsInArena(t, q, rewritten, numbers, rows)
-			build, reference := builds(), apart
+			build, references := builds(), apart
 			if strings.HasPrefix(build[len(build)-1], "in place") {
-				reference = inPlace
+				references = inPlace
 			}
-			want := bitsInArena(t, q, reference, numbers, rows)
-			assert.True(t, slices.Equal(want, got), "seed %d gives other bits with buffers at rows %v:\n%s", seed, rows, text)
+			isSame := slices.ContainsFunc(references, func(k *rt.Kernel) bool { return slices.Equal(bitsInArena(t, q, k, numbers, rows), got) })
+			assert.True(t, isSame, "seed %d gives other bits with buffers at rows %v:\n%s", seed, rows, text)
 		}
+	}
+}
+
+// From C, NVIDIA can give an old value of out[i] in these.
+func TestUsersRestrictGivesNoOldValue(t *testing.T) {
+	const (
+		body  = "int i = get_global_id(0); if (i >= n) return; out[i] += 5 * chosen[i]; chosen[i] = chosen[i] > 0 ? out[i] : in[i];"
+		plain = "(global int *out, global int *chosen, global const int *in, int n)"
+	)
+	restricted := strings.ReplaceAll(plain, "*", "*restrict ")
+	q := open(t)
+	for name, text := range map[string]string{
+		"parameters": "kernel void k" + restricted + "{" + body + "}",
+		"input only": "kernel void k(global int *out, global int *chosen, global const int in[restrict], int n) {" + body + "}",
+		"typedef":    "typedef global int *restrict ints; kernel void k(ints out, ints chosen, ints in, int n) {" + body + "}",
+		"helper":     "void f" + restricted + "{" + body + "} kernel void k" + plain + "{ f(out, chosen, in, n); }",
+		"dead store": "kernel void k(global int *restrict out, global int *restrict chosen, global int *restrict in, int n) {" +
+			body + "if (i >= n) in[i] = 0; }",
+	} {
+		out, in := upload(t, q, slices.Repeat([]int32{1}, columns)), upload(t, q, slices.Repeat([]int32{2}, columns))
+		chosen, n := upload(t, q, slices.Repeat([]int32{0, 1}, columns/2)), int32(columns)
+		require.NoError(t, load(t, text).Kernel("k").Launch(q.Over(columns), rt.BufferArg(out), rt.BufferArg(chosen), rt.BufferArg(in), rt.ValueArg(&n)))
+		assert.Equal(t, slices.Repeat([]int32{2, 6}, columns/2), download(t, q, chosen), name)
 	}
 }
 

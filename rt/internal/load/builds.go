@@ -85,11 +85,11 @@ func (p *Program) hasOneBuild() bool {
 	return p.analysis.whyUnchecked != "" || p.analysis.facts.HasState || p.isLinked()
 }
 
-// compileBuild builds a text that the front end has written.
-func (p *Program) compileBuild(text reading.Text) (*Build, error) {
+// compileBuild builds a text that the front end has written, with any more flags than the program's.
+func (p *Program) compileBuild(text reading.Text, moreFlags ...string) (*Build, error) {
 	b := &Build{Checks: text.Checks, program: p}
 	err := confirmFailure(func() (err error) {
-		b.Handle, err = p.compileText(text.Source)
+		b.Handle, err = p.compileText(text.Source, moreFlags...)
 		return err
 	})
 	if err != nil {

@@ -57,14 +57,14 @@ type compilation struct {
 
 // compileText builds a text that the user did not write, with no warnings. Its lines count as
 // those of [Program.Text] do. The caller releases the result.
-func (p *Program) compileText(text string) (cl.Program, error) {
-	return (&compilation{program: p, skipsLog: true}).runQuietly(text)
+func (p *Program) compileText(text string, moreFlags ...string) (cl.Program, error) {
+	return (&compilation{program: p, flags: moreFlags, skipsLog: true}).runQuietly(text)
 }
 
-// runQuietly is compileText with c.parts. It sets c.flags.
+// runQuietly is compileText with c.parts. It adds the program's flags to c.flags.
 func (c *compilation) runQuietly(text string) (cl.Program, error) {
 	c.linesAbove = reading.AssertedLines(text)
-	c.flags = c.program.device.quiet(c.program.text.Flags)
+	c.flags = append(c.program.device.quiet(c.program.text.Flags), c.flags...)
 	handle, err := c.run(c.program.device.silencer()+text, Executable)
 	if err != nil || c.linesAbove == 0 {
 		return handle, err

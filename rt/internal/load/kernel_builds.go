@@ -24,6 +24,8 @@ type Variant struct {
 	InPlace bool
 	// Values is nil, or has the arguments that are to be constants.
 	Values *ValueSet
+	// Unrolled is set if the launch has few work-items and a long loop; see [Program.CanUnroll].
+	Unrolled bool
 }
 
 // request is what a launch needs of a build.
@@ -71,6 +73,15 @@ func (p *Program) BuildFor(kernel string, checked bounds.ObjectSet, v Variant) (
 	return p.findBuild(own, request{kernel, checked, v})
 }
 
+// CanUnroll reports whether a kernel has an unrolled build. It has none if the user has chosen how
+// many registers the compiler may take.
+func (p *Program) CanUnroll(kernel string) bool {
+	option, _, _ := strings.Cut(p.device.Quirks.AllRegistersOption, "=")
+	isChosen := slices.ContainsFunc(p.text.Flags, func(flag string) bool { return strings.HasPrefix(flag, option) })
+	facts := p.Facts(kernel)
+	return option != "" && !isChosen && facts != nil && facts.Unrollable != nil && !p.hasOneBuild() && p.canRead()
+}
+
 func (p *Program) buildsOf(kernel string) *kernelBuilds {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -87,7 +98,7 @@ func (p *Program) findBuild(own *kernelBuilds, r request) (*Build, error) {
 		return &p.usual, nil
 	}
 	// A launch that is only in place would pay for all the checks of the general build.
-	generalSuits := r.Group == [3]int{} && r.Values == nil && (!usualHasChecks || !p.canRead())
+	generalSuits := r.Group == [3]int{} && r.Values == nil && !r.Unrolled && (!usualHasChecks || !p.canRead())
 	if generalSuits && p.storesGeneral() {
 		began := time.Now()
 		b, isNew, err := p.findGeneral()
@@ -123,6 +134,11 @@ func (p *Program) kernelBuild(own *kernelBuilds, r request) (*Build, error) {
 
 // nextBest returns what runs in the place of a build that has been refused.
 func (p *Program) nextBest(own *kernelBuilds, r request, refused error) (*Build, error) {
+	if r.Unrolled {
+		p.debug("a kernel is not unrolled", slog.String("kernel", r.kernel), reason(refused))
+		r.Unrolled = false
+		return p.findBuild(own, r)
+	}
 	if r.Values != nil {
 		p.debug("a kernel is not specialized", slog.String("kernel", r.kernel), reason(refused))
 		r.Values = nil
@@ -159,13 +175,18 @@ func (p *Program) compileKernel(r *request, checksEverything bool) (b *Build, er
 		// The facts may be a binary's. Launches look for overlap only if those tell them to.
 		mayBeInPlace := r.InPlace || !facts.Restrict
 		return source.Kernel(reading.KernelBuild{
-			Name: r.kernel, Checked: r.checked, Group: r.Group, InPlace: mayBeInPlace, Values: r.Values.list(),
+			Name: r.kernel, Checked: r.checked, Group: r.Group, InPlace: mayBeInPlace, Values: r.Values.list(), Unrolled: r.Unrolled,
 		}), nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	if b, origin, err = p.compileThroughCache(text); err != nil {
+	if r.Unrolled { // The disk cache would assemble it without the option.
+		b, err = p.compileBuild(text, p.device.Quirks.AllRegistersOption)
+	} else {
+		b, origin, err = p.compileThroughCache(text)
+	}
+	if err != nil {
 		return nil, err
 	}
 	b.name = p.nameOf(r, b)
@@ -183,6 +204,9 @@ func (p *Program) nameOf(r *request, b *Build) string {
 	}
 	if r.Values != nil {
 		parts = append(parts, r.Values.name)
+	}
+	if r.Unrolled {
+		parts = append(parts, "unrolled")
 	}
 	for i, object := range p.Facts(r.kernel).Objects {
 		if b.Checks.Kernels[r.kernel].Has(i) && !p.usual.Checks.Kernels[r.kernel].Has(i) {

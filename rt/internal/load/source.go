@@ -127,7 +127,8 @@ func (p *Program) read(build func(reading.Source) error) (err error) {
 	input.IsLinked, input.MaxParameterSize = p.isLinked(), p.device.MaxParameterSize
 	quirks := &p.device.Quirks
 	input.CanChooseSubscripts, input.RoundsLocalAddresses = !quirks.MisvectorizesChoices, quirks.RoundsLocalAddresses
-	input.WidensAlignedLoads = quirks.WidensAlignedLoads
+	input.WidensAlignedLoads, input.MergesLoadsWrongly = quirks.WidensAlignedLoads, quirks.MergesLoadsWrongly
+	input.Unrolls = quirks.AllRegistersOption != ""
 	input.AddsNoRestrict, input.DropsRestrict = quirks.WorseWhenToldMore, quirks.FailsOnInlinedRestrict
 	p.source, err = p.readAsDevice(input, build)
 	if p.source == nil && !isShortage(err) && !errors.As(err, new(*reading.Gap)) { // A signal may have ended a probe.

@@ -95,6 +95,16 @@ type Set struct {
 	// with specialized values says so with __builtin_assume.
 	WidensAlignedLoads bool
 
+	// AllRegistersOption is set for a compiler that keeps to 32 registers, so that many work-items can
+	// run at once, and therefore starts few loads ahead. The option lifts that limit. Measured on NVIDIA
+	// 580 with bench/plain. A small launch with a long loop runs an unrolled build that has the option.
+	AllRegistersOption string
+
+	// MergesLoadsWrongly: the compiler reads an input that says restrict through a cache that does not
+	// see the kernel's stores, even where it has merged that load with one from a buffer that the
+	// kernel writes. Seen on NVIDIA 580. The builds take restrict from such an input.
+	MergesLoadsWrongly bool
+
 	// BuildVariablePrefix starts the names of environment variables that change
 	// what the compiler builds, such as PoCL's POCL_EXTRA_BUILD_FLAGS. They are in
 	// no cache key, so the disk cache is off by default while one is set.
@@ -340,6 +350,8 @@ func Of(d Driver) Set {
 		s.WriteReturnsEarly = false
 		s.BinariesArePTX = true
 		s.WidensAlignedLoads = true
+		s.MergesLoadsWrongly = true
+		s.AllRegistersOption = "-cl-nv-maxrregcount=255"
 		s.LinkerDecidesDenormals = true
 		s.KeepsWarningOptions = true
 		s.AlwaysGenericPointers = true

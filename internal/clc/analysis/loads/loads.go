@@ -12,8 +12,8 @@ func isGlobalPointer(x syntax.Expr) bool {
 	return x.Type().Kind == syntax.Pointer && x.Type().Space == syntax.Global
 }
 
-// pointerOf returns the pointer to global memory that n goes through or gives to a function, or nil.
-func pointerOf(n syntax.Node) syntax.Expr {
+// PointerOf returns the pointer to global memory that n goes through or gives to a function, or nil.
+func PointerOf(n syntax.Node) syntax.Expr {
 	var operands []syntax.Expr
 	switch n := n.(type) {
 	case *syntax.Index:
@@ -48,28 +48,30 @@ func PassStores(kernel *syntax.Function) bool {
 }
 
 func storesAsItGoes(loop *syntax.Loop) bool {
+	changes := changedIn(loop)
+	return syntax.Holds(loop, func(n syntax.Node) bool {
+		store, isWrite := syntax.ExposedObject(n)
+		isStore := isWrite && PointerOf(syntax.WholeObject(store)) != nil
+		if call, ok := n.(*syntax.Call); ok && call.T.Kind == syntax.Void && PointerOf(call) != nil { // such as vstore4
+			store, isStore = call, true
+		}
+		return isStore && syntax.NamesAny(store, func(v *syntax.Var) bool { return changes[v] })
+	})
+}
+
+// changedIn returns the variables that a loop declares or writes.
+func changedIn(loop *syntax.Loop) map[*syntax.Var]bool {
 	changes := map[*syntax.Var]bool{}
-	var stores []syntax.Expr
 	syntax.Walk(loop, func(n syntax.Node) bool {
 		if decl, ok := n.(*syntax.Decl); ok {
 			for _, v := range decl.Vars {
 				changes[v.Var] = true
 			}
 		}
-		if call, ok := n.(*syntax.Call); ok && call.T.Kind == syntax.Void && pointerOf(call) != nil { // such as vstore4
-			stores = append(stores, call)
-		}
-		if object, isWrite := syntax.ExposedObject(n); isWrite && pointerOf(syntax.WholeObject(object)) != nil {
-			stores = append(stores, object)
-		} else if isWrite {
+		if object, isWrite := syntax.ExposedObject(n); isWrite && PointerOf(syntax.WholeObject(object)) == nil {
 			changes[syntax.RootVariable(object)] = true
 		}
 		return true
 	})
-	for _, store := range stores {
-		if syntax.NamesAny(store, func(v *syntax.Var) bool { return changes[v] }) {
-			return true
-		}
-	}
-	return false
+	return changes
 }

@@ -19,11 +19,15 @@ type Changes struct {
 	Restricted map[*Kernel][]int
 	// DropsRestrict takes the user's own restrict out.
 	DropsRestrict bool
+	// Unrestricted lists, for some kernels, the parameters that the user's restrict is taken from.
+	Unrestricted map[*Kernel][]int
 	// Alone, unless it is nil, is the only kernel that the build needs. Values then lists
 	// those of its parameters that become constants, and Aligned those that are declared to be aligned.
 	Alone   *Kernel
 	Values  []reading.Value
 	Aligned []int
+	// Unrolled lists loops of that kernel to unroll. There are no Targets then.
+	Unrolled []LongLoop
 }
 
 // Build returns the program with some changes.
@@ -33,6 +37,8 @@ func (s *Survey) Build(c Changes) reading.Text {
 	r.plan = s.newPlan(targets)
 	if c.DropsRestrict {
 		r.dropRestrict()
+	} else if len(c.Unrestricted) > 0 {
+		r.dropRestrictFrom(c.Unrestricted)
 	}
 	for k, params := range c.Restricted {
 		r.addRestrict(k, params)
@@ -44,6 +50,9 @@ func (s *Survey) Build(c Changes) reading.Text {
 	}
 	if len(targets) == 0 {
 		r.removeBodies(unneeded)
+		for _, loop := range c.Unrolled {
+			r.unroll(loop)
+		}
 		r.specialize(alone, c.Values, c.Aligned)
 		return reading.Text{Source: r.String()}
 	}
