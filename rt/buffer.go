@@ -137,12 +137,12 @@ func (b *Buffer[T]) Close() error {
 
 // beginOnRange starts a command on n of b's elements, from offset. The caller must
 // end the submission.
-func (b *Buffer[T]) beginOnRange(t Target, offset, n int) (*submission, *memory, error) {
+func (b *Buffer[T]) beginOnRange(t Target, offset, n int, does intent) (*submission, *memory, error) {
 	s, err := begin(t)
 	if err != nil {
 		return nil, nil, err
 	}
-	m, err := b.useRange(s, offset, n)
+	m, err := b.useRange(s, offset, n, does)
 	if err != nil {
 		s.end()
 		return nil, nil, err
@@ -150,8 +150,8 @@ func (b *Buffer[T]) beginOnRange(t Target, offset, n int) (*submission, *memory,
 	return s, m, nil
 }
 
-func (b *Buffer[T]) useRange(s *submission, offset, n int) (*memory, error) {
-	m, err := s.useMemory(b.buffer(), "buffer")
+func (b *Buffer[T]) useRange(s *submission, offset, n int, does intent) (*memory, error) {
+	m, err := s.useMemory(b.buffer(), "buffer", does)
 	if err != nil {
 		return nil, err
 	}
@@ -185,7 +185,7 @@ func (b *Buffer[T]) transfer(t Target, dir direction, host []T, offset int) erro
 
 func (b *Buffer[T]) transferInFull(t Target, dir direction, host []T, offset int) (err error) {
 	defer errs.Annotate(&err, dir.bufferKind().String())
-	s, m, err := b.beginOnRange(t, offset, len(host))
+	s, m, err := b.beginOnRange(t, offset, len(host), dir.onDevice())
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ import (
 	"unsafe"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
-	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -34,14 +33,22 @@ func (q *queueState) allocate(size int, bits optionBits, pool *Pool) (*memory, e
 		}
 		return m, nil
 	}
-	run := q.runOnService
-	if m.block.isBusy() {
-		run = func(commands ...command.Command) error { return m.block.runBehind(q, commands) }
-	}
-	if err := q.fill(span{m, 0}, zeroPattern(size), size, run); err != nil {
+	if err := q.clear(m); err != nil {
 		return nil, errors.Join(err, m.Close())
 	}
 	return m, nil
+}
+
+// clear fills a new buffer with zeros. If earlier commands are using its memory, it only queues that.
+func (q *queueState) clear(m *memory) error {
+	run := q.runOnService
+	if m.block.isBusy() {
+		s := newSubmission(q)
+		defer s.free()
+		s.addUse(m.span, toWrite)
+		run = s.enqueue
+	}
+	return q.fill(span{m, 0}, zeroPattern(m.size), m.size, run)
 }
 
 // newBuffer is allocate without the clearing.

@@ -16,12 +16,12 @@ func Copy[T any](q Target, dst, src *Buffer[T]) error { return CopyAt(q, dst, 0,
 // one that do not overlap.
 func CopyAt[T any](q Target, dst *Buffer[T], dstOffset int, src *Buffer[T], srcOffset, n int) (err error) {
 	defer errs.Annotate(&err, "copy buffer")
-	s, from, err := src.beginOnRange(q, srcOffset, n)
+	s, from, err := src.beginOnRange(q, srcOffset, n, toRead)
 	if err != nil {
 		return err
 	}
 	defer s.end()
-	to, err := dst.useRange(s, dstOffset, n)
+	to, err := dst.useRange(s, dstOffset, n, toWrite)
 	if err != nil {
 		return err
 	}

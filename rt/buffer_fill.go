@@ -15,7 +15,7 @@ func (b *Buffer[T]) Fill(q Target, value T) error { return b.FillAt(q, value, 0,
 // FillAt queues setting n of b's elements, from offset, to value.
 func (b *Buffer[T]) FillAt(q Target, value T, offset, n int) (err error) {
 	defer errs.Annotate(&err, "fill buffer")
-	s, m, err := b.beginOnRange(q, offset, n)
+	s, m, err := b.beginOnRange(q, offset, n, toWrite)
 	if err != nil {
 		return err
 	}

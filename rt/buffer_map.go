@@ -8,6 +8,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/fault"
+	"github.com/clbindgen/clbindgen/rt/internal/order"
 )
 
 // MapMode says what the host will do with a mapping.
@@ -22,8 +23,8 @@ const (
 
 // Map lends b's elements to f, once earlier commands have run, and waits until
 // the device has f's changes. It copies nothing where the host and the device
-// share memory. No command may use b meanwhile, except that goroutines may map it
-// with [MapRead] at once. f must not keep the slice. If the elements come from a launch
+// share memory. A command that uses b meanwhile is refused, unless the mode is [MapRead]
+// and the command only reads too. f must not keep the slice. If the elements come from a launch
 // with a fault, f still runs, and Map also returns the [AccessError].
 func (b *Buffer[T]) Map(q Target, mode MapMode, f func([]T) error) error {
 	return b.MapAt(q, mode, 0, b.Len(), f)
@@ -36,7 +37,7 @@ func (b *Buffer[T]) MapAt(q Target, mode MapMode, offset, n int, f func([]T) err
 	if f == nil || int(mode) >= len(flags) {
 		return errs.BadArgument("the function is nil or the mode is unknown")
 	}
-	s, m, err := b.beginOnRange(q, offset, n)
+	s, m, err := b.beginOnRange(q, offset, n, intent(mode != MapRead))
 	if err != nil {
 		return err
 	}
@@ -51,6 +52,10 @@ func (b *Buffer[T]) MapAt(q Target, mode MapMode, offset, n int, f func([]T) err
 	record := s.record
 	s.record = nil
 	start, size := offset*sizeOf[T](), n*sizeOf[T]()
+	s.uses[0].Span = m.span.Part(m.offset+start, size) // Other parts may be mapped at the same time.
+	if err := s.startBlocking(order.Mapping); err != nil {
+		return err
+	}
 	if s.queue.device.quirks.ConfusesMappings {
 		if !m.root.mappings.add(m.offset + start) {
 			return mapCopy(s, record, mode, span{m, start}, make([]T, n), f)

@@ -13,6 +13,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 	"github.com/clbindgen/clbindgen/rt/internal/fault"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
+	"github.com/clbindgen/clbindgen/rt/internal/order"
 )
 
 // pinnedBlock is host memory that the driver has locked in place, so that the
@@ -37,7 +38,7 @@ func (c *contextState) pinWith(create func(cl.MemFlag, int, unsafe.Pointer) (cl.
 		return nil, err
 	}
 	mapping := mapCommand(command.At(p.handle, 0), cl.MapRead|cl.MapWrite, size)
-	done, err := service.queue.Run(&mapping)
+	done, err := service.queue.Run(&mapping, nil)
 	if done != nil {
 		done.Release()
 	}
@@ -72,6 +73,7 @@ type pinnedState struct {
 	owner     *contextState
 	block     *pinnedBlock
 	transfers event.WatchList
+	history   *order.History
 	faults    fault.Trail
 
 	mu       sync.Mutex
@@ -86,7 +88,7 @@ func NewPinned[T any](q *Queue, n int) (_ *Pinned[T], err error) {
 		return nil, err
 	}
 	defer state.Release()
-	p := &pinnedState{owner: state.owner, block: new(pinnedBlock), transfers: event.WatchList{Awaited: true}}
+	p := &pinnedState{owner: state.owner, block: new(pinnedBlock), history: order.NewHistory()}
 	if size > 0 {
 		if p.block, err = state.owner.pin(state.device, size); err != nil {
 			return nil, err
@@ -103,7 +105,10 @@ func (p *pinnedState) Extent() command.Extent {
 }
 
 // free lets transfers under way end first, without making Close wait for them.
-func (p *pinnedState) free() error { return p.transfers.FreeWhenDone(&p.owner.Scope, p.block.free) }
+func (p *pinnedState) free() error {
+	p.history.Close()
+	return p.transfers.FreeWhenDone(&p.owner.Scope, p.block.free)
+}
 
 // waitForTransfers waits for the transfers queued so far.
 func (p *pinnedState) waitForTransfers(ctx context.Context) (err error) {
@@ -181,7 +186,7 @@ func (b *Buffer[T]) WriteAsync(q Target, offset int, src *Pinned[T], srcOffset, 
 
 func (b *Buffer[T]) transferAsync(t Target, dir direction, offset int, host *Pinned[T], hostOffset, n int) (err error) {
 	defer errs.Annotate(&err, dir.bufferKind().String())
-	s, m, err := b.beginOnRange(t, offset, n)
+	s, m, err := b.beginOnRange(t, offset, n, dir.onDevice())
 	if err != nil {
 		return err
 	}
@@ -196,12 +201,16 @@ func (b *Buffer[T]) transferAsync(t Target, dir direction, offset int, host *Pin
 	if n == 0 {
 		return s.enqueueNothing()
 	}
+	each := sizeOf[T]()
+	s.addUse(p.history.Whole().Part(hostOffset*each, n*each), dir.onHost())
+	if err := s.takeTurn(order.Queuing, true); err != nil {
+		return err
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.accesses > 0 {
 		return errs.BadArgument("the pinned memory is in use by Access")
 	}
-	each := sizeOf[T]()
 	pinned := command.Place{Of: p, Origin: [3]int{hostOffset * each}, Host: p.block.bytes[hostOffset*each:][:n*each]}
 	c := dir.bufferCommand(span{m, offset * each}.place(), pinned)
 	c.WantsEvent = true

@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
-	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
+	"github.com/clbindgen/clbindgen/rt/internal/order"
 	"github.com/clbindgen/clbindgen/rt/internal/worksize"
 )
 
@@ -116,27 +116,21 @@ func (p *Pool) take(q *queueState, flags cl.MemFlag, size int) (*block, error) {
 	}
 	// own is the queue whose commands need not have ended. Were that held up by a user
 	// event, other queues that use the new buffer could wait for ever.
-	var own *command.Queue
+	var own *order.Line
 	if q.InOrder() && !q.MayBeHeld() {
-		own = &q.Queue
+		own = &q.Line
 	}
 	class := poolClass{flags, min(classSize(size), q.device.info.Memory.MaxBuffer)}
 	b, home, err := state.reuse(class, own)
 	runtime.KeepAlive(p) // The collector must not empty the pool first.
+	if b != nil || err != nil {
+		return b, err
+	}
+	handle, err := q.owner.createBuffer(flags, class.size, nil)
 	if err != nil {
 		return nil, err
 	}
-	if b == nil {
-		handle, err := q.owner.createBuffer(flags, class.size, nil)
-		if err != nil {
-			return nil, err
-		}
-		return newBlock(state, class, home, handle), nil
-	}
-	if err := b.handTo(q, own); err != nil {
-		return nil, errors.Join(err, b.free())
-	}
-	return b, nil
+	return newBlock(state, class, home, handle), nil
 }
 
 // maxSearch limits the search for a queue's own block among those of other queues.
@@ -145,7 +139,7 @@ const maxSearch = 64
 // reuse returns a block that no queue but own can still be using, or nil, and the list for
 // its class. It takes the newest that is known to be free, and otherwise asks the driver
 // about the oldest.
-func (p *poolState) reuse(class poolClass, own *command.Queue) (*block, *idleList, error) {
+func (p *poolState) reuse(class poolClass, own *order.Line) (*block, *idleList, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.recent == nil || p.recent.class != class {
@@ -157,19 +151,15 @@ func (p *poolState) reuse(class poolClass, own *command.Queue) (*block, *idleLis
 		return nil, list, nil
 	}
 	for i := count - 1; i >= max(count-maxSearch, 0); i-- {
-		if b := list.blocks[i]; b.isFreeFor(own) {
+		if b := list.blocks[i]; b.history.HandTo(own) {
 			p.remove(list, i)
 			return b, list, nil
 		}
 	}
-	switch free, lost, err := list.blocks[0].poll(own); {
-	case free:
-		return p.removeOldest(list), list, nil
-	case lost:
-		return nil, list, errors.Join(err, p.removeOldest(list).free())
-	default:
+	if free, err := list.blocks[0].history.Poll(own); !free {
 		return nil, list, err
 	}
+	return p.removeOldest(list), list, nil
 }
 
 func (p *poolState) listFor(class poolClass) *idleList {
@@ -199,11 +189,8 @@ func (p *poolState) removeOldest(list *idleList) *block {
 
 // put keeps or frees a block whose buffer is closed.
 func (p *poolState) put(b *block) error {
-	if b.class.size > p.limit || p.Closed() {
+	if b.class.size > p.limit || b.details.isShared { // Commands on an exported handle cannot be known.
 		return b.free()
-	}
-	if fenced, err := b.fence(); !fenced {
-		return errors.Join(err, b.free())
 	}
 	p.mu.Lock()
 	if p.Closed() {

@@ -1,6 +1,6 @@
-//go:build !race && !clcheck
+//go:build !race
 
-// The race detector makes sync.Pool drop items at random, and the tag clcheck allocates.
+// The race detector makes sync.Pool drop items at random.
 
 package rt_test
 

@@ -20,12 +20,12 @@ type Grid struct {
 // and the boxes must not overlap.
 func CopyRect[T any](q Target, dst *Buffer[T], to Grid, src *Buffer[T], from Grid, size [3]int) (err error) {
 	defer errs.Annotate(&err, "copy rectangle")
-	s, source, err := src.beginOnRange(q, 0, 0)
+	s, source, err := src.beginOnRange(q, 0, 0, toRead)
 	if err != nil {
 		return err
 	}
 	defer s.end()
-	target, err := dst.useRange(s, 0, 0)
+	target, err := dst.useRange(s, 0, 0, toWrite)
 	if err != nil {
 		return err
 	}

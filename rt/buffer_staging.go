@@ -8,6 +8,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/fault"
+	"github.com/clbindgen/clbindgen/rt/internal/order"
 )
 
 // Given ordinary memory, a discrete GPU's driver copies it through a pinned
@@ -95,6 +96,12 @@ func (s *submission) stagingWorkers(dir direction, size int) int {
 // stage transfers through pinned blocks. It reports false, having transferred
 // nothing, if they are busy or cannot be had.
 func (s *submission) stage(dir direction, at span, host []byte, workers int) (staged bool, err error) {
+	if err := s.startBlocking(order.Blocking); err != nil {
+		return true, err
+	}
+	if s.turn.IsHeld() {
+		return false, nil // Other calls would have to wait for its turn, and so for a user event.
+	}
 	if err := s.waitOnHost(); err != nil {
 		return true, err
 	}
@@ -125,5 +132,6 @@ func (s *submission) stage(dir direction, at span, host []byte, workers int) (st
 	if err != nil && !fault.Is(err) {
 		return true, err
 	}
+	s.turn.Ended()
 	return true, errors.Join(err, s.enqueueNothing())
 }

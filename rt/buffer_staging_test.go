@@ -35,12 +35,15 @@ func TestSmallReadsShareOnePinnedBlock(t *testing.T) {
 	rt.StageAlways(t, 1<<20)
 	q, data := openApart(t), noise(5000)
 	b := upload(t, q, data)
-	before := lib.Live()["clEnqueueMapBuffer"]
+	want := lib.Live()["clEnqueueMapBuffer"]
+	if !onPlatform(q, "Portable") { // There every transfer takes the long way, which has blocks already.
+		want++
+	}
 	for _, offset := range []int{0, 4999, 77} {
 		got := make([]byte, len(data)-offset)
 		require.NoError(t, b.ReadAt(q, got, offset))
 		require.Equal(t, data[offset:], got)
-		require.Equal(t, before+1, lib.Live()["clEnqueueMapBuffer"])
+		require.Equal(t, want, lib.Live()["clEnqueueMapBuffer"])
 	}
 }
 
@@ -54,12 +57,13 @@ func TestFailedStagingLeavesNoPieceQueued(t *testing.T) {
 	const chunk = 256
 	rt.StageOnOneGoroutine(t, chunk)
 	q, data := openApart(t), noise(3*chunk)
-	b, large := upload(t, q, data), zeroed[byte](t, q, 4<<20)
+	b := upload(t, q, data)
 	for _, transfer := range []func(rt.Target, []byte) error{b.Write, b.Read} {
 		hasFailed := false
 		lib.Sweep(t, func(r *fakecl.Run) {
 			var ahead rt.Event
 			r.Later(&ahead)
+			large := fakecl.Value(rt.NewBuffer[byte](q, 4<<20, rt.Uninitialized()))(r)
 			r.Do(large.Fill(q.Record(&ahead), 1))
 			err := transfer(q, data)
 			if err == nil {

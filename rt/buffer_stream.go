@@ -203,7 +203,7 @@ func concatenate[T any](q *Queue, pieces []*Buffer[byte], size int, options []Me
 	var done Event
 	offset := 0
 	for _, piece := range pieces {
-		if err = CopyAt(q.After(&done).Record(&done), &Buffer[byte]{ref: whole.ref}, offset, piece, 0, piece.Size()); err != nil {
+		if err = CopyAt(q.Record(&done), &Buffer[byte]{ref: whole.ref}, offset, piece, 0, piece.Size()); err != nil {
 			break
 		}
 		offset += piece.Size()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
+	"github.com/clbindgen/clbindgen/rt/internal/order"
 )
 
 // direction is which way a transfer goes.
@@ -47,13 +48,11 @@ func transferSmall(queue *lifetime.Ref[*queueState], dir direction, buffer *life
 		return false, nil
 	}
 	q, m := queue.State, buffer.State
-	if m.owner != q.owner || q.Acquire() != nil {
+	if m.owner != q.owner || !q.CanRunPlain(dir.bufferKind()) || q.Acquire() != nil {
 		return false, nil
 	}
 	if m.Acquire() == nil {
-		if err = m.useOn(q); err == nil {
-			done, err = q.runSmall(dir, m, offset, host)
-		}
+		done, err = q.runSmallInTurn(dir, m, offset, host)
 		m.Release()
 	}
 	if isFull(err) {
@@ -67,6 +66,25 @@ func transferSmall(queue *lifetime.Ref[*queueState], dir direction, buffer *life
 		return true, fmt.Errorf("%s: %w", dir.bufferKind(), err)
 	}
 	return done, nil
+}
+
+// runSmallInTurn is runSmall, if the transfer has nothing to wait for but its own queue.
+func (q *queueState) runSmallInTurn(dir direction, m *memory, offset int, host []byte) (done bool, err error) {
+	turn, err := q.Line.Take(order.Blocking, []order.Use{{Span: m.span, Writes: dir == toDevice}})
+	if err != nil {
+		return false, err
+	}
+	defer turn.Release()
+	if turn.IsBlocked() {
+		return false, nil
+	}
+	if waits, err := turn.Start(nil, false); err != nil || len(waits) > 0 || turn.IsHeld() {
+		return false, err
+	}
+	if done, err = q.runSmall(dir, m, offset, host); done && err == nil {
+		turn.Ended()
+	}
+	return done, err
 }
 
 // runSmall gives the driver a small transfer. A discrete GPU reads sooner into pinned memory,

@@ -12,8 +12,7 @@ import (
 // Sub returns a buffer that shares n of b's elements, from offset. The offset
 // in bytes must be a multiple of the devices' [MemoryInfo].Alignment. A launch is
 // refused if one work-item would surely read what another writes through an overlapping
-// buffer. Commands that can run at the same time must not use b and one of its
-// sub-buffers, unless all only read.
+// buffer. Commands on sub-buffers that do not overlap need not wait for each other.
 func (b *Buffer[T]) Sub(offset, n int) (_ *Buffer[T], err error) {
 	defer errs.Annotate(&err, "create sub-buffer")
 	m, err := b.buffer().Acquire("buffer")
@@ -79,7 +78,7 @@ func (m *memory) share(offset, start, size int) (*lifetime.Ref[*memory], error) 
 
 // placeIn makes m a sub-buffer of root, at an offset.
 func (m *memory) placeIn(root *memory, offset int) {
-	m.root, m.offset = root, offset
+	m.root, m.offset, m.span = root, offset, root.span.Part(offset, m.size)
 	m.plain = m.plain && root.misalignment == 0
 	root.Retain()
 }
@@ -87,7 +86,7 @@ func (m *memory) placeIn(root *memory, offset int) {
 // cut returns memory with the driver's sub-buffer for some bytes of m, which is a root.
 func (m *memory) cut(start, size int, access spec.Access) (*memory, error) {
 	if size == 0 {
-		return newMemory(m.owner, spec.Global, 0, 0, access), nil
+		return wrapMemory(m.owner, spec.Global, 0, 0, access), nil
 	}
 	for _, d := range m.owner.devices {
 		if d.quirks.LosesSubBufferContents {
@@ -100,13 +99,13 @@ func (m *memory) cut(start, size int, access spec.Access) (*memory, error) {
 		if err != nil {
 			return nil, err
 		}
-		return newMemory(m.owner, spec.Global, handle, size, access), nil
+		return wrapMemory(m.owner, spec.Global, handle, size, access), nil
 	}
 	shared, err := m.subBufferList().acquire(m.handle, start, size, m.owner.needsCovers())
 	if err != nil {
 		return nil, err
 	}
-	sub := newMemory(m.owner, spec.Global, shared.handle, size, access)
+	sub := wrapMemory(m.owner, spec.Global, shared.handle, size, access)
 	sub.shared = shared
 	if quirks.FreesSubBuffersInOrder {
 		sub.inUse, sub.plain = newUseList(), false

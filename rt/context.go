@@ -26,6 +26,8 @@ type contextState struct {
 	events  *event.Context
 	builds  buildTable
 
+	histories sharedHistories
+
 	mu       sync.Mutex
 	services map[*Device]*service
 	queues   map[*queueState]struct{}

@@ -19,10 +19,6 @@ var (
 	// ErrOutOfBounds means that a kernel leaves a buffer, or gives a function such as an
 	// atomic an address that is not aligned. See [AccessError].
 	ErrOutOfBounds = errors.New("out of bounds")
-	// ErrRace means that the race detector refused a command, because it touches the same
-	// memory as another, one of them writes, and nothing orders them. Such an error
-	// also matches ErrArgument.
-	ErrRace = errs.ErrRace
 	// ErrNoBinary means that a program has no source, and no binary that fits.
 	ErrNoBinary = errs.ErrNoBinary
 )

@@ -182,11 +182,11 @@ type imagePart struct {
 	origin, region [3]int
 }
 
-func (s *submission) useImage(i Image, box Box) (*imagePart, error) {
+func (s *submission) useImage(i Image, box Box, does intent) (*imagePart, error) {
 	if i == nil {
 		return nil, errs.BadArgument("image is nil")
 	}
-	m, err := s.useMemory(i.imageRef(), "image")
+	m, err := s.useMemory(i.imageRef(), "image", does)
 	if err != nil {
 		return nil, err
 	}
@@ -204,12 +204,12 @@ func (s *submission) useImage(i Image, box Box) (*imagePart, error) {
 }
 
 // beginOnImage starts a command on a part of i. The caller must end the submission.
-func beginOnImage(t Target, i Image, box Box) (*submission, *imagePart, error) {
+func beginOnImage(t Target, i Image, box Box, does intent) (*submission, *imagePart, error) {
 	s, err := begin(t)
 	if err != nil {
 		return nil, nil, err
 	}
-	p, err := s.useImage(i, box)
+	p, err := s.useImage(i, box, does)
 	if err != nil {
 		s.end()
 		return nil, nil, err

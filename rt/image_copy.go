@@ -20,13 +20,13 @@ func CopyImage(q Target, dst, src Image) error {
 // boxes must not overlap.
 func CopyImageAt(q Target, dst Image, at [3]int, src Image, box Box) (err error) {
 	defer errs.Annotate(&err, "copy image")
-	s, from, err := beginOnImage(q, src, box)
+	s, from, err := beginOnImage(q, src, box, toRead)
 	if err != nil {
 		return err
 	}
 	defer s.end()
 	size := from.region
-	to, err := s.useImage(dst, Box{at[0], at[1], at[2], size[0], size[1], size[2]})
+	to, err := s.useImage(dst, Box{at[0], at[1], at[2], size[0], size[1], size[2]}, toWrite)
 	if err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func CopyBufferToImage[T any](q Target, dst Image, box Box, src *Buffer[T], offs
 }
 
 func copyWithBuffer[T any](t Target, dir direction, i Image, box Box, b *Buffer[T], offset int) error {
-	s, p, err := beginOnImage(t, i, box)
+	s, p, err := beginOnImage(t, i, box, dir.onDevice())
 	if err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ func copyWithBuffer[T any](t Target, dir direction, i Image, box Box, b *Buffer[
 	if err := checkPixelElement[T](&p.about); err != nil {
 		return err
 	}
-	m, err := b.useRange(s, offset, p.byteCount()/sizeOf[T]())
+	m, err := b.useRange(s, offset, p.byteCount()/sizeOf[T](), dir.onHost())
 	if err != nil {
 		return err
 	}

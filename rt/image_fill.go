@@ -20,7 +20,7 @@ func (i *ImageOf[S]) Fill(q Target, c Color) error { return i.FillAt(q, c, i.Bou
 // FillAt is [ImageOf.Fill] for a box.
 func (i *ImageOf[S]) FillAt(q Target, c Color, box Box) (err error) {
 	defer errs.Annotate(&err, "fill image")
-	s, p, err := beginOnImage(q, i, box)
+	s, p, err := beginOnImage(q, i, box, toWrite)
 	if err != nil {
 		return err
 	}

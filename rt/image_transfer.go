@@ -46,7 +46,7 @@ func DownloadImage[T any](q Target, src Image) ([]T, error) {
 }
 
 func transferImage[T any](t Target, dir direction, i Image, box Box, host []T, stride int) error {
-	s, p, err := beginOnImage(t, i, box)
+	s, p, err := beginOnImage(t, i, box, dir.onDevice())
 	if err != nil {
 		return err
 	}

@@ -66,7 +66,7 @@ func (q *Queue) Export() (cl.Queue, error) {
 // releases. For a single call, [WithBuffers] is simpler.
 //
 // A buffer from a [Pool] may be longer than b, and leaves the pool. Export first waits
-// for the commands of an earlier buffer that may still be using its memory.
+// for the commands that use its memory, as those of an earlier buffer may.
 //
 // If the contents come from a launch that is known to have had a fault, Export returns the
 // [AccessError] in place of the handle, once.
@@ -79,8 +79,14 @@ func (i *ImageOf[S]) Export() (cl.Mem, error) {
 }
 
 func (m *memory) export() (cl.Mem, error) {
-	if err := m.useAnywhere(); err != nil {
-		return 0, err
+	if m.size == 0 {
+		return 0, nil
+	}
+	m.owner.histories.share(m.storage().root)
+	if b := m.storage().root.block; b != nil {
+		if err := b.history.Await(); err != nil {
+			return 0, err
+		}
 	}
 	return m.handle, command.Deliver(context.Background(), m)
 }
@@ -106,6 +112,5 @@ func (e *Event) Export() (_ cl.Event, err error) {
 	if err := held.Handle().Retain(); err != nil {
 		return 0, err
 	}
-	held.Escape()
 	return held.Handle(), nil
 }

@@ -175,6 +175,7 @@ func (c *contextState) importBuffer(handle cl.Mem) (*memory, error) {
 	if err == nil && parent != 0 {
 		err = c.withBuffer(parent, func(root *memory) { m.placeIn(root, m.offset) })
 	} else if err == nil {
+		c.histories.share(m)
 		err = m.findMisalignment()
 	}
 	if err != nil {
@@ -245,6 +246,7 @@ func (m *memory) describeImage(l *imageLayout) (err error) {
 		}
 		return m.pixels.checkHoldsPixels(l.pixelSize)
 	}
+	m.owner.histories.share(m)
 	return nil
 }
 

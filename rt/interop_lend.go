@@ -2,11 +2,16 @@ package rt
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"runtime"
+	"slices"
+	"strings"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
+	"github.com/clbindgen/clbindgen/rt/internal/order"
 )
 
 // WithQueue lends the driver's queue to f, so that another library can queue
@@ -23,7 +28,8 @@ func WithQueue(t Target, f func(cl.Queue) error) (err error) {
 
 // WithBuffers is [WithQueue], but also lends f the driver's handle for each of the
 // buffers, in their order. That of an empty buffer is 0. f may use them only in commands
-// on the queue that it is given, which need not have ended when it returns.
+// on the queue that it is given, which need not have ended when it returns. Those count as
+// writing all the buffers. Until f returns, commands on other queues that use one of them wait.
 //
 // Unlike [Buffer.Export], it leaves a buffer in its [Pool]. The handle of such a buffer
 // may be for more bytes than the buffer's Size.
@@ -50,12 +56,25 @@ func lend(t Target, f func(cl.Queue, []cl.Mem) error, buffers []Mem) error {
 		if b == nil {
 			b = (*Buffer[byte])(nil)
 		}
-		m, err := s.useMemory(b.buffer(), "buffer")
+		m, err := s.useMemory(b.buffer(), "buffer", toWrite)
 		if err != nil {
 			return fmt.Errorf("buffer %d: %w", i+1, err)
 		}
 		handles[i], lent[i] = m.handle, m
 	}
+	if err := s.takeTurn(order.Lending, false); err != nil {
+		return err
+	}
+	if err := s.lendTo(func() error { return f(s.queue.Handle(), handles) }, lent); err != nil {
+		return err
+	}
+	return command.Deliver(context.Background(), lent...)
+}
+
+// lendTo calls f between the commands that give the library's own their place. s has taken its turn.
+//
+//go:noinline
+func (s *submission) lendTo(f func() error, lent []command.Memory) (err error) {
 	record := s.record
 	s.record = nil
 	if len(s.waits) > 0 {
@@ -63,15 +82,31 @@ func lend(t Target, f func(cl.Queue, []cl.Mem) error, buffers []Mem) error {
 			return err
 		}
 	}
-	end := s.queue.Lend()
-	defer end()
+	s.queue.Lend()
 	command.Mix(lent)
-	if err := f(s.queue.Handle(), handles); err != nil {
-		return err
+	defer func() { // Even if f fails or panics, it may have queued commands.
+		s.waits = emptied(s.waits)
+		if s.record != nil || s.turn.NeedsEvent() {
+			err = errors.Join(err, s.enqueue(command.Command{Kind: command.Marker}))
+		} else {
+			s.noteQueued(nil)
+		}
+	}()
+	if err = f(); err == nil {
+		s.record = record
 	}
-	s.record, s.waits = record, emptied(s.waits)
-	if err := s.enqueueNothing(); err != nil {
-		return err
+	return err
+}
+
+// isInsideLend reports whether the caller was called by a function that has been lent a queue. It
+// would wait for itself, if it waited for that function's turn.
+func isInsideLend() bool {
+	callers := make([]uintptr, 64)
+	count := runtime.Callers(0, callers)
+	for ; count == len(callers); count = runtime.Callers(0, callers) {
+		callers = make([]uintptr, 4*len(callers))
 	}
-	return command.Deliver(context.Background(), lent...)
+	return slices.ContainsFunc(callers[:count], func(pc uintptr) bool {
+		return strings.HasSuffix(runtime.FuncForPC(pc-1).Name(), "/rt.(*submission).lendTo")
+	})
 }

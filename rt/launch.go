@@ -8,7 +8,9 @@ import (
 	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
+	"github.com/clbindgen/clbindgen/rt/internal/event"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
+	"github.com/clbindgen/clbindgen/rt/internal/order"
 	"github.com/clbindgen/clbindgen/rt/internal/worksize"
 )
 
@@ -92,8 +94,9 @@ func (k *Kernel) launch(t Target, l *Launch, s *submission, computed *[3]int, ar
 		}
 	}
 	if err == nil {
-		if s == nil && o.Launcher.Work.Dims > 0 && !o.needsCopies {
+		if s == nil && o.Launcher.Work.Dims > 0 && !o.needsCopies && q.Line.Enter(&o.Order) {
 			_, err = q.Submit(&o.command)
+			q.Line.Leave()
 		} else {
 			err = o.submitTo(q, s, args)
 		}
@@ -110,11 +113,20 @@ func (k *Kernel) launch(t Target, l *Launch, s *submission, computed *[3]int, ar
 	return nil
 }
 
-// retry starts a launch over once it has the build that it needs, or if it has found the
-// device's memory full for the first time. Otherwise it returns the launch's error.
+// retry starts a launch over once it has the build or the turn that it needs, or if it has found
+// the device's memory full for the first time. Otherwise it returns the launch's error.
 func (k *Kernel) retry(err error, queue *lifetime.Ref[*queueState], l Launch, s *submission, computed *[3]int, args []Arg) error {
 	var missing *missingInstance
+	var blocked *blockedLaunch
 	switch {
+	case errors.As(err, &blocked):
+		if s == nil {
+			s = blocked.submission
+			defer s.end()
+		}
+		if err := s.awaitTurn(); err != nil {
+			return k.annotate(err)
+		}
 	case errors.As(err, &missing):
 		if err := k.addInstance(&Queue{queue}, missing); err != nil {
 			return k.annotate(err)
@@ -129,21 +141,72 @@ func (k *Kernel) retry(err error, queue *lifetime.Ref[*queueState], l Launch, s 
 	return k.launch(nil, &l, s, computed, args)
 }
 
-// submitTo queues a launch that has events, misaligned buffers or no work. s may be nil.
+// blockedLaunch is the error of a launch that has to wait for its turn, which it may not do under
+// the launch lock. The submission holds the turn, and is a user of its queue.
+type blockedLaunch struct{ submission *submission }
+
+func (*blockedLaunch) Error() string { return "another call is using the memory" }
+
+// submitTo queues a launch that has events, misaligned buffers or no work, or that needs a turn.
+// s may be nil.
 func (o *kernelObject) submitTo(q *queueState, s *submission, args []Arg) error {
-	if o.Launcher.Work.Dims > 0 && o.needsCopies {
-		return o.submitOnCopies(q, s, args)
-	}
-	if o.Launcher.Work.Dims > 0 {
-		_, err := s.submit(&o.command)
-		o.command.Waits, o.command.WantsEvent = nil, false
+	switch {
+	case o.Launcher.Work.Dims == 0:
+		o.forgetArgs()
+		if s == nil {
+			return nil
+		}
+		return s.enqueueNothing()
+	case s == nil:
+		return o.submitAlone(q, args)
+	case s.turn == nil && !o.needsCopies && !q.Line.MayHold(s.waits) && q.Line.Enter(&o.Order):
+		done, err := o.submitWith(s)
+		q.Line.LeaveWith(done)
 		return err
 	}
-	o.forgetArgs()
-	if s == nil {
-		return nil
+	return o.submitInTurn(q, s, args)
+}
+
+// submitAlone is submitInTurn for a launch that has no events.
+func (o *kernelObject) submitAlone(q *queueState, args []Arg) error {
+	s := newSubmission(q)
+	err := o.submitInTurn(q, s, args)
+	if s.turn != nil && s.turn.IsBlocked() {
+		q.Retain()
+		return err
 	}
-	return s.enqueueNothing()
+	s.free()
+	return err
+}
+
+// submitInTurn queues a launch that has work, and for which its queue's claims will not do.
+func (o *kernelObject) submitInTurn(q *queueState, s *submission, args []Arg) (err error) {
+	if s.turn == nil {
+		s.uses = append(s.uses[:0], o.Order.Uses...)
+		if o.needsCopies {
+			if err := o.useCopies(s); err != nil {
+				return err
+			}
+		}
+	}
+	if err := s.takeTurn(order.Launching, s.record != nil); err != nil {
+		return err
+	}
+	if o.needsCopies {
+		err = o.submitOnCopies(q, s, args)
+	} else {
+		_, err = o.submitWith(s)
+	}
+	if err == nil { // The arguments are borrowed only until the launch lock is released.
+		s.endTurn()
+	}
+	return err
+}
+
+func (o *kernelObject) submitWith(s *submission) (*event.Event, error) {
+	done, err := s.submit(&o.command)
+	o.command.Waits, o.command.WantsEvent = nil, false
+	return done, err
 }
 
 // explain adds what is known to the driver's refusal of a launch, or has it try

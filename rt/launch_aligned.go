@@ -8,7 +8,6 @@ import (
 	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
-	"github.com/clbindgen/clbindgen/rt/internal/event"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -50,7 +49,22 @@ type alignedCopies struct {
 	views   []*memory
 }
 
-// submitOnCopies queues a launch, which has been bound, that has misaligned buffers. s may be nil.
+// useCopies adds what a launch does to the copies of its arguments, which all queues share, to the
+// uses of s.
+func (o *kernelObject) useCopies(s *submission) error {
+	for i := range o.args {
+		if o.args[i].class == bufferArg && o.isMisaligned(i) {
+			whole, err := o.memoryAt(i).root.findAlignedCopy()
+			if err != nil {
+				return err
+			}
+			s.addUse(whole.span, toWrite)
+		}
+	}
+	return nil
+}
+
+// submitOnCopies queues a launch, which has been bound, that has misaligned buffers.
 func (o *kernelObject) submitOnCopies(q *queueState, s *submission, args []Arg) (err error) {
 	c := &alignedCopies{byParam: map[int]*memory{}}
 	defer func() {
@@ -69,10 +83,6 @@ func (o *kernelObject) submitOnCopies(q *queueState, s *submission, args []Arg) 
 	}
 	if err := o.bindCopies(q, args, c); err != nil {
 		return err
-	}
-	if s == nil {
-		s = &submission{queue: q}
-		defer func() { event.ReleaseAll(s.events) }()
 	}
 	o.command.Copies, o.command.WantsEvent = &c.Copies, true
 	_, err = s.submit(&o.command)

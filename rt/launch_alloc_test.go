@@ -1,4 +1,4 @@
-//go:build !race && !clcheck
+//go:build !race
 
 // The race detector makes sync.Pool drop items at random.
 

@@ -25,6 +25,8 @@ type boundArg struct {
 	key uint64
 	// ifWritten has all bits set if the kernel may write through the parameter, and otherwise none.
 	ifWritten uint64
+	// use is the index of its memory among those that order the launch, or -1.
+	use int
 }
 
 func newBoundArgs(params []spec.Param) []boundArg {
@@ -83,7 +85,7 @@ func (o *kernelObject) bind(q *queueState, args []Arg) error {
 			}
 			// A plain buffer for a global pointer.
 			if bound.global {
-				if m := arg.memory(); m.OpenIn(scope) && (m.plain || m.plainOn == q.ID()) {
+				if m := arg.memory(); m.OpenIn(scope) && m.plain {
 					if bound.update(m.ID()) {
 						o.setMemory(i, m)
 					}
@@ -117,6 +119,9 @@ const handleSize = int(unsafe.Sizeof(uintptr(0)))
 
 func (o *kernelObject) setMemory(i int, m *memory) {
 	o.Memory[i] = m
+	if use := o.args[i].use; use >= 0 {
+		o.Order.Set(use, &m.storage().span)
+	}
 	o.numbers.SetWord(i, uint64(m.size))
 	o.Launcher.SetWord(i, handleSize, uint64(m.handle))
 }
@@ -149,9 +154,6 @@ func (o *kernelObject) bindOther(q *queueState, i int, arg *Arg) error {
 		o.setMemory(i, m)
 		if arg.class == imageArg {
 			o.numbers.SetImage(i, m.dimensions, m.channels)
-		}
-		if err := m.useOn(q); err != nil {
-			return err
 		}
 	}
 	o.needsCopies = o.needsCopies || class == bufferArg && o.isMisaligned(i)

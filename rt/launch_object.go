@@ -168,7 +168,11 @@ func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 		args:       newBoundArgs(params),
 		macros:     macros,
 	}
-	o.Numbers = &o.numbers
+	for i := range o.args {
+		if bound := &o.args[i]; bound.class == bufferArg || bound.class == imageArg {
+			bound.use = o.OrderBy(i)
+		}
+	}
 	o.mayHaveLoneImage = q.device.quirks.CrashesOnLoneBufferImage && slices.ContainsFunc(params, isBufferImage)
 	o.command = command.Command{Kind: command.Launch, Kernel: &o.Kernel}
 	o.instances = []*instance{o.newInstance(handle, first)}

@@ -10,6 +10,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
+	"github.com/clbindgen/clbindgen/rt/internal/order"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -20,12 +21,9 @@ type memory struct {
 	handle cl.Mem // 0 for an empty buffer, which drivers cannot make
 	access spec.Access
 	shape  spec.Kind // Global for a buffer
-	// plain means that it is read-write and from no pool, so that a launch has little to check.
+	// plain means that it is read-write and needs no work-around, so that a launch has little to check.
 	plain bool
 	size  int // in bytes
-	// plainOn is the id of a queue on which it counts as plain although it is from a pool, or 0.
-	// Its block already lists that queue as a user, so useOn would have nothing to do.
-	plainOn uint64
 	// A sub-buffer lies at offset in root, which is never itself a sub-buffer. Other
 	// memory is its own root.
 	root *memory
@@ -43,8 +41,17 @@ const anyAllocation = math.MaxUint64
 // allocationBit returns the allocationBits of any other root, from its id.
 func allocationBit(id uint64) uint64 { return 1 << (id % 64) }
 
-// newMemory takes over one reference to handle. The caller is using owner.
+// newMemory returns a root, which takes over one reference to handle. The caller is using owner.
 func newMemory(owner *contextState, shape spec.Kind, handle cl.Mem, size int, access spec.Access) *memory {
+	m := wrapMemory(owner, shape, handle, size, access)
+	if size > 0 {
+		m.span = order.NewHistory().Whole()
+	}
+	return m
+}
+
+// wrapMemory is newMemory for what is about to be placed in a root.
+func wrapMemory(owner *contextState, shape spec.Kind, handle cl.Mem, size int, access spec.Access) *memory {
 	m := &memory{owner: owner, handle: handle, size: size, access: access, shape: shape, plain: access == spec.ReadWrite}
 	m.root, m.memoryDetails = m, new(memoryDetails)
 	kind := "image"
@@ -76,6 +83,9 @@ func (m *memory) Extent() command.Extent {
 }
 
 func (m *memory) free() (err error) {
+	if m.root == m {
+		m.closeHistory(m.owner, m.handle)
+	}
 	if m.shared != nil {
 		err = m.root.subBufferList().release(m.shared, m.owner.events)
 	} else if m.handle != 0 {

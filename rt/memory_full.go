@@ -60,9 +60,4 @@ func (m *memory) refOn(d *Device) *lifetime.Ref[*memory] {
 }
 
 // viewRef returns the program's reference to m, which lies in other memory.
-func (m *memory) viewRef() *lifetime.Ref[*memory] {
-	if m.block = m.storage().root.block; m.block != nil {
-		m.plain = false
-	}
-	return lifetime.NewChargedRef(m, nil, 0)
-}
+func (m *memory) viewRef() *lifetime.Ref[*memory] { return lifetime.NewChargedRef(m, nil, 0) }

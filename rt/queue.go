@@ -15,6 +15,9 @@ import (
 
 // Queue runs commands on one device. Goroutines may share a queue, but launch
 // in parallel only with one each.
+//
+// Commands that share memory, where one of them writes, run in the order of their calls, on any
+// queues of a context.
 type Queue struct {
 	// Queue is only a handle, so that a Command can refer to the same queue
 	// without making its Target escape to the heap.
@@ -39,9 +42,9 @@ type QueueOption command.Option
 // Profiling makes the queue time its commands, for [Event.Profile].
 func Profiling() QueueOption { return QueueOption(command.NewOption(cl.QueueProfiling, nil)) }
 
-// OutOfOrder lets the queue run commands in any order that their events and
+// OutOfOrder lets the queue run commands in any order that their memory, events and
 // barriers allow. That includes transfers: [Download] then waits only for its
-// events, and not for earlier commands.
+// events, and for the earlier commands that write its buffer.
 func OutOfOrder() QueueOption { return QueueOption(command.NewOption(cl.QueueOutOfOrder, nil)) }
 
 // Open returns a new queue on one of the context's devices.
@@ -92,7 +95,6 @@ func (c *Context) wrapQueue(handle cl.Queue, d *Device, flags cl.QueueFlag, opti
 	}
 	// Tracing comes last, so that it sees what other monitors give to the driver.
 	apply(false)
-	checkIfTagged(&q.Queue)
 	q.traceIfAsked(flags)
 	apply(true)
 	owner.addQueue(q)

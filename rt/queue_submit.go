@@ -9,6 +9,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
+	"github.com/clbindgen/clbindgen/rt/internal/order"
 )
 
 // submission is one call of the user's on its way to the driver, as one or more
@@ -19,6 +20,12 @@ type submission struct {
 	record   *Event         // from Record, or nil
 	waits    []*event.Event // what the next command must wait for
 	watchers []*event.WatchList
+
+	// See queue_order.go.
+	uses      []order.Use
+	turn      *order.Turn  // nil until it is taken
+	hasQueued bool         // a command is with the driver, and may not have ended
+	last      *event.Event // that of the last such command, or nil
 
 	// These are released by end.
 	resources []*lifetime.Resource
@@ -39,8 +46,8 @@ func (c *Command) begin() (*submission, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := submissions.Get().(*submission)
-	s.queue, s.record = q, c.record
+	s := newSubmission(q)
+	s.record = c.record
 	err = cmp.Or(s.addWaits(c.waits[:c.waitCount]), s.addWaits(c.moreWaits))
 	if err == nil && c.record != nil {
 		err = c.record.checkRecordable()
@@ -50,6 +57,13 @@ func (c *Command) begin() (*submission, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// newSubmission starts a submission for a caller that keeps q alive, and that calls free.
+func newSubmission(q *queueState) *submission {
+	s := submissions.Get().(*submission)
+	s.queue = q
+	return s
 }
 
 func (s *submission) addWaits(events []*Event) error {
@@ -75,12 +89,21 @@ func (s *submission) addWaits(events []*Event) error {
 }
 
 func (s *submission) end() {
+	q := s.queue
+	s.free()
+	q.Release()
+}
+
+func (s *submission) free() {
+	s.endTurn()
 	for _, r := range s.resources {
 		r.Release()
 	}
 	event.ReleaseAll(s.events)
-	s.queue.Release()
-	*s = submission{waits: emptied(s.waits), watchers: emptied(s.watchers), resources: emptied(s.resources), events: emptied(s.events)}
+	*s = submission{
+		waits: emptied(s.waits), watchers: emptied(s.watchers), uses: emptied(s.uses),
+		resources: emptied(s.resources), events: emptied(s.events),
+	}
 	submissions.Put(s)
 }
 
@@ -102,7 +125,7 @@ func use[S lifetime.State](s *submission, r *lifetime.Ref[S], kind string) (S, e
 }
 
 // useMemory is use for a buffer or an image that a command will name.
-func (s *submission) useMemory(r *lifetime.Ref[*memory], kind string) (*memory, error) {
+func (s *submission) useMemory(r *lifetime.Ref[*memory], kind string, does intent) (*memory, error) {
 	m, err := use(s, r, kind)
 	if err != nil {
 		return nil, err
@@ -110,12 +133,16 @@ func (s *submission) useMemory(r *lifetime.Ref[*memory], kind string) (*memory, 
 	if list := m.useList(); list != nil {
 		s.watchers = append(s.watchers, list)
 	}
-	return m, m.useOn(s.queue)
+	s.addUse(m.storage().span, does)
+	return m, nil
 }
 
 // enqueue queues one or more commands without waiting for them, and records the
 // last. Each waits for the one before it, as the queue may be out of order.
 func (s *submission) enqueue(commands ...command.Command) error {
+	if err := s.takeTurn(order.Queuing, s.record != nil); err != nil {
+		return err
+	}
 	last := len(commands) - 1
 	for i := range commands[:last] {
 		c := &commands[i]
@@ -125,6 +152,7 @@ func (s *submission) enqueue(commands ...command.Command) error {
 			return err
 		}
 		s.events, s.waits = append(s.events, done), append(emptied(s.waits), done)
+		s.noteQueued(done)
 	}
 	_, err := s.submitRetrying(&commands[last])
 	return err
@@ -140,26 +168,41 @@ func (s *submission) submitRetrying(c *command.Command) (*event.Event, error) {
 	return retryIfFull(s.queue.owner, func() (*event.Event, error) { return s.submit(c) })
 }
 
-// submit queues c and records it. If c.WantsEvent is set, the caller may use the
-// event until s ends.
+// submit queues c and records it. s has taken its turn, or needs none. If c.WantsEvent is set, the caller may
+// use the event until s ends.
 func (s *submission) submit(c *command.Command) (*event.Event, error) {
 	c.Waits, c.Watchers = s.waits, append(c.Watchers, s.watchers...)
-	c.WantsEvent = c.WantsEvent || s.record != nil
+	c.WantsEvent = c.WantsEvent || s.record != nil || s.turn != nil && s.turn.NeedsEvent()
 	done, err := s.queue.Submit(c)
+	if err == nil {
+		s.noteQueued(done)
+	}
 	s.keep(done)
 	return done, err
 }
 
 // run is submit, but waits until the command is done.
 func (s *submission) run(c *command.Command) error {
+	if err := s.startBlocking(order.Blocking); err != nil {
+		return err
+	}
+	c.Waits, c.WantsEvent = s.waits, s.record != nil
+	// With an event, the command was queued, and the error may be an earlier one's.
+	done, err := retryIfFull(s.queue.owner, func() (*event.Event, error) { return s.queue.Run(c, s.turn) })
+	s.waits = emptied(s.waits)
+	s.keep(done)
+	return err
+}
+
+// startBlocking waits for the events that the user has given, and takes the turn of s.
+func (s *submission) startBlocking(kind order.Kind) error {
+	if s.turn != nil {
+		return nil
+	}
 	if err := s.waitOnHost(); err != nil {
 		return err
 	}
-	c.WantsEvent = s.record != nil
-	// With an event, the command was queued, and the error may be an earlier one's.
-	done, err := retryIfFull(s.queue.owner, func() (*event.Event, error) { return s.queue.Run(c) })
-	s.keep(done)
-	return err
+	return s.takeTurn(kind, true)
 }
 
 // keep takes over the event of the last command, if there is one, and records it.
@@ -191,6 +234,7 @@ func (s *submission) enqueueNothing() error {
 	if len(s.waits) == 0 && s.record == nil {
 		return nil
 	}
+	s.uses = emptied(s.uses)
 	return s.enqueue(command.Command{Kind: command.Marker})
 }
 

@@ -37,6 +37,10 @@ record() {
 incompatible_changes() {
 	for file in "$api"/*/*.export; do
 		package=$(basename "$file" .export | tr . /)
+		if [ ! -d "$package" ]; then
+			echo "$package $package: removed"
+			continue
+		fi
 		# apidiff exits with 0 even when it finds a break.
 		apidiff -allow-internal -incompatible "$file" "./$package" >"$work/report"
 		# "- (*Buffer[T]).Read, method set of X: removed" becomes "Buffer.Read: removed".

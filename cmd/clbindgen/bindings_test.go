@@ -12,7 +12,6 @@ import (
 
 var (
 	keepDevice  = goflag.String("keep", "", "leave TestBindingsRun's executable, which needs no Go, at this absolute `path`")
-	deviceTags  = goflag.String("device-tags", "", "the build `tags` of TestBindingsRun's executable")
 	deviceSeed  = goflag.Uint64("seed", 1, "the seed of TestBindingsRun's random layouts, conditions and guards")
 	layoutCount = goflag.Int("layouts", 12, "how many random structs and unions TestBindingsRun makes")
 	guardCount  = goflag.Int("guards", 12, "how many kernels with random guards TestBindingsRun makes")
@@ -40,7 +39,7 @@ func TestBindingsRun(t *testing.T) {
 		executable = *keepDevice
 	}
 	goCommand(t, dir, "generate")
-	goCommand(t, dir, "test", "-c", "-vet=all", "-tags="+*deviceTags, "-o", executable)
+	goCommand(t, dir, "test", "-c", "-vet=all", "-o", executable)
 	out, err := exec.CommandContext(t.Context(), executable, "-test.v").CombinedOutput()
 	t.Logf("seed %d:\n%s", *deviceSeed, out)
 	require.NoError(t, err)

@@ -10,8 +10,9 @@
 //	}
 //
 // On any device, the test fails on a fault that no call has returned, and on a kernel whose
-// accesses cannot all be checked. The queue also refuses commands that race. On a simulator, data
-// races and uninitialised values within kernels fail the test too, at the line of the .cl file.
+// accesses cannot all be checked. The queue also refuses a launch with fewer dimensions than its
+// kernel is written for. On a simulator, data races and uninitialised values within kernels fail the
+// test too, at the line of the .cl file.
 // The example for [Open] shows how to choose it.
 //
 // go test does not reuse a cached result after a change to the variables that choose the
@@ -28,7 +29,6 @@ import (
 	"testing"
 
 	"github.com/clbindgen/clbindgen/rt"
-	"github.com/clbindgen/clbindgen/rt/check"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/fault"
 	"github.com/clbindgen/clbindgen/rt/internal/quirk/simulator"
@@ -55,7 +55,7 @@ func init() {
 // //clbindgen:unchecked.
 //
 // The queue is closed when the test ends, and the test may close it sooner. It shares its
-// context with those of rt.Open. A benchmark on it includes the time of looking for races.
+// context with those of rt.Open.
 func Open(t testing.TB, options ...rt.QueueOption) *rt.Queue {
 	t.Helper()
 	return open(t, rt.Open, options)
@@ -91,7 +91,7 @@ func open(t testing.TB, openQueue func(...rt.QueueOption) (*rt.Queue, error), op
 	t.Helper()
 	r, closing := &reporter{t: t}, newClosing()
 	faults := rt.QueueOption(command.FaultOption(fault.Config{Lost: r.lost}))
-	options = slices.Concat([]rt.QueueOption{closing.first(), faults, requireChecks(r.found), check.On(), closing.last()}, options)
+	options = slices.Concat([]rt.QueueOption{closing.first(), faults, requireChecks(r.found), closing.last()}, options)
 
 	var watcher *simulator.Watcher
 	sim, err := simulator.Start(openQueue)

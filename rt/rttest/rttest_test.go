@@ -9,7 +9,6 @@ import (
 
 	"github.com/clbindgen/clbindgen/examples/kernels"
 	"github.com/clbindgen/clbindgen/rt"
-	"github.com/clbindgen/clbindgen/rt/check"
 	"github.com/clbindgen/clbindgen/rt/rttest"
 	"github.com/clbindgen/clbindgen/rt/source"
 )
@@ -55,7 +54,7 @@ func TestBadAccessFailsTheTestUnlessItIsCollected(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			o := outcomeOf(t, func(t testing.TB) { c.test(t, rttest.Open(t, check.On())) })
+			o := outcomeOf(t, func(t testing.TB) { c.test(t, rttest.Open(t)) })
 			if c.passes {
 				require.Empty(t, o.failures)
 				return

@@ -37,10 +37,8 @@ func TestUpgrade(t *testing.T) {
 		require.Contains(t, note, "adds the device's checks")
 	}
 
-	// The fixtures are built with the tags that the caller has set, such as clcheck.
-	tagged := module.With(goFlags + " " + os.Getenv("GOFLAGS"))
-	t.Run("fixtures", func(t *testing.T) { runFixtures(t, tagged.For(t)) })
-	t.Run("app", func(t *testing.T) { runApp(t, tagged.For(t)) })
+	t.Run("fixtures", func(t *testing.T) { runFixtures(t, module.For(t)) })
+	t.Run("app", func(t *testing.T) { runApp(t, module.For(t)) })
 	t.Run("inspect", func(t *testing.T) {
 		for _, file := range find(t, module, "format1/shipped/binaries/*") {
 			require.Contains(t, module.For(t).Go("tool", "clbindgen", "inspect", file), `"twice"`)

@@ -102,7 +102,7 @@ func TestAppLinksOnlyTheRuntime(t *testing.T) {
 	app.Go("tool", "clbindgen", "compile", "-binaries", "bin", "vecadd.cl")
 	app.Go("tool", "clbindgen", "-binaries", "bin", "-no-source", "vecadd.cl")
 	assert.Equal(t, sum, app.Go("run", "."))
-	mayParse := regexp.MustCompile(`/rt/(source|check|rttest|internal/.*)$`)
+	mayParse := regexp.MustCompile(`/rt/(source|rttest|internal/.*)$`)
 	optional := slices.DeleteFunc(strings.Fields(app.Go("list", module+"/rt/...")), mayParse.MatchString)
 	packages := strings.Fields(app.Go(append([]string{"list", "-deps", "."}, optional...)...))
 	assert.Contains(t, packages, module+"/rt/cl")

@@ -20,7 +20,7 @@ const (
 	check    stage = "clbindgen check"
 	vet      stage = "clbindgen-vet"
 	plain    stage = "a plain run"
-	checked  stage = "the race detector"
+	checked  stage = "rttest"
 	oclgrind stage = "rttest on Oclgrind"
 )
 
@@ -31,7 +31,7 @@ const rightTotals = "totals: [768 512 146 256 7 512]"
 
 func TestMistakes(t *testing.T) {
 	slow.Test(t)
-	require.Len(t, table, 33)
+	require.Len(t, table, 31)
 	m := newModule(t)
 
 	t.Run("the correct program", func(t *testing.T) {

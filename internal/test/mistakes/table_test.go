@@ -173,18 +173,6 @@ var table = []mistake{
 		caught: catches{plain: `kernel add: kernels.cl:3: work-item \d+ tried to read b\[256\], but b has 256 elements`},
 	},
 
-	// The race detector.
-	{
-		name: "reading from another queue too early", file: host,
-		old: "other.After(&added)", new: "other",
-		caught: catches{checked: `read buffer at .*program.go:66 .* kernel add \(parameter a\) at .*program.go:65 .* nothing orders the two`},
-	},
-	{
-		name: "After on an event that was never recorded", file: host,
-		old: "q.Record(&added)", new: "q",
-		caught: catches{checked: `read buffer at .*program.go:66 .* kernel add \(parameter a\) at .*program.go:65 .* nothing orders the two`},
-	},
-
 	// rttest on Oclgrind.
 	{
 		name: "a missing barrier", file: kernels,

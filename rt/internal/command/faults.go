@@ -31,6 +31,12 @@ func (q *Queue) ReadLater(from cl.Mem, offset int, to []byte, after *event.Event
 // ErrorFor implements [fault.Checks].
 func (c *Checks) ErrorFor(r *reading.Record, dims int) error { return c.Explain(r, dims) }
 
+// Share says that another library may use the driver's queue from now on.
+func (q *Queue) Share() { q.records.Share() }
+
+// Lend is called before another library uses the driver's queue for a while.
+func (q *Queue) Lend() { q.records.Lend() }
+
 // hasDoubts reports whether any memory of q's context may be marked.
 func (q *Queue) hasDoubts() bool { return q.events.Doubts.Load() != 0 }
 
@@ -100,14 +106,8 @@ func (q *Queue) deliver(c *Command, sealed uint64) (err error) {
 // RunInPieces is [Queue.Run] for a transfer that run makes of other commands, which name no
 // memory of the user's. It waits for them all.
 func (q *Queue) RunInPieces(whole *Command, run func() error) error {
-	end, err := q.announce(whole)
-	if err != nil {
-		return err
-	}
 	sealed := q.records.Seal()
-	err = run()
-	end()
-	if err != nil || !q.hasDoubts() {
+	if err := run(); err != nil || !q.hasDoubts() {
 		return err
 	}
 	whole.follow(nil)

@@ -44,12 +44,7 @@ func (q *Queue) finish(ctx context.Context) error {
 }
 
 func (q *Queue) finishNow() error {
-	lastFence := q.fences.made.Load()
-	if err := errors.Join(q.waitForFailures(), q.handle.Finish()); err != nil {
-		return err
-	}
-	q.fences.pass(lastFence)
-	return nil
+	return q.Line.Finish(func() error { return errors.Join(q.waitForFailures(), q.handle.Finish()) })
 }
 
 // waitForFailures takes the commands that may fail out of the queue of a driver

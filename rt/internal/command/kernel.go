@@ -3,10 +3,10 @@ package command
 import (
 	"fmt"
 
-	"github.com/clbindgen/clbindgen/internal/bounds"
 	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/load"
+	"github.com/clbindgen/clbindgen/rt/internal/order"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -18,7 +18,9 @@ type Kernel struct {
 	Checks *Checks
 	// Memory holds the buffer or image for each parameter, or nil.
 	Memory []Memory
-	Spec   *spec.Kernel
+	// Order holds what the launch may do to that memory.
+	Order order.Launch
+	Spec  *spec.Kernel
 
 	// Program holds the kernel, and Options are all those that it was built with.
 	Program *spec.Program
@@ -26,8 +28,6 @@ type Kernel struct {
 	// Loaded is that program on the queue's device. Facts is nil if it has none for the kernel.
 	Loaded *load.Program
 	Facts  *reading.Kernel
-	// Numbers holds the arguments, as the bounds check reads them.
-	Numbers *bounds.Launch
 	// Unchecked says why the launch is not wholly checked. It is empty if it is, or if the kernel
 	// is marked as unchecked.
 	Unchecked []string

@@ -8,8 +8,8 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 )
 
-// Monitor watches the commands of one queue, and the waits for them. The race detector
-// and tracing are monitors. Several goroutines may call its methods at once.
+// Monitor watches the commands of one queue, and the waits for them. Tracing and package
+// rttest have monitors. Several goroutines may call its methods at once.
 type Monitor interface {
 	// Submit is called in place of next. It may refuse c, or pass on a changed copy.
 	// It follows the rules of [Queue.Submit]: if it asks next for an event that c does
@@ -55,9 +55,6 @@ func (o Option) Apply(q *Queue) {
 // monitors in the order in which they were added.
 func (q *Queue) AddMonitor(m Monitor) {
 	q.monitors, q.isSpecial = append(q.monitors, m), true
-	if order, ok := m.(OrderMonitor); ok {
-		q.order = order
-	}
 }
 
 // Monitors returns what AddMonitor has added.

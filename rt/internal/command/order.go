@@ -1,39 +1,43 @@
 package command
 
-// OrderMonitor is a monitor that follows the order between commands. So it must also
-// hear of what bypasses Submit and Wait. A queue has one at most.
-type OrderMonitor interface {
-	Monitor
-	// Lend says that another library may use the driver's queue until end is called.
-	Lend() (end func())
-	// Announce is given a transfer that will be submitted in pieces, which name no memory
-	// of the user's. It may refuse the whole. Otherwise, end is called once all have ended.
-	Announce(c *Command) (end func(), err error)
-}
+import (
+	"errors"
 
-// FollowsOrder reports whether q has an [OrderMonitor].
-func (q *Queue) FollowsOrder() bool { return q.order != nil }
+	"github.com/clbindgen/clbindgen/rt/internal/event"
+	"github.com/clbindgen/clbindgen/rt/internal/order"
+)
 
-// Share says that another library may use the driver's queue from now on.
-func (q *Queue) Share() {
-	q.records.Share()
-	q.Lend()
-}
+// This file has what package order needs of queues and kernels.
 
-// Lend says that another library may use the driver's queue until end is called.
-func (q *Queue) Lend() (end func()) {
-	q.records.Lend()
-	if q.order == nil {
-		return func() {}
+// MayBeHeld reports whether q may have a command that waits for a user event which is pending or
+// has failed.
+func (q *Queue) MayBeHeld() bool { return q.Line.MayBeHeld() }
+
+// HasFailure implements [order.Queue].
+func (q *Queue) HasFailure() bool { return q.mayFail.Active() }
+
+// Seal implements [order.Queue].
+func (q *Queue) Seal() { q.records.Seal() }
+
+// Mark implements [order.Queue].
+func (q *Queue) Mark(waits []*event.Event) (*event.Event, error) {
+	done, err := q.SubmitOwn(&Command{Kind: Marker, Waits: waits, WantsEvent: true})
+	if err != nil || q.events.Quirks.RunsOnlyWhenWaited {
+		return done, err
 	}
-	return q.order.Lend()
+	if err := q.handle.Flush(); err != nil {
+		return nil, errors.Join(err, done.ReleaseChecked())
+	}
+	return done, nil
 }
 
-// announce calls [OrderMonitor.Announce], if q has such a monitor.
-func (q *Queue) announce(c *Command) (end func(), err error) {
-	if q.order == nil {
-		return func() {}, nil
+// OrderBy makes launches of k take their order from the memory of a parameter. It returns the
+// index for [order.Launch.Set], or -1 if k does not touch that memory.
+func (k *Kernel) OrderBy(param int) int {
+	reads, writes := k.uses(param)
+	if !reads && !writes {
+		return -1
 	}
-	copied := *c // Otherwise c would have to be on the heap.
-	return q.order.Announce(&copied)
+	k.Order.Uses = append(k.Order.Uses, order.Use{Writes: writes})
+	return len(k.Order.Uses) - 1
 }

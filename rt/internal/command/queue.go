@@ -12,6 +12,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 	"github.com/clbindgen/clbindgen/rt/internal/fault"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
+	"github.com/clbindgen/clbindgen/rt/internal/order"
 	"github.com/clbindgen/clbindgen/rt/internal/stdio"
 )
 
@@ -19,18 +20,18 @@ import (
 type Queue struct {
 	lifetime.Resource
 	handle cl.Queue
-	// isSpecial is set if it has a guard or a monitor.
-	isSpecial bool
-	events    *event.Context
-	guard     *event.FailureGuard // nil unless its commands need one
-	monitors  []Monitor
-	order     OrderMonitor // one of the monitors, or nil
-	flags     cl.QueueFlag
+	// isSpecial is set if it has a guard or a monitor, or if its enqueues take turns.
+	isSpecial, takesTurns bool
+	events                *event.Context
+	guard                 *event.FailureGuard // nil unless its commands need one
+	monitors              []Monitor
+	flags                 cl.QueueFlag
 	// mayFail holds the commands that wait for an event, in a context with user events.
 	mayFail event.WatchList
 
-	fences  fences
 	records fault.Records
+
+	enqueueMu, barrierMu sync.Mutex // see out_of_order.go
 
 	afterFree []func()
 
@@ -43,13 +44,18 @@ type Queue struct {
 		running bool
 		next    *event.Future // for those who came after the running clFinish began
 	}
+
+	// Line orders its commands with those of other queues. That is for the callers of Submit.
+	Line order.Line
 }
 
 // Attach gives q one reference to handle, which Free releases. The caller
 // initializes q.Resource.
 func (q *Queue) Attach(handle cl.Queue, flags cl.QueueFlag, events *event.Context) {
 	q.handle, q.flags, q.events, q.guard = handle, flags, events, events.Guard
-	q.isSpecial = q.guard != nil
+	q.takesTurns = events.Quirks.MarkerRacesEnqueues && !q.InOrder()
+	q.isSpecial = q.guard != nil || q.takesTurns
+	q.Line.Init(q)
 	if events.Quirks.EventsOutliveQueue {
 		q.handleUsers = new(lifetime.Resource)
 		q.handleUsers.Init("queue", events.Scope, q.releaseInBackground)
@@ -73,13 +79,15 @@ func (q *Queue) HandleUsers() *lifetime.Resource { return q.handleUsers }
 // NewInternal returns a queue for the runtime's own commands, which never wait
 // for a user event. It is never closed, and the caller frees it with the context.
 func NewInternal(handle cl.Queue, events *event.Context) *Queue {
-	return &Queue{handle: handle, events: events}
+	q := &Queue{handle: handle, events: events}
+	q.Line.Init(q)
+	return q
 }
 
 // Free releases the driver's queue. Commands already queued still run.
 func (q *Queue) Free() error {
 	q.records.Seal() // A monitor may wait for the queue.
-	err := errors.Join(q.closeMonitors(), q.closeFences(), q.waitForFailures(), q.records.Close(), q.mayFail.Clear())
+	err := errors.Join(q.closeMonitors(), q.Line.Close(q.handle.Finish), q.waitForFailures(), q.records.Close(), q.mayFail.Clear())
 	for _, f := range q.afterFree {
 		f()
 	}
@@ -126,11 +134,6 @@ func (q *Queue) Submit(c *Command) (*event.Event, error) {
 
 func (q *Queue) submitInFull(c *Command) (done *event.Event, err error) {
 	isHeld := len(c.Waits) > 0 && q.events.HasPendingUserEvents()
-	if isHeld {
-		if err := q.hold(); err != nil {
-			return nil, err
-		}
-	}
 	switch {
 	case c.Kind == Launch && c.Kernel.Checks != nil:
 		return q.submitChecked(c, false, isHeld)
@@ -159,10 +162,17 @@ func (q *Queue) submitThroughMonitors(c *Command) (*event.Event, error) {
 // c waits for no user event.
 func (q *Queue) SubmitOwn(c *Command) (*event.Event, error) { return q.submitToDriver(c) }
 
-func (q *Queue) submitToDriver(c *Command) (done *event.Event, err error) {
-	if c.Copies != nil {
+func (q *Queue) submitToDriver(c *Command) (*event.Event, error) {
+	switch {
+	case c.Copies != nil:
 		return q.submitWithCopies(c)
+	case c.Kind == Barrier && !q.InOrder() && q.events.Quirks.BarrierForgetsBarrier:
+		return q.submitBarrier(c)
 	}
+	return q.submitGuarded(c)
+}
+
+func (q *Queue) submitGuarded(c *Command) (done *event.Event, err error) {
 	if q.guard == nil {
 		done, err = q.enqueue(c, false)
 	} else {
@@ -180,8 +190,8 @@ func (q *Queue) submitToDriver(c *Command) (done *event.Event, err error) {
 func (q *Queue) enqueue(c *Command, needEvent bool) (*event.Event, error) {
 	mayFail := len(c.Waits) > 0 && q.events.HasUserEvents()
 	var userEvents []*event.Event
+	var err error
 	if mayFail {
-		var err error
 		if userEvents, err = event.PendingUserEvents(c.Waits); err != nil {
 			return nil, WaitFailed(err)
 		}
@@ -190,16 +200,18 @@ func (q *Queue) enqueue(c *Command, needEvent bool) (*event.Event, error) {
 	events := cl.Sync{Waits: room[:0]}
 	for _, e := range c.Waits {
 		events.Waits = append(events.Waits, e.Handle())
-		if q.order == nil {
-			e.Escape()
-		}
 	}
 	var handle cl.Event
 	needEvent = needEvent || c.Kind == FillBuffer && q.events.Quirks.FillNeedsEvent
 	if needEvent || mayFail || c.WantsEvent || len(c.Watchers) > 0 {
 		events.Done = &handle
 	}
-	if err := c.enqueue(q.handle, events); err != nil || events.Done == nil {
+	if q.takesTurns {
+		err = q.enqueueAlone(c, events)
+	} else {
+		err = c.enqueue(q.handle, events)
+	}
+	if err != nil || events.Done == nil {
 		return nil, err
 	}
 
@@ -218,23 +230,27 @@ func (q *Queue) enqueue(c *Command, needEvent bool) (*event.Event, error) {
 // failed with err.
 func WaitFailed(err error) error { return fmt.Errorf("an event that it waits for: %w", err) }
 
-// Run submits c, which has no Waits, and waits for it. It also reports the
+// Run submits c, and waits for it. turn has been started, or is nil. It also reports the
 // failure of an earlier command, because drivers return success for a transfer
 // that was dropped for that reason. Otherwise it reports the faults of kernels in the
 // data that it has read. If it returns an event, which it may do along with an error,
 // the caller releases it.
-func (q *Queue) Run(c *Command) (*event.Event, error) {
+func (q *Queue) Run(c *Command, turn *order.Turn) (*event.Event, error) {
 	sealed := q.records.Seal()
-	done, err := q.run(c)
+	done, err := q.run(c, turn)
+	if err == nil && turn != nil {
+		turn.Ended()
+	}
 	if err == nil && q.hasDoubts() {
 		err = q.deliver(c, sealed)
 	}
 	return done, err
 }
 
-func (q *Queue) run(c *Command) (*event.Event, error) {
+func (q *Queue) run(c *Command, turn *order.Turn) (*event.Event, error) {
 	defer stdio.Flush()
-	if q.canRunInOneCall(c.Kind) && q.events.StartBlocking() {
+	// A turn lasts as long as the driver's call. Whoever waits for it may be the one to end a user event.
+	if q.canRunInOneCall(c.Kind) && (turn == nil || !turn.IsHeld()) && q.events.StartBlocking() {
 		defer q.events.StopBlocking()
 		return q.runInOneCall(c)
 	}
@@ -242,6 +258,9 @@ func (q *Queue) run(c *Command) (*event.Event, error) {
 	done, err := q.Submit(c)
 	if err != nil {
 		return nil, err
+	}
+	if turn != nil {
+		turn.Queued(done)
 	}
 	err = q.AwaitEnd(done)
 	runtime.KeepAlive(c) // Package cl has moved its host memory to the heap.
@@ -261,6 +280,9 @@ func (q *Queue) AwaitEnd(done *event.Event) error {
 	return err
 }
 
+// CanRunPlain reports false if RunPlain is not for a kind of command on q.
+func (q *Queue) CanRunPlain(kind Kind) bool { return q.canRunInOneCall(kind) && !q.mayFail.Active() }
+
 // RunPlain is Run for a ReadBuffer or WriteBuffer that needs no event. It takes far fewer
 // calls, which shows in a small transfer. It reports false, having done nothing, if q needs
 // more than the driver's blocking call. faults is the buffer's trail.
@@ -268,7 +290,7 @@ func (q *Queue) RunPlain(kind Kind, buffer cl.Mem, faults *fault.Trail, offset i
 	if q.hasDoubts() && (q.records.HasUnread() || faults.IsMarked()) {
 		return false, nil
 	}
-	if !q.canRunInOneCall(kind) || q.mayFail.Active() || !q.events.StartBlocking() {
+	if !q.CanRunPlain(kind) || !q.events.StartBlocking() {
 		return false, nil
 	}
 	if kind == ReadBuffer {
@@ -285,7 +307,7 @@ func (q *Queue) RunPlain(kind Kind, buffer cl.Mem, faults *fault.Trail, offset i
 // command.
 func (q *Queue) canRunInOneCall(kind Kind) bool {
 	if q.isSpecial {
-		return false // A guard or a monitor must not be held up by a call that blocks.
+		return false // A guard, a monitor or another enqueue must not be held up by a call that blocks.
 	}
 	switch kind {
 	case ReadBuffer, ReadImage, MapBuffer:

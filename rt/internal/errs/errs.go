@@ -12,7 +12,6 @@ var (
 	ErrNoDevice = errors.New("no OpenCL device")
 	ErrClosed   = errors.New("closed")
 	ErrArgument = errors.New("invalid argument")
-	ErrRace     = errors.New("data race")
 	ErrNoBinary = errors.New("no usable program binary")
 )
 
@@ -28,11 +27,6 @@ func (r *refusal) Unwrap() error { return r.kind }
 // BadArgument returns an error that matches [ErrArgument].
 func BadArgument(format string, args ...any) error {
 	return &refusal{ErrArgument, fmt.Sprintf(format, args...)}
-}
-
-// Race returns an error that matches [ErrRace] and [ErrArgument].
-func Race(format string, args ...any) error {
-	return fmt.Errorf("%w: %w", ErrRace, BadArgument(format, args...))
 }
 
 // Unsupported returns an error that matches errors.ErrUnsupported.

@@ -71,7 +71,6 @@ type Event struct {
 	completed atomic.Bool            // it is known to have ended without failure
 	waiter    atomic.Pointer[Future] // of the goroutine that waits in the driver
 	cause     atomic.Pointer[error]  // why a user event failed
-	order     atomic.Pointer[Order]
 	// userEvents holds the user events that the command waits for, directly or through
 	// other commands, and that were pending when it was queued. e is a user of each.
 	userEvents []*Event
@@ -207,6 +206,9 @@ func (e *Event) Flush() error {
 	e.flushed.Store(err == nil)
 	return err
 }
+
+// Completed reports whether the command is known to have ended without failure. It calls no driver.
+func (e *Event) Completed() bool { return e.completed.Load() }
 
 // Poll reports whether the command has ended, and why it failed if it did.
 func (e *Event) Poll() (ended bool, err error) {

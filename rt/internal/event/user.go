@@ -68,8 +68,5 @@ func (u *UserEvent) End(cause error) (err error) {
 		u.Event.context.failedUserEvents.Add(1)
 	}
 	u.Event.context.pendingUserEvents.Add(-1)
-	if order := u.Event.Order(); order != nil {
-		order.Ended(cause != nil)
-	}
 	return nil
 }

@@ -13,10 +13,7 @@ import (
 // a resource has one to know when the driver has done with it. The zero value is
 // empty.
 type WatchList struct {
-	// Awaited says that the user's program can wait for all the commands. It then also
-	// knows the end of those that the list has dropped. It is set before the first use.
-	Awaited bool
-	// IgnoresFailures says that others report the commands that fail. It too is set before the first use.
+	// IgnoresFailures says that others report the commands that fail. It is set before the first use.
 	IgnoresFailures bool
 
 	active atomic.Bool // it has events, or a failure
@@ -57,9 +54,6 @@ func (w *WatchList) prune() {
 		if !ended {
 			pending = append(pending, e)
 			continue
-		}
-		if w.Awaited {
-			e.Escape()
 		}
 		e.Release()
 	}

@@ -52,6 +52,15 @@ type Set struct {
 	// event.FailureGuard.
 	FreesFailedEvents bool
 
+	// BarrierForgetsBarrier: on an out-of-order queue, a barrier with a wait list does not wait for
+	// the barrier before it, and nor do the commands after it. Seen on PoCL 3.1. Such a barrier waits
+	// for a marker, which has the list.
+	BarrierForgetsBarrier bool
+
+	// MarkerRacesEnqueues: on an out-of-order queue, a marker crashes or hangs while another thread
+	// enqueues there. Seen on Intel 2026.2. The enqueues of such a queue take turns, and none blocks.
+	MarkerRacesEnqueues bool
+
 	// WriteReturnsEarly: a blocking write returns once the driver has taken a copy
 	// of the data, so a command on another queue can still see the old. Seen on
 	// Intel 2026.2. The specification allows it, so it is assumed of every driver but
@@ -329,6 +338,7 @@ func Of(d Driver) Set {
 
 	case strings.HasPrefix(d.Platform, "Intel"):
 		if d.CPU {
+			s.MarkerRacesEnqueues = true
 			s.MisvectorizesChoices = true
 			s.WorseWhenToldMore = true
 			s.NoOwnCache = true
@@ -365,6 +375,7 @@ func Of(d Driver) Set {
 
 	case d.Platform == "Portable Computing Language":
 		s.FreesFailedEvents = true
+		s.BarrierForgetsBarrier = true
 		s.BuildVariablePrefix = "POCL_"
 		s.OptionVariables = "POCL_EXTRA_BUILD_FLAGS"
 		s.BuiltinPrefix = "_cl_"

@@ -119,10 +119,6 @@ func TestOverThatFallsShortIsRefused(t *testing.T) {
 
 func TestFewerDimensionsMayCoverTheWholeSize(t *testing.T) {
 	q := open(t)
-	if hasRaceDetector { // It refuses every launch with too few dimensions.
-		requireRefused(t, Grid(q.Over(7), upload(t, q, make([]int32, 7)...), 7, 1), "written for 2 dimensions")
-		return
-	}
 	type hits = *rt.Buffer[int32]
 	requireHits(t, q, map[string]hitCase{
 		"one row": {0, 7, func(b hits) error { return Grid(q.Over(7), b, 7, 1) }},
@@ -134,7 +130,7 @@ func TestJudgingASizeAllocatesNothing(t *testing.T) {
 	q := open(t)
 	b := upload(t, q, make([]int32, 16)...)
 	other := otherBody(t, "kernel void both_bounds(global int *a, int n, int m) { if (get_global_id(0) < m) a[get_global_id(0)]++; }")
-	require.Zero(t, allocationsPerRun(100, func() {
+	require.Zero(t, testing.AllocsPerRun(100, func() {
 		if BothBounds(q.Over(5), b, 10, 5) != nil || BothBounds(q.Using(other), b, 10, 5) != nil {
 			t.Fail()
 		}

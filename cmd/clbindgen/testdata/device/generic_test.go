@@ -44,7 +44,7 @@ func testGeneric[T number](t *testing.T) {
 	spring.Ends = [2]Particle[T]{{Kind: 5}, {Position: rt.Vec4[T]{X: 3, Y: 5, W: 8}, Mass: 11}}
 	same(t, []Spring[T]{spring, spring}, download(t, q, springs))
 
-	allocations := allocationsPerRun(20, func() {
+	allocations := testing.AllocsPerRun(20, func() {
 		err = Stretch(q, springs, by, rt.Vec4[T]{X: 1000})
 		if err == nil {
 			err = AxpyArgs[T]{Y: y, X: x, A: 1000, N: 4}.Launch(q.Group(2))

@@ -115,7 +115,7 @@ func TestInferredLaunchesAllocateNothing(t *testing.T) {
 		"no size": func() error { return AllButLast(q.Over(8), hits, 0) },
 	} {
 		err := launch()
-		allocations := allocationsPerRun(50, func() {
+		allocations := testing.AllocsPerRun(50, func() {
 			if err == nil {
 				err = launch()
 			}

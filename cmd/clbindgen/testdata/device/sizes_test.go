@@ -98,7 +98,7 @@ func TestLaunchesAllocateNothing(t *testing.T) {
 		"named":      func() error { args.B.Tag++; return args.Launch(q.Group(1)) },
 	} {
 		var err error
-		allocations := allocationsPerRun(50, func() {
+		allocations := testing.AllocsPerRun(50, func() {
 			if err == nil {
 				err = launch()
 			}

@@ -28,7 +28,7 @@ func TestTunedMacrosInDirectives(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []int32{20, 5, 4}, run(q.Using(narrow), 5))
 
-	require.Zero(t, allocationsPerRun(100, func() {
+	require.Zero(t, testing.AllocsPerRun(100, func() {
 		if err := Tiles(q.Using(wide), sizes, 5); err != nil {
 			t.Error(err)
 		}

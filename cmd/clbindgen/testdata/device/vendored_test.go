@@ -32,7 +32,7 @@ func TestRequireSeesTheRoundedSize(t *testing.T) {
 	require.ErrorContains(t, Sizes(q, out, 8, -1, 7), "kernel kernel_sizes: work size -1×7 is negative")
 	require.ErrorContains(t, Sizes(nil, out, 8, 13, 7), "queue is nil")
 
-	require.Zero(t, allocationsPerRun(20, func() { err = Sizes(q.Group(2, 2), out, 8, 13, 7) }))
+	require.Zero(t, testing.AllocsPerRun(20, func() { err = Sizes(q.Group(2, 2), out, 8, 13, 7) }))
 	require.NoError(t, err)
 }
 
@@ -45,7 +45,7 @@ func TestRequireMakesTheRuntimePickTheGroup(t *testing.T) {
 		require.Equal(t, [3]int{n, 1, 1}, plan.Global)
 		groups := n / plan.Group[0]
 		out := upload(t, q, make([]int32, groups)...)
-		require.Zero(t, allocationsPerRun(2, func() { err = PerGroup(q.Over(n), out, 0) }))
+		require.Zero(t, testing.AllocsPerRun(2, func() { err = PerGroup(q.Over(n), out, 0) }))
 		require.NoError(t, err)
 		require.Equal(t, slices.Repeat([]int32{int32(plan.Group[0] + 100)}, groups), download(t, q, out))
 		require.ErrorContains(t, PerGroup(q.Over(2*n).Group(plan.Group[0]), out, 0), "requires len(out) ==")

@@ -1,9 +1,0 @@
-//go:build !clcheck
-
-package device
-
-import "testing"
-
-const hasRaceDetector = false
-
-var allocationsPerRun = testing.AllocsPerRun

@@ -1,0 +1,33 @@
+package command
+
+import (
+	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/event"
+)
+
+// This file works around the faults of drivers' out-of-order queues.
+
+// enqueueAlone makes the driver's call for c, for the quirk MarkerRacesEnqueues.
+func (q *Queue) enqueueAlone(c *Command, events cl.Sync) error {
+	q.enqueueMu.Lock()
+	defer q.enqueueMu.Unlock()
+	return c.enqueue(q.handle, events)
+}
+
+// submitBarrier queues a barrier, for the quirk BarrierForgetsBarrier. A marker does wait for the
+// barrier before it, so one takes over the waits.
+func (q *Queue) submitBarrier(c *Command) (*event.Event, error) {
+	q.barrierMu.Lock()
+	defer q.barrierMu.Unlock()
+	if len(c.Waits) == 0 {
+		return q.submitGuarded(c)
+	}
+	marker, err := q.submitGuarded(&Command{Kind: Marker, Waits: c.Waits, WantsEvent: true})
+	if err != nil {
+		return nil, err
+	}
+	defer marker.Release()
+	barrier := *c
+	barrier.Waits = []*event.Event{marker}
+	return q.submitGuarded(&barrier)
+}

@@ -1,8 +1,0 @@
-//go:build !clcheck
-
-package rt
-
-import "github.com/clbindgen/clbindgen/rt/internal/command"
-
-// checkIfTagged does nothing without the build tag clcheck.
-func checkIfTagged(*command.Queue) {}
