@@ -77,6 +77,12 @@ func lend(t Target, f func(cl.Queue, []cl.Mem) error, buffers []Mem) error {
 func (s *submission) lendTo(f func() error, lent []command.Memory) (err error) {
 	record := s.record
 	s.record = nil
+	onHost := s.queue.device.quirks.IgnoresBarriers && !s.queue.InOrder() && !s.turn.IsHeld()
+	if onHost {
+		if err := s.waitOnHost(); err != nil {
+			return err
+		}
+	}
 	if len(s.waits) > 0 {
 		if err := s.enqueue(command.Command{Kind: command.Barrier}); err != nil {
 			return err
@@ -86,6 +92,9 @@ func (s *submission) lendTo(f func() error, lent []command.Memory) (err error) {
 	command.Mix(lent)
 	defer func() { // Even if f fails or panics, it may have queued commands.
 		s.waits = emptied(s.waits)
+		if onHost {
+			err = errors.Join(err, s.queue.Drain())
+		}
 		if s.record != nil || s.turn.NeedsEvent() {
 			err = errors.Join(err, s.enqueue(command.Command{Kind: command.Marker}))
 		} else {

@@ -24,7 +24,7 @@ func (c closing) first() rt.QueueOption {
 	return onClose(func(q *command.Queue) {
 		close(c.begun)
 		if !q.WaitsForUser() {
-			_ = q.Handle().Finish() // A test may have made a command fail on purpose.
+			_ = q.FinishInDriver() // A test may have made a command fail on purpose.
 		}
 	})
 }

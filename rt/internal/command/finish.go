@@ -44,7 +44,7 @@ func (q *Queue) finish(ctx context.Context) error {
 }
 
 func (q *Queue) finishNow() error {
-	return q.Line.Finish(func() error { return errors.Join(q.waitForFailures(), q.handle.Finish()) })
+	return q.Line.Finish(func() error { return errors.Join(q.waitForFailures(), q.FinishInDriver()) })
 }
 
 // waitForFailures takes the commands that may fail out of the queue of a driver

@@ -1,6 +1,8 @@
 package command
 
 import (
+	"errors"
+
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 )
@@ -30,4 +32,20 @@ func (q *Queue) submitBarrier(c *Command) (*event.Event, error) {
 	barrier := *c
 	barrier.Waits = []*event.Event{marker}
 	return q.submitGuarded(&barrier)
+}
+
+// FinishInDriver is clFinish, or what stands for it with the quirk WaitsHangOutOfOrder.
+func (q *Queue) FinishInDriver() error {
+	if !q.events.MustPoll(q) {
+		return q.handle.Finish()
+	}
+	marker, err := q.Mark(nil)
+	if err != nil {
+		return err
+	}
+	err = marker.Block()
+	if ended, _ := marker.Poll(); ended {
+		err = nil // Like clFinish, it reports no failure of a command.
+	}
+	return errors.Join(err, marker.ReleaseChecked())
 }

@@ -87,7 +87,7 @@ func NewInternal(handle cl.Queue, events *event.Context) *Queue {
 // Free releases the driver's queue. Commands already queued still run.
 func (q *Queue) Free() error {
 	q.records.Seal() // A monitor may wait for the queue.
-	err := errors.Join(q.closeMonitors(), q.Line.Close(q.handle.Finish), q.waitForFailures(), q.records.Close(), q.mayFail.Clear())
+	err := errors.Join(q.closeMonitors(), q.Line.Close(q.FinishInDriver), q.waitForFailures(), q.records.Close(), q.mayFail.Clear())
 	for _, f := range q.afterFree {
 		f()
 	}
@@ -275,7 +275,7 @@ func (q *Queue) AwaitEnd(done *event.Event) error {
 		return nil
 	}
 	if ended, _ := done.Poll(); !ended {
-		return errors.Join(err, q.handle.Finish())
+		return errors.Join(err, q.FinishInDriver())
 	}
 	return err
 }

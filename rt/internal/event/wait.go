@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync/atomic"
 	"time"
+
+	"github.com/clbindgen/clbindgen/rt/cl"
 )
 
 // maxBlocked limits the goroutines that wait inside the driver. Each of them
@@ -28,9 +30,14 @@ func (c *Context) StartBlocking() bool {
 // StopBlocking ends what StartBlocking allowed.
 func (c *Context) StopBlocking() { blocked.Add(-1) }
 
+// MustPoll reports whether no thread may wait inside the driver for the commands of q.
+func (c *Context) MustPoll(q Queue) bool {
+	return c.Quirks.WaitsHangOutOfOrder && q.Flags()&cl.QueueOutOfOrder != 0
+}
+
 // Block waits for the command, and returns an error if it failed.
 func (e *Event) Block() error {
-	if !e.context.StartBlocking() {
+	if e.queue != nil && e.context.MustPoll(e.queue) || !e.context.StartBlocking() {
 		return e.pollUntilDone()
 	}
 	waitErr := e.handle.Wait()
@@ -49,7 +56,7 @@ func (e *Event) pollUntilDone() error {
 	if err := e.Flush(); err != nil {
 		return err
 	}
-	for pause := 50 * time.Microsecond; ; pause = min(2*pause, 250*time.Millisecond) {
+	for pause := 50 * time.Microsecond; ; pause = min(pause+pause/8, 250*time.Millisecond) {
 		if ended, err := e.Poll(); ended || err != nil {
 			return err
 		}

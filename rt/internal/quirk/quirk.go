@@ -61,6 +61,16 @@ type Set struct {
 	// enqueues there. Seen on Intel 2026.2. The enqueues of such a queue take turns, and none blocks.
 	MarkerRacesEnqueues bool
 
+	// WaitsHangOutOfOrder: a thread that waits for a command of an out-of-order queue helps to run
+	// it, and if several do, one can end up waiting for itself. Seen on Intel 2026.2. Such commands are
+	// polled, and a marker takes the place of clFinish. It needs MarkerRacesEnqueues.
+	WaitsHangOutOfOrder bool
+
+	// IgnoresBarriers: on an out-of-order queue, a marker or a barrier follows only its wait list, and
+	// no command follows a barrier. Seen on Oclgrind 21.10. The host waits before and after it lends
+	// such a queue to another library.
+	IgnoresBarriers bool
+
 	// WriteReturnsEarly: a blocking write returns once the driver has taken a copy
 	// of the data, so a command on another queue can still see the old. Seen on
 	// Intel 2026.2. The specification allows it, so it is assumed of every driver but
@@ -339,6 +349,7 @@ func Of(d Driver) Set {
 	case strings.HasPrefix(d.Platform, "Intel"):
 		if d.CPU {
 			s.MarkerRacesEnqueues = true
+			s.WaitsHangOutOfOrder = true
 			s.MisvectorizesChoices = true
 			s.WorseWhenToldMore = true
 			s.NoOwnCache = true
@@ -372,6 +383,7 @@ func Of(d Driver) Set {
 		s.OptionVariables = "OCLGRIND_BUILD_OPTIONS"
 		s.RunsOnlyWhenWaited = true
 		s.FinishStopsAtFailure = true
+		s.IgnoresBarriers = true
 
 	case d.Platform == "Portable Computing Language":
 		s.FreesFailedEvents = true
