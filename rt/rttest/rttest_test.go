@@ -120,3 +120,14 @@ func TestKernelThatCannotBeCheckedFailsTheTest(t *testing.T) {
 	require.Contains(t, failures[0], "kernel k is not wholly checked: k.cl:1: ")
 	require.Empty(t, run("//clbindgen:unchecked\n"+kernel))
 }
+
+func TestTooFewDimensionsAreRefused(t *testing.T) {
+	const text = "kernel void k(global int *a) { a[get_global_id(1) * 2 + get_global_id(0)] = 1; }"
+	p, err := source.Load(fstest.MapFS{"k.cl": {Data: []byte(text)}}, source.Config{}, "k.cl")
+	require.NoError(t, err)
+	closeLater(t, p)
+	q := rttest.Open(t)
+	a := rt.BufferArg(buffer[int32](t, q, 4))
+	require.ErrorContains(t, p.Kernel("k").Launch(q.Over(4), a), "kernel k: it is written for 2 dimensions, but the launch has 1; use Over2D")
+	require.NoError(t, p.Kernel("k").Launch(q.Over2D(2, 1), a))
+}
