@@ -10,7 +10,7 @@
 
 #define SET(kernel, index, value) CHECK(clSetKernelArg(kernel, index, sizeof(value), &(value)))
 
-enum { LARGEST = 256 << 20, MAX_LANES = 8 };
+enum { LARGEST = 256 << 20, MAX_LANES = 8, PIECES = 16, MAX_PIPELINES = 2 };
 
 static cl_device_id device;
 static cl_context context;
@@ -27,6 +27,21 @@ static cl_mem new_buffer(cl_mem_flags flags, size_t size) {
     cl_mem m = clCreateBuffer(context, CL_MEM_READ_WRITE | flags, size, NULL, &status);
     CHECK(status);
     return m;
+}
+
+static cl_command_queue new_queue(void) {
+    cl_int status;
+    cl_command_queue q = clCreateCommandQueue(context, device, 0, &status);
+    CHECK(status);
+    return q;
+}
+
+static void *new_pinned(cl_command_queue q, size_t size) {
+    cl_int status;
+    void *host = clEnqueueMapBuffer(q, new_buffer(CL_MEM_ALLOC_HOST_PTR, size), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
+                                    0, size, 0, NULL, NULL, &status);
+    CHECK(status);
+    return host;
 }
 
 static cl_kernel new_kernel(const char *name) {
@@ -52,9 +67,7 @@ static struct lane {
 static struct lane *open_lane(int i) {
     struct lane *l = &lanes[i];
     if (l->q) return l;
-    cl_int status;
-    l->q = clCreateCommandQueue(context, device, 0, &status);
-    CHECK(status);
+    l->q = new_queue();
     l->four = new_kernel("four");
     l->thirty = new_kernel("thirty");
     l->window = new_kernel("window");
@@ -159,12 +172,9 @@ static long long transfers(int writing, int pinning, size_t size, int count) {
     static char *plain, *pinned;
     cl_command_queue q = lanes->q;
     if (!buffer) {
-        cl_int status;
         fill(q, buffer = new_buffer(0, LARGEST), 0, LARGEST);
         CHECK(!(plain = malloc(LARGEST)));
-        pinned = clEnqueueMapBuffer(q, new_buffer(CL_MEM_ALLOC_HOST_PTR, LARGEST), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                                    0, LARGEST, 0, NULL, NULL, &status);
-        CHECK(status);
+        pinned = new_pinned(q, LARGEST);
         memset(plain, 1, LARGEST);
         memset(pinned, 1, LARGEST);
     }
@@ -174,6 +184,77 @@ static long long transfers(int writing, int pinning, size_t size, int count) {
         CHECK(writing ? clEnqueueWriteBuffer(q, buffer, CL_TRUE, 0, size, host, 0, NULL, NULL)
                       : clEnqueueReadBuffer(q, buffer, CL_TRUE, 0, size, host, 0, NULL, NULL));
     return now() - start;
+}
+
+// A pipeline takes pieces of pinned memory through two pairs of buffers, with a
+// queue for each of its three stages.
+static struct pipeline {
+    size_t size;
+    cl_command_queue up, compute, down;
+    cl_kernel churn;
+    cl_mem in[2], out[2];
+    cl_uint *from, *to;
+} pipelines[MAX_PIPELINES];
+
+static struct pipeline *open_pipeline(size_t size) {
+    struct pipeline *p = pipelines;
+    for (; p->size && p->size != size; p++) CHECK(p + 1 == pipelines + MAX_PIPELINES);
+    if (p->size) return p;
+    *p = (struct pipeline){.size = size, .up = new_queue(), .compute = new_queue(), .down = new_queue(), .churn = new_kernel("churn")};
+    for (int k = 0; k < 2; k++) {
+        p->in[k] = new_buffer(0, size);
+        p->out[k] = new_buffer(0, size);
+    }
+    p->from = new_pinned(lanes->q, PIECES * size);
+    p->to = new_pinned(lanes->q, PIECES * size);
+    for (size_t i = 0; i < PIECES * size / 4; i++) p->from[i] = i / (size / 4);
+    return p;
+}
+
+static void release(cl_event e) {
+    if (e) CHECK(clReleaseEvent(e));
+}
+
+static long long run_pipeline(size_t size, int count) {
+    struct pipeline *p = open_pipeline(size);
+    cl_device_type type;
+    CHECK(clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL));
+    int n = size / 4, rounds = type == CL_DEVICE_TYPE_CPU ? 4 : 1024;
+    size_t global = n, local = 256;
+    SET(p->churn, 2, rounds);
+    SET(p->churn, 3, n);
+    cl_event computed[2] = {0}, read[2] = {0};
+    long long start = now();
+    for (int i = 0; i < count * PIECES; i++) {
+        int k = i & 1, reused = i >= 2;
+        size_t at = (size_t)(i % PIECES) * n;
+        cl_event waits[2] = {0, read[k]};
+        CHECK(clEnqueueWriteBuffer(p->up, p->in[k], CL_FALSE, 0, size, p->from + at, reused, reused ? &computed[k] : NULL, &waits[0]));
+        CHECK(clFlush(p->up));
+        release(computed[k]);
+        SET(p->churn, 0, p->out[k]);
+        SET(p->churn, 1, p->in[k]);
+        CHECK(clEnqueueNDRangeKernel(p->compute, p->churn, 1, NULL, &global, &local, 1 + reused, waits, &computed[k]));
+        CHECK(clFlush(p->compute));
+        release(waits[0]);
+        release(waits[1]);
+        CHECK(clEnqueueReadBuffer(p->down, p->out[k], CL_FALSE, 0, size, p->to + at, 1, &computed[k], &read[k]));
+        CHECK(clFlush(p->down));
+    }
+    CHECK(clFinish(p->down));
+    long long elapsed = now() - start;
+    for (int k = 0; k < 2; k++) {
+        release(computed[k]);
+        release(read[k]);
+    }
+    for (size_t piece = 0; piece < PIECES; piece++) {
+        cl_uint want = piece, *first = p->to + piece * n, *last = first + n - 1;
+        for (int r = 0; r < rounds; r++) want = want * want + 12345;
+        want += piece;
+        CHECK(*first != want || *last != want);
+        *first = *last = 0;
+    }
+    return elapsed;
 }
 
 // vec_add leaves the group to the driver, as most host code does.
@@ -224,6 +305,7 @@ static long long run(const char *job, size_t size, int count) {
     if (!strcmp(job, "window")) return launches(window, count);
     if (!strcmp(job, "round-trip")) return launches(round_trip, count);
     if (!strcmp(job, "threads")) return threads(size, count);
+    if (!strcmp(job, "pipeline")) return run_pipeline(size, count);
     if (!strcmp(job, "vec-add")) return vec_add(size, count);
     int writing = !strncmp(job, "write", 5);
     CHECK(!writing && strncmp(job, "read", 4));

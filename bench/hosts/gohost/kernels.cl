@@ -40,3 +40,12 @@ kernel void vec_add(global float *a, global const float *b, int n) {
     int i = get_global_id(0);
     if (i < n) a[i] += b[i];
 }
+
+// Churn is the middle of a pipeline. The rounds set how long it takes.
+kernel void churn(global uint *out, global const uint *in, int rounds, int n) {
+    int i = get_global_id(0);
+    if (i >= n) return;
+    uint x = in[i];
+    for (int r = 0; r < rounds; r++) x = x * x + 12345;
+    out[i] = x + in[i];
+}

@@ -2,7 +2,7 @@
 
 //clbindgen:format 3
 //clbindgen:program "kernels"
-//clbindgen:source "kernels.cl" 7795fc2a
+//clbindgen:source "kernels.cl" 101e2024
 
 package main
 
@@ -183,6 +183,27 @@ func VecAdd(q rt.Target, a, b *rt.Buffer[float32], n int32) error {
 	return kernelVecAdd.LaunchSized(q, [3]int{int(n)}, rt.BufferArg(a), rt.BufferArg(b), rt.ValueArg(&n))
 }
 
+var kernelChurn = KernelsProgram.Kernel("churn")
+
+// Churn launches the kernel churn over n work-items.
+// It needs len(out) >= n and len(in) >= n.
+//
+// Churn is the middle of a pipeline. The rounds set how long it takes.
+//
+// In OpenCL C:
+//
+//	kernel void churn(global uint *out, global const uint *in, int rounds, int n)
+func Churn(q rt.Target, out, in *rt.Buffer[uint32], rounds, n int32) error {
+	return kernelChurn.LaunchSized(
+		q,
+		[3]int{int(n)},
+		rt.BufferArg(out),
+		rt.BufferArg(in),
+		rt.ValueArg(&rounds),
+		rt.ValueArg(&n),
+	)
+}
+
 // The rest of this file is data for the runtime.
 
 var specKernelsProgram = spec.Program{
@@ -245,15 +266,22 @@ var specKernelsProgram = spec.Program{
 			{Name: "b", Kind: spec.Global, Size: 4, Type: "float", Access: spec.ReadOnly},
 			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
 		}},
+		{Name: "churn", Dims: 1, Guard: "i32#3 | 0x7fffffff", Params: []spec.Param{
+			{Name: "out", Kind: spec.Global, Size: 4, Type: "uint"},
+			{Name: "in", Kind: spec.Global, Size: 4, Type: "uint", Access: spec.ReadOnly},
+			{Name: "rounds", Kind: spec.Value, Size: 4, Type: "int"},
+			{Name: "n", Kind: spec.Value, Size: 4, Type: "int"},
+		}},
 	},
 	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "kernels.cl", Line: +1},
-		{Start: +42},
-		{Start: +4, File: "kernels.cl", Line: +4, Check: "signature of kernel four"},
+		{Start: +51},
+		{Start: +5, File: "kernels.cl", Line: +4, Check: "signature of kernel four"},
 		{Start: +1, File: "kernels.cl", Line: +6, Check: "signature of kernel gather"},
 		{Start: +1, File: "kernels.cl", Line: +6, Check: "signature of kernel thirty"},
 		{Start: +1, File: "kernels.cl", Line: +11, Check: "signature of kernel window"},
 		{Start: +1, File: "kernels.cl", Line: +11, Check: "signature of kernel vec_add"},
+		{Start: +1, File: "kernels.cl", Line: +6, Check: "signature of kernel churn"},
 	}),
 
 	Source: `// Every host runs these kernels. The first four do almost nothing, so that
@@ -299,13 +327,24 @@ kernel void vec_add(global float *a, global const float *b, int n) {
     if (i < n) a[i] += b[i];
 }
 
+// Churn is the middle of a pipeline. The rounds set how long it takes.
+kernel void churn(global uint *out, global const uint *in, int rounds, int n) {
+    int i = get_global_id(0);
+    if (i >= n) return;
+    uint x = in[i];
+    for (int r = 0; r < rounds; r++) x = x * x + 12345;
+    out[i] = x + in[i];
+}
+
 /* These fail to build if the device sees a declaration otherwise than the bindings do. */
 #undef float
 #undef int
+#undef uint
 __kernel void four(__global int *, __global const int *, int, int);
 __kernel void gather(__global int *, __global const int *, int, int);
 __kernel void thirty(__global int *, __global const int *, __global const int *, __global const int *, __global const int *, __global const int *, __global const int *, __global const int *, __global const int *, __global const int *, float, float, float, float, float, float, float, float, float, float, int, int, int, int, int, int, int, int, int, int);
 __kernel void window(__global int *, __global const int *, int, int, int, int);
 __kernel void vec_add(__global float *, __global const float *, int);
+__kernel void churn(__global uint *, __global const uint *, int, int);
 `,
 }

@@ -123,8 +123,20 @@ func roundTrip(q *rt.Queue, _, count int) time.Duration {
 }
 
 func threads(q *rt.Queue, size, count int) time.Duration {
+	return launchOnEach(openLanes(q, size), count)
+}
+
+// threadsShared is threads, but all the queues read the same input.
+func threadsShared(q *rt.Queue, size, count int) time.Duration {
+	var sharing []*lane
+	for _, l := range openLanes(q, size) {
+		sharing = append(sharing, &lane{q: l.q, out: l.out, in: lanes[0].in})
+	}
+	return launchOnEach(sharing, count)
+}
+
+func launchOnEach(all []*lane, count int) time.Duration {
 	var group sync.WaitGroup
-	all := openLanes(q, size)
 	start := time.Now()
 	for _, l := range all {
 		defer l.verify(count + count/2)

@@ -21,6 +21,7 @@ type job func(q *rt.Queue, size, count int) time.Duration
 var jobs = map[string]job{
 	"four": launchFour, "four-same": launchSame, "thirty": launchThirty, "window": launchWindow,
 	"four-using": launchUsing, "gather": launchGather, "round-trip": roundTrip, "threads": threads,
+	"threads-shared": threadsShared, "pipeline": runPipeline,
 	"write": write, "read": read, "write-pinned": writePinned, "read-pinned": readPinned,
 	"vec-add": vecAdd, "allocate": allocateFresh, "allocate-pooled": allocatePooled, "scratch": scratch,
 }
