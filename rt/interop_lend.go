@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
-	"slices"
-	"strings"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
@@ -65,16 +62,14 @@ func lend(t Target, f func(cl.Queue, []cl.Mem) error, buffers []Mem) error {
 	if err := s.takeTurn(order.Lending, false); err != nil {
 		return err
 	}
-	if err := s.lendTo(func() error { return f(s.queue.Handle(), handles) }, lent); err != nil {
+	if err := s.lendTo(func(q cl.Queue) error { return f(q, handles) }, lent); err != nil {
 		return err
 	}
 	return command.Deliver(context.Background(), lent...)
 }
 
 // lendTo calls f between the commands that give the library's own their place. s has taken its turn.
-//
-//go:noinline
-func (s *submission) lendTo(f func() error, lent []command.Memory) (err error) {
+func (s *submission) lendTo(f func(cl.Queue) error, lent []command.Memory) (err error) {
 	record := s.record
 	s.record = nil
 	onHost := s.queue.device.quirks.IgnoresBarriers && !s.queue.InOrder() && !s.turn.IsHeld()
@@ -88,7 +83,6 @@ func (s *submission) lendTo(f func() error, lent []command.Memory) (err error) {
 			return err
 		}
 	}
-	s.queue.Lend()
 	command.Mix(lent)
 	defer func() { // Even if f fails or panics, it may have queued commands.
 		s.waits = emptied(s.waits)
@@ -101,21 +95,8 @@ func (s *submission) lendTo(f func() error, lent []command.Memory) (err error) {
 			s.noteQueued(nil)
 		}
 	}()
-	if err = f(); err == nil {
+	if err = s.queue.Lend(f); err == nil {
 		s.record = record
 	}
 	return err
-}
-
-// isInsideLend reports whether the caller was called by a function that has been lent a queue. It
-// would wait for itself, if it waited for that function's turn.
-func isInsideLend() bool {
-	callers := make([]uintptr, 64)
-	count := runtime.Callers(0, callers)
-	for ; count == len(callers); count = runtime.Callers(0, callers) {
-		callers = make([]uintptr, 4*len(callers))
-	}
-	return slices.ContainsFunc(callers[:count], func(pc uintptr) bool {
-		return strings.HasSuffix(runtime.FuncForPC(pc-1).Name(), "/rt.(*submission).lendTo")
-	})
 }

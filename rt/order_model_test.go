@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"testing/fstest"
@@ -117,42 +118,71 @@ type orderPlayer struct {
 // launchSize is the elements that a launch works on. PoCL compiles again for each size.
 const launchSize = 32
 
-// TestRandomCommandsMatchASequentialModel gives no command an event to wait for. ORDER_SEEDS sets
+// TestRandomCommandsMatchASequentialModel gives no command an event to wait for. CLBINDGEN_TEST_SEEDS sets
 // the number of seeds.
 func TestRandomCommandsMatchASequentialModel(t *testing.T) {
-	seeds, steps := 6, 600
-	if text := os.Getenv("ORDER_SEEDS"); text != "" {
+	seeds := 6
+	if text := os.Getenv("CLBINDGEN_TEST_SEEDS"); text != "" {
 		var err error
 		seeds, err = strconv.Atoi(text)
 		require.NoError(t, err)
 	}
 	for seed := range uint64(seeds) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			if seed%3 == 2 {
-				rt.StageAlways(t, 64)
-			}
-			w := newOrderWorld(t)
-			var players []func()
-			for i := range 1 + 3*(seed%2) {
-				p := w.newPlayer(t, rand.New(rand.NewPCG(seed, i)))
-				players = append(players, func() { p.play(steps) })
-			}
-			ends(t, players...)
-			for _, account := range w.accounts {
-				require.Equal(t, account.want, download(t, w.home, account.buffer), "an account")
-			}
-			for _, q := range w.queues {
-				require.NoError(t, q.Finish(t.Context()))
-			}
+			q := openApart(t)
+			playOrderWorld(t, seed, q, sibling(t, q), sibling(t, q))
 		})
 	}
 }
 
-func newOrderWorld(t *testing.T) *orderWorld {
-	q := openApart(t)
+func TestRandomCommandsOnTwoDevices(t *testing.T) {
+	if !withTwoDevices(t) {
+		return
+	}
+	devices, err := rt.Devices()
+	require.NoError(t, err)
+	devices = slices.DeleteFunc(devices, func(d *rt.Device) bool { return !strings.Contains(d.String(), "Portable") })
+	require.Len(t, devices, 2)
+	for seed := range uint64(2) {
+		c, err := rt.NewContext(devices...)
+		require.NoError(t, err)
+		closeLater(t, c)
+		var queues []*rt.Queue
+		for _, d := range devices {
+			q, err := c.Open(d)
+			require.NoError(t, err)
+			closeLater(t, q)
+			queues = append(queues, q)
+		}
+		playOrderWorld(t, seed, queues...)
+	}
+}
+
+// playOrderWorld has one goroutine or four play on some in-order queues, and two others.
+func playOrderWorld(t *testing.T, seed uint64, queues ...*rt.Queue) {
+	if seed%3 == 2 {
+		rt.StageAlways(t, 64)
+	}
+	w := newOrderWorld(t, queues)
+	var players []func()
+	for i := range 1 + 3*(seed%2) {
+		p := w.newPlayer(t, rand.New(rand.NewPCG(seed, i)))
+		players = append(players, func() { p.play(600) })
+	}
+	ends(t, players...)
+	for _, account := range w.accounts {
+		require.Equal(t, account.want, download(t, w.home, account.buffer), "an account")
+	}
+	for _, q := range w.queues {
+		require.NoError(t, q.Finish(t.Context()))
+	}
+}
+
+func newOrderWorld(t *testing.T, queues []*rt.Queue) *orderWorld {
+	q := queues[0]
 	w := &orderWorld{
 		orderKernels: newOrderKernels(t), home: q, pool: pool(t, q, 1<<20), maxSpin: 200_000,
-		queues: []*rt.Queue{q, sibling(t, q), sibling(t, q)}, unit: max(q.Device().Info().Memory.Alignment/4, launchSize),
+		queues: queues, unit: max(q.Device().Info().Memory.Alignment/4, launchSize),
 	}
 	if q.Device().Info().Queues.OutOfOrder {
 		w.queues = append(w.queues, sibling(t, q, rt.OutOfOrder()), sibling(t, q, rt.OutOfOrder()))

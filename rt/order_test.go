@@ -191,6 +191,17 @@ func TestFailedWriteIsReportedOnAnotherQueue(t *testing.T) {
 	r.requireValue(other, b, 1)
 }
 
+// Drivers differ in whether they run the rest of a queue in which a command has failed.
+func TestDroppedCommandGivesNoOldData(t *testing.T) {
+	r := newOrderRig(t)
+	b, copied, user, other := r.buffer(), r.buffer(), userEvent(t, r.q), sibling(t, r.q)
+	require.NoError(t, errors.Join(rt.Marker(r.q.After(&user.Event)), r.quick(r.q.After(), b), rt.Copy(other, copied, b), user.Fail(errNoInput)))
+	if got, err := rt.Download(other, copied); err == nil {
+		require.Equal(t, []uint32{1}, got)
+	}
+	require.Error(t, r.q.Finish(t.Context()))
+}
+
 // A driver may fail a command at once, although one that it waits for is still running.
 func TestOrderReachesPastAFailedCommand(t *testing.T) {
 	r := newOrderRig(t)
@@ -335,15 +346,18 @@ func TestGoroutinesShareAnOutOfOrderQueue(t *testing.T) {
 		closeLater(t, &filled)
 		closeLater(t, &marked)
 		for i := range rounds {
-			b, err := rt.NewBuffer[int32](own, 1, rt.Pooled(p), rt.Uninitialized())
-			err = errors.Join(err, b.Fill(own, -1), b.Fill(loose.Record(&filled), i), rt.Marker(loose.Record(&marked)))
-			switch i % 64 {
+			b, err := rt.NewBuffer[int32](own, 3, rt.Pooled(p), rt.Uninitialized())
+			err = errors.Join(err, b.Fill(own, -1), b.FillAt(loose.Record(&filled), i, 0, 1), rt.Marker(loose.Record(&marked)))
+			err = errors.Join(err, rt.WithBuffers(loose, func(q cl.Queue, raw []cl.Mem) error {
+				return errors.Join(q.CopyBuffer(raw[0], raw[0], 0, 4, 4, cl.Sync{}), q.CopyBuffer(raw[0], raw[0], 0, 8, 4, cl.Sync{}))
+			}, b))
+			switch i % 8 { // The time that PoCL takes for markers grows with the cube of a backlog.
 			case 0:
 				err = errors.Join(err, filled.Wait(t.Context()))
-			case 16:
+			case 2:
 				err = errors.Join(err, loose.Finish(t.Context()))
-			case 32:
-				assert.Equal(t, []int32{i}, download(t, loose, b))
+			case 4:
+				assert.Equal(t, []int32{i, i, i}, download(t, loose, b))
 			}
 			if !assert.NoError(t, errors.Join(err, b.Close())) {
 				return

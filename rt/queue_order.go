@@ -3,6 +3,7 @@ package rt
 import (
 	"context"
 
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 	"github.com/clbindgen/clbindgen/rt/internal/order"
 )
@@ -49,7 +50,9 @@ func (s *submission) takeTurn(kind order.Kind, hasEvent bool) (err error) {
 }
 
 // awaitTurn waits for the calls of other goroutines that are about to use the same memory.
-func (s *submission) awaitTurn() error { return s.turn.Wait(context.Background(), isInsideLend()) }
+func (s *submission) awaitTurn() error {
+	return s.turn.Wait(context.Background(), command.IsInsideLend())
+}
 
 // noteQueued is called for each command that s has queued. done may be nil.
 func (s *submission) noteQueued(done *event.Event) { s.hasQueued, s.last = true, done }

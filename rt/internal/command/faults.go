@@ -31,12 +31,6 @@ func (q *Queue) ReadLater(from cl.Mem, offset int, to []byte, after *event.Event
 // ErrorFor implements [fault.Checks].
 func (c *Checks) ErrorFor(r *reading.Record, dims int) error { return c.Explain(r, dims) }
 
-// Share says that another library may use the driver's queue from now on.
-func (q *Queue) Share() { q.records.Share() }
-
-// Lend is called before another library uses the driver's queue for a while.
-func (q *Queue) Lend() { q.records.Lend() }
-
 // hasDoubts reports whether any memory of q's context may be marked.
 func (q *Queue) hasDoubts() bool { return q.events.Doubts.Load() != 0 }
 

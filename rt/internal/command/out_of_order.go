@@ -9,8 +9,17 @@ import (
 
 // This file works around the faults of drivers' out-of-order queues.
 
-// enqueueAlone makes the driver's call for c, for the quirk MarkerRacesEnqueues.
+// enqueueAlone makes the driver's call for c, for the quirk MarkerRacesEnqueues. A marker for all
+// the commands so far also waits until no other library is queuing any.
 func (q *Queue) enqueueAlone(c *Command, events cl.Sync) error {
+	if (c.Kind == Marker || c.Kind == Barrier) && len(events.Waits) == 0 {
+		if q.lentMu.TryLock() {
+			defer q.lentMu.Unlock()
+		} else if !IsInsideLend() {
+			q.lentMu.Lock()
+			defer q.lentMu.Unlock()
+		}
+	}
 	q.enqueueMu.Lock()
 	defer q.enqueueMu.Unlock()
 	return c.enqueue(q.handle, events)

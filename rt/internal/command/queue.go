@@ -31,7 +31,9 @@ type Queue struct {
 
 	records fault.Records
 
-	enqueueMu, barrierMu sync.Mutex // see out_of_order.go
+	// See out_of_order.go.
+	enqueueMu, barrierMu sync.Mutex
+	lentMu               sync.RWMutex
 
 	afterFree []func()
 
