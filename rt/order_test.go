@@ -366,3 +366,17 @@ func TestGoroutinesShareAnOutOfOrderQueue(t *testing.T) {
 	}
 	ends(t, work, work, work)
 }
+
+func TestOutOfOrderQueuesCloseWithWorkToDo(t *testing.T) {
+	r := newOrderRig(t)
+	b := r.buffer()
+	ends(t, func() {
+		for i := range uint32(50) {
+			loose, err := r.q.Context().Open(r.q.Device(), rt.OutOfOrder())
+			var filled rt.Event
+			assert.NoError(t, errors.Join(err, b.Fill(loose.Record(&filled), i), filled.Wait(t.Context()), filled.Close()))
+			assert.NoError(t, errors.Join(r.quick(loose.After(), r.buffer()), loose.Close()))
+		}
+	})
+	r.requireValue(r.q, b, 49)
+}

@@ -2,6 +2,7 @@ package command
 
 import (
 	"errors"
+	"time"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
@@ -57,4 +58,19 @@ func (q *Queue) FinishInDriver() error {
 		err = nil // Like clFinish, it reports no failure of a command.
 	}
 	return errors.Join(err, marker.ReleaseChecked())
+}
+
+// releaseWhenIdle releases the driver's queue in the background, for the quirk FreesQueueOnItsWorker.
+func (q *Queue) releaseWhenIdle() error {
+	last, err := q.Mark(nil)
+	if err != nil {
+		return errors.Join(err, q.handle.Release())
+	}
+	go func() {
+		defer last.Release() // Until then, it keeps the context alive.
+		_ = last.Block()     // Nobody is left to hear of a command's failure.
+		time.Sleep(time.Second)
+		q.events.Scope.Postpone(q.handle.Release())
+	}()
+	return nil
 }

@@ -93,6 +93,9 @@ func (q *Queue) Free() error {
 	for _, f := range q.afterFree {
 		f()
 	}
+	if q.events.Quirks.FreesQueueOnItsWorker && !q.InOrder() {
+		return errors.Join(err, q.releaseWhenIdle())
+	}
 	if q.handleUsers == nil {
 		return errors.Join(err, q.handle.Release())
 	}

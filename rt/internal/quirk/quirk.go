@@ -66,6 +66,11 @@ type Set struct {
 	// polled, and a marker takes the place of clFinish. It needs MarkerRacesEnqueues.
 	WaitsHangOutOfOrder bool
 
+	// FreesQueueOnItsWorker: the thread that ends the last command of a released out-of-order queue
+	// frees that, and then waits for itself for ever. Seen on Intel 2026.2. Such a queue is released
+	// a second after its commands have ended, since nothing tells when the thread has let go of it.
+	FreesQueueOnItsWorker bool
+
 	// IgnoresBarriers: on an out-of-order queue, a marker or a barrier follows only its wait list, and
 	// no command follows a barrier. Seen on Oclgrind 21.10. The host waits before and after it lends
 	// such a queue to another library.
@@ -350,6 +355,7 @@ func Of(d Driver) Set {
 		if d.CPU {
 			s.MarkerRacesEnqueues = true
 			s.WaitsHangOutOfOrder = true
+			s.FreesQueueOnItsWorker = true
 			s.MisvectorizesChoices = true
 			s.WorseWhenToldMore = true
 			s.NoOwnCache = true
