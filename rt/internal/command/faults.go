@@ -100,14 +100,8 @@ func (q *Queue) deliver(c *Command, sealed uint64) (err error) {
 // RunInPieces is [Queue.Run] for a transfer that run makes of other commands, which name no
 // memory of the user's. It waits for them all.
 func (q *Queue) RunInPieces(whole *Command, run func() error) error {
-	end, err := q.announce(whole)
-	if err != nil {
-		return err
-	}
 	sealed := q.records.Seal()
-	err = run()
-	end()
-	if err != nil || !q.hasDoubts() {
+	if err := run(); err != nil || !q.hasDoubts() {
 		return err
 	}
 	whole.follow(nil)

@@ -52,6 +52,30 @@ type Set struct {
 	// event.FailureGuard.
 	FreesFailedEvents bool
 
+	// BarrierForgetsBarrier: on an out-of-order queue, a barrier with a wait list does not wait for
+	// the barrier before it, and nor do the commands after it. Seen on PoCL 3.1. Such a barrier waits
+	// for a marker, which has the list.
+	BarrierForgetsBarrier bool
+
+	// MarkerRacesEnqueues: on an out-of-order queue, a marker crashes or hangs while another thread
+	// enqueues there. Seen on Intel 2026.2. The enqueues of such a queue take turns, and none blocks.
+	MarkerRacesEnqueues bool
+
+	// WaitsHangOutOfOrder: a thread that waits for a command of an out-of-order queue helps to run
+	// it, and if several do, one can end up waiting for itself. Seen on Intel 2026.2. Such commands are
+	// polled, and a marker takes the place of clFinish. It needs MarkerRacesEnqueues.
+	WaitsHangOutOfOrder bool
+
+	// FreesQueueOnItsWorker: the thread that ends the last command of a released out-of-order queue
+	// frees that, and then waits for itself for ever. Seen on Intel 2026.2. Such a queue is released
+	// a second after its commands have ended, since nothing tells when the thread has let go of it.
+	FreesQueueOnItsWorker bool
+
+	// IgnoresBarriers: on an out-of-order queue, a marker or a barrier follows only its wait list, and
+	// no command follows a barrier. Seen on Oclgrind 21.10. The host waits before and after it lends
+	// such a queue to another library.
+	IgnoresBarriers bool
+
 	// WriteReturnsEarly: a blocking write returns once the driver has taken a copy
 	// of the data, so a command on another queue can still see the old. Seen on
 	// Intel 2026.2. The specification allows it, so it is assumed of every driver but
@@ -339,6 +363,9 @@ func Of(d Driver) Set {
 
 	case strings.HasPrefix(d.Platform, "Intel"):
 		if d.CPU {
+			s.MarkerRacesEnqueues = true
+			s.WaitsHangOutOfOrder = true
+			s.FreesQueueOnItsWorker = true
 			s.MisvectorizesChoices = true
 			s.WorseWhenToldMore = true
 			s.NoOwnCache = true
@@ -374,9 +401,11 @@ func Of(d Driver) Set {
 		s.OptionVariables = "OCLGRIND_BUILD_OPTIONS"
 		s.RunsOnlyWhenWaited = true
 		s.FinishStopsAtFailure = true
+		s.IgnoresBarriers = true
 
 	case d.Platform == "Portable Computing Language":
 		s.FreesFailedEvents = true
+		s.BarrierForgetsBarrier = true
 		s.BuildVariablePrefix = "POCL_"
 		s.OptionVariables = "POCL_EXTRA_BUILD_FLAGS"
 		s.BuiltinPrefix = "_cl_"
