@@ -7,9 +7,10 @@
 //
 // # Order
 //
-// Commands on one queue run in order. Launches, fills and copies return once
-// they are queued. Transfers to and from Go slices return once they are done.
-// An [Event] orders commands across queues: see [Queue.After] and
+// Commands on one queue run in order. So do commands on any queues of a context
+// that share memory, where one of them writes. Launches, fills and copies return
+// once they are queued. Transfers to and from Go slices return once they are done.
+// An [Event] orders any other commands: see [Queue.After] and
 // [Queue.Record]. A [context.Context] cancels a wait, never the work.
 //
 // # Safety

@@ -51,19 +51,31 @@ func ExampleQueue_Over() {
 	// Output: [10 26]
 }
 
-// Events order commands across queues.
-func ExampleEvent() {
+// Commands that share memory run in the order of their calls, on any queues.
+func ExampleQueue() {
 	first := orExit(rt.Open())
 	second := orExit(first.Device().Open())
 	a := orExit(rt.Upload(first, []float32{1, 2}))
 	b := orExit(rt.NewBuffer[float32](first, 2))
 
-	var filled, added rt.Event
-	exitOn(b.Fill(first.Record(&filled), 10))
-	exitOn(kernels.VecAdd(second.After(&filled).Record(&added), a, b, 2))
-	exitOn(added.Wait(context.Background()))
+	exitOn(b.Fill(first, 10))
+	exitOn(kernels.VecAdd(second, a, b, 2))
 	fmt.Println(orExit(rt.Download(first, a)))
 	// Output: [11 12]
+}
+
+// Events order commands with what shares no memory with them, such as your own code.
+func ExampleEvent() {
+	q := orExit(rt.Open())
+	b := orExit(rt.NewBuffer[float32](q, 2))
+	start := orExit(rt.NewUserEvent(q))
+
+	var filled rt.Event
+	exitOn(b.Fill(q.After(&start.Event).Record(&filled), 10))
+	exitOn(start.Complete())
+	exitOn(filled.Wait(context.Background()))
+	fmt.Println(orExit(rt.Download(q, b)))
+	// Output: [10 10]
 }
 
 func ExamplePinned() {

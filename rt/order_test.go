@@ -71,6 +71,15 @@ func (r *orderRig) needsRealWaits() {
 	}
 }
 
+// gate returns a user event that ends in any case, so that a wait which should not be fails the test
+// and does not hang it.
+func (r *orderRig) gate() *rt.UserEvent {
+	user := userEvent(r.t, r.q)
+	watchdog := time.AfterFunc(20*time.Second, func() { _ = user.Complete() }) // The test's own call then fails.
+	r.t.Cleanup(func() { watchdog.Stop() })
+	return user
+}
+
 func (r *orderRig) requireValue(q *rt.Queue, b *rt.Buffer[uint32], want uint32, message ...any) {
 	r.t.Helper()
 	require.Equal(r.t, want, download(r.t, q, b)[0], message...)
@@ -116,15 +125,18 @@ func TestImportsOfOneBufferAreOrdered(t *testing.T) {
 	r.requireValue(r.q, imports[1], 4)
 }
 
-// Whatever is ordered after the held launches would hang.
+// Whatever is ordered after the held launches would wait for the gate.
 func TestOnlyConflictsAreOrdered(t *testing.T) {
 	r := newOrderRig(t)
 	r.needsRealWaits()
 	r.pairs(func(name string, first, second *rt.Queue) {
+		if first == second && r.q.Device().Info().Type != rt.CPU {
+			return // A driver may run an out-of-order queue in order.
+		}
 		step := r.q.Device().Info().Memory.Alignment / 4
 		whole, earlier := zeroed[uint32](t, r.q, 3*step), r.buffer()
 		left, middle, right := subBuffer(t, whole, 0, step), subBuffer(t, whole, step, step), subBuffer(t, whole, 2*step, step)
-		host, user := pinned[uint32](t, r.q, 2), userEvent(t, r.q)
+		host, user := pinned[uint32](t, r.q, 2), r.gate()
 		held := first.After(&user.Event)
 		require.NoError(t, errors.Join(r.quick(first.After(), earlier), r.quick(held, left), r.quick(held, right), left.ReadAsync(held, 0, host, 0, 1)))
 		ends(t, func() {
@@ -140,7 +152,7 @@ func TestOnlyConflictsAreOrdered(t *testing.T) {
 	})
 }
 
-// A transfer that waited for a marker would wait for the slow launch too, and so not overlap it.
+// A transfer that waited for a marker would wait for the later commands too, and so not overlap them.
 func TestMovingMemoryWaitsOnlyForItsOwnCommands(t *testing.T) {
 	r := newOrderRig(t)
 	r.needsRealWaits()
@@ -148,8 +160,7 @@ func TestMovingMemoryWaitsOnlyForItsOwnCommands(t *testing.T) {
 	require.NoError(t, r.slow(r.q.After(), moving))
 	r.requireValue(transfers, moving, 1)
 
-	// The runtime does not know that this holds the queue up.
-	var gate cl.Event
+	var gate cl.Event // The runtime does not know that this holds the queue up.
 	var e rt.Event
 	closeLater(t, &e)
 	require.NoError(t, errors.Join(r.quick(r.q.After(), recorded), rt.Marker(r.q.Record(&e)), r.quick(r.q.After(), moving)))
@@ -160,10 +171,10 @@ func TestMovingMemoryWaitsOnlyForItsOwnCommands(t *testing.T) {
 		}
 		return errors.Join(err, q.Marker(cl.Sync{Waits: []cl.Event{gate}}))
 	}))
-	ends(t, func() {
-		assert.Equal(t, []uint32{4}, download(t, transfers, moving))
-		assert.Equal(t, []uint32{1}, download(t, transfers, recorded))
-	})
+	watchdog := time.AfterFunc(20*time.Second, func() { _ = gate.SetStatus(cl.Complete) })
+	assert.Equal(t, []uint32{4}, download(t, transfers, moving))
+	assert.Equal(t, []uint32{1}, download(t, transfers, recorded))
+	require.True(t, watchdog.Stop(), "a transfer waited for the gate")
 	require.NoError(t, errors.Join(gate.SetStatus(cl.Complete), gate.Release()))
 }
 
@@ -171,7 +182,7 @@ func TestMovingMemoryWaitsOnlyForItsOwnCommands(t *testing.T) {
 func TestBlockedTransferKeepsItsPlace(t *testing.T) {
 	r := newOrderRig(t)
 	r.needsRealWaits()
-	b, user, second, third := r.buffer(), userEvent(t, r.q), sibling(t, r.q), sibling(t, r.q)
+	b, user, second, third := r.buffer(), r.gate(), sibling(t, r.q), sibling(t, r.q)
 	require.NoError(t, r.quick(r.q.After(&user.Event), b))
 	ends(t,
 		func() { assert.Contains(t, []uint32{1, 4}, download(t, second, b)[0]) },
