@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/fault"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
@@ -47,12 +48,13 @@ func NewBuffer[T any](q *Queue, n int, options ...MemOption) (_ *Buffer[T], err 
 	if err != nil {
 		return nil, err
 	}
-	state, size, err := acquireToAllocate[T](q, n)
+	state, j, size, err := acquireToAllocate[T](q, n)
 	if err != nil {
 		return nil, err
 	}
 	defer state.Release()
-	m, err := state.allocate(size, bits, poolOf(options))
+	bits, pool := j.allocation(bits, poolOf(options))
+	m, err := state.allocate(size, bits, pool)
 	if err != nil {
 		return nil, err
 	}
@@ -62,36 +64,52 @@ func NewBuffer[T any](q *Queue, n int, options ...MemOption) (_ *Buffer[T], err 
 	})
 	both.buffer.ref = &both.ref
 	both.ref.InitCharged(m, &state.device.budget, size)
+	j.adopt(&both.ref)
 	return &both.buffer, nil
 }
 
 // acquireToAllocate acquires q, and returns the size of n elements if its
 // device can hold them. It may collect garbage to make room.
-func acquireToAllocate[T any](q *Queue, n int) (state *queueState, size int, err error) {
+func acquireToAllocate[T any](q *Queue, n int) (state *queueState, j *job, size int, err error) {
 	if err := checkElement[T](); err != nil {
-		return nil, 0, err
+		return nil, nil, 0, err
 	}
-	if state, err = q.acquire(); err != nil {
-		return nil, 0, err
+	if state, j, err = acquireQueue(q.reference()); err != nil {
+		return nil, nil, 0, err
 	}
 	if size, err = state.device.byteSize(n, sizeOf[T]()); err != nil {
 		state.Release()
-		return nil, 0, err
+		return nil, nil, 0, err
 	}
 	state.device.budget.MakeRoom(size)
-	return state, size, nil
+	return state, j, size, nil
 }
 
 // Upload returns a new buffer that holds a copy of src.
 func Upload[T any](q *Queue, src []T, options ...MemOption) (*Buffer[T], error) {
-	b, err := NewBuffer[T](q, len(src), append([]MemOption{Uninitialized()}, options...)...)
+	b, err := NewBuffer[T](q, len(src), forUpload(options)...)
 	if err != nil {
 		return nil, err
 	}
-	if err := b.Write(q, src); err != nil {
+	if err := b.upload(q, src); err != nil {
 		return nil, errors.Join(err, b.Close())
 	}
 	return b, nil
+}
+
+// upload fills a new buffer. A job need not wait for that: all that can reach its buffer follows the write.
+func (b *Buffer[T]) upload(q *Queue, src []T) (err error) {
+	m := b.ref.State
+	if m.job == nil || m.block == nil || !m.job.canQueueUpload(m.size) {
+		return b.Write(q, src)
+	}
+	defer errs.Annotate(&err, command.WriteBuffer.String())
+	s, _, err := b.beginOnRange(q, 0, len(src), toWrite)
+	if err != nil {
+		return err
+	}
+	defer s.end()
+	return s.queueUpload(m, bytesOf(src))
 }
 
 // Download returns a copy of b's elements, once earlier commands have run. If they

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -39,16 +40,22 @@ func (q *queueState) allocate(size int, bits optionBits, pool *Pool) (*memory, e
 	return m, nil
 }
 
-// clear fills a new buffer with zeros. If earlier commands are using its memory, it only queues that.
+// clear fills a new buffer with zeros.
 func (q *queueState) clear(m *memory) error {
-	run := q.runOnService
-	if m.block.isBusy() {
-		s := newSubmission(q)
-		defer s.free()
-		s.addUse(m.span, toWrite)
-		run = s.enqueue
+	return q.fill(span{m, 0}, zeroPattern(m.size), m.size, func(commands ...command.Command) error { return q.initialize(m, commands...) })
+}
+
+// initialize runs commands that write new memory. It only queues them if earlier commands are using
+// that memory, or for a job, which must be free to give up.
+func (q *queueState) initialize(m *memory, commands ...command.Command) error {
+	if !q.isLent && !m.block.isBusy() {
+		return q.runOnService(commands...)
 	}
-	return q.fill(span{m, 0}, zeroPattern(m.size), m.size, run)
+	s := newSubmission(q)
+	defer s.free()
+	s.join(q.job.Load())
+	s.addUse(m.span, toWrite)
+	return s.enqueue(commands...)
 }
 
 // newBuffer is allocate without the clearing.
@@ -74,7 +81,9 @@ func (q *queueState) newBuffer(size int, bits optionBits, pool *Pool) (*memory, 
 	if err != nil {
 		return nil, err
 	}
-	return newMemory(q.owner, spec.Global, handle, size, access), nil
+	m := newMemory(q.owner, spec.Global, handle, size, access)
+	m.isSVM = bits.has(sharedVirtual)
+	return m, nil
 }
 
 // zeroPattern returns the longest fill pattern, up to 16 bytes, that divides size.

@@ -56,5 +56,5 @@ func (b *block) isBusy() bool { return b != nil && !b.history.IsIdle() }
 
 func (b *block) free() error {
 	b.details.closeHistory(b.pool.owner, b.handle)
-	return errors.Join(b.subBuffers.releaseAll(), b.handle.Release(), b.series.End())
+	return errors.Join(b.subBuffers.releaseAll(), b.pool.owner.releaseMemory(b.handle, b.class.size), b.series.End())
 }

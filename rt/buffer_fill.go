@@ -49,7 +49,7 @@ func (q *queueState) fillByCopying(to span, pattern []byte, size int, run func(.
 	for done := len(data); done < size; done *= 2 {
 		copies = append(copies, copyCommand(dst, dst.Plus(done), min(done, size-done)))
 	}
-	return errors.Join(run(copies...), seed.Release())
+	return errors.Join(run(copies...), q.owner.releaseMemory(seed, len(data)))
 }
 
 // driverPattern returns a pattern that drivers take, a power of two up to 128

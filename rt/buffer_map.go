@@ -62,6 +62,9 @@ func (b *Buffer[T]) MapAt(q Target, mode MapMode, offset, n int, f func([]T) err
 		}
 		defer m.root.mappings.remove(m.offset + start)
 	}
+	if s.ctx.Done() != nil { // If it is cancelled before f runs, the elements must stay as they are.
+		flags[MapOverwrite] = cl.MapWrite
+	}
 	mapping := mapCommand(span{m, start}.place(), flags[mode], size)
 	err = s.run(&mapping)
 	mapped := mapping.Dst.Host

@@ -38,7 +38,7 @@ func (c *contextState) pinWith(create func(cl.MemFlag, int, unsafe.Pointer) (cl.
 		return nil, err
 	}
 	mapping := mapCommand(command.At(p.handle, 0), cl.MapRead|cl.MapWrite, size)
-	done, err := service.queue.Run(&mapping, nil)
+	done, err := service.queue.Run(context.Background(), &mapping, nil)
 	if done != nil {
 		done.Release()
 	}
@@ -57,7 +57,7 @@ func (p *pinnedBlock) free() error {
 	if p.bytes != nil {
 		err = p.service.run(unmapCommand(command.At(p.handle, 0), cl.MapRead|cl.MapWrite, p.bytes))
 	}
-	return errors.Join(err, p.handle.Release())
+	return errors.Join(err, p.service.owner.releaseMemory(p.handle, len(p.bytes)))
 }
 
 // Pinned is an array of T in host memory that devices read and write directly.
@@ -83,14 +83,14 @@ type pinnedState struct {
 // NewPinned returns n zeros in pinned memory, for the queues of q's context.
 func NewPinned[T any](q *Queue, n int) (_ *Pinned[T], err error) {
 	defer errs.Annotate(&err, "create pinned memory")
-	state, size, err := acquireToAllocate[T](q, n)
+	state, j, size, err := acquireToAllocate[T](q, n)
 	if err != nil {
 		return nil, err
 	}
 	defer state.Release()
 	p := &pinnedState{owner: state.owner, block: new(pinnedBlock), history: order.NewHistory()}
 	if size > 0 {
-		if p.block, err = state.owner.pin(state.device, size); err != nil {
+		if p.block, err = state.pinWithin(j.context(), size); err != nil {
 			return nil, err
 		}
 		clear(p.block.bytes)

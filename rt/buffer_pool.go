@@ -60,9 +60,17 @@ func NewPool(q *Queue, limit int) (_ *Pool, err error) {
 		return nil, err
 	}
 	defer state.Release()
-	p := &poolState{owner: state.owner, limit: limit, idle: map[poolClass]*idleList{}}
-	p.Init("pool", &state.owner.Scope, p.free)
-	return &Pool{lifetime.NewRef(p)}, nil
+	return newPool(state.owner, limit), nil
+}
+
+// newPool is for a caller that is using owner.
+func newPool(owner *contextState, limit int) *Pool {
+	p := &poolState{owner: owner, limit: limit, idle: map[poolClass]*idleList{}}
+	p.Init("pool", &owner.Scope, p.free)
+	owner.mu.Lock()
+	defer owner.mu.Unlock()
+	owner.pools[p] = struct{}{}
+	return &Pool{lifetime.NewRef(p)}
 }
 
 // Pooled takes a buffer's memory from p, and gives it back at Close.
@@ -89,9 +97,13 @@ func (p *Pool) Unused() int {
 	if p.reference() == nil {
 		return 0
 	}
-	p.ref.State.mu.Lock()
-	defer p.ref.State.mu.Unlock()
-	return p.ref.State.bytes
+	return p.ref.State.unused()
+}
+
+func (p *poolState) unused() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.bytes
 }
 
 // Close frees the unused memory. Buffers from p keep working.
@@ -126,7 +138,7 @@ func (p *Pool) take(q *queueState, flags cl.MemFlag, size int) (*block, error) {
 	if b != nil || err != nil {
 		return b, err
 	}
-	handle, err := q.owner.createBuffer(flags, class.size, nil)
+	handle, err := create(q, func() (cl.Mem, error) { return q.owner.handle.CreateBuffer(flags, class.size, nil) })
 	if err != nil {
 		return nil, err
 	}
@@ -220,6 +232,13 @@ func (p *poolState) trim(limit int) (err error) {
 }
 
 func (p *poolState) free() error {
+	p.owner.mu.Lock()
+	delete(p.owner.pools, p)
+	p.owner.mu.Unlock()
+	return p.empty()
+}
+
+func (p *poolState) empty() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.trim(0)

@@ -1,12 +1,12 @@
 package rt
 
 import (
+	"context"
 	"errors"
 	"runtime"
 	"sync"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
-	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/fault"
 	"github.com/clbindgen/clbindgen/rt/internal/order"
 )
@@ -44,12 +44,12 @@ func (s *staging) free() (err error) {
 }
 
 // lock returns true with s locked, if it is free and can have so many blocks of some size.
-func (s *staging) lock(q *queueState, blocks, size int) bool {
+func (s *staging) lock(ctx context.Context, q *queueState, blocks, size int) bool {
 	if !s.mu.TryLock() {
 		return false
 	}
 	for len(s.blocks) < blocks {
-		block, err := q.owner.pin(q.device, size)
+		block, err := q.pinWithin(ctx, size)
 		if err != nil {
 			s.mu.Unlock()
 			return false
@@ -62,7 +62,7 @@ func (s *staging) lock(q *queueState, blocks, size int) bool {
 // lockSmallBlock returns the locked staging for reads of less than soloReadMin bytes, or nil. It
 // is apart from the other, because such a read often waits long for a kernel.
 func (q *queueState) lockSmallBlock() *staging {
-	if service, err := q.owner.service(q.device); err == nil && service.smallStaging.lock(q, 1, soloReadMin) {
+	if service, err := q.owner.service(q.device); err == nil && service.smallStaging.lock(context.Background(), q, 1, soloReadMin) {
 		return &service.smallStaging
 	}
 	return nil
@@ -93,9 +93,9 @@ func (s *submission) stagingWorkers(dir direction, size int) int {
 	return min(size/share, maxWorkers, runtime.GOMAXPROCS(0))
 }
 
-// stage transfers through pinned blocks. It reports false, having transferred
-// nothing, if they are busy or cannot be had.
-func (s *submission) stage(dir direction, at span, host []byte, workers int) (staged bool, err error) {
+// stage transfers through the device's pinned blocks. If they are busy, it takes spare ones. It reports
+// false, having transferred nothing, if it is better not to stage.
+func (s *submission) stage(t *hostTransfer, workers int) (staged bool, err error) {
 	if err := s.startBlocking(order.Blocking); err != nil {
 		return true, err
 	}
@@ -106,32 +106,57 @@ func (s *submission) stage(dir direction, at span, host []byte, workers int) (st
 		return true, err
 	}
 	q := s.queue
-	pieceSize := min(stagingChunk, (len(host)+workers-1)/workers)
-	blocks := min((len(host)+pieceSize-1)/pieceSize, blocksPerWorker*workers)
+	pieceSize := min(stagingChunk, (len(t.host)+workers-1)/workers)
+	count, _ := t.cut(pieceSize, 0)
+	blocks := min(count, blocksPerWorker*workers)
 	service, err := q.owner.service(q.device)
-	if err != nil || !service.staging.lock(q, blocks, stagingChunk) {
-		return false, nil
+	if err != nil || !service.staging.lock(s.ctx, q, blocks, stagingChunk) {
+		return s.stageOnSpares(t)
 	}
-	pool := &service.staging
-	defer pool.mu.Unlock()
+	return true, s.stageOn(service.staging.blocks[:blocks], t, pieceSize, workers, service.staging.mu.Unlock)
+}
 
-	if blocks == 1 && dir == toHost {
-		block := pool.blocks[0].bytes[:len(host)]
-		if err = s.transferDirectly(dir, at, block); err == nil || fault.Is(err) {
-			copy(host, block)
+// stageOn transfers in pieces through some blocks, and calls giveBack once the driver has done with them.
+func (s *submission) stageOn(blocks []*pinnedBlock, t *hostTransfer, pieceSize, workers int, giveBack func()) error {
+	defer func() {
+		if s.isCancelled {
+			s.queue.afterWork(giveBack)
+		} else {
+			giveBack()
 		}
-		return true, err
+	}()
+	if count, all := t.cut(pieceSize, 0); count == 1 {
+		return s.stageWhole(t, all, blocks[0].bytes)
 	}
-
-	whole := dir.bufferCommand(at.place(), command.Place{Host: host})
-	err = q.RunInPieces(&whole, func() error {
-		pieces := stagedTransfer{queue: q, dir: dir, at: at, host: host, pieceSize: pieceSize}
-		stageErr := pieces.run(workers, pool.blocks[:blocks])
+	if err := s.startBlocking(order.Blocking); err != nil {
+		return err
+	}
+	if err := s.waitOnHost(); err != nil {
+		return err
+	}
+	q := s.queue
+	err := q.RunInPieces(s.ctx, &t.whole, func() error {
+		pieces := stagedTransfer{hostTransfer: *t, ctx: s.ctx, queue: q, pieceSize: pieceSize}
+		stageErr := pieces.run(workers, blocks)
 		return errors.Join(q.TakeFailure(), stageErr)
 	})
 	if err != nil && !fault.Is(err) {
-		return true, err
+		s.isCancelled = s.ctx.Err() != nil
+		return err
 	}
 	s.turn.Ended()
-	return true, errors.Join(err, s.enqueueNothing())
+	return errors.Join(err, s.enqueueNothing())
+}
+
+// stageWhole is for a transfer that is all one piece.
+func (s *submission) stageWhole(t *hostTransfer, all piece, block []byte) error {
+	if t.dir == toDevice {
+		t.copyPiece(all, block)
+	}
+	c := t.commandFor(all, block)
+	err := s.run(&c)
+	if t.dir == toHost && (err == nil || fault.Is(err)) {
+		t.copyPiece(all, block)
+	}
+	return err
 }

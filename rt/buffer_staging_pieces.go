@@ -1,6 +1,7 @@
 package rt
 
 import (
+	"context"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -9,26 +10,85 @@ import (
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 )
 
-// stagedTransfer is a transfer that goroutines share. Each takes the next piece of host
-// until none is left, and moves it through one of its own pinned blocks.
+// hostTransfer is a transfer between the device and the caller's slice. That is seen as planes
+// of rows. For a buffer there is one plane, and each byte is a row.
+type hostTransfer struct {
+	dir               direction
+	whole             command.Command
+	host              []byte
+	rowSize, rowPitch int // in bytes
+	rowsInPlane, rows int
+}
+
+func bufferTransfer(dir direction, at span, host []byte) hostTransfer {
+	whole := dir.bufferCommand(at.place(), command.Place{Host: host})
+	return hostTransfer{dir: dir, whole: whole, host: host, rowSize: 1, rowPitch: 1, rowsInPlane: len(host), rows: len(host)}
+}
+
+// piece is some rows of one plane, or some whole planes.
+type piece struct{ firstRow, rows int }
+
+// cut returns how many pieces of at most size bytes t has, and the one of some index. size is at least a row's.
+func (t *hostTransfer) cut(size, index int) (count int, p piece) {
+	fit := size / t.rowSize
+	band := max(fit/t.rowsInPlane, 1) * t.rowsInPlane // the rows of one plane, or of those that fit
+	piecesInBand := (band + fit - 1) / fit
+	start := index % piecesInBand * fit
+	first := index/piecesInBand*band + start
+	return (t.rows + band - 1) / band * piecesInBand, piece{first, min(fit, band-start, t.rows-first)}
+}
+
+// commandFor returns the command that moves a piece between the device and a block.
+func (t *hostTransfer) commandFor(p piece, block []byte) command.Command {
+	c, device := t.whole, t.whole.Dst
+	if t.dir == toHost {
+		device = c.Src
+	}
+	if c.Kind == t.dir.bufferKind() {
+		device.Origin[0], c.Size[0] = device.Origin[0]+p.firstRow, p.rows
+	} else {
+		device.Origin[1], c.Size[1] = device.Origin[1]+p.firstRow%t.rowsInPlane, min(p.rows, t.rowsInPlane)
+		device.Origin[2], c.Size[2] = device.Origin[2]+p.firstRow/t.rowsInPlane, max(p.rows/t.rowsInPlane, 1)
+	}
+	c.Src, c.Dst = t.dir.order(device, command.Place{Host: block[:p.rows*t.rowSize]})
+	return c
+}
+
+// copyPiece copies a piece between the caller's slice and a block, where its rows have no gaps.
+func (t *hostTransfer) copyPiece(p piece, block []byte) {
+	runs, size := p.rows, t.rowSize
+	if t.rowPitch == t.rowSize {
+		runs, size = 1, p.rows*t.rowSize
+	}
+	for i := range runs {
+		inHost, inBlock := t.host[(p.firstRow+i)*t.rowPitch:][:size], block[i*size:][:size]
+		if t.dir == toHost {
+			copy(inHost, inBlock)
+		} else {
+			copy(inBlock, inHost)
+		}
+	}
+}
+
+// stagedTransfer is a transfer that goroutines share. Each takes the next piece until none is
+// left, and moves it through one of its own pinned blocks.
 type stagedTransfer struct {
+	hostTransfer
+	ctx       context.Context
 	queue     *queueState
-	dir       direction
-	at        span
-	host      []byte
 	pieceSize int
-	taken     atomic.Int64 // bytes of host
+	taken     atomic.Int64 // counts pieces
 }
 
 // stagingSlot is a pinned block, and the piece that is passing through it.
 type stagingSlot struct {
 	block []byte
-	piece []byte       // of the transfer's host memory
+	piece piece
 	done  *event.Event // of the piece's command, or nil if the block is free
 }
 
 // run deals the blocks out to so many goroutines, and waits for them. Even if it fails, no
-// command is using a block when it returns.
+// command is using a block when it returns, unless t.ctx has ended.
 func (t *stagedTransfer) run(workers int, blocks []*pinnedBlock) error {
 	var group sync.WaitGroup
 	failures := make([]error, min(workers, len(blocks)))
@@ -42,7 +102,10 @@ func (t *stagedTransfer) run(workers int, blocks []*pinnedBlock) error {
 		})
 	}
 	group.Wait()
-	return errors.Join(failures...)
+	if err := errors.Join(failures...); err == nil || t.ctx.Err() == nil {
+		return err
+	}
+	return t.ctx.Err() // once, and not for each piece
 }
 
 // work moves pieces through the slots in turn. With two, it copies one piece while the device
@@ -53,11 +116,12 @@ func (t *stagedTransfer) work(slots []stagingSlot) (err error) {
 		if err = t.finishPiece(slot); err != nil {
 			break
 		}
-		start := int(t.taken.Add(int64(t.pieceSize))) - t.pieceSize
-		if start >= len(t.host) {
+		index := int(t.taken.Add(1)) - 1
+		count, next := t.cut(t.pieceSize, index)
+		if index >= count {
 			break
 		}
-		if err = t.startPiece(slot, start); err == nil && len(slots) > 1 {
+		if err = t.startPiece(slot, next); err == nil && len(slots) > 1 {
 			err = slot.done.Flush() // A driver may otherwise hold the command back until it is waited for.
 		}
 	}
@@ -67,14 +131,16 @@ func (t *stagedTransfer) work(slots []stagingSlot) (err error) {
 	return err
 }
 
-// startPiece queues the command for the piece that starts at a byte of t.host. slot is free.
-func (t *stagedTransfer) startPiece(slot *stagingSlot, start int) (err error) {
-	slot.piece = t.host[start:min(start+t.pieceSize, len(t.host))]
-	block := slot.block[:len(slot.piece)]
-	if t.dir == toDevice {
-		copy(block, slot.piece)
+// startPiece queues the command for a piece. slot is free.
+func (t *stagedTransfer) startPiece(slot *stagingSlot, p piece) (err error) {
+	if err := t.ctx.Err(); err != nil {
+		return err
 	}
-	c := t.dir.bufferCommand(command.At(t.at.buffer.handle, t.at.start+start), command.Place{Host: block})
+	if slot.piece = p; t.dir == toDevice {
+		t.copyPiece(p, slot.block)
+	}
+	c := t.commandFor(p, slot.block)
+	c.Src.Of, c.Dst.Of = nil, nil // Faults follow the whole transfer.
 	c.WantsEvent = true
 	slot.done, err = t.queue.submitRetrying(&c)
 	return err
@@ -87,11 +153,11 @@ func (t *stagedTransfer) finishPiece(slot *stagingSlot) error {
 		return nil
 	}
 	slot.done = nil
-	if err := errors.Join(t.queue.AwaitEnd(done), done.ReleaseChecked()); err != nil {
+	if err := errors.Join(t.queue.AwaitEnd(t.ctx, done), done.ReleaseChecked()); err != nil {
 		return err
 	}
 	if t.dir == toHost {
-		copy(slot.piece, slot.block)
+		t.copyPiece(slot.piece, slot.block)
 	}
 	return nil
 }

@@ -196,7 +196,7 @@ func concatenate[T any](q *Queue, pieces []*Buffer[byte], size int, options []Me
 	if size%sizeOf[T]() != 0 {
 		return nil, fmt.Errorf("%w: %d bytes are no whole number of %d-byte elements", io.ErrUnexpectedEOF, size, sizeOf[T]())
 	}
-	whole, err := NewBuffer[T](q, size/sizeOf[T](), append([]MemOption{Uninitialized()}, options...)...)
+	whole, err := NewBuffer[T](q, size/sizeOf[T](), forUpload(options)...)
 	if err != nil {
 		return nil, err
 	}

@@ -48,7 +48,7 @@ func transferSmall(queue *lifetime.Ref[*queueState], dir direction, buffer *life
 		return false, nil
 	}
 	q, m := queue.State, buffer.State
-	if m.owner != q.owner || !q.CanRunPlain(dir.bufferKind()) || q.Acquire() != nil {
+	if m.owner != q.owner || q.isLent || !q.CanRunPlain(dir.bufferKind()) || q.Acquire() != nil {
 		return false, nil
 	}
 	if m.Acquire() == nil {
@@ -56,7 +56,7 @@ func transferSmall(queue *lifetime.Ref[*queueState], dir direction, buffer *life
 		m.Release()
 	}
 	if isFull(err) {
-		q.owner.reclaim()
+		q.reclaim()
 		done, err = false, nil
 	}
 	q.Release()
@@ -108,15 +108,23 @@ func (s *submission) transfer(dir direction, at span, host []byte) error {
 	if len(host) == 0 {
 		return s.runNothing()
 	}
+	t := bufferTransfer(dir, at, host)
 	if workers := s.stagingWorkers(dir, len(host)); workers > 0 {
-		if staged, err := s.stage(dir, at, host, workers); staged {
+		if staged, err := s.stage(&t, workers); staged {
 			return err
 		}
 	}
-	return s.transferDirectly(dir, at, host)
+	return s.runTransfer(&t)
 }
 
-func (s *submission) transferDirectly(dir direction, at span, host []byte) error {
-	c := dir.bufferCommand(at.place(), command.Place{Host: host})
-	return s.run(&c)
+// runTransfer gives the driver the caller's slice, unless the call may be cancelled. A job's small read
+// also gains from pinned memory, as in runSmall.
+func (s *submission) runTransfer(t *hostTransfer) error {
+	isSmallRead := s.job != nil && t.dir == toHost && len(t.host) <= smallSpare
+	if s.ctx.Done() != nil || isSmallRead && s.queue.device.gainsFromStaging() {
+		if staged, err := s.stageOnSpares(t); staged {
+			return err
+		}
+	}
+	return s.run(&t.whole)
 }

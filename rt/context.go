@@ -25,12 +25,14 @@ type contextState struct {
 	devices []*Device
 	events  *event.Context
 	builds  buildTable
+	retired retiredMemory
 
 	histories sharedHistories
 
 	mu       sync.Mutex
 	services map[*Device]*service
 	queues   map[*queueState]struct{}
+	pools    map[*poolState]struct{}
 }
 
 // contexts holds those not yet destroyed.
@@ -76,7 +78,10 @@ func NewContext(devices ...*Device) (_ *Context, err error) {
 
 // wrapContext takes over one reference to handle.
 func wrapContext(handle cl.Context, devices []*Device) *Context {
-	c := &contextState{handle: handle, devices: devices, services: map[*Device]*service{}, queues: map[*queueState]struct{}{}}
+	c := &contextState{
+		handle: handle, devices: devices,
+		services: map[*Device]*service{}, queues: map[*queueState]struct{}{}, pools: map[*poolState]struct{}{},
+	}
 	c.events = event.NewContext(&c.Scope, &devices[0].quirks)
 	c.Init("context", nil, c.free)
 	contexts.Lock()
@@ -140,4 +145,11 @@ func (c *contextState) liveQueues() []*queueState {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return slices.Collect(maps.Keys(c.queues))
+}
+
+// livePools returns the pools that have not been destroyed.
+func (c *contextState) livePools() []*poolState {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Collect(maps.Keys(c.pools))
 }

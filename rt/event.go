@@ -22,6 +22,7 @@ type Event struct {
 	closed bool
 	user   bool
 	ref    *eventRef
+	job    *job // whose queue the command is on, or nil
 }
 
 // eventRef is what the garbage collector watches in place of the Event, which may
@@ -81,13 +82,14 @@ func (e *Event) checkRecordable() error {
 	return nil
 }
 
-// set makes e another user of a driver's event.
-func (e *Event) set(held *event.Event) {
+// set makes e another user of a driver's event. j may be nil.
+func (e *Event) set(held *event.Event, j *job) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.closed {
 		return
 	}
+	e.job = j
 	if e.ref == nil {
 		e.ref = &eventRef{new(eventSlot)}
 		runtime.AddCleanup(e.ref, func(s *eventSlot) { lifetime.Warn(s.swap(nil)) }, e.ref.slot)
@@ -108,10 +110,19 @@ func (e *Event) Wait(ctx context.Context) (err error) {
 	}
 	defer held.Release()
 	defer stdio.Flush()
+	ctx, stop := e.within(ctx)
+	defer stop()
 	if err := command.Await(ctx, held); err != nil {
 		return err
 	}
 	return held.ReportFaults(ctx)
+}
+
+// within is [job.within] for the job of e's command.
+func (e *Event) within(ctx context.Context) (_ context.Context, stop func()) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.job.within(ctx)
 }
 
 // Done reports, without waiting, whether the command has ended. If so, it returns
@@ -157,7 +168,9 @@ func (e *Event) Profile() (_ Profile, err error) {
 	if q := held.Queue(); q != nil && q.Flags()&cl.QueueProfiling == 0 {
 		return Profile{}, errs.BadArgument("the queue was not opened with rt.Profiling()")
 	}
-	if err := command.Await(context.Background(), held); err != nil {
+	ctx, stop := e.within(context.Background())
+	defer stop()
+	if err := command.Await(ctx, held); err != nil {
 		return Profile{}, err
 	}
 	var at [4]time.Duration
@@ -169,7 +182,7 @@ func (e *Event) Profile() (_ Profile, err error) {
 	between := func(from, to int) time.Duration {
 		return held.Context().Quirks.ProfilingTime(int64(at[to] - at[from]))
 	}
-	return Profile{Queued: between(0, 1), Submitted: between(1, 2), Run: between(2, 3)}, held.ReportFaults(context.Background())
+	return Profile{Queued: between(0, 1), Submitted: between(1, 2), Run: between(2, 3)}, held.ReportFaults(ctx)
 }
 
 // Close frees the event. Its command still runs.

@@ -30,7 +30,7 @@ func NewUserEvent(q *Queue) (_ *UserEvent, err error) {
 		return nil, err
 	}
 	u := &UserEvent{Event: Event{user: true}, control: lifetime.NewRef(control)}
-	u.set(control.Event)
+	u.set(control.Event, nil)
 	return u, nil
 }
 

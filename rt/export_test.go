@@ -20,6 +20,13 @@ func StageOnOneGoroutine(t *testing.T, chunk int) {
 	t.Cleanup(func() { alwaysWorkers = maxWorkers })
 }
 
+// RetireMemory gives d the quirk ReleaseHaltsContext, until the test ends.
+func RetireMemory(t *testing.T, d *Device) {
+	old := d.quirks.ReleaseHaltsContext
+	d.quirks.ReleaseHaltsContext = true
+	t.Cleanup(func() { d.quirks.ReleaseHaltsContext = old })
+}
+
 // Choose returns the index of the device that Open would pick among such devices.
 func Choose(wish string, infos ...DeviceInfo) (int, error) {
 	var devices []*Device

@@ -50,7 +50,7 @@ func NewImage3D(q *Queue, format ImageFormat, width, height, depth int, options 
 
 // UploadImage2D returns a new image that holds a copy of src, as [WriteImage] takes it.
 func UploadImage2D[T any](q *Queue, format ImageFormat, width, height int, src []T, options ...MemOption) (*Image2D, error) {
-	i, err := NewImage2D(q, format, width, height, append([]MemOption{Uninitialized()}, options...)...)
+	i, err := NewImage2D(q, format, width, height, forUpload(options)...)
 	if err != nil {
 		return nil, err
 	}
@@ -81,6 +81,9 @@ func NewImage1DBuffer(q *Queue, format ImageFormat, b Mem) (_ *Image1DBuffer, er
 	if err := pixels.CheckScope(&state.owner.Scope); err != nil {
 		return nil, err
 	}
+	if pixels.root.isSVM && state.device.quirks.NoImagesOverSVM {
+		return nil, errs.Unsupported(state.device, "an image over shared virtual memory")
+	}
 	each := max(format.pixelSize(), 1)
 	if pixels.size%each != 0 {
 		return nil, errs.BadArgument("the buffer's %d bytes are no whole number of %s pixels", pixels.size, format)
@@ -95,7 +98,11 @@ func NewImage1DBuffer(q *Queue, format ImageFormat, b Mem) (_ *Image1DBuffer, er
 		return nil, err
 	}
 	m.viewOf(pixels)
-	return &Image1DBuffer{ref: m.viewRef(), about: l}, nil
+	ref := m.viewRef()
+	if m.job == nil {
+		q.job().adopt(ref)
+	}
+	return &Image1DBuffer{ref: ref, about: l}, nil
 }
 
 // checkHoldsPixels refuses an imported buffer that is not aligned for pixels of some size. Drivers
@@ -120,7 +127,7 @@ func newImage[S shaper](q *Queue, format ImageFormat, size [3]int, options []Mem
 	if err != nil {
 		return nil, err
 	}
-	if bits&^(readOnly|writeOnly|uninitialized) != 0 {
+	if bits&(zeroCopy|sharedVirtual|pooled) != 0 {
 		return nil, errs.BadArgument("ZeroCopy, SVM and Pooled are only for buffers")
 	}
 	state, err := q.acquireForImages()
@@ -128,19 +135,22 @@ func newImage[S shaper](q *Queue, format ImageFormat, size [3]int, options []Mem
 		return nil, err
 	}
 	defer state.Release()
+	j := q.job()
 	var s S
 	l := imageLayout{shape: shapeOf(s.kind()), format: format, size: size}
 	m, err := state.createImage(&l, bits, 0)
 	if err != nil {
 		return nil, err
 	}
-	if !bits.has(uninitialized) {
-		err = state.runOnService(command.Command{Kind: command.FillImage, Dst: command.Place{Mem: m.handle}, Size: size})
+	if bits, _ = j.allocation(bits, nil); !bits.has(uninitialized) {
+		err = state.initialize(m, command.Command{Kind: command.FillImage, Dst: command.Place{Mem: m.handle}, Size: size})
 	}
 	if err != nil {
 		return nil, errors.Join(err, m.Close())
 	}
-	return &ImageOf[S]{ref: m.refOn(state.device), about: l}, nil
+	ref := m.refOn(state.device)
+	j.adopt(ref)
+	return &ImageOf[S]{ref: ref, about: l}, nil
 }
 
 func (q *Queue) acquireForImages() (*queueState, error) {
@@ -166,7 +176,7 @@ func (q *queueState) createImage(l *imageLayout, bits optionBits, buffer cl.Mem)
 	if buffer == 0 {
 		q.device.budget.MakeRoom(l.size[0] * l.size[1] * l.size[2] * l.format.pixelSize())
 	}
-	handle, err := q.owner.create(func() (cl.Mem, error) { return q.owner.handle.CreateImage(flags, l.format.raw(), desc, nil) })
+	handle, err := create(q, func() (cl.Mem, error) { return q.owner.handle.CreateImage(flags, l.format.raw(), desc, nil) })
 	if err != nil {
 		return nil, err
 	}

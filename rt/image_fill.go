@@ -1,6 +1,7 @@
 package rt
 
 import (
+	"context"
 	"errors"
 	"math"
 
@@ -33,7 +34,7 @@ func (i *ImageOf[S]) FillAt(q Target, c Color, box Box) (err error) {
 		color[channel] = fillBits(p.about.format, value)
 	}
 	if at, ok := p.inBuffer(); ok {
-		pixel, err := s.queue.pixelOf(p.about.format, color)
+		pixel, err := s.queue.pixelOf(s.ctx, p.about.format, color)
 		if err != nil {
 			return err
 		}
@@ -81,7 +82,7 @@ func fillBits(f ImageFormat, value float64) uint32 {
 }
 
 // pixelOf has the driver encode a fill color, in an image of one pixel.
-func (q *queueState) pixelOf(format ImageFormat, color [4]uint32) ([]byte, error) {
+func (q *queueState) pixelOf(ctx context.Context, format ImageFormat, color [4]uint32) ([]byte, error) {
 	l := imageLayout{shape: shapeOf(spec.Image1D), format: format, size: [3]int{1, 1, 1}}
 	m, err := q.createImage(&l, 0, 0)
 	if err != nil {
@@ -89,8 +90,10 @@ func (q *queueState) pixelOf(format ImageFormat, color [4]uint32) ([]byte, error
 	}
 	pixel := make([]byte, l.pixelSize)
 	image := command.Place{Mem: m.handle}
-	err = q.runOnService(
-		command.Command{Kind: command.FillImage, Dst: image, Size: l.size, Color: color},
-		command.Command{Kind: command.ReadImage, Src: image, Dst: command.Place{Host: pixel}, Size: l.size})
-	return pixel, errors.Join(err, m.Close())
+	return pixel, await(ctx, func() error { // m keeps the context alive.
+		err := q.runOnService(
+			command.Command{Kind: command.FillImage, Dst: image, Size: l.size, Color: color},
+			command.Command{Kind: command.ReadImage, Src: image, Dst: command.Place{Host: pixel}, Size: l.size})
+		return errors.Join(err, m.Close())
+	})
 }

@@ -1,6 +1,8 @@
 package rt
 
 import (
+	"cmp"
+
 	"github.com/clbindgen/clbindgen/rt/internal/command"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/internal/worksize"
@@ -77,7 +79,11 @@ func transferImage[T any](t Target, dir direction, i Image, box Box, host []T, s
 		c.Kind = command.ReadImage
 	}
 	c.Src, c.Dst = dir.order(p.place(), command.Place{Host: bytesOf(host), RowPitch: rowPitch, SlicePitch: slicePitch})
-	return s.run(&c)
+	rowSize := p.region[0] * p.about.pixelSize
+	return s.runTransfer(&hostTransfer{
+		dir: dir, whole: c, host: bytesOf(host), rowSize: rowSize, rowPitch: cmp.Or(rowPitch, rowSize),
+		rowsInPlane: p.region[1], rows: p.region[1] * p.region[2],
+	})
 }
 
 // checkRows refuses a slice of that length and stride that does not hold p.

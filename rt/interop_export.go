@@ -56,7 +56,13 @@ func (c *Context) Export() (cl.Context, error) {
 // Export returns a new reference to the driver's queue, which the caller
 // releases. For a single call, [WithQueue] is simpler.
 func (q *Queue) Export() (cl.Queue, error) {
-	return export(q.reference(), "queue", func(q *queueState) (cl.Queue, error) {
+	ref := q.reference()
+	return export(ref, "queue", func(q *queueState) (cl.Queue, error) {
+		if j := q.jobOf(ref); j != nil {
+			j.isShared.Store(true)
+		} else if q.isLent {
+			return 0, errJobEnded
+		}
 		q.Share()
 		return q.Handle(), nil
 	})

@@ -114,9 +114,9 @@ func ImportQueue(c *Context, handle cl.Queue) (_ *Queue, err error) {
 	if err != nil {
 		return nil, err
 	}
-	q := c.wrapQueue(handle, device, flags)
-	q.ref.State.Share()
-	return q, nil
+	q := c.wrapQueue(handle, device, flags, nil)
+	q.Share()
+	return q.newHandle(flags&(cl.QueueProfiling|cl.QueueOutOfOrder), nil), nil
 }
 
 // ImportBuffer returns a buffer of q's context that another library made. It
@@ -295,6 +295,6 @@ func ImportEvent(q *Queue, handle cl.Event) (_ *Event, err error) {
 	}
 	defer imported.Release()
 	e := new(Event)
-	e.set(imported)
+	e.set(imported, nil)
 	return e, nil
 }

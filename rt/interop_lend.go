@@ -1,7 +1,6 @@
 package rt
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
@@ -65,7 +64,7 @@ func lend(t Target, f func(cl.Queue, []cl.Mem) error, buffers []Mem) error {
 	if err := s.lendTo(func(q cl.Queue) error { return f(q, handles) }, lent); err != nil {
 		return err
 	}
-	return command.Deliver(context.Background(), lent...)
+	return command.Deliver(s.ctx, lent...)
 }
 
 // lendTo calls f between the commands that give the library's own their place. s has taken its turn.
@@ -87,7 +86,7 @@ func (s *submission) lendTo(f func(cl.Queue) error, lent []command.Memory) (err 
 	defer func() { // Even if f fails or panics, it may have queued commands.
 		s.waits = emptied(s.waits)
 		if onHost {
-			err = errors.Join(err, s.queue.Drain())
+			err = errors.Join(err, s.queue.Drain(s.ctx))
 		}
 		if s.record != nil || s.turn.NeedsEvent() {
 			err = errors.Join(err, s.enqueue(command.Command{Kind: command.Marker}))

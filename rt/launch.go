@@ -122,17 +122,18 @@ func (k *Kernel) retry(err error, queue *lifetime.Ref[*queueState], l Launch, s 
 	case errors.As(err, &blocked):
 		if s == nil {
 			s = blocked.submission
+			s.join(queue.State.jobOf(queue))
 			defer s.end()
 		}
 		if err := s.awaitTurn(); err != nil {
 			return k.annotate(err)
 		}
 	case errors.As(err, &missing):
-		if err := k.addInstance(&Queue{queue}, missing); err != nil {
+		if err := k.addInstanceWithin(queue, missing); err != nil {
 			return k.annotate(err)
 		}
 	case !l.isRetry && isFull(err):
-		queue.State.owner.reclaim()
+		queue.State.reclaim()
 		l.isRetry = true
 	default:
 		return err

@@ -10,6 +10,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/reading"
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 	"github.com/clbindgen/clbindgen/rt/internal/load"
 )
 
@@ -177,6 +178,12 @@ func (o *kernelObject) setExtraArgs() {
 			o.Launcher.SetWord(extra.index, 8, uint64(o.numbers.Size(extra.param)))
 		}
 	}
+}
+
+// addInstanceWithin is addInstance, until the context of the queue's job ends.
+func (k *Kernel) addInstanceWithin(queue *lifetime.Ref[*queueState], missing *missingInstance) error {
+	kernel := *k // k may be on the launch's stack.
+	return await(queue.State.jobOf(queue).context(), func() error { return kernel.addInstance(&Queue{queue}, missing) })
 }
 
 // addInstance makes the instance that a launch lacked. It may have to compile, so the caller

@@ -68,7 +68,7 @@ func (k *Kernel) info(queue *Queue) (KernelInfo, error) {
 		return o.infoWithSubGroups(q.device)
 	}
 	q.launchLock.Unlock()
-	o, _, err := k.state.newObject(q)
+	o, _, err := k.state.newObject(queue.job().context(), q)
 	if err != nil {
 		return KernelInfo{}, err
 	}

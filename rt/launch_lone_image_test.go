@@ -31,7 +31,8 @@ func TestImageOverABufferAsTheOnlyMemory(t *testing.T) {
 				t.Skip("the device has no shared virtual memory")
 			}
 			if onPlatform(q, "NVIDIA") {
-				t.Skip("NVIDIA refuses to launch on an image over shared virtual memory")
+				refused(t, errorOf(rt.NewImage1DBuffer(q, rt.RGBA8, zeroed[int32](t, q, n, rt.SVM()))), errors.ErrUnsupported, "shared virtual memory")
+				t.Skip("NVIDIA has no images over shared virtual memory")
 			}
 			return upload(t, q, count(0, n), rt.SVM())
 		},

@@ -82,7 +82,7 @@ func (k *Kernel) lockObject(queue *lifetime.Ref[*queueState]) (*queueState, *ker
 	}
 	for q := queue.State; ; {
 		q.launchLock.Lock()
-		if o := q.kernels.find(k.state); o != nil && o.upToDate() && !q.Closed() {
+		if o := q.kernels.find(k.state); o != nil && o.upToDate() && !q.Closed() && (!q.isLent || q.jobOf(queue).admits()) {
 			runtime.KeepAlive(queue)
 			return q, o, nil
 		}
@@ -108,19 +108,25 @@ func (k *Kernel) lockObjectFor(l *Launch) (*queueState, *kernelObject, error) {
 
 func (o *kernelObject) upToDate() bool { return o.generation == o.program.generation.Load() }
 
-// addObject gives a queue a new object for k, in place of any that is out of date.
+// addObject gives a queue a new object for k, unless it has one that is up to date.
 func (k *Kernel) addObject(queue *lifetime.Ref[*queueState]) error {
-	q, err := queue.Acquire("queue")
+	q, j, err := acquireQueue(queue)
 	if err != nil {
 		return err
 	}
 	defer q.Release()
+	q.launchLock.Lock()
+	old := q.kernels.find(k.state)
+	q.launchLock.Unlock()
+	if old != nil && old.upToDate() { // The launch only had to wait for its job's pace.
+		return nil
+	}
 	program, err := k.program.acquire()
 	if err != nil {
 		return err
 	}
 	defer program.Release()
-	o, b, err := k.state.newObject(q)
+	o, b, err := k.state.newObject(j.context(), q)
 	if err != nil {
 		return err
 	}
@@ -138,9 +144,9 @@ func (k *Kernel) addObject(queue *lifetime.Ref[*queueState]) error {
 
 // newObject returns an object for k on q, and the build that it is from. The caller
 // is using q and the program.
-func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
+func (k *kernelState) newObject(ctx context.Context, q *queueState) (*kernelObject, *build, error) {
 	generation := k.program.generation.Load()
-	b, err := k.program.built(context.Background(), q)
+	b, err := k.program.built(ctx, q)
 	if err != nil {
 		return nil, nil, err
 	}

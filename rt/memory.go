@@ -32,6 +32,7 @@ type memory struct {
 	allocationBits uint64
 	lifetime.Resource
 	owner *contextState
+	job   *job // that closes it, or nil
 	*memoryDetails
 }
 
@@ -89,7 +90,7 @@ func (m *memory) free() (err error) {
 	if m.shared != nil {
 		err = m.root.subBufferList().release(m.shared, m.owner.events)
 	} else if m.handle != 0 {
-		err = errors.Join(m.subBuffers.releaseAll(), m.handle.Release())
+		err = errors.Join(m.subBuffers.releaseAll(), m.owner.releaseMemory(m.handle, m.size))
 	}
 	if copied := m.alignedCopy.Load(); copied != nil {
 		err = errors.Join(err, copied.Close())
@@ -151,6 +152,7 @@ const (
 	sharedVirtual
 	uninitialized
 	pooled
+	overwritten // the runtime writes all of it before the caller has it
 )
 
 // ReadOnly promises that kernels only read the memory. A launch refuses it for
@@ -173,6 +175,11 @@ func SVM() MemOption { return MemOption{bits: sharedVirtual} }
 // Uninitialized saves the time of clearing new memory, which then holds
 // arbitrary bytes.
 func Uninitialized() MemOption { return MemOption{bits: uninitialized} }
+
+// forUpload returns the options for memory that the runtime is about to fill.
+func forUpload(options []MemOption) []MemOption {
+	return append([]MemOption{{bits: uninitialized | overwritten}}, options...)
+}
 
 func combineOptions(options []MemOption) (bits optionBits, err error) {
 	for _, o := range options {

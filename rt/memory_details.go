@@ -23,6 +23,8 @@ type memoryDetails struct {
 	mappings   mappingSet  // of a root
 	subBuffers subBuffers  // of a root; see subBufferList
 
+	isSVM bool // of a root
+
 	offset int // see memory.root
 	// pixels is the buffer that holds an Image1DBuffer, and otherwise nil.
 	pixels *memory

@@ -1,6 +1,7 @@
 package rt
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"unsafe"
@@ -12,7 +13,7 @@ import (
 // retryIfFull calls f. If that makes nothing because the device's memory is full, it
 // frees what it can and calls f once more. alsoFull are further errors that mean the
 // same. The caller must hold no launch lock.
-func retryIfFull[T comparable](c *contextState, f func() (T, error), alsoFull ...error) (T, error) {
+func retryIfFull[T comparable](owner reclaimer, f func() (T, error), alsoFull ...error) (T, error) {
 	var nothing T
 	made, err := f()
 	if err == nil || made != nothing {
@@ -21,7 +22,7 @@ func retryIfFull[T comparable](c *contextState, f func() (T, error), alsoFull ..
 	if !isFull(err) && !slices.ContainsFunc(alsoFull, func(full error) bool { return errors.Is(err, full) }) {
 		return made, err
 	}
-	c.reclaim()
+	owner.reclaim()
 	return f()
 }
 
@@ -29,16 +30,27 @@ func retryIfFull[T comparable](c *contextState, f func() (T, error), alsoFull ..
 // allocate a buffer at its first use, so any command can.
 func isFull(err error) bool { return err != nil && errors.Is(err, cl.MemObjectAllocationFailure) }
 
-// reclaim closes the memory that the program has forgotten, and lets the commands
-// end that keep the driver from freeing closed memory.
-func (c *contextState) reclaim() {
+// reclaimer is a context, or a queue whose job may be cancelled meanwhile.
+type reclaimer interface{ reclaim() }
+
+func (c *contextState) reclaim() { c.reclaimWithin(context.Background()) }
+
+func (q *queueState) reclaim() { q.owner.reclaimWithin(q.job.Load().context()) }
+
+// reclaimWithin closes the memory that the program has forgotten, empties the pools, and lets
+// the commands end that keep the driver from freeing closed memory.
+func (c *contextState) reclaimWithin(ctx context.Context) {
 	lifetime.CloseForgotten()
-	if c.events.HasUserEvents() {
+	for _, p := range c.livePools() {
+		c.Postpone(p.empty())
+	}
+	c.Postpone(c.retired.releaseAll())
+	if c.retired.awaitBatch(ctx) != nil || c.events.HasUserEvents() {
 		return // A command may be waiting for the caller.
 	}
 	for _, q := range c.liveQueues() {
 		if q.Acquire() == nil {
-			_ = q.Drain() // The queue's own Finish reports a failure.
+			_ = q.Drain(ctx) // The queue's own Finish reports a failure.
 			q.Release()
 		}
 	}
@@ -46,12 +58,12 @@ func (c *contextState) reclaim() {
 
 // create is retryIfFull for a call that makes a buffer or an image. There, some
 // drivers report full memory as a lack of resources.
-func (c *contextState) create(f func() (cl.Mem, error)) (cl.Mem, error) {
-	return retryIfFull(c, f, cl.OutOfResources)
+func create(owner reclaimer, f func() (cl.Mem, error)) (cl.Mem, error) {
+	return retryIfFull(owner, f, cl.OutOfResources)
 }
 
 func (c *contextState) createBuffer(flags cl.MemFlag, size int, host unsafe.Pointer) (cl.Mem, error) {
-	return c.create(func() (cl.Mem, error) { return c.handle.CreateBuffer(flags, size, host) })
+	return create(c, func() (cl.Mem, error) { return c.handle.CreateBuffer(flags, size, host) })
 }
 
 // refOn returns the program's reference to m, which has just been allocated on d.
@@ -60,4 +72,8 @@ func (m *memory) refOn(d *Device) *lifetime.Ref[*memory] {
 }
 
 // viewRef returns the program's reference to m, which lies in other memory.
-func (m *memory) viewRef() *lifetime.Ref[*memory] { return lifetime.NewChargedRef(m, nil, 0) }
+func (m *memory) viewRef() *lifetime.Ref[*memory] {
+	ref := lifetime.NewChargedRef(m, nil, 0)
+	m.storage().root.job.adopt(ref)
+	return ref
+}

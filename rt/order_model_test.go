@@ -496,6 +496,9 @@ func (p *orderPlayer) fillBufferImage() error {
 		return nil
 	}
 	image, err := rt.NewImage1DBuffer(p.home, p.image.Format(), m.buffer)
+	if errors.Is(err, errors.ErrUnsupported) && onPlatform(p.home, "NVIDIA") { // It is over SVM.
+		return nil
+	}
 	if err != nil {
 		return err
 	}

@@ -124,6 +124,9 @@ func buildAll(ctx context.Context, r *lifetime.Ref[*programState], kind string, 
 			builds = append(builds, b)
 		}
 		q.Release()
+		within, stop := queue.job().within(ctx)
+		defer stop()
+		ctx = within
 	}
 	for _, b := range builds {
 		failures = append(failures, b.wait(ctx))

@@ -73,6 +73,8 @@ func (p *Program) Binary(ctx context.Context, q *Queue) (_ []byte, err error) {
 	}
 	defer program.Release()
 	defer queue.Release()
+	ctx, stop := q.job().within(ctx)
+	defer stop()
 	b, err := program.built(ctx, queue)
 	if err != nil {
 		return nil, err

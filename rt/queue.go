@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/command"
@@ -30,10 +31,14 @@ type queueState struct {
 	launchLock lifetime.BorrowLock
 	kernels    kernelTable
 	owner      *contextState
+	// isLent is set if it is one of those that lender lends to jobs. Otherwise lender is its own.
+	isLent bool
 
 	command.Queue
 	device  *Device
 	context *Context
+	lender  *lender
+	job     atomic.Pointer[job] // that has it, or nil
 }
 
 // QueueOption changes how a queue works.
@@ -65,6 +70,15 @@ func (c *Context) Open(d *Device, options ...QueueOption) (_ *Queue, err error) 
 	if flags&cl.QueueOutOfOrder != 0 && !d.info.Queues.OutOfOrder {
 		return nil, errs.Unsupported(d, "out-of-order queues")
 	}
+	q, err := c.openState(d, flags, options)
+	if err != nil {
+		return nil, err
+	}
+	return q.newHandle(flags, options), nil
+}
+
+// openState makes a queue of the driver's, and its state. The caller is using c's state.
+func (c *Context) openState(d *Device, flags cl.QueueFlag, options []QueueOption) (*queueState, error) {
 	traceFile, err := trace.FileFromEnvironment()
 	if err != nil {
 		return nil, err
@@ -72,15 +86,15 @@ func (c *Context) Open(d *Device, options ...QueueOption) (_ *Queue, err error) 
 	if traceFile != nil {
 		flags |= queueTraced
 	}
-	handle, err := owner.handle.CreateQueue(d.id, driverFlags(flags))
+	handle, err := c.ref.State.handle.CreateQueue(d.id, driverFlags(flags))
 	if err != nil {
 		return nil, err
 	}
-	return c.wrapQueue(handle, d, flags, options...), nil
+	return c.wrapQueue(handle, d, flags, options), nil
 }
 
-// wrapQueue takes over one reference to handle. The caller has acquired c.
-func (c *Context) wrapQueue(handle cl.Queue, d *Device, flags cl.QueueFlag, options ...QueueOption) *Queue {
+// wrapQueue takes over one reference to handle. The caller is using c's state.
+func (c *Context) wrapQueue(handle cl.Queue, d *Device, flags cl.QueueFlag, options []QueueOption) *queueState {
 	owner := c.ref.State
 	q := &queueState{owner: owner, device: d, context: c}
 	q.InitBorrowable("queue", &owner.Scope, q.free)
@@ -98,12 +112,21 @@ func (c *Context) wrapQueue(handle cl.Queue, d *Device, flags cl.QueueFlag, opti
 	q.traceIfAsked(flags)
 	apply(true)
 	owner.addQueue(q)
+	return q
+}
+
+// newHandle makes q one of the user's queues. Its jobs get queues with the flags and options.
+func (q *queueState) newHandle(flags cl.QueueFlag, options []QueueOption) *Queue {
+	q.lender = &lender{context: q.context, device: q.device, flags: flags, options: slices.Clone(options)}
 	return &Queue{lifetime.NewRef(q)}
 }
 
-func (q *queueState) free() error {
+func (q *queueState) free() (err error) {
 	q.owner.removeQueue(q)
-	return errors.Join(q.dropKernels(nil), q.Free(), q.owner.TakePostponed())
+	if !q.isLent {
+		err = q.lender.close()
+	}
+	return errors.Join(err, q.dropKernels(nil), q.Free(), q.owner.TakePostponed())
 }
 
 func (q *Queue) reference() *lifetime.Ref[*queueState] {
@@ -113,7 +136,10 @@ func (q *Queue) reference() *lifetime.Ref[*queueState] {
 	return q.ref
 }
 
-func (q *Queue) acquire() (*queueState, error) { return q.reference().Acquire("queue") }
+func (q *Queue) acquire() (*queueState, error) {
+	state, _, err := acquireQueue(q.reference())
+	return state, err
+}
 
 // Device returns the device that the queue runs on.
 func (q *Queue) Device() *Device {
@@ -149,7 +175,7 @@ func (q *Queue) Flush() (err error) {
 // What kernels have printed is on standard output when it returns.
 func (q *Queue) Finish(ctx context.Context) (err error) {
 	defer errs.Annotate(&err, "finish")
-	state, err := q.acquire()
+	state, j, err := acquireQueue(q.reference())
 	if err != nil {
 		return err
 	}
@@ -157,19 +183,39 @@ func (q *Queue) Finish(ctx context.Context) (err error) {
 	if err := checkContext(ctx); err != nil {
 		return err
 	}
-	err = state.Finish(ctx)
+	ctx, stop := j.within(ctx)
+	defer stop()
+	if err = state.finish(ctx); err != nil && ctx.Err() != nil {
+		return err
+	}
+	return errors.Join(err, state.owner.TakePostponed())
+}
+
+// finish waits for q's commands, and returns their failures and faults.
+func (q *queueState) finish(ctx context.Context) error {
+	err := q.Finish(ctx)
 	stdio.Flush()
 	if err != nil && ctx.Err() != nil {
 		return err // The commands may still be running.
 	}
-	return errors.Join(state.TakeFailure(), err, state.owner.TakePostponed())
+	return errors.Join(q.TakeFailure(), err)
 }
 
 // Close frees the queue. Commands already queued still run, and their events
 // still work. It waits for launches with checks on the device, and returns and logs
 // each [AccessError] that no other call has returned. If a user event may hold
-// them up, it does not wait, and they are only logged.
-func (q *Queue) Close() error { return q.reference().Close() }
+// them up, it does not wait, and they are only logged. On the queue of a job, it only
+// makes later calls fail.
+func (q *Queue) Close() error {
+	ref := q.reference()
+	if ref == nil || !ref.State.isLent {
+		return ref.Close()
+	}
+	if j := q.job(); j != nil {
+		j.revoke()
+	}
+	return nil
+}
 
 // Marker queues a command that does nothing. It completes after the events
 // that t waits for or, with none, after every command queued before it.

@@ -50,9 +50,7 @@ func (s *submission) takeTurn(kind order.Kind, hasEvent bool) (err error) {
 }
 
 // awaitTurn waits for the calls of other goroutines that are about to use the same memory.
-func (s *submission) awaitTurn() error {
-	return s.turn.Wait(context.Background(), command.IsInsideLend())
-}
+func (s *submission) awaitTurn() error { return s.turn.Wait(s.ctx, command.IsInsideLend()) }
 
 // noteQueued is called for each command that s has queued. done may be nil.
 func (s *submission) noteQueued(done *event.Event) { s.hasQueued, s.last = true, done }
@@ -61,6 +59,12 @@ func (s *submission) noteQueued(done *event.Event) { s.hasQueued, s.last = true,
 func (s *submission) endTurn() {
 	if s.turn == nil {
 		return
+	}
+	if s.isCancelled && s.turn.Reopen() {
+		s.record = nil
+		if _, err := s.submit(&command.Command{Kind: command.Marker, WantsEvent: true}); err != nil {
+			_ = s.queue.Drain(context.Background()) // Later commands have nothing to follow, so these must end.
+		}
 	}
 	if s.hasQueued {
 		s.turn.Queued(s.last)

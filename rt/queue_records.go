@@ -9,8 +9,9 @@ type recordMemory struct {
 	device *Device
 }
 
-func (r recordMemory) Zeros(size int) (cl.Mem, error) {
-	return r.owner.handle.CreateBuffer(cl.MemReadWrite|cl.MemCopyHostPtr, size, pointerTo(make([]byte, size)))
+func (r recordMemory) Zeros(size int) (buffer cl.Mem, free func() error, err error) {
+	buffer, err = r.owner.handle.CreateBuffer(cl.MemReadWrite|cl.MemCopyHostPtr, size, pointerTo(make([]byte, size)))
+	return buffer, func() error { return r.owner.releaseMemory(buffer, size) }, err
 }
 
 func (r recordMemory) Pinned(size int) (bytes []byte, free func() error, err error) {

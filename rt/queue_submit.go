@@ -17,8 +17,10 @@ import (
 // being destroyed until end.
 type submission struct {
 	queue    *queueState
-	record   *Event         // from Record, or nil
-	waits    []*event.Event // what the next command must wait for
+	job      *job            // nil unless the queue is a job's
+	ctx      context.Context // that its waits obey
+	record   *Event          // from Record, or nil
+	waits    []*event.Event  // what the next command must wait for
 	watchers []*event.WatchList
 
 	// See queue_order.go.
@@ -26,6 +28,8 @@ type submission struct {
 	turn      *order.Turn  // nil until it is taken
 	hasQueued bool         // a command is with the driver, and may not have ended
 	last      *event.Event // that of the last such command, or nil
+	// isCancelled is set if ctx has ended a wait for its commands, which may still be running.
+	isCancelled bool
 
 	// These are released by end.
 	resources []*lifetime.Resource
@@ -42,12 +46,13 @@ func begin(t Target) (*submission, error) {
 }
 
 func (c *Command) begin() (*submission, error) {
-	q, err := c.queue.Acquire("queue")
+	q, j, err := acquireQueue(c.queue)
 	if err != nil {
 		return nil, err
 	}
 	s := newSubmission(q)
 	s.record = c.record
+	s.join(j)
 	err = cmp.Or(s.addWaits(c.waits[:c.waitCount]), s.addWaits(c.moreWaits))
 	if err == nil && c.record != nil {
 		err = c.record.checkRecordable()
@@ -62,7 +67,7 @@ func (c *Command) begin() (*submission, error) {
 // newSubmission starts a submission for a caller that keeps q alive, and that calls free.
 func newSubmission(q *queueState) *submission {
 	s := submissions.Get().(*submission)
-	s.queue = q
+	s.queue, s.ctx = q, context.Background()
 	return s
 }
 
@@ -96,6 +101,9 @@ func (s *submission) end() {
 
 func (s *submission) free() {
 	s.endTurn()
+	if s.job != nil {
+		s.job.open.Add(-1)
+	}
 	for _, r := range s.resources {
 		r.Release()
 	}
@@ -160,12 +168,12 @@ func (s *submission) enqueue(commands ...command.Command) error {
 
 // submitRetrying is Submit, with a second try if the device's memory is full.
 func (q *queueState) submitRetrying(c *command.Command) (*event.Event, error) {
-	return retryIfFull(q.owner, func() (*event.Event, error) { return q.Submit(c) })
+	return retryIfFull(q, func() (*event.Event, error) { return q.Submit(c) })
 }
 
 // submitRetrying is submit, with a second try if the device's memory is full.
 func (s *submission) submitRetrying(c *command.Command) (*event.Event, error) {
-	return retryIfFull(s.queue.owner, func() (*event.Event, error) { return s.submit(c) })
+	return retryIfFull(s.queue, func() (*event.Event, error) { return s.submit(c) })
 }
 
 // submit queues c and records it. s has taken its turn, or needs none. If c.WantsEvent is set, the caller may
@@ -187,9 +195,15 @@ func (s *submission) run(c *command.Command) error {
 		return err
 	}
 	c.Waits, c.WantsEvent = s.waits, s.record != nil
+	steps := s.job.stepsAhead()
 	// With an event, the command was queued, and the error may be an earlier one's.
-	done, err := retryIfFull(s.queue.owner, func() (*event.Event, error) { return s.queue.Run(c, s.turn) })
+	done, err := retryIfFull(s.queue, func() (*event.Event, error) { return s.queue.Run(s.ctx, c, s.turn) })
 	s.waits = emptied(s.waits)
+	if err == nil {
+		s.job.settle(steps)
+	} else if done != nil && s.ctx.Err() != nil {
+		s.isCancelled, s.waits = true, append(s.waits, done)
+	}
 	s.keep(done)
 	return err
 }
@@ -212,7 +226,7 @@ func (s *submission) keep(done *event.Event) {
 	}
 	s.events = append(s.events, done)
 	if s.record != nil {
-		s.record.set(done)
+		s.record.set(done, s.job)
 	}
 }
 
@@ -220,7 +234,7 @@ func (s *submission) keep(done *event.Event) {
 // longer has to.
 func (s *submission) waitOnHost() error {
 	for _, e := range s.waits {
-		if err := command.Await(context.Background(), e); err != nil {
+		if err := command.Await(s.ctx, e); err != nil {
 			return command.WaitFailed(err)
 		}
 	}

@@ -1,6 +1,7 @@
 package rttest
 
 import (
+	"sync"
 	"time"
 
 	"github.com/clbindgen/clbindgen/rt"
@@ -11,18 +12,16 @@ import (
 // patience is how long a closed queue may stay in use by a goroutine of its test.
 const patience = 10 * time.Second
 
-// closing follows the destruction of a queue, which is when its last findings come. That can
-// be after Close has returned, and on another goroutine, if a parallel test is in a launch.
-type closing struct{ begun, ended chan struct{} }
-
-func newClosing() closing { return closing{make(chan struct{}), make(chan struct{})} }
+// closing follows the destruction of a queue and of those of its jobs, which is when their last findings
+// come. That can be after Close has returned, and on another goroutine, if a parallel test is in a launch.
+type closing struct{ unbegun, unended sync.WaitGroup }
 
 // first is the option to put before all others. It lets the queue's commands end, unless a
 // user event holds them up. Close alone may not wait for them while another test has a user
 // event pending in the shared context.
-func (c closing) first() rt.QueueOption {
+func (c *closing) first() rt.QueueOption {
 	return onClose(func(q *command.Queue) {
-		close(c.begun)
+		c.unbegun.Done()
 		if !q.WaitsForUser() {
 			_ = q.FinishInDriver() // A test may have made a command fail on purpose.
 		}
@@ -30,15 +29,24 @@ func (c closing) first() rt.QueueOption {
 }
 
 // last is the option that notices when the queue has nothing more to report.
-func (c closing) last() rt.QueueOption {
-	return rt.QueueOption(command.NewOption(0, func(q *command.Queue) { q.AfterFree(func() { close(c.ended) }) }))
+func (c *closing) last() rt.QueueOption {
+	return rt.QueueOption(command.NewOption(0, func(q *command.Queue) {
+		c.unbegun.Add(1)
+		c.unended.Add(1)
+		q.AfterFree(c.unended.Done)
+	}))
 }
 
-// wait is for a queue that has been closed. It reports false if that is still in use.
-func (c closing) wait() bool {
+// wait is for a queue that has been closed. It reports false if that or a job's is still in use.
+func (c *closing) wait() bool {
+	begun := make(chan struct{})
+	go func() {
+		c.unbegun.Wait()
+		close(begun)
+	}()
 	select {
-	case <-c.begun:
-		<-c.ended
+	case <-begun:
+		c.unended.Wait()
 		return true
 	case <-time.After(patience):
 		return false

@@ -89,7 +89,7 @@ func EachDevice[T interface {
 
 func open(t testing.TB, openQueue func(...rt.QueueOption) (*rt.Queue, error), options []rt.QueueOption) *rt.Queue {
 	t.Helper()
-	r, closing := &reporter{t: t}, newClosing()
+	r, closing := &reporter{t: t}, new(closing)
 	faults := rt.QueueOption(command.FaultOption(fault.Config{Lost: r.lost}))
 	options = slices.Concat([]rt.QueueOption{closing.first(), faults, requireChecks(r.found), closing.last()}, options)
 

@@ -47,6 +47,21 @@ func TestBadAccessFailsTheTestUnlessItIsCollected(t *testing.T) {
 			overrun(t, q.Over(2).After(&start.Event), q)
 			require.NoError(t, start.Complete())
 		}, false},
+		{"returned by Do", func(t testing.TB, q *rt.Queue) {
+			require.ErrorIs(t, q.Do(context.Background(), func(q *rt.Queue) error {
+				overrun(t, q.Over(2), q)
+				return nil
+			}), rt.ErrOutOfBounds)
+		}, true},
+		{"in an abandoned job", func(t testing.TB, q *rt.Queue) {
+			ctx, cancel := context.WithCancel(context.Background())
+			defer cancel()
+			require.ErrorIs(t, q.Do(ctx, func(q *rt.Queue) error {
+				overrun(t, q.Over(2), q)
+				cancel()
+				return nil
+			}), context.Canceled)
+		}, false},
 		{"closed by the test", func(t testing.TB, q *rt.Queue) {
 			overrun(t, q.Over(2), q)
 			require.NoError(t, q.Close())

@@ -42,7 +42,7 @@ func TestSubmitAndRun(t *testing.T) {
 	require.NoError(t, watcher.Clear())
 
 	got := make([]byte, 3)
-	done, err = q.Run(&command.Command{Kind: command.ReadBuffer, Src: command.At(buffer, 1), Dst: command.Place{Host: got}, WantsEvent: true}, nil)
+	done, err = q.Run(t.Context(), &command.Command{Kind: command.ReadBuffer, Src: command.At(buffer, 1), Dst: command.Place{Host: got}, WantsEvent: true}, nil)
 	require.NoError(t, err)
 	require.NoError(t, done.ReleaseChecked())
 	require.Equal(t, []byte{2, 1, 2}, got)

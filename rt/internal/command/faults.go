@@ -19,6 +19,18 @@ func FaultOption(cfg fault.Config) Option {
 	return NewOption(0, func(q *Queue) { q.records.Config = cfg })
 }
 
+// TakeFaults returns those that no call has. It is for a queue whose last command was a
+// [Queue.Run] that has returned no error.
+func (q *Queue) TakeFaults() error {
+	if !q.hasDoubts() {
+		return nil
+	}
+	return q.records.TakeUntold()
+}
+
+// ReportLost is [fault.Records.ReportLost].
+func (q *Queue) ReportLost(faults error, when string) { q.records.ReportLost(faults, when) }
+
 // ReadLater implements [fault.Queue].
 func (q *Queue) ReadLater(from cl.Mem, offset int, to []byte, after *event.Event) (*event.Event, error) {
 	c := Command{Kind: ReadBuffer, WantsEvent: true, Src: At(from, offset), Dst: Place{Host: to}}
@@ -79,9 +91,9 @@ func (e Extent) whole() fault.Range {
 }
 
 // deliver returns the faults in what a transfer has brought to the host. sealed is from before it.
-func (q *Queue) deliver(c *Command, sealed uint64) (err error) {
+func (q *Queue) deliver(ctx context.Context, c *Command, sealed uint64) (err error) {
 	if q.InOrder() {
-		if err := q.records.Collect(context.Background(), sealed); err != nil {
+		if err := q.records.Collect(ctx, sealed); err != nil {
 			return err
 		}
 	}
@@ -89,7 +101,7 @@ func (q *Queue) deliver(c *Command, sealed uint64) (err error) {
 		if a.Reads && a.Memory.Faults.IsMarked() {
 			flow := fault.NewFlow()
 			flow.Read(a.bytes())
-			err = flow.Deliver(context.Background())
+			err = flow.Deliver(ctx)
 			flow.Clear(a.Memory.whole())
 			flow.Release()
 		}
@@ -99,13 +111,13 @@ func (q *Queue) deliver(c *Command, sealed uint64) (err error) {
 
 // RunInPieces is [Queue.Run] for a transfer that run makes of other commands, which name no
 // memory of the user's. It waits for them all.
-func (q *Queue) RunInPieces(whole *Command, run func() error) error {
+func (q *Queue) RunInPieces(ctx context.Context, whole *Command, run func() error) error {
 	sealed := q.records.Seal()
 	if err := run(); err != nil || !q.hasDoubts() {
 		return err
 	}
 	whole.follow(nil)
-	return q.deliver(whole, sealed)
+	return q.deliver(ctx, whole, sealed)
 }
 
 // Deliver returns the faults in memory that the program is given in another way than by a

@@ -33,7 +33,7 @@ func (q *Queue) finishMonitored(ctx context.Context) error {
 
 // Drain is Finish for the runtime's own purposes. The monitors do not hear of it, so
 // what they and the kernels' checks have found is left for the user's next wait.
-func (q *Queue) Drain() error { return q.finish(context.Background()) }
+func (q *Queue) Drain(ctx context.Context) error { return q.finish(ctx) }
 
 func (q *Queue) finish(ctx context.Context) error {
 	if ctx.Done() == nil && q.events.StartBlocking() {

@@ -239,23 +239,23 @@ func WaitFailed(err error) error { return fmt.Errorf("an event that it waits for
 // failure of an earlier command, because drivers return success for a transfer
 // that was dropped for that reason. Otherwise it reports the faults of kernels in the
 // data that it has read. If it returns an event, which it may do along with an error,
-// the caller releases it.
-func (q *Queue) Run(c *Command, turn *order.Turn) (*event.Event, error) {
+// the caller releases it. If ctx ends first, the command may still be running.
+func (q *Queue) Run(ctx context.Context, c *Command, turn *order.Turn) (*event.Event, error) {
 	sealed := q.records.Seal()
-	done, err := q.run(c, turn)
+	done, err := q.run(ctx, c, turn)
 	if err == nil && turn != nil {
 		turn.Ended()
 	}
 	if err == nil && q.hasDoubts() {
-		err = q.deliver(c, sealed)
+		err = q.deliver(ctx, c, sealed)
 	}
 	return done, err
 }
 
-func (q *Queue) run(c *Command, turn *order.Turn) (*event.Event, error) {
+func (q *Queue) run(ctx context.Context, c *Command, turn *order.Turn) (*event.Event, error) {
 	defer stdio.Flush()
 	// A turn lasts as long as the driver's call. Whoever waits for it may be the one to end a user event.
-	if q.canRunInOneCall(c.Kind) && (turn == nil || !turn.IsHeld()) && q.events.StartBlocking() {
+	if ctx.Done() == nil && q.canRunInOneCall(c.Kind) && (turn == nil || !turn.IsHeld()) && q.events.StartBlocking() {
 		defer q.events.StopBlocking()
 		return q.runInOneCall(c)
 	}
@@ -267,17 +267,17 @@ func (q *Queue) run(c *Command, turn *order.Turn) (*event.Event, error) {
 	if turn != nil {
 		turn.Queued(done)
 	}
-	err = q.AwaitEnd(done)
+	err = q.AwaitEnd(ctx, done)
 	runtime.KeepAlive(c) // Package cl has moved its host memory to the heap.
 	return done, cmp.Or(q.TakeFailure(), err)
 }
 
 // AwaitEnd is [Await] for a command of q that uses host memory. If the wait fails and not the
-// command, that may still be running, so AwaitEnd then waits for the whole queue.
-func (q *Queue) AwaitEnd(done *event.Event) error {
-	err := Await(context.Background(), done)
-	if err == nil {
-		return nil
+// command, that may still be running, so AwaitEnd then waits for the whole queue, unless ctx has ended.
+func (q *Queue) AwaitEnd(ctx context.Context, done *event.Event) error {
+	err := Await(ctx, done)
+	if err == nil || ctx.Err() != nil {
+		return err
 	}
 	if ended, _ := done.Poll(); !ended {
 		return errors.Join(err, q.FinishInDriver())

@@ -70,7 +70,10 @@ func (e *Event) Wait(ctx context.Context) error {
 	if ctx.Done() == nil {
 		return e.Block()
 	}
-	if ended, err := e.Poll(); ended || err != nil {
+	if ended, err := e.pollBriefly(); ended || err != nil {
+		return err
+	}
+	if err := ctx.Err(); err != nil {
 		return err
 	}
 	if result := NewFuture(); e.waiter.CompareAndSwap(nil, result) {
@@ -81,4 +84,28 @@ func (e *Event) Wait(ctx context.Context) error {
 		}()
 	}
 	return e.waiter.Load().Wait(ctx)
+}
+
+const (
+	// briefly is a few times as long as handing a wait to another goroutine takes.
+	briefly = 100 * time.Microsecond
+	// maxPolling keeps those who poll from contending for the driver's lock.
+	maxPolling = 2
+)
+
+var polling atomic.Int32
+
+// pollBriefly is Poll, which it repeats for a while if the driver's own wait would.
+func (e *Event) pollBriefly() (ended bool, err error) {
+	if ended, err = e.Poll(); ended || err != nil || !e.context.Quirks.SpinsWhileWaiting {
+		return ended, err
+	}
+	defer polling.Add(-1)
+	if polling.Add(1) > maxPolling {
+		return false, nil
+	}
+	for start := time.Now(); !ended && err == nil && time.Since(start) < briefly; {
+		ended, err = e.Done()
+	}
+	return ended, err
 }

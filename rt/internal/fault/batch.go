@@ -26,6 +26,7 @@ type page struct {
 // batch is consecutive launches of a group that share a buffer of records.
 type batch struct {
 	buffer   cl.Mem
+	free     func() error
 	isSingle bool // the buffer has room for one record, and not for a group's
 
 	group        *group
@@ -98,9 +99,9 @@ func pop[T any](list *[]*T) *T {
 func (s *stock) putBatch(b *batch) error {
 	list := s.batches(b.isSingle)
 	if len(*list) > maxUnread {
-		return b.buffer.Release()
+		return b.free()
 	}
-	*b = batch{buffer: b.buffer, isSingle: b.isSingle}
+	*b = batch{buffer: b.buffer, free: b.free, isSingle: b.isSingle}
 	*list = append(*list, b)
 	return nil
 }
@@ -123,7 +124,7 @@ func (s *stock) free() (err error) {
 		g.page = nil
 	}
 	for _, b := range append(s.singles, s.large...) {
-		err = errors.Join(err, b.buffer.Release())
+		err = errors.Join(err, b.free())
 	}
 	return err
 }
@@ -142,7 +143,7 @@ func (r *Records) newBatch(isSingle bool) (b *batch, err error) {
 			size = recordSize
 		}
 		b = &batch{isSingle: isSingle}
-		if b.buffer, err = r.allocator.Zeros(recordsOffset + size); err != nil {
+		if b.buffer, b.free, err = r.allocator.Zeros(recordsOffset + size); err != nil {
 			return nil, err
 		}
 	}

@@ -213,7 +213,7 @@ func (r *Records) retire(b *batch, isClean bool) {
 	if isClean {
 		events.Scope.Postpone(r.stock.putBatch(b))
 	} else {
-		events.Scope.Postpone(b.buffer.Release())
+		events.Scope.Postpone(b.free())
 	}
 	if g.ended == groupSize {
 		r.stock.putGroup(g)
@@ -293,13 +293,8 @@ func (r *Records) finish(sealed uint64) (lost, err error) {
 	if err = r.Collect(context.Background(), sealed); err != nil {
 		err = errors.Join(readFailure(err), r.Collect(context.Background(), sealed))
 	}
-	lost = r.TakeUntold()
-	switch {
-	case lost == nil:
-	case r.Lost != nil:
-		r.Lost(lost)
-	default: // Few programs look at what Close returns.
-		slog.Error("clbindgen: a kernel had a fault that was still unreported when its queue was closed", "error", lost)
+	if lost = r.TakeUntold(); lost != nil {
+		r.ReportLost(lost, "its queue was closed") // Few programs look at what Close returns.
 	}
 	r.mu.Lock()
 	g, unused := r.group, r.stock
@@ -309,4 +304,13 @@ func (r *Records) finish(sealed uint64) (lost, err error) {
 	r.group, r.untold, r.stock = nil, nil, stock{}
 	r.mu.Unlock()
 	return lost, errors.Join(err, unused.free())
+}
+
+// ReportLost is for faults that no call will return, because of what has happened.
+func (r *Records) ReportLost(faults error, when string) {
+	if r.Lost != nil {
+		r.Lost(faults)
+		return
+	}
+	slog.Error("clbindgen: a kernel had a fault that was still unreported when "+when, "error", faults)
 }

@@ -22,7 +22,7 @@ type Queue interface {
 // Allocator gives [Records] its memory. It is called under a launch lock.
 type Allocator interface {
 	// Zeros returns a buffer of zeros.
-	Zeros(size int) (cl.Mem, error)
+	Zeros(size int) (buffer cl.Mem, free func() error, err error)
 	// Pinned returns host memory to read into. A driver may block in a read to any other.
 	Pinned(size int) (bytes []byte, free func() error, err error)
 }

@@ -23,6 +23,9 @@ type BorrowLock struct {
 // Lock locks l.
 func (l *BorrowLock) Lock() { l.mu.Lock() }
 
+// TryLock locks l, unless it is locked.
+func (l *BorrowLock) TryLock() bool { return l.mu.TryLock() }
+
 // Unlock unlocks l, and frees the resources that were closed while it was held.
 func (l *BorrowLock) Unlock() {
 	l.mu.Unlock()

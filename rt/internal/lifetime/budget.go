@@ -14,6 +14,9 @@ type Budget struct {
 	baseline atomic.Int64
 }
 
+// Used returns the bytes in use.
+func (b *Budget) Used() int { return int(b.used.Load()) }
+
 // minGrowth keeps collections rare while little is in use.
 const minGrowth = 256 << 20
 

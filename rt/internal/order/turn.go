@@ -294,6 +294,15 @@ func (t *Turn) Queued(done *event.Event) {
 	t.leave()
 }
 
+// Reopen is for a caller that has given up waiting for t's commands. It reports whether the
+// histories have yet to learn of them, in which case it must call Queued, even for a mapping.
+func (t *Turn) Reopen() bool {
+	t.lock()
+	defer t.unlock()
+	t.kind = Queuing
+	return t.isPlaced
+}
+
 // replaceEarlier forgets the commands for which t's can stand. clock is the history's at t's start.
 func (t *Turn) replaceEarlier(u *Use, clock uint64) {
 	h := u.history

@@ -119,6 +119,18 @@ type Set struct {
 	// with specialized values says so with __builtin_assume.
 	WidensAlignedLoads bool
 
+	// ReleaseHaltsContext: freeing a buffer or an image waits for every running kernel, and holds up
+	// the calls of all other threads meanwhile. Seen on NVIDIA 580. While there are jobs with
+	// deadlines, memory is freed in batches.
+	ReleaseHaltsContext bool
+
+	// SpinsWhileWaiting: a wait keeps its thread busy, so polling costs no more. Seen on NVIDIA 580.
+	SpinsWhileWaiting bool
+
+	// NoImagesOverSVM: a command on an image over shared virtual memory fails, and so may a later one
+	// on its queue. Releasing the context then hangs. Seen on NVIDIA 580. Such an image is refused.
+	NoImagesOverSVM bool
+
 	// AllRegistersOption is set for a compiler that keeps to 32 registers, so that many work-items can
 	// run at once, and therefore starts few loads ahead. The option lifts that limit. Measured on NVIDIA
 	// 580 with bench/plain. A small launch with a long loop runs an unrolled build that has the option.
@@ -378,6 +390,9 @@ func Of(d Driver) Set {
 		s.BinariesArePTX = true
 		s.WidensAlignedLoads = true
 		s.MergesLoadsWrongly = true
+		s.ReleaseHaltsContext = true
+		s.SpinsWhileWaiting = true
+		s.NoImagesOverSVM = true
 		s.AllRegistersOption = "-cl-nv-maxrregcount=255"
 		s.LinkerDecidesDenormals = true
 		s.KeepsWarningOptions = true

@@ -49,8 +49,9 @@ func (s *Simulator) NewWatcher(found func(error), unchecked func(message string)
 // Option attaches w. It should be a queue's last option, so that w sees what others add.
 func (w *Watcher) Option() rt.QueueOption {
 	return rt.QueueOption(command.NewOption(0, func(q *command.Queue) {
-		w.queue = q.Handle()
-		q.AddMonitor(w)
+		own := *w // The queues of jobs get the same option.
+		own.queue = q.Handle()
+		q.AddMonitor(&own)
 	}))
 }
 
