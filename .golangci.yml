@@ -21,7 +21,7 @@ linters:
       # The examples defer Close as applications do.
       - path: ^examples/
         linters: [errcheck]
-        source: defer \w+\.Close\(\)
+        source: defer [\w.]+\.Close\(\)
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

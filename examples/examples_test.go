@@ -43,6 +43,7 @@ func TestExamples(t *testing.T) {
 	require.Regexp(t, "float32: .* right\nfloat64: .* right\n", output(t, in("variants")))
 	require.Contains(t, output(t, in("matmul")), "the product is right")
 	require.Contains(t, output(t, in("nbody")), "which is right")
+	require.Contains(t, output(t, in("service")), "which is right")
 
 	require.Regexp(t, "^(float32: .* right\n){2}(float64: .* right\n){2}$", output(t, in("wave"), in("wave.png")))
 	require.Equal(t, []int{488, 240}, pictureSize(t, in("wave.png")))
@@ -86,6 +87,7 @@ func TestSmallGroupLimit(t *testing.T) {
 		{"nbody", []string{"-bodies", "21"}, `21 bodies .* in a group of 8, .* which is right\n`},
 		{"devices", []string{"-width", "23", "-height", "13", in("sharp.png")}, `(device .*\n)+drew 23×13 points, which is right\n`},
 		{"filter", []string{in("sharp.png"), in("soft.png")}, `blurred \(23,13\) pixels, which is right\n`},
+		{"service", nil, `blurred 8 pictures .* which is right\n`},
 		{"wave", []string{"-size", "13"}, `(float32: .* right\n){2}(float64: .* right\n){2}`},
 		{"prebuilt", nil, `(.*: 6171 takes the most steps, 261\n)+`},
 	} {

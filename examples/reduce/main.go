@@ -4,6 +4,7 @@
 package main
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"log"
@@ -47,7 +48,11 @@ func run(count int) error {
 	if err != nil {
 		return err
 	}
-	got, err := sum(q, numbers, size)
+	var got float32
+	err = q.Do(context.Background(), func(q *rt.Queue) (err error) {
+		got, err = sum(q, numbers, size)
+		return err
+	})
 	if err != nil {
 		return err
 	}
@@ -73,25 +78,21 @@ func groupSize(q *rt.Queue) (int, error) {
 	return size, nil
 }
 
-// sum adds up the numbers on the device, in groups of size work-items.
+// sum adds up the numbers on the device, in groups of size work-items. q is a job's,
+// so its buffers need no closing.
 func sum(q *rt.Queue, numbers []float32, size int) (float32, error) {
 	x, err := rt.Upload(q, numbers, rt.ReadOnly())
 	if err != nil {
 		return 0, err
 	}
-	defer x.Close()
-
 	partial, err := rt.NewBuffer[float32](q, groups)
 	if err != nil {
 		return 0, err
 	}
-	defer partial.Close()
-
 	total, err := rt.NewBuffer[float32](q, 1)
 	if err != nil {
 		return 0, err
 	}
-	defer total.Close()
 
 	// Each work-item of a group needs one element of local memory.
 	scratch := rt.Local[float32](size)

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"slices"
@@ -23,17 +24,19 @@ func run() error {
 	}
 	defer q.Close()
 
+	// Do closes the buffers that add makes.
+	return q.Do(context.Background(), add)
+}
+
+func add(q *rt.Queue) error {
 	a, err := rt.Upload(q, []float32{1, 2, 3})
 	if err != nil {
 		return err
 	}
-	defer a.Close()
-
 	b, err := rt.Upload(q, []float32{4, 5, 6})
 	if err != nil {
 		return err
 	}
-	defer b.Close()
 
 	// The work size comes from the kernel's own test, i < n.
 	if err := kernels.VecAdd(q, a, b, int32(a.Len())); err != nil {
