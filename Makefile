@@ -98,12 +98,13 @@ $(CONDA)/%/installed:
 bench: bench-build opencl
 	build/bench/plain $(PLAIN_FLAGS)
 	build/bench/bench $(FLAGS)
+	build/bench/service
 	build/bench/checked $(CHECKED_FLAGS)
 	build/bench/checked -mode traced $(CHECKED_FLAGS)
 
 # build/bench also runs on a machine without Go.
 bench-build: bench-headers
-	go build -o build/bench/ ./bench ./bench/checked ./bench/plain ./bench/startup
+	go build -o build/bench/ ./bench ./bench/checked ./bench/plain ./bench/service ./bench/startup
 	go build -o build/bench/host-go ./bench/hosts/gohost
 	CGO_ENABLED=0 go build -o build/bench/host-go-nocgo ./bench/hosts/gohost
 	$(CC) -O2 -Wall -Wextra -o build/bench/host-c bench/hosts/c/host.c -lOpenCL -lpthread
