@@ -5,6 +5,11 @@
 // fetches the result. The OpenCL library is loaded on first use, and each
 // program is built on its first launch, once for each context and device.
 //
+// # Jobs
+//
+// [Queue.Do] runs one job, such as a request to a service. It has its own queue, memory that is
+// closed for it, and a context that ends each of its waits.
+//
 // # Order
 //
 // Commands on one queue run in order. So do commands on any queues of a context
@@ -22,8 +27,8 @@
 //
 // Bad arguments fail with [ErrArgument] before the driver sees them. So does a
 // launch whose numbers show that it would leave a buffer: see [AccessError].
-// These are beyond the runtime: an index that a kernel takes from memory, a
-// kernel that overflows its stack, a slice kept after the function that was lent
+// These are beyond the runtime: a kernel that is marked as unchecked or that
+// overflows its stack, a slice kept after the function that was lent
 // it returns, and raw handles. On Linux, PoCL's threads get a stack of 256 MiB for
 // the private arrays of a whole group, unless address space is limited.
 //
