@@ -40,9 +40,11 @@ type Config struct {
 	// Names [-name] gives Go names to kernels, constants and enumerators.
 	//
 	// Its keys are names in OpenCL C. One written "FILE.cl:NAME" applies only to that file,
-	// and one that matches nothing is an error. The same holds for the next five fields.
+	// and one that matches nothing is an error. The same holds for the next six fields.
 	Names map[string]string
 	// Types [-type] gives Go names to types, and to fields, whose keys are "TYPE.FIELD".
+	// A type that the package declares, or one such as "example.com/geo.Point", is used in
+	// place of a generated one. Finding another package runs "go list".
 	Types map[string]string
 	// Skip [-skip] lists kernels that get no binding, as patterns for [path.Match].
 	Skip []string
@@ -52,6 +54,8 @@ type Config struct {
 	Args []string
 	// Consts [-const] lists macros and enumerators to export.
 	Consts []string
+	// Exports [-export] lists, as patterns, types to generate even if no kernel takes them.
+	Exports []string
 	// TrimPrefix [-trimprefix] is taken off kernels' names before those become Go names.
 	TrimPrefix string
 	// Directives [-directives] lists files of directives, for sources that cannot be edited.
@@ -76,6 +80,8 @@ type Variant struct {
 	Name string
 	// Compiler adds to Config.Compiler.
 	Compiler parser.Config
+	// Types adds to Config.Types, and takes precedence.
+	Types map[string]string
 }
 
 // ConfigError is a fault in a [Config] itself, and not in a file that it names.
@@ -105,7 +111,8 @@ func (c *Config) validate() error {
 	if err := c.validateVariants(); err != nil {
 		return err
 	}
-	if err := cmp.Or(validatePatterns("-skip", c.Skip), validatePatterns("-omit", c.Omit), validatePatterns("-args", c.Args)); err != nil {
+	if err := cmp.Or(validatePatterns("-skip", c.Skip), validatePatterns("-omit", c.Omit), validatePatterns("-args", c.Args),
+		validatePatterns("-export", c.Exports)); err != nil {
 		return err
 	}
 	switch {
@@ -149,14 +156,20 @@ func (c *Config) dir() string { return cmp.Or(c.Dir, ".") }
 
 // selection returns the fields that decide what is bound, and under which names.
 func (c *Config) selection() bind.Config {
+	variantTypes := map[string]map[string]string{}
+	for _, v := range c.Variants {
+		variantTypes[v.Name] = v.Types
+	}
 	return bind.Config{
-		Names:      c.Names,
-		Types:      c.Types,
-		Skip:       c.Skip,
-		Omit:       c.Omit,
-		Args:       c.Args,
-		Consts:     c.Consts,
-		TrimPrefix: c.TrimPrefix,
+		Names:        c.Names,
+		Types:        c.Types,
+		VariantTypes: variantTypes,
+		Skip:         c.Skip,
+		Omit:         c.Omit,
+		Args:         c.Args,
+		Consts:       c.Consts,
+		Exports:      c.Exports,
+		TrimPrefix:   c.TrimPrefix,
 	}
 }
 

@@ -46,13 +46,16 @@ var flags = []flag{
 		return setOnce(&o.Package, v)
 	}},
 	{"name", "OLD=NEW", "give a kernel, constant or enumerator a Go name", func(o *options, v string) error {
-		return addRenames(o.Names, v)
+		return addRenames(o.Names, v, token.IsIdentifier)
 	}},
 	{"trimprefix", "PREFIX", "take PREFIX off kernels' names before making Go names", func(o *options, v string) error {
 		return setOnce(&o.TrimPrefix, v)
 	}},
-	{"type", "OLD=NEW", "give a type, or a field written TYPE.FIELD, a Go name", func(o *options, v string) error {
-		return addRenames(o.Types, v)
+	{"type", "OLD=NEW", "give a type, or a field written TYPE.FIELD, a Go name, or\nuse a Go type of yours: point=example.com/geo.Point", func(o *options, v string) error {
+		return addRenames(o.types(), v, func(name string) bool { return token.IsIdentifier(name) || strings.ContainsAny(name, ".[") })
+	}},
+	{"export", "TYPE", "generate a type that no kernel takes; takes patterns", func(o *options, v string) error {
+		return appendList(&o.Exports, v)
 	}},
 	{"skip", "KERNEL", "generate nothing for a kernel; takes patterns", func(o *options, v string) error {
 		return appendList(&o.Skip, v)
@@ -97,8 +100,34 @@ func (o *options) compiler() *parser.Config {
 	return &o.Variants[len(o.Variants)-1].Compiler
 }
 
+// types returns the names that a -type at this point adds to.
+func (o *options) types() map[string]string {
+	if len(o.Variants) == 0 {
+		return o.Types
+	}
+	return o.Variants[len(o.Variants)-1].Types
+}
+
+// shareTypes makes a -type apply to all variants, wherever it stands, unless another names the same type.
+func (o *options) shareTypes() {
+	count := map[string]int{}
+	for _, v := range o.Variants {
+		for old := range v.Types {
+			count[old]++
+		}
+	}
+	for _, v := range o.Variants {
+		for old, name := range v.Types {
+			if count[old] == 1 && o.Types[old] == "" {
+				o.Types[old] = name
+				delete(v.Types, old)
+			}
+		}
+	}
+}
+
 func (o *options) addVariant(name string) error {
-	o.Variants = append(o.Variants, gen.Variant{Name: name})
+	o.Variants = append(o.Variants, gen.Variant{Name: name, Types: map[string]string{}})
 	return nil
 }
 
@@ -124,10 +153,10 @@ func appendList(list *[]string, value string) error {
 	return appendTo(list, strings.Split(value, ",")...)
 }
 
-func addRenames(names map[string]string, value string) error {
+func addRenames(names map[string]string, value string, isName func(string) bool) error {
 	for pair := range strings.SplitSeq(value, ",") {
 		old, name, _ := strings.Cut(pair, "=")
-		if old == "" || !token.IsIdentifier(name) {
+		if old == "" || !isName(name) {
 			return usagef("want OLD=NEW, where OLD is a name in OpenCL C and NEW is a Go identifier")
 		}
 		if earlier, ok := names[old]; ok && earlier != name {

@@ -13,8 +13,8 @@ import (
 )
 
 const helpAfterFlags = `
--name, -type, -skip, -omit, -args and -const can be repeated, take lists with
-commas, and apply to one file when written FILE.cl:NAME.
+-name, -type, -export, -skip, -omit, -args and -const can be repeated, take
+lists with commas, and apply to one file when written FILE.cl:NAME.
 
 Directives, in comments above a kernel:
 
@@ -28,6 +28,7 @@ Examples:
   //go:generate go tool clbindgen -program filters util.cl blur.cl sharpen.cl
   //go:generate go tool clbindgen -variant F32 -DT=float -variant F64 -DT=double scale.cl
   //go:generate go tool clbindgen -name blur_h=BlurRows -skip debug_* vendor/blur.cl
+  //go:generate go tool clbindgen -type point=example.com/geo.Point -export cell mesh.cl
   //go:generate go tool clbindgen -binaries prebuilt blur.cl
   go tool clbindgen compile -binaries prebuilt blur.cl
   go tool clbindgen compile -binaries prebuilt -tuned tuned.json -arch all blur.cl

@@ -43,6 +43,7 @@ func parseOptions(args []string, extra ...flag) (*options, error) {
 			}
 		}
 	}
+	o.shareTypes()
 	return o, nil
 }
 

@@ -42,6 +42,9 @@ type Program struct {
 	Parser *Parser
 	// Omitted lists the kernels that [Program.Without] has taken out.
 	Omitted []*Function
+	// Exported lists the types that [Program.Exporting] has added. They are checked on the
+	// device as if a kernel took them.
+	Exported []*TypeNode
 
 	functions map[*Kernel]*Function
 }

@@ -51,9 +51,11 @@ func (in *Input) Suffix() string { return goname.Capitalize(in.Variant) }
 
 // Config holds the flags that decide what is bound. gen.Config documents them.
 type Config struct {
-	Names, Types             map[string]string
-	Skip, Omit, Args, Consts []string
-	TrimPrefix               string
+	Names, Types map[string]string
+	// VariantTypes holds each variant's own Types, by its name.
+	VariantTypes                      map[string]map[string]string
+	Skip, Omit, Args, Consts, Exports []string
+	TrimPrefix                        string
 }
 
 // Result is the programs of one run, bound.
@@ -110,13 +112,14 @@ type Kernel struct {
 func Programs(cfg Config, inputs []Input) (*Result, error) {
 	flags := newFlagRules(cfg)
 	result := &Result{Names: flags.names, Types: flags.types}
-	faults := slices.Concat(flags.names.badNames(), flags.types.badNames())
+	faults := slices.Concat(flags.names.badNames(goname.Check), flags.types.badNames(checkTypeName))
 	for _, in := range inputs {
 		p := &Program{Input: in, GoName: goname.Exported(in.Name) + in.Suffix() + "Program", Spec: spec.Program{Options: in.Options}}
 		p.Analysis = analysis.New(in.Model)
 		b := &binder{program: p, flags: flags, trimPrefix: cfg.TrimPrefix}
 		b.checkLooseDirectives()
 		b.readConsts()
+		b.readExports()
 		b.readTuning()
 		for _, k := range in.Model.Kernels {
 			b.readKernel(k)
@@ -124,7 +127,7 @@ func Programs(cfg Config, inputs []Input) (*Result, error) {
 		result.Programs = append(result.Programs, p)
 		faults = append(faults, b.faults...)
 	}
-	faults = slices.Concat(faults, flags.skip.Unused(), flags.omit.Unused(), flags.args.Unused(), flags.consts.Unused())
+	faults = slices.Concat(faults, flags.skip.Unused(), flags.omit.Unused(), flags.args.Unused(), flags.consts.Unused(), flags.exports.Unused())
 	if cfg.TrimPrefix != "" && !anyKernelStartsWith(inputs, cfg.TrimPrefix) {
 		faults = append(faults, fmt.Errorf("-trimprefix %s: no kernel's name in OpenCL C starts with that", cfg.TrimPrefix))
 	}

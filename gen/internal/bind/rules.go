@@ -9,12 +9,13 @@ import (
 	"strings"
 
 	"github.com/clbindgen/clbindgen/gen/internal/goname"
+	"github.com/clbindgen/clbindgen/gen/internal/usertype"
 	"github.com/clbindgen/clbindgen/internal/suggest"
 )
 
 // flagRules is a Config, ready for matching.
 type flagRules struct {
-	names, types, skip, omit, args, consts *Rules
+	names, types, skip, omit, args, consts, exports *Rules
 }
 
 // Rules holds the values of one flag, such as -skip. It keeps track of which
@@ -31,19 +32,29 @@ type Rules struct {
 type rule struct {
 	key           string // [FILE:]PATTERN, as the user wrote it
 	file, pattern string
+	variant       string // the only one that it applies to, or empty
 	newName       string
 	used          bool
 	err           error // why it last failed to apply, if more is known
 }
 
 func newFlagRules(cfg Config) *flagRules {
+	types := newRules("-type", "generated type or field", slices.Sorted(maps.Keys(cfg.Types)), cfg.Types)
+	for _, variant := range slices.Sorted(maps.Keys(cfg.VariantTypes)) {
+		newNames := cfg.VariantTypes[variant]
+		for _, r := range newRules("", "", slices.Sorted(maps.Keys(newNames)), newNames).rules {
+			r.variant = variant
+			types.rules = append(types.rules, r)
+		}
+	}
 	return &flagRules{
-		names:  newRules("-name", "bound kernel or constant", slices.Sorted(maps.Keys(cfg.Names)), cfg.Names),
-		types:  newRules("-type", "generated type or field", slices.Sorted(maps.Keys(cfg.Types)), cfg.Types),
-		skip:   newRules("-skip", "kernel", cfg.Skip, nil),
-		omit:   newRules("-omit", "kernel", cfg.Omit, nil),
-		args:   newRules("-args", "kernel", cfg.Args, nil),
-		consts: newRules("-const", "constant", cfg.Consts, nil),
+		names:   newRules("-name", "bound kernel or constant", slices.Sorted(maps.Keys(cfg.Names)), cfg.Names),
+		types:   types,
+		skip:    newRules("-skip", "kernel", cfg.Skip, nil),
+		omit:    newRules("-omit", "kernel", cfg.Omit, nil),
+		args:    newRules("-args", "kernel", cfg.Args, nil),
+		consts:  newRules("-const", "constant", cfg.Consts, nil),
+		exports: newRules("-export", "struct, union or enum", cfg.Exports, nil),
 	}
 }
 
@@ -61,6 +72,9 @@ func newRules(flag, noun string, keys []string, newNames map[string]string) *Rul
 
 // covers reports whether the rule applies to a program.
 func (r *rule) covers(in *Input) bool {
+	if r.variant != "" && r.variant != in.Variant {
+		return false
+	}
 	return r.file == "" || r.file == in.Name ||
 		slices.ContainsFunc(in.Sources, func(s string) bool { return filepath.Base(s) == r.file })
 }
@@ -75,14 +89,14 @@ func (s *Rules) match(in *Input, names ...string) *rule {
 }
 
 // best returns the rule for a thing known by any of names, or nil. A rule for
-// one file beats a rule for all.
+// one file or variant beats a rule for all.
 func (s *Rules) best(in *Input, names ...string) *rule {
 	var best *rule
 	for _, r := range s.rules {
 		for _, name := range names {
 			if ok, _ := path.Match(r.pattern, name); ok && name != "" && r.covers(in) {
 				r.used = true
-				if best == nil || best.file == "" && r.file != "" {
+				if best == nil || best.file == "" && r.file != "" || best.variant == "" && r.variant != "" {
 					best = r
 				}
 			}
@@ -116,12 +130,20 @@ func (s *Rules) Unused() Faults {
 }
 
 // badNames reports the rules whose new names cannot be used in Go.
-func (s *Rules) badNames() Faults {
+func (s *Rules) badNames(check func(name string) error) Faults {
 	var faults Faults
 	for _, r := range s.rules {
-		if err := goname.Check(r.newName); err != nil {
+		if err := check(r.newName); err != nil {
 			faults = append(faults, fmt.Errorf("%s %s: %w", s.flag, r.key, err))
 		}
 	}
 	return faults
+}
+
+// checkTypeName is [goname.Check] for -type, which also takes a type in another package.
+func checkTypeName(text string) error {
+	if name, err := usertype.ParseName(text); err != nil || name.Path != "" {
+		return err
+	}
+	return goname.Check(text)
 }

@@ -23,6 +23,7 @@ func (g *generator) bindingsFile(name string, programs []*program) ([]byte, erro
 	}
 	f := newFile(g.pkg)
 	f.addVersionChecks(header.Uses)
+	f.addOwnChecks(programs)
 	for _, p := range programs {
 		record := gopkg.Program{Name: p.Title(), Options: p.Options}
 		for _, source := range p.Sources {

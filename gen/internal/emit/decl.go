@@ -5,14 +5,16 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"go/constant"
 	"path"
 	"strconv"
 	"strings"
 
+	"github.com/dave/jennifer/jen"
+
 	"github.com/clbindgen/clbindgen/gen/internal/bind"
 	"github.com/clbindgen/clbindgen/gen/internal/goname"
 	"github.com/clbindgen/clbindgen/gen/internal/gopkg"
+	"github.com/clbindgen/clbindgen/gen/internal/usertype"
 	"github.com/clbindgen/clbindgen/internal/clc"
 )
 
@@ -37,6 +39,10 @@ type decl struct {
 	// needs lists the declarations of its members' types.
 	needs []*decl
 
+	// own is set if a type of the user's stands for it. Then name is that type's, with its
+	// import path, and it has no fields or enumerators.
+	own *usertype.Match
+
 	// These are for a struct or union. goAlign is its alignment in Go.
 	fields        []goField
 	membersByName map[string]member
@@ -58,6 +64,9 @@ func (g *generator) collectDecls(p *program) {
 		for i, param := range k.Params {
 			g.declFor(p, param.Type, goname.Exported(k.Name)+goname.Exported(goname.Param(param.Name, i)))
 		}
+	}
+	for _, exported := range p.Model.Exported {
+		g.declFor(p, &exported.Type, "")
 	}
 	inEnum := map[string]bool{}
 	for _, d := range p.decls {
@@ -87,7 +96,8 @@ func (g *generator) declFor(p *program, t *clc.Type, fallbackName string) *decl 
 	for t.Kind == clc.Array {
 		t = t.Elem
 	}
-	if t.Kind != clc.Struct && t.Kind != clc.Union && t.Kind != clc.Enum {
+	names := typeNames(t, fallbackName)
+	if names == nil {
 		return nil
 	}
 	if p.types[t] == nil && len(t.Enumerators) > 0 {
@@ -97,9 +107,21 @@ func (g *generator) declFor(p *program, t *clc.Type, fallbackName string) *decl 
 	if d := p.types[t]; d != nil {
 		return d
 	}
-	d := &decl{program: p, typ: t, pos: t.Pos, cName: cmp.Or(t.Name, t.Tag, fallbackName), goAlign: 1}
+	d := &decl{program: p, typ: t, pos: t.Pos, cName: names[0], goAlign: 1}
 	d.description = t.Kind.String() + " " + d.cName
-	d.baseName = g.typeRules.Rename(&p.Input, goname.Exported(d.cName), d.cName, t.Tag)
+	given := g.typeRules.Rename(&p.Input, "", names...)
+	if name, isOwn := g.ownName(given); isOwn {
+		p.types[t] = d
+		g.useOwn(d, name)
+		return d
+	}
+	if t.Kind == clc.Vector {
+		if given != "" {
+			g.faults = append(g.faults, fmt.Errorf("-type %s=%s: a vector can only be a type of yours, and the package declares none of that name", d.cName, given))
+		}
+		return nil
+	}
+	d.baseName = cmp.Or(given, goname.Exported(d.cName))
 	if t.Kind == clc.Enum {
 		g.nameEnumerators(d)
 	} else {
@@ -110,6 +132,28 @@ func (g *generator) declFor(p *program, t *clc.Type, fallbackName string) *decl 
 	p.types[t] = d
 	p.decls = append(p.decls, d)
 	return d
+}
+
+// typeNames returns the names by which -type knows t, or nil if it does not apply to t.
+func typeNames(t *clc.Type, fallbackName string) []string {
+	switch t.Kind {
+	case clc.Struct, clc.Union, clc.Enum:
+		return []string{cmp.Or(t.Name, t.Tag, fallbackName), t.Tag}
+	case clc.Vector:
+		return []string{t.String()}
+	}
+	return nil
+}
+
+// code returns the Go type.
+func (d *decl) code() *jen.Statement {
+	switch {
+	case d.own == nil:
+		return jen.Id(d.name)
+	case d.instanceOf != nil:
+		return d.instanceOf.code().Types(d.typeArg.code())
+	}
+	return goCode(d.own.Path, d.own.Ident)
 }
 
 func (g *generator) nameEnumerators(d *decl) {
@@ -172,11 +216,4 @@ func (d *decl) commentsHash() string {
 func hash(text []byte) string {
 	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:6])
-}
-
-func enumValue(t *clc.Type, e clc.Enumerator) constant.Value {
-	if t.Elem.Kind == clc.ULong {
-		return constant.MakeUint64(uint64(e.Value))
-	}
-	return constant.MakeInt64(e.Value)
 }

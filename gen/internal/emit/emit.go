@@ -1,8 +1,9 @@
 // Package emit writes the Go for bound programs, with jennifer. It opens no
-// file: what it must know of the Go package comes in a [Folder].
+// file: what it must know of the Go package comes in a [Folder], and package usertype
+// reads the user's own types.
 //
 // It works in three steps. It collects the types and constants that the kernels
-// need (decl.go, layout.go, variants.go, generic*.go), gives everything a name that
+// need (decl.go, layout.go, own.go, variants.go, generic*.go), gives everything a name that
 // is free in the package (names.go), and writes one file of bindings for each output
 // (bindings.go) and the package's shared types (typesfile.go).
 package emit
@@ -75,6 +76,7 @@ func Files(cfg Config, folder *Folder, bound *bind.Result) (files []File, notes 
 		g.planGenerics()
 	}
 	g.claimNames()
+	pkg.importNames = pkg.ownImports()
 	if len(g.faults) > 0 {
 		return nil, nil, errors.Join(g.faults...)
 	}
@@ -106,7 +108,9 @@ type program struct {
 
 	// decls lists the types and constants that it needs, each after those that it needs.
 	decls []*decl
-	types map[*clc.Type]*decl
+	// ownTypes lists those that the user has declared instead. types holds both sorts.
+	ownTypes []*decl
+	types    map[*clc.Type]*decl
 	// enums holds its enums by the name of their first enumerator.
 	enums map[string]*decl
 	// values holds its exported constants and enumerators by name in C, and

@@ -133,7 +133,7 @@ func (c *compiler) translate(e launchexpr.Expr) operand {
 }
 
 func (c *compiler) constant(e *launchexpr.Const) operand {
-	if e.Name == "" {
+	if e.Name == "" || c.scope.program.values[e.Name].goName == "" {
 		return withValue(number(e.Value, e.Type), e)
 	}
 	x := primary(jen.Id(c.scope.program.values[e.Name].goName), e.Type)

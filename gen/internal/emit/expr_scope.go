@@ -13,7 +13,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/suggest"
 )
 
-// A namedValue is an exported constant, or an enumerator of a generated enum.
+// A namedValue is an exported constant, or an enumerator. One of an own type has no goName.
 type namedValue struct {
 	cName, goName string
 	value         constant.Value
@@ -146,8 +146,10 @@ func (s *kernelScope) Value(name launchexpr.Span, fields []launchexpr.Span) (lau
 // argCode returns the Go that reads an argument that Value returned.
 func (s *kernelScope) argCode(arg *launchexpr.Arg) jen.Code {
 	code, t := jen.Id(s.paramNames[arg.Param]), s.Params[arg.Param].Type
+	offset, isOwn := 0, false
 	for _, name := range arg.Fields {
 		m, _ := s.program.member(t, name)
+		offset, isOwn = offset+m.Offset, isOwn || s.program.isOwn(t)
 		if m.goName == "" {
 			code.Index(jen.Lit(m.Offset / m.Type.Size))
 		} else {
@@ -158,16 +160,26 @@ func (s *kernelScope) argCode(arg *launchexpr.Arg) jen.Code {
 		}
 		t = m.Type
 	}
-	return code
+	if !isOwn {
+		return code
+	}
+	// An own type has the member's bytes, but may have no field for them, as in a union.
+	if t.Kind == clc.Enum {
+		t = t.Elem
+	}
+	start := jen.Qual("unsafe", "Pointer").Call(jen.Op("&").Id(s.paramNames[arg.Param]))
+	return jen.Op("*").Parens(jen.Op("*").Add(s.program.goType(t))).Call(jen.Qual("unsafe", "Add").Call(start, jen.Lit(offset)))
 }
+
+func (p *program) isOwn(t *clc.Type) bool { return p.types[t] != nil && p.types[t].own != nil }
 
 // member finds a field of a struct or union, or a lane of a vector, by its name in
 // C or else in Go. A long vector is an array in Go, so its lanes have no goName.
 func (p *program) member(t *clc.Type, name string) (member, bool) {
 	if t.Kind == clc.Vector && t.Len <= 4 {
 		lane := strings.ToLower(name)
-		ok := len(name) == 1 && strings.Contains("xyzw"[:t.Len], lane)
-		return member{Field: clc.Field{Name: lane, Type: t.Elem}, goName: strings.ToUpper(lane)}, ok
+		i := strings.Index("xyzw"[:t.Len], lane)
+		return member{Field: clc.Field{Name: lane, Type: t.Elem, Offset: i * t.Elem.Size}, goName: strings.ToUpper(lane)}, len(name) == 1 && i >= 0
 	}
 	if t.Kind == clc.Vector {
 		digit, isNumbered := strings.CutPrefix(strings.ToLower(name), "s")
@@ -175,9 +187,9 @@ func (p *program) member(t *clc.Type, name string) (member, bool) {
 		ok := isNumbered && len(digit) == 1 && lane >= 0
 		return member{Field: clc.Field{Name: name, Type: t.Elem, Offset: lane * t.Elem.Size}}, ok
 	}
-	if d := p.types[t]; d != nil {
+	if d := p.types[t]; d != nil && d.own == nil {
 		m, ok := d.membersByName[name]
 		return m, ok
 	}
-	return member{}, false
+	return ownMember(t, name)
 }

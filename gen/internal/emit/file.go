@@ -40,6 +40,9 @@ func newFile(pkg *goPackage) file {
 	for _, importPath := range importPaths {
 		code.ImportAlias(importPath, pkg.importName(importPath))
 	}
+	for importPath, name := range pkg.importNames {
+		code.ImportAlias(importPath, name)
+	}
 	return file{code, pkg, &verbatim{}}
 }
 
@@ -116,7 +119,7 @@ func join(header *gopkg.Generated, fragments ...fragment) ([]byte, error) {
 	return formatted, nil
 }
 
-// importBlock imports the standard library and then, after a blank line, the runtime.
+// importBlock imports the standard library and then, after a blank line, the rest.
 func importBlock(imports map[string]string) *jen.Statement {
 	var standard, others []jen.Code
 	for _, name := range slices.Sorted(maps.Keys(imports)) {

@@ -92,6 +92,9 @@ func (g *generator) chooseTypeParam() string {
 		for _, d := range p.decls {
 			taken[d.baseName], taken[d.name] = true, true
 		}
+		for _, d := range p.ownTypes {
+			taken[d.baseName] = true
+		}
 		for _, k := range p.Kernels {
 			taken[k.GoName] = true
 		}

@@ -49,7 +49,9 @@ func (g *generator) addGenericKernel(f file, k *genericKernel) {
 		paramTypes: k.paramTypes,
 		fieldNames: variants[0].fieldNames,
 	}
-	s.paramNames = goname.Distinct(variants[0].paramNames, func(name string) bool { return name == k.typeParam || g.pkg.generatedNow(name) })
+	s.paramNames = goname.Distinct(variants[0].paramNames, func(name string) bool {
+		return name == k.typeParam || g.pkg.generatedNow(name) || slices.ContainsFunc(variants, func(l *launcher) bool { return g.hidesOwnType(l.program, name) })
+	})
 	calls := codeForEach(variants, func(l *launcher) *jen.Statement {
 		args := []jen.Code{jen.Id("q")}
 		for i, name := range s.paramNames {

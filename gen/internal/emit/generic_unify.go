@@ -82,13 +82,13 @@ func (u *unifier) unify(types variantTypes, place string) (*jen.Statement, error
 	if allEqual(types, variantType.key) {
 		return first.code(), nil
 	}
-	isSequence := first.Kind == clc.Vector || first.Kind == clc.Array
+	decls := collect(types, func(t variantType) *decl { return t.program.types[t.Type] })
+	isSequence := (first.Kind == clc.Vector || first.Kind == clc.Array) && !slices.ContainsFunc(decls, func(d *decl) bool { return d != nil })
 	sequenceKey := func(t variantType) [2]int { return [2]int{int(t.Kind), t.Len} }
 	if isSequence && allEqual(types, sequenceKey) {
 		element, err := u.unify(collect(types, func(t variantType) variantType { return variantType{t.program, t.Elem} }), place)
 		return sequenceOf(first.Type, element), err
 	}
-	decls := collect(types, func(t variantType) *decl { return t.program.types[t.Type] })
 	if !slices.Contains(decls, nil) && allEqual(decls, func(d *decl) string { return d.baseName }) {
 		return u.unifyDecls(decls, place)
 	}
@@ -102,7 +102,7 @@ func (u *unifier) unifyDecls(decls []*decl, place string) (*jen.Statement, error
 			return nil, fmt.Errorf("%s needs %s, which cannot be generic: %w", place, d.description, d.notGeneric)
 		}
 	}
-	instance := jen.Id(decls[0].instanceOf.name).Types(jen.Id(u.typeParam))
+	instance := decls[0].instanceOf.code().Types(jen.Id(u.typeParam))
 	return instance, u.standFor(collect(decls, func(d *decl) variantType { return d.typeArg }), place)
 }
 

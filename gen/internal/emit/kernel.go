@@ -33,7 +33,7 @@ func (g *generator) newLauncher(p *program, i int) *launcher {
 		l.dims = p.Analysis.Dims(l.Kernel.Kernel)
 	}
 	// A parameter must not hide anything that the function's body may name.
-	inBody := []string{"q", l.kernelVar, g.pkg.importName(rtPath), g.pkg.importName("math")}
+	inBody := []string{"q", l.kernelVar, g.pkg.importName(rtPath), g.pkg.importName("math"), g.pkg.importName("unsafe")}
 	l.paramNames = goname.Distinct(l.preferredNames(), func(name string) bool {
 		return slices.Contains(inBody, name) || g.pkg.generatedNow(name)
 	})

@@ -1,6 +1,10 @@
 package emit
 
 import (
+	"cmp"
+	"fmt"
+	"go/token"
+
 	"github.com/clbindgen/clbindgen/gen/internal/goname"
 	"github.com/clbindgen/clbindgen/internal/clc"
 )
@@ -36,7 +40,7 @@ func (d *decl) members() []member {
 
 // goAlign returns the alignment that Go gives t's counterpart on a 64-bit host.
 func (p *program) goAlign(t *clc.Type) int {
-	for t.Kind == clc.Array || t.Kind == clc.Vector {
+	for t.Kind == clc.Array || t.Kind == clc.Vector && p.types[t] == nil {
 		t = t.Elem
 	}
 	if d := p.types[t]; d != nil {
@@ -107,11 +111,20 @@ func (g *generator) unionMembers(d *decl, t *clc.Type, offset int) []member {
 // newMember names a member of d, and declares its type.
 func (g *generator) newMember(d *decl, f clc.Field, offset int) member {
 	f.Offset += offset
-	name := g.typeRules.Rename(&d.program.Input, goname.Exported(f.Name), d.cName+"."+f.Name, d.typ.Tag+"."+f.Name)
-	if need := g.declFor(d.program, f.Type, d.baseName+goname.Capitalize(name)); need != nil {
+	name := g.fieldName(d.program, d.typ, d.cName, f.Name, goname.Exported(f.Name))
+	if need := g.declFor(d.program, f.Type, d.baseName+goname.Capitalize(name)); need != nil && need.own == nil {
 		d.needs = append(d.needs, need)
 	}
 	return member{Field: f, goName: name}
+}
+
+// fieldName returns the name that -type gives a member of owner, or else fallback.
+func (g *generator) fieldName(p *program, owner *clc.Type, ownerName, member, fallback string) string {
+	name := g.typeRules.Rename(&p.Input, fallback, ownerName+"."+member, owner.Tag+"."+member)
+	if name != fallback && !token.IsIdentifier(name) {
+		g.faults = append(g.faults, fmt.Errorf("-type %s.%s=%s: a field takes a name, and not a type", cmp.Or(ownerName, owner.Tag), member, name))
+	}
+	return name
 }
 
 // indexMembers fills in d.membersByName, and reports the fields and methods that

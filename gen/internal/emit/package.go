@@ -12,6 +12,7 @@ import (
 	"github.com/clbindgen/clbindgen/gen/internal/bind"
 	"github.com/clbindgen/clbindgen/gen/internal/goname"
 	"github.com/clbindgen/clbindgen/gen/internal/gopkg"
+	"github.com/clbindgen/clbindgen/gen/internal/usertype"
 )
 
 // A goPackage is the package that bindings are generated into.
@@ -33,6 +34,10 @@ type goPackage struct {
 	// names holds every package-level name that is known so far.
 	names        map[string]*owner
 	privateNames goname.Namer
+	// userTypes reads the user's own types. ownPackages holds the names of the other packages
+	// that declare those, and importNames what generated code calls them, both by import path.
+	userTypes                *usertype.Reader
+	ownPackages, importNames map[string]string
 	// obsolete is Config.Obsolete.
 	obsolete map[string]string
 	// outdated remembers the answers of folder.Outdated.
@@ -65,6 +70,7 @@ func newPackage(cfg Config, folder *Folder, programs []*bind.Program) (*goPackag
 		obsolete: cfg.Obsolete,
 		outdated: map[*gopkg.Generated]bool{},
 	}
+	p.userTypes, p.ownPackages = p.newUserTypes(), map[string]string{}
 	p.privateNames = goname.Namer{Suffix: "_", Taken: p.taken}
 
 	touched := map[string]bool{p.typesFile(true): true, p.typesFile(false): true}

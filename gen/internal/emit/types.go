@@ -9,6 +9,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/gen/internal/bind"
 	"github.com/clbindgen/clbindgen/gen/internal/gopkg"
+	"github.com/clbindgen/clbindgen/gen/internal/usertype"
 	"github.com/clbindgen/clbindgen/internal/clc"
 )
 
@@ -20,13 +21,14 @@ var scalarNames = map[clc.Kind]string{
 
 // goType returns the Go counterpart of t, which has the same size.
 func (p *program) goType(t *clc.Type) *jen.Statement {
+	if d := p.types[t]; d != nil {
+		return d.code()
+	}
 	switch t.Kind {
 	case clc.Half:
 		return rt("Half")
 	case clc.Vector, clc.Array:
 		return sequenceOf(t, p.goType(t.Elem))
-	case clc.Struct, clc.Union, clc.Enum:
-		return jen.Id(p.types[t].name)
 	}
 	return jen.Id(scalarNames[t.Kind])
 }
@@ -82,7 +84,7 @@ func (f file) addEnum(d *decl) {
 	f.add(d.doc(), jen.Type().Id(d.name).Add(d.program.goType(d.typ.Elem)))
 	f.add("The values of "+d.name+".", jen.Const().DefsFunc(func(defs *jen.Group) {
 		for i, e := range d.typ.Enumerators {
-			defs.Add(commented(e.Doc)).Id(d.enumerators[i]).Id(d.name).Op("=").Add(literal(constantText(enumValue(d.typ, e))))
+			defs.Add(commented(e.Doc)).Id(d.enumerators[i]).Id(d.name).Op("=").Add(literal(constantText(usertype.EnumValue(d.typ, e))))
 		}
 	}))
 }

@@ -142,7 +142,7 @@ func readGenerated(path string, r *bufio.Reader, idents bool) (*Generated, error
 			}
 		case "func", "type", "var":
 			end := bytes.IndexAny(rest, " ([")
-			if end <= 0 {
+			if end <= 0 || string(rest[:end]) == "_" {
 				continue
 			}
 			name := string(rest[:end])

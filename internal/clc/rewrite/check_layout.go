@@ -31,6 +31,22 @@ func (c *checkWriter) requestChecks(n *clc.TypeNode, conditional bool) {
 	}
 }
 
+// exportCheck asks for the layout of a type that no kernel need take to be checked, on the
+// devices that declare it.
+func (c *checkWriter) exportCheck(n *clc.TypeNode, marker string) {
+	c.features |= n.Uses
+	branch := c.Unit.BranchAt(n.DeclaredAt())
+	if branch == nil {
+		c.requestChecks(n, false)
+		return
+	}
+	c.markers.Branches[branch] = append(c.markers.Branches[branch], marker)
+	c.beginSection(n.String(), n.Pos)
+	c.line("#ifdef %s", marker)
+	c.requestChecks(n, true)
+	c.line("#endif")
+}
+
 // registerType returns the typeUse of n. A new type is added to c.order after the
 // named types that it contains.
 func (c *checkWriter) registerType(n *clc.TypeNode) *typeUse {

@@ -56,7 +56,7 @@ func findOmissions(p *clc.Program, consts []*clc.Const) []*topLevel {
 		d.cut = d.cut || !d.kernel && o.obstacle(d) == ""
 		return d.cut
 	})
-	o.follow(o.namesThatStay(consts), func(d *topLevel) bool {
+	o.follow(append(o.namesThatStay(consts), o.namesOfTypes(p.Exported)...), func(d *topLevel) bool {
 		restored := d.cut && !d.omitted
 		d.cut = d.omitted
 		return restored
@@ -148,6 +148,14 @@ func (o *omitter) namesThatStay(consts []*clc.Const) []lex.Sym {
 	}
 	for _, c := range consts {
 		names = append(names, o.Set.Intern(c.Name))
+	}
+	return names
+}
+
+// namesOfTypes returns the typedefs and tags of some types.
+func (o *omitter) namesOfTypes(types []*clc.TypeNode) (names []lex.Sym) {
+	for _, n := range types {
+		names = append(names, o.Set.Intern(n.Name), o.Set.Intern(n.Tag))
 	}
 	return names
 }

@@ -96,6 +96,9 @@ func flatten(p *clc.Program, kernels []*clc.Kernel, consts []*clc.Const, a *adap
 	for i, k := range kernels {
 		c.signatureCheck(k, p.Function(k), "clbindgen_kernel_"+strconv.Itoa(i+1))
 	}
+	for i, n := range p.Exported {
+		c.exportCheck(n.Unaligned(), "clbindgen_export_"+strconv.Itoa(i+1))
+	}
 	c.layoutChecks()
 
 	var text cpp.Text

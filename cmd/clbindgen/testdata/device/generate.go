@@ -10,3 +10,5 @@ package device
 //go:generate clbindgen -variant F32 -DREAL=float -variant F64 -DREAL=double -DWIDE scale.cl
 //go:generate clbindgen -generic -variant F32 -DREAL=float -variant F64 -DREAL=double -variant I16 -DREAL=short generic.cl
 //go:generate clbindgen -I include -program joined -include prelude.h "-DSHIFT=(1 + 2)" first.cl second.cl
+//go:generate clbindgen -o own/own_cl.go -type point=example.com/app/own/geo.Point,mode=example.com/app/own/geo.Mode,body=example.com/app/own/geo.Body,body.weight=Mass -type cell=example.com/app/own.Cell,wire=Wire,float2=Pair -export block own/own.cl
+//go:generate clbindgen -o own/generic_cl.go -generic -type particle=example.com/app/own/geo.Particle -variant F32 -DREAL=float -type span=Span32 -variant F64 -DREAL=double -type span=Span64 own/generic.cl
