@@ -2,6 +2,7 @@ package rt
 
 import (
 	"errors"
+	"reflect"
 	"unsafe"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
@@ -31,6 +32,7 @@ type Mem interface {
 	Close() error
 
 	buffer() *lifetime.Ref[*memory]
+	elementType() reflect.Type
 }
 
 func (b *Buffer[T]) buffer() *lifetime.Ref[*memory] {

@@ -2,6 +2,7 @@ package rt
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
@@ -36,6 +37,9 @@ func (b *Buffer[T]) Sub(offset, n int) (_ *Buffer[T], err error) {
 // apply: in particular, byteOffset must be a multiple of the devices'
 // [MemoryInfo].Alignment. A view of a [ReadOnly] or [WriteOnly] buffer is one too.
 // The memory lives until m and all its views are closed.
+//
+// A view converts nothing. So it is an error if T and m's element are structs that have a
+// field of the same name in different places, or of different types.
 func View[T any](m Mem, byteOffset, n int) (_ *Buffer[T], err error) {
 	defer errs.Annotate(&err, "create view")
 	if err := checkElement[T](); err != nil {
@@ -43,6 +47,9 @@ func View[T any](m Mem, byteOffset, n int) (_ *Buffer[T], err error) {
 	}
 	if m == nil {
 		return nil, errs.BadArgument("buffer is nil")
+	}
+	if err := checkViewFields(m.elementType(), reflect.TypeFor[T]()); err != nil {
+		return nil, err
 	}
 	whole, err := m.buffer().Acquire("buffer")
 	if err != nil {
