@@ -3,6 +3,7 @@
 // examples takes only Go.
 package kernels
 
-//go:generate go tool clbindgen vecadd.cl reduce.cl nbody.cl filter.cl mandelbrot.cl
+//go:generate go tool clbindgen vecadd.cl reduce.cl filter.cl mandelbrot.cl
+//go:generate go tool clbindgen -type body=github.com/clbindgen/clbindgen/examples/nbody/space.Body nbody.cl
 //go:generate go tool clbindgen -variant F32 -DT=float -variant F64 -DT=double matmul.cl
 //go:generate go tool clbindgen -generic -variant F32 -DT=float -variant F64 -DT=double wave.cl

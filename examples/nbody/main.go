@@ -1,6 +1,7 @@
 // Nbody lets a cloud of bodies fall together, and checks that it keeps its
-// energy. It passes structs in a buffer and by value, and reduces through local
-// memory. The code that launches kernels is in simulate.go.
+// energy. It passes a Go type of its own in a buffer and a generated struct by
+// value, and reduces through local memory. The code that launches kernels is in
+// simulate.go.
 //
 //	nbody [-bodies COUNT]
 package main
@@ -13,6 +14,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/clbindgen/clbindgen/examples/kernels"
+	"github.com/clbindgen/clbindgen/examples/nbody/space"
 	"github.com/clbindgen/clbindgen/rt"
 )
 
@@ -67,23 +69,22 @@ func run(count int) error {
 }
 
 // cloud returns bodies at rest in a unit cube, with a total mass of 1.
-func cloud(count int) []kernels.Body {
+func cloud(count int) []space.Body {
 	random := rand.New(rand.NewPCG(1, 2))
-	bodies := make([]kernels.Body, count)
+	bodies := make([]space.Body, count)
 	for i := range bodies {
-		bodies[i] = kernels.Body{
-			Position: rt.Vec3[float32]{X: random.Float32(), Y: random.Float32(), Z: random.Float32()},
+		bodies[i] = space.Body{
+			Position: space.Vec{X: random.Float32(), Y: random.Float32(), Z: random.Float32()},
 			Mass:     1 / float32(count),
 		}
 	}
 	return bodies
 }
 
-func kineticEnergy(bodies []kernels.Body) float32 {
+func kineticEnergy(bodies []space.Body) float32 {
 	var sum float32
 	for _, b := range bodies {
-		v := b.Velocity
-		sum += b.Mass * (v.X*v.X + v.Y*v.Y + v.Z*v.Z) / 2
+		sum += b.KineticEnergy()
 	}
 	return sum
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"github.com/clbindgen/clbindgen/examples/kernels"
+	"github.com/clbindgen/clbindgen/examples/nbody/space"
 	"github.com/clbindgen/clbindgen/rt"
 )
 
@@ -9,14 +10,14 @@ import (
 const preferredSize = 256
 
 // simulate returns the bodies as they are after some steps.
-func simulate(q *rt.Queue, bodies []kernels.Body, p kernels.Physics, steps int) ([]kernels.Body, error) {
+func simulate(q *rt.Queue, bodies []space.Body, p kernels.Physics, steps int) ([]space.Body, error) {
 	now, err := rt.Upload(q, bodies)
 	if err != nil {
 		return nil, err
 	}
 	defer now.Close()
 
-	next, err := rt.NewBuffer[kernels.Body](q, len(bodies))
+	next, err := rt.NewBuffer[space.Body](q, len(bodies))
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +49,7 @@ func energyGroupSize(q *rt.Queue) (int, error) {
 
 // totalEnergy returns the kinetic and potential energy of the bodies, added up
 // by one group of size work-items.
-func totalEnergy(q *rt.Queue, bodies []kernels.Body, p kernels.Physics, size int) (float32, error) {
+func totalEnergy(q *rt.Queue, bodies []space.Body, p kernels.Physics, size int) (float32, error) {
 	onDevice, err := rt.Upload(q, bodies, rt.ReadOnly())
 	if err != nil {
 		return 0, err
