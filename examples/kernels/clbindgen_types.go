@@ -7,29 +7,7 @@ package kernels
 import (
 	"structs"
 	"unsafe"
-
-	"github.com/clbindgen/clbindgen/rt"
 )
-
-// Body is the struct body, from nbody.cl.
-type Body struct {
-	_        structs.HostLayout
-	Position rt.Vec3[float32]
-	Velocity rt.Vec3[float32]
-	Mass     float32
-	_        [12]byte
-}
-
-// These compile only if Go lays Body out as OpenCL does.
-var (
-	_ [48]struct{} = [unsafe.Sizeof(Body{})]struct{}{}
-	_ [0]struct{}  = [unsafe.Offsetof(Body{}.Position)]struct{}{}
-	_ [16]struct{} = [unsafe.Offsetof(Body{}.Velocity)]struct{}{}
-	_ [32]struct{} = [unsafe.Offsetof(Body{}.Mass)]struct{}{}
-)
-
-// Bindings made for another Body do not find this.
-const currentBody_ade3b2660fca = "nbody.cl"
 
 // MaxSteps is MAX_STEPS, from mandelbrot.cl.
 const MaxSteps = 500

@@ -4,12 +4,14 @@
 //clbindgen:program "nbody"
 //clbindgen:source "nbody.cl" 33e3abc2
 //clbindgen:include "group.h" 690db240
-//clbindgen:uses Body ade3b2660fca "nbody.cl" 144c09@+3:9
-//clbindgen:uses Physics fbbb3c267450 "nbody.cl" ea6ac1@+6:9
+//clbindgen:uses Physics fbbb3c267450 "nbody.cl" ea6ac1@+9:9
 
 package kernels
 
 import (
+	"unsafe"
+
+	"github.com/clbindgen/clbindgen/examples/nbody/space"
 	"github.com/clbindgen/clbindgen/rt"
 	"github.com/clbindgen/clbindgen/rt/source"
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -22,9 +24,32 @@ const _ = rt.SupportsGenV3
 // If this does not compile, the shared types have changed since this file was
 // generated. Run go generate.
 const (
-	_ = currentBody_ade3b2660fca
 	_ = currentPhysics_fbbb3c267450
 )
+
+// These compile only while Body is laid out as the struct body is. If one fails, go
+// generate says what to change.
+var _ = func(v *space.Body) {
+	var (
+		_              = (*float32)(&v.Position.X)
+		_              = (*float32)(&v.Position.Y)
+		_              = (*float32)(&v.Position.Z)
+		_ [0]struct{}  = [unsafe.Offsetof(v.Position.X)]struct{}{}
+		_ [4]struct{}  = [unsafe.Offsetof(v.Position.Y)]struct{}{}
+		_ [8]struct{}  = [unsafe.Offsetof(v.Position.Z)]struct{}{}
+		_              = (*float32)(&v.Velocity.X)
+		_              = (*float32)(&v.Velocity.Y)
+		_              = (*float32)(&v.Velocity.Z)
+		_ [0]struct{}  = [unsafe.Offsetof(v.Velocity.X)]struct{}{}
+		_ [4]struct{}  = [unsafe.Offsetof(v.Velocity.Y)]struct{}{}
+		_ [8]struct{}  = [unsafe.Offsetof(v.Velocity.Z)]struct{}{}
+		_              = (*float32)(&v.Mass)
+		_ [0]struct{}  = [unsafe.Offsetof(v.Position)]struct{}{}
+		_ [16]struct{} = [unsafe.Offsetof(v.Velocity)]struct{}{}
+		_ [32]struct{} = [unsafe.Offsetof(v.Mass)]struct{}{}
+		_ [48]struct{} = [unsafe.Sizeof(*v)]struct{}{}
+	)
+}
 
 // NbodyProgram is the OpenCL program nbody, from nbody.cl.
 // It is built for a device when one of its kernels is first launched there.
@@ -41,7 +66,7 @@ var kernelAdvance = NbodyProgram.Kernel("advance")
 // In OpenCL C:
 //
 //	kernel void advance(global body *next, global const body *now, physics p, int n)
-func Advance(q rt.Target, next, now *rt.Buffer[Body], p Physics, n int32) error {
+func Advance(q rt.Target, next, now *rt.Buffer[space.Body], p Physics, n int32) error {
 	if !(next.Len() >= int(n) && now.Len() >= int(n)) {
 		return kernelAdvance.Unmet("len(next) >= n && len(now) >= n")
 	}
@@ -74,7 +99,7 @@ var kernelEnergy = NbodyProgram.Kernel("energy")
 func Energy(
 	q rt.Target,
 	total *rt.Buffer[float32],
-	bodies *rt.Buffer[Body],
+	bodies *rt.Buffer[space.Body],
 	p Physics,
 	n int32,
 	scratch rt.Local[float32],
