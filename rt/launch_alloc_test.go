@@ -28,6 +28,7 @@ func TestLaunchAllocatesNothing(t *testing.T) {
 		"command": func() error { return add(q.After(&before, &done).Record(&done).Group(4), a, b, 4) },
 		"launch":  func() error { return add(q.Over(4).Offset(0).RoundUp(), a, b, 4) },
 		"local":   func() error { return sum(q.Over(4).Group(4), a, b, 4) },
+		"groups":  func() error { return add(q.Groups(2).Group(2), a, b, 4) },
 		"bounds": func() error {
 			a, b, n = b, a, n%4+1
 			return checked.Launch(q.Over(int(n)), rt.BufferArg(a), rt.BufferArg(b), rt.ValueArg(&n))

@@ -46,7 +46,7 @@ func (p *Planner) CheckCoverage(work *cl.NDRange, r *Request, computed *[3]int, 
 	}
 	if computed == nil || !p.judgesCallers {
 		if needed, isCovered := p.coversAGuard(&work.Global, args); p.judgesByGuards && !isCovered && needed.Dims > 0 {
-			return fallsShort(r.Size, needed, &work.Local, "give that size")
+			return r.fallsShort(work, needed, "give that size")
 		}
 		return nil
 	}
@@ -58,7 +58,7 @@ func (p *Planner) CheckCoverage(work *cl.NDRange, r *Request, computed *[3]int, 
 	if _, isCovered := p.coversAGuard(&work.Global, args); isCovered {
 		return nil
 	}
-	return fallsShort(r.Size, own, &work.Local, leaveOverOut)
+	return r.fallsShort(work, own, leaveOverOut)
 }
 
 // coversAGuard reports whether a launch over global has all the work-items that one of the body's
@@ -109,7 +109,7 @@ func fallsShort(given, own Extent, group *[3]int, cure string) error {
 	cause := ""
 	switch {
 	case countsGroups(given, own, group):
-		cause = ", as Over counts work-items and not groups of " + Format(*group, given.Dims)
+		cause = ", as Over counts work-items and not groups of " + Format(*group, given.Dims) + " (Groups counts those)"
 	case given.Dims < own.Dims:
 		cause = ", which has more dimensions"
 	}

@@ -47,6 +47,7 @@ func Format(size [3]int, dims int) string {
 type Request struct {
 	Size, Offset Extent
 	RoundUp      bool // the caller promises that extra work-items are idle
+	CountsGroups bool // Size is in groups, and not in work-items
 }
 
 // Limits is what a device allows one kernel.
@@ -121,6 +122,9 @@ func NewPlanner(k *spec.Kernel, limits Limits, body Body) Planner {
 // launches, so whatever is rare, such as an error, is in a function of its own.
 func (p *Planner) Plan(work *cl.NDRange, r *Request, callersGroup *Extent, computed *[3]int) error {
 	work.Dims = 0
+	if r.CountsGroups {
+		return p.planGroups(work, r, callersGroup, computed)
+	}
 	size, dims := &r.Size.Values, r.Size.Dims
 	// A caller's size that differs from the binding's may end among work-items that are not idle.
 	// One that equals an inferred size is still the caller's way to do without the proof.
