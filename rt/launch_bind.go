@@ -135,8 +135,10 @@ func (o *kernelObject) bindOther(q *queueState, i int, arg *Arg) error {
 			o.setMemory(i, &noMemory)
 		}
 		return nil
+	case arg.pointer == nil && class == bufferArg:
+		return errs.BadArgument("buffer is nil; if the kernel takes NULL, add //clbindgen:optional %s", o.Spec.Params[i].Name)
 	case arg.pointer == nil:
-		return errs.BadArgument("%s is nil", [...]string{bufferArg: "buffer", imageArg: "image", samplerArg: "sampler"}[class])
+		return errs.BadArgument("%s is nil", [...]string{imageArg: "image", samplerArg: "sampler"}[class])
 	case class == samplerArg:
 		return o.bindSampler(q, i, (*lifetime.Ref[*samplerState])(arg.pointer).State)
 	}

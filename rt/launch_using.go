@@ -78,7 +78,7 @@ func (p *programState) newSubstitute(bound *kernelState) (*kernelState, error) {
 	// what its user has promised about a body does not hold for this one.
 	s.spec.Params, s.spec.Unchecked, s.spec.RoundUp = slices.Clone(own.spec.Params), own.spec.Unchecked, false
 	for i, param := range bound.spec.Params {
-		s.spec.Params[i].Optional = param.Optional
+		s.spec.Params[i].Optional, s.spec.Params[i].Untyped = param.Optional, param.Untyped
 	}
 	return s, nil
 }

@@ -1,12 +1,47 @@
 // Package suggest finds the word that a user probably meant.
 package suggest
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/clbindgen/clbindgen/internal/loosename"
+)
 
 // Hint returns "; did you mean X?" for the choice nearest to word, or "" if
 // none is near. The first of equally near choices wins.
 func Hint(word string, choices []string) string {
-	best, limit := "", min(len(word)/4+1, 3)
+	return ask(Nearest(word, choices, limitFor(word)))
+}
+
+// Param is [Hint] for the names of parameters in OpenCL C. The word may also be near the name that
+// one has in Go, such as rowStrideX for row_stride_x, or rangeArg for range.
+func Param(word string, names []string) string {
+	keys := make([]string, len(names))
+	for i, name := range names {
+		keys[i] = loosename.Key(name)
+	}
+	key := loosename.Key(word)
+	for _, wanted := range []string{key, strings.TrimSuffix(key, "arg"), Nearest(key, keys, limitFor(word))} {
+		if i := slices.Index(keys, wanted); i >= 0 && wanted != "" && names[i] != word {
+			return ask(names[i])
+		}
+	}
+	return Hint(word, names)
+}
+
+func limitFor(word string) int { return min(len(word)/4+1, 3) }
+
+func ask(meant string) string {
+	if meant == "" {
+		return ""
+	}
+	return "; did you mean " + meant + "?"
+}
+
+// Nearest returns the first choice that takes the fewest edits to get from word, or "" if
+// all take more than limit. A change of case is no edit.
+func Nearest(word string, choices []string, limit int) (best string) {
 	for _, c := range choices {
 		if c == word || max(len(c)-len(word), len(word)-len(c)) > limit {
 			continue
@@ -15,10 +50,7 @@ func Hint(word string, choices []string) string {
 			best, limit = c, d-1
 		}
 	}
-	if best == "" {
-		return ""
-	}
-	return "; did you mean " + best + "?"
+	return best
 }
 
 // distance counts the insertions, deletions, replacements and swaps that turn

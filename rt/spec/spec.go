@@ -157,6 +157,8 @@ type Param struct {
 	// Optional is set for a pointer to global or constant memory that takes a nil
 	// buffer as NULL.
 	Optional bool
+	// Untyped is set for such a pointer that takes a buffer of any element type.
+	Untyped bool
 	// Overread is set for a pointer past whose buffer a read gives zero, and is no fault.
 	Overread bool
 	// Specialized is set for an integer for whose values the kernel gets builds of its own.

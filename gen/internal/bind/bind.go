@@ -101,11 +101,9 @@ type Kernel struct {
 	Gaps []reading.Gap
 
 	// These come from directives too, and have been applied when Programs returns.
-	skip, roundUp  bool
-	optional       []clc.Directive
-	optionalParams []int
-	group          *Expressions
-	size           workSize
+	skip, roundUp bool
+	group         *Expressions
+	size          workSize
 }
 
 // Programs binds the inputs. It reports all the faults that it finds, joined.
@@ -191,7 +189,6 @@ func (b *binder) readKernel(in *clc.Kernel) {
 	if k.group != nil {
 		b.applyGroup(k)
 	}
-	b.applyOptional(k)
 	b.checkMarks(k)
 	for i := faultsBefore; i < len(b.faults); i++ {
 		b.faults[i] = k.Explain(b.faults[i])
@@ -235,9 +232,6 @@ func (p *Program) describe() error {
 		described.SizeFromDirective = k.Global != nil
 		described.RoundUp, described.TunedGroup = k.roundUp, k.size.tunedGroup
 		described.NeedsGroup = slices.ContainsFunc(k.Requires, func(e *Expressions) bool { return e.Calls(launchexpr.LocalSize) })
-		for _, param := range k.optionalParams {
-			described.Params[param].Optional = true
-		}
 	}
 	if err := p.checkTunablesCanChange(); err != nil {
 		return err

@@ -6,7 +6,7 @@ import (
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
-// readMarks reads //clbindgen:overread and //clbindgen:specialize, which name parameters. Package
+// readMarks reads the directives that name parameters, such as //clbindgen:optional. Package
 // describe applies them, since they also hold for source that is read at run time.
 func readMarks(*binder, *Kernel, clc.Directive) {}
 

@@ -88,22 +88,27 @@ func parseFileLine(pos clc.Pos, line string, faults *Faults) (d FileDirective, o
 func AddDirectives(directives []FileDirective, inputs []Input) error {
 	var faults Faults
 	var names []string
-	for i := range inputs {
-		for _, k := range inputs[i].Model.Kernels {
+	for _, in := range inputs {
+		for _, k := range in.Model.Kernels {
 			names = append(names, k.Name)
 			k.Directives = slices.Clone(k.Directives) // The kernels of one macro share a list.
-			for _, d := range directives {
-				if d.kernels.best(&inputs[i], k.Name) == nil {
-					continue
-				}
-				if !lookUp(d.Directive, &faults).repeats {
-					k.Directives = slices.DeleteFunc(k.Directives, func(old clc.Directive) bool { return old.Name == d.Name })
-				}
-				k.Directives = append(k.Directives, d.Directive)
-			}
 		}
 	}
 	for _, d := range directives {
+		var kernels []*clc.Kernel
+		for i := range inputs {
+			for _, k := range inputs[i].Model.Kernels {
+				if d.kernels.best(&inputs[i], k.Name) != nil {
+					kernels = append(kernels, k)
+				}
+			}
+		}
+		for k, share := range d.shareOut(kernels, &faults) {
+			if !lookUp(share, &faults).repeats {
+				k.Directives = slices.DeleteFunc(k.Directives, func(old clc.Directive) bool { return old.Name == d.Name })
+			}
+			k.Directives = append(k.Directives, share)
+		}
 		for _, r := range d.kernels.rules {
 			if !r.used {
 				faults.At(d.start, "%s matches no kernel%s", r.key, suggest.Hint(r.pattern, names))

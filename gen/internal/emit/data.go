@@ -144,6 +144,9 @@ func paramSpecs(params []spec.Param, specPackage string) []string {
 		if p.Optional {
 			text += ", Optional: true"
 		}
+		if p.Untyped {
+			text += ", Untyped: true"
+		}
 		if p.Overread {
 			text += ", Overread: true"
 		}

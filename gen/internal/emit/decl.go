@@ -60,8 +60,8 @@ type decl struct {
 
 // collectDecls fills in p.decls.
 func (g *generator) collectDecls(p *program) {
-	for _, k := range p.Kernels {
-		for i, param := range k.Params {
+	for index, k := range p.Kernels {
+		for i, param := range p.goParams(index) {
 			g.declFor(p, param.Type, goname.Exported(k.Name)+goname.Exported(goname.Param(param.Name, i)))
 		}
 	}

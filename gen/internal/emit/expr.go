@@ -190,7 +190,14 @@ func (c *compiler) length(e *launchexpr.Len) operand {
 		return call(jen.Int(), launchexpr.Int, buffer).withValues(integer.Any)
 	}
 	x := primary(jen.Id(name).Dot("Len").Call(), launchexpr.Int)
-	if isOpaque(param.Type) { // an interface, unlike a nil *rt.Buffer, has no Len
+	isUntyped := c.scope.spec.Params[e.Param].Untyped
+	if isUntyped && !isOpaque(param.Type) { // It counts the kernel's elements, whatever the buffer's are.
+		x = primary(jen.Id(name).Dot("Size").Call(), launchexpr.Int)
+		if param.Type.Size > 1 {
+			x = infix(x, token.QUO, integerLiteral(int64(param.Type.Size)), launchexpr.Int)
+		}
+	}
+	if isUntyped || isOpaque(param.Type) { // an interface, unlike a nil *rt.Buffer, has no Len
 		null := primary(jen.Nil(), launchexpr.Int)
 		if c.scope.spec.Params[e.Param].Optional {
 			length := c.store(integerLiteral(0))

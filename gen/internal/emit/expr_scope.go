@@ -80,7 +80,7 @@ func (s *kernelScope) suggestion(name string) string {
 	for _, param := range s.Params {
 		choices = append(choices, param.Name)
 	}
-	return suggest.Hint(name, choices)
+	return suggest.Param(name, choices)
 }
 
 // Pointer implements [launchexpr.Scope].

@@ -40,7 +40,7 @@ type variantKernel struct {
 	index   int
 }
 
-func (k variantKernel) params() []clc.Param { return k.program.Kernels[k.index].Params }
+func (k variantKernel) params() []clc.Param { return k.program.goParams(k.index) }
 
 // baseName returns its Go name without the variant's suffix.
 func (k variantKernel) baseName() string {

@@ -38,7 +38,7 @@ func (g *generator) newLauncher(p *program, i int) *launcher {
 		return slices.Contains(inBody, name) || g.pkg.generatedNow(name)
 	})
 	l.fieldNames = goname.Distinct(collect(l.preferredNames(), goname.Exported), func(name string) bool { return name == "Launch" })
-	for _, param := range l.Params {
+	for _, param := range p.goParams(i) {
 		l.paramTypes = append(l.paramTypes, formOf(param).of(p.goType(elementOf(param))))
 	}
 	return l

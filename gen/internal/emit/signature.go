@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dave/jennifer/jen"
 
@@ -125,6 +126,18 @@ func (f paramForm) of(element jen.Code) jen.Code {
 
 // untyped stands for every type that is opaque. Its Go counterpart is byte.
 var untyped = &clc.Type{Kind: clc.Void}
+
+// goParams returns the parameters of one of p's kernels as Go sees them: one that a directive
+// has made untyped points to void.
+func (p *program) goParams(kernel int) []clc.Param {
+	params := slices.Clone(p.Kernels[kernel].Params)
+	for i := range params {
+		if p.Spec.Kernels[kernel].Params[i].Untyped {
+			params[i].Type = untyped
+		}
+	}
+	return params
+}
 
 // elementOf returns the type of a parameter's value or elements.
 func elementOf(param clc.Param) *clc.Type {

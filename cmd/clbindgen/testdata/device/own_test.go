@@ -57,7 +57,7 @@ func TestOwnTypesInVariants(t *testing.T) {
 	require.Equal(t, []geo.Particle[float32]{{ID: 1, Speed: 4}}, download(t, q, singles))
 	require.Equal(t, []own.Span32{{Low: 1, High: 3}}, download(t, q, spans))
 
-	if q.Device().Has("cl_khr_fp64") {
+	if q.Device().Supports("cl_khr_fp64") {
 		doubles := upload(t, q, geo.Particle[float64]{ID: 2, Speed: 8})
 		require.NoError(t, own.DampF64(q, doubles, 0.25, 1))
 		require.Equal(t, []geo.Particle[float64]{{ID: 2, Speed: 2}}, download(t, q, doubles))
