@@ -106,7 +106,7 @@ func genericDoc(k *genericKernel, variants []*launcher) string {
 			summary = fmt.Sprintf("%s launches the kernel %s over %s.\nIts group or conditions depend on the variant.", k.goName, first.Name, first.sizeDoc())
 		}
 	}
-	return paragraphs(summary, wrap(calls), first.Doc)
+	return paragraphs(summary, wrap(calls), first.Doc, first.placeDoc()+".")
 }
 
 // choicesDoc returns words such as "[ScaleF32] for float32 and [ScaleF64] for float64".

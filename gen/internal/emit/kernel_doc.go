@@ -7,16 +7,17 @@ import (
 	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/launchexpr"
+	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
 // doc returns the text of the launch function's doc comment.
 func (l *launcher) doc() string {
-	summary := l.summary(l.GoName)
-	if l.Doc == "" {
-		return paragraphs(summary, l.signatureDoc())
-	}
-	// Without a line between them, the signature would join a list or a block.
-	return paragraphs(summary, l.Doc, "In OpenCL C:", l.signatureDoc())
+	return paragraphs(l.summary(l.GoName), l.Doc, l.placeDoc()+":", l.signatureDoc())
+}
+
+// placeDoc says where the kernel is defined, with no path of this machine.
+func (l *launcher) placeDoc() string {
+	return fmt.Sprintf("The kernel is at %s:%d", oneLine(path.Base(l.Pos.File)), l.Pos.Line)
 }
 
 // summary returns the first paragraph of the doc comment, for a function of that name.
@@ -27,6 +28,9 @@ func (l *launcher) summary(goName string) string {
 	}
 	if optional := l.optionalDoc(); optional != "" {
 		lines = append(lines, optional)
+	}
+	if untyped := l.untypedDoc(); untyped != "" {
+		lines = append(lines, untyped)
 	}
 	for _, condition := range l.Requires {
 		lines = append(lines, "It requires "+condition.Span(0).Text+".")
@@ -58,16 +62,26 @@ func (l *launcher) gapsDoc() string {
 
 // optionalDoc returns a sentence about the buffers that may be nil, or "" if there are none.
 func (l *launcher) optionalDoc() string {
+	return l.paramsDoc("It takes nil for %s, which the kernel sees as NULL.", func(p spec.Param) bool { return p.Optional })
+}
+
+// untypedDoc is like optionalDoc, for the buffers that may have any element type.
+func (l *launcher) untypedDoc() string {
+	return l.paramsDoc("It takes any buffer for %s; a length counts the kernel's own elements.", func(p spec.Param) bool { return p.Untyped })
+}
+
+// paramsDoc returns a sentence with the names of some parameters in it, or "" if there are none.
+func (l *launcher) paramsDoc(format string, isWanted func(spec.Param) bool) string {
 	var names []string
 	for i, param := range l.spec.Params {
-		if param.Optional {
+		if isWanted(param) {
 			names = append(names, l.paramNames[i])
 		}
 	}
 	if len(names) == 0 {
 		return ""
 	}
-	return wrap("It takes nil for " + joinWithAnd(names) + ", which the kernel sees as NULL.")
+	return wrap(fmt.Sprintf(format, joinWithAnd(names)))
 }
 
 // sizeDoc describes the work size.
