@@ -102,7 +102,7 @@ func (b *Bindings) Write() error {
 	if err != nil {
 		return err
 	}
-	b.cfg.noteAll(slices.Concat(b.gapNotes(), p.genericNotes, p.leftoverNotes))
+	b.cfg.noteAll(slices.Concat(b.sourceNotes(), p.genericNotes, p.leftoverNotes))
 	for _, c := range made {
 		if c.After == nil {
 			b.cfg.notef("removed %s, which is no longer generated", c.Path)

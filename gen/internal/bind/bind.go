@@ -79,6 +79,8 @@ type Program struct {
 	// Spec describes the program with its source and without binaries. Its
 	// Kernels are in the same order as those above.
 	Spec spec.Program
+	// Notes holds what the user should know, but is no fault.
+	Notes []string
 
 	// omitted lists the kernels to leave out of the source.
 	omitted []*clc.Kernel
@@ -122,6 +124,7 @@ func Programs(cfg Config, inputs []Input) (*Result, error) {
 		for _, k := range in.Model.Kernels {
 			b.readKernel(k)
 		}
+		b.checkUnknownCalls()
 		result.Programs = append(result.Programs, p)
 		faults = append(faults, b.faults...)
 	}

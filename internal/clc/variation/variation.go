@@ -47,6 +47,9 @@ func (a *Analysis) HasOneDefinition(name lex.Sym) bool {
 	return !mayBeAbsent || !a.skipped.mayDefineAnyName
 }
 
+// IsDeclaredInSkippedText reports whether a branch that was skipped seems to declare a function.
+func (a *Analysis) IsDeclaredInSkippedText(name lex.Sym) bool { return a.skipped.functions[name] }
+
 // IsLibraryFunction reports whether OpenCL C may have a built-in function of a name.
 func IsLibraryFunction(word string) bool {
 	return word == "local" || word == "asm" || word == "__asm" || builtin.Classify(word) != builtin.Unknown
