@@ -44,7 +44,8 @@ type preprocessor struct {
 	pack                int
 	packStack           []savedPack
 	pushed              map[lex.Sym][]savedMacro
-	setByUser           map[lex.Sym]bool // for a device: the names whose meaning comes from a #define or #undef
+	setByUser           map[lex.Sym]bool   // for a device: the names whose meaning comes from a #define or #undef
+	optionMacros        map[lex.Sym]*Macro // the definitions from -D that the source has not replaced
 	guards              map[lex.Sym]*source
 	// device is nil unless the text is read for one device.
 	device *devicePass
@@ -80,6 +81,7 @@ func newPreprocessor(set *lex.Set, cfg Config) *preprocessor {
 	u.p = &preprocessor{
 		Unit: u, cfg: cfg, conditions: expr.Evaluator{Set: set}, files: newLoader(set, cfg),
 		pushed: map[lex.Sym][]savedMacro{}, setByUser: map[lex.Sym]bool{}, guards: map[lex.Sym]*source{},
+		optionMacros: map[lex.Sym]*Macro{},
 	}
 	return u.p
 }

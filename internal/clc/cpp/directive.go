@@ -26,6 +26,7 @@ func (p *preprocessor) directive() {
 		p.conditional(line, word, pos, args)
 	case "define":
 		m := p.parseMacro(pos, args)
+		p.noteOverride(m)
 		p.setMacro(m.Name.Sym, m)
 		p.recordDefinition(m, p.branch != nil)
 		p.keepUndef(m.Name)

@@ -132,7 +132,7 @@ func (p *preprocessor) expand(t lex.Token) bool {
 		p.usedMacros = append(p.usedMacros, t.Sym)
 		p.usedDefinitions = append(p.usedDefinitions, m)
 	}
-	m.expanding = true
+	m.expanding, m.wasExpanded = true, true
 	p.frames = append(p.frames, f)
 	return true
 }

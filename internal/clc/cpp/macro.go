@@ -17,7 +17,8 @@ type Macro struct {
 	builtin      bool
 	ofDevice     bool // the device defines it, and has to be asked what it expands to
 	expanding    bool // its replacement is being rescanned, so it must not expand again
-	invocation   int  // the last invocation that listed it in Expansion.Macros
+	wasExpanded  bool
+	invocation   int // the last invocation that listed it in Expansion.Macros
 }
 
 // IsParam reports whether Body[i] names a parameter.

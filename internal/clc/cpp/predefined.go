@@ -164,9 +164,11 @@ func (p *preprocessor) applyOption(option string) {
 	history := p.recordChange(t.Sym, false)
 	history.SetByOption = true
 	p.setMacro(t.Sym, nil)
+	delete(p.optionMacros, t.Sym)
 	if option[1] == 'D' {
 		m := p.parseDefinitions(CommandLine, defineLine(option[2:]))[0]
 		p.setMacro(t.Sym, m)
 		p.recordDefinition(m, false)
+		p.optionMacros[t.Sym] = m
 	}
 }

@@ -25,6 +25,8 @@ type Unit struct {
 	Histories map[lex.Sym]*MacroHistory
 	// Weak holds the names that "#pragma weak" applies to.
 	Weak map[lex.Sym]bool
+	// Overrides holds the name in each #define that gives another value to a macro from -D.
+	Overrides []lex.Token
 	// Kept is set only by PreprocessForDevice.
 	Kept []KeptDirective
 

@@ -10,6 +10,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/analysis"
 	"github.com/clbindgen/clbindgen/internal/clc/rewrite"
+	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
@@ -23,6 +24,9 @@ var imageKinds = map[clc.Kind]spec.Kind{
 // Program describes a program, with only the given kernels and constants checked
 // on the device. Its Kernels are in the same order, and have no work sizes.
 func Program(name string, options []string, model *analysis.Program, kernels []*clc.Kernel, consts []*clc.Const) (spec.Program, error) {
+	if err := checkOverrides(model.Parser); err != nil {
+		return spec.Program{}, err
+	}
 	snapshot, err := rewrite.NewSnapshot(model.Program, kernels, consts)
 	if err != nil {
 		return spec.Program{}, err
@@ -58,6 +62,15 @@ func Program(name string, options []string, model *analysis.Program, kernels []*
 		program.Kernels = append(program.Kernels, described)
 	}
 	return program, nil
+}
+
+// checkOverrides refuses each -D that would be ignored, because the source gives the macro another value.
+func checkOverrides(p *clc.Parser) error {
+	var faults []error
+	for _, name := range p.Unit.Overrides {
+		faults = append(faults, p.ErrorAt(name.Pos, clopt.Override{Name: p.Set.Spelling(name.Sym)}.Advice()))
+	}
+	return errors.Join(faults...)
 }
 
 func isUnchecked(d clc.Directive) bool { return d.Name == "unchecked" }
