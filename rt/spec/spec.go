@@ -19,9 +19,9 @@ type Program struct {
 	// Digest is the SHA-256 of the snapshot in lower-case hexadecimal. It is
 	// set only when Source is empty.
 	Digest string
-	// OriginalDigest is set when Source has adapted parameters. It is the SHA-256
-	// of the snapshot without those changes, which is what identifies the program
-	// in binary files, whichever release made them.
+	// OriginalDigest is set when Source has adapted parameters, or keeps helpers of omitted
+	// kernels. It is the SHA-256 of the snapshot without those changes, which is what
+	// identifies the program in binary files, whichever release made them.
 	OriginalDigest string
 	// Options holds one compiler option per element, in order: "-DNAME",
 	// "-DNAME=VALUE", "-UNAME" or "-cl-...". Values are not quoted. The runtime

@@ -31,10 +31,11 @@ type omitter struct {
 	byName map[lex.Sym][]*topLevel
 }
 
-// findOmissions returns the declarations that a snapshot with these constants leaves out.
-func findOmissions(p *clc.Program, consts []*clc.Const) []*topLevel {
+// findOmissions returns the declarations that only the omitted kernels name, and those of them that
+// no other value of a macro could name either. consts lists the constants that are checked.
+func findOmissions(p *clc.Program, consts []*clc.Const) (unnamed, unneeded []*topLevel) {
 	if len(p.Omitted) == 0 {
-		return nil
+		return nil, nil
 	}
 	o := &omitter{Parser: p.Parser, editor: p.Parser.Unit.NewEditor(), byName: map[lex.Sym][]*topLevel{}}
 	o.listDeclarations()
@@ -56,13 +57,19 @@ func findOmissions(p *clc.Program, consts []*clc.Const) []*topLevel {
 		d.cut = d.cut || !d.kernel && o.obstacle(d) == ""
 		return d.cut
 	})
-	o.follow(append(o.namesThatStay(consts), o.namesOfTypes(p.Exported)...), func(d *topLevel) bool {
+	unnamed = o.restore(append(o.namesThatStay(consts), o.namesOfTypes(p.Exported)...))
+	o.checkNoCallers()
+	return unnamed, o.restore(o.choosableNames())
+}
+
+// restore keeps the declarations that some names reach, and returns those that are still cut.
+func (o *omitter) restore(names []lex.Sym) []*topLevel {
+	o.follow(names, func(d *topLevel) bool {
 		restored := d.cut && !d.omitted
 		d.cut = d.omitted
 		return restored
 	})
-	o.checkNoCallers()
-	return slices.DeleteFunc(o.decls, func(d *topLevel) bool { return !d.cut })
+	return slices.DeleteFunc(slices.Clone(o.decls), func(d *topLevel) bool { return !d.cut })
 }
 
 // listDeclarations fills in decls and byName.

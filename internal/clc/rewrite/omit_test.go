@@ -105,6 +105,38 @@ func TestWithoutKeepsConstantsAndAdapts(t *testing.T) {
 	require.Contains(t, s.Adapted.Source, "clbindgen_declared_k")
 }
 
+func TestWithoutKeepsWhatAnotherValueNeeds(t *testing.T) {
+	const (
+		helpers = "int sum1(int a) {} int inner(int a, int b) {} int sum4(int a) { inner(a, a); } int other(int a, int b) {}\n" +
+			"half narrow(int a, int b) {} int sum8(int a) { narrow(a, a); }\n" +
+			"#define CAT_(a, b) a##b\n#define CAT(a, b) CAT_(a, b)\nkernel void gone() { sum4(0); sum8(0); other(0, 0); }\n"
+		varies = "#ifndef N\n#define N 1\n#endif\n"
+	)
+	for name, c := range map[string]struct {
+		text  string
+		keeps bool
+	}{
+		"pasted":              {varies + "kernel void k() { CAT(sum, N)(0); }", true},
+		"pasted in a macro":   {varies + "#define SUM_(n) sum##n\n#define SUM(n) SUM_(n)\nkernel void k() { SUM(N)(0); }", true},
+		"a macro for a piece": {varies + "#define OP sum\n#define CALL CAT(OP, N)(0)\nkernel void k() { CALL; }", true},
+		"in a skipped branch": {varies + "kernel void k() {\n#if N > 1\nCAT(sum, N)(0);\n#endif\n}", true},
+		"the whole name":      {"#ifndef F\n#define F sum1\n#endif\nkernel void k() { F(0); }", true},
+		"a fixed value":       {"#define N 1\nkernel void k() { CAT(sum, N)(0); }", false},
+		"not pasted":          {varies + "kernel void k(int sum) { sum1(sum + N); }", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, err := omit(t, helpers+c.text)
+			require.NoError(t, err)
+			require.NotContains(t, s.Source, "sum4", "this text identifies released binaries")
+			if !c.keeps {
+				require.Nil(t, s.Adapted)
+				return
+			}
+			require.Contains(t, outline(s.Adapted), "int inner(int a, int b) {} int sum4(int a) { inner(a, a); } ~ ~ ~ #define")
+		})
+	}
+}
+
 func TestWithoutKeepsPositions(t *testing.T) {
 	s, err := omit(t, "kernel void gone(int a,\n  int b) {\n  a = \\\n b;\n} kernel void k() {}\n")
 	require.NoError(t, err)

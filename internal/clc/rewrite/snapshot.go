@@ -24,7 +24,9 @@ type Snapshot struct {
 	// Adapted is the program as a driver should be given it, or nil if Source will
 	// do. Its kernels have the same names and take the same arguments, but are
 	// declared so that no driver misreads one: a union or packed struct is taken as
-	// bytes, and an image or sampler without its typedef.
+	// bytes, and an image or sampler without its typedef. It also keeps those helpers of
+	// omitted kernels that another value of a macro may need. Source must not, since its
+	// hash identifies released binaries.
 	Adapted *Snapshot
 	// AdaptedParams lists the parameters that Adapted declares otherwise. They
 	// point into Kernel.Params.
@@ -68,15 +70,15 @@ func NewSnapshot(p *clc.Program, kernels []*clc.Kernel, consts []*clc.Const) (*S
 
 // snapshot returns the program as it was written and, if need be, as adapted.
 func snapshot(p *clc.Program, kernels []*clc.Kernel, consts []*clc.Const) *Snapshot {
-	omissions := findOmissions(p, consts)
+	unnamed, unneeded := findOmissions(p, consts)
 	unadapted, a := newAdapter(p.Parser), newAdapter(p.Parser)
-	cutFrom(unadapted.editor, omissions)
-	cutFrom(a.editor, omissions)
+	cutFrom(unadapted.editor, unnamed)
+	cutFrom(a.editor, unneeded)
 	out := flatten(p, kernels, consts, unadapted)
 	for _, k := range kernels {
 		a.adapt(k, p.Function(k))
 	}
-	if len(a.params) > 0 {
+	if len(a.params) > 0 || len(unneeded) < len(unnamed) {
 		out.Adapted, out.AdaptedParams = flatten(p, kernels, consts, a), a.params
 	}
 	return out
