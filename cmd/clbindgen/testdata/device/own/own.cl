@@ -8,7 +8,7 @@ typedef union { uint bits; float real; } word;
 typedef struct {
     char tag;
     float3 position;
-    half weight;
+    ushort weight;
     point corners[CORNERS];
     int2 grid_size;
 } body;

@@ -1,8 +1,6 @@
 // Package geo has types of an application's own, and knows nothing of kernels.
 package geo
 
-import "github.com/clbindgen/clbindgen/rt"
-
 type Meters float32
 
 type Point struct{ X, Y Meters }
@@ -25,7 +23,7 @@ type Body struct {
 	_        [15]byte
 	Position [3]float32
 	_        [4]byte
-	Mass     rt.Half
+	Mass     uint16
 	Shape
 	_        [4]byte
 	GridSize struct{ Width, Height int32 }
