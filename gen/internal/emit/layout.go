@@ -14,7 +14,8 @@ import (
 // union, and misaligned ones.
 type goField struct {
 	offset, size int
-	// bytesName names the array of bytes. It is empty for an ordinary field.
+	// bytesName names the array of bytes. It is empty for an ordinary field. It is exported,
+	// or encoders such as JSON's would drop the members.
 	bytesName string
 	members   []member
 }
@@ -73,7 +74,7 @@ func (d *decl) addField(m member) {
 	if align := d.program.goAlign(m.Type); m.Offset%align == 0 && d.typ.Size%align == 0 {
 		d.goAlign = max(d.goAlign, align)
 	} else {
-		field.bytesName = "raw" + goname.Capitalize(m.goName)
+		field.bytesName = "Raw" + goname.Capitalize(m.goName)
 		m.hasAccessors = true
 	}
 	field.members = []member{m}
@@ -81,7 +82,7 @@ func (d *decl) addField(m member) {
 }
 
 func (g *generator) layOutUnion(d *decl, t *clc.Type, offset int) {
-	field := goField{offset: offset, size: t.Size, bytesName: "raw", members: g.unionMembers(d, t, offset)}
+	field := goField{offset: offset, size: t.Size, bytesName: "Raw", members: g.unionMembers(d, t, offset)}
 	if len(field.members) == 0 {
 		return
 	}
@@ -133,14 +134,11 @@ func (g *generator) indexMembers(d *decl) {
 	owners := map[string]member{}
 	d.membersByName = map[string]member{}
 	for _, field := range d.fields {
-		for i, m := range field.members {
+		for _, m := range field.members {
 			d.membersByName[m.goName] = m
 			names := []string{m.goName}
 			if m.hasAccessors {
 				names = append(names, m.setterName())
-			}
-			if field.bytesName != "" && i == 0 {
-				names = append(names, field.bytesName)
 			}
 			for _, name := range names {
 				if old, ok := owners[name]; ok {
@@ -150,6 +148,14 @@ func (g *generator) indexMembers(d *decl) {
 				}
 				owners[name] = m
 			}
+		}
+	}
+	// The user did not choose the names of the bytes, so those give way.
+	namer := goname.Namer{Suffix: "Bytes", Taken: func(name string) bool { return owners[name].goName != "" }}
+	for i := range d.fields {
+		if field := &d.fields[i]; field.bytesName != "" {
+			field.bytesName = namer.Next(field.bytesName)
+			owners[field.bytesName] = field.members[0]
 		}
 	}
 	// One member's name in C takes precedence over another's in Go.
