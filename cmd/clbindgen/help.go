@@ -16,7 +16,7 @@ const helpAfterFlags = `
 -name, -type, -export, -skip, -omit, -args and -const can be repeated, take
 lists with commas, and apply to one file when written FILE.cl:NAME.
 
-Directives, in comments above a kernel:
+Directives, in comments above a kernel. Parameters may be patterns, such as src*:
 
 `
 
