@@ -34,7 +34,7 @@ var kernelGather = KernelsProgram.Kernel("gather")
 //
 // Gather copies the elements of src that index names.
 //
-// In OpenCL C:
+// The kernel is at kernels.cl:5:
 //
 //	kernel void gather(global float *dst, global const float *src, global const int *index, int n)
 func Gather(q rt.Target, dst, src *rt.Buffer[float32], index *rt.Buffer[int32], n int32) error {
@@ -56,7 +56,7 @@ var kernelGatherRows = KernelsProgram.Kernel("gather_rows")
 //
 // GatherRows copies the rows of src that index names, as an embedding layer does.
 //
-// In OpenCL C:
+// The kernel is at kernels.cl:11:
 //
 //	kernel void gather_rows(
 //		global float *dst,
@@ -83,7 +83,7 @@ var kernelSparseProduct = KernelsProgram.Kernel("sparse_product")
 //
 // SparseProduct multiplies x by a matrix in compressed sparse row form.
 //
-// In OpenCL C:
+// The kernel is at kernels.cl:18:
 //
 //	kernel void sparse_product(
 //		global float *y,
@@ -118,7 +118,7 @@ var kernelHistogram = KernelsProgram.Kernel("histogram")
 //
 // Histogram counts each key in its bin.
 //
-// In OpenCL C:
+// The kernel is at kernels.cl:29:
 //
 //	kernel void histogram(global uint *bins, global const int *keys, int n)
 func Histogram(q rt.Target, bins *rt.Buffer[uint32], keys *rt.Buffer[int32], n int32) error {
@@ -138,7 +138,7 @@ var kernelLookUp = KernelsProgram.Kernel("look_up")
 //
 // LookUp applies a tone curve to 12-bit samples.
 //
-// In OpenCL C:
+// The kernel is at kernels.cl:35:
 //
 //	kernel void look_up(
 //		global float *dst,
@@ -169,7 +169,7 @@ var kernelSaxpy = KernelsProgram.Kernel("saxpy")
 //
 // Saxpy adds a times x to y.
 //
-// In OpenCL C:
+// The kernel is at kernels.cl:41:
 //
 //	kernel void saxpy(global float *y, global const float *x, float a, int n)
 func Saxpy(q rt.Target, y, x *rt.Buffer[float32], a float32, n int32) error {
@@ -191,7 +191,7 @@ var kernelTranspose = KernelsProgram.Kernel("transpose")
 //
 // Transpose turns the rows of src into the columns of dst.
 //
-// In OpenCL C:
+// The kernel is at kernels.cl:47:
 //
 //	kernel void transpose(global float *dst, global const float *src, int w, int h)
 func Transpose(q rt.Target, dst, src *rt.Buffer[float32], w, h int32) error {
@@ -213,7 +213,7 @@ var kernelStencil = KernelsProgram.Kernel("stencil")
 //
 // Stencil averages the 3 x 3 pixels around each one.
 //
-// In OpenCL C:
+// The kernel is at kernels.cl:54:
 //
 //	kernel void stencil(global float *dst, global const float *src, int w, int h)
 func Stencil(q rt.Target, dst, src *rt.Buffer[float32], w, h int32) error {
@@ -234,7 +234,7 @@ var kernelNbody = KernelsProgram.Kernel("nbody")
 //
 // Nbody gives the strength of the pull on each body. A body's w is its mass.
 //
-// In OpenCL C:
+// The kernel is at kernels.cl:65:
 //
 //	kernel void nbody(global float *pull, global const float4 *bodies, int n)
 func Nbody(q rt.Target, pull *rt.Buffer[float32], bodies *rt.Buffer[rt.Vec4[float32]], n int32) error {
@@ -249,7 +249,7 @@ var kernelMatmul = KernelsProgram.Kernel("matmul")
 //
 // Matmul multiplies matrices of n x n.
 //
-// In OpenCL C:
+// The kernel is at kernels.cl:79:
 //
 //	kernel void matmul(global float *c, global const float *a, global const float *b, int n)
 func Matmul(q rt.Target, c, a, b *rt.Buffer[float32], n int32) error {
@@ -271,7 +271,7 @@ var kernelMatmulTiled = KernelsProgram.Kernel("matmul_tiled")
 //
 // MatmulTiled is Matmul through local memory, for an n that is a multiple of TILE.
 //
-// In OpenCL C:
+// The kernel is at kernels.cl:95:
 //
 //	kernel void matmul_tiled(global float *c, global const float *a, global const float *b, int n)
 func MatmulTiled(q rt.Target, c, a, b *rt.Buffer[float32], n int32) error {
@@ -291,7 +291,7 @@ var kernelEmpty = KernelsProgram.Kernel("empty")
 //
 // Empty does nothing, so that launching is all that is timed.
 //
-// In OpenCL C:
+// The kernel is at kernels.cl:114:
 //
 //	kernel void empty(void)
 func Empty(q rt.Target) error {

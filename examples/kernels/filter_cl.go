@@ -27,7 +27,7 @@ var kernelBlur = FilterProgram.Kernel("blur")
 //
 // It averages the square of pixels within radius of each one.
 //
-// In OpenCL C:
+// The kernel is at filter.cl:2:
 //
 //	kernel void blur(
 //		write_only image2d_t dst,

@@ -37,7 +37,7 @@ var kernelMandelbrot = MandelbrotProgram.Kernel("mandelbrot")
 // For some rows of a picture, from top, it counts the steps that each point of
 // the plane takes to leave the circle of radius 2.
 //
-// In OpenCL C:
+// The kernel is at mandelbrot.cl:10:
 //
 //	kernel void mandelbrot(
 //		global ushort *steps,

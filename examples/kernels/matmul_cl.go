@@ -34,7 +34,7 @@ var kernelMatMulF32 = MatmulF32Program.Kernel("matmul")
 // tile by tile work-items, and each keeps one tile of a and one of b in local
 // memory.
 //
-// In OpenCL C:
+// The kernel is at matmul.cl:11:
 //
 //	kernel void matmul(
 //		global float *c,
@@ -122,7 +122,7 @@ var kernelMatMulF64 = MatmulF64Program.Kernel("matmul")
 // tile by tile work-items, and each keeps one tile of a and one of b in local
 // memory.
 //
-// In OpenCL C:
+// The kernel is at matmul.cl:11:
 //
 //	kernel void matmul(
 //		global double *c,

@@ -63,7 +63,7 @@ var kernelAdvance = NbodyProgram.Kernel("advance")
 //
 // It moves every body one step, from now to next.
 //
-// In OpenCL C:
+// The kernel is at nbody.cl:15:
 //
 //	kernel void advance(global body *next, global const body *now, physics p, int n)
 func Advance(q rt.Target, next, now *rt.Buffer[space.Body], p Physics, n int32) error {
@@ -88,7 +88,7 @@ var kernelEnergy = NbodyProgram.Kernel("energy")
 // One group adds up the kinetic and potential energy of the bodies. Its size
 // must be len(scratch), which must be a power of two.
 //
-// In OpenCL C:
+// The kernel is at nbody.cl:31:
 //
 //	kernel void energy(
 //		global float *total,

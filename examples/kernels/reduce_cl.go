@@ -30,7 +30,7 @@ var kernelPartialSums = ReduceProgram.Kernel("partial_sums")
 // Each group writes the sum of its share of x. The caller chooses how many
 // groups there are, so the Go function takes an rt.Launch.
 //
-// In OpenCL C:
+// The kernel is at reduce.cl:6:
 //
 //	kernel void partial_sums(global float *sums, global const float *x, int n, local float *scratch)
 func PartialSums(q rt.Launch, sums, x *rt.Buffer[float32], n int32, scratch rt.Local[float32]) error {

@@ -27,7 +27,7 @@ var kernelVecAdd = VecaddProgram.Kernel("vec_add")
 //
 // It adds b to a.
 //
-// In OpenCL C:
+// The kernel is at vecadd.cl:2:
 //
 //	__kernel void vec_add(__global float *a, __global const float *b, int n)
 func VecAdd(q rt.Target, a, b *rt.Buffer[float32], n int32) error {

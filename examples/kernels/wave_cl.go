@@ -33,7 +33,7 @@ var kernelPropagateF32 = WaveF32Program.Kernel("propagate")
 // step before. speed gives the speed of waves at each point, as a fraction of that
 // in open water. Without it, the whole pond is open water. The banks stay at rest.
 //
-// In OpenCL C:
+// The kernel is at wave.cl:5:
 //
 //	kernel void propagate(
 //		global float *next,
@@ -79,7 +79,7 @@ var kernelPartialPeaksF32 = WaveF32Program.Kernel("partial_peaks")
 // Each group writes the largest magnitude in its share of x. A group may have any
 // size, and needs an element of scratch for each work-item.
 //
-// In OpenCL C:
+// The kernel is at wave.cl:21:
 //
 //	kernel void partial_peaks(global float *peaks, global const float *x, int n, local float *scratch)
 func PartialPeaksF32(q rt.Launch, peaks, x *rt.Buffer[float32], n int32, scratch rt.Local[float32]) error {
@@ -107,7 +107,7 @@ var kernelPropagateF64 = WaveF64Program.Kernel("propagate")
 // step before. speed gives the speed of waves at each point, as a fraction of that
 // in open water. Without it, the whole pond is open water. The banks stay at rest.
 //
-// In OpenCL C:
+// The kernel is at wave.cl:5:
 //
 //	kernel void propagate(
 //		global double *next,
@@ -153,7 +153,7 @@ var kernelPartialPeaksF64 = WaveF64Program.Kernel("partial_peaks")
 // Each group writes the largest magnitude in its share of x. A group may have any
 // size, and needs an element of scratch for each work-item.
 //
-// In OpenCL C:
+// The kernel is at wave.cl:21:
 //
 //	kernel void partial_peaks(
 //		global double *peaks,
@@ -189,6 +189,8 @@ func WaveProgram[T float32 | float64]() *rt.Program {
 // It takes the surface of a pond one step in time, from its heights now and one
 // step before. speed gives the speed of waves at each point, as a fraction of that
 // in open water. Without it, the whole pond is open water. The banks stay at rest.
+//
+// The kernel is at wave.cl:5.
 func Propagate[T float32 | float64](
 	q rt.Target,
 	next, now, before, speed *rt.Buffer[T],
@@ -228,6 +230,8 @@ func Propagate[T float32 | float64](
 //
 // Each group writes the largest magnitude in its share of x. A group may have any
 // size, and needs an element of scratch for each work-item.
+//
+// The kernel is at wave.cl:21.
 func PartialPeaks[T float32 | float64](q rt.Launch, peaks, x *rt.Buffer[T], n int32, scratch rt.Local[T]) error {
 	switch any((*T)(nil)).(type) {
 	case *float32:

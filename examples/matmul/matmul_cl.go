@@ -29,7 +29,7 @@ var kernelMatmul = MatmulProgram.Kernel("matmul")
 //
 // It sets c to a times b, where all are squares of n by n cells.
 //
-// In OpenCL C:
+// The kernel is at matmul.cl:34:
 //
 //	__attribute__((reqd_work_group_size(16, 16, 1))) kernel void matmul(
 //		global float *c,

@@ -28,7 +28,7 @@ var kernelCollatz = CollatzProgram.Kernel("collatz")
 // Counts the steps in which each of 1 to n reaches 1, when an even number is
 // halved and an odd one is tripled and incremented.
 //
-// In OpenCL C:
+// The kernel is at collatz.cl:3:
 //
 //	__kernel void collatz(__global int *steps, int n)
 func Collatz(q rt.Target, steps *rt.Buffer[int32], n int32) error {

@@ -27,7 +27,7 @@ var kernelFour = KernelsProgram.Kernel("four")
 //
 // Four has four arguments.
 //
-// In OpenCL C:
+// The kernel is at kernels.cl:5:
 //
 //	kernel void four(global int *out, global const int *in, int step, int n)
 func Four(q rt.Target, out, in *rt.Buffer[int32], step, n int32) error {
@@ -48,7 +48,7 @@ var kernelGather = KernelsProgram.Kernel("gather")
 //
 // Gather is Four with an index from memory, which the device has to check.
 //
-// In OpenCL C:
+// The kernel is at kernels.cl:11:
 //
 //	kernel void gather(global int *out, global const int *in, int step, int n)
 func Gather(q rt.Target, out, in *rt.Buffer[int32], step, n int32) error {
@@ -70,7 +70,7 @@ var kernelThirty = KernelsProgram.Kernel("thirty")
 //
 // Thirty has ten buffers and twenty scalars.
 //
-// In OpenCL C:
+// The kernel is at kernels.cl:17:
 //
 //	kernel void thirty(
 //		global int *out,
@@ -153,7 +153,7 @@ var kernelWindow = KernelsProgram.Kernel("window")
 //
 // Window sums the pixels around each one, so its bounds depend on two ids and two loops.
 //
-// In OpenCL C:
+// The kernel is at kernels.cl:28:
 //
 //	kernel void window(global int *out, global const int *in, int step, int radius, int w, int h)
 func Window(q rt.Target, out, in *rt.Buffer[int32], step, radius, w, h int32) error {
@@ -176,7 +176,7 @@ var kernelVecAdd = KernelsProgram.Kernel("vec_add")
 //
 // VecAdd adds b to a.
 //
-// In OpenCL C:
+// The kernel is at kernels.cl:39:
 //
 //	kernel void vec_add(global float *a, global const float *b, int n)
 func VecAdd(q rt.Target, a, b *rt.Buffer[float32], n int32) error {

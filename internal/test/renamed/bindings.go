@@ -27,7 +27,7 @@ var kernelClear = ClearProgram.Kernel("clear")
 //
 // Clear sets n bytes to zero.
 //
-// In OpenCL C:
+// The kernel is at clear.cl:2:
 //
 //	kernel void clear(global uchar *out, int n)
 func Clear(q rt.Target, out *rt.Buffer[uint8], n int32) error {
