@@ -94,7 +94,11 @@ func (g *generator) claimDecl(d *decl) {
 			d.description, origin(d.name, users[0]), users[0].Name, d.name, d.renameAdvice(), g.pkg.deleteAdvice(users))
 		return
 	}
-	g.claim(d.program, d.name, d.pos, d.description, d.renameAdvice())
+	advice := d.renameAdvice()
+	if _, isOwn := g.ownName(d.name); isOwn && d.typ != nil {
+		advice += fmt.Sprintf(", or use yours with -type %s=%s", d.cName, d.name)
+	}
+	g.claim(d.program, d.name, d.pos, d.description, advice)
 	prefix := g.filePrefix(d.program)
 	for i, name := range d.enumerators {
 		e := d.typ.Enumerators[i]

@@ -58,6 +58,11 @@ func (c *comparison) fail(pos token.Pos, format string, args ...any) {
 	})
 }
 
+// failInvalid reports a type that does not compile.
+func (c *comparison) failInvalid(pos token.Pos, name string) {
+	c.fail(pos, "the type of %s cannot be worked out: %v", name, c.firstError)
+}
+
 // spell writes a type as the bindings would.
 func (c *comparison) spell(t types.Type) string {
 	return types.TypeString(t, func(pkg *types.Package) string {
@@ -115,7 +120,7 @@ func (c *comparison) compare(at place, goType types.Type, t *clc.Type) bool {
 	named, _ := types.Unalias(goType).(*types.Named)
 	switch {
 	case goType.Underlying() == types.Typ[types.Invalid]:
-		c.fail(at.pos, "the type of %s cannot be worked out: %v", at.name, c.firstError)
+		c.failInvalid(at.pos, at.name)
 	case named != nil && c.generated[named.Obj()]:
 		c.compareGenerated(at, named, t)
 	case t.Kind == clc.Union && c.holdsAsBytes(at, goType, t):

@@ -165,6 +165,8 @@ func (c *comparison) pair(at place, t *clc.Type, fields []*field, members []*mem
 	for _, f := range fields {
 		m := byKey[loosename.Key(f.Name())]
 		switch name := at.name + f.selector(); {
+		case f.Type() == types.Typ[types.Invalid]:
+			c.failInvalid(f.Pos(), name)
 		case f.Name() == "_":
 			if !isMadeOf(f.Type(), isPlain) {
 				c.fail(f.Pos(), "padding in %s is %s, which a buffer cannot hold; use an array of bytes", at.name, c.spell(f.Type()))

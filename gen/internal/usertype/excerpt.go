@@ -149,7 +149,8 @@ func (e *excerpt) needImported(s *source, file *ast.File, qualifier, name string
 		if imported.err != nil && slices.Contains(likely, spec) {
 			e.firstError = cmp.Or(e.firstError, imported.err)
 		}
-		if _, isDeclared := imported.decls[name]; isDeclared && (spec.Name != nil || imported.name == qualifier) {
+		_, isDeclared := imported.decls[name]
+		if (isDeclared || path == "unsafe") && (spec.Name != nil || imported.name == qualifier) {
 			e.partOf(s).addImport(file, spec)
 			e.need(imported, name)
 			return true
