@@ -51,9 +51,11 @@ func (in *Input) Suffix() string { return goname.Capitalize(in.Variant) }
 
 // Config holds the flags that decide what is bound. gen.Config documents them.
 type Config struct {
-	Names, Types             map[string]string
-	Skip, Omit, Args, Consts []string
-	TrimPrefix               string
+	Names, Types map[string]string
+	// VariantTypes holds each variant's own Types, by its name.
+	VariantTypes                      map[string]map[string]string
+	Skip, Omit, Args, Consts, Exports []string
+	TrimPrefix                        string
 }
 
 // Result is the programs of one run, bound.
@@ -77,6 +79,8 @@ type Program struct {
 	// Spec describes the program with its source and without binaries. Its
 	// Kernels are in the same order as those above.
 	Spec spec.Program
+	// Notes holds what the user should know, but is no fault.
+	Notes []string
 
 	// omitted lists the kernels to leave out of the source.
 	omitted []*clc.Kernel
@@ -99,32 +103,32 @@ type Kernel struct {
 	Gaps []reading.Gap
 
 	// These come from directives too, and have been applied when Programs returns.
-	skip, roundUp  bool
-	optional       []clc.Directive
-	optionalParams []int
-	group          *Expressions
-	size           workSize
+	skip, roundUp bool
+	group         *Expressions
+	size          workSize
 }
 
 // Programs binds the inputs. It reports all the faults that it finds, joined.
 func Programs(cfg Config, inputs []Input) (*Result, error) {
 	flags := newFlagRules(cfg)
 	result := &Result{Names: flags.names, Types: flags.types}
-	faults := slices.Concat(flags.names.badNames(), flags.types.badNames())
+	faults := slices.Concat(flags.names.badNames(goname.Check), flags.types.badNames(checkTypeName))
 	for _, in := range inputs {
 		p := &Program{Input: in, GoName: goname.Exported(in.Name) + in.Suffix() + "Program", Spec: spec.Program{Options: in.Options}}
 		p.Analysis = analysis.New(in.Model)
 		b := &binder{program: p, flags: flags, trimPrefix: cfg.TrimPrefix}
 		b.checkLooseDirectives()
 		b.readConsts()
+		b.readExports()
 		b.readTuning()
 		for _, k := range in.Model.Kernels {
 			b.readKernel(k)
 		}
+		b.checkUnknownCalls()
 		result.Programs = append(result.Programs, p)
 		faults = append(faults, b.faults...)
 	}
-	faults = slices.Concat(faults, flags.skip.Unused(), flags.omit.Unused(), flags.args.Unused(), flags.consts.Unused())
+	faults = slices.Concat(faults, flags.skip.Unused(), flags.omit.Unused(), flags.args.Unused(), flags.consts.Unused(), flags.exports.Unused())
 	if cfg.TrimPrefix != "" && !anyKernelStartsWith(inputs, cfg.TrimPrefix) {
 		faults = append(faults, fmt.Errorf("-trimprefix %s: no kernel's name in OpenCL C starts with that", cfg.TrimPrefix))
 	}
@@ -188,7 +192,6 @@ func (b *binder) readKernel(in *clc.Kernel) {
 	if k.group != nil {
 		b.applyGroup(k)
 	}
-	b.applyOptional(k)
 	b.checkMarks(k)
 	for i := faultsBefore; i < len(b.faults); i++ {
 		b.faults[i] = k.Explain(b.faults[i])
@@ -232,9 +235,6 @@ func (p *Program) describe() error {
 		described.SizeFromDirective = k.Global != nil
 		described.RoundUp, described.TunedGroup = k.roundUp, k.size.tunedGroup
 		described.NeedsGroup = slices.ContainsFunc(k.Requires, func(e *Expressions) bool { return e.Calls(launchexpr.LocalSize) })
-		for _, param := range k.optionalParams {
-			described.Params[param].Optional = true
-		}
 	}
 	if err := p.checkTunablesCanChange(); err != nil {
 		return err

@@ -1,6 +1,10 @@
 package emit
 
 import (
+	"cmp"
+	"fmt"
+	"go/token"
+
 	"github.com/clbindgen/clbindgen/gen/internal/goname"
 	"github.com/clbindgen/clbindgen/internal/clc"
 )
@@ -10,7 +14,8 @@ import (
 // union, and misaligned ones.
 type goField struct {
 	offset, size int
-	// bytesName names the array of bytes. It is empty for an ordinary field.
+	// bytesName names the array of bytes. It is empty for an ordinary field. It is exported,
+	// or encoders such as JSON's would drop the members.
 	bytesName string
 	members   []member
 }
@@ -36,7 +41,7 @@ func (d *decl) members() []member {
 
 // goAlign returns the alignment that Go gives t's counterpart on a 64-bit host.
 func (p *program) goAlign(t *clc.Type) int {
-	for t.Kind == clc.Array || t.Kind == clc.Vector {
+	for t.Kind == clc.Array || t.Kind == clc.Vector && p.types[t] == nil {
 		t = t.Elem
 	}
 	if d := p.types[t]; d != nil {
@@ -69,7 +74,7 @@ func (d *decl) addField(m member) {
 	if align := d.program.goAlign(m.Type); m.Offset%align == 0 && d.typ.Size%align == 0 {
 		d.goAlign = max(d.goAlign, align)
 	} else {
-		field.bytesName = "raw" + goname.Capitalize(m.goName)
+		field.bytesName = "Raw" + goname.Capitalize(m.goName)
 		m.hasAccessors = true
 	}
 	field.members = []member{m}
@@ -77,7 +82,7 @@ func (d *decl) addField(m member) {
 }
 
 func (g *generator) layOutUnion(d *decl, t *clc.Type, offset int) {
-	field := goField{offset: offset, size: t.Size, bytesName: "raw", members: g.unionMembers(d, t, offset)}
+	field := goField{offset: offset, size: t.Size, bytesName: "Raw", members: g.unionMembers(d, t, offset)}
 	if len(field.members) == 0 {
 		return
 	}
@@ -107,11 +112,20 @@ func (g *generator) unionMembers(d *decl, t *clc.Type, offset int) []member {
 // newMember names a member of d, and declares its type.
 func (g *generator) newMember(d *decl, f clc.Field, offset int) member {
 	f.Offset += offset
-	name := g.typeRules.Rename(&d.program.Input, goname.Exported(f.Name), d.cName+"."+f.Name, d.typ.Tag+"."+f.Name)
-	if need := g.declFor(d.program, f.Type, d.baseName+goname.Capitalize(name)); need != nil {
+	name := g.fieldName(d.program, d.typ, d.cName, f.Name, goname.Exported(f.Name))
+	if need := g.declFor(d.program, f.Type, d.baseName+goname.Capitalize(name)); need != nil && need.own == nil {
 		d.needs = append(d.needs, need)
 	}
 	return member{Field: f, goName: name}
+}
+
+// fieldName returns the name that -type gives a member of owner, or else fallback.
+func (g *generator) fieldName(p *program, owner *clc.Type, ownerName, member, fallback string) string {
+	name := g.typeRules.Rename(&p.Input, fallback, ownerName+"."+member, owner.Tag+"."+member)
+	if name != fallback && !token.IsIdentifier(name) {
+		g.faults = append(g.faults, fmt.Errorf("-type %s.%s=%s: a field takes a name, and not a type", cmp.Or(ownerName, owner.Tag), member, name))
+	}
+	return name
 }
 
 // indexMembers fills in d.membersByName, and reports the fields and methods that
@@ -120,14 +134,11 @@ func (g *generator) indexMembers(d *decl) {
 	owners := map[string]member{}
 	d.membersByName = map[string]member{}
 	for _, field := range d.fields {
-		for i, m := range field.members {
+		for _, m := range field.members {
 			d.membersByName[m.goName] = m
 			names := []string{m.goName}
 			if m.hasAccessors {
 				names = append(names, m.setterName())
-			}
-			if field.bytesName != "" && i == 0 {
-				names = append(names, field.bytesName)
 			}
 			for _, name := range names {
 				if old, ok := owners[name]; ok {
@@ -137,6 +148,14 @@ func (g *generator) indexMembers(d *decl) {
 				}
 				owners[name] = m
 			}
+		}
+	}
+	// The user did not choose the names of the bytes, so those give way.
+	namer := goname.Namer{Suffix: "Bytes", Taken: func(name string) bool { return owners[name].goName != "" }}
+	for i := range d.fields {
+		if field := &d.fields[i]; field.bytesName != "" {
+			field.bytesName = namer.Next(field.bytesName)
+			owners[field.bytesName] = field.members[0]
 		}
 	}
 	// One member's name in C takes precedence over another's in Go.
