@@ -12,12 +12,12 @@ import (
 // block is a pool's piece of device memory, which one buffer after another takes. They share its
 // history, so the commands of each follow those of the last.
 type block struct {
-	pool    *poolState
-	class   poolClass
-	home    *idleList // where it waits between buffers
-	handle  cl.Mem
-	history *order.History
-	age     uint64 // when it last came back, by the pool's count
+	pool   *poolState
+	class  poolClass
+	home   *idleList // where it waits between buffers
+	handle cl.Mem
+	span   order.Span
+	age    uint64 // when it last came back, by the pool's count
 
 	subBuffers subBuffers // which may outlive the buffer that they were cut from
 
@@ -27,22 +27,20 @@ type block struct {
 }
 
 func newBlock(pool *poolState, class poolClass, home *idleList, handle cl.Mem) *block {
-	b := &block{pool: pool, class: class, home: home, handle: handle, history: order.NewHistory()}
-	b.details = b.newDetails()
+	b := &block{pool: pool, class: class, home: home, handle: handle, span: order.NewHistory().Whole()}
+	b.details = &memoryDetails{block: b}
 	b.series.Init("buffer", &pool.owner.Scope, func() error { return pool.put(b) })
 	return b
 }
 
-func (b *block) newDetails() *memoryDetails { return &memoryDetails{block: b, span: b.history.Whole()} }
-
 // newMemory returns a buffer's memory in b. Closing it gives b back.
 func (b *block) newMemory(size int, access spec.Access) *memory {
 	if !b.details.faults.IsUnused() { // An earlier buffer's faults are not this one's.
-		b.details = b.newDetails()
+		b.details = &memoryDetails{block: b}
 	}
 	m := &memory{
 		owner: b.pool.owner, handle: b.handle, size: size, access: access, shape: spec.Global,
-		plain: access == spec.ReadWrite, memoryDetails: b.details,
+		plain: access == spec.ReadWrite, span: b.span, memoryDetails: b.details,
 	}
 	m.root = m
 	m.InitNext(&b.series)
@@ -52,9 +50,9 @@ func (b *block) newMemory(size int, access spec.Access) *memory {
 
 // isBusy reports whether the commands of an earlier buffer may still be using a block that
 // has just been taken. b may be nil.
-func (b *block) isBusy() bool { return b != nil && !b.history.IsIdle() }
+func (b *block) isBusy() bool { return b != nil && !b.span.History().IsIdle() }
 
 func (b *block) free() error {
-	b.details.closeHistory(b.pool.owner, b.handle)
+	b.details.closeHistory(b.pool.owner, b.handle, b.span.History())
 	return errors.Join(b.subBuffers.releaseAll(), b.handle.Release(), b.series.End())
 }

@@ -137,8 +137,8 @@ func (p *Pool) take(q *queueState, flags cl.MemFlag, size int) (*block, error) {
 const maxSearch = 64
 
 // reuse returns a block that no queue but own can still be using, or nil, and the list for
-// its class. It takes the newest that is known to be free, and otherwise asks the driver
-// about the oldest.
+// its class. It takes the newest that is known to be free. Otherwise it has a marker follow
+// the oldest, so that this comes to be known.
 func (p *poolState) reuse(class poolClass, own *order.Line) (*block, *idleList, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -151,12 +151,12 @@ func (p *poolState) reuse(class poolClass, own *order.Line) (*block, *idleList, 
 		return nil, list, nil
 	}
 	for i := count - 1; i >= max(count-maxSearch, 0); i-- {
-		if b := list.blocks[i]; b.history.HandTo(own) {
+		if b := list.blocks[i]; b.span.History().HandTo(own) {
 			p.remove(list, i)
 			return b, list, nil
 		}
 	}
-	if free, err := list.blocks[0].history.Poll(own); !free {
+	if free, err := list.blocks[0].span.History().Poll(own); !free {
 		return nil, list, err
 	}
 	return p.removeOldest(list), list, nil

@@ -400,3 +400,20 @@ func BenchmarkPooledArgument(b *testing.B) {
 		}
 	})
 }
+
+// The oldest block stays busy, and must not keep the others from being reused.
+func TestPoolReusesPastAHeldBlock(t *testing.T) {
+	r := newOrderRig(t)
+	r.needsRealWaits()
+	p, user, other := pool(t, r.q, 1<<10), r.gate(), sibling(t, r.q)
+	queues := []*rt.Queue{r.q, sibling(t, r.q, rt.OutOfOrder())}
+	held := r.buffer(rt.Pooled(p))
+	require.NoError(t, errors.Join(r.quick(other.After(&user.Event), held), held.Close()))
+	for i := range 10 {
+		q := queues[i%2]
+		b := zeroed[uint32](t, q, 1, rt.Pooled(p))
+		require.NoError(t, errors.Join(r.quick(q.After(), b), b.Close(), q.Finish(t.Context())))
+		require.Equal(t, 8, p.Unused())
+	}
+	require.NoError(t, user.Complete())
+}

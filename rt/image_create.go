@@ -109,7 +109,7 @@ func (m *memory) checkHoldsPixels(pixelSize int) error {
 
 // viewOf makes m an image over a buffer that the caller is using.
 func (m *memory) viewOf(pixels *memory) {
-	m.pixels = pixels
+	m.pixels, m.span = pixels, pixels.span
 	pixels.Retain()
 	m.inUse = m.owner.watchUses()
 }

@@ -83,8 +83,8 @@ func (m *memory) export() (cl.Mem, error) {
 		return 0, nil
 	}
 	m.owner.histories.share(m.storage().root)
-	if b := m.storage().root.block; b != nil {
-		if err := b.history.Await(); err != nil {
+	if m.storage().root.block != nil {
+		if err := m.span.History().Await(); err != nil {
 			return 0, err
 		}
 	}

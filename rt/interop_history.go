@@ -43,7 +43,7 @@ func (s *sharedHistories) share(root *memory) {
 }
 
 // closeHistory is for the details of a root, before its handle is released.
-func (d *memoryDetails) closeHistory(owner *contextState, handle cl.Mem) {
+func (d *memoryDetails) closeHistory(owner *contextState, handle cl.Mem, h *order.History) {
 	if d.isShared {
 		s := &owner.histories
 		s.mu.Lock()
@@ -54,5 +54,5 @@ func (d *memoryDetails) closeHistory(owner *contextState, handle cl.Mem) {
 		}
 		delete(s.byHandle, handle)
 	}
-	d.span.History().Close()
+	h.Close()
 }

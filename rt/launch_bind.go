@@ -120,7 +120,7 @@ const handleSize = int(unsafe.Sizeof(uintptr(0)))
 func (o *kernelObject) setMemory(i int, m *memory) {
 	o.Memory[i] = m
 	if use := o.args[i].use; use >= 0 {
-		o.Order.Set(use, &m.storage().span)
+		o.Order.Set(use, &m.span)
 	}
 	o.numbers.SetWord(i, uint64(m.size))
 	o.Launcher.SetWord(i, handleSize, uint64(m.handle))

@@ -31,6 +31,8 @@ type memory struct {
 	// Two allocations may share one, which costs a launch only a closer look.
 	allocationBits uint64
 	lifetime.Resource
+	// span is where it lies, for the order of commands.
+	span  order.Span
 	owner *contextState
 	*memoryDetails
 }
@@ -83,8 +85,8 @@ func (m *memory) Extent() command.Extent {
 }
 
 func (m *memory) free() (err error) {
-	if m.root == m {
-		m.closeHistory(m.owner, m.handle)
+	if m.root == m && m.pixels == nil {
+		m.closeHistory(m.owner, m.handle, m.span.History())
 	}
 	if m.shared != nil {
 		err = m.root.subBufferList().release(m.shared, m.owner.events)

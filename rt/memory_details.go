@@ -5,15 +5,12 @@ import (
 
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 	"github.com/clbindgen/clbindgen/rt/internal/fault"
-	"github.com/clbindgen/clbindgen/rt/internal/order"
 )
 
 // memoryDetails is the part of a [memory] that a plain launch does not read. The buffers that
 // take a pool's block in turn share one, so that each allocates little. So nothing in it may
 // differ between those buffers, or outlast one of them; see block.newMemory.
 type memoryDetails struct {
-	// span is where it lies, for the order of commands. That of its storage counts.
-	span order.Span
 	// isShared is set for a root that has been exported or imported; see sharedHistories, which guards it.
 	isShared bool
 

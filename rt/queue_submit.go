@@ -133,7 +133,7 @@ func (s *submission) useMemory(r *lifetime.Ref[*memory], kind string, does inten
 	if list := m.useList(); list != nil {
 		s.watchers = append(s.watchers, list)
 	}
-	s.addUse(m.storage().span, does)
+	s.addUse(m.span, does)
 	return m, nil
 }
 

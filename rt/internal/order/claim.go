@@ -36,9 +36,10 @@ func (c *claim) extend(epoch uint64) bool {
 	return state == epoch<<1 || state&revokedBit == 0 && c.state.CompareAndSwap(state, epoch<<1)
 }
 
-// revokeIfPassed revokes c if its commands are known to have ended, and reports whether they are.
-func (c *claim) revokeIfPassed() bool {
+// revokeIfEnded revokes c if its commands are known to have ended, and reports whether they are.
+func (c *claim) revokeIfEnded() bool {
 	state := c.state.Load()
+	c.line.poll(state >> 1)
 	return c.line.hasPassed(state>>1) && c.state.CompareAndSwap(state, state|revokedBit)
 }
 
@@ -102,7 +103,7 @@ func (h *History) merge(wide *claim) {
 
 // isContested reports whether a claim of l for u could conflict with anybody else.
 func (h *History) isContested(u *Use, l *Line) bool {
-	return slices.ContainsFunc(h.claims, func(c *claim) bool { return c.line != l && c.conflicts(u) && !c.revokeIfPassed() }) ||
+	return slices.ContainsFunc(h.claims, func(c *claim) bool { return c.line != l && c.conflicts(u) && !c.revokeIfEnded() }) ||
 		slices.ContainsFunc(h.records, func(r record) bool { return r.line != l && r.conflicts(u) }) ||
 		slices.ContainsFunc(h.turns, func(t place) bool { return (t.turn.line != l || t.turn.kind == Mapping) && t.conflicts(u) })
 }
@@ -116,8 +117,7 @@ func (h *History) sweepClaims() {
 		if !c.isRevoked() && !c.line.isClosed.Load() {
 			return false
 		}
-		c.line.poll(c.epoch())
-		if !c.revokeIfPassed() {
+		if !c.revokeIfEnded() {
 			return false
 		}
 		c.line.release()

@@ -123,6 +123,9 @@ func (l *Line) unlessEnded(f fence) *event.Event {
 
 // poll asks the driver whether an epoch that has a fence has passed.
 func (l *Line) poll(epoch uint64) {
+	if l.hasPassed(epoch) {
+		return
+	}
 	if done := l.unlessEnded(l.findFence(epoch)); done != nil {
 		done.Release()
 	}

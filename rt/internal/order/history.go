@@ -214,7 +214,7 @@ func (h *History) join(l *Line, u *Use, isHeld bool) {
 }
 
 // HandTo reports whether every command that has used the memory is known to have ended, or is on
-// l, which is in order or nil. It calls no driver. The caller is the memory's only user.
+// l, which is in order or nil. It queues nothing. The caller is the memory's only user.
 func (h *History) HandTo(l *Line) bool {
 	return l != nil && h.sole.Load() == l || h.takeFromOthers(l)
 }
@@ -222,16 +222,18 @@ func (h *History) HandTo(l *Line) bool {
 func (h *History) takeFromOthers(l *Line) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	_ = h.dropEnded(func(r *record) bool { return r.line != l }) // Each queue reports its own failures.
 	isInUse := len(h.turns) > 0 ||
-		slices.ContainsFunc(h.claims, func(c *claim) bool { return c.line != l && !c.revokeIfPassed() }) ||
-		slices.ContainsFunc(h.records, func(r record) bool { return r.line != l && !r.done.Completed() })
+		slices.ContainsFunc(h.claims, func(c *claim) bool { return c.line != l && !c.revokeIfEnded() }) ||
+		slices.ContainsFunc(h.records, func(r record) bool { return r.line != l })
 	if !isInUse {
 		h.sole.Store(l)
 	}
 	return !isInUse
 }
 
-// Poll is [History.HandTo], but asks the driver. It never waits for another queue.
+// Poll is [History.HandTo], but first gives other queues the markers that will tell. It never waits
+// for one of them.
 func (h *History) Poll(l *Line) (bool, error) {
 	var err error
 	for _, f := range h.pending(func(line *Line, _ bool) bool { return line != l }) {

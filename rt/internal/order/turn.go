@@ -311,7 +311,17 @@ func (t *Turn) replaceEarlier(u *Use, clock uint64) {
 }
 
 // Ended says that a command which was queued since the start has ended without failure.
-func (t *Turn) Ended() { t.line.pass(t.epoch) }
+func (t *Turn) Ended() {
+	t.line.pass(t.epoch)
+	if t.isPlaced {
+		return
+	}
+	t.lock()
+	defer t.unlock()
+	for _, h := range t.histories { // Its records would keep their event for as long as the memory rests.
+		h.replace(false, func(r *record) bool { return r.done.Completed() })
+	}
+}
 
 // leave takes t out of its histories, and unlocks them.
 func (t *Turn) leave() {
