@@ -16,7 +16,7 @@ type block struct {
 	class  poolClass
 	home   *idleList // where it waits between buffers
 	handle cl.Mem
-	span   order.Span
+	span   *order.Span
 	age    uint64 // when it last came back, by the pool's count
 
 	subBuffers subBuffers // which may outlive the buffer that they were cut from

@@ -202,7 +202,8 @@ func (b *Buffer[T]) transferAsync(t Target, dir direction, offset int, host *Pin
 		return s.enqueueNothing()
 	}
 	each := sizeOf[T]()
-	s.addUse(p.history.Whole().Part(hostOffset*each, n*each), dir.onHost())
+	touched := p.history.Whole().Part(hostOffset*each, n*each)
+	s.addUse(&touched, dir.onHost())
 	if err := s.takeTurn(order.Queuing, true); err != nil {
 		return err
 	}

@@ -70,7 +70,7 @@ func transferSmall(queue *lifetime.Ref[*queueState], dir direction, buffer *life
 
 // runSmallInTurn is runSmall, if the transfer has nothing to wait for but its own queue.
 func (q *queueState) runSmallInTurn(dir direction, m *memory, offset int, host []byte) (done bool, err error) {
-	turn, err := q.Line.Take(order.Blocking, []order.Use{{Span: m.span, Writes: dir == toDevice}})
+	turn, err := q.Line.Take(order.Blocking, []order.Use{{Span: *m.span, Writes: dir == toDevice}})
 	if err != nil {
 		return false, err
 	}

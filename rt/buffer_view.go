@@ -78,7 +78,8 @@ func (m *memory) share(offset, start, size int) (*lifetime.Ref[*memory], error) 
 
 // placeIn makes m a sub-buffer of root, at an offset.
 func (m *memory) placeIn(root *memory, offset int) {
-	m.root, m.offset, m.span = root, offset, root.span.Part(offset, m.size)
+	part := root.span.Part(offset, m.size)
+	m.root, m.offset, m.span = root, offset, &part
 	m.plain = m.plain && root.misalignment == 0
 	root.Retain()
 }

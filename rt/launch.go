@@ -182,7 +182,7 @@ func (o *kernelObject) submitAlone(q *queueState, args []Arg) error {
 // submitInTurn queues a launch that has work, and for which its queue's claims will not do.
 func (o *kernelObject) submitInTurn(q *queueState, s *submission, args []Arg) (err error) {
 	if s.turn == nil {
-		s.uses = append(s.uses[:0], o.Order.Uses...)
+		s.uses = o.Order.AppendUses(s.uses[:0])
 		if o.needsCopies {
 			if err := o.useCopies(s); err != nil {
 				return err

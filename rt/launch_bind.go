@@ -113,14 +113,14 @@ func wrongArgumentCount(want, given int) error {
 func (a *Arg) memory() *memory { return (*lifetime.Ref[*memory])(a.pointer).State }
 
 // noMemory stands for a nil buffer. No real resource has its id, which is 0.
-var noMemory = memory{memoryDetails: new(memoryDetails)}
+var noMemory = memory{span: noSpan, memoryDetails: new(memoryDetails)}
 
 const handleSize = int(unsafe.Sizeof(uintptr(0)))
 
 func (o *kernelObject) setMemory(i int, m *memory) {
 	o.Memory[i] = m
 	if use := o.args[i].use; use >= 0 {
-		o.Order.Set(use, &m.span)
+		o.Order.Set(use, m.span)
 	}
 	o.numbers.SetWord(i, uint64(m.size))
 	o.Launcher.SetWord(i, handleSize, uint64(m.handle))

@@ -32,10 +32,13 @@ type memory struct {
 	allocationBits uint64
 	lifetime.Resource
 	// span is where it lies, for the order of commands.
-	span  order.Span
+	span  *order.Span
 	owner *contextState
 	*memoryDetails
 }
+
+// noSpan is that of an empty buffer.
+var noSpan = new(order.Span)
 
 // anyAllocation is the allocationBits of imported memory, since other handles may lead to its bytes.
 const anyAllocation = math.MaxUint64
@@ -55,7 +58,7 @@ func newMemory(owner *contextState, shape spec.Kind, handle cl.Mem, size int, ac
 // wrapMemory is newMemory for what is about to be placed in a root.
 func wrapMemory(owner *contextState, shape spec.Kind, handle cl.Mem, size int, access spec.Access) *memory {
 	m := &memory{owner: owner, handle: handle, size: size, access: access, shape: shape, plain: access == spec.ReadWrite}
-	m.root, m.memoryDetails = m, new(memoryDetails)
+	m.root, m.span, m.memoryDetails = m, noSpan, new(memoryDetails)
 	kind := "image"
 	if shape == spec.Global {
 		kind = "buffer"

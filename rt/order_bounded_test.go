@@ -65,7 +65,9 @@ func TestHistoriesStayShort(t *testing.T) {
 		return
 	}
 	r := newOrderRig(t)
-	r.needsRealWaits()
+	if onPlatform(r.q, "Oclgrind") { // It runs nothing until it is waited for.
+		return
+	}
 	const most = 300
 	weights := r.buffer()
 	read := func(q *rt.Queue) {

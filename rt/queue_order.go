@@ -25,8 +25,8 @@ func (d direction) onDevice() intent { return intent(d == toDevice) }
 func (d direction) onHost() intent { return intent(d == toHost) }
 
 // addUse is called before s takes its turn.
-func (s *submission) addUse(span order.Span, does intent) {
-	s.uses = append(s.uses, order.Use{Span: span, Writes: does == toWrite})
+func (s *submission) addUse(span *order.Span, does intent) {
+	s.uses = append(s.uses, order.Use{Span: *span, Writes: does == toWrite})
 }
 
 // takeTurn adds the commands that s must follow to its waits, unless it has done so. hasEvent says

@@ -4,7 +4,6 @@ import (
 	"errors"
 
 	"github.com/clbindgen/clbindgen/rt/internal/event"
-	"github.com/clbindgen/clbindgen/rt/internal/order"
 )
 
 // This file has what package order needs of queues and kernels.
@@ -38,6 +37,5 @@ func (k *Kernel) OrderBy(param int) int {
 	if !reads && !writes {
 		return -1
 	}
-	k.Order.Uses = append(k.Order.Uses, order.Use{Writes: writes})
-	return len(k.Order.Uses) - 1
+	return k.Order.Add(writes)
 }

@@ -64,7 +64,7 @@ func (h *History) grant(l *Line, u *Use, epoch uint64) {
 		}
 	}
 	found.state.Store(max(found.epoch(), epoch) << 1)
-	*l.placeOf(u) = found
+	*l.placeOf(&u.Span, u.Writes) = found
 }
 
 func (h *History) newClaim(l *Line, u *Use) (c *claim) {

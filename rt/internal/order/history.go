@@ -2,6 +2,7 @@ package order
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,7 +12,8 @@ import (
 
 // History knows the commands that may still be using one allocation.
 type History struct {
-	id uint64
+	id    uint64
+	whole Span
 	// sole is nil, or the only line that may have such commands.
 	sole atomic.Pointer[Line]
 
@@ -68,7 +70,7 @@ var lastID atomic.Uint64
 // NewHistory returns the history of an allocation that no command has used. The caller closes it.
 func NewHistory() *History {
 	h := &History{id: lastID.Add(1), sweepClaimsAt: nextSweep(0), sweepRecordsAt: nextSweep(0)}
-	h.claims = h.firstList[:0]
+	h.whole, h.claims = Span{h, 0, math.MaxInt, h.id}, h.firstList[:0]
 	return h
 }
 

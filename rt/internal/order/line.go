@@ -41,9 +41,9 @@ func (l *Line) Init(q Queue) {
 	l.users.Store(1)
 }
 
-func (l *Line) placeOf(u *Use) **claim {
-	hash := 2 * u.hash
-	if u.Writes {
+func (l *Line) placeOf(s *Span, writes bool) **claim {
+	hash := 2 * s.hash
+	if writes {
 		hash++
 	}
 	return &l.claims[hash%uint64(len(l.claims))]
@@ -65,10 +65,10 @@ func (l *Line) extendClaims(launch *Launch) bool {
 	if ok && l.claimed.Load() != l.epoch && l.inOrder {
 		l.claimed.Store(l.epoch)
 	}
-	for i := 0; ok && i < len(launch.Uses); i++ {
-		if u := &launch.Uses[i]; u.history != nil {
-			c := *l.placeOf(u)
-			ok = c != nil && c.history == u.history && c.covers(&u.Span) && c.extend(l.epoch)
+	for i := 0; ok && i < len(launch.args); i++ {
+		if arg := launch.args[i]; arg.span.history != nil {
+			c := *l.placeOf(arg.span, arg.writes)
+			ok = c != nil && c.history == arg.span.history && c.covers(arg.span) && c.extend(l.epoch)
 		}
 	}
 	if !ok {

@@ -20,8 +20,6 @@
 package order
 
 import (
-	"math"
-
 	"github.com/clbindgen/clbindgen/rt/internal/event"
 )
 
@@ -48,10 +46,10 @@ type Span struct {
 }
 
 // Whole returns the span of all of h's allocation.
-func (h *History) Whole() Span { return Span{h, 0, math.MaxInt, h.id} }
+func (h *History) Whole() *Span { return &h.whole }
 
 // Part returns the span of size bytes, from an offset in the allocation of s.
-func (s Span) Part(offset, size int) Span {
+func (s *Span) Part(offset, size int) Span {
 	if size == 0 {
 		return Span{}
 	}
@@ -60,7 +58,7 @@ func (s Span) Part(offset, size int) Span {
 }
 
 // History returns that of the allocation, or nil for no memory.
-func (s Span) History() *History { return s.history }
+func (s *Span) History() *History { return s.history }
 
 // Use is what a command may do to a span.
 type Use struct {
@@ -82,14 +80,34 @@ func (u *Use) conflicts(other *Use) bool {
 
 // Launch holds the uses of a kernel's arguments, from one launch on a queue to the next.
 type Launch struct {
-	// claimedIn is an epoch for which the queue has claimed all the uses, or 0.
+	// claimedIn is an epoch for which the queue has claimed all the arguments, or 0.
 	claimedIn uint64
-	Uses      []Use
+	args      []argument
 }
 
-// Set changes the memory of one of the uses.
-func (l *Launch) Set(use int, to *Span) {
-	if u := &l.Uses[use]; u.Span != *to {
-		u.Span, l.claimedIn = *to, 0
+// argument is a [Use] that is quick to change.
+type argument struct {
+	span   *Span
+	writes bool
+}
+
+// Add adds an argument, and returns its index.
+func (l *Launch) Add(writes bool) int {
+	l.args = append(l.args, argument{writes: writes})
+	return len(l.args) - 1
+}
+
+// Set gives an argument its memory. The span never changes.
+func (l *Launch) Set(index int, span *Span) {
+	if arg := &l.args[index]; arg.span != span {
+		arg.span, l.claimedIn = span, 0
 	}
+}
+
+// AppendUses appends those of the arguments, which have all been set.
+func (l *Launch) AppendUses(uses []Use) []Use {
+	for _, arg := range l.args {
+		uses = append(uses, Use{*arg.span, arg.writes})
+	}
+	return uses
 }
