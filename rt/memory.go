@@ -31,10 +31,15 @@ type memory struct {
 	// Two allocations may share one, which costs a launch only a closer look.
 	allocationBits uint64
 	lifetime.Resource
+	// span is where it lies, for the order of commands.
+	span  *order.Span
 	owner *contextState
 	job   *job // that closes it, or nil
 	*memoryDetails
 }
+
+// noSpan is that of an empty buffer.
+var noSpan = new(order.Span)
 
 // anyAllocation is the allocationBits of imported memory, since other handles may lead to its bytes.
 const anyAllocation = math.MaxUint64
@@ -54,7 +59,7 @@ func newMemory(owner *contextState, shape spec.Kind, handle cl.Mem, size int, ac
 // wrapMemory is newMemory for what is about to be placed in a root.
 func wrapMemory(owner *contextState, shape spec.Kind, handle cl.Mem, size int, access spec.Access) *memory {
 	m := &memory{owner: owner, handle: handle, size: size, access: access, shape: shape, plain: access == spec.ReadWrite}
-	m.root, m.memoryDetails = m, new(memoryDetails)
+	m.root, m.span, m.memoryDetails = m, noSpan, new(memoryDetails)
 	kind := "image"
 	if shape == spec.Global {
 		kind = "buffer"
@@ -84,8 +89,8 @@ func (m *memory) Extent() command.Extent {
 }
 
 func (m *memory) free() (err error) {
-	if m.root == m {
-		m.closeHistory(m.owner, m.handle)
+	if m.root == m && m.pixels == nil {
+		m.closeHistory(m.owner, m.handle, m.span.History())
 	}
 	if m.shared != nil {
 		err = m.root.subBufferList().release(m.shared, m.owner.events)

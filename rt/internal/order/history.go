@@ -2,6 +2,7 @@ package order
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,7 +12,8 @@ import (
 
 // History knows the commands that may still be using one allocation.
 type History struct {
-	id uint64
+	id    uint64
+	whole Span
 	// sole is nil, or the only line that may have such commands.
 	sole atomic.Pointer[Line]
 
@@ -68,7 +70,7 @@ var lastID atomic.Uint64
 // NewHistory returns the history of an allocation that no command has used. The caller closes it.
 func NewHistory() *History {
 	h := &History{id: lastID.Add(1), sweepClaimsAt: nextSweep(0), sweepRecordsAt: nextSweep(0)}
-	h.claims = h.firstList[:0]
+	h.whole, h.claims = Span{h, 0, math.MaxInt, h.id}, h.firstList[:0]
 	return h
 }
 
@@ -214,7 +216,7 @@ func (h *History) join(l *Line, u *Use, isHeld bool) {
 }
 
 // HandTo reports whether every command that has used the memory is known to have ended, or is on
-// l, which is in order or nil. It calls no driver. The caller is the memory's only user.
+// l, which is in order or nil. It queues nothing. The caller is the memory's only user.
 func (h *History) HandTo(l *Line) bool {
 	return l != nil && h.sole.Load() == l || h.takeFromOthers(l)
 }
@@ -222,16 +224,18 @@ func (h *History) HandTo(l *Line) bool {
 func (h *History) takeFromOthers(l *Line) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	_ = h.dropEnded(func(r *record) bool { return r.line != l }) // Each queue reports its own failures.
 	isInUse := len(h.turns) > 0 ||
-		slices.ContainsFunc(h.claims, func(c *claim) bool { return c.line != l && !c.revokeIfPassed() }) ||
-		slices.ContainsFunc(h.records, func(r record) bool { return r.line != l && !r.done.Completed() })
+		slices.ContainsFunc(h.claims, func(c *claim) bool { return c.line != l && !c.revokeIfEnded() }) ||
+		slices.ContainsFunc(h.records, func(r record) bool { return r.line != l })
 	if !isInUse {
 		h.sole.Store(l)
 	}
 	return !isInUse
 }
 
-// Poll is [History.HandTo], but asks the driver. It never waits for another queue.
+// Poll is [History.HandTo], but first gives other queues the markers that will tell. It never waits
+// for one of them.
 func (h *History) Poll(l *Line) (bool, error) {
 	var err error
 	for _, f := range h.pending(func(line *Line, _ bool) bool { return line != l }) {
