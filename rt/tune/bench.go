@@ -86,14 +86,17 @@ func (b *bench) build(ctx context.Context, trials []Trial) []*candidate {
 	for i, t := range trials {
 		c := &candidate{Trial: Trial{Macros: t.Macros, Groups: t.Groups}}
 		candidates[i] = c
-		builds.Go(func() {
-			if c.program, c.Err = rthook.WithChoice(b.Program, spec.Choice{Macros: c.Macros, Groups: c.Groups}); c.Err == nil {
-				c.Err = c.program.Build(ctx, b.queue)
-			}
-		})
+		builds.Go(func() { b.buildOne(ctx, c) })
 	}
 	builds.Wait()
 	return candidates
+}
+
+// buildOne sets the program of c, and its Err if that does not build.
+func (b *bench) buildOne(ctx context.Context, c *candidate) {
+	if c.program, c.Err = rthook.WithChoice(b.Program, spec.Choice{Macros: c.Macros, Groups: c.Groups}); c.Err == nil {
+		c.Err = c.program.Build(ctx, b.queue)
+	}
 }
 
 func closeAll(candidates []*candidate) (err error) {

@@ -80,7 +80,7 @@ type Result struct {
 //
 // If ctx ends, so does Search, with its error, and File stays as it was. Later commands on q
 // wait for a launch that is still running. A search with the same File then resumes, as it
-// does after a crash. A candidate that twice ends the process counts as failed.
+// does after a crash. A candidate whose build or run twice ends the process counts as failed.
 func Search(ctx context.Context, q *rt.Queue, cfg Config) (_ *Result, err error) {
 	defer errs.Annotate(&err, "tune")
 	if err := cfg.check(ctx); err != nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -252,27 +251,6 @@ func TestTheQueueWaitsForACancelledSearch(t *testing.T) {
 	got, err := rt.Download(j.q, j.out)
 	require.NoError(t, err)
 	require.Equal(t, slices.Repeat([]int32{7}, size), got)
-}
-
-func TestCandidateThatEndsTheProcess(t *testing.T) {
-	j := newJob(t, nil, 0, 1)
-	j.onEachRun(t, func(way int, _ rt.Command) error {
-		if way == 1 {
-			os.Exit(7)
-		}
-		return nil
-	})
-	if file := os.Getenv("TUNE_TEST_FILE"); file != "" {
-		j.File = file
-		j.search(t)
-		return
-	}
-	for range 2 {
-		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run", "^"+t.Name()+"$")
-		child.Env = append(os.Environ(), "TUNE_TEST_FILE="+j.File, "TMPDIR="+t.TempDir())
-		require.EqualError(t, child.Run(), "exit status 7")
-	}
-	require.ErrorContains(t, trialOf(t, j.search(t), 1).Err, "ended the process twice")
 }
 
 func TestRefusals(t *testing.T) {

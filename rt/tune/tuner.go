@@ -72,9 +72,9 @@ func newTuner(b *bench) (t *tuner, err error) {
 			t.report.printf("%s: the entry for %s is stale, as %v\n", e.Position, e.Key, err)
 		}
 	}
-	name := fmt.Sprintf("%s.%.8s.partial", t.File, binfile.Hash([]string{t.entry.String()}))
+	stem := fmt.Sprintf("%s.%.8s", t.File, binfile.Hash([]string{t.entry.String()}))
 	space := fmt.Sprint(t.program.Tunables, t.program.Where)
-	t.journal, err = openJournal(name, binfile.Hash([]string{t.entry.Identity.Key(target), space}))
+	t.journal, err = openJournal(stem, binfile.Hash([]string{t.entry.Identity.Key(target), space}))
 	return t, err
 }
 
@@ -203,14 +203,13 @@ func (t *tuner) explore(ctx context.Context, axes search.Space) error {
 
 // try makes the trials at some points. budget is for the report, and is 0 if not yet known.
 func (t *tuner) try(ctx context.Context, points []search.Point, budget int) (err error) {
-	trials := make([]Trial, len(points))
-	for i, p := range points {
-		trials[i] = t.space.trial(p)
-	}
-	candidates := t.build(ctx, trials)
+	candidates, err := t.buildOnRecord(ctx, points)
 	defer func() {
 		err = errors.Join(err, closeAll(slices.DeleteFunc(candidates, func(c *candidate) bool { return c == t.reference })))
 	}()
+	if err != nil {
+		return err
+	}
 	for i, c := range candidates {
 		if i > 0 && t.isOutOfTime() {
 			break
@@ -229,29 +228,6 @@ func (t *tuner) try(ctx context.Context, points []search.Point, budget int) (err
 		}
 	}
 	return nil
-}
-
-// measureOnRecord measures c, unless it has failed already, and keeps the journal.
-func (t *tuner) measureOnRecord(ctx context.Context, p search.Point, c *candidate) error {
-	if c.Err == nil && t.journal.crashes(p) >= 2 {
-		c.Err = errors.New("it ended the process twice")
-	}
-	if c.Err == nil {
-		if err := t.journal.write(record{Point: p, Started: true}); err != nil {
-			return err
-		}
-		t.measure(ctx, c, t.leader)
-	}
-	r := record{Point: p, Groups: c.Groups, Time: c.Time}
-	switch {
-	case ctx.Err() != nil:
-		return errors.Join(ctx.Err(), t.journal.write(record{Point: p}))
-	case c.Err != nil:
-		r.Err = cmp.Or(c.Err.Error(), "it failed")
-	case t.reference == nil:
-		t.reference, r.Work = c, workOf(c.launches)
-	}
-	return t.journal.write(r)
 }
 
 // decide measures the leaders and the default again, and completes the result.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/clbindgen/clbindgen/internal/format/filelock"
 	"github.com/clbindgen/clbindgen/internal/format/tracefile"
 )
 
@@ -22,7 +23,7 @@ func written(t *testing.T, spans ...tracefile.Span) (text []byte) {
 	w, err := tracefile.Create(path)
 	require.NoError(t, err)
 	_, err = tracefile.Create(path)
-	require.ErrorIs(t, err, tracefile.ErrInUse)
+	require.ErrorIs(t, err, filelock.ErrInUse)
 	track := tracefile.Track{Name: "queue 1", Device: `a "device" on a card`}
 	for _, s := range spans {
 		require.NoError(t, w.Write(&track, []tracefile.Span{s}))

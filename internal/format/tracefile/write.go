@@ -10,10 +10,9 @@ import (
 	"slices"
 	"sync"
 	"time"
-)
 
-// ErrInUse is the error of [Create] for a file that another process is writing.
-var ErrInUse = errors.New("another process is writing the file")
+	"github.com/clbindgen/clbindgen/internal/format/filelock"
+)
 
 // ending follows the last event, and is overwritten by the next. So the file is whole JSON
 // after every write, and needs no closing.
@@ -33,9 +32,9 @@ type Writer struct {
 }
 
 // Create starts a trace at path, in place of what is there. The file is locked for as long
-// as the Writer lives.
+// as the Writer lives. If another process has it, the error is [filelock.ErrInUse].
 func Create(path string) (*Writer, error) {
-	file, err := openLocked(path)
+	file, err := filelock.Open(path)
 	if err != nil {
 		return nil, err
 	}

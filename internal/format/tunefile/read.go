@@ -16,15 +16,24 @@ const maxSize = 16 << 20
 
 // Read returns the entries of a file. The error for a damaged one starts with "file:line:col".
 func Read(path string) ([]Entry, error) {
+	entries, _, err := read(path)
+	return entries, err
+}
+
+// read is Read, and also returns the file's JSON.
+func read(path string) (entries []Entry, text []byte, err error) {
 	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxSize) {
-		return nil, fmt.Errorf("%s: not a regular file of at most %d MiB", path, maxSize>>20)
+		return nil, nil, fmt.Errorf("%s: not a regular file of at most %d MiB", path, maxSize>>20)
 	}
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
+	if text, err = os.ReadFile(path); err != nil {
+		return nil, nil, err
+	}
+	if bytes.Contains(text, []byte{0}) {
+		return nil, nil, fmt.Errorf("%s: the file is UTF-16 or is not text; save it as UTF-8", path)
 	}
 	r := reader{path: path, text: bytes.TrimPrefix(text, []byte("\uFEFF")), line: 1}
-	return r.entries()
+	entries, err = r.entries()
+	return entries, r.text, err
 }
 
 // reader decodes a file from start to end, and knows the position that it has reached.

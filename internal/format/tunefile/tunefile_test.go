@@ -60,6 +60,8 @@ func TestDamage(t *testing.T) {
 		replace(`"macros"`, `"macro"`):       `4:3: unknown field "macro"`,
 		replace(`"blur"`, `""`):              `4:3: an entry needs "program"`,
 		replace(entry, entry+",\n"+entry):    "26:3: a second entry for blur on Abacus(R) 9000 (Example CL); the first is at tuned.json:4:3",
+		"\xff\xfe{\x00}\x00":                 " the file is UTF-16",
+		"\x00{\x00}":                         " the file is UTF-16",
 		`{"version": 2, "entries": 1}`:       " in format version 2, but this clbindgen reads version 1",
 	} {
 		require.NoError(t, os.WriteFile("tuned.json", []byte(text), 0o666))
@@ -70,6 +72,20 @@ func TestDamage(t *testing.T) {
 	}
 	_, err := Read(".")
 	require.ErrorContains(t, err, "not a regular file")
+}
+
+func TestMergeKeepsAddedKeys(t *testing.T) {
+	const before, after = "{\n\t\"why\": \"n < 1009 & é\",\n", "\t\"notes\": {\n\t\t\"entries\": 1e400\n\t}\n}\n"
+	path := filepath.Join(t.TempDir(), "tuned.json")
+	edited := before + `"version": 1, "entries" :  [ ] ,` + after
+	require.NoError(t, os.WriteFile(path, []byte("\uFEFF"+strings.ReplaceAll(edited, "\n", "\r\n")), 0o666))
+	want := before + strings.TrimSuffix(strings.TrimPrefix(frozen(t), "{\n"), "\n}\n") + ",\n" + after
+	for range 2 {
+		require.NoError(t, Merge(path, sample()))
+		got, err := os.ReadFile(path)
+		require.NoError(t, err)
+		require.Equal(t, want, string(got))
+	}
 }
 
 func TestMergesAtOnceLoseNothing(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/clbindgen/clbindgen/internal/format/filelock"
 	"github.com/clbindgen/clbindgen/internal/format/tracefile"
 )
 
@@ -63,7 +64,7 @@ func create(name string) (*tracefile.Writer, error) {
 	id := strconv.Itoa(os.Getpid())
 	path := strings.ReplaceAll(name, "%p", id)
 	writer, err := tracefile.Create(path)
-	if !errors.Is(err, tracefile.ErrInUse) {
+	if !errors.Is(err, filelock.ErrInUse) {
 		return writer, err
 	}
 	extension := filepath.Ext(path)

@@ -1,4 +1,4 @@
-package tracefile
+package filelock
 
 import (
 	"errors"
@@ -6,9 +6,9 @@ import (
 	"syscall"
 )
 
-// openLocked opens or creates a file without changing it, or fails with ErrInUse. Others may
+// Open opens or creates a file without changing it, or fails with ErrInUse. Others may
 // only read it.
-func openLocked(path string) (*os.File, error) {
+func Open(path string) (*os.File, error) {
 	const sharingViolation = syscall.Errno(32)
 	name, err := syscall.UTF16PtrFromString(path)
 	if err != nil {

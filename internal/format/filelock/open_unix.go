@@ -1,6 +1,6 @@
 //go:build !windows
 
-package tracefile
+package filelock
 
 import (
 	"errors"
@@ -8,9 +8,9 @@ import (
 	"syscall"
 )
 
-// openLocked opens or creates a file without changing it, or fails with ErrInUse. On a file
+// Open opens or creates a file without changing it, or fails with ErrInUse. On a file
 // system that has no locks, it goes without one.
-func openLocked(path string) (*os.File, error) {
+func Open(path string) (*os.File, error) {
 	// Opening a named pipe only for writing would wait for a reader.
 	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666)
 	if err != nil {
