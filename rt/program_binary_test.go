@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -155,4 +156,20 @@ func TestEmbeddedBinaries(t *testing.T) {
 		_, err = rt.LoadBinaries()
 		refused(t, err, rt.ErrNoBinary)
 	})
+}
+
+func TestBinaryDoesNotNameTheHomeFolder(t *testing.T) {
+	const user = "private.name"
+	if !inChild(t, "HOME="+filepath.Join(t.TempDir(), user), "XDG_CACHE_HOME=", "CLBINDGEN_CACHE=off") {
+		return
+	}
+	q := open(t)
+	linked := embedProgram(t, answerSpec(callerSource))
+	require.NoError(t, linked.Link(scaler(t, "3")))
+	plain := embedProgram(t, answerSpec("kernel void answer(global int *out, int add) { out[add] = 16; }"))
+	for _, p := range []*rt.Program{plain, linked} {
+		data := binaryOf(t, q, p)
+		require.False(t, bytes.Contains(data, []byte(user)))
+		require.EqualValues(t, 16, answer(t, q, loadBinaries(t, data)))
+	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
 	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/internal/quirk"
 )
 
 // Encode returns the binary file for a program that was loaded without error.
@@ -115,6 +116,11 @@ func (b *Build) store() (binfile.Build, error) {
 	}
 	if i < 0 || i >= len(binaries) || len(binaries[i]) == 0 {
 		return binfile.Build{}, errors.New("the driver gave none")
+	}
+	if p.device.Quirks.NamesSourceCopy {
+		for _, prefix := range quirk.SourceCopyPrefixes() {
+			hidePath(binaries[i], prefix)
+		}
 	}
 	return binfile.NewBuild(binaries[i], b.Checks)
 }

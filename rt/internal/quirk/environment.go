@@ -1,5 +1,7 @@
 package quirk
 
+import "os"
+
 // DriverVariables returns the environment variables with which users choose a loader's
 // drivers, or a driver's devices, limits and compiler options.
 func DriverVariables() []string {
@@ -12,4 +14,20 @@ func DriverVariables() []string {
 		"POCL_DEVICES", "POCL_EXTRA_BUILD_FLAGS", "POCL_MAX_WORK_GROUP_SIZE",
 		"RUSTICL_ENABLE", "RUSTICL_FEATURES",
 	}
+}
+
+// SourceCopyPrefixes returns the ways in which the path of [Set.NamesSourceCopy] may start.
+// PoCL joins these without cleaning them.
+func SourceCopyPrefixes() []string {
+	const name = "/tempfile"
+	var prefixes []string
+	if folder := os.Getenv("POCL_CACHE_DIR"); folder != "" {
+		prefixes = append(prefixes, folder+name)
+	}
+	for _, cache := range [][2]string{{"XDG_CACHE_HOME", "/pocl"}, {"HOME", "/.cache/pocl"}} {
+		if folder := os.Getenv(cache[0]); folder != "" {
+			prefixes = append(prefixes, folder+cache[1]+"/kcache"+name, folder+cache[1]+"/uncached"+name)
+		}
+	}
+	return prefixes
 }

@@ -105,6 +105,11 @@ type Set struct {
 	// ROCm/clr, flags.hpp. A macro that is defined there counts as given at run time.
 	OptionVariables string
 
+	// NamesSourceCopy: a binary holds the path of the driver's temporary copy of the source,
+	// which by default is in the user's home folder. Seen on PoCL 3.1 and 7.1. The runtime
+	// overwrites the folder's name; see [SourceCopyPrefixes].
+	NamesSourceCopy bool
+
 	// RunsSystemLinker: the first launch of a kernel runs ld. Without one, PoCL 3.1
 	// aborts, and 7.1 drops the launch. The build finds ld, or fails.
 	RunsSystemLinker bool
@@ -371,6 +376,7 @@ func Of(d Driver) Set {
 		s.TakesTypedefsForPointers = true
 		s.FreesObjectsInUse = true
 		s.ConfusesMappings = true
+		s.NamesSourceCopy = true
 		s.MishandlesSubBuffers = poclVersion(d) < 7
 		s.CrashesOnLoneBufferImage = poclVersion(d) < 7
 		s.ListsSubBuffersUnlocked = poclVersion(d) >= 7
