@@ -16,6 +16,8 @@ type Reader func(Input) (Source, error)
 type Input struct {
 	// Text has all includes inlined, and its options' macros at the top.
 	Text string
+	// Headers holds, by name, the files that the Text of an object may still include.
+	Headers map[string]string
 	// Flags lists the other options.
 	Flags []string
 	// Place returns where a line of Text came from.

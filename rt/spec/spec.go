@@ -16,6 +16,8 @@ type Program struct {
 	Source string
 	// Reader reads Source as a device does. source.Embed sets it.
 	Reader reading.Reader `json:"-"`
+	// Inspector is set along with Reader.
+	Inspector reading.Inspector `json:"-"`
 	// Digest is the SHA-256 of the snapshot in lower-case hexadecimal. It is
 	// set only when Source is empty.
 	Digest string
@@ -35,6 +37,8 @@ type Program struct {
 	Facts []Facts
 	// Kernels lists the kernels that have bindings.
 	Kernels []Kernel
+	// Consts lists the macros and enumerators that the bindings export, in order of name.
+	Consts []Const
 
 	// Tunables lists the macros of //clbindgen:tune. Options gives each its default.
 	Tunables []Tunable
@@ -42,6 +46,13 @@ type Program struct {
 	Where []Formula
 	// Choices has what tuning found best, with at most one entry for a device.
 	Choices []Choice
+}
+
+// Const is a constant that Go code may rely on. Binary files store it.
+type Const struct {
+	Name string `json:"name"`
+	// Value is a decimal number or a quoted string. A float has the fewest digits that identify it.
+	Value string `json:"value"`
 }
 
 // Facts is what is known about a program on every device, under some options.

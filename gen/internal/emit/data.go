@@ -58,6 +58,7 @@ func (f file) addSpec(p *program, sourceFields ...jen.Code) {
 	addList("Options", jen.String(), stringLiterals(p.Spec.Options))
 	addList("Binaries", jen.String(), codeForEach(p.binaryVars, jen.Id))
 	addList("Kernels", specName("Kernel"), codeForEach(p.Spec.Kernels, f.kernelSpec))
+	addList("Consts", specName("Const"), codeForEach(p.Spec.Consts, constSpec))
 	addList("Facts", specName("Facts"), codeForEach(p.Spec.Facts, factsSpec))
 	addList("Tunables", specName("Tunable"), codeForEach(p.Spec.Tunables, tunableSpec))
 	addList("Where", specName("Formula"), codeForEach(p.Spec.Where, formulaSpec))
@@ -76,6 +77,10 @@ func codeForEach[T any](values []T, code func(T) *jen.Statement) []jen.Code {
 
 func stringLiterals(values []string) []jen.Code {
 	return codeForEach(values, func(s string) *jen.Statement { return jen.Lit(s) })
+}
+
+func constSpec(c spec.Const) *jen.Statement {
+	return jen.Values(keyed("Name", jen.Lit(c.Name)), keyed("Value", jen.Lit(c.Value)))
 }
 
 func factsSpec(f spec.Facts) *jen.Statement {

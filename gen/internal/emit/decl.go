@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"go/constant"
 	"path"
 	"strconv"
 	"strings"
@@ -172,11 +171,4 @@ func (d *decl) commentsHash() string {
 func hash(text []byte) string {
 	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:6])
-}
-
-func enumValue(t *clc.Type, e clc.Enumerator) constant.Value {
-	if t.Elem.Kind == clc.ULong {
-		return constant.MakeUint64(uint64(e.Value))
-	}
-	return constant.MakeInt64(e.Value)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/clbindgen/clbindgen/gen/internal/bind"
 	"github.com/clbindgen/clbindgen/gen/internal/gopkg"
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/describe"
 )
 
 var scalarNames = map[clc.Kind]string{
@@ -82,7 +83,7 @@ func (f file) addEnum(d *decl) {
 	f.add(d.doc(), jen.Type().Id(d.name).Add(d.program.goType(d.typ.Elem)))
 	f.add("The values of "+d.name+".", jen.Const().DefsFunc(func(defs *jen.Group) {
 		for i, e := range d.typ.Enumerators {
-			defs.Add(commented(e.Doc)).Id(d.enumerators[i]).Id(d.name).Op("=").Add(literal(constantText(enumValue(d.typ, e))))
+			defs.Add(commented(e.Doc)).Id(d.enumerators[i]).Id(d.name).Op("=").Add(literal(constantText(describe.EnumValue(d.typ, e))))
 		}
 	}))
 }

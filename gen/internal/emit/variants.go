@@ -6,6 +6,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/gen/internal/bind"
 	"github.com/clbindgen/clbindgen/gen/internal/gopkg"
+	"github.com/clbindgen/clbindgen/internal/clc/describe"
 )
 
 // addVariantSuffixes gives the declarations their final names. One keeps its
@@ -53,7 +54,7 @@ func (d *decl) setSuffix(suffix string) {
 	for i, baseName := range d.enumerators {
 		d.enumerators[i] += suffix
 		e := d.typ.Enumerators[i]
-		d.program.addValue(baseName, &namedValue{cName: e.Name, goName: d.enumerators[i], value: enumValue(d.typ, e), isEnumerator: true})
+		d.program.addValue(baseName, &namedValue{cName: e.Name, goName: d.enumerators[i], value: describe.EnumValue(d.typ, e), isEnumerator: true})
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"embed"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -24,6 +25,10 @@ type Device struct {
 	IsLanguage func(name string) bool
 	// Extensions is that of a reading.Input.
 	Extensions []string
+	// Headers holds the files that the text may include. It may be nil.
+	Headers fs.FS
+	// KeepsMacros leaves the result with the macros that stand at the end of the text.
+	KeepsMacros bool
 }
 
 // maxPasses limits how often a text is read. One more pass is needed only where an answer
@@ -48,7 +53,7 @@ type interview struct {
 	ofDevice map[lex.Sym]bool
 }
 
-// PreprocessForDevice reads a text that includes no file, as one device does. The result has
+// PreprocessForDevice reads a text as one device does. The result has
 // no record of macros or conditionals. Problems in the text are reported with lex.Fail.
 func PreprocessForDevice(set *lex.Set, text string, device Device) (*Unit, error) {
 	v := &interview{

@@ -44,7 +44,11 @@ func isStandard(name string) bool { return standardNames()[name] }
 // newPass returns a pass that has only the macros which mean the same on every device, and
 // those which this one is known to define.
 func (v *interview) newPass() *devicePass {
-	p := newPreprocessor(v.set, Config{FS: embed.FS{}})
+	headers := v.Headers
+	if headers == nil {
+		headers = embed.FS{}
+	}
+	p := newPreprocessor(v.set, Config{FS: headers})
 	p.Version, p.SinglePrecision = v.assumed.Version, v.assumed.SinglePrecision
 	p.device = &devicePass{
 		interview: v, preprocessor: p,
@@ -198,7 +202,7 @@ func (d *devicePass) expansion(name lex.Token) []lex.Token {
 func (d *devicePass) line(t lex.Token) int {
 	pos := t.Pos
 	if d.invoking && d.nesting == 0 {
-		pos = d.src.Tokens[d.current.nextToken-1].Pos
+		pos = d.current.src.Tokens[d.current.nextToken-1].Pos
 	}
 	_, line, _ := d.set.Position(pos)
 	return line
@@ -240,6 +244,9 @@ func (d *devicePass) questionCode() {
 
 // finish returns the unit of the last pass.
 func (d *devicePass) finish() *Unit {
-	d.Histories, d.macros = map[lex.Sym]*MacroHistory{}, nil
+	d.Histories = map[lex.Sym]*MacroHistory{}
+	if !d.KeepsMacros {
+		d.macros = nil
+	}
 	return d.Unit
 }

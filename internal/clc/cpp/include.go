@@ -24,6 +24,9 @@ type header struct {
 	next   bool // #include_next
 }
 
+// CannotInclude starts the message about an included file that cannot be read.
+const CannotInclude = "cannot include"
+
 func (p *preprocessor) include(line int, pos lex.Pos, args []lex.Token, next bool) {
 	if p.invoking {
 		lex.Fail(pos, "#include cannot stand among the arguments of a macro")
@@ -35,7 +38,7 @@ func (p *preprocessor) include(line int, pos lex.Pos, args []lex.Token, next boo
 	}
 	src, err := p.files.find(p.current.src, h)
 	if err != nil {
-		lex.Fail(args[0].Pos, "cannot include %.200q: %v", h.name, err)
+		lex.Fail(args[0].Pos, CannotInclude+" %.200q: %v", h.name, err)
 	}
 	v := &inclusion{src: src}
 	if p.current.includes == nil {

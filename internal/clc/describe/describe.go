@@ -27,7 +27,7 @@ func Program(name string, options []string, model *analysis.Program, kernels []*
 	if err != nil {
 		return spec.Program{}, err
 	}
-	program := spec.Program{Name: name, Options: options}
+	program := spec.Program{Name: name, Options: options, Consts: exported(kernels, consts)}
 	adapted := map[*clc.Param]bool{}
 	for _, p := range snapshot.AdaptedParams {
 		adapted[p] = true

@@ -23,6 +23,8 @@ type source struct {
 	// kernels is in the order of the facts.
 	kernels []kernel
 	facts   reading.Facts
+
+	keepsMacros bool // see cpp.Device
 }
 
 // Read is the [reading.Reader]. A problem in the text is a [*reading.Gap].
@@ -62,16 +64,20 @@ func Gaps(in reading.Input) (map[string][]reading.Gap, error) {
 // parse preprocesses a program, and reads its declarations.
 func parse(in reading.Input) (*source, error) {
 	s := &source{input: in}
+	return s, s.parse()
+}
+
+func (s *source) parse() error {
 	u, err := s.preprocess()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var failure *lex.Error
 	if s.parser, failure = clc.ReadDeclarations(u); failure != nil {
-		return nil, s.gapAt(u.Set, failure)
+		return s.gapAt(u.Set, failure)
 	}
-	s.parser.IsLinked = in.IsLinked
-	return s, nil
+	s.parser.IsLinked = s.input.IsLinked
+	return nil
 }
 
 func (s *source) preprocess() (u *cpp.Unit, err error) {
@@ -81,6 +87,8 @@ func (s *source) preprocess() (u *cpp.Unit, err error) {
 		Ask:        s.input.AskDevice,
 		Suppose:    s.input.Suppose,
 		IsLanguage: languageNames(),
+
+		Headers: filesOf(s.input.Headers), KeepsMacros: s.keepsMacros,
 	}
 	set := lex.NewSet()
 	if failure := lex.Try(func() { u, err = cpp.PreprocessForDevice(set, s.input.Text, device) }); failure != nil {
@@ -122,6 +130,14 @@ func (s *source) hasUnqualifiedPointers() (found bool) {
 }
 
 func (s *source) gapAt(set *lex.Set, failure *lex.Error) error {
-	_, line, _ := set.Position(failure.Pos)
-	return &reading.Gap{Place: s.input.Place(line), Reason: failure.Msg}
+	return &reading.Gap{Place: s.placeIn(set, failure.Pos), Reason: failure.Msg}
+}
+
+// placeIn returns where a position in the text, or in one of its headers, came from.
+func (s *source) placeIn(set *lex.Set, pos lex.Pos) reading.Place {
+	file, line, _ := set.Position(pos)
+	if _, isHeader := s.input.Headers[file]; isHeader {
+		return reading.Place{File: file, Line: line}
+	}
+	return s.input.Place(line)
 }

@@ -36,6 +36,5 @@ func (s *source) addKernelGuards(k *reading.Kernel, f *clc.Function, prover *gua
 }
 
 func (s *source) placeOf(pos lex.Pos) reading.Place {
-	_, line, _ := s.parser.Set.Position(pos)
-	return s.input.Place(line)
+	return s.placeIn(s.parser.Set, pos)
 }
