@@ -139,6 +139,9 @@ func (k *Kernel) addObject(queue *lifetime.Ref[*queueState]) error {
 func (k *kernelState) newObject(q *queueState) (*kernelObject, *build, error) {
 	generation := k.program.generation.Load()
 	b, err := k.program.built(context.Background(), q)
+	if err == nil && k.isForeign {
+		err = b.compareConsts(k.binding)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

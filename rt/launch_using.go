@@ -1,6 +1,7 @@
 package rt
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -87,6 +88,30 @@ func (p *programState) newSubstitute(bound *kernelState) (*kernelState, error) {
 func (p *programState) addsTo(other *spec.Program) bool {
 	options, common := p.spec.Options, len(other.Options)
 	return len(options) >= common && slices.Equal(options[:common], other.Options) && sourceDigest(&p.spec) == sourceDigest(other)
+}
+
+// compareConsts refuses a build of another body in which a constant that a binding exports has
+// another value. One that the body does not define cannot matter to it.
+func (b *build) compareConsts(binding *spec.Program) (err error) {
+	if _, agrees := b.agreeing.Load(binding); agrees || len(binding.Consts) == 0 {
+		return nil
+	}
+	defer errs.Annotate(&err, "using program "+b.program.spec.Name)
+	names := make([]string, len(binding.Consts))
+	for i, c := range binding.Consts {
+		names[i] = c.Name
+	}
+	values, err := b.loaded.Constants(names)
+	if err != nil {
+		return err
+	}
+	for _, c := range binding.Consts {
+		if value, isDefined := values[c.Name]; isDefined && value != c.Value {
+			return errs.BadArgument("%s is %s there, but %s in the binding", c.Name, cmp.Or(value, "no constant"), c.Value)
+		}
+	}
+	b.agreeing.Store(binding, nil)
+	return nil
 }
 
 // compareParams says how a kernel's parameters differ from those of a binding. Their names may.

@@ -16,7 +16,8 @@ import (
 
 // Program is a set of kernels. It is built on first use, once for each context
 // and device, however many goroutines ask. Generated code makes one for each
-// program that it binds; [Program.With], [LoadBinaries] and package source make others.
+// program that it binds; [Program.With], [Program.Linked], [LoadBinaries] and package source
+// make others.
 type Program struct {
 	ref *lifetime.Ref[*programState]
 }
@@ -27,7 +28,7 @@ type programState struct {
 	spec    spec.Program
 	product load.Product
 	headers map[string]string // of an object
-	derived *derivation       // nil unless it is from With or withChoice
+	derived *derivation       // nil unless it is from With, Linked or withChoice
 	// generation changes when kernel objects made earlier must not be used again.
 	generation   atomic.Uint64
 	otherDrivers atomic.Bool
@@ -35,7 +36,7 @@ type programState struct {
 
 	mu      sync.Mutex
 	kernels map[string]*kernelState
-	linked  []*programState // from Link; p is a user of each
+	linked  []*programState // from Link or Linked; p is a user of each
 }
 
 func newProgram(s spec.Program, product load.Product) *programState {

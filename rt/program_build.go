@@ -64,6 +64,8 @@ type build struct {
 	owner  *contextState
 	result *event.Future
 	loaded *load.Program // may be read once result is set
+	// agreeing has a key for each *spec.Program whose constants have passed compareConsts.
+	agreeing sync.Map
 }
 
 // built returns p built for q's device. The caller is using p and q.
@@ -111,7 +113,7 @@ func (b *build) run() (err error) {
 		Report:           b.reportForKernel,
 	}
 	if len(b.linked) > 0 {
-		input.BuildParts = b.buildParts
+		input.BuildParts, input.Units = b.buildParts, unitsOf(b.linked)
 	}
 	b.loaded, err = load.Load(input, load.Device{
 		Name:             d.String(),

@@ -23,7 +23,8 @@ type Object struct {
 }
 
 // NewObject returns the object compiled from source, which name stands for in
-// errors. headers holds the files that it can include, by slash-separated name.
+// errors. headers holds the files that it can include, by slash-separated name. Any
+// other include fails the build of a program that links it.
 // Options stand one to a string. It calls no driver.
 func NewObject(name, source string, headers map[string]string, options ...string) (_ *Object, err error) {
 	defer errs.Annotate(&err, "create object "+name)
@@ -87,11 +88,12 @@ func (o *Object) Build(ctx context.Context, queues ...*Queue) error {
 // Close frees the object, once no program or library links it.
 func (o *Object) Close() error { return o.reference().Close() }
 
-// Link has later launches run the program linked with objects, which replace
-// those of an earlier call. Faults show when it is next built. OpenCL's linkers
-// match functions by name alone, so declare each as it is defined.
+// Link has later launches, from every goroutine, run the program linked with objects. So it
+// can be called only once, and belongs in start-up. For other objects, use [Program.Linked].
 //
-// A program without source cannot be linked: the error is [ErrNoBinary].
+// Faults show when the program is next built, as a [*BuildError]. Among them is a function or
+// a variable whose type differs from that of its definition. A program without source cannot
+// be linked: the error is [ErrNoBinary].
 func (p *Program) Link(objects ...*Object) (err error) {
 	defer errs.Annotate(&err, "link")
 	state, err := p.acquire()
@@ -100,22 +102,65 @@ func (p *Program) Link(objects ...*Object) (err error) {
 	}
 	defer state.Release()
 	if state.derived != nil {
-		return errs.BadArgument("%s is from With, and never changes; change the program that it came from, and call With again", state.spec.Name)
+		return errs.BadArgument("%s is from With or Linked, and never changes; call Linked for a new program", state.spec.Name)
 	}
-	if len(objects) > 0 && !state.hasSource() {
-		return fmt.Errorf("%w: %s has no source to link", ErrNoBinary, state.spec.Name)
-	}
-	parts, err := acquireObjects(objects)
+	parts, err := state.acquireToLink(objects)
 	if err != nil {
 		return err
 	}
-	state.mu.Lock()
-	old := state.linked
-	state.linked = parts
-	state.generation.Add(1)
-	state.mu.Unlock()
-	releaseAll(old)
+	if !state.linkOnce(parts) {
+		releaseAll(parts)
+		return errs.BadArgument("%s is linked already, and other goroutines may be running it; call Linked for a new program", state.spec.Name)
+	}
 	return nil
+}
+
+// linkOnce takes over parts, unless p has some already.
+func (p *programState) linkOnce(parts []*programState) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.linked) > 0 {
+		return false
+	}
+	p.linked = parts
+	p.generation.Add(1)
+	return true
+}
+
+// Linked returns a program that is p linked with objects, in place of any that p links. p stays
+// as it is. Generated functions run the new program when their target is [Queue.Using] it. Like
+// one from [Program.With], it never changes, and is built on first use. Its faults are those of
+// [Program.Link].
+func (p *Program) Linked(objects ...*Object) (_ *Program, err error) {
+	defer errs.Annotate(&err, "link")
+	state, err := p.acquire()
+	if err != nil {
+		return nil, err
+	}
+	defer state.Release()
+	parts, err := state.acquireToLink(objects)
+	if err != nil {
+		return nil, err
+	}
+	return state.derive(state.derivation(), parts), nil
+}
+
+func (p *programState) acquireToLink(objects []*Object) ([]*programState, error) {
+	if len(objects) > 0 && !p.hasSource() {
+		return nil, fmt.Errorf("%w: %s has no source to link", ErrNoBinary, p.spec.Name)
+	}
+	return acquireObjects(objects)
+}
+
+// unitsOf returns the texts of some objects, and of those within libraries.
+func unitsOf(parts []*programState) (units []load.Unit) {
+	for _, part := range parts {
+		if part.product == load.Object {
+			units = append(units, load.Unit{Spec: &part.spec, Headers: part.headers})
+		}
+		units = append(units, unitsOf(part.linked)...)
+	}
+	return units
 }
 
 // acquireObjects acquires all of the objects, or none.

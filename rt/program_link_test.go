@@ -24,6 +24,28 @@ func scaler(t testing.TB, factor string) *rt.Object {
 		map[string]string{"sub/factor.h": "// The factor.\nenum { FACTOR = " + factor + " };"}, "-DOFFSET=1")
 }
 
+func linked(t testing.TB, p *rt.Program, objects ...*rt.Object) *rt.Program {
+	t.Helper()
+	derived, err := p.Linked(objects...)
+	require.NoError(t, err)
+	closeLater(t, derived)
+	return derived
+}
+
+func TestALinkedProgramNeverChanges(t *testing.T) {
+	q, p := open(t), embedProgram(t, answerSpec(callerSource))
+	require.NoError(t, p.Link(scaler(t, "3")))
+	refused(t, p.Link(scaler(t, "4")), rt.ErrArgument, "linked already", "Linked")
+	refused(t, p.Link(), rt.ErrArgument, "linked already")
+
+	other := linked(t, p, scaler(t, "4"))
+	refused(t, other.Link(scaler(t, "5")), rt.ErrArgument, "never changes")
+	out := zeroed[int32](t, q, 1)
+	require.NoError(t, p.Kernel("answer").Launch(q.Using(other).Over(1), rt.BufferArg(out), rt.ValueArg(new(int32))))
+	require.Equal(t, []int32{21}, download(t, q, out))
+	require.EqualValues(t, 16, answer(t, q, p))
+}
+
 func TestLink(t *testing.T) {
 	t.Setenv("CLBINDGEN_CACHE", "off")
 	q, p := open(t), embedProgram(t, answerSpec(callerSource))
@@ -40,8 +62,7 @@ func TestLink(t *testing.T) {
 	closeLater(t, library)
 	require.NoError(t, library.Build(t.Context(), q))
 	log := logSteps(t, nil)
-	require.NoError(t, p.Link(library))
-	require.EqualValues(t, 26, answer(t, q, p))
+	require.EqualValues(t, 26, answer(t, q, linked(t, p, library)))
 	require.Equal(t, 1, log.count("built"), "the library was built already")
 }
 
@@ -94,8 +115,7 @@ func TestLinkedPartsAreInTheCacheKey(t *testing.T) {
 func TestLinkFaults(t *testing.T) {
 	q, p := open(t), embedProgram(t, answerSpec(callerSource))
 	fault := func(objects ...*rt.Object) *rt.BuildError {
-		require.NoError(t, p.Link(objects...))
-		return buildError(t, p.Build(t.Context(), q))
+		return buildError(t, linked(t, p, objects...).Build(t.Context(), q))
 	}
 	require.ErrorContains(t, fault(scaler(t, "nowhere")), "\nsub/factor.h:2:17: error: use of undeclared identifier 'nowhere'")
 	require.ErrorContains(t, fault(newObject(t, "bad.cl", "\nint plugin(int x) { return y; }", nil, "-DZ")), "\nbad.cl:2:28: error: ")

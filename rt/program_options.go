@@ -48,7 +48,7 @@ func (p *Program) With(options ...string) (_ *Program, err error) {
 	if err := state.checkOverrides(clopt.Defined(options)); err != nil {
 		return nil, err
 	}
-	return state.derive(d), nil
+	return state.derive(d, state.retainLinked()), nil
 }
 
 // withChoice is With for a choice of the tuner, which calls it through package rthook.
@@ -67,7 +67,7 @@ func (p *Program) withChoice(c spec.Choice) (_ *Program, err error) {
 		return nil, errs.BadArgument("%v", err)
 	}
 	d.choice = &spec.Choice{Macros: maps.Clone(c.Macros), Groups: maps.Clone(c.Groups)}
-	return state.derive(d), nil
+	return state.derive(d, state.retainLinked()), nil
 }
 
 func (p *programState) derivation() derivation {
@@ -77,9 +77,10 @@ func (p *programState) derivation() derivation {
 	return *p.derived
 }
 
-func (p *programState) derive(d derivation) *Program {
+// derive returns a new program that has d, and takes over linked.
+func (p *programState) derive(d derivation, linked []*programState) *Program {
 	state := newProgram(p.spec, p.product)
-	state.derived, state.linked = &d, p.retainLinked()
+	state.derived, state.linked = &d, linked
 	state.otherDrivers.Store(p.otherDrivers.Load())
 	return &Program{lifetime.NewRef(state)}
 }

@@ -114,7 +114,6 @@ func TestWithKeepsWhatWasLinked(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, p.Link(object))
 	wide := with(t, p, "-DTILE=32")
-	require.NoError(t, p.Link())
 	require.NoError(t, object.Close())
 	require.EqualValues(t, 64, tileOf(t, q, q.Using(wide), p))
 }

@@ -102,8 +102,8 @@ func (c Command) Group(x int, yz ...int) Command {
 }
 
 // Using makes a launch run p's kernel of the same name, in place of its own. p is from
-// [Program.With], [LoadBinaries] or package source. A parameter whose type or layout
-// differs is an error.
+// [Program.With], [Program.Linked], [LoadBinaries] or package source. A parameter whose type
+// or layout differs is an error, and so is another value for a constant that the binding exports.
 //
 // If p has other source, the binding still computes the work size, and applies its directives
 // other than roundup. The size is rounded up if p's kernel has the same guard. It is refused

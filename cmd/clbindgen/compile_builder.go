@@ -142,7 +142,7 @@ func buildOn(d *rt.Device, s spec.Program, choice *spec.Choice) (data []byte, er
 func buildSPIRV(s spec.Program, header binfile.Header) (data []byte, notes []string, err error) {
 	s.Options, s.Source, s.Reader = header.Options, clopt.ForbidOverrides(s.Source, tuning.Names(&s)), device.Read
 	f := binfile.File{Header: header}
-	f.Kernels = binfile.Kernels(s.Kernels)
+	f.Kernels, f.Consts = binfile.Kernels(s.Kernels), s.Consts
 	if f.Build, f.Reading, err = spirv.Compile(s); err != nil {
 		return nil, nil, err
 	}

@@ -71,7 +71,7 @@ func Load(fsys fs.FS, cfg Config, files ...string) (*rt.Program, error) {
 // Embed is for generated code, and not for users. It is [rt.Embed] for a program with source,
 // which the runtime will read as each device does.
 func Embed(s spec.Program) *rt.Program {
-	s.Reader = device.Read
+	s.Reader, s.Inspector = device.Read, device.Inspector{}
 	return rt.Embed(s)
 }
 

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/clbindgen/clbindgen/internal/format/ptx"
+	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
 // The versions of the format. One that is read is also written back as it was.
@@ -67,6 +68,8 @@ type Header struct {
 	// Target is zero for SPIR-V.
 	Target  Target   `json:"target,omitzero"`
 	Kernels []Kernel `json:"kernels,omitempty"`
+	// Consts lists those that the program exports, to compare with a binding's.
+	Consts []spec.Const `json:"consts,omitempty"`
 }
 
 // Version returns that of the format in which the file is written.

@@ -72,7 +72,7 @@ func Kernels(kernels []spec.Kernel) []Kernel {
 
 // Spec describes the file's program, with neither source nor binaries.
 func (h *Header) Spec() spec.Program {
-	program := spec.Program{Name: h.Program, Digest: h.Source, Options: h.Options}
+	program := spec.Program{Name: h.Program, Digest: h.Source, Options: h.Options, Consts: h.Consts}
 	for _, k := range h.Kernels {
 		kernel := spec.Kernel{Name: k.Name, Group: k.Group, Unchecked: k.Unchecked}
 		for _, p := range k.Params {

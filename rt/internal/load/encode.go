@@ -60,6 +60,7 @@ func (p *Program) usualFile() (f *binfile.File, err error) {
 		return nil, err
 	}
 	f.Program, f.Identity, f.Kernels = p.input.Spec.Name, p.input.Identity, binfile.Kernels(p.kernels)
+	f.Consts = p.input.Spec.Consts
 	f.Added = len(f.Options) - len(p.input.Spec.Options)
 	return f, nil
 }

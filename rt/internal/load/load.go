@@ -53,6 +53,8 @@ type Input struct {
 	// BuildParts returns the built objects and libraries to link. It is called
 	// only to build from source, and is nil if there are none.
 	BuildParts func() ([]cl.Program, error)
+	// Units lists the objects among those, and within the libraries.
+	Units []Unit
 	// Report, unless it is nil, is told of each build that the launch of a kernel needs after loading.
 	Report func(kernel string, origin Origin, began time.Time, err error)
 }

@@ -17,6 +17,9 @@ const whyNoReader = "its bindings have no front end to read it"
 func (l *loader) fromSource() (err error) {
 	l.debug("building from source")
 	if l.input.BuildParts != nil {
+		if err := l.checkLink(); err != nil {
+			return err
+		}
 		if l.parts, err = l.input.BuildParts(); err != nil {
 			return err
 		}

@@ -1,0 +1,71 @@
+package load
+
+import (
+	"errors"
+
+	"github.com/clbindgen/clbindgen/internal/buildlog"
+	"github.com/clbindgen/clbindgen/internal/programtext"
+	"github.com/clbindgen/clbindgen/internal/reading"
+	"github.com/clbindgen/clbindgen/rt/cl"
+	"github.com/clbindgen/clbindgen/rt/spec"
+)
+
+// Unit is the text of an object that a program links.
+type Unit struct {
+	Spec    *spec.Program
+	Headers map[string]string
+}
+
+// inspectorInput returns a text with the means to ask p's device about its macros.
+func (p *Program) inspectorInput(text *programtext.Text) reading.Input {
+	in := text.ReaderInput()
+	c := &compiler{program: p, flags: p.device.probeFlags(in.Flags)}
+	in.AskDevice, in.Extensions = c.ask, p.device.Extensions
+	return in
+}
+
+// checkLink refuses what a driver would link without a word. Linkers match by name alone, and
+// compilers look for a missing header in the working folder, which no cache's key covers.
+func (p *Program) checkLink() error {
+	inspector := p.input.Spec.Inspector
+	if inspector == nil || len(p.input.Units) == 0 {
+		return nil
+	}
+	inputs := []reading.Input{p.inspectorInput(&p.text)}
+	for _, u := range p.input.Units {
+		text, err := programtext.New(u.Spec, u.Spec.Options)
+		if err != nil {
+			return err
+		}
+		in := p.inspectorInput(&text)
+		in.Headers = u.Headers
+		inputs = append(inputs, in)
+	}
+	err := inspector.CheckLink(inputs)
+	var gap *reading.Gap
+	switch {
+	case errors.As(err, &gap):
+		m := buildlog.Message{File: gap.File, Line: gap.Line, Severity: "error", Message: gap.Reason}
+		return &CompileError{Log: m.String(), Messages: []buildlog.Message{m}, Cause: cl.LinkProgramFailure}
+	case err != nil && !isShortage(err): // A probe has failed, so the compiler will refuse the text or run it unread.
+		p.debug("could not compare the linked objects", reason(err))
+		return nil
+	}
+	return err
+}
+
+// Constants is [reading.Inspector.Constants] for p on its device. If p cannot be read, it
+// returns the constants that p itself exports.
+func (p *Program) Constants(names []string) (map[string]string, error) {
+	if inspector := p.input.Spec.Inspector; inspector != nil && p.canRead() {
+		values, err := inspector.Constants(p.inspectorInput(&p.text), names)
+		if !errors.As(err, new(*reading.Gap)) {
+			return values, err
+		}
+	}
+	values := map[string]string{}
+	for _, c := range p.input.Spec.Consts {
+		values[c.Name] = c.Value
+	}
+	return values, nil
+}
