@@ -161,6 +161,9 @@ func (b *Bindings) plan() (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if folder.Origins, err = output.Origins(cfg.dir(), b.bound.Programs, cfg.Directives); err != nil {
+		return nil, err
+	}
 	leftovers := output.FindLeftovers(folder, cfg.Package, b.bound.Programs)
 	files, notes, err := emit.Files(emit.Config{
 		Package:  cfg.Package,

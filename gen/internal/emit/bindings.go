@@ -46,6 +46,7 @@ func (g *generator) bindingsFile(name string, programs []*program) ([]byte, erro
 		}
 	}
 	g.addData(f, programs)
+	f.addOrigin(g.pkg.folder.Origins[name])
 	body, err := f.fragment()
 	if err != nil {
 		return nil, err

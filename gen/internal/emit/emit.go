@@ -16,6 +16,7 @@ import (
 	"github.com/clbindgen/clbindgen/gen/internal/bind"
 	"github.com/clbindgen/clbindgen/gen/internal/gopkg"
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
 // Config says how to write the files.
@@ -45,6 +46,8 @@ type Folder struct {
 	Sources map[string]gopkg.Source
 	// Includes lists, for each output, the other files that its programs read.
 	Includes map[string][]gopkg.Include
+	// Origins lists, for each output, the files whose edits make it stale.
+	Origins map[string][]spec.File
 	// Outdated reports whether a source of a generated file has changed since.
 	Outdated func(*gopkg.Generated) bool
 }

@@ -1,12 +1,11 @@
 package gopkg
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"os"
 	"path/filepath"
+
+	"github.com/clbindgen/clbindgen/internal/origin"
 )
 
 // Source is a file that was named on the command line.
@@ -38,13 +37,6 @@ func Locate(dir, path string) Source {
 	return Source{Path: filepath.ToSlash(rel)}
 }
 
-// Digest identifies the text of a file, however an editor saved it.
-func Digest(text []byte) string {
-	text = bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
-	sum := sha256.Sum256(bytes.TrimSpace(bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))))
-	return hex.EncodeToString(sum[:4])
-}
-
 // Sources lists the sources of all the file's programs.
 func (g *Generated) Sources() []Source {
 	var all []Source
@@ -58,7 +50,7 @@ func (g *Generated) Sources() []Source {
 func (g *Generated) Outdated(dir string) bool {
 	for _, s := range g.Sources() {
 		if !s.External {
-			if text, err := os.ReadFile(filepath.Join(dir, s.Path)); err != nil || Digest(text) != s.Digest {
+			if text, err := os.ReadFile(filepath.Join(dir, s.Path)); err != nil || origin.Digest(text) != s.Digest {
 				return true
 			}
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/clbindgen/clbindgen/gen/internal/bind"
 	"github.com/clbindgen/clbindgen/gen/internal/emit"
 	"github.com/clbindgen/clbindgen/gen/internal/gopkg"
+	"github.com/clbindgen/clbindgen/internal/origin"
 )
 
 // Read reads what is needed to generate programs into dir, which need not exist.
@@ -69,7 +70,7 @@ func describeSources(dir string, programs []*bind.Program) (map[string]gopkg.Sou
 				return nil, err
 			}
 			source := gopkg.Locate(dir, path)
-			source.Digest = gopkg.Digest(text)
+			source.Digest = origin.Digest(text)
 			sources[path] = source
 		}
 	}
@@ -85,7 +86,7 @@ func describeIncludes(programs []*bind.Program, sources map[string]gopkg.Source)
 			isSource[sources[name].Digest] = true
 		}
 		for name, text := range p.Model.Parser.Unit.Files() {
-			if digest := gopkg.Digest([]byte(text)); !isSource[digest] {
+			if digest := origin.Digest([]byte(text)); !isSource[digest] {
 				includes[p.Output] = append(includes[p.Output], gopkg.Include{Name: path.Base(name), Digest: digest})
 			}
 		}
