@@ -16,6 +16,9 @@
 //
 // go test does not reuse a cached result after a change to the variables that choose the
 // driver and device or, on Linux, to the installed drivers.
+//
+// A test also fails if its bindings are stale: if a .cl file, a header or a file of directives
+// has been edited since go generate. No cached result hides that.
 package rttest
 
 import (
@@ -101,7 +104,7 @@ func open(t testing.TB, openQueue func(...rt.QueueOption) (*rt.Queue, error), op
 	case err != nil:
 		t.Fatalf("rttest: %v", errors.Join(err, libraryErr))
 	case sim != nil:
-		watcher = sim.NewWatcher(r.found, r.unchecked)
+		watcher = sim.NewWatcher(r.foundEarly, r.unchecked)
 		options = append(options, watcher.Option())
 	}
 	q, err := openQueue(options...)
@@ -123,6 +126,7 @@ func open(t testing.TB, openQueue func(...rt.QueueOption) (*rt.Queue, error), op
 		}
 		r.end()
 	})
+	requireFreshBindings(t)
 	return q
 }
 

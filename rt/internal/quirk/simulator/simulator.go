@@ -33,12 +33,15 @@ var ErrTooLate = errors.New("races and uninitialised values are not checked, sin
 type Simulator struct {
 	header *os.File // kept from being closed; see setBuildOptions
 
-	// mu is held while a command runs, and guards all below and the state of each Watcher.
+	// mu is held while a command runs, and guards the next two.
 	mu     sync.Mutex
-	log    logFile
 	shadow *shadow
 	// userEvents holds those that a command waits for, and that may still be pending.
 	userEvents []*event.Event
+
+	// findingsMu guards the rest, and the state of each Watcher. It is not held while a command runs.
+	findingsMu sync.Mutex
+	log        logFile
 	// launches holds those that have been queued, and whose findings may not have been read.
 	launches []*launch
 }

@@ -38,7 +38,7 @@ type launch struct {
 	positions buildlog.Map
 	// unreliable says why findings about uninitialised values are dropped, or is "".
 	unreliable string
-	done       *event.Event
+	done       *event.Event // nil if the driver has refused it
 }
 
 // NewWatcher returns a Watcher for one queue.
@@ -71,6 +71,7 @@ func (w *Watcher) Submit(c *command.Command, next command.SubmitFunc) (*event.Ev
 	s := w.simulator
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	defer s.follow()()
 	heldUp := s.mayBeHeldUp(c)
 	if !heldUp {
 		// What comes before c may have been held up. The program's own waits report failures.
@@ -87,6 +88,11 @@ func (w *Watcher) Submit(c *command.Command, next command.SubmitFunc) (*event.Ev
 		return nil, fmt.Errorf("prepare Oclgrind: %w", err)
 	}
 
+	if l != nil { // It may start to run before next returns.
+		s.findingsMu.Lock()
+		s.launches = append(s.launches, l)
+		s.findingsMu.Unlock()
+	}
 	wantsEvent := c.WantsEvent
 	c.WantsEvent = true
 	done, err := next(c)
@@ -96,7 +102,6 @@ func (w *Watcher) Submit(c *command.Command, next command.SubmitFunc) (*event.Ev
 	}
 	if l != nil {
 		l.done = done.Retain()
-		s.launches = append(s.launches, l)
 	}
 	if !heldUp {
 		_ = done.Block()
@@ -146,6 +151,8 @@ func (w *Watcher) prepare(c *command.Command, heldUp bool) (*launch, error) {
 		return l, shadow.prepare(k.Memory)
 	}
 	shadow.stopTracking(k.Memory...)
+	w.simulator.findingsMu.Lock()
+	defer w.simulator.findingsMu.Unlock()
 	if w.isNew(topic{k.Spec, l.unreliable}) {
 		w.unchecked(fmt.Sprintf("kernel %s is not checked for uninitialised values: %s", k.Spec.Name, l.unreliable))
 	}
@@ -160,20 +167,27 @@ func (w *Watcher) isNew(t topic) bool {
 
 // readLog passes on the log's new messages.
 func (s *Simulator) readLog() error {
+	s.findingsMu.Lock()
+	defer s.findingsMu.Unlock()
 	// Whatever has ended by now has written all its messages.
 	current := slices.Clone(s.launches)
-	s.launches = slices.DeleteFunc(s.launches, func(l *launch) bool { return releaseIfEnded(l.done) })
+	s.launches = slices.DeleteFunc(s.launches, func(l *launch) bool { return l.done == nil || releaseIfEnded(l.done) })
+	return s.log.read(passOnTo(current))
+}
+
+// passOnTo returns a function that gives each message to the launch that it is about.
+func passOnTo(launches []*launch) func(*message) {
 	unclaimed := map[string]bool{}
-	return s.log.read(func(m *message) {
-		i := slices.IndexFunc(current, func(l *launch) bool { return l.kernel.Name == m.kernel })
+	return func(m *message) {
+		i := slices.IndexFunc(launches, func(l *launch) bool { return l.kernel.Name == m.kernel })
 		switch {
 		case i >= 0:
-			current[i].report(m)
+			launches[i].report(m)
 		case !m.isAboutUninitializedValue() && !unclaimed[m.kernel+m.places()]:
 			unclaimed[m.kernel+m.places()] = true
 			slog.Warn("clbindgen: Oclgrind found a fault on a queue that is not from rttest", "finding", m.describe(buildlog.Map{Name: "built text"}))
 		}
-	})
+	}
 }
 
 func (l *launch) report(m *message) {
@@ -187,6 +201,7 @@ func (l *launch) report(m *message) {
 
 // Wait passes on the findings of launches that were held up.
 func (w *Watcher) Wait(_ *event.Event, wait func() error) error {
+	defer w.simulator.follow()()
 	return errors.Join(wait(), w.Flush())
 }
 
