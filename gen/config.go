@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clbindgen/clbindgen/gen/internal/bind"
 	"github.com/clbindgen/clbindgen/gen/internal/gopkg"
+	"github.com/clbindgen/clbindgen/internal/bind"
 	"github.com/clbindgen/clbindgen/parser"
 )
 

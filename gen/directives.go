@@ -1,6 +1,6 @@
 package gen
 
-import "github.com/clbindgen/clbindgen/gen/internal/bind"
+import "github.com/clbindgen/clbindgen/internal/bind"
 
 // Directive describes one kind of //clbindgen: comment, for a help text.
 type Directive struct {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/clbindgen/clbindgen/gen/internal/bind"
+	"github.com/clbindgen/clbindgen/internal/bind"
 	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clopt"
 )

@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/clbindgen/clbindgen/gen/internal/bind"
-	"github.com/clbindgen/clbindgen/gen/internal/goname"
 	"github.com/clbindgen/clbindgen/gen/internal/gopkg"
+	"github.com/clbindgen/clbindgen/internal/bind"
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/goname"
 )
 
 // A decl is a struct, union, enum or constant. These go in the package's file of

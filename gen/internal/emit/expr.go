@@ -8,8 +8,8 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/clbindgen/clbindgen/gen/internal/goname"
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/goname"
 	"github.com/clbindgen/clbindgen/internal/integer"
 	"github.com/clbindgen/clbindgen/internal/launchexpr"
 )

@@ -5,8 +5,8 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/clbindgen/clbindgen/gen/internal/bind"
-	"github.com/clbindgen/clbindgen/gen/internal/goname"
+	"github.com/clbindgen/clbindgen/internal/bind"
+	"github.com/clbindgen/clbindgen/internal/goname"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 

@@ -1,8 +1,8 @@
 package emit
 
 import (
-	"github.com/clbindgen/clbindgen/gen/internal/goname"
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/goname"
 )
 
 // A goField is a field of a generated Go struct. It is either one member of the

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/clbindgen/clbindgen/gen/internal/goname"
 	"github.com/clbindgen/clbindgen/gen/internal/gopkg"
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/goname"
 )
 
 // claimNames claims every package-level name, and reports the clashes.

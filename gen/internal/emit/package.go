@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clbindgen/clbindgen/gen/internal/bind"
-	"github.com/clbindgen/clbindgen/gen/internal/goname"
 	"github.com/clbindgen/clbindgen/gen/internal/gopkg"
+	"github.com/clbindgen/clbindgen/internal/bind"
+	"github.com/clbindgen/clbindgen/internal/goname"
 )
 
 // A goPackage is the package that bindings are generated into.

@@ -6,8 +6,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/clbindgen/clbindgen/gen/internal/bind"
 	"github.com/clbindgen/clbindgen/gen/internal/gopkg"
+	"github.com/clbindgen/clbindgen/internal/bind"
 	"github.com/clbindgen/clbindgen/internal/origin"
 )
 

@@ -4,9 +4,9 @@ import (
 	"go/constant"
 	"strconv"
 
-	"github.com/clbindgen/clbindgen/gen/internal/goname"
 	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/describe"
+	"github.com/clbindgen/clbindgen/internal/goname"
 )
 
 // readConsts evaluates the constants that //clbindgen:const and -const export.

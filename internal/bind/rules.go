@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clbindgen/clbindgen/gen/internal/goname"
+	"github.com/clbindgen/clbindgen/internal/goname"
 	"github.com/clbindgen/clbindgen/internal/suggest"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/clbindgen/clbindgen/gen/internal/goname"
+	"github.com/clbindgen/clbindgen/internal/goname"
 )
 
 func TestDistinct(t *testing.T) {

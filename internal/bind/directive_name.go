@@ -3,9 +3,9 @@ package bind
 import (
 	"strings"
 
-	"github.com/clbindgen/clbindgen/gen/internal/goname"
 	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/describe"
+	"github.com/clbindgen/clbindgen/internal/goname"
 )
 
 // readName reads //clbindgen:name, which names the kernel's function in Go.
