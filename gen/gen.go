@@ -53,7 +53,7 @@ func Load(cfg Config) (*Bindings, error) {
 func (b *Bindings) Programs() []spec.Program {
 	programs := make([]spec.Program, len(b.bound.Programs))
 	for i, p := range b.bound.Programs {
-		programs[i] = p.Spec
+		programs[i], _ = p.SpecWithRules() // Generating reports a directive's faults, and knows more names.
 		programs[i].Reader = device.Read
 	}
 	return programs

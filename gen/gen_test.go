@@ -63,7 +63,9 @@ func TestPrograms(t *testing.T) {
 	bindings, err := gen.Load(configFor(t, "//clbindgen:global n, 2\nkernel void k(constant float3 *x, local int *tmp, write_only image2d_t out, short n) {}"))
 	require.NoError(t, err)
 	specs := bindings.Programs()
-	require.Equal(t, []spec.Kernel{{Name: "k", Dims: 2, SizeFromDirective: true, Params: []spec.Param{
+	rules := specs[0].Kernels[0].Rules
+	require.Len(t, rules.Size, 2)
+	require.Equal(t, []spec.Kernel{{Name: "k", Dims: 2, SizeFromDirective: true, Rules: rules, Params: []spec.Param{
 		{Name: "x", Kind: spec.Constant, Size: 16, Type: "float3", Access: spec.ReadOnly},
 		{Name: "tmp", Kind: spec.Local, Size: 4, Type: "int"},
 		{Name: "out", Kind: spec.Image2D, Access: spec.WriteOnly},

@@ -1,6 +1,7 @@
 // Package bind decides what the bindings of parsed programs contain. It applies
 // the //clbindgen: directives and the flags that select things by name, and
-// describes each program for the runtime. It writes no Go and opens no file.
+// describes each program for the runtime. It writes no Go and opens no file, and
+// also serves source that is read at run time.
 //
 // A new directive is a row of the table in directives.go, and a function in a
 // file named directive_NAME.go.
@@ -36,6 +37,8 @@ type Input struct {
 	Output string
 	// Binaries lists files to embed, as slash-separated paths below the package's folder.
 	Binaries []string
+	// ByName is set for source that is read at run time, whose kernels get no Go functions.
+	ByName bool
 }
 
 // Title names the program at run time and in the headers of generated files.
@@ -238,6 +241,9 @@ func (p *Program) describe() error {
 	}
 	if err := p.checkTunablesCanChange(); err != nil {
 		return err
+	}
+	if p.ByName { // The runtime tells of the gaps that it finds.
+		return nil
 	}
 	return p.findGaps()
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/clc"
 	"github.com/clbindgen/clbindgen/internal/clc/describe"
 	"github.com/clbindgen/clbindgen/internal/goname"
+	"github.com/clbindgen/clbindgen/internal/launchexpr"
 )
 
 // readConsts evaluates the constants that //clbindgen:const and -const export.
@@ -29,6 +30,16 @@ func (b *binder) readConsts() {
 		if rule.covers(&b.program.Input) {
 			rule.err = b.exportConst(rule.pattern)
 			rule.used = rule.used || rule.err == nil
+		}
+	}
+}
+
+// exportMentioned exports the constants that some expressions name, as there is no -const at
+// run time. The device then checks that they have the values which the directives were given.
+func (b *binder) exportMentioned(list *launchexpr.List) {
+	for _, name := range list.Names() {
+		if b.program.TunableIndex(name) < 0 {
+			_ = b.exportConst(name) // Most names are no constants.
 		}
 	}
 }

@@ -32,7 +32,7 @@ func (b *binder) chooseWorkSize(k *Kernel) {
 			requiredDims = i + 1
 		}
 	}
-	if proof, err := b.program.Analysis.Guard(k.Kernel); err == nil && k.suits(proof) && b.survivesTuning(proof) {
+	if proof := b.prove(k); proof != nil && k.suits(proof) && b.survivesTuning(proof) {
 		k.Guard, k.size.dims = proof, len(proof.Size)
 	} else if k.Global != nil {
 		k.size.dims = k.Global.Len()
@@ -41,6 +41,19 @@ func (b *binder) chooseWorkSize(k *Kernel) {
 		}
 	}
 	copy(k.size.group[:max(requiredDims, k.size.dims)], k.ReqdGroup[:])
+}
+
+// prove returns the work size that a kernel's guard gives, or nil. A launch by name has a size
+// from its caller, and needs a proof only to round that up to what a directive asks for.
+func (b *binder) prove(k *Kernel) *guard.Proof {
+	if b.program.ByName && k.group == nil && k.Global == nil {
+		return nil
+	}
+	proof, err := b.program.Analysis.Guard(k.Kernel)
+	if err != nil {
+		return nil
+	}
+	return proof
 }
 
 // suits reports whether a proved work size goes with the kernel's directives. One that has

@@ -60,6 +60,9 @@ func (b *binder) parseExpressions(d clc.Directive) *Expressions {
 		b.faults.At(d.Pos, "the program's directives have more than the limit of %d operations", maxOperations)
 		return nil
 	}
+	if b.program.ByName {
+		b.exportMentioned(list)
+	}
 	return e
 }
 

@@ -7,6 +7,7 @@ import (
 	"go/parser"
 	"go/scanner"
 	"go/token"
+	"slices"
 	"strings"
 )
 
@@ -112,15 +113,18 @@ func (l *List) Calls(function string) bool {
 }
 
 // Mentions reports whether any of the expressions has a name in it.
-func (l *List) Mentions(name string) bool {
+func (l *List) Mentions(name string) bool { return slices.Contains(l.Names(), name) }
+
+// Names returns every name in the expressions, with those of fields and functions.
+func (l *List) Names() (names []string) {
 	for _, e := range l.exprs {
 		for n := range ast.Preorder(e) {
-			if _, ok := n.(*ast.Ident); ok && l.span(n).Text == name {
-				return true
+			if _, ok := n.(*ast.Ident); ok {
+				names = append(names, l.span(n).Text)
 			}
 		}
 	}
-	return false
+	return names
 }
 
 // Operations counts the operators, the fields selected and the arguments of

@@ -76,7 +76,7 @@ type Arg struct {
 	Param int
 	// Fields lists the fields and lanes to select, by their names in OpenCL C.
 	Fields []string
-	// ByteOffset is where they lie in the argument. Only [Arg.Select] sets it.
+	// ByteOffset is where they lie in the argument.
 	ByteOffset int
 	// Bits and Signed describe an integer as the kernel declares it.
 	Bits   int

@@ -5,7 +5,10 @@
 // Name, Kind, Size, Type and Access of a [Param].
 package spec
 
-import "github.com/clbindgen/clbindgen/internal/reading"
+import (
+	"github.com/clbindgen/clbindgen/internal/launchrule"
+	"github.com/clbindgen/clbindgen/internal/reading"
+)
 
 // Program describes one OpenCL program to rt.Embed.
 type Program struct {
@@ -127,6 +130,8 @@ type Kernel struct {
 	HasGaps bool
 	// Conditional is set if a device's macros or extensions can leave the kernel out.
 	Conditional bool
+	// Rules is nil in bindings, whose functions do the same in code.
+	Rules *launchrule.Rules
 }
 
 // Directives returns what the user has said about k's checks.
@@ -168,6 +173,8 @@ type Param struct {
 	// Optional is set for a pointer to global or constant memory that takes a nil
 	// buffer as NULL.
 	Optional bool
+	// Untyped is set for such a pointer that takes a buffer of any element type.
+	Untyped bool
 	// Overread is set for a pointer past whose buffer a read gives zero, and is no fault.
 	Overread bool
 	// Specialized is set for an integer for whose values the kernel gets builds of its own.

@@ -70,7 +70,7 @@ func (l *launcher) body() []jen.Code {
 	}
 	var plain, planned []*bind.Expressions
 	for _, condition := range l.Requires {
-		if needsPlan(condition) {
+		if condition.NeedsPlan() {
 			planned = append(planned, condition)
 		} else {
 			plain = append(plain, condition)
@@ -101,7 +101,7 @@ func (l *launcher) body() []jen.Code {
 // check adds the statements that refuse a launch which breaks one of the conditions.
 func (l *launcher) check(c *compiler, conditions []*bind.Expressions) {
 	for _, condition := range conditions {
-		e, err := condition.Condition(0, c.scope)
+		e, err := condition.Condition(0, c.scope.directives)
 		if l.usable(condition, err) {
 			c.failIf(negate(c.compile(e)), need{requirement: condition.Span(0).Text})
 		}

@@ -13,11 +13,6 @@ import (
 // A condition that uses get_global_size or get_local_size needs the runtime's plan for
 // the launch, so it is checked last, once the work size has been computed.
 
-// needsPlan reports whether a condition uses the sizes of the launch.
-func needsPlan(condition *bind.Expressions) bool {
-	return condition.Calls(launchexpr.GlobalSize) || condition.Calls(launchexpr.LocalSize)
-}
-
 // checkAgainstPlan adds the checks of such conditions. size is the work size that the
 // function computes, or nil. It returns an expression for the same size.
 func (l *launcher) checkAgainstPlan(c *compiler, conditions []*bind.Expressions, size jen.Code) jen.Code {
@@ -29,21 +24,13 @@ func (l *launcher) checkAgainstPlan(c *compiler, conditions []*bind.Expressions,
 		}
 		size, sizeArg = jen.Id(c.size), jen.Op("&").Id(c.size)
 	}
-	c.plan, c.scope.hasPlan = c.freeName("plan"), true
+	c.plan, c.scope.directives.HasPlan = c.freeName("plan"), true
 	c.assignOrReturn(c.plan, jen.Id(l.kernelVar).Dot("Plan").Call(jen.Id(c.target), sizeArg))
 
 	// A launch of no work-items has no sizes, and cannot break the conditions.
 	checks := c.inBlock(func() { l.check(c, conditions) })
 	c.statements = append(c.statements, jen.If(jen.Id(c.plan).Dot("Dims").Op(">").Lit(0)).Block(checks...))
 	return size
-}
-
-// LaunchSize implements [launchexpr.Scope].
-func (s *kernelScope) LaunchSize(call launchexpr.Span) error {
-	if !s.hasPlan {
-		return call.Errorf("%s is known only once the size is; use it in //clbindgen:require", call.Text)
-	}
-	return nil
 }
 
 func (c *compiler) launchSize(e *launchexpr.LaunchSize) operand {

@@ -1,8 +1,6 @@
 package emit
 
 import (
-	"go/constant"
-
 	"github.com/dave/jennifer/jen"
 
 	"github.com/clbindgen/clbindgen/internal/clc/analysis/guard"
@@ -45,11 +43,7 @@ func (l *launcher) sizeExprs(c *compiler) []launchexpr.Expr {
 	}
 	var sizes []launchexpr.Expr
 	for i := range l.Global.Len() {
-		e, err := l.Global.Integer(i, c.scope)
-		if err == nil && e.Info().Value != nil && constant.Sign(e.Info().Value) < 0 {
-			written := l.Global.Span(i)
-			err = written.Errorf("the work size %s is negative", written.Text)
-		}
+		e, err := l.Global.Size(i, c.scope.directives)
 		if l.usable(l.Global, err) {
 			sizes = append(sizes, e)
 		}
