@@ -31,6 +31,7 @@ type Mem interface {
 	Close() error
 
 	buffer() *lifetime.Ref[*memory]
+	arg() Arg
 }
 
 func (b *Buffer[T]) buffer() *lifetime.Ref[*memory] {

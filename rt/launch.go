@@ -13,7 +13,7 @@ import (
 )
 
 // Launch queues the kernel over q's work size, building its program first if
-// this is its first use on the device.
+// this is its first use on the device. It refuses an argument of the wrong type.
 func (k *Kernel) Launch(q Launch, args ...Arg) error { return k.launchOn(&q, nil, args) }
 
 // LaunchSized is for generated code, and not for users. It is Launch with the work size
@@ -31,8 +31,7 @@ func (k *Kernel) launchOnTarget(t Target, computed *[3]int, args []Arg) error {
 	return k.launchOn(&l, computed, args)
 }
 
-// launchOn runs the program that l is Using, if any. It holds l's events, if it has any,
-// for the length of the launch.
+// launchOn runs the program that l is Using, if any.
 func (k *Kernel) launchOn(l *Launch, computed *[3]int, args []Arg) error {
 	if l.command.using != nil {
 		substitute, err := k.in(l.command.using)
@@ -41,6 +40,14 @@ func (k *Kernel) launchOn(l *Launch, computed *[3]int, args []Arg) error {
 		}
 		k = &substitute
 	}
+	if k != nil && k.state != nil && k.state.spec.Rules != nil {
+		return k.launchByRules(l, computed, args)
+	}
+	return k.launchOwn(l, computed, args)
+}
+
+// launchOwn runs k itself. It holds l's events, if it has any, for the length of the launch.
+func (k *Kernel) launchOwn(l *Launch, computed *[3]int, args []Arg) error {
 	if !l.command.hasEvents() {
 		return k.launch(nil, l, nil, computed, args)
 	}

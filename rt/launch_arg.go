@@ -16,8 +16,11 @@ type Arg struct {
 	class argClass
 	// pointer is the value itself, or a *lifetime.Ref. Nothing may store it:
 	// callers' values would move to the heap, and each launch would allocate.
-	pointer     unsafe.Pointer
-	size, count int
+	pointer unsafe.Pointer
+	element goType // that of a value, or of the elements of a buffer or of local memory
+	// size counts the bytes of a value, or the elements of local memory. With a fifth field, the
+	// compiler would no longer keep an Arg in registers.
+	size int
 }
 
 type argClass uint8
@@ -56,7 +59,7 @@ func ValueArg[T any](value *T) Arg {
 	if unsafe.Alignof(*value) >= unsafe.Alignof(uintptr(0)) && !plainValue[T]() {
 		return Arg{class: valueArg}
 	}
-	return Arg{class: valueArg, pointer: unsafe.Pointer(value), size: int(unsafe.Sizeof(*value))}
+	return Arg{class: valueArg, pointer: unsafe.Pointer(value), element: goTypeOf[T](), size: int(unsafe.Sizeof(*value))}
 }
 
 func plainValue[T any]() bool {
@@ -72,11 +75,17 @@ func BufferArg(m Mem) Arg {
 	if m == nil {
 		return Arg{class: bufferArg}
 	}
-	return Arg{class: bufferArg, pointer: unsafe.Pointer(m.buffer())}
+	return m.arg()
+}
+
+func (b *Buffer[T]) arg() Arg {
+	return Arg{class: bufferArg, pointer: unsafe.Pointer(b.buffer()), element: goTypeOf[T]()}
 }
 
 // LocalArg passes local memory for a local pointer.
-func LocalArg[T any](n Local[T]) Arg { return Arg{class: localArg, size: sizeOf[T](), count: int(n)} }
+func LocalArg[T any](n Local[T]) Arg {
+	return Arg{class: localArg, element: goTypeOf[T](), size: int(n)}
+}
 
 // ImageArg passes an image.
 func ImageArg(i Image) Arg {

@@ -26,6 +26,8 @@ func (k *Kernel) NoSize(q Target, reason string) ([3]int, error) {
 	if l.work.Size.Dims == 0 {
 		return [3]int{}, k.annotate(errs.BadArgument("cannot compute the work size: %s", reason))
 	}
-	// No size from the caller equals this one, or is judged by it.
-	return [3]int{-1, -1, -1}, nil
+	return unknownSize, nil
 }
+
+// unknownSize is a computed size that no size from the caller equals, or is judged by.
+var unknownSize = [3]int{-1, -1, -1}

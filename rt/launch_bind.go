@@ -16,10 +16,11 @@ import (
 // boundArg is what a parameter takes, and what the kernel object holds for it, so
 // that an argument that has not changed need not be set again.
 type boundArg struct {
-	class  argClass
-	global bool // it is a global pointer, which any read-write buffer suits
-	set    bool // the kernel object holds the argument that key stands for
-	size   int  // of a value
+	class   argClass
+	global  bool   // it is a global pointer, which any read-write buffer suits
+	set     bool   // the kernel object holds the argument that key stands for
+	size    int    // of a value
+	element goType // the last that has passed checkType
 	// key is a small value, a size of local memory, or a resource's id. It is
 	// never a handle: drivers give a freed buffer's handle to the next buffer.
 	key uint64
@@ -71,6 +72,11 @@ func (o *kernelObject) bind(q *queueState, args []Arg) error {
 	o.hasPlainArgs, o.needsCopies = true, false
 	for i := range args {
 		arg, bound := &args[i], &o.args[i]
+		if arg.element != bound.element {
+			if err := o.checkType(i, arg); err != nil {
+				return o.paramError(i, err)
+			}
+		}
 		if arg.class == bound.class && arg.pointer != nil {
 			// A value of four bytes. Only values have both a pointer and a size.
 			if arg.size == 4 && bound.size == 4 {
@@ -200,14 +206,15 @@ func (o *kernelObject) bindValue(i int, arg *Arg) error {
 }
 
 func (o *kernelObject) bindLocal(i int, arg *Arg) error {
-	if arg.count < 0 || arg.size == 0 {
-		return errs.BadArgument("%d elements of %d bytes is no size for local memory", arg.count, arg.size)
+	each := arg.element.size()
+	if arg.size < 0 || each == 0 {
+		return errs.BadArgument("%d elements of %d bytes is no size for local memory", arg.size, each)
 	}
-	count := max(arg.count, 1) // Drivers refuse a size of zero.
-	if count > o.localFree/arg.size {
-		return errs.BadArgument("%d elements of %d bytes exceed the %d bytes of local memory left", arg.count, arg.size, o.localFree)
+	count := max(arg.size, 1) // Drivers refuse a size of zero.
+	if count > o.localFree/each {
+		return errs.BadArgument("%d elements of %d bytes exceed the %d bytes of local memory left", arg.size, each, o.localFree)
 	}
-	size := count * arg.size
+	size := count * each
 	o.localFree -= size
 	if o.args[i].update(uint64(size)) {
 		o.Launcher.SetLocal(i, size)

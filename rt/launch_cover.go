@@ -25,7 +25,7 @@ func (o *kernelObject) checkCoverage(l *Launch, computed *[3]int, args []Arg) er
 // integer reads an operand from a value. A ulong past the largest int64 has no result.
 func (a *Arg) integer(operand reading.Operand) (int64, bool) {
 	end := operand.Offset + operand.Bits/8
-	if a.class != valueArg || end > a.size || operand.Bits > 64 {
+	if a.class != valueArg || operand.Offset < 0 || end < operand.Offset || end > a.size || operand.Bits > 64 {
 		return 0, false
 	}
 	var word [8]byte
@@ -39,7 +39,7 @@ func (a *Arg) integer(operand reading.Operand) (int64, bool) {
 
 // imageSize returns what a function such as get_image_width gives for an image.
 func (a *Arg) imageSize(query string) (int64, bool) {
-	if a.class != imageArg {
+	if a.class != imageArg || a.pointer == nil {
 		return 0, false
 	}
 	switch m := a.memory(); {

@@ -11,6 +11,8 @@ type tunedMacros struct {
 	values []int
 	// err is set instead if another program than the binding's does not define them.
 	err error
+	// defined holds every macro that the build's options give an integer, by name.
+	defined tuning.Macros
 }
 
 // Tuned is for generated code, and not for users. It returns q as a launch that knows the
@@ -42,18 +44,18 @@ func (l Launch) Macro(index int) int {
 
 // tunedMacros returns the values in a build of k, and the default group that follows from them.
 func (k *kernelState) tunedMacros(b *build) (_ *tunedMacros, group [3]int, err error) {
+	tuned := &tunedMacros{defined: tuning.Defined(b.options())}
 	macros, err := tuning.Read(k.binding, b.options())
 	if err != nil {
-		err = errs.BadArgument("program %s: %v", b.program.spec.Name, err)
+		tuned.err = errs.BadArgument("program %s: %v", b.program.spec.Name, err)
 		if len(k.spec.TunedGroup) > 0 {
-			return nil, group, err
+			return nil, group, tuned.err
 		}
-		return &tunedMacros{err: err}, k.spec.Group, nil
+		return tuned, k.spec.Group, nil
 	}
-	if group, err = tuning.Group(&k.spec, macros); err != nil {
+	if group, err = tuning.Group(&k.spec, tuned.defined); err != nil {
 		return nil, group, errs.BadArgument("with %s, %v", tuning.Format(k.binding, macros), err)
 	}
-	tuned := new(tunedMacros)
 	for _, t := range k.binding.Tunables {
 		tuned.values = append(tuned.values, int(macros[t.Name]))
 	}

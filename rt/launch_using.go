@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
+	"github.com/clbindgen/clbindgen/internal/launchrule"
 	"github.com/clbindgen/clbindgen/internal/tuning"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -75,13 +76,34 @@ func (p *programState) newSubstitute(bound *kernelState) (*kernelState, error) {
 	if err := p.checkOverrides(tuning.Names(bound.binding)); err != nil {
 		return nil, err
 	}
+	addOwnDirectives(&s.spec, &own.spec)
 	// The binding still computes the size, and its directives still say how to launch. But
 	// what its user has promised about a body does not hold for this one.
 	s.spec.Params, s.spec.Unchecked, s.spec.RoundUp = slices.Clone(own.spec.Params), own.spec.Unchecked, false
 	for i, param := range bound.spec.Params {
-		s.spec.Params[i].Optional = param.Optional
+		s.spec.Params[i].Optional, s.spec.Params[i].Untyped = param.Optional, param.Untyped
 	}
 	return s, nil
+}
+
+// addOwnDirectives gives the description of a binding's kernel the conditions of another body, and
+// that body's group if it has none.
+func addOwnDirectives(k, own *spec.Kernel) {
+	if k.Group[0] == 0 {
+		k.Group, k.TunedGroup = own.Group, own.TunedGroup
+	}
+	if own.Rules == nil {
+		return
+	}
+	var both launchrule.Rules
+	if k.Rules != nil {
+		both = *k.Rules
+	}
+	both.Requires = slices.Concat(both.Requires, own.Rules.Requires)
+	both.RequiresOfPlan = slices.Concat(both.RequiresOfPlan, own.Rules.RequiresOfPlan)
+	if len(both.Requires)+len(both.RequiresOfPlan) > 0 {
+		k.Rules, k.NeedsGroup = &both, k.NeedsGroup || own.NeedsGroup
+	}
 }
 
 // addsTo reports whether p is another program but for some further options.

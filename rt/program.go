@@ -90,6 +90,7 @@ func (p *Program) Kernels() []spec.Kernel {
 	for i := range kernels {
 		kernels[i].Params = slices.Clone(kernels[i].Params)
 		kernels[i].TunedGroup = slices.Clone(kernels[i].TunedGroup)
+		kernels[i].Rules = nil
 	}
 	return kernels
 }

@@ -7,6 +7,14 @@ import (
 	"go/token"
 	"math"
 	"math/rand/v2"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/clbindgen/clbindgen/internal/launchrule"
+	"github.com/clbindgen/clbindgen/internal/rthook"
+	"github.com/clbindgen/clbindgen/rt/source"
 )
 
 // conditionParams lists the parameters of each random condition's kernel, with their extremes.
@@ -116,10 +124,10 @@ func (f *formulas) condition(depth int) formula {
 	})
 }
 
-// randomConditions returns n kernels that each require something random, and the
-// Go test that holds their bindings to exact arithmetic.
-func randomConditions(seed uint64, n int) (source, test []byte) {
-	const calls = 40
+// calls is how many sets of arguments each condition is tried with.
+const calls = 40
+
+func newFormulas(seed uint64) *formulas {
 	f := &formulas{Rand: rand.New(rand.NewPCG(seed, 1))}
 	for _, p := range conditionParams {
 		param := formula{text: p.name}
@@ -129,6 +137,44 @@ func randomConditions(seed uint64, n int) (source, test []byte) {
 		}
 		f.params = append(f.params, param)
 	}
+	return f
+}
+
+const conditionKernel = "//clbindgen:require %s\nkernel void condition%d(char c, int i, uint u, long l, ulong ul) {}\n"
+
+// The conditions of a launch by name may have no value for numbers too large for an int, but
+// must never give the wrong verdict.
+func TestRandomConditionsByName(t *testing.T) {
+	const count = 500
+	f, decided := newFormulas(*deviceSeed), 0
+	for range count {
+		c := f.condition(f.IntN(2))
+		p, err := source.Load(fstest.MapFS{"k.cl": {Data: fmt.Appendf(nil, conditionKernel, c.text, 0)}}, source.Config{}, "k.cl")
+		require.NoError(t, err)
+		condition := rthook.Spec(p).Kernels[0].Rules.Requires[0].Expr
+		require.NoError(t, p.Close())
+		for call, want := range c.values {
+			got, ok := condition.Integer(func(e *launchrule.Expr) (int64, bool) {
+				argument := f.params[e.Index].values[call]
+				if n, fits := constant.Int64Val(argument); fits {
+					return n, true
+				}
+				bits, _ := constant.Uint64Val(argument)
+				return int64(bits), true
+			})
+			if ok {
+				require.Equal(t, want, constant.MakeBool(got != 0), "%s, call %d", c.text, call)
+				decided++
+			}
+		}
+	}
+	require.Greater(t, decided, count*calls/3)
+}
+
+// randomConditions returns n kernels that each require something random, and the
+// Go test that holds their bindings to exact arithmetic.
+func randomConditions(seed uint64, n int) (kernels, test []byte) {
+	f := newFormulas(seed)
 	var cl, goText bytes.Buffer
 	goText.WriteString("package device\n\nvar conditionCalls = []conditionCall{\n")
 	for call := range calls {
@@ -141,7 +187,7 @@ func randomConditions(seed uint64, n int) (source, test []byte) {
 	goText.WriteString("}\n\nvar conditions = []condition{\n")
 	for i := range n {
 		c := f.condition(f.IntN(2))
-		fmt.Fprintf(&cl, "//clbindgen:require %s\nkernel void condition%d(char c, int i, uint u, long l, ulong ul) {}\n", c.text, i)
+		fmt.Fprintf(&cl, conditionKernel, c.text, i)
 		var verdicts []byte
 		for _, v := range c.values {
 			verdicts = append(verdicts, v.String()[0])

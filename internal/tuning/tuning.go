@@ -39,14 +39,24 @@ func SetsMacros(p *spec.Program, options []string) bool {
 	})
 }
 
+// Defined returns the macros to which the options give a decimal int.
+func Defined(options []string) Macros {
+	macros := Macros{}
+	for name, text := range clopt.Definitions(options) {
+		if n, err := strconv.ParseInt(text, 10, 32); err == nil && text == strconv.FormatInt(n, 10) { // C would read 010 as 8.
+			macros[name] = n
+		}
+	}
+	return macros
+}
+
 // Read returns the values that a build with these options gives to p's tuned macros. They
 // must meet its conditions, but need not be among those that it lists.
 func Read(p *spec.Program, options []string) (Macros, error) {
-	macros, definitions := Macros{}, clopt.Definitions(options)
+	macros, defined := Macros{}, Defined(options)
 	for _, t := range p.Tunables {
-		text := definitions[t.Name]
-		n, err := strconv.ParseInt(text, 10, 32)
-		if err != nil || text != strconv.FormatInt(n, 10) { // C would read 010 as 8.
+		n, ok := defined[t.Name]
+		if !ok {
 			return nil, fmt.Errorf("%s is tuned, so the options must give it a decimal int, as in %s", t.Name, Option(t.Name, t.Values[0]))
 		}
 		macros[t.Name] = n

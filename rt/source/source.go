@@ -3,8 +3,7 @@
 //
 // It reads the source with the generator's parser, so includes, build errors,
 // caching, bounds checks and the device's layout checks work as for a generated
-// program, and each launch has the number, sorts and sizes of its arguments checked.
-// Element types are not: a buffer of int32 passes for a float pointer.
+// program. So do directives, and each launch has the number and types of its arguments checked.
 //
 // It is apart from package rt so that other applications link no parser.
 package source
@@ -18,9 +17,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clbindgen/clbindgen/internal/bind"
 	"github.com/clbindgen/clbindgen/internal/clc"
-	"github.com/clbindgen/clbindgen/internal/clc/analysis"
-	"github.com/clbindgen/clbindgen/internal/clc/describe"
 	"github.com/clbindgen/clbindgen/internal/clc/device"
 	"github.com/clbindgen/clbindgen/internal/clopt"
 	"github.com/clbindgen/clbindgen/rt"
@@ -40,10 +38,12 @@ type Config struct {
 // Load reads the files, joined in order, as one program, named after the last.
 // They and all that they include come from fsys. It calls no driver.
 //
-// A fault that the parser finds is a [*parser.Error]; one in a kernel's body is
-// an [*rt.BuildError] when the program is built. Kernels that could have no
-// binding are left out, with a warning through log/slog. Directives are ignored,
-// except for //clbindgen:unchecked, //clbindgen:overread and //clbindgen:specialize.
+// A fault that the parser finds, or one in a directive, is a [*parser.Error]; one in
+// a kernel's body is an [*rt.BuildError] when the program is built. Kernels that could
+// have no binding are left out, with a warning through log/slog.
+//
+// Directives apply to a launch by name as they do to a generated function that is given
+// a size. Those that only choose Go names, name and args, have nothing to apply to.
 func Load(fsys fs.FS, cfg Config, files ...string) (*rt.Program, error) {
 	options := slices.Clone(cfg.Options)
 	model, err := parse(fsys, clc.Config{IncludeDirs: cfg.IncludeDirs, Options: options}, files)
@@ -52,20 +52,28 @@ func Load(fsys fs.FS, cfg Config, files ...string) (*rt.Program, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("load source: %w: %w", rt.ErrArgument, err)
 	}
-	var kernels []*clc.Kernel
 	for _, k := range model.Kernels {
-		if k.Err != nil {
-			slog.Warn("clbindgen: leaving out a kernel", "kernel", k.Name, "reason", k.Err)
-			continue
-		}
-		kernels = append(kernels, k)
+		skipIfUnusable(k)
 	}
 	base := path.Base(files[len(files)-1])
-	program, err := describe.Program(strings.TrimSuffix(base, path.Ext(base)), options, analysis.New(model), kernels, nil)
+	input := bind.Input{Name: strings.TrimSuffix(base, path.Ext(base)), Model: model, Options: options, ByName: true}
+	bound, err := bind.Programs(bind.Config{}, []bind.Input{input})
+	if err != nil {
+		return nil, err
+	}
+	program, err := bound.Programs[0].SpecWithRules()
 	if err != nil {
 		return nil, err
 	}
 	return Embed(program), nil
+}
+
+// skipIfUnusable gives //clbindgen:skip to a kernel that could have no binding.
+func skipIfUnusable(k *clc.Kernel) {
+	if k.Err != nil && !slices.ContainsFunc(k.Directives, func(d clc.Directive) bool { return d.Name == "skip" }) {
+		slog.Warn("clbindgen: leaving out a kernel", "kernel", k.Name, "reason", k.Err)
+		k.Directives = append(slices.Clip(k.Directives), clc.Directive{Name: "skip", Pos: k.Pos})
+	}
 }
 
 // Embed is for generated code, and not for users. It is [rt.Embed] for a program with source,

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clbindgen/clbindgen/internal/launchrule"
 	"github.com/clbindgen/clbindgen/rt/spec"
 )
 
@@ -16,6 +17,9 @@ type Kernel struct {
 	Group  [3]int  `json:"group,omitzero"`
 	// Unchecked and Param.Overread are the directives that the builds were made under.
 	Unchecked bool `json:"unchecked,omitempty"`
+	// NeedsGroup, Rules, Param.Optional and Param.Untyped are for launches by name.
+	NeedsGroup bool              `json:"needs_group,omitempty"`
+	Rules      *launchrule.Rules `json:"rules,omitempty"`
 }
 
 // Param is a spec.Param with its constants spelled out.
@@ -29,6 +33,8 @@ type Param struct {
 	Misaligned  bool   `json:"misaligned,omitempty"`
 	Adapted     bool   `json:"adapted,omitempty"`
 	Overread    bool   `json:"overread,omitempty"`
+	Optional    bool   `json:"optional,omitempty"`
+	Untyped     bool   `json:"untyped,omitempty"`
 }
 
 var (
@@ -59,11 +65,11 @@ func KindName(k spec.Kind) string { return nameOf(kindNames, uint8(k)) }
 func Kernels(kernels []spec.Kernel) []Kernel {
 	stored := make([]Kernel, len(kernels))
 	for i, k := range kernels {
-		stored[i] = Kernel{Name: k.Name, Group: k.Group, Unchecked: k.Unchecked}
+		stored[i] = Kernel{Name: k.Name, Group: k.Group, Unchecked: k.Unchecked, NeedsGroup: k.NeedsGroup, Rules: k.Rules}
 		for _, p := range k.Params {
 			stored[i].Params = append(stored[i].Params, Param{
 				Name: p.Name, Kind: KindName(p.Kind), Size: p.Size, Type: p.Type, Access: nameOf(accessNames, uint8(p.Access)),
-				UsesPadding: p.UsesPadding, Misaligned: p.Misaligned, Adapted: p.Adapted, Overread: p.Overread,
+				UsesPadding: p.UsesPadding, Misaligned: p.Misaligned, Adapted: p.Adapted, Overread: p.Overread, Optional: p.Optional, Untyped: p.Untyped,
 			})
 		}
 	}
@@ -74,11 +80,11 @@ func Kernels(kernels []spec.Kernel) []Kernel {
 func (h *Header) Spec() spec.Program {
 	program := spec.Program{Name: h.Program, Digest: h.Source, Options: h.Options, Consts: h.Consts}
 	for _, k := range h.Kernels {
-		kernel := spec.Kernel{Name: k.Name, Group: k.Group, Unchecked: k.Unchecked}
+		kernel := spec.Kernel{Name: k.Name, Group: k.Group, Unchecked: k.Unchecked, NeedsGroup: k.NeedsGroup, Rules: k.Rules}
 		for _, p := range k.Params {
 			kernel.Params = append(kernel.Params, spec.Param{
 				Name: p.Name, Kind: spec.Kind(slices.Index(kindNames, p.Kind)), Size: p.Size, Type: p.Type, Access: spec.Access(slices.Index(accessNames, p.Access)),
-				UsesPadding: p.UsesPadding, Misaligned: p.Misaligned, Adapted: p.Adapted, Overread: p.Overread,
+				UsesPadding: p.UsesPadding, Misaligned: p.Misaligned, Adapted: p.Adapted, Overread: p.Overread, Optional: p.Optional, Untyped: p.Untyped,
 			})
 		}
 		program.Kernels = append(program.Kernels, kernel)
