@@ -81,6 +81,13 @@ func TestLaunchThatLeavesItsBufferIsRefused(t *testing.T) {
 	require.Equal(t, []float32{21, 42, 33, 44}, download(t, q, a))
 }
 
+func TestBufferShorterThanOneElement(t *testing.T) {
+	q := open(t)
+	k := loadText(t, "kernel void k(global float4 *a) { a[0] = 1; }").Kernel("k")
+	requireOutOfBounds(t, k.Launch(q.Over(1), rt.BufferArg(zeroed[float32](t, q, 3))),
+		"kernel k: k.cl:1: work-item 0 would write a[0], but a has only 12 of the 16 bytes of one element")
+}
+
 func TestBoundsOfLocalMemory(t *testing.T) {
 	q, k := open(t), loadBoundsProgram(t).Kernel("reverse")
 	a := upload(t, q, []int32{1, 2, 3, 4})

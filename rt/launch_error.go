@@ -74,6 +74,8 @@ func newAccessError(kernel string, dims int, hasRun bool, f reading.Fault) error
 	case f.Kind == reading.Alignment:
 		e.Index, e.Length, e.mayOverread = f.Offset, f.Size, false
 		e.what = fmt.Sprintf("at byte %d of %s, but that address is not aligned to the %d bytes that %s needs", f.Offset, f.Name, f.Multiple, f.Function)
+	case 0 < f.Size && f.Size < f.ElementSize:
+		e.what = fmt.Sprintf("%s[%d], but %[1]s has only %[3]d of the %d bytes of one element", f.Name, index, f.Size, f.ElementSize)
 	}
 	return e
 }
