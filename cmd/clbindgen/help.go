@@ -47,6 +47,7 @@ func writeHelp(w io.Writer) {
 	for _, f := range flags {
 		if f.name == "program" {
 			fmt.Fprint(t, "  -cl-OPTION\tpass an option to the device's compiler\n")
+			fmt.Fprint(t, "  -w, -Werror\thave that compiler drop its warnings, or fail on them\n")
 		}
 		fmt.Fprintf(t, "  -%s %s\t%s\n", f.name, f.arg, strings.ReplaceAll(f.help, "\n", "\n\t"))
 	}

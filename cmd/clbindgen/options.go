@@ -31,7 +31,7 @@ func parseOptions(args []string, extra ...flag) (*options, error) {
 			return nil, errHelp
 		case !strings.HasPrefix(arg, "-"):
 			o.Files = append(o.Files, arg)
-		case strings.HasPrefix(arg, "-cl-"):
+		case strings.HasPrefix(arg, "-cl-") || clopt.IsAboutWarnings(arg):
 			if err := clopt.CheckSpelling(arg); err != nil {
 				return nil, usagef("%v", err)
 			}
@@ -83,8 +83,8 @@ func flagHint(name string, all []flag) string {
 	if ours, ok := synonyms[name]; ok {
 		return "; did you mean -" + ours + "?"
 	}
-	if name == "w" || name == "g" || strings.HasPrefix(name, "W") || strings.HasPrefix(name, "O") && len(name) <= 2 {
-		return "; of a compiler's options, only -I, -D, -U, -include and those that start with -cl- apply"
+	if name == "g" || strings.HasPrefix(name, "W") || strings.HasPrefix(name, "O") && len(name) <= 2 {
+		return "; of a compiler's options, only -I, -D, -U, -include, -w, -Werror and those that start with -cl- apply"
 	}
 	if name == "infer" {
 		return "; remove it, since work sizes are always inferred"

@@ -25,7 +25,7 @@ type Config struct {
 	// Each is looked for in the working directory, then in IncludeDirs.
 	Preludes []string
 	// Options holds one compiler option per element, in command-line order:
-	// "-DNAME", "-DNAME=VALUE", "-UNAME" or "-cl-...". Values are not quoted.
+	// "-DNAME", "-DNAME=VALUE", "-UNAME", "-cl-...", "-w" or "-Werror". Values are not quoted.
 	Options []string
 }
 

@@ -33,6 +33,9 @@ func Standard(flag string) bool {
 	return slices.Contains(standard, flag) || strings.HasPrefix(flag, "-cl-std=")
 }
 
+// IsAboutWarnings reports whether a flag only says what to do with the compiler's warnings.
+func IsAboutWarnings(flag string) bool { return flag == "-w" || flag == "-Werror" }
+
 // AllowsUnevenGroups reports whether a driver may make the last group of a launch smaller
 // than the rest, as it may from OpenCL C 2.0.
 func AllowsUnevenGroups(options []string) bool {

@@ -37,7 +37,7 @@ func New(p *spec.Program, options []string) (Text, error) {
 // CodeFlags returns flags without those about warnings. They are for text that the user did
 // not write, whose warnings are of no use to them.
 func CodeFlags(flags []string) []string {
-	return slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return flag == "-Werror" || flag == "-w" })
+	return slices.DeleteFunc(slices.Clone(flags), clopt.IsAboutWarnings)
 }
 
 // ReaderInput returns the text for a [reading.Reader]. It names no device to ask.

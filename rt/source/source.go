@@ -31,7 +31,7 @@ type Config struct {
 	// including file's own and before the root.
 	IncludeDirs []string
 	// Options holds one compiler option per element, unquoted: "-DNAME",
-	// "-DNAME=VALUE", "-UNAME" or "-cl-...".
+	// "-DNAME=VALUE", "-UNAME", "-cl-...", "-w" or "-Werror".
 	Options []string
 }
 

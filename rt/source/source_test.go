@@ -3,6 +3,7 @@ package source_test
 import (
 	"fmt"
 	"log"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -128,4 +129,14 @@ func TestFaults(t *testing.T) {
 	p, err := source.Load(files, source.Config{}, "unsafe.cl")
 	require.NoError(t, err)
 	require.Len(t, p.Kernels(), 1)
+}
+
+func TestOptionsAboutWarnings(t *testing.T) {
+	const warns = "#warning careful\nkernel void k(int n) {}"
+	q := open(t)
+	if strings.Contains(q.Device().Info().Platform.Name, "NVIDIA") {
+		t.Skip("NVIDIA applies these options to every later build in the process")
+	}
+	require.NoError(t, loadText(t, warns, "-w").Build(t.Context(), q))
+	require.ErrorContains(t, loadText(t, warns, "-Werror").Build(t.Context(), q), "careful")
 }

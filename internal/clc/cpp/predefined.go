@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/clc/lex"
+	"github.com/clbindgen/clbindgen/internal/clopt"
 )
 
 // CommandLine is the file name of positions in -D and -U options.
@@ -81,8 +82,8 @@ func (p *preprocessor) predefine() error {
 			p.SinglePrecision = true
 		case strings.HasPrefix(option, "-D"), strings.HasPrefix(option, "-U"):
 			options = append(options, option)
-		case !strings.HasPrefix(option, "-cl-"):
-			return fmt.Errorf("option %q: want -D, -U or -cl-", option)
+		case !strings.HasPrefix(option, "-cl-") && !clopt.IsAboutWarnings(option):
+			return fmt.Errorf("option %q: want -D, -U, -w, -Werror or -cl-", option)
 		}
 	}
 	for name := range strings.FieldsSeq(builtinMacros) {
