@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/origin"
 	"github.com/clbindgen/clbindgen/internal/suggest"
 )
 
@@ -40,7 +41,7 @@ func ParseDirectives(name, text string) ([]FileDirective, error) {
 	number, patterns := 0, 0
 	for line := range strings.Lines(text) {
 		number++
-		if start := strings.TrimSpace(line); start == "" || strings.HasPrefix(start, "#") || strings.HasPrefix(start, "//") {
+		if origin.IsBlankOrComment(line) {
 			continue
 		}
 		d, ok := parseFileLine(clc.Pos{File: name, Line: number, Col: 1}, line, &faults)

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -15,13 +16,35 @@ type File struct {
 	// Path is relative to the folder of the bindings, with forward slashes.
 	Path   string
 	Digest string
+	// IsDirectives is set for a file of directives, whose comments do not reach the bindings.
+	IsDirectives bool
+}
+
+// DigestOf returns the Digest that f has with a text.
+func (f File) DigestOf(text []byte) string {
+	if !f.IsDirectives {
+		return Digest(text)
+	}
+	lines := slices.DeleteFunc(strings.Split(string(plain(text)), "\n"), IsBlankOrComment)
+	return Digest([]byte(strings.Join(lines, "\n")))
+}
+
+// IsBlankOrComment reports whether a line in a file of directives has none.
+func IsBlankOrComment(line string) bool {
+	line = strings.TrimSpace(line)
+	return line == "" || strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//")
 }
 
 // Digest identifies the text of a file, however an editor saved it.
 func Digest(text []byte) string {
-	text = bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
-	sum := sha256.Sum256(bytes.TrimSpace(bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))))
+	sum := sha256.Sum256(bytes.TrimSpace(plain(text)))
 	return hex.EncodeToString(sum[:4])
+}
+
+// plain returns a text without a byte-order mark, and with lines that end in "\n".
+func plain(text []byte) []byte {
+	text = bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
+	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 }
 
 // Bindings is one generated file of this executable.

@@ -34,7 +34,7 @@ var staleBindings = sync.OnceValue(func() (messages []string) {
 			name := filepath.Join(folder, from.Path)
 			dependOnFile(name)
 			// A file that is missing shows nothing: an executable may be run far from its source.
-			if text, err := os.ReadFile(name); err == nil && origin.Digest(text) != from.Digest {
+			if text, err := os.ReadFile(name); err == nil && from.DigestOf(text) != from.Digest {
 				messages = append(messages, fmt.Sprintf("%s is stale, as %s has changed; run go generate in %s", path.Base(b.GoFile), from.Path, folder))
 			}
 		}

@@ -34,7 +34,7 @@ func TestStaleBindingsFailTheTest(t *testing.T) {
 		app.Go(args...)
 		require.Contains(t, app.Go(args...), "(cached)")
 		text := app.Read(name)
-		write(name, text+"// edited\n")
+		write(name, text+"edited\n")
 		out, err := app.Try("go", args...)
 		require.Error(t, err)
 		require.Regexp(t, `app_test.go:\d+: rttest: k_cl.go is stale, as `+asNamed+` has changed; run go generate in .*kernels\n`, out)

@@ -12,7 +12,11 @@ func (f file) addOrigin(files []spec.File) {
 		return
 	}
 	literals := codeForEach(files, func(from spec.File) *jen.Statement {
-		return jen.Values(keyed("Path", jen.Lit(from.Path)), keyed("Digest", jen.Lit(from.Digest)))
+		fields := []jen.Code{keyed("Path", jen.Lit(from.Path)), keyed("Digest", jen.Lit(from.Digest))}
+		if from.IsDirectives {
+			fields = append(fields, keyed("IsDirectives", jen.True()))
+		}
+		return jen.Values(fields...)
 	})
 	f.add("Under package rttest, a test fails once one of these files has changed.",
 		jen.Func().Id("init").Params().Block(specName("GeneratedFrom").Call(jen.Index().Add(specName("File"), multilineValues(literals...)))))

@@ -29,7 +29,9 @@ func Origins(dir string, programs []*bind.Program, directives []string) (map[str
 		maps.Insert(texts, p.Model.Parser.Unit.Files())
 		for path, text := range texts {
 			if place := gopkg.Locate(dir, path); !place.External {
-				origins[p.Output] = append(origins[p.Output], origin.File{Path: place.Path, Digest: origin.Digest([]byte(text))})
+				f := origin.File{Path: place.Path, IsDirectives: slices.Contains(directives, path)}
+				f.Digest = f.DigestOf([]byte(text))
+				origins[p.Output] = append(origins[p.Output], f)
 			}
 		}
 	}
