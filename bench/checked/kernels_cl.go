@@ -372,6 +372,9 @@ var specKernelsProgram = spec.Program{
 		}},
 		{Name: "empty", Dims: 1, SizeFromDirective: true},
 	},
+	Consts: []spec.Const{
+		{Name: "TILE", Value: "16"},
+	},
 	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "kernels.cl", Line: +1},
 		{Start: +114},
@@ -529,4 +532,11 @@ __kernel void matmul(__global float *, __global const float *, __global const fl
 __kernel void matmul_tiled(__global float *, __global const float *, __global const float *, int);
 __kernel void empty(void);
 `,
+}
+
+// Under package rttest, a test fails once one of these files has changed.
+func init() {
+	spec.GeneratedFrom([]spec.File{
+		{Path: "kernels.cl", Digest: "4ed6692a"},
+	})
 }

@@ -85,3 +85,10 @@ kernel void blur(write_only image2d_t dst, read_only image2d_t src, sampler_t ed
 __kernel void blur(__write_only image2d_t, __read_only image2d_t, sampler_t, int, int, int);
 `,
 }
+
+// Under package rttest, a test fails once one of these files has changed.
+func init() {
+	spec.GeneratedFrom([]spec.File{
+		{Path: "filter.cl", Digest: "72b3f2d1"},
+	})
+}

@@ -82,6 +82,9 @@ var specMandelbrotProgram = spec.Program{
 			{Name: "rows", Kind: spec.Value, Size: 4, Type: "int"},
 		}},
 	},
+	Consts: []spec.Const{
+		{Name: "MAX_STEPS", Value: "500"},
+	},
 	Lines: spec.DecodeLines([]spec.Lines{
 		{Start: +1, File: "mandelbrot.cl", Line: +1},
 		{Start: +18},
@@ -120,4 +123,11 @@ __constant int clbindgen_1_MAX_STEPS = 1 / ((MAX_STEPS) == 500);
 #undef ushort
 __kernel void mandelbrot(__global ushort *, float2, float, int, int, int);
 `,
+}
+
+// Under package rttest, a test fails once one of these files has changed.
+func init() {
+	spec.GeneratedFrom([]spec.File{
+		{Path: "mandelbrot.cl", Digest: "36fa5f75"},
+	})
 }

@@ -286,3 +286,10 @@ kernel void matmul(global T *c, global const T *a, global const T *b, int m, int
 
 /* These fail to build if the device sees a declaration otherwise than the bindings do. */
 `
+
+// Under package rttest, a test fails once one of these files has changed.
+func init() {
+	spec.GeneratedFrom([]spec.File{
+		{Path: "matmul.cl", Digest: "714fdeb1"},
+	})
+}

@@ -199,3 +199,11 @@ typedef char clbindgen_6_body_velocity[((__builtin_offsetof(body, velocity) == 1
 typedef char clbindgen_7_body_mass[((__builtin_offsetof(body, mass) == 32) & (sizeof(((body *)0)->mass) == 4) & (sizeof(&((body *)0)->mass - (float *)0) > 0)) ? 1 : -1];
 `,
 }
+
+// Under package rttest, a test fails once one of these files has changed.
+func init() {
+	spec.GeneratedFrom([]spec.File{
+		{Path: "group.h", Digest: "690db240"},
+		{Path: "nbody.cl", Digest: "33e3abc2"},
+	})
+}

@@ -102,3 +102,11 @@ kernel void partial_sums(global float *sums, global const float *x, int n, local
 __kernel void partial_sums(__global float *, __global const float *, int, __local float *);
 `,
 }
+
+// Under package rttest, a test fails once one of these files has changed.
+func init() {
+	spec.GeneratedFrom([]spec.File{
+		{Path: "group.h", Digest: "690db240"},
+		{Path: "reduce.cl", Digest: "37c560f6"},
+	})
+}

@@ -63,3 +63,10 @@ __kernel void vec_add(__global float *a, __global const float *b, int n) {
 __kernel void vec_add(__global float *, __global const float *, int);
 `,
 }
+
+// Under package rttest, a test fails once one of these files has changed.
+func init() {
+	spec.GeneratedFrom([]spec.File{
+		{Path: "vecadd.cl", Digest: "94ea7d66"},
+	})
+}

@@ -355,3 +355,10 @@ var runsWaveF32Program1 = []spec.Lines{
 	{Start: +4, File: "wave.cl", Line: +4, Check: "signature of kernel propagate"},
 	{Start: +1, File: "wave.cl", Line: +16, Check: "signature of kernel partial_peaks"},
 }
+
+// Under package rttest, a test fails once one of these files has changed.
+func init() {
+	spec.GeneratedFrom([]spec.File{
+		{Path: "wave.cl", Digest: "b2502bf8"},
+	})
+}

@@ -203,3 +203,10 @@ kernel void matmul(global float *c, global const float *a, global const float *b
 __kernel void matmul(__global float *, __global const float *, __global const float *, int);
 `,
 }
+
+// Under package rttest, a test fails once one of these files has changed.
+func init() {
+	spec.GeneratedFrom([]spec.File{
+		{Path: "matmul.cl", Digest: "15d3f21c"},
+	})
+}

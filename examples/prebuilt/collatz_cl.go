@@ -66,3 +66,10 @@ __kernel void collatz(__global int *steps, int n) {
 __kernel void collatz(__global int *, int);
 `,
 }
+
+// Under package rttest, a test fails once one of these files has changed.
+func init() {
+	spec.GeneratedFrom([]spec.File{
+		{Path: "collatz.cl", Digest: "d40f6a70"},
+	})
+}

@@ -309,3 +309,10 @@ __kernel void window(__global int *, __global const int *, int, int, int, int);
 __kernel void vec_add(__global float *, __global const float *, int);
 `,
 }
+
+// Under package rttest, a test fails once one of these files has changed.
+func init() {
+	spec.GeneratedFrom([]spec.File{
+		{Path: "kernels.cl", Digest: "7795fc2a"},
+	})
+}

@@ -62,3 +62,10 @@ kernel void clear(global uchar *out, int n) {
 __kernel void clear(__global uchar *, int);
 `,
 }
+
+// Under package rttest, a test fails once one of these files has changed.
+func init() {
+	spec.GeneratedFrom([]spec.File{
+		{Path: "clear.cl", Digest: "58dc2c16"},
+	})
+}
