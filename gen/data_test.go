@@ -116,7 +116,10 @@ func TestVariantsEmbedTheirSourceOnce(t *testing.T) {
 	want := bindings.Programs()
 	for i := range want {
 		require.NotNil(t, want[i].Reader)
-		want[i].Reader = nil // source.Embed sets it.
+		want[i].Reader, want[i].Inspector = nil, nil // source.Embed sets them.
+		for k := range want[i].Kernels {
+			want[i].Kernels[k].Rules = nil // Bindings have them as code.
+		}
 	}
 	var got []spec.Program
 	require.NoError(t, json.Unmarshal([]byte(app.Run(app.Join("app.exe"))), &got))

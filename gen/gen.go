@@ -54,7 +54,7 @@ func (b *Bindings) Programs() []spec.Program {
 	programs := make([]spec.Program, len(b.bound.Programs))
 	for i, p := range b.bound.Programs {
 		programs[i], _ = p.SpecWithRules() // Generating reports a directive's faults, and knows more names.
-		programs[i].Reader = device.Read
+		programs[i].Reader, programs[i].Inspector = device.Read, device.Inspector{}
 	}
 	return programs
 }
