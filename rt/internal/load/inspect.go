@@ -16,10 +16,11 @@ type Unit struct {
 	Headers map[string]string
 }
 
-// inspectorInput returns a text with the means to ask p's device about its macros.
-func (p *Program) inspectorInput(text *programtext.Text) reading.Input {
+// inspectorInput returns a text with the means to ask p's device about its macros. With mayAssume,
+// what nearly every compiler answers is not asked.
+func (p *Program) inspectorInput(text *programtext.Text, mayAssume bool) reading.Input {
 	in := text.ReaderInput()
-	c := &compiler{program: p, flags: p.device.probeFlags(in.Flags)}
+	c := &compiler{program: p, flags: p.device.probeFlags(in.Flags), mayAssume: mayAssume}
 	in.AskDevice, in.Extensions = c.ask, p.device.Extensions
 	return in
 }
@@ -27,21 +28,14 @@ func (p *Program) inspectorInput(text *programtext.Text) reading.Input {
 // checkLink refuses what a driver would link without a word. Linkers match by name alone, and
 // compilers look for a missing header in the working folder, which no cache's key covers.
 func (p *Program) checkLink() error {
-	inspector := p.input.Spec.Inspector
-	if inspector == nil || len(p.input.Units) == 0 {
+	if p.input.Spec.Inspector == nil || len(p.input.Units) == 0 {
 		return nil
 	}
-	inputs := []reading.Input{p.inspectorInput(&p.text)}
-	for _, u := range p.input.Units {
-		text, err := programtext.New(u.Spec, u.Spec.Options)
-		if err != nil {
-			return err
-		}
-		in := p.inspectorInput(&text)
-		in.Headers = u.Headers
-		inputs = append(inputs, in)
+	// Assuming spares a probe for each unit, but a refusal must rest on the compiler's own answers.
+	err := p.compareUnits(!hasMacrosInEnvironment())
+	if err != nil {
+		err = p.compareUnits(false)
 	}
-	err := inspector.CheckLink(inputs)
 	var gap *reading.Gap
 	switch {
 	case errors.As(err, &gap):
@@ -54,11 +48,25 @@ func (p *Program) checkLink() error {
 	return err
 }
 
+func (p *Program) compareUnits(mayAssume bool) error {
+	inputs := []reading.Input{p.inspectorInput(&p.text, mayAssume)}
+	for _, u := range p.input.Units {
+		text, err := programtext.New(u.Spec, u.Spec.Options)
+		if err != nil {
+			return err
+		}
+		in := p.inspectorInput(&text, mayAssume)
+		in.Headers = u.Headers
+		inputs = append(inputs, in)
+	}
+	return p.input.Spec.Inspector.CheckLink(inputs)
+}
+
 // Constants is [reading.Inspector.Constants] for p on its device. If p cannot be read, it
 // returns the constants that p itself exports.
 func (p *Program) Constants(names []string) (map[string]string, error) {
 	if inspector := p.input.Spec.Inspector; inspector != nil && p.canRead() {
-		values, err := inspector.Constants(p.inspectorInput(&p.text), names)
+		values, err := inspector.Constants(p.inspectorInput(&p.text, false), names)
 		if !errors.As(err, new(*reading.Gap)) {
 			return values, err
 		}
