@@ -14,7 +14,7 @@ import (
 	"github.com/clbindgen/clbindgen/internal/suggest"
 )
 
-// A namedValue is an exported constant, or an enumerator of a generated enum.
+// A namedValue is an exported constant, or an enumerator. One of an own type has no goName.
 type namedValue struct {
 	cName, goName string
 	value         constant.Value
@@ -86,7 +86,7 @@ func (s *kernelScope) suggestion(name string) string {
 	for _, param := range s.Params {
 		choices = append(choices, param.Name)
 	}
-	return suggest.Hint(name, choices)
+	return suggest.Param(name, choices)
 }
 
 // Member implements [bind.Names].
@@ -98,8 +98,10 @@ func (s *kernelScope) Member(t *clc.Type, name string) (clc.Field, bool) {
 // argCode returns the Go that reads an argument that Value returned.
 func (s *kernelScope) argCode(arg *launchexpr.Arg) jen.Code {
 	code, t := jen.Id(s.paramNames[arg.Param]), s.Params[arg.Param].Type
+	offset, isOwn := 0, false
 	for _, name := range arg.Fields {
 		m, _ := s.program.member(t, name)
+		offset, isOwn = offset+m.Offset, isOwn || s.program.isOwn(t)
 		if m.goName == "" {
 			code.Index(jen.Lit(m.Offset / m.Type.Size))
 		} else {
@@ -110,8 +112,18 @@ func (s *kernelScope) argCode(arg *launchexpr.Arg) jen.Code {
 		}
 		t = m.Type
 	}
-	return code
+	if !isOwn {
+		return code
+	}
+	// An own type has the member's bytes, but may have no field for them, as in a union.
+	if t.Kind == clc.Enum {
+		t = t.Elem
+	}
+	start := jen.Qual("unsafe", "Pointer").Call(jen.Op("&").Id(s.paramNames[arg.Param]))
+	return jen.Op("*").Parens(jen.Op("*").Add(s.program.goType(t))).Call(jen.Qual("unsafe", "Add").Call(start, jen.Lit(offset)))
 }
+
+func (p *program) isOwn(t *clc.Type) bool { return p.types[t] != nil && p.types[t].own != nil }
 
 // member finds a field of a struct or union, or a lane of a vector, by its name in
 // C or else in Go. A long vector is an array in Go, so its lanes have no goName.
@@ -123,9 +135,10 @@ func (p *program) member(t *clc.Type, name string) (member, bool) {
 		}
 		return member{Field: lane, goName: strings.ToUpper(lane.Name)}, ok
 	}
-	if d := p.types[t]; d != nil {
+	if d := p.types[t]; d != nil && d.own == nil {
 		m, ok := d.membersByName[name]
 		return m, ok
 	}
-	return member{}, false
+	field, ok := bind.Member(t, name)
+	return member{Field: field}, ok
 }

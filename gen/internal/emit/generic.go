@@ -40,7 +40,7 @@ type variantKernel struct {
 	index   int
 }
 
-func (k variantKernel) params() []clc.Param { return k.program.Kernels[k.index].Params }
+func (k variantKernel) params() []clc.Param { return k.program.goParams(k.index) }
 
 // baseName returns its Go name without the variant's suffix.
 func (k variantKernel) baseName() string {
@@ -91,6 +91,9 @@ func (g *generator) chooseTypeParam() string {
 	for _, p := range g.programs {
 		for _, d := range p.decls {
 			taken[d.baseName], taken[d.name] = true, true
+		}
+		for _, d := range p.ownTypes {
+			taken[d.baseName] = true
 		}
 		for _, k := range p.Kernels {
 			taken[k.GoName] = true

@@ -33,12 +33,12 @@ func (g *generator) newLauncher(p *program, i int) *launcher {
 		l.dims = p.Analysis.Dims(l.Kernel.Kernel)
 	}
 	// A parameter must not hide anything that the function's body may name.
-	inBody := []string{"q", l.kernelVar, g.pkg.importName(rtPath), g.pkg.importName("math")}
+	inBody := []string{"q", l.kernelVar, g.pkg.importName(rtPath), g.pkg.importName("math"), g.pkg.importName("unsafe")}
 	l.paramNames = goname.Distinct(l.preferredNames(), func(name string) bool {
 		return slices.Contains(inBody, name) || g.pkg.generatedNow(name)
 	})
 	l.fieldNames = goname.Distinct(collect(l.preferredNames(), goname.Exported), func(name string) bool { return name == "Launch" })
-	for _, param := range l.Params {
+	for _, param := range p.goParams(i) {
 		l.paramTypes = append(l.paramTypes, formOf(param).of(p.goType(elementOf(param))))
 	}
 	return l

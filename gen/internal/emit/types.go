@@ -21,13 +21,14 @@ var scalarNames = map[clc.Kind]string{
 
 // goType returns the Go counterpart of t, which has the same size.
 func (p *program) goType(t *clc.Type) *jen.Statement {
+	if d := p.types[t]; d != nil {
+		return d.code()
+	}
 	switch t.Kind {
 	case clc.Half:
 		return rt("Half")
 	case clc.Vector, clc.Array:
 		return sequenceOf(t, p.goType(t.Elem))
-	case clc.Struct, clc.Union, clc.Enum:
-		return jen.Id(p.types[t].name)
 	}
 	return jen.Id(scalarNames[t.Kind])
 }

@@ -32,8 +32,8 @@ func EnumValue(t *clc.Type, e clc.Enumerator) constant.Value {
 }
 
 // exported describes what bindings have as constants in Go, in order of name: those that are
-// given, and the enumerators of the enums that the kernels take.
-func exported(kernels []*clc.Kernel, consts []*clc.Const) (all []spec.Const) {
+// given, and the enumerators of the enums that the kernels take or that p exports.
+func exported(p *clc.Program, kernels []*clc.Kernel, consts []*clc.Const) (all []spec.Const) {
 	for _, c := range consts {
 		all = append(all, Const(c))
 	}
@@ -53,9 +53,12 @@ func exported(kernels []*clc.Kernel, consts []*clc.Const) (all []spec.Const) {
 		visit(t.Elem)
 	}
 	for _, k := range kernels {
-		for _, p := range k.Params {
-			visit(p.Type)
+		for _, param := range k.Params {
+			visit(param.Type)
 		}
+	}
+	for _, t := range p.Exported {
+		visit(&t.Type)
 	}
 	slices.SortStableFunc(all, func(a, b spec.Const) int { return strings.Compare(a.Name, b.Name) })
 	return slices.CompactFunc(all, func(a, b spec.Const) bool { return a.Name == b.Name })
