@@ -2,6 +2,7 @@ package rt_test
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -41,7 +42,11 @@ func TestLinkRefusesTypesThatDiffer(t *testing.T) {
 }
 
 func TestLinkTakesTypesThatAgree(t *testing.T) {
-	q, p := open(t), embedProgram(t, answerSpec(typedCaller))
+	q, caller := open(t), typedCaller
+	if onPlatform(q, "Oclgrind") { // It aborts on a variable that a unit only declares.
+		caller = strings.Replace(caller, "table[own(1)]", "own(20)", 1)
+	}
+	p := embedProgram(t, answerSpec(caller))
 	require.NoError(t, p.Link(newObject(t, "plugin.cl", `
 		#if defined(__OPENCL_VERSION__) && !defined(NO_DEVICE_HAS_THIS)
 		typedef WORD word;
