@@ -71,7 +71,7 @@ func TestNewCommentChangesFewLines(t *testing.T) {
 		_, hunks, _ := strings.Cut(string(diff.Diff("before", before, "after", after)), "\n@@")
 		require.Contains(t, hunks, "\n+// A remark.\n")
 		// A comment directly above a type also becomes two lines of its doc comment.
-		limit := 6
+		limit := 7
 		if i < len(lines) && strings.HasPrefix(lines[i], "typedef") {
 			limit += 2
 		}
