@@ -65,7 +65,7 @@ func compareType(arg *Arg, p *spec.Param, members []launchrule.Member) error {
 	switch {
 	case size == 0: // bindLocal refuses it.
 		return nil
-	case (isRecord || arg.class == localArg) && sameNumber(given, "uchar"): // Bytes stand for what has no type in Go.
+	case given == "uchar": // Bytes are how a program passes types that it learns only at run time.
 		return nil
 	case size != p.Size && (given == "" || size%p.Size != 0 && p.Size%size != 0):
 		return errs.BadArgument("is %s, of %d bytes, but was given %s, of %d", spellParam(*p), p.Size, t, size)

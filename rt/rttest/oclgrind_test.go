@@ -169,7 +169,7 @@ func TestOclgrindPassesCorrectKernels(t *testing.T) {
 				output = sizes[name]
 			}
 			o := onOclgrind(t, func(t testing.TB, q *rt.Queue) {
-				launch(t, q.Over(8).Group(4), correct.Kernel(name), output(t, q), buffer[int32](t, q, 256))
+				launch(t, q.Over(8).Group(4), correct.Kernel(name), output(t, q), buffer[byte](t, q, 1024))
 			})
 			require.Empty(t, o.failures)
 			require.Empty(t, o.logs)
