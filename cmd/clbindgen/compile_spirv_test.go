@@ -30,7 +30,8 @@ kernel void total(global int *out, item it, local int *tmp) {
 `
 
 type portableItem struct {
-	_      [16]byte // tag
+	tag    int8
+	_      [15]byte
 	v      [4]float32
 	weight float64
 	_      [8]byte
@@ -68,7 +69,7 @@ func TestSPIRV(t *testing.T) {
 		p := source.Embed(s)
 		out, err := rt.NewBuffer[int32](q, 1)
 		require.NoError(t, err)
-		it := portableItem{v: [4]float32{1, 10, 100}, weight: 2}
+		it := portableItem{tag: 0, v: [4]float32{1, 10, 100}, weight: 2}
 		require.NoError(t, p.Kernel("total").Launch(q.Over(8).Group(4), rt.BufferArg(out), rt.ValueArg(&it), rt.LocalArg(rt.Local[int32](4))))
 		got, err := rt.Download(q, out)
 		require.NoError(t, err)
