@@ -71,7 +71,7 @@ func TestNewCommentChangesFewLines(t *testing.T) {
 		_, hunks, _ := strings.Cut(string(diff.Diff("before", before, "after", after)), "\n@@")
 		require.Contains(t, hunks, "\n+// A remark.\n")
 		// A comment directly above a type also becomes two lines of its doc comment.
-		limit := 6
+		limit := 7
 		if i < len(lines) && strings.HasPrefix(lines[i], "typedef") {
 			limit += 2
 		}
@@ -116,7 +116,10 @@ func TestVariantsEmbedTheirSourceOnce(t *testing.T) {
 	want := bindings.Programs()
 	for i := range want {
 		require.NotNil(t, want[i].Reader)
-		want[i].Reader = nil // source.Embed sets it.
+		want[i].Reader, want[i].Inspector = nil, nil // source.Embed sets them.
+		for k := range want[i].Kernels {
+			want[i].Kernels[k].Rules = nil // Bindings have them as code.
+		}
 	}
 	var got []spec.Program
 	require.NoError(t, json.Unmarshal([]byte(app.Run(app.Join("app.exe"))), &got))

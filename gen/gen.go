@@ -15,9 +15,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clbindgen/clbindgen/gen/internal/bind"
 	"github.com/clbindgen/clbindgen/gen/internal/emit"
 	"github.com/clbindgen/clbindgen/gen/internal/output"
+	"github.com/clbindgen/clbindgen/internal/bind"
 	"github.com/clbindgen/clbindgen/internal/clc/device"
 	"github.com/clbindgen/clbindgen/internal/format/atomicwrite"
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -53,8 +53,8 @@ func Load(cfg Config) (*Bindings, error) {
 func (b *Bindings) Programs() []spec.Program {
 	programs := make([]spec.Program, len(b.bound.Programs))
 	for i, p := range b.bound.Programs {
-		programs[i] = p.Spec
-		programs[i].Reader = device.Read
+		programs[i], _ = p.SpecWithRules() // Generating reports a directive's faults, and knows more names.
+		programs[i].Reader, programs[i].Inspector = device.Read, device.Inspector{}
 	}
 	return programs
 }
@@ -159,6 +159,9 @@ func (b *Bindings) plan() (*plan, error) {
 	cfg := &b.cfg
 	folder, err := output.Read(cfg.dir(), b.bound.Programs)
 	if err != nil {
+		return nil, err
+	}
+	if folder.Origins, err = output.Origins(cfg.dir(), b.bound.Programs, cfg.Directives); err != nil {
 		return nil, err
 	}
 	leftovers := output.FindLeftovers(folder, cfg.Package, b.bound.Programs)

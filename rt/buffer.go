@@ -33,6 +33,7 @@ type Mem interface {
 	Close() error
 
 	buffer() *lifetime.Ref[*memory]
+	arg() Arg
 	elementType() reflect.Type
 }
 

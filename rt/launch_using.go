@@ -1,12 +1,14 @@
 package rt
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/clbindgen/clbindgen/internal/format/binfile"
+	"github.com/clbindgen/clbindgen/internal/launchrule"
 	"github.com/clbindgen/clbindgen/internal/tuning"
 	"github.com/clbindgen/clbindgen/rt/internal/errs"
 	"github.com/clbindgen/clbindgen/rt/spec"
@@ -74,6 +76,7 @@ func (p *programState) newSubstitute(bound *kernelState) (*kernelState, error) {
 	if err := p.checkOverrides(tuning.Names(bound.binding)); err != nil {
 		return nil, err
 	}
+	addOwnDirectives(&s.spec, &own.spec)
 	// The binding still computes the size, and its directives still say how to launch. But
 	// what its user has promised about a body does not hold for this one.
 	s.spec.Params, s.spec.Unchecked, s.spec.RoundUp = slices.Clone(own.spec.Params), own.spec.Unchecked, false
@@ -83,10 +86,54 @@ func (p *programState) newSubstitute(bound *kernelState) (*kernelState, error) {
 	return s, nil
 }
 
+// addOwnDirectives gives the description of a binding's kernel the conditions of another body, and
+// that body's group if it has none.
+func addOwnDirectives(k, own *spec.Kernel) {
+	if k.Group[0] == 0 {
+		k.Group, k.TunedGroup = own.Group, own.TunedGroup
+	}
+	if own.Rules == nil {
+		return
+	}
+	var both launchrule.Rules
+	if k.Rules != nil {
+		both = *k.Rules
+	}
+	both.Requires = slices.Concat(both.Requires, own.Rules.Requires)
+	both.RequiresOfPlan = slices.Concat(both.RequiresOfPlan, own.Rules.RequiresOfPlan)
+	if len(both.Requires)+len(both.RequiresOfPlan) > 0 {
+		k.Rules, k.NeedsGroup = &both, k.NeedsGroup || own.NeedsGroup
+	}
+}
+
 // addsTo reports whether p is another program but for some further options.
 func (p *programState) addsTo(other *spec.Program) bool {
 	options, common := p.spec.Options, len(other.Options)
 	return len(options) >= common && slices.Equal(options[:common], other.Options) && sourceDigest(&p.spec) == sourceDigest(other)
+}
+
+// compareConsts refuses a build of another body in which a constant that a binding exports has
+// another value. One that the body does not define cannot matter to it.
+func (b *build) compareConsts(binding *spec.Program) (err error) {
+	if _, agrees := b.agreeing.Load(binding); agrees || len(binding.Consts) == 0 {
+		return nil
+	}
+	defer errs.Annotate(&err, "using program "+b.program.spec.Name)
+	names := make([]string, len(binding.Consts))
+	for i, c := range binding.Consts {
+		names[i] = c.Name
+	}
+	values, err := b.loaded.Constants(names)
+	if err != nil {
+		return err
+	}
+	for _, c := range binding.Consts {
+		if value, isDefined := values[c.Name]; isDefined && value != c.Value {
+			return errs.BadArgument("%s is %s there, but %s in the binding", c.Name, cmp.Or(value, "no constant"), c.Value)
+		}
+	}
+	b.agreeing.Store(binding, nil)
+	return nil
 }
 
 // compareParams says how a kernel's parameters differ from those of a binding. Their names may.

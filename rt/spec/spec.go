@@ -5,7 +5,10 @@
 // Name, Kind, Size, Type and Access of a [Param].
 package spec
 
-import "github.com/clbindgen/clbindgen/internal/reading"
+import (
+	"github.com/clbindgen/clbindgen/internal/launchrule"
+	"github.com/clbindgen/clbindgen/internal/reading"
+)
 
 // Program describes one OpenCL program to rt.Embed.
 type Program struct {
@@ -16,6 +19,8 @@ type Program struct {
 	Source string
 	// Reader reads Source as a device does. source.Embed sets it.
 	Reader reading.Reader `json:"-"`
+	// Inspector is set along with Reader.
+	Inspector reading.Inspector `json:"-"`
 	// Digest is the SHA-256 of the snapshot in lower-case hexadecimal. It is
 	// set only when Source is empty.
 	Digest string
@@ -35,6 +40,8 @@ type Program struct {
 	Facts []Facts
 	// Kernels lists the kernels that have bindings.
 	Kernels []Kernel
+	// Consts lists the macros and enumerators that the bindings export, in order of name.
+	Consts []Const
 
 	// Tunables lists the macros of //clbindgen:tune. Options gives each its default.
 	Tunables []Tunable
@@ -42,6 +49,13 @@ type Program struct {
 	Where []Formula
 	// Choices has what tuning found best, with at most one entry for a device.
 	Choices []Choice
+}
+
+// Const is a constant that Go code may rely on. Binary files store it.
+type Const struct {
+	Name string `json:"name"`
+	// Value is a decimal number or a quoted string. A float has the fewest digits that identify it.
+	Value string `json:"value"`
 }
 
 // Facts is what is known about a program on every device, under some options.
@@ -116,6 +130,8 @@ type Kernel struct {
 	HasGaps bool
 	// Conditional is set if a device's macros or extensions can leave the kernel out.
 	Conditional bool
+	// Rules is nil in bindings, whose functions do the same in code.
+	Rules *launchrule.Rules
 }
 
 // Directives returns what the user has said about k's checks.

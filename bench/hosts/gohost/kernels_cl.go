@@ -348,3 +348,10 @@ __kernel void vec_add(__global float *, __global const float *, int);
 __kernel void churn(__global uint *, __global const uint *, int, int);
 `,
 }
+
+// Under package rttest, a test fails once one of these files has changed.
+func init() {
+	spec.GeneratedFrom([]spec.File{
+		{Path: "kernels.cl", Digest: "7795fc2a"},
+	})
+}

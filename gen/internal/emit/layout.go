@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"go/token"
 
-	"github.com/clbindgen/clbindgen/gen/internal/goname"
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/goname"
 )
 
 // A goField is a field of a generated Go struct. It is either one member of the

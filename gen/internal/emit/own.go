@@ -12,12 +12,12 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/clbindgen/clbindgen/gen/internal/bind"
-	"github.com/clbindgen/clbindgen/gen/internal/goname"
 	"github.com/clbindgen/clbindgen/gen/internal/usertype"
+	"github.com/clbindgen/clbindgen/internal/bind"
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/describe"
+	"github.com/clbindgen/clbindgen/internal/goname"
 	"github.com/clbindgen/clbindgen/internal/launchexpr"
-	"github.com/clbindgen/clbindgen/internal/loosename"
 )
 
 // An own type is a Go type of the user's, which -type puts in place of a generated one. It has
@@ -29,7 +29,7 @@ func (g *generator) ownName(value string) (name usertype.Name, isOwn bool) {
 	if value == "" {
 		return name, false
 	}
-	name, _ = usertype.ParseName(value) // bind has reported any fault.
+	name, _ = goname.ParseQualified(value) // bind has reported any fault.
 	return name, name.Path != "" || g.pkg.declares(value) && g.pkg.userTypes.Declares(value)
 }
 
@@ -62,7 +62,7 @@ func (g *generator) useOwn(d *decl, name usertype.Name) {
 		g.pkg.ownPackages[match.Path] = match.Package
 	}
 	for _, e := range d.typ.Enumerators {
-		p.values[e.Name] = &namedValue{cName: e.Name, value: usertype.EnumValue(d.typ, e)}
+		p.values[e.Name] = &namedValue{cName: e.Name, value: describe.EnumValue(d.typ, e)}
 	}
 	p.ownTypes = append(p.ownTypes, d)
 	// The types within it are not generated, but a -type for one of them is no mistake.
@@ -181,20 +181,4 @@ func (f file) addOwnCheck(d *decl) {
 	}
 	f.add(wrap(fmt.Sprintf("These compile only while %s is laid out as the %s is. If one fails, go generate says what to change.", d.own.Ident, d.description)),
 		jen.Var().Id("_").Op("=").Func().Params(jen.Id("v").Op("*").Add(d.code())).Block(jen.Var().Defs(checks...)))
-}
-
-// ownMember finds a member of a struct or union that is not generated, by its name in C or
-// else by one that differs only in case and underscores.
-func ownMember(t *clc.Type, name string) (found member, ok bool) {
-	for _, f := range t.Fields {
-		m, isMatch := member{Field: f}, loosename.Key(f.Name) == loosename.Key(name)
-		if f.Name == "" {
-			m, isMatch = ownMember(f.Type, name)
-			m.Offset += f.Offset
-		}
-		if isMatch && (!ok || m.Name == name) {
-			found, ok = m, true
-		}
-	}
-	return found, ok
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/clbindgen/clbindgen/internal/clc"
+	"github.com/clbindgen/clbindgen/internal/clc/describe"
 	"github.com/clbindgen/clbindgen/internal/loosename"
 )
 
@@ -214,20 +215,12 @@ func (c *comparison) compareEnumerators(goType types.Type, t *clc.Type) {
 		if !isConstant || !hasName || !types.Identical(goConstant.Type(), named) {
 			continue
 		}
-		if value := EnumValue(t, e); !constant.Compare(goConstant.Val(), token.EQL, value) {
+		if value := describe.EnumValue(t, e); !constant.Compare(goConstant.Val(), token.EQL, value) {
 			c.fail(goConstant.Pos(), "%s is %s, but %s is %s", name, goConstant.Val(), e.Name, value)
 		} else if pkg == c.home && isVisible(goConstant) {
 			c.facts = append(c.facts, Fact{Kind: Enumerator, GoName: name, Value: value})
 		}
 	}
-}
-
-// EnumValue returns the value of one of t's enumerators.
-func EnumValue(t *clc.Type, e clc.Enumerator) constant.Value {
-	if t.Elem.Kind == clc.ULong {
-		return constant.MakeUint64(uint64(e.Value))
-	}
-	return constant.MakeInt64(e.Value)
 }
 
 // isVisible reports whether the bindings can name a field or constant.

@@ -79,7 +79,7 @@ func (r *Reader) Match(name Name, t *clc.Type, bindings Bindings) (*Match, error
 		c.compareWhole(place{name: c.spell(instance.goType), pos: object.Pos(), cName: cmp.Or(t.Name, t.Tag, t.String())}, instance.goType, t)
 		if len(c.faults) == 0 {
 			return &Match{
-				Name: Name{object.Pkg().Path(), name.Ident}, Package: object.Pkg().Name(),
+				Name: Name{Path: object.Pkg().Path(), Ident: name.Ident}, Package: object.Pkg().Name(),
 				TypeArg: instance.typeArg, Align: int(sizes.Alignof(instance.goType)), Facts: c.facts,
 			}, nil
 		}

@@ -18,6 +18,9 @@ const maxUnknownCalls = 20
 // it as a built-in function, or a macro may come from rt.Program.With.
 func (b *binder) checkUnknownCalls() {
 	p := b.program
+	if p.ByName { // It has no functions, and the device's compiler names such a call.
+		return
+	}
 	kernels := make([]*clc.Kernel, len(p.Kernels))
 	for i, k := range p.Kernels {
 		kernels[i] = k.Kernel

@@ -8,8 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clbindgen/clbindgen/gen/internal/goname"
-	"github.com/clbindgen/clbindgen/gen/internal/usertype"
+	"github.com/clbindgen/clbindgen/internal/goname"
 	"github.com/clbindgen/clbindgen/internal/suggest"
 )
 
@@ -142,7 +141,7 @@ func (s *Rules) badNames(check func(name string) error) Faults {
 
 // checkTypeName is [goname.Check] for -type, which also takes a type in another package.
 func checkTypeName(text string) error {
-	if name, err := usertype.ParseName(text); err != nil || name.Path != "" {
+	if name, err := goname.ParseQualified(text); err != nil || name.Path != "" {
 		return err
 	}
 	return goname.Check(text)
