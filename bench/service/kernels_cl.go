@@ -27,7 +27,7 @@ var kernelScale = KernelsProgram.Kernel("scale")
 //
 // It is the work of a small request.
 //
-// In OpenCL C:
+// The kernel is at kernels.cl:2:
 //
 //	kernel void scale(global float *x, global const float *weights, int n)
 func Scale(q rt.Target, x, weights *rt.Buffer[float32], n int32) error {
@@ -41,7 +41,7 @@ var kernelSpin = KernelsProgram.Kernel("spin")
 //
 // It keeps the device busy for as long as the rounds take.
 //
-// In OpenCL C:
+// The kernel is at kernels.cl:8:
 //
 //	kernel void spin(global float *x, int rounds, int n)
 func Spin(q rt.Target, x *rt.Buffer[float32], rounds, n int32) error {
@@ -92,4 +92,11 @@ kernel void spin(global float *x, int rounds, int n) {
 __kernel void scale(__global float *, __global const float *, int);
 __kernel void spin(__global float *, int, int);
 `,
+}
+
+// Under package rttest, a test fails once one of these files has changed.
+func init() {
+	spec.GeneratedFrom([]spec.File{
+		{Path: "kernels.cl", Digest: "e98e507a"},
+	})
 }

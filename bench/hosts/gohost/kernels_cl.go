@@ -190,7 +190,7 @@ var kernelChurn = KernelsProgram.Kernel("churn")
 //
 // Churn is the middle of a pipeline. The rounds set how long it takes.
 //
-// In OpenCL C:
+// The kernel is at kernels.cl:45:
 //
 //	kernel void churn(global uint *out, global const uint *in, int rounds, int n)
 func Churn(q rt.Target, out, in *rt.Buffer[uint32], rounds, n int32) error {
@@ -352,6 +352,6 @@ __kernel void churn(__global uint *, __global const uint *, int, int);
 // Under package rttest, a test fails once one of these files has changed.
 func init() {
 	spec.GeneratedFrom([]spec.File{
-		{Path: "kernels.cl", Digest: "7795fc2a"},
+		{Path: "kernels.cl", Digest: "101e2024"},
 	})
 }
