@@ -103,7 +103,7 @@ func Upload[T any](q *Queue, src []T, options ...MemOption) (*Buffer[T], error) 
 // upload fills a new buffer. A job need not wait for that: all that can reach its buffer follows the write.
 func (b *Buffer[T]) upload(q *Queue, src []T) (err error) {
 	m := b.ref.State
-	if m.job == nil || m.block == nil || !m.job.canQueueUpload(m.size) {
+	if j := q.job(); j == nil || m.block == nil || !j.canQueueUpload(m.size) {
 		return b.Write(q, src)
 	}
 	defer errs.Annotate(&err, command.WriteBuffer.String())

@@ -29,7 +29,10 @@ type block struct {
 func newBlock(pool *poolState, class poolClass, home *idleList, handle cl.Mem) *block {
 	b := &block{pool: pool, class: class, home: home, handle: handle, span: order.NewHistory().Whole()}
 	b.details = &memoryDetails{block: b}
-	b.series.Init("buffer", &pool.owner.Scope, func() error { return pool.put(b) })
+	b.series.Init("buffer", &pool.owner.Scope, func() error {
+		b.details.job = nil
+		return pool.put(b)
+	})
 	return b
 }
 

@@ -89,6 +89,7 @@ func NewPinned[T any](q *Queue, n int) (_ *Pinned[T], err error) {
 	}
 	defer state.Release()
 	p := &pinnedState{owner: state.owner, block: new(pinnedBlock), history: order.NewHistory()}
+	p.transfers.IsOrdered = true // They are queued under mu.
 	if size > 0 {
 		if p.block, err = state.pinWithin(j.context(), size); err != nil {
 			return nil, err

@@ -34,7 +34,6 @@ type memory struct {
 	// span is where it lies, for the order of commands.
 	span  *order.Span
 	owner *contextState
-	job   *job // that closes it, or nil
 	*memoryDetails
 }
 

@@ -20,6 +20,8 @@ type memoryDetails struct {
 	mappings   mappingSet  // of a root
 	subBuffers subBuffers  // of a root; see subBufferList
 
+	job *job // that closes it, or nil; a block forgets it between buffers
+
 	isSVM bool // of a root
 
 	offset int // see memory.root

@@ -31,9 +31,12 @@ const minPrune = 64
 
 // adopt has j close some new memory. j may be nil.
 func (j *job) adopt(ref *lifetime.Ref[*memory]) {
-	if j == nil {
-		return
+	if j != nil {
+		j.addMemory(ref)
 	}
+}
+
+func (j *job) addMemory(ref *lifetime.Ref[*memory]) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.isFreed { // A goroutine has outlived the job, and must close it.

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 )
 
@@ -15,6 +16,9 @@ import (
 type WatchList struct {
 	// IgnoresFailures says that others report the commands that fail. It is set before the first use.
 	IgnoresFailures bool
+
+	// IsOrdered says that the events of one queue are added in the order of their commands.
+	IsOrdered bool
 
 	active atomic.Bool // it has events, or a failure
 
@@ -31,12 +35,22 @@ func (w *WatchList) Active() bool { return w.active.Load() }
 func (w *WatchList) Add(e *Event) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if last := len(w.events) - 1; w.IsOrdered && last >= 0 && e.standsFor(w.events[last]) {
+		w.events[last].Release()
+		w.events[last] = e.Retain()
+		return
+	}
 	if len(w.events) >= w.pruneAt {
 		w.prune()
 		w.pruneAt = nextPrune(len(w.events))
 	}
 	w.events = append(w.events, e.Retain())
 	w.active.Store(true)
+}
+
+// standsFor reports whether an earlier command has succeeded if e's has.
+func (e *Event) standsFor(earlier *Event) bool {
+	return e.queue != nil && e.queue == earlier.queue && e.queue.Flags()&cl.QueueOutOfOrder == 0 && !e.context.HasUserEvents()
 }
 
 // nextPrune returns the length at which to prune a list again, given its length after

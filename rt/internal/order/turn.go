@@ -216,6 +216,7 @@ func (t *Turn) start(waits []*event.Event, hasEvent bool) ([]*event.Event, error
 // findDependencies lists what t must wait for, and reports whether any of its memory is moving
 // between queues.
 func (t *Turn) findDependencies() (isMoving bool, err error) {
+	mayFail := t.line.queue.Events().HasUserEvents()
 	t.lock()
 	defer t.unlock()
 	for i := range t.uses {
@@ -230,7 +231,9 @@ func (t *Turn) findDependencies() (isMoving bool, err error) {
 			}
 		}
 		isAhead := func(r *record) bool { return (r.line != t.line || !t.line.inOrder) && r.conflicts(u) }
-		if failure := h.dropEnded(isAhead); failure != nil && !u.Writes {
+		// To ask the driver costs more than a needless wait does. But it must not be given a failed event.
+		isAsked := func(r *record) bool { return isAhead(r) && (mayFail || r.done.Completed()) }
+		if failure := h.dropEnded(isAsked); failure != nil && !u.Writes {
 			err = fmt.Errorf("an earlier write to the memory: %w", failure)
 		}
 		for j := range h.records {
