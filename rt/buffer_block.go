@@ -57,5 +57,7 @@ func (b *block) isBusy() bool { return b != nil && !b.span.History().IsIdle() }
 
 func (b *block) free() error {
 	b.details.closeHistory(b.pool.owner, b.handle, b.span.History())
-	return errors.Join(b.subBuffers.releaseAll(), b.pool.owner.releaseMemory(b.handle, b.class.size), b.series.End())
+	owner := b.pool.owner
+	err := b.subBuffers.releaseAll(&owner.Scope, func() error { return owner.releaseMemory(b.handle, b.class.size) })
+	return errors.Join(err, b.series.End())
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
+	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 )
 
 // subBuffers holds the driver's sub-buffers of one buffer, for the quirks FreesSubBuffersInOrder,
@@ -24,6 +25,8 @@ type subBuffer struct {
 	newer        int // sub-buffers in the list that overlap it
 	// isCover is set if it spans the buffer for the quirk FreesGapsInUse. It outlives all the others.
 	isCover bool
+	// uses follows the commands on its closed views, for the quirk FreesSubBuffersInOrder.
+	uses []*event.Event
 }
 
 func (s *subBuffer) overlaps(other *subBuffer) bool {
@@ -34,6 +37,25 @@ func (s *subBuffer) overlaps(other *subBuffer) bool {
 func (s *subBuffer) hasOneReference() (bool, error) {
 	references, err := cl.Value[uint32](s.handle, cl.MemReferenceCount)
 	return err == nil && references == 1, err
+}
+
+// isUnneeded reports whether the driver would free s at once, and in order.
+func (s *subBuffer) isUnneeded() (bool, error) {
+	if s.newer > 0 {
+		return false, nil
+	}
+	s.forgetEndedUses()
+	return len(s.uses) == 0, nil
+}
+
+func (s *subBuffer) forgetEndedUses() {
+	s.uses = slices.DeleteFunc(s.uses, func(e *event.Event) bool {
+		ended, _ := e.Poll() // The command's queue reports its failure.
+		if ended {
+			e.Release()
+		}
+		return ended
+	})
 }
 
 // subBufferList returns the list for the driver's buffer of m, which is a root.
@@ -88,23 +110,41 @@ func (s *subBuffers) addCover(whole cl.Mem) error {
 	return nil
 }
 
-// release ends one view's use of sub, and releases the sub-buffers that need not wait any longer.
-func (s *subBuffers) release(sub *subBuffer, events *event.Context) error {
+// release ends a view's use of its sub-buffer, and releases those that need not wait any longer.
+func (s *subBuffers) release(view *memory) (err error) {
+	sub, events := view.shared, view.owner.events
+	var uses []*event.Event
+	if events.Quirks.FreesSubBuffersInOrder {
+		uses, err = view.span.Pending()
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	sub.views--
-	if !events.Quirks.ListsSubBuffersUnlocked {
-		return s.releaseUnused(func(sub *subBuffer) (bool, error) { return sub.newer == 0, nil })
+	if events.Quirks.FreesSubBuffersInOrder {
+		sub.forgetEndedUses()
+		sub.uses = append(sub.uses, uses...)
+		return errors.Join(err, s.releaseUnused((*subBuffer).isUnneeded))
 	}
 	// What is passed over goes with a later view, or with the buffer.
 	return events.Guard.BetweenEnqueues(func() error { return s.releaseUnused((*subBuffer).hasOneReference) })
 }
 
-// releaseAll is for a buffer that is about to be released, and so has no views left.
-func (s *subBuffers) releaseAll() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.releaseUnused(func(*subBuffer) (bool, error) { return true, nil })
+// releaseAll is for a buffer that has no views left, and then calls releaseWhole. If it has to wait
+// for commands, it does so in the background. The caller is using scope.
+func (s *subBuffers) releaseAll(scope *lifetime.Scope, releaseWhole func() error) error {
+	if len(s.list) == 0 {
+		return releaseWhole()
+	}
+	uses := event.WatchList{IgnoresFailures: true}
+	for _, sub := range s.list {
+		for _, e := range sub.uses {
+			uses.Add(e)
+			e.Release()
+		}
+	}
+	return uses.FreeWhenDone(scope, func() error {
+		return errors.Join(s.releaseUnused(func(*subBuffer) (bool, error) { return true, nil }), releaseWhole())
+	})
 }
 
 // releaseUnused releases the sub-buffers without views that isSafe accepts, the newest first.

@@ -115,9 +115,6 @@ func (m *memory) cut(start, size int, access spec.Access) (*memory, error) {
 	}
 	sub := wrapMemory(m.owner, spec.Global, shared.handle, size, access)
 	sub.shared = shared
-	if quirks.FreesSubBuffersInOrder {
-		sub.inUse, sub.plain = newUseList(), false
-	}
 	return sub, nil
 }
 

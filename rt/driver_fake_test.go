@@ -119,7 +119,7 @@ func TestOverlappingViewsOnNVIDIA(t *testing.T) {
 	q := openApart(t)
 	step := q.Device().Info().Memory.Alignment / 4
 	whole := zeroed[int32](t, q, 3*step)
-	require.NoError(t, put(q.Over(1), whole, 0))
+	require.NoError(t, errors.Join(put(q.Over(1), whole, 0), q.Finish(t.Context())))
 	before := lib.Live()
 
 	// Each window overlaps the next, which is made before it is closed.
@@ -141,6 +141,7 @@ func TestOverlappingViewsOnNVIDIA(t *testing.T) {
 		require.NoError(t, errors.Join(use(q.After(&user.Event), held), held.Close()))
 		require.Equal(t, 1, lib.Live()["clCreateSubBuffer"], name)
 		require.NoError(t, errors.Join(user.Complete(), user.Close(), q.Finish(t.Context())))
+		require.NoError(t, subBuffer(t, whole, 2*step, step).Close()) // It goes with a later view.
 		require.Zero(t, lib.Settle(before)["clCreateSubBuffer"], name)
 	}
 }

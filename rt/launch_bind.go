@@ -155,7 +155,7 @@ func (o *kernelObject) bindOther(q *queueState, i int, arg *Arg) error {
 	}
 	m := arg.memory()
 	o.hasPlainArgs = false
-	if err := o.borrow(q, &m.Resource, m.useList()); err != nil {
+	if err := o.borrow(q, &m.Resource, m.inUse); err != nil {
 		return err
 	}
 	if o.args[i].update(m.ID()) {

@@ -92,9 +92,9 @@ func (m *memory) free() (err error) {
 		m.closeHistory(m.owner, m.handle, m.span.History())
 	}
 	if m.shared != nil {
-		err = m.root.subBufferList().release(m.shared, m.owner.events)
+		err = m.root.subBufferList().release(m)
 	} else if m.handle != 0 {
-		err = errors.Join(m.subBuffers.releaseAll(), m.owner.releaseMemory(m.handle, m.size))
+		err = m.subBuffers.releaseAll(&m.owner.Scope, func() error { return m.owner.releaseMemory(m.handle, m.size) })
 	}
 	if copied := m.alignedCopy.Load(); copied != nil {
 		err = errors.Join(err, copied.Close())
@@ -114,23 +114,7 @@ func (c *contextState) watchUses() *event.WatchList {
 	if !c.events.Quirks.FreesObjectsInUse {
 		return nil
 	}
-	return newUseList()
-}
-
-func newUseList() *event.WatchList { return &event.WatchList{IgnoresFailures: true} }
-
-// useList returns the list that must get the event of a command that uses m, or nil.
-func (m *memory) useList() *event.WatchList {
-	storage := m.storage()
-	if storage.shared == nil || storage.inUse == nil {
-		return m.inUse
-	}
-	// The driver keeps a sub-buffer for a command that waits for a user event. It would then
-	// free it later than subBuffers thinks, and perhaps out of order.
-	if m.owner.events.HasUserEvents() {
-		return storage.inUse
-	}
-	return nil
+	return &event.WatchList{IgnoresFailures: true}
 }
 
 // freeAfterUses calls free once the commands in inUse, which may be nil, have ended.

@@ -32,7 +32,7 @@ type memoryDetails struct {
 	// channels is the class of an image's channels, such as reading.FloatChannels.
 	channels int
 
-	inUse *event.WatchList // see memory.useList
+	inUse *event.WatchList // see contextState.watchUses
 	// shared is set for a view whose handle belongs to its root's subBuffers.
 	shared *subBuffer
 

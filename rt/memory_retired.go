@@ -14,10 +14,10 @@ import (
 const maxRetired = 256
 
 // retiredMemory is the whole work-around for the quirk ReleaseHaltsContext. While a context runs
-// jobs that may be cancelled, its closed memory waits here. It is released in batches, in the
+// jobs, its closed memory waits here. It is released in batches, in the
 // background. A job waits for a batch before it calls the driver, since it can give up that wait.
 type retiredMemory struct {
-	// lenders counts the open queues that have run such a job.
+	// lenders counts the open queues that have run a job.
 	lenders atomic.Int32
 	// batch is nil unless one is being released.
 	batch atomic.Pointer[event.Future]

@@ -77,6 +77,9 @@ func (q *Queue) startJob(ctx context.Context, hasFunction bool) (*job, error) {
 	state.Release()
 
 	ctx, stop := outer.within(ctx)
+	if ctx.Done() == nil && l.device.quirks.SpinsWhileWaiting { // Waits that can be cancelled contend less there.
+		ctx, stop = context.WithCancel(ctx)
+	}
 	lent, err := l.take(ctx, outer != nil)
 	if err != nil {
 		stop()

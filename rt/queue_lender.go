@@ -67,7 +67,7 @@ func (l *lender) admit(ctx context.Context, isNested bool) (q *queueState, err e
 	if l.pool == nil {
 		l.pool = newPool(l.context.ref.State, l.device.jobPoolLimit())
 	}
-	if ctx.Done() != nil && l.device.quirks.ReleaseHaltsContext && !l.retiresMemory {
+	if l.device.quirks.ReleaseHaltsContext && !l.retiresMemory {
 		l.retiresMemory = true
 		l.context.ref.State.retired.lenders.Add(1)
 	}

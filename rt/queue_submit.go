@@ -138,8 +138,8 @@ func (s *submission) useMemory(r *lifetime.Ref[*memory], kind string, does inten
 	if err != nil {
 		return nil, err
 	}
-	if list := m.useList(); list != nil {
-		s.watchers = append(s.watchers, list)
+	if m.inUse != nil {
+		s.watchers = append(s.watchers, m.inUse)
 	}
 	s.addUse(m.span, does)
 	return m, nil

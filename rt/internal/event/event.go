@@ -23,6 +23,8 @@ type Context struct {
 	// may still follow memory. While it is 0, no command need tell package fault what it does.
 	Doubts atomic.Int64
 
+	polling sync.Mutex // see Event.pollBriefly
+
 	hasUserEvents     atomic.Bool
 	pendingUserEvents atomic.Int64
 	failedUserEvents  atomic.Uint64

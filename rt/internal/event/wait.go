@@ -86,26 +86,24 @@ func (e *Event) Wait(ctx context.Context) error {
 	return e.waiter.Load().Wait(ctx)
 }
 
-const (
-	// briefly is a few times as long as handing a wait to another goroutine takes.
-	briefly = 100 * time.Microsecond
-	// maxPolling keeps those who poll from contending for the driver's lock.
-	maxPolling = 2
-)
+// briefly is a few times as long as handing a wait to another goroutine takes.
+const briefly = 100 * time.Microsecond
 
-var polling atomic.Int32
-
-// pollBriefly is Poll, which it repeats for a while if the driver's own wait would.
+// pollBriefly is Poll, which it repeats for a while if the driver's own wait would. Callers take
+// turns, since many at once would only contend for the driver's lock.
 func (e *Event) pollBriefly() (ended bool, err error) {
-	if ended, err = e.Poll(); ended || err != nil || !e.context.Quirks.SpinsWhileWaiting {
-		return ended, err
+	if !e.context.Quirks.SpinsWhileWaiting {
+		return e.Poll()
 	}
-	defer polling.Add(-1)
-	if polling.Add(1) > maxPolling {
-		return false, nil
+	start := time.Now()
+	if err := e.Flush(); err != nil {
+		return false, err
 	}
-	for start := time.Now(); !ended && err == nil && time.Since(start) < briefly; {
-		ended, err = e.Done()
+	e.context.polling.Lock()
+	defer e.context.polling.Unlock()
+	for {
+		if ended, err = e.Poll(); ended || err != nil || time.Since(start) > briefly {
+			return ended, err
+		}
 	}
-	return ended, err
 }

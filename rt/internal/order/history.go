@@ -63,7 +63,7 @@ const (
 
 // nextSweep returns the length at which to sweep a list again, given its length after a sweep.
 // Doubling keeps the cost for each entry constant.
-func nextSweep(length int) int { return 2*length + 8 }
+func nextSweep(length int) int { return 2*length + 24 }
 
 var lastID atomic.Uint64
 
@@ -238,7 +238,7 @@ func (h *History) takeFromOthers(l *Line) bool {
 // for one of them.
 func (h *History) Poll(l *Line) (bool, error) {
 	var err error
-	for _, f := range h.pending(func(line *Line, _ bool) bool { return line != l }) {
+	for _, f := range h.pending(func(_ *Use, line *Line, _ bool) bool { return line != l }) {
 		done, failure := f.resolve(false)
 		if done != nil {
 			failure = done.Flush()
@@ -259,7 +259,7 @@ func (h *History) IsIdle() bool {
 
 // Await waits for the commands that use the memory, except those that a user event may hold up.
 func (h *History) Await() (err error) {
-	for _, f := range h.pending(func(_ *Line, isHeld bool) bool { return !isHeld }) {
+	for _, f := range h.pending(func(_ *Use, _ *Line, isHeld bool) bool { return !isHeld }) {
 		done, failure := f.resolve(true)
 		if done != nil {
 			failure = done.Block()
@@ -270,18 +270,32 @@ func (h *History) Await() (err error) {
 	return err
 }
 
+// Pending returns events that follow the commands which may be using the memory of s. The caller
+// releases them, even after an error.
+func (s *Span) Pending() (events []*event.Event, err error) {
+	written := Use{Span: *s, Writes: true}
+	for _, f := range s.history.pending(func(u *Use, _ *Line, _ bool) bool { return u.conflicts(&written) }) {
+		done, failure := f.resolve(true)
+		if done != nil {
+			events, failure = append(events, done), done.Flush()
+		}
+		err = errors.Join(err, failure)
+	}
+	return events, err
+}
+
 // pending returns some of the commands that may be using the memory. The caller resolves each.
-func (h *History) pending(isWanted func(l *Line, isHeld bool) bool) (all []dependency) {
+func (h *History) pending(isWanted func(u *Use, l *Line, isHeld bool) bool) (all []dependency) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	_ = h.dropEnded(anyRecord) // Each queue reports its own failures.
 	for _, c := range h.claims {
-		if epoch := c.epoch(); isWanted(c.line, false) && !c.line.hasPassed(epoch) {
+		if epoch := c.epoch(); isWanted(&c.Use, c.line, false) && !c.line.hasPassed(epoch) {
 			all = append(all, dependency{line: c.line.retain(), epoch: epoch})
 		}
 	}
 	for _, r := range slices.Concat(h.records, h.shadowed) {
-		if isWanted(r.line, r.isHeld) {
+		if isWanted(&r.Use, r.line, r.isHeld) {
 			all = append(all, dependency{done: r.done.Retain()})
 		}
 	}

@@ -120,8 +120,8 @@ type Set struct {
 	WidensAlignedLoads bool
 
 	// ReleaseHaltsContext: freeing a buffer or an image waits for every running kernel, and holds up
-	// the calls of all other threads meanwhile. Seen on NVIDIA 580. While there are jobs with
-	// deadlines, memory is freed in batches.
+	// the calls of all other threads meanwhile. Seen on NVIDIA 580. While there are jobs,
+	// memory is freed in batches.
 	ReleaseHaltsContext bool
 
 	// SpinsWhileWaiting: a wait keeps its thread busy, so polling costs no more. Seen on NVIDIA 580.
@@ -274,7 +274,7 @@ type Set struct {
 
 	// FreesSubBuffersInOrder: freeing a sub-buffer can crash while a newer one that overlaps it
 	// lives. Seen on NVIDIA 580, once kernels have used them. The older one is released after the
-	// newer, and neither while a command that uses it may be waiting for a user event.
+	// newer, and neither before its commands have ended, since the driver may keep it for those.
 	FreesSubBuffersInOrder bool
 
 	// ListsSubBuffersUnlocked: enqueuing a command on a buffer goes through its sub-buffers without a
