@@ -82,7 +82,7 @@ func (q *queueState) newBuffer(size int, bits optionBits, pool *Pool) (*memory, 
 		return nil, err
 	}
 	m := newMemory(q.owner, spec.Global, handle, size, access)
-	m.isSVM = bits.has(sharedVirtual)
+	m.isSVM, m.isOverHostMemory = bits.has(sharedVirtual), bits&(sharedVirtual|zeroCopy) != 0
 	return m, nil
 }
 

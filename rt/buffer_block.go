@@ -57,7 +57,5 @@ func (b *block) isBusy() bool { return b != nil && !b.span.History().IsIdle() }
 
 func (b *block) free() error {
 	b.details.closeHistory(b.pool.owner, b.handle, b.span.History())
-	owner := b.pool.owner
-	err := b.subBuffers.releaseAll(&owner.Scope, func() error { return owner.releaseMemory(b.handle, b.class.size) })
-	return errors.Join(err, b.series.End())
+	return errors.Join(b.pool.owner.releaseBuffer(b.handle, b.class.size, &b.subBuffers, nil), b.series.End())
 }

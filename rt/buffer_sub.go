@@ -7,7 +7,6 @@ import (
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
-	"github.com/clbindgen/clbindgen/rt/internal/lifetime"
 )
 
 // subBuffers holds the driver's sub-buffers of one buffer, for the quirks FreesSubBuffersInOrder,
@@ -129,21 +128,22 @@ func (s *subBuffers) release(view *memory) (err error) {
 	return events.Guard.BetweenEnqueues(func() error { return s.releaseUnused((*subBuffer).hasOneReference) })
 }
 
-// releaseAll is for a buffer that has no views left, and then calls releaseWhole. If it has to wait
-// for commands, it does so in the background. The caller is using scope.
-func (s *subBuffers) releaseAll(scope *lifetime.Scope, releaseWhole func() error) error {
-	if len(s.list) == 0 {
-		return releaseWhole()
+// releaseBuffer is releaseMemory for a buffer that may have sub-buffers, but no views any more. It takes
+// over the events of some commands. It first waits for those and the sub-buffers', in the background.
+func (c *contextState) releaseBuffer(handle cl.Mem, size int, subs *subBuffers, uses []*event.Event) error {
+	if len(subs.list) == 0 && len(uses) == 0 {
+		return c.releaseMemory(handle, size)
 	}
-	uses := event.WatchList{IgnoresFailures: true}
-	for _, sub := range s.list {
-		for _, e := range sub.uses {
-			uses.Add(e)
-			e.Release()
-		}
+	for _, sub := range subs.list {
+		uses = append(uses, sub.uses...)
 	}
-	return uses.FreeWhenDone(scope, func() error {
-		return errors.Join(s.releaseUnused(func(*subBuffer) (bool, error) { return true, nil }), releaseWhole())
+	pending := event.WatchList{IgnoresFailures: true}
+	for _, e := range uses {
+		pending.Add(e)
+		e.Release()
+	}
+	return pending.FreeWhenDone(&c.Scope, func() error {
+		return errors.Join(subs.releaseUnused(func(*subBuffer) (bool, error) { return true, nil }), c.releaseMemory(handle, size))
 	})
 }
 

@@ -117,14 +117,11 @@ func (s *submission) transfer(dir direction, at span, host []byte) error {
 	return s.runTransfer(&t)
 }
 
-// runTransfer gives the driver the caller's slice, unless the call may be cancelled. A job's small read
-// also gains from pinned memory, as in runSmall.
+// runTransfer gives the driver the caller's slice, unless the call may be cancelled.
 func (s *submission) runTransfer(t *hostTransfer) error {
-	isSmallRead := s.job != nil && t.dir == toHost && len(t.host) <= smallSpare
-	if s.ctx.Done() != nil || isSmallRead && s.queue.device.gainsFromStaging() {
-		if staged, err := s.stageOnSpares(t); staged {
-			return err
-		}
+	if s.ctx.Done() != nil {
+		_, err := s.stageOnSpares(t)
+		return err
 	}
 	return s.run(&t.whole)
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime/debug"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -144,6 +145,20 @@ func TestOverlappingViewsOnNVIDIA(t *testing.T) {
 		require.NoError(t, subBuffer(t, whole, 2*step, step).Close()) // It goes with a later view.
 		require.Zero(t, lib.Settle(before)["clCreateSubBuffer"], name)
 	}
+}
+
+func TestHostMemoryOutlivesItsCommandsOnNVIDIA(t *testing.T) {
+	lib := loadImitation(t, fakecl.LikeNVIDIA)
+	if lib == nil {
+		return
+	}
+	q := openApart(t)
+	before := lib.Live()["clCreateBuffer"]
+	user, b := userEvent(t, q), zeroed[int32](t, q, 1, rt.ZeroCopy())
+	require.NoError(t, errors.Join(b.Fill(q.After(&user.Event), 1), b.Close()))
+	require.Equal(t, before+1, lib.Live()["clCreateBuffer"])
+	require.NoError(t, user.Complete())
+	require.Eventually(t, func() bool { return lib.Live()["clCreateBuffer"] == before }, time.Minute, time.Millisecond)
 }
 
 func TestChecksAreBuiltQuietlyOnNVIDIA(t *testing.T) {

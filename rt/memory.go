@@ -88,13 +88,17 @@ func (m *memory) Extent() command.Extent {
 }
 
 func (m *memory) free() (err error) {
+	var uses []*event.Event
+	if m.isOverHostMemory && m.size > 0 && m.owner.events.Quirks.ReportsDestructionEarly {
+		uses, err = m.span.Pending()
+	}
 	if m.root == m && m.pixels == nil {
 		m.closeHistory(m.owner, m.handle, m.span.History())
 	}
 	if m.shared != nil {
 		err = m.root.subBufferList().release(m)
 	} else if m.handle != 0 {
-		err = m.subBuffers.releaseAll(&m.owner.Scope, func() error { return m.owner.releaseMemory(m.handle, m.size) })
+		err = errors.Join(err, m.owner.releaseBuffer(m.handle, m.size, &m.subBuffers, uses))
 	}
 	if copied := m.alignedCopy.Load(); copied != nil {
 		err = errors.Join(err, copied.Close())

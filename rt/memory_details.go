@@ -22,7 +22,8 @@ type memoryDetails struct {
 
 	job *job // that closes it, or nil; a block forgets it between buffers
 
-	isSVM bool // of a root
+	// These are of a root. isOverHostMemory is set if the runtime frees memory of its own along with it.
+	isSVM, isOverHostMemory bool
 
 	offset int // see memory.root
 	// pixels is the buffer that holds an Image1DBuffer, and otherwise nil.

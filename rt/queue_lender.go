@@ -46,6 +46,7 @@ func (l *lender) take(ctx context.Context, isNested bool) (*queueState, error) {
 		return nil, err
 	}
 	q.lender, q.isLent = l, true
+	q.ExpectCompany()
 	return q, nil
 }
 

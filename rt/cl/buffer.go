@@ -48,22 +48,35 @@ func (m Mem) CreateSubBuffer(flags MemFlag, offset, size int) (Mem, error) {
 func (m Mem) Retain() error { return clRetainMemObject.callOn(uintptr(m)) }
 
 // Release calls clReleaseMemObject.
-func (m Mem) Release() error { return clReleaseMemObject.callOn(uintptr(m)) }
+func (m Mem) Release() error {
+	destructors.releasing.RLock()
+	defer destructors.releasing.RUnlock()
+	return clReleaseMemObject.callOn(uintptr(m))
+}
 
 var destructors struct {
 	last    atomic.Uintptr
 	pending sync.Map // from a number to its func()
+	// releasing is held for reading during each release. A driver may report a destruction at its start.
+	releasing sync.RWMutex
 }
 
 // One callback serves every object, since a process can only ever make 2,000.
 var destructorCallback = sync.OnceValue(func() uintptr {
 	return purego.NewCallback(func(_, key uintptr) uintptr {
 		if f, ok := destructors.pending.LoadAndDelete(key); ok {
-			go f.(func())() // The driver may hold its own locks here.
+			go afterReleases(f.(func())) // The driver may hold its own locks here.
 		}
 		return 0
 	})
 })
+
+// afterReleases calls f once the releases under way have returned.
+func afterReleases(f func()) {
+	defer f()
+	destructors.releasing.Lock()
+	defer destructors.releasing.Unlock()
+}
 
 // OnDestroy calls clSetMemObjectDestructorCallback. Once the driver has done
 // with m and its host memory, f runs in a goroutine of its own.

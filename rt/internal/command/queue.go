@@ -22,6 +22,7 @@ type Queue struct {
 	handle cl.Queue
 	// isSpecial is set if it has a guard or a monitor, or if its enqueues take turns.
 	isSpecial, takesTurns bool
+	isOneOfMany           bool // see ExpectCompany
 	events                *event.Context
 	guard                 *event.FailureGuard // nil unless its commands need one
 	monitors              []Monitor
@@ -61,6 +62,14 @@ func (q *Queue) Attach(handle cl.Queue, flags cl.QueueFlag, events *event.Contex
 	if events.Quirks.EventsOutliveQueue {
 		q.handleUsers = new(lifetime.Resource)
 		q.handleUsers.Init("queue", events.Scope, q.releaseInBackground)
+	}
+}
+
+// ExpectCompany is for a new queue that is one of many, each with a goroutine of its own, and that
+// is given no host memory unless that is pinned.
+func (q *Queue) ExpectCompany() {
+	if q.events.Quirks.SpinsWhileWaiting {
+		q.isSpecial, q.isOneOfMany = true, true
 	}
 }
 
@@ -211,9 +220,14 @@ func (q *Queue) enqueue(c *Command, needEvent bool) (*event.Event, error) {
 	if needEvent || mayFail || c.WantsEvent || len(c.Watchers) > 0 {
 		events.Done = &handle
 	}
-	if q.takesTurns {
+	switch {
+	case q.takesTurns:
 		err = q.enqueueAlone(c, events)
-	} else {
+	case q.isOneOfMany:
+		q.events.Busy.Lock()
+		err = c.enqueue(q.handle, events)
+		q.events.Busy.Unlock()
+	default:
 		err = c.enqueue(q.handle, events)
 	}
 	if err != nil || events.Done == nil {

@@ -89,21 +89,19 @@ func (e *Event) Wait(ctx context.Context) error {
 // briefly is a few times as long as handing a wait to another goroutine takes.
 const briefly = 100 * time.Microsecond
 
-// pollBriefly is Poll, which it repeats for a while if the driver's own wait would. Callers take
-// turns, since many at once would only contend for the driver's lock.
+// pollBriefly is Poll, which it repeats for a while if the driver's own wait would.
 func (e *Event) pollBriefly() (ended bool, err error) {
 	if !e.context.Quirks.SpinsWhileWaiting {
 		return e.Poll()
 	}
-	start := time.Now()
-	if err := e.Flush(); err != nil {
-		return false, err
-	}
-	e.context.polling.Lock()
-	defer e.context.polling.Unlock()
-	for {
-		if ended, err = e.Poll(); ended || err != nil || time.Since(start) > briefly {
-			return ended, err
+	var start time.Time
+	for !ended && err == nil && (start.IsZero() || time.Since(start) < briefly) {
+		e.context.Busy.Lock()
+		ended, err = e.Done()
+		e.context.Busy.Unlock()
+		if start.IsZero() {
+			start = time.Now()
 		}
 	}
+	return ended, err
 }

@@ -125,7 +125,12 @@ type Set struct {
 	ReleaseHaltsContext bool
 
 	// SpinsWhileWaiting: a wait keeps its thread busy, so polling costs no more. Seen on NVIDIA 580.
+	// Jobs poll for a moment before they wait, and take turns in the driver.
 	SpinsWhileWaiting bool
+
+	// ReportsDestructionEarly: a buffer's destructor callback can run while commands still use its host
+	// memory. Seen on NVIDIA 580. Such a buffer is released only once its commands have ended.
+	ReportsDestructionEarly bool
 
 	// NoImagesOverSVM: a command on an image over shared virtual memory fails, and so may a later one
 	// on its queue. Releasing the context then hangs. Seen on NVIDIA 580. Such an image is refused.
@@ -398,6 +403,7 @@ func Of(d Driver) Set {
 		s.ReleaseHaltsContext = true
 		s.SpinsWhileWaiting = true
 		s.NoImagesOverSVM = true
+		s.ReportsDestructionEarly = true
 		s.AllRegistersOption = "-cl-nv-maxrregcount=255"
 		s.LinkerDecidesDenormals = true
 		s.KeepsWarningOptions = true
