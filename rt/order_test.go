@@ -391,3 +391,41 @@ func TestOutOfOrderQueuesCloseWithWorkToDo(t *testing.T) {
 	})
 	r.requireValue(r.q, b, 49)
 }
+
+func TestMarkersBesideOtherCommands(t *testing.T) {
+	q := openApart(t)
+	loose := sibling(t, q, rt.OutOfOrder())
+	rounds := 60_000
+	if !onPlatform(q, "Intel") {
+		rounds = 200
+	}
+	work := func() {
+		b := zeroed[int32](t, q, 64)
+		var filled, marked rt.Event
+		closeLater(t, &filled)
+		closeLater(t, &marked)
+		for range rounds {
+			if !assert.NoError(t, errors.Join(b.Fill(loose.Record(&filled), 2), rt.Marker(loose.Record(&marked)))) {
+				return
+			}
+		}
+		assert.NoError(t, marked.Wait(t.Context()))
+		assert.Equal(t, int32(2), download(t, q, b)[63])
+	}
+	ends(t, work, work, work)
+}
+
+func TestOutOfOrderQueueAfterAFailure(t *testing.T) {
+	r := newOrderRig(t)
+	loose, user := sibling(t, r.q, rt.OutOfOrder()), userEvent(t, r.q)
+	var failed rt.Event
+	closeLater(t, &failed)
+	require.NoError(t, errors.Join(r.buffer().Fill(loose.After(&user.Event).Record(&failed), 1), user.Fail(errNoInput)))
+	require.Error(t, failed.Wait(t.Context()))
+	if onPlatform(r.q, "Intel") {
+		require.ErrorContains(t, r.quick(loose.After(), r.buffer()), "open a new queue")
+		require.ErrorContains(t, rt.WithQueue(loose, func(cl.Queue) error { return nil }), "open a new queue")
+	}
+	require.ErrorContains(t, loose.Finish(t.Context()), "command failed")
+	require.NoError(t, loose.Close())
+}

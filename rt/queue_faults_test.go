@@ -12,6 +12,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/clbindgen/clbindgen/rt"
@@ -343,9 +344,6 @@ func TestACancelledFinishKeepsTheFault(t *testing.T) {
 
 func TestAFailedCommandDoesNotHideAnEarlierFault(t *testing.T) {
 	eachKindOfQueue(t, func(t *testing.T, q *rt.Queue) {
-		if onPlatform(q, "Intel") && strings.HasSuffix(t.Name(), "out_of_order") {
-			t.Skip("clFinish crashes there once any command of such a queue has failed")
-		}
 		if onPlatform(q, "rusticl") {
 			t.Skip("there Finish gives only the command's failure, and a later call the fault")
 		}
@@ -353,11 +351,14 @@ func TestAFailedCommandDoesNotHideAnEarlierFault(t *testing.T) {
 		start, done := kept(rt.NewUserEvent(q))(t), keptEvent(t)
 		require.NoError(t, g.launch(q.Over(2), g.bad))
 		require.NoError(t, dropped.launch(q.Over(2).After(&start.Event).Record(done), g.good))
-		require.NoError(t, start.Fail(io.ErrNoProgress))
+		ends(t, later(2, func() { assert.NoError(t, start.Fail(io.ErrNoProgress)) })) // PoCL can crash if the first launch ends just then.
 		require.ErrorIs(t, done.Wait(t.Context()), cl.ExecStatusErrorForEventsInWaitList)
 		err := q.Finish(t.Context())
 		require.ErrorIs(t, err, cl.ExecStatusErrorForEventsInWaitList)
 		requireFault(t, err)
+		if onPlatform(q, "Intel") && strings.HasSuffix(t.Name(), "out_of_order") {
+			return // That queue takes no more commands.
+		}
 		require.NoError(t, g.launch(q.Over(2), g.good))
 		require.NoError(t, q.Finish(t.Context()))
 		require.Equal(t, []int32{12, 10}, download(t, q, g.out))

@@ -13,6 +13,9 @@ func (q *Queue) Share() { q.records.Share() }
 
 // Lend lets another library use the driver's queue, for the length of f.
 func (q *Queue) Lend(f func(cl.Queue) error) error {
+	if q.isBroken() {
+		return errBroken
+	}
 	q.records.Lend()
 	if q.takesTurns && !IsInsideLend() {
 		q.lentMu.RLock()

@@ -10,10 +10,15 @@ import (
 
 // This file works around the faults of drivers' out-of-order queues.
 
+// followsAll reports whether c waits for all the commands before it.
+func (c *Command) followsAll() bool {
+	return (c.Kind == Marker || c.Kind == Barrier) && len(c.Waits) == 0
+}
+
 // enqueueAlone makes the driver's call for c, for the quirk MarkerRacesEnqueues. A marker for all
 // the commands so far also waits until no other library is queuing any.
 func (q *Queue) enqueueAlone(c *Command, events cl.Sync) error {
-	if (c.Kind == Marker || c.Kind == Barrier) && len(events.Waits) == 0 {
+	if c.followsAll() {
 		if q.lentMu.TryLock() {
 			defer q.lentMu.Unlock()
 		} else if !IsInsideLend() {
@@ -23,6 +28,9 @@ func (q *Queue) enqueueAlone(c *Command, events cl.Sync) error {
 	}
 	q.enqueueMu.Lock()
 	defer q.enqueueMu.Unlock()
+	if q.isBroken() {
+		return errBroken
+	}
 	return c.enqueue(q.handle, events)
 }
 
@@ -44,33 +52,66 @@ func (q *Queue) submitBarrier(c *Command) (*event.Event, error) {
 	return q.submitGuarded(&barrier)
 }
 
+// errBroken refuses a command, for the quirk CrashesAfterFailure.
+var errBroken = errors.New("a command of this out-of-order queue has failed, after which its driver takes no more; open a new queue")
+
+// isBroken reports whether q has that quirk, and a command that has failed.
+func (q *Queue) isBroken() bool {
+	if q.hasMetUserEvent.Load() && q.running.TakeFailure() != nil {
+		q.hasFailed.Store(true)
+	}
+	return q.hasFailed.Load()
+}
+
 // FinishInDriver is clFinish, or what stands for it with the quirk WaitsHangOutOfOrder.
 func (q *Queue) FinishInDriver() error {
 	if !q.events.MustPoll(q) {
 		return q.handle.Finish()
 	}
+	last, err := q.lastCommands()
+	return errors.Join(err, awaitAll(last))
+}
+
+// lastCommands returns events that end once all the commands so far have, for awaitAll.
+func (q *Queue) lastCommands() (last []*event.Event, err error) {
+	if q.hasMetUserEvent.Load() { // A marker fails as soon as one of them does.
+		last = q.running.Pending()
+	}
 	marker, err := q.Mark(nil)
-	if err != nil {
-		return err
+	switch {
+	case errors.Is(err, errBroken):
+		return last, nil
+	case err != nil:
+		return last, err
 	}
-	err = marker.Block()
-	if ended, _ := marker.Poll(); ended {
-		err = nil // Like clFinish, it reports no failure of a command.
+	return append(last, marker), nil
+}
+
+// awaitAll waits for the events, and releases them. Like clFinish, it reports no failure of a command.
+func awaitAll(events []*event.Event) (err error) {
+	for _, e := range events {
+		waitErr := e.Block()
+		if ended, _ := e.Poll(); !ended {
+			err = errors.Join(err, waitErr)
+		}
+		err = errors.Join(err, e.ReleaseChecked())
 	}
-	return errors.Join(err, marker.ReleaseChecked())
+	return err
 }
 
 // releaseWhenIdle releases the driver's queue in the background, for the quirk FreesQueueOnItsWorker.
 func (q *Queue) releaseWhenIdle() error {
-	last, err := q.Mark(nil)
-	if err != nil {
-		return errors.Join(err, q.handle.Release())
-	}
+	last, err := q.lastCommands()
+	scope := q.events.Scope
+	scope.Retain()
 	go func() {
-		defer last.Release() // Until then, it keeps the context alive.
-		_ = last.Block()     // Nobody is left to hear of a command's failure.
-		time.Sleep(time.Second)
-		q.events.Scope.Postpone(q.handle.Release())
+		defer scope.Release()
+		err := awaitAll(last)
+		if !q.isBroken() {
+			time.Sleep(time.Second)
+			err = errors.Join(err, q.handle.Release())
+		}
+		scope.Postpone(errors.Join(err, q.running.Clear()))
 	}()
-	return nil
+	return err
 }

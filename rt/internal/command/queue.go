@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/clbindgen/clbindgen/rt/cl"
 	"github.com/clbindgen/clbindgen/rt/internal/event"
@@ -33,7 +34,10 @@ type Queue struct {
 
 	// See out_of_order.go.
 	enqueueMu, barrierMu sync.Mutex
-	lentMu               sync.RWMutex
+	// running is nil without the quirk CrashesAfterFailure. It gets every command.
+	running                    *event.WatchList
+	hasMetUserEvent, hasFailed atomic.Bool
+	lentMu                     sync.RWMutex
 
 	afterFree []func()
 
@@ -57,6 +61,9 @@ func (q *Queue) Attach(handle cl.Queue, flags cl.QueueFlag, events *event.Contex
 	q.handle, q.flags, q.events, q.guard = handle, flags, events, events.Guard
 	q.takesTurns = events.Quirks.MarkerRacesEnqueues && !q.InOrder()
 	q.isSpecial = q.guard != nil || q.takesTurns
+	if events.Quirks.CrashesAfterFailure && !q.InOrder() {
+		q.running = new(event.WatchList)
+	}
 	q.Line.Init(q)
 	if events.Quirks.EventsOutliveQueue {
 		q.handleUsers = new(lifetime.Resource)
@@ -207,7 +214,7 @@ func (q *Queue) enqueue(c *Command, needEvent bool) (*event.Event, error) {
 		events.Waits = append(events.Waits, e.Handle())
 	}
 	var handle cl.Event
-	needEvent = needEvent || c.Kind == FillBuffer && q.events.Quirks.FillNeedsEvent
+	needEvent = needEvent || q.running != nil || c.Kind == FillBuffer && q.events.Quirks.FillNeedsEvent
 	if needEvent || mayFail || c.WantsEvent || len(c.Watchers) > 0 {
 		events.Done = &handle
 	}
@@ -224,6 +231,12 @@ func (q *Queue) enqueue(c *Command, needEvent bool) (*event.Event, error) {
 	if mayFail {
 		done.DependOn(userEvents)
 		q.mayFail.Add(done)
+	}
+	if q.running != nil {
+		q.running.Add(done)
+		if len(userEvents) > 0 {
+			q.hasMetUserEvent.Store(true)
+		}
 	}
 	for _, w := range c.Watchers {
 		w.Add(done)

@@ -53,7 +53,7 @@ type Set struct {
 	FreesFailedEvents bool
 
 	// BarrierForgetsBarrier: on an out-of-order queue, a barrier with a wait list does not wait for
-	// the barrier before it, and nor do the commands after it. Seen on PoCL 3.1. Such a barrier waits
+	// the barrier before it, and nor do the commands after it. Seen on PoCL 3.1 and 7.1. Such a barrier waits
 	// for a marker, which has the list.
 	BarrierForgetsBarrier bool
 
@@ -70,6 +70,11 @@ type Set struct {
 	// frees that, and then waits for itself for ever. Seen on Intel 2026.2. Such a queue is released
 	// a second after its commands have ended, since nothing tells when the thread has let go of it.
 	FreesQueueOnItsWorker bool
+
+	// CrashesAfterFailure: once a command of an out-of-order queue has failed, clFinish, every enqueue
+	// and the release crash there. Seen on Intel 2026.2. Further commands are refused, a wait for the queue
+	// is one for each of its commands, and it is never released. It and the two quirks above go together.
+	CrashesAfterFailure bool
 
 	// IgnoresBarriers: on an out-of-order queue, a marker or a barrier follows only its wait list, and
 	// no command follows a barrier. Seen on Oclgrind 21.10. The host waits before and after it lends
@@ -356,6 +361,7 @@ func Of(d Driver) Set {
 			s.MarkerRacesEnqueues = true
 			s.WaitsHangOutOfOrder = true
 			s.FreesQueueOnItsWorker = true
+			s.CrashesAfterFailure = true
 			s.MisvectorizesChoices = true
 			s.WorseWhenToldMore = true
 			s.NoOwnCache = true
