@@ -73,13 +73,15 @@ func TestHistoriesStayShort(t *testing.T) {
 	read := func(q *rt.Queue) {
 		out, err := rt.NewBuffer[uint32](r.q, 1, rt.Uninitialized())
 		require.NoError(t, errors.Join(err, r.stir(q.Over(1), out, weights, 0, 0), out.Close()))
-		require.Less(t, liveEvents(lib), most)
 	}
 
 	loose := sibling(t, r.q, rt.OutOfOrder())
 	require.NoError(t, r.stir(r.q.Over(1), weights, r.ones, 0, 10*r.longSpin())) // The reads pile up behind it.
 	for range 2000 {
 		read(loose)
+		if !onPlatform(r.q, "Intel") { // There such a queue keeps the events of its running commands.
+			require.Less(t, liveEvents(lib), most)
+		}
 	}
 	require.NoError(t, loose.Finish(t.Context()))
 
@@ -88,5 +90,6 @@ func TestHistoriesStayShort(t *testing.T) {
 		require.NoError(t, err)
 		read(brief)
 		require.NoError(t, brief.Close())
+		require.Less(t, liveEvents(lib), most)
 	}
 }

@@ -57,10 +57,17 @@ var errBroken = errors.New("a command of this out-of-order queue has failed, aft
 
 // isBroken reports whether q has that quirk, and a command that has failed.
 func (q *Queue) isBroken() bool {
-	if q.hasMetUserEvent.Load() && q.running.TakeFailure() != nil {
-		q.hasFailed.Store(true)
+	if q.hasMetUserEvent.Load() {
+		q.dropEnded()
 	}
 	return q.hasFailed.Load()
+}
+
+// dropEnded releases the events of the commands that have ended.
+func (q *Queue) dropEnded() {
+	if q.running.TakeFailure() != nil {
+		q.hasFailed.Store(true)
+	}
 }
 
 // FinishInDriver is clFinish, or what stands for it with the quirk WaitsHangOutOfOrder.
@@ -68,6 +75,7 @@ func (q *Queue) FinishInDriver() error {
 	if !q.events.MustPoll(q) {
 		return q.handle.Finish()
 	}
+	defer q.dropEnded()
 	last, err := q.lastCommands()
 	return errors.Join(err, awaitAll(last))
 }

@@ -66,7 +66,21 @@ func (r *Records) settle(ctx context.Context, launches *suspects) error {
 			return err
 		}
 	}
-	return r.collectOldest() // They may be repeats of the same fault.
+	return r.collectEnded(ctx) // They may be repeats of the same fault.
+}
+
+// collectEnded collects batches up to the first whose launches have not ended. On an out-of-order
+// queue, their reads may lag behind later commands.
+func (r *Records) collectEnded(ctx context.Context) error {
+	for b := r.pending.oldest; b != nil; b = r.pending.oldest {
+		if ended, err := b.hasEnded(); !ended {
+			return err
+		}
+		if err := r.await(ctx, b); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // hasEnded reports whether the launches have ended, so that only their read may be left to do.
