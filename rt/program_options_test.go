@@ -121,15 +121,17 @@ func TestWithKeepsWhatWasLinked(t *testing.T) {
 func TestWithRefusesAMacroThatTheSourceOverrides(t *testing.T) {
 	t.Setenv("CLBINDGEN_CACHE", t.TempDir())
 	q := open(t)
-	program := func(head string, options ...string) *rt.Program {
-		return embedProgram(t, tiledSpec(t, head+"\n"+tiledSource, options...))
+	program := func(head string) *rt.Program {
+		return embedProgram(t, tiledSpec(t, head+"\n"+tiledSource))
 	}
 	refused(t, errorOf(program("\n#define TILE 2").With("-DTILE=32")), rt.ErrArgument, "tiled.cl:2: this #define overrides -DTILE")
 
 	// A program that was generated with the option has the same key in the cache. Its entry
 	// must not hide the error.
 	const conditional = "#ifndef TILE_H\n#undef TILE\n#  define TILE \\\n 2\n#endif"
-	require.EqualValues(t, 2, tileOf(t, q, q, program(conditional, "-DTILE=32")))
+	generated := tiledSpec(t, conditional+"\n"+tiledSource)
+	generated.Options = []string{"-DTILE=32"} // as if only the device took the branch
+	require.EqualValues(t, 2, tileOf(t, q, q, embedProgram(t, generated)))
 	err := with(t, program(conditional), "-DTILE=32").Build(t.Context(), q)
 	require.ErrorAs(t, err, new(*rt.BuildError))
 	require.Regexp(t, `tiled.cl:3:.*this #define overrides -DTILE`, err.Error())

@@ -26,7 +26,7 @@ func TestOwnTypesGiveSizesAndConditions(t *testing.T) {
 	b.GridSize.Width, b.GridSize.Height = 2, 3
 	require.NoError(t, own.Fill(q, out, b, geo.Scale))
 	require.Equal(t, []float32{321, 321, 321, 321, 321, 321, 0}, download(t, q, out))
-	require.Zero(t, allocationsPerRun(10, func() { _ = own.Fill(q, out, b, geo.Scale) }))
+	require.Zero(t, testing.AllocsPerRun(10, func() { _ = own.Fill(q, out, b, geo.Scale) }))
 
 	b.Position[2] = -1
 	require.NoError(t, own.Fill(q, out, b, geo.Add))

@@ -13,7 +13,7 @@ func TestUntypedTakesAnyBuffer(t *testing.T) {
 	src, dst := upload[float32](t, q, 1, 2), upload(t, q, rt.Vec2[float32]{})
 	require.NoError(t, TwiceBytes(q, src, dst, 2))
 	require.Equal(t, []rt.Vec2[float32]{{X: 2, Y: 4}}, download(t, q, dst))
-	require.Zero(t, allocationsPerRun(10, func() { _ = TwiceBytes(q, src, dst, 2) }))
+	require.Zero(t, testing.AllocsPerRun(10, func() { _ = TwiceBytes(q, src, dst, 2) }))
 	require.ErrorIs(t, TwiceBytes(q, src, dst, 3), rt.ErrOutOfBounds)
 	require.ErrorContains(t, TwiceBytes(q, nil, dst, 2), "add //clbindgen:optional src")
 }
