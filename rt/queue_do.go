@@ -94,7 +94,7 @@ type Stats struct {
 	// are open, or that an abandoned job still has.
 	MemoryInUse int `json:"memory_in_use"`
 	// MemoryInPools is the bytes that the pools of the queue's context keep for reuse, those of
-	// [Queue.Do] included. On NVIDIA it also counts closed memory that is yet to be freed.
+	// [Queue.Do] included. On some drivers it also counts closed memory that is yet to be freed.
 	MemoryInPools int `json:"memory_in_pools"`
 
 	// Running counts the calls of Do that have a job, Abandoned the jobs that Do has left and whose
