@@ -93,6 +93,9 @@ func (o *kernelObject) bind(q *queueState, args []Arg) error {
 			if bound.global {
 				if m := arg.memory(); m.OpenIn(scope) && m.plain {
 					if bound.update(m.ID()) {
+						if !m.Borrow(&q.launchLock) {
+							return o.paramError(i, errs.Closed(m.Kind()))
+						}
 						o.setMemory(i, m)
 					}
 					bits := m.root.allocationBits
@@ -181,7 +184,7 @@ func (o *kernelObject) bindSampler(q *queueState, i int, s *samplerState) error 
 
 // borrow checks that q can use r. Unless inUse is nil, it is given the launch's event.
 func (o *kernelObject) borrow(q *queueState, r *lifetime.Resource, inUse *event.WatchList) error {
-	if r.Closed() {
+	if !r.Borrow(&q.launchLock) {
 		return errs.Closed(r.Kind())
 	}
 	if inUse != nil {

@@ -67,7 +67,7 @@ func wrapMemory(owner *contextState, shape spec.Kind, handle cl.Mem, size int, a
 	if owner != nil {
 		scope = &owner.Scope
 	}
-	m.InitBorrowable(kind, scope, func() error { return owner.freeAfterUses(m.inUse, m.free) })
+	m.Init(kind, scope, func() error { return owner.freeAfterUses(m.inUse, m.free) })
 	m.allocationBits = allocationBit(m.ID())
 	return m
 }

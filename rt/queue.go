@@ -97,7 +97,8 @@ func (c *Context) openState(d *Device, flags cl.QueueFlag, options []QueueOption
 func (c *Context) wrapQueue(handle cl.Queue, d *Device, flags cl.QueueFlag, options []QueueOption) *queueState {
 	owner := c.ref.State
 	q := &queueState{owner: owner, device: d, context: c}
-	q.InitBorrowable("queue", &owner.Scope, q.free)
+	q.Init("queue", &owner.Scope, q.free)
+	q.Borrow(&q.launchLock)
 	q.Attach(handle, flags&^queueTraced, owner.events)
 	q.AllowChecks(recordMemory{owner, d})
 	apply := func(observers bool) {

@@ -104,7 +104,7 @@ func askSamplerMode(handle cl.Sampler) (reading.SamplerMode, error) {
 // wrapSampler takes over one reference to handle. The caller is using owner.
 func wrapSampler(owner *contextState, handle cl.Sampler, mode reading.SamplerMode) *Sampler {
 	s := &samplerState{handle: handle, mode: mode, inUse: owner.watchUses()}
-	s.InitBorrowable("sampler", &owner.Scope, func() error { return owner.freeAfterUses(s.inUse, handle.Release) })
+	s.Init("sampler", &owner.Scope, func() error { return owner.freeAfterUses(s.inUse, handle.Release) })
 	return &Sampler{lifetime.NewRef(s)}
 }
 

@@ -6,18 +6,29 @@ import (
 )
 
 // BorrowLock is a mutex whose holder may use a borrowable resource without
-// acquiring it: a resource that the holder has seen to be open is not destroyed
-// before Unlock. A launch works this way, because counting the users of each
+// acquiring it: a resource that the holder has seen to be open, in or after
+// [Resource.Borrow], is not destroyed before Unlock. A launch works this way, because counting the users of each
 // argument would cost more than all its other checks.
 //
 // The work falls to Close instead, which adds a user to the resource for each
-// lock of its scope that is held at that moment.
+// lock that may have borrowed it, and is held at that moment.
 type BorrowLock struct {
 	mu sync.Mutex
 
 	hasDeferred atomic.Bool // deferred is not empty
 	deferredMu  sync.Mutex
 	deferred    []*Resource // closed while mu was held; each has a user to release
+}
+
+// manyLocks stands for all those of a scope, as the borrower of a resource that has had several.
+var manyLocks = new(BorrowLock)
+
+// Borrow is called before the holders of l first use r, and reports whether r is open.
+func (r *Resource) Borrow(l *BorrowLock) bool {
+	if borrower := r.borrower.Load(); borrower != l && borrower != manyLocks && !r.borrower.CompareAndSwap(nil, l) {
+		r.borrower.Store(manyLocks)
+	}
+	return !r.Closed()
 }
 
 // Lock locks l.

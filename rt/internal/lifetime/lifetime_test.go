@@ -25,7 +25,7 @@ type object struct {
 
 func newObject(scope *lifetime.Scope) *object {
 	o := new(object)
-	o.InitBorrowable("object", scope, func() error {
+	o.Init("object", scope, func() error {
 		o.destroyed.Add(1)
 		return o.failure
 	})
@@ -90,7 +90,7 @@ func TestBorrowedResourceOutlivesClose(t *testing.T) {
 				lock := &locks[i/2]
 				lock.Lock()
 				defer lock.Unlock()
-				if o.OpenIn(scope) {
+				if o.Borrow(lock) {
 					runtime.Gosched()
 					assert.Zero(t, o.destroyed.Load())
 				}
@@ -102,6 +102,22 @@ func TestBorrowedResourceOutlivesClose(t *testing.T) {
 		group.Wait()
 		require.EqualValues(t, 1, o.destroyed.Load())
 	}
+}
+
+func TestOnlyABorrowerHoldsUpAClose(t *testing.T) {
+	scope, _ := newScope()
+	var borrower, other lifetime.BorrowLock
+	scope.AddLock(&borrower)
+	scope.AddLock(&other)
+	o := newObject(scope)
+	other.Lock()
+	defer other.Unlock()
+	borrower.Lock()
+	require.True(t, o.Borrow(&borrower))
+	require.NoError(t, o.Close())
+	require.Zero(t, o.destroyed.Load())
+	borrower.Unlock()
+	require.EqualValues(t, 1, o.destroyed.Load())
 }
 
 func TestForgottenResourceIsClosed(t *testing.T) {

@@ -30,9 +30,10 @@ type traits struct {
 	budget  *Budget // which counts so many bytes for it
 	charged int
 	// spare is a series' anchor, from when the program closes one resource until it gets the next.
-	spare      *anchor
-	borrowable bool
-	inSeries   bool
+	spare *anchor
+	// borrower is nil, the only lock under which the resource has been borrowed, or manyLocks.
+	borrower atomic.Pointer[BorrowLock]
+	inSeries bool
 }
 
 const (
@@ -50,12 +51,6 @@ func (r *Resource) Init(kind string, scope *Scope, destroy func() error) {
 	if scope != nil {
 		scope.Retain()
 	}
-}
-
-// InitBorrowable is Init for a resource that may be used under a [BorrowLock].
-func (r *Resource) InitBorrowable(kind string, scope *Scope, destroy func() error) {
-	r.Init(kind, scope, destroy)
-	r.borrowable = scope != nil
 }
 
 // ID returns a number that no other resource has had. A driver's handle will
@@ -141,10 +136,14 @@ func (r *Resource) startClosing() bool {
 }
 
 func (r *Resource) finishClosing() error {
-	if r.borrowable {
+	switch borrower := r.borrower.Load(); {
+	case borrower == nil || r.scope == nil:
+	case borrower == manyLocks:
 		for _, l := range r.scope.borrowLocks() {
 			l.deferRelease(r)
 		}
+	default:
+		borrower.deferRelease(r)
 	}
 	return r.ReleaseChecked()
 }

@@ -8,16 +8,17 @@ type Series struct {
 	scope  *Scope
 }
 
-// Init readies s for borrowable resources. Its arguments are those of [Resource.Init], but scope
+// Init readies s. Its arguments are those of [Resource.Init], but scope
 // must not be nil, and lives until End. destroy may let the next resource be made.
 func (s *Series) Init(kind string, scope *Scope, destroy func() error) {
-	s.traits, s.scope = traits{kind: kind, destroy: destroy, borrowable: true, inSeries: true}, scope
+	s.traits, s.scope = traits{kind: kind, destroy: destroy, inSeries: true}, scope
 	scope.Retain()
 }
 
 // InitNext is [Resource.Init] for the next resource of s.
 func (r *Resource) InitNext(s *Series) {
 	r.id, r.scope, r.traits = lastID.Add(1), s.scope, &s.traits
+	r.borrower.Store(nil)
 }
 
 // End is called once no resource will follow, by the last one's destroy or later.
