@@ -72,14 +72,6 @@ func (q *Queue) Attach(handle cl.Queue, flags cl.QueueFlag, events *event.Contex
 	}
 }
 
-// ExpectCompany is for a new queue that is one of many, each with a goroutine of its own, and that
-// is given no host memory unless that is pinned.
-func (q *Queue) ExpectCompany() {
-	if q.events.Quirks.SpinsWhileWaiting {
-		q.isSpecial, q.isOneOfMany = true, true
-	}
-}
-
 // releaseInBackground is for a driver whose release waits for the queue's commands.
 func (q *Queue) releaseInBackground() error {
 	scope := q.events.Scope
@@ -230,10 +222,9 @@ func (q *Queue) enqueue(c *Command, needEvent bool) (*event.Event, error) {
 	switch {
 	case q.takesTurns:
 		err = q.enqueueAlone(c, events)
-	case q.isOneOfMany:
-		q.events.Busy.Lock()
+	case q.enter(c):
 		err = c.enqueue(q.handle, events)
-		q.events.Busy.Unlock()
+		q.events.Gate.Unlock()
 	default:
 		err = c.enqueue(q.handle, events)
 	}
@@ -294,6 +285,7 @@ func (q *Queue) run(ctx context.Context, c *Command, turn *order.Turn) (*event.E
 	if turn != nil {
 		turn.Queued(done)
 	}
+	q.pollBriefly(c, done)
 	err = q.AwaitEnd(ctx, done)
 	runtime.KeepAlive(c) // Package cl has moved its host memory to the heap.
 	return done, cmp.Or(q.TakeFailure(), err)

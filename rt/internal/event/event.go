@@ -23,9 +23,8 @@ type Context struct {
 	// may still follow memory. While it is 0, no command need tell package fault what it does.
 	Doubts atomic.Int64
 
-	// Busy is for the quirk SpinsWhileWaiting. Jobs hold it for their commonest calls, none of which blocks.
-	// Many threads that contend for the driver's own lock get much less done than one.
-	Busy sync.Mutex
+	// Gate is for the queues of jobs, on a driver with the quirk SpinsWhileWaiting.
+	Gate Gate
 
 	hasUserEvents     atomic.Bool
 	pendingUserEvents atomic.Int64

@@ -67,10 +67,13 @@ func (e *Event) pollUntilDone() error {
 // Wait is Block, but gives up when ctx ends. All who wait like that share one
 // goroutine, which stays in the driver until the command ends.
 func (e *Event) Wait(ctx context.Context) error {
+	if e.Completed() {
+		return nil
+	}
 	if ctx.Done() == nil {
 		return e.Block()
 	}
-	if ended, err := e.pollBriefly(); ended || err != nil {
+	if ended, err := e.Poll(); ended || err != nil {
 		return err
 	}
 	if err := ctx.Err(); err != nil {
@@ -84,24 +87,4 @@ func (e *Event) Wait(ctx context.Context) error {
 		}()
 	}
 	return e.waiter.Load().Wait(ctx)
-}
-
-// briefly is a few times as long as handing a wait to another goroutine takes.
-const briefly = 100 * time.Microsecond
-
-// pollBriefly is Poll, which it repeats for a while if the driver's own wait would.
-func (e *Event) pollBriefly() (ended bool, err error) {
-	if !e.context.Quirks.SpinsWhileWaiting {
-		return e.Poll()
-	}
-	var start time.Time
-	for !ended && err == nil && (start.IsZero() || time.Since(start) < briefly) {
-		e.context.Busy.Lock()
-		ended, err = e.Done()
-		e.context.Busy.Unlock()
-		if start.IsZero() {
-			start = time.Now()
-		}
-	}
-	return ended, err
 }
