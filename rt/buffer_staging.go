@@ -96,7 +96,13 @@ func (s *submission) stagingWorkers(dir direction, size int) int {
 // stage transfers through the device's pinned blocks. If they are busy, it takes spare ones. It reports
 // false, having transferred nothing, if it is better not to stage.
 func (s *submission) stage(t *hostTransfer, workers int) (staged bool, err error) {
-	if err := s.startBlocking(order.Blocking); err != nil {
+	pieceSize := min(stagingChunk, (len(t.host)+workers-1)/workers)
+	count, _ := t.cut(pieceSize, 0)
+	kind := order.Staging
+	if count == 1 {
+		kind = order.Blocking
+	}
+	if err := s.startBlocking(kind); err != nil {
 		return true, err
 	}
 	if s.turn.IsHeld() {
@@ -106,8 +112,6 @@ func (s *submission) stage(t *hostTransfer, workers int) (staged bool, err error
 		return true, err
 	}
 	q := s.queue
-	pieceSize := min(stagingChunk, (len(t.host)+workers-1)/workers)
-	count, _ := t.cut(pieceSize, 0)
 	blocks := min(count, blocksPerWorker*workers)
 	service, err := q.owner.service(q.device)
 	if err != nil || !service.staging.lock(s.ctx, q, blocks, stagingChunk) {
@@ -128,7 +132,7 @@ func (s *submission) stageOn(blocks []*pinnedBlock, t *hostTransfer, pieceSize, 
 	if count, all := t.cut(pieceSize, 0); count == 1 {
 		return s.stageWhole(t, all, blocks[0].bytes)
 	}
-	if err := s.startBlocking(order.Blocking); err != nil {
+	if err := s.startBlocking(order.Staging); err != nil {
 		return err
 	}
 	if err := s.waitOnHost(); err != nil {

@@ -370,17 +370,12 @@ func (p *orderPlayer) bumpAccounts() error {
 	if err := p.bump(p.target().Over(launchSize), a.buffer, b.buffer, k, p.spin()); err != nil || p.random.IntN(4) > 0 {
 		return err
 	}
-	// An account's elements are always equal, unless a read overlaps a launch. A staged read is
-	// several commands, between which others may use its queue, so this one has its own.
-	q, err := p.home.Context().Open(p.home.Device())
+	// An account's elements are always equal, unless a read overlaps a launch.
+	got, err := rt.Download(p.pickQueue(), a.buffer)
 	if err != nil {
 		return err
 	}
-	got, err := rt.Download(q, a.buffer)
-	if err == nil {
-		err = sameNumbers(got, slices.Repeat(got[:1], len(got)))
-	}
-	return errors.Join(err, q.Close())
+	return sameNumbers(got, slices.Repeat(got[:1], len(got)))
 }
 
 func (p *orderPlayer) fill() error {

@@ -3,7 +3,9 @@ package rt_test
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -428,4 +430,26 @@ func TestOutOfOrderQueueAfterAFailure(t *testing.T) {
 	}
 	require.ErrorContains(t, loose.Finish(t.Context()), "command failed")
 	require.NoError(t, loose.Close())
+}
+
+func TestNoLaunchComesBetweenThePiecesOfARead(t *testing.T) {
+	const n = 256
+	rt.StageAlways(t, 64)
+	q := openApart(t)
+	b, ones := zeroed[int32](t, q, n), upload(t, q, slices.Repeat([]int32{1}, n))
+	require.NoError(t, errors.Join(add(q, b, ones, n), q.Finish(t.Context()))) // It builds the kernel.
+	var isDone atomic.Bool
+	ends(t, func() {
+		for !isDone.Load() && assert.NoError(t, errors.Join(add(q, b, ones, n), q.Finish(t.Context()))) {
+			runtime.Gosched()
+		}
+	}, func() {
+		defer isDone.Store(true)
+		for range 100 {
+			got, err := rt.Download(q, b)
+			if !assert.NoError(t, err) || !assert.Equal(t, slices.Min(got), slices.Max(got)) {
+				return
+			}
+		}
+	})
 }

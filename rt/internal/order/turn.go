@@ -23,6 +23,8 @@ const (
 	Launching
 	// Blocking is for commands that the caller waits for.
 	Blocking
+	// Staging is Blocking for a transfer in pieces. Not even its own queue's commands may come between those.
+	Staging
 	// Mapping lasts for as long as the host has the memory. What conflicts with it is refused.
 	Mapping
 	// Lending lasts for as long as another library may queue commands.
@@ -98,7 +100,9 @@ func (t *Turn) place() error {
 			case !other.conflicts(u):
 			case other.turn.kind == Mapping:
 				return errs.BadArgument("the memory is in use by Map")
-			case !t.follows(other.turn.line):
+			case other.turn.kind == Lending && t.kind == Staging && other.turn.line == t.line && t.line.inOrder:
+				// The caller may be the borrower.
+			case !t.follows(other.turn.line) || other.turn.kind == Staging:
 				t.blockers = append(t.blockers, other.turn.asBlocker())
 			}
 		}
@@ -127,8 +131,10 @@ func (t *Turn) unlock() {
 }
 
 // follows reports whether t can leave it to the driver to order it with the commands of l. That
-// is not enough for a mapping, which must also keep later ones out.
-func (t *Turn) follows(l *Line) bool { return l == t.line && l.inOrder && t.kind != Mapping }
+// is not enough if it must also keep later ones out.
+func (t *Turn) follows(l *Line) bool { return l == t.line && l.inOrder && !t.keepsOut() }
+
+func (t *Turn) keepsOut() bool { return t.kind == Mapping || t.kind == Staging }
 
 // asBlocker is called under the lock of one of t's histories.
 func (t *Turn) asBlocker() blocker {
@@ -195,7 +201,7 @@ func (t *Turn) start(waits []*event.Event, hasEvent bool) ([]*event.Event, error
 	}
 
 	l := t.line
-	if t.kind == Mapping { // Launches must look at their claims again.
+	if t.keepsOut() { // Launches must look at their claims again.
 		l.mu.Lock()
 		t.epoch = l.endEpoch()
 		l.mu.Unlock()
