@@ -138,5 +138,7 @@ func TestOptionsAboutWarnings(t *testing.T) {
 		t.Skip("NVIDIA applies these options to every later build in the process")
 	}
 	require.NoError(t, loadText(t, warns, "-w").Build(t.Context(), q))
-	require.ErrorContains(t, loadText(t, warns, "-Werror").Build(t.Context(), q), "careful")
+	if q.Device().Info().Platform.Name != "Oclgrind" { // It ignores this one.
+		require.ErrorContains(t, loadText(t, warns, "-Werror").Build(t.Context(), q), "careful")
+	}
 }
