@@ -11,7 +11,9 @@ import (
 
 const reportsSizes = ` void k(global int *sizes) {
     if (get_global_id(0) + get_global_id(1) + get_global_id(2) > 0) return;
-    for (int i = 0; i < 3; i++) sizes[i] = 100 * get_num_groups(i) + get_local_size(i);
+    sizes[0] = 100 * get_num_groups(0) + get_local_size(0);
+    sizes[1] = 100 * get_num_groups(1) + get_local_size(1);
+    sizes[2] = 100 * get_num_groups(2) + get_local_size(2);
 }`
 
 func TestGroupsCountsGroups(t *testing.T) {
