@@ -132,7 +132,7 @@ func TestOnlyConflictsAreOrdered(t *testing.T) {
 	r := newOrderRig(t)
 	r.needsRealWaits()
 	r.pairs(func(name string, first, second *rt.Queue) {
-		if first == second && r.q.Device().Info().Type != rt.CPU {
+		if first == second && (r.q.Device().Info().Type != rt.CPU || onPlatform(r.q, "rusticl")) {
 			return // A driver may run an out-of-order queue in order.
 		}
 		step := r.q.Device().Info().Memory.Alignment / 4
