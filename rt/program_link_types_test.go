@@ -42,6 +42,9 @@ func TestLinkRefusesTypesThatDiffer(t *testing.T) {
 }
 
 func TestLinkTakesTypesThatAgree(t *testing.T) {
+	if onPlatform(open(t), "rusticl") {
+		t.Skip("Mesa's compiler ends the process on an extern array of unknown length")
+	}
 	q, caller := open(t), typedCaller
 	if onPlatform(q, "Oclgrind") { // It aborts on a variable that a unit only declares.
 		caller = strings.Replace(caller, "table[own(1)]", "own(20)", 1)
